@@ -1,0 +1,83 @@
+"""Plays the deleting half of Cluster API's controllers: finalizers are held until the work behind them is done."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable
+
+import requests
+
+from tests.lab.kubernetes.api import ApiServer, Object
+
+CLUSTER_LABEL = "cluster.x-k8s.io/cluster-name"
+FINALIZERS = {
+    "Cluster": "cluster.cluster.x-k8s.io",
+    "Machine": "machine.cluster.x-k8s.io",
+    "OpenStackCluster": "openstackcluster.infrastructure.cluster.x-k8s.io",
+    "OpenStackMachine": "openstackmachine.infrastructure.cluster.x-k8s.io",
+    "VSphereCluster": "vspherecluster.infrastructure.cluster.x-k8s.io",
+    "VSphereVM": "vspherevm.infrastructure.cluster.x-k8s.io",
+    "HelmChartProxy": "helmchartproxy.addons.cluster.x-k8s.io",
+    "HelmReleaseProxy": "helmreleaseproxy.addons.cluster.x-k8s.io",
+    "ClusterResourceSet": "addons.cluster.x-k8s.io",
+}
+# A Cluster's parts go in this order, each group once the one before it is gone.
+STAGES = (("Machine", "OpenStackMachine", "VSphereVM"), ("OpenStackCluster", "VSphereCluster"))
+
+
+class Controller:
+    """`cleanup[kind]` is that kind's work in the cloud. While it returns False, the finalizer stays."""
+
+    def __init__(self, server: ApiServer) -> None:
+        self.server = server
+        self.cleanup: dict[str, Callable[[Object], bool]] = {}
+        self._stopping = threading.Event()
+        self._thread = threading.Thread(target=self._run, daemon=True)
+        self._error: Exception | None = None
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def stop(self) -> None:
+        self._stopping.set()
+        self._thread.join()
+        if self._error:
+            raise self._error
+
+    def _run(self) -> None:
+        while not self._stopping.wait(0.3):
+            try:
+                world = [thing for kind in FINALIZERS for thing in self.server.list(kind)]
+                for thing in world:
+                    self._reconcile(thing, world)
+            except Exception as error:
+                if not (isinstance(error, requests.HTTPError) and error.response.status_code == 409):
+                    self._error = error
+                    return
+
+    def _reconcile(self, thing: Object, world: list[Object]) -> None:
+        metadata, finalizer = thing["metadata"], FINALIZERS[thing["kind"]]
+        if "deletionTimestamp" not in metadata or finalizer not in metadata.get("finalizers", []):
+            return
+        if thing.get("spec", {}).get("paused"):
+            return
+        children = _children(
+            thing, [other for other in world if other["metadata"]["namespace"] == metadata["namespace"]]
+        )
+        for child in children:
+            if "deletionTimestamp" not in child["metadata"]:
+                self.server.delete(child)
+        if not children and self.cleanup.get(thing["kind"], lambda _: True)(thing):
+            others = [name for name in metadata["finalizers"] if name != finalizer]
+            change = {"finalizers": others, "resourceVersion": metadata["resourceVersion"]}
+            self.server.patch(thing, {"metadata": change})
+
+
+def _children(parent: Object, neighbours: list[Object]) -> list[Object]:
+    if parent["kind"] == "Cluster":
+        name = parent["metadata"]["name"]
+        parts = [other for other in neighbours if other["metadata"].get("labels", {}).get(CLUSTER_LABEL) == name]
+        stages = ([part for part in parts if part["kind"] in stage] for stage in STAGES)
+        return next(filter(None, stages), [])
+    uid = parent["metadata"]["uid"]
+    return [other for other in neighbours if any(o["uid"] == uid for o in other["metadata"].get("ownerReferences", []))]
