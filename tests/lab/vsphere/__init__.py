@@ -1,0 +1,1 @@
+"""The vSphere lab: govmomi's vCenter simulator behind a TLS front."""
