@@ -1,0 +1,3 @@
+"""Fixtures that every test can use. None of them touches a lab until a test asks for it."""
+
+pytest_plugins = ["tests.support.fixtures", "tests.lab.openstack.fixtures"]

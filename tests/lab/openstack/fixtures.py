@@ -1,0 +1,40 @@
+"""Fixtures for the running lab. Nothing is cleaned up: each test has its own project, and `up --fresh` wipes all."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+
+import pytest
+
+from tests.lab.openstack import processes
+from tests.lab.openstack.lab import Lab, LabError
+from tests.lab.openstack.project import Cloud, Project
+
+
+@pytest.fixture(scope="session")
+def openstack_lab(tmp_path_factory: pytest.TempPathFactory) -> Cloud:
+    try:
+        lab = Lab()
+    except LabError as error:
+        pytest.fail(str(error), pytrace=False)
+    if not processes.is_up(lab, "keystone"):
+        pytest.fail("The OpenStack lab is down. Run: python -m tests.lab.openstack up", pytrace=False)
+    return Cloud(lab, tmp_path_factory.mktemp("clouds"))
+
+
+@pytest.fixture(scope="session")
+def new_project(openstack_lab: Cloud) -> Callable[..., Project]:
+    """For fixtures of any scope: `new_project()`, or `new_project(roles=["admin"])`."""
+    return openstack_lab.new_project
+
+
+@pytest.fixture
+def project(openstack_lab: Cloud, monkeypatch: pytest.MonkeyPatch) -> Project:
+    """An empty project. Code that runs inside the test finds it as the cloud `lab`, and finds no other."""
+    for name in list(os.environ):
+        if name.startswith("OS_") or name.lower().endswith("_proxy"):
+            monkeypatch.delenv(name)
+    made = openstack_lab.new_project()
+    monkeypatch.setenv("OS_CLIENT_CONFIG_FILE", str(made.clouds_yaml))
+    return made

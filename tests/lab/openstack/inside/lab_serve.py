@@ -1,0 +1,52 @@
+"""Runs one service, API and workers together, in one process: lab_serve.py SERVICE PORT --config-file FILE
+
+The in-memory message bus works only inside one process, and the stock launchers fork. So lab_<service>.application()
+loads the WSGI application and starts the workers as threads.
+"""
+
+import gc
+import importlib
+import logging
+import os
+import signal
+import sys
+import traceback
+
+import lab_requests
+from cheroot import wsgi
+from lab_common import LAB, stay_on_loopback, use_threads
+
+
+def serve(service, port):
+    stay_on_loopback()
+    if service == "magnum":
+        use_threads()  # its file imports Magnum at the top, to define the cluster driver
+    lab_requests.sign_own_requests(service)
+    logging.disable(logging.INFO)
+    gc.set_threshold(50_000, 20, 100)
+    app = importlib.import_module(f"lab_{service}").application()
+    importlib.import_module("lab_messaging").install()  # not sooner: it imports eventlet, which Nova forbids
+    gc.freeze()
+    server = wsgi.Server(
+        ("127.0.0.1", port),
+        lab_requests.logged(app, service),
+        numthreads=48,
+        request_queue_size=256,
+        timeout=120,
+        server_name="127.0.0.1",
+    )
+    server.keep_alive_conn_limit = 500
+    server.prepare()
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)  # some services install slow handlers
+    (LAB / f"run/{service}.ready").touch()
+    server.serve()
+
+
+if __name__ == "__main__":
+    name, number, *options = sys.argv[1:]
+    sys.argv = [f"{name}-api", *options]
+    try:
+        serve(name, int(number))
+    except BaseException:
+        traceback.print_exc()
+    os._exit(1)  # worker threads would keep a broken process alive

@@ -1,0 +1,9 @@
+"""The lab's services, one file each, listed so that each comes after those it needs."""
+
+from __future__ import annotations
+
+from tests.lab.openstack.services import cinder, designate, glance, keystone, magnum, neutron, nova, octavia, placement
+from tests.lab.openstack.services.base import Service
+
+_MODULES = (keystone, neutron, glance, placement, nova, octavia, cinder, magnum, designate)
+SERVICES: dict[str, Service] = {module.SERVICE.name: module.SERVICE for module in _MODULES}

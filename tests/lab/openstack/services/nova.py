@@ -1,0 +1,57 @@
+"""Nova, with the flavors `small` and `medium`."""
+
+from __future__ import annotations
+
+from tests.lab.openstack.lab import REGION, Lab
+from tests.lab.openstack.rest import Rest
+from tests.lab.openstack.services.base import Service, database, login
+
+SCHEMA = (
+    "nova-manage api_db sync",
+    "nova-manage cell_v2 map_cell0",
+    "nova-manage cell_v2 create_cell --name cell1",
+    "nova-manage db sync",
+)
+
+
+def settings(lab: Lab) -> dict[str, dict]:
+    return {
+        "DEFAULT": {
+            "compute_driver": "fake.LabDriver",
+            "instances_path": lab.state / "nova",
+            "report_interval": 120,
+            "service_down_time": 3600,
+            "initial_cpu_allocation_ratio": 64,
+            "initial_ram_allocation_ratio": 64,
+            "max_concurrent_builds": 20,
+            "block_device_allocate_retries_interval": 1,
+            "block_device_allocate_retries": 300,
+            "rpc_response_timeout": 300,
+        },
+        "api": {"response_validation": "ignore"},
+        "api_database": database(lab, "nova_api"),
+        "vnc": {"enabled": False},
+        "quota": dict.fromkeys(("instances", "cores", "ram", "server_groups", "server_group_members"), -1),
+        "service_user": login(lab, send_service_user_token=True),
+        "neutron": login(lab),
+        "placement": login(lab),
+        "cinder": login(lab, os_region_name=REGION, catalog_info="block-storage::publicURL"),
+    }
+
+
+def seed(lab: Lab) -> None:
+    admin = Rest(lab, "admin", "admin")
+    for name, ram in (("small", 512), ("medium", 1024), ("amphora", 256)):
+        admin.ensure("nova", "/v2.1/flavors", "flavor", id=name, name=name, ram=ram, vcpus=1, disk=1)
+
+
+SERVICE = Service(
+    "nova",
+    "compute",
+    settings,
+    SCHEMA,
+    path="/v2.1",
+    needs=("neutron", "glance", "placement"),
+    more_databases=("nova_api", "nova_cell0"),
+    seed=seed,
+)

@@ -1,0 +1,81 @@
+"""Everything that a project holds, read with plain HTTP, for comparing before and after."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable
+from concurrent.futures import ThreadPoolExecutor
+
+from tests.lab.openstack.rest import Rest
+
+# kind: service, path, key of the list in the reply
+LISTINGS = {
+    "server": ("nova", "/v2.1/servers/detail", "servers"),
+    "server_group": ("nova", "/v2.1/os-server-groups", "server_groups"),
+    "keypair": ("nova", "/v2.1/os-keypairs", "keypairs"),
+    "network": ("neutron", "/v2.0/networks?project_id={project}", "networks"),
+    "subnet": ("neutron", "/v2.0/subnets?project_id={project}", "subnets"),
+    "router": ("neutron", "/v2.0/routers?project_id={project}", "routers"),
+    "port": ("neutron", "/v2.0/ports?project_id={project}", "ports"),
+    "trunk": ("neutron", "/v2.0/trunks?project_id={project}", "trunks"),
+    "floating_ip": ("neutron", "/v2.0/floatingips?project_id={project}", "floatingips"),
+    "security_group": ("neutron", "/v2.0/security-groups?project_id={project}", "security_groups"),
+    "load_balancer": ("octavia", "/v2/lbaas/loadbalancers?project_id={project}", "loadbalancers"),
+    "listener": ("octavia", "/v2/lbaas/listeners?project_id={project}", "listeners"),
+    "pool": ("octavia", "/v2/lbaas/pools?project_id={project}", "pools"),
+    "health_monitor": ("octavia", "/v2/lbaas/healthmonitors?project_id={project}", "healthmonitors"),
+    "volume": ("cinder", "/v3/volumes/detail", "volumes"),
+    "snapshot": ("cinder", "/v3/snapshots/detail", "snapshots"),
+    "image": ("glance", "/v2/images?owner={project}&limit=1000", "images"),
+    "magnum_cluster": ("magnum", "/v1/clusters/detail", "clusters"),
+    "zone": ("designate", "/v2/zones?limit=1000", "zones"),
+    "recordset": ("designate", "/v2/recordsets?limit=1000", "recordsets"),
+    "application_credential": ("keystone", "/v3/users/{user}/application_credentials", "application_credentials"),
+}
+
+
+class Snapshot(dict):
+    """Resources by id (keypairs by name). Each is the service's own JSON, plus `kind`."""
+
+    def of(self, kind: str) -> list[dict]:
+        return [item for item in self.values() if item["kind"] == kind]
+
+    def only(self, ids: Iterable[str]) -> Snapshot:
+        return Snapshot({key: self[key] for key in ids if key in self})
+
+    def without(self, ids: Iterable[str]) -> Snapshot:
+        return self.only(self.keys() - set(ids))
+
+    def names(self) -> list[str]:
+        """For a readable assertion: `assert project.snapshot().names() == []`."""
+        return sorted(f"{item['kind']} {item.get('name') or key}" for key, item in self.items())
+
+
+def _in_order(value: object) -> object:
+    """The services return lists in no fixed order."""
+    if isinstance(value, dict):
+        return {key: _in_order(value[key]) for key in sorted(value)}
+    return sorted(map(_in_order, value), key=repr) if isinstance(value, list) else value
+
+
+def take(rest: Rest, project: str, user: str, kinds: Collection[str] = ()) -> Snapshot:
+    def read(kind: str) -> list[dict]:
+        service, path, key = LISTINGS[kind]
+        items = rest.list(service, path.format(project=project, user=user), key)
+        if kind == "keypair":
+            items = [{**item["keypair"], "id": item["keypair"]["name"]} for item in items]
+        if kind == "security_group":  # Neutron makes this one unasked, and a member cannot delete it
+            items = [item for item in items if item["name"] != "default"]
+        if kind == "magnum_cluster":
+            items = [{**item, "id": item["uuid"]} for item in items if item["project_id"] == project]
+        items = [{**item, "kind": kind} for item in items]
+        if kind == "pool":
+            for pool in list(items):
+                members = rest.list(service, f"/v2/lbaas/pools/{pool['id']}/members", "members")
+                items += [{**member, "kind": "member"} for member in members]
+        return items
+
+    # A service that was never started holds nothing. One that was, and is down, fails the listing.
+    started = {service for service, _, _ in LISTINGS.values() if (rest.lab.state / f"done/catalog-{service}").exists()}
+    kinds = kinds or [kind for kind, (service, _, _) in LISTINGS.items() if service in {"keystone", *started}]
+    with ThreadPoolExecutor(4) as pool:
+        return Snapshot({item["id"]: _in_order(item) for items in pool.map(read, kinds) for item in items})
