@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import pytest
 
+from tests.lab.clusters.build import Build
 from tests.lab.openstack import processes
 from tests.lab.openstack.lab import Lab, LabError
 from tests.lab.openstack.project import Cloud, Project
+from tests.lab.openstack.proxy import CloudProxy
 
 
 @pytest.fixture(scope="session")
@@ -38,3 +40,16 @@ def project(openstack_lab: Cloud, monkeypatch: pytest.MonkeyPatch) -> Project:
     made = openstack_lab.new_project()
     monkeypatch.setenv("OS_CLIENT_CONFIG_FILE", str(made.clouds_yaml))
     return made
+
+
+@pytest.fixture
+def proxy(project: Project, monkeypatch: pytest.MonkeyPatch) -> Iterator[CloudProxy]:
+    """A fault proxy for `project`. Code that runs inside the test goes through it; the observer does not."""
+    with CloudProxy(project) as made:
+        monkeypatch.setenv("OS_CLIENT_CONFIG_FILE", str(made.clouds_yaml))
+        yield made
+
+
+@pytest.fixture
+def build(project: Project) -> Build:
+    return Build(project)
