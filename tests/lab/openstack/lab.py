@@ -73,6 +73,8 @@ class Lab:
         return f"http://127.0.0.1:{self.port(service)}"
 
     def conf(self, service: str) -> Path:
+        if service == "barbican":
+            return self.state / "barbican.conf"  # it takes no option, but looks in its home
         return self.etc / service / ("glance-api.conf" if service == "glance" else f"{service}.conf")
 
     def cloud_entry(self, user: str, project: str) -> dict:

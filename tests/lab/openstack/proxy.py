@@ -20,6 +20,9 @@ PAGED = {
     "glance": r"/v2/images",
     "designate": r".*/(zones|recordsets)",
     "magnum": r".*/(clusters|clustertemplates|nodegroups)(/detail)?",
+    "manila": r".*/(shares|snapshots)(/detail)?",
+    "heat": r".*/stacks",
+    "swift": r"/v1/[^/]+(/[^/]+)?/?",
     "barbican": r"/v1/(secrets|containers)",
 }
 

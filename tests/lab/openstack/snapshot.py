@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from urllib.parse import quote
 
 from tests.lab.openstack.rest import Rest
 
@@ -25,6 +26,13 @@ LISTINGS = {
     "health_monitor": ("octavia", "/v2/lbaas/healthmonitors?project_id={project}", "healthmonitors"),
     "volume": ("cinder", "/v3/volumes/detail", "volumes"),
     "snapshot": ("cinder", "/v3/snapshots/detail", "snapshots"),
+    "backup": ("cinder", "/v3/backups/detail", "backups"),
+    "share": ("manila", "/v2/shares/detail", "shares"),
+    "share_snapshot": ("manila", "/v2/snapshots/detail", "snapshots"),
+    "container": ("swift", "/v1/AUTH_{project}", ""),
+    "secret": ("barbican", "/v1/secrets?limit=100", "secrets"),
+    "secret_container": ("barbican", "/v1/containers?limit=100", "containers"),
+    "stack": ("heat", "/v1/{project}/stacks", "stacks"),
     "image": ("glance", "/v2/images?owner={project}&limit=1000", "images"),
     "magnum_cluster": ("magnum", "/v1/clusters/detail", "clusters"),
     "zone": ("designate", "/v2/zones?limit=1000", "zones"),
@@ -34,7 +42,7 @@ LISTINGS = {
 
 
 class Snapshot(dict):
-    """Resources by id (keypairs by name). Each is the service's own JSON, plus `kind`."""
+    """Resources by id (keypairs and Swift containers by name). Each is the service's own JSON, plus `kind`."""
 
     def of(self, kind: str) -> list[dict]:
         return [item for item in self.values() if item["kind"] == kind]
@@ -57,10 +65,21 @@ def _in_order(value: object) -> object:
     return sorted(map(_in_order, value), key=repr) if isinstance(value, list) else value
 
 
+def _container(rest: Rest, account: str, name: str) -> dict:
+    reply = rest.request("swift", "GET", f"{account}/{quote(name, safe='')}")
+    metadata = {key: value for key, value in reply.headers.items() if key.startswith("X-Container-Meta-")}
+    return {"id": name, "kind": "container", "metadata": metadata, "objects": reply.json() if reply.content else []}
+
+
 def take(rest: Rest, project: str, user: str, kinds: Collection[str] = ()) -> Snapshot:
     def read(kind: str) -> list[dict]:
         service, path, key = LISTINGS[kind]
-        items = rest.list(service, path.format(project=project, user=user), key)
+        path = path.format(project=project, user=user)
+        if kind == "container":
+            return [_container(rest, path, item["name"]) for item in rest.get(service, path) or []]
+        items = rest.list(service, path, key)
+        if service == "barbican":
+            items = [{**item, "id": item[key[:-1] + "_ref"].rpartition("/")[2]} for item in items]
         if kind == "keypair":
             items = [{**item["keypair"], "id": item["keypair"]["name"]} for item in items]
         if kind == "security_group":  # Neutron makes this one unasked, and a member cannot delete it

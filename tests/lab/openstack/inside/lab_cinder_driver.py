@@ -1,5 +1,6 @@
-"""A volume driver that stores nothing and always succeeds."""
+"""A volume driver and a backup driver that store nothing and always succeed."""
 
+from cinder.backup import driver as backup_driver
 from cinder.volume import driver
 
 
@@ -29,3 +30,10 @@ class Driver(driver.VolumeDriver):
             "reserved_percentage": 0,
             "multiattach": True,
         }
+
+
+class Backups(backup_driver.BackupDriver):
+    def _nothing(self, *_args, **_kwargs):
+        return None
+
+    check_for_setup_error = backup = restore = delete_backup = _nothing

@@ -2,8 +2,36 @@
 
 from __future__ import annotations
 
-from tests.lab.openstack.services import cinder, designate, glance, keystone, magnum, neutron, nova, octavia, placement
+from tests.lab.openstack.services import (
+    barbican,
+    cinder,
+    designate,
+    glance,
+    heat,
+    keystone,
+    magnum,
+    manila,
+    neutron,
+    nova,
+    octavia,
+    placement,
+    swift,
+)
 from tests.lab.openstack.services.base import Service
 
-_MODULES = (keystone, neutron, glance, placement, nova, octavia, cinder, magnum, designate)
+_MODULES = (
+    keystone,
+    neutron,
+    glance,
+    placement,
+    nova,
+    octavia,
+    cinder,
+    magnum,
+    designate,
+    barbican,
+    heat,
+    manila,
+    swift,
+)
 SERVICES: dict[str, Service] = {module.SERVICE.name: module.SERVICE for module in _MODULES}

@@ -1,4 +1,4 @@
-"""Cinder, with its scheduler and a volume service."""
+"""Cinder, with its scheduler, a volume service and a backup service."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ def settings(lab: Lab) -> dict[str, dict]:
         "DEFAULT": {
             "api_paste_config": lab.etc / "cinder/api-paste.ini",
             "enabled_backends": "lab",
+            "backup_driver": "lab_cinder_driver.Backups",
             "resource_query_filters_file": lab.etc / "cinder/resource_filters.json",
             **{f"quota_{kind}": -1 for kind in ("volumes", "snapshots", "gigabytes", "backups", "backup_gigabytes")},
             "report_interval": 120,
