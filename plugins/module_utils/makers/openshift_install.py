@@ -60,7 +60,7 @@ def _name(infra_id: str, sight: Sight) -> str:
 
 
 def with_metadata(options: Mapping[str, Any]) -> Mapping[str, Any]:
-    """The options, with the identity that `cluster_metadata` gives. Nothing else leaves the file: it holds passwords."""
+    """The options, with the identity that `cluster_metadata` gives. The rest of the file may hold passwords."""
     if not clean(options.get("cluster_metadata")):
         return options
     path = path_of(options["cluster_metadata"])
