@@ -1,0 +1,43 @@
+"""vSphere's line in the registry."""
+
+from __future__ import annotations
+
+import sys
+
+from ansible.module_utils.basic import env_fallback
+
+from ...core.errors import MissingLibrary
+from ...core.provider import Context, Provider, ProviderSpec
+from .names import KINDS, PROVIDER
+
+
+def build(context: Context) -> Provider:
+    try:
+        import pyVmomi  # noqa: F401
+    except ImportError:
+        raise MissingLibrary("pyvmomi", "reach vCenter", sys.executable) from None
+    from .provider import VSphere
+
+    return VSphere(context)
+
+
+SPEC = ProviderSpec(
+    name=PROVIDER,
+    build=build,
+    options={
+        "vcenter_hostname": {"type": "str"},
+        "vcenter_port": {"type": "int"},
+        "vcenter_username": {"type": "str"},
+        # The fallback is what makes Ansible mask a password that comes from the environment.
+        "vcenter_password": {"type": "str", "no_log": True, "fallback": (env_fallback, ["VMWARE_PASSWORD"])},
+        "vcenter_validate_certs": {"type": "bool"},
+        "vcenter_ca_cert": {"type": "str"},
+        "vcenter_proxy_host": {"type": "str"},
+        "vcenter_proxy_port": {"type": "int"},
+        "vcenter_datacenter": {"type": "str"},
+        "vcenter_folder": {"type": "str"},
+    },
+    named_by=("vcenter_hostname",),
+    environment=("VMWARE_HOST",),
+    kind_names=KINDS,
+)
