@@ -1,0 +1,28 @@
+"""The names that Cluster API's provider and makers agree on."""
+
+from __future__ import annotations
+
+PROVIDER = "kubernetes"
+
+CLUSTER = "capi_cluster"
+# What a Cluster's controllers record: its infrastructure, machines and address pools.
+PART = "capi_part"
+CHART_PROXY = "helm_chart_proxy"
+RELEASE_PROXY = "helm_release_proxy"
+RESOURCE_SET = "cluster_resource_set"
+CONFIG_MAP = "addon_config_map"
+WORKLOAD_SERVICE = "workload_service"
+WORKLOAD_VOLUME = "workload_volume"
+
+ADDON_KINDS = frozenset({CHART_PROXY, RELEASE_PROXY, RESOURCE_SET, CONFIG_MAP})
+KIND_NAMES = ADDON_KINDS | {CLUSTER, PART, WORKLOAD_SERVICE, WORKLOAD_VOLUME}
+
+CLUSTER_LABEL = "cluster.x-k8s.io/cluster-name"
+PROXY_LABEL = "helmreleaseproxy.addons.cluster.x-k8s.io/helmchartproxy-name"
+# Ours: which add-on an object is, and the addresses that a teardown wrote into an OpenStackCluster's spec.
+ADDON_LABEL = "cluster-addon"
+PINNED_ANNOTATION = "cluster-pinned-addresses"
+
+AUTOSCALER = "cluster-autoscaler"
+# The provider that can see each kind of infrastructure.
+CLOUDS = {"OpenStackCluster": "openstack", "VSphereCluster": "vsphere"}

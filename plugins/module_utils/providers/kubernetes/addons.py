@@ -1,0 +1,82 @@
+"""Add-ons: chart proxies with their releases, and resource sets with their ConfigMaps."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from ...capi import names
+from ...capi.fields import dig
+from ...core import marks
+from ...core.errors import Stale
+from ...core.inventory import Inventory
+from ...core.model import Link, Resource, Tie
+from ...core.survey import Survey
+from . import api_types
+from .objects import ObjectKind
+
+
+class Addons(ObjectKind):
+    # An autoscaler that is left running would fight the Cluster's deletion.
+    protects = names.ADDON_KINDS | {names.CLUSTER}
+
+    def confirm(self, resource: Resource, survey: Survey) -> None:
+        judged = survey.inventory[resource.ref]
+        paths = ("spec.clusterSelector", "spec.namespace", "status.matchingClusters")
+        if any(dig(judged.facts, path) != dig(resource.facts, path) for path in paths):
+            raise Stale(f"{resource.label} serves other clusters now")
+
+    def grace(self, resource: Resource) -> float:
+        return self.patience.seconds
+
+
+class ChartProxies(Addons):
+    name = names.CHART_PROXY
+    type = api_types.CHART_PROXY
+
+    def links(self, inventory: Inventory) -> Iterator[Link]:
+        proxies = {proxy.name: proxy for proxy in inventory.of_kind(self.name)}
+        by_uid = {proxy.id: proxy for proxy in proxies.values()}
+        for release in inventory.of_kind(names.RELEASE_PROXY):
+            labelled = proxies.get(f"{release.facts['namespace']}/{release.metadata.get(names.PROXY_LABEL)}")
+            if proxy := next(filter(None, map(by_uid.get, release.facts["owners"])), labelled):
+                yield Link(proxy.ref, Tie.GOVERNS, release.ref)
+
+    def grace(self, resource: Resource) -> float:
+        """A deleting proxy makes no new release, so its releases can go at once."""
+        return 0.0
+
+
+class ReleaseProxies(Addons):
+    name = names.RELEASE_PROXY
+    type = api_types.RELEASE_PROXY
+
+
+class ResourceSets(Addons):
+    name = names.RESOURCE_SET
+    type = api_types.RESOURCE_SET
+    # A set makes itself the owner of every ConfigMap and Secret that it lists, the user's included.
+    propagation = "Orphan"
+
+    def links(self, inventory: Inventory) -> Iterator[Link]:
+        config_maps = {found.name: found for found in inventory.of_kind(names.CONFIG_MAP)}
+        for resource_set in inventory.of_kind(self.name):
+            for entry in dig(resource_set.facts, "spec.resources") or ():
+                found = config_maps.get(f"{resource_set.facts['namespace']}/{entry.get('name')}")
+                if found and entry.get("kind") == "ConfigMap":
+                    yield Link(resource_set.ref, Tie.USES, found.ref)
+
+
+class ConfigMaps(Addons):
+    name = names.CONFIG_MAP
+    type = api_types.CONFIG_MAP
+    protects = frozenset({names.RESOURCE_SET})
+    metadata_only = True
+
+    def list(self) -> Iterable[Resource]:
+        if not self.client.api_version(api_types.RESOURCE_SET):
+            return ()
+        return [
+            found
+            for found in super().list()
+            if found.facts["name"].startswith((f"{names.AUTOSCALER}-", "ca-")) or marks.values(found, marks.OWNER)
+        ]

@@ -1,0 +1,95 @@
+"""What a Cluster's controllers would rebuild or delete, as links and as reasons to refuse a plan."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ...capi import names
+from ...capi.fields import dig
+from ...capi.footprint import Footprint, footprints
+from ...core.errors import Refusal
+from ...core.inventory import Inventory
+from ...core.model import Link, Outcome, Ref, Tie
+from ...core.plan import Action, Plan, StepKey
+from ...core.retention import Retention
+from ...core.survey import Survey
+from ...core.text import printable, some
+from .clusters import standstill
+
+
+def controller_links(survey: Survey, retention: Retention, addons_may_linger: bool) -> Iterator[Link]:
+    inventory, owned = survey.inventory, survey.belongings.owned
+    for footprint in footprints(inventory):
+        cluster = footprint.cluster.ref
+        if cluster not in owned:
+            yield from (Link(cluster, Tie.KEEPS, ref) for ref in footprint.supplied if ref in owned)
+            continue
+        yield from (Link(cluster, Tie.TAKES, part.ref) for part in footprint.parts)
+        # A kind that could not be listed may carry a retain mark.
+        unlisted = {gap.kind for gap in survey.gaps}
+        yield from (Link(cluster, Tie.TAKES, ref) for ref in footprint.made if ref.kind in unlisted)
+        # While it lives, its nodes rebuild Service load balancers and records too, so it governs everything.
+        for ref in survey.belongings.certain:
+            if inventory[ref].provider != names.PROVIDER and not inventory[ref].incidental:
+                yield Link(cluster, Tie.GOVERNS, ref)
+            elif ref.kind in names.ADDON_KINDS and ref in owned and not retention.wish(inventory[ref]):
+                yield Link(cluster, Tie.KEEPS, ref)
+                # A finalizer is removed only after the sweep, so then a stuck add-on must not hold the sweep back.
+                yield Link(ref, Tie.GOVERNS if addons_may_linger else Tie.PRECEDES, cluster)
+    for proxy in survey.owned(names.CHART_PROXY):
+        for release in inventory.targets(proxy.ref, Tie.GOVERNS, names.RELEASE_PROXY):
+            if release.ref not in owned or retention.wish(release):
+                yield Link(proxy.ref, Tie.TAKES, release.ref)
+
+
+def refuse_untouchable(footprint: Footprint, survey: Survey) -> None:
+    cluster = footprint.cluster
+    if evidence := cluster.facts["is_management"]:
+        fix = "Move it to another management cluster first, with clusterctl move."
+        raise Refusal(f"Cluster {cluster.name} is the management cluster itself: {evidence}.", fix)
+    for resource in (cluster, *footprint.parts):
+        if reason := standstill(resource):
+            what = f"Cluster {cluster.name}" if resource is cluster else resource.name
+            raise Refusal(f"{what} {reason}, so the cluster may be alive elsewhere.", "Finish the move, or unpause it.")
+    cloud = names.CLOUDS.get(dig(cluster.facts, "spec.infrastructureRef.kind"))
+    if cloud and cloud not in survey.providers:
+        raise Refusal(
+            f"Cluster {cluster.name} runs on {cloud}, which takes no part, so what is marked to stay there is unseen.",
+            f"Give {cloud}'s credentials, and name it in cluster_providers if you set that.",
+        )
+
+
+def refuse_losses(footprint: Footprint, survey: Survey, plan: Plan, under_way: bool) -> None:
+    """Controllers know no marks. Once they are `under_way`, holding back helps only what is meant to stay."""
+    inventory = survey.inventory
+    stays = [Outcome.RETAINED, Outcome.UNPROVEN, *([] if under_way else [Outcome.BLOCKED, Outcome.RELEASED])]
+    losses = []
+    for ref in _reach(footprint, inventory, under_way):
+        verdict = plan.verdicts.get(ref)
+        if verdict is None or verdict.outcome in stays:
+            reason = verdict.reason if verdict else "not this cluster's"
+            losses.append((bool(verdict and verdict.held_by), f"{inventory.label(ref)} ({reason})"))
+    if losses:
+        raise Refusal(
+            printable(
+                f"Deleting Cluster {footprint.cluster.name} would make its controllers delete what must stay, "
+                f"and it cannot be saved from them: {some([text for _, text in sorted(losses)], 8)}."
+            ),
+            "Clear what keeps these, or take them out of the Cluster first.",
+        )
+
+
+def _reach(footprint: Footprint, inventory: Inventory, under_way: bool) -> list[Ref]:
+    reach = [ref for ref in (*footprint.made, *([] if under_way else footprint.clinging)) if ref in inventory]
+    seen = set(reach)
+    for ref in reach:  # grows as cascades are found
+        trunks = [link.source for link in inventory.links_to(ref) if link.source.kind == "trunk"]
+        for other in (*trunks, *(link.target for link in inventory.links_from(ref) if link.tie is Tie.TAKES)):
+            if other in inventory and other not in seen:
+                seen.add(other)
+                reach.append(other)
+    return [ref for ref in reach if not inventory[ref].incidental]
+
+
+def is_deleted(cluster: Ref, plan: Plan) -> bool:
+    return StepKey(Action.DELETE, cluster) in plan.steps

@@ -1,0 +1,128 @@
+"""The Kubernetes provider: a Cluster API management cluster, the workload cluster itself, or both."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+
+from ...capi import names
+from ...capi.fields import dig
+from ...capi.footprint import addresses, footprints
+from ...core.errors import AccessFault, Fault, Forbidden, Refusal
+from ...core.model import Link, Outcome
+from ...core.plan import Plan
+from ...core.provider import Context, Kind, Provider, Rights
+from ...core.retention import Retention
+from ...core.survey import Survey
+from ...core.timing import retrying
+from . import api_types, governance, rights
+from .addons import ChartProxies, ConfigMaps, ReleaseProxies, ResourceSets
+from .client import Client
+from .clusters import Clusters, Parts
+from .finalizers import Patience
+from .own_cluster import OwnCluster
+from .settings import management_settings, misconfigured, namespace_option, workload_settings
+from .transport import require_library
+from .workload import Services, Volumes, Workload
+
+
+class Kubernetes(Provider):
+    name = names.PROVIDER
+
+    def __init__(self, context: Context) -> None:
+        require_library()
+        self.context, options = context, context.request.options
+        self.namespace = namespace_option(options, "management_namespace")
+        self.cluster_namespace = namespace_option(options, "cluster_namespace")
+        management, workload = management_settings(options), workload_settings(options)
+        if not management and (self.namespace or not workload):
+            fix = "Set management_kubeconfig, or management_host and management_api_key. KUBECONFIG is not read."
+            raise misconfigured("No management cluster is named.", fix)
+        both = (self.cluster_namespace, self.namespace)
+        self.management = management and Client(management, context, both if all(both) else ())
+        self.workload = workload and Client(workload, context)
+        self.patience = Patience(context.request)
+        self._clusters: Clusters | None = None
+        self._first_plan = True
+
+    def connect(self) -> None:
+        kinds: list[Kind] = []
+        if client := self.management:
+            client.connect()
+            self.require_namespace("management_namespace", self.namespace)
+            self._clusters = Clusters(client, self.patience, OwnCluster(client, self.namespace))
+            others = (Parts, ChartProxies, ReleaseProxies, ResourceSets, ConfigMaps)
+            kinds += [self._clusters, *(kind(client, self.patience) for kind in others)]
+        if self.workload:
+            workload = Workload(self.workload)
+            kinds += [Services(workload), Volumes(workload)]
+        self.kinds = kinds
+
+    def require_namespace(self, option: str, namespace: str) -> None:
+        """A mistyped namespace lists as empty, which would read as a cluster that is gone."""
+        client = self.management
+        if not (client and namespace):
+            return
+        try:
+            found = retrying(
+                lambda: client.get(api_types.NAMESPACE, "", namespace), self.context.deadline.first_contact()
+            )
+        except Forbidden:
+            return
+        if not found:
+            cause = f"The management cluster has no namespace '{namespace}'."
+            raise AccessFault(Fault.UNKNOWN_PROJECT, cause, f"Correct {option}.")
+
+    def place(self) -> Mapping[str, str]:
+        place = {"endpoint": self.management.settings.url if self.management else "", "namespace": self.namespace}
+        place["workload"] = self.workload.settings.url if self.workload else ""
+        return {key: value for key, value in place.items() if value}
+
+    def rights(self) -> Rights:
+        needs: list[rights.Need] = []
+        warnings = []
+        if client := self.management:
+            creates = bool(self.context.request.options.get("addons"))
+            needs += rights.management_needs(client, self.cluster_namespace, self.namespace, creates)
+            if not client.api_version(api_types.CLUSTER):
+                warnings.append(f"Cluster API is not installed at {client.settings.url}.")
+        if self.workload:
+            try:
+                self.workload.connect(patient=False)
+                needs += rights.workload_needs(self.workload)
+            except AccessFault as fault:
+                # A cluster that is half gone, or not yet made, does not answer.
+                if fault.fault is not Fault.UNREACHABLE:
+                    raise
+                warnings.append(fault.cause)
+        return rights.review(needs, warnings)
+
+    def relate(self, survey: Survey) -> Iterable[Link]:
+        retention = Retention(survey.ownership.evidence, self.context.request)
+        return governance.controller_links(survey, retention, self.patience.may_remove)
+
+    def vet(self, survey: Survey, plan: Plan) -> None:
+        first, self._first_plan = self._first_plan, False
+        if first and not survey.belongings.certain:
+            self.require_namespace("cluster_namespace", self.cluster_namespace)
+        unseen, by_address = "", addresses(survey.inventory)
+        for footprint in footprints(survey.inventory):
+            cluster = footprint.cluster
+            if cluster.ref not in plan.verdicts or not self._clusters:
+                continue
+            if self.place().get("workload") == self.place()["endpoint"]:
+                fix = "Give the workload cluster's own kubeconfig. A management cluster cannot delete itself."
+                raise Refusal("workload_kubeconfig leads to the management cluster itself.", fix)
+            governance.refuse_untouchable(footprint, survey)
+            if governance.is_deleted(cluster.ref, plan):
+                governance.refuse_losses(footprint, survey, plan, under_way=bool(cluster.facts["deleted_at"]))
+                verdicts = [(pin, plan.verdicts.get(by_address[pin.address])) for pin in footprint.pins]
+                pins = [(pin, not verdict or verdict.outcome is not Outcome.DELETED) for pin, verdict in verdicts]
+                self._clusters.pins[cluster.ref] = pins
+            infrastructure = dig(cluster.facts, "spec.infrastructureRef.kind") or ""
+            unseen = unseen or ("" if infrastructure in names.CLOUDS else infrastructure)
+        self.patience.note(survey, plan, unseen)
+
+    def close(self) -> None:
+        for client in (self.management, self.workload):
+            if client:
+                client.transport.close()

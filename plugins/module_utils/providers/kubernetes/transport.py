@@ -1,0 +1,144 @@
+"""One API server's HTTPS connection, through the official client, with its failures in our classes."""
+
+from __future__ import annotations
+
+import copy
+import json
+import ssl
+import sys
+import warnings
+from collections.abc import Mapping
+from typing import Any
+from urllib.parse import urlencode
+
+from ...capi.fields import Object, dig
+from ...core.errors import CloudError, Conflict, Forbidden, Gone, MissingLibrary, Outdated, Retryable
+from ...core.provider import Context
+from ...core.text import printable
+from ...core.timing import Deadline, retry_after
+from .settings import Settings, misconfigured
+
+
+class Unauthorized(CloudError):
+    """401, also after logging in again."""
+
+
+class Untrusted(CloudError):
+    """The server's certificate failed verification."""
+
+
+def require_library() -> None:
+    try:
+        import kubernetes  # noqa: F401
+    except ImportError:
+        raise MissingLibrary("kubernetes", "reach a Kubernetes cluster", sys.executable) from None
+
+
+class Transport:
+    """The generated client's call signatures differ between releases; its configuration and pool do not."""
+
+    def __init__(self, settings: Settings, context: Context) -> None:
+        self.settings, self.context = settings, context
+        self._client: Any = None
+
+    def log_in(self) -> None:
+        from kubernetes.client import ApiClient, Configuration
+        from kubernetes.config.kube_config import KubeConfigLoader
+        from urllib3.exceptions import InsecureRequestWarning
+
+        role, configuration = self.settings.role, Configuration()
+        try:
+            KubeConfigLoader(
+                copy.deepcopy(dict(self.settings.config)),
+                config_base_path=self.settings.folder,
+                get_google_credentials=_no_google_credentials,
+            ).load_and_set(configuration)
+            _check_certificates(configuration)
+        except Exception as error:
+            missing = str(error) if str(error).startswith("File does not exist") else type(error).__name__
+            fix = "Check its certificates, key and token file. Google's old auth-provider needs an exec plugin instead."
+            raise misconfigured(f"The {role} cluster's credentials cannot be loaded ({missing}).", fix) from None
+        if not configuration.verify_ssl:
+            warnings.simplefilter("ignore", InsecureRequestWarning)
+        configuration.connection_pool_maxsize = self.context.request.concurrency
+        self._client = ApiClient(configuration)
+
+    def close(self) -> None:
+        if self._client:
+            self._client.rest_client.pool_manager.clear()
+
+    def send(
+        self,
+        method: str,
+        path: str,
+        body: Object | None = None,
+        *,
+        query: Mapping[str, Any] | None = None,
+        accept: str = "application/json",
+        deadline: Deadline | None = None,
+    ) -> Object:
+        what = printable(f"{method} {path}")
+        # An access review is a POST that stores nothing.
+        if method != "GET" and not path.endswith("/selfsubjectaccessreviews"):
+            self.context.guard.allow(what)
+        content = "application/merge-patch+json" if method == "PATCH" else "application/json"
+        url = self.settings.url + path + (f"?{urlencode(query)}" if query else "")
+        headers = {"Accept": accept, "Content-Type": content, "User-Agent": "clusterops.teardown"}
+        request = (method, url, headers, body, deadline or self.context.deadline)
+        reply = self._exchange(*request)
+        if reply.status == 401:
+            self.log_in()
+            reply = self._exchange(*request)
+        return _document(reply, what)
+
+    def _exchange(self, method: str, url: str, headers: dict[str, str], body: Object | None, deadline: Deadline) -> Any:
+        from urllib3.exceptions import HTTPError
+
+        client = self._client
+        login = {auth["key"]: auth["value"] for auth in client.configuration.auth_settings().values() if auth["value"]}
+        try:
+            return client.rest_client.pool_manager.request(
+                method,
+                url,
+                body=None if body is None else json.dumps(body).encode(),
+                headers=headers | login,
+                timeout=deadline.request_timeout(),
+                retries=False,
+                redirect=False,
+            )
+        except (HTTPError, OSError) as error:
+            text = str(error)
+            if "CERTIFICATE_VERIFY_FAILED" in text or "doesn't match" in text:
+                raise Untrusted(f"the certificate of {self.settings.url} is not trusted") from None
+            raise Retryable(f"{self.settings.url} did not answer ({type(error).__name__})") from None
+
+
+def _no_google_credentials() -> None:
+    """The client's default would ask the metadata address."""
+    raise NotImplementedError
+
+
+def _check_certificates(configuration: Any) -> None:
+    """Otherwise a damaged file would show only at the first request, and look like a lost connection."""
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    if configuration.ssl_ca_cert:
+        context.load_verify_locations(configuration.ssl_ca_cert)
+    if configuration.cert_file:
+        context.load_cert_chain(configuration.cert_file, configuration.key_file, password="")
+
+
+def _document(reply: Any, what: str) -> Object:
+    try:
+        document = json.loads(reply.data)
+    except ValueError:
+        document = None
+    if reply.status < 300:
+        if not isinstance(document, dict):
+            raise Retryable(f"{what} was answered with something that is not JSON")
+        return document
+    message = printable(f"{what} answered {reply.status} {str(dig(document, 'message') or '')[:300]}".strip())
+    if reply.status == 429 or reply.status >= 500:
+        raise Retryable(message, retry_after(reply.headers.get("Retry-After")))
+    if reply.status == 409:
+        raise (Outdated if dig(document, "reason") == "Conflict" else Conflict)(message)
+    raise {401: Unauthorized, 403: Forbidden, 404: Gone}.get(reply.status, CloudError)(message)

@@ -1,0 +1,131 @@
+"""The keep marks that exist only in the workload cluster. It is read once, since the run takes it away."""
+
+from __future__ import annotations
+
+import threading
+from abc import abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+
+from ...capi import names
+from ...capi.fields import Object, dig, each
+from ...core import marks
+from ...core.errors import AccessFault, CloudError, Fault, Retryable, WriteRefused
+from ...core.model import Ref, Resource
+from ...core.provider import Kind
+from ...core.retention import retaining_mark
+from ...core.survey import Survey
+from . import api_types
+from .client import Client
+
+KEEP_ANNOTATIONS = ("loadbalancer.openstack.org/keep-floatingip", "octavia.ingress.kubernetes.io/keep-floatingip")
+
+
+class Workload:
+    """Connects on first use: a cluster that has nothing left to keep need not answer."""
+
+    def __init__(self, client: Client) -> None:
+        self.client = client
+        self._lock = threading.Lock()
+        self._connected = False
+
+    def connected(self) -> Client:
+        with self._lock:
+            if not self._connected:
+                try:
+                    self.client.connect(patient=False)
+                except AccessFault as fault:
+                    error = Retryable if fault.fault is Fault.UNREACHABLE else CloudError
+                    raise error(fault.cause.removesuffix(".")) from None
+                self._connected = True
+        return self.client
+
+
+class KeepMarks(Kind):
+    def __init__(self, workload: Workload) -> None:
+        self.workload, self.request = workload, workload.client.context.request
+        self._read: Sequence[Resource] | None = None
+
+    @abstractmethod
+    def concerns(self, resource: Resource) -> bool: ...
+
+    @abstractmethod
+    def read(self, client: Client) -> Iterator[Resource]: ...
+
+    def follow(self, survey: Survey) -> Iterable[Resource]:
+        unmarked = [resource for resource in survey.inventory if self._unmarked(resource, survey)]
+        if unmarked and self._read is None:
+            try:
+                self._read = [*self.read(self.workload.connected())]
+            except CloudError as error:
+                if any(self.could_protect(resource, survey) for resource in unmarked):
+                    raise
+                text = f"The workload cluster's keep marks were not read, and nothing they could keep goes: {error}."
+                self._read = [Resource(names.PROVIDER, Ref(self.name, "unread"), facts={"unread": text})]
+        return self._read or ()
+
+    def _unmarked(self, resource: Resource, survey: Survey) -> bool:
+        ours = resource.ref in survey.belongings.owned or resource.ref in survey.belongings.doubted
+        return ours and self.concerns(resource) and not retaining_mark(resource, self.request.now.date())
+
+    def keeping(self, record: Object, handles: Iterable[str | None], why: str) -> Resource:
+        metadata = record["metadata"]
+        name = "/".join(filter(None, (metadata.get("namespace"), metadata["name"])))
+        facts = {"keeps": [handle for handle in handles if handle], "reason": f"{record['kind']} {name} {why}"}
+        return Resource(names.PROVIDER, Ref(self.name, metadata["uid"]), name, facts=facts, incidental=True)
+
+    def reread(self, resources: Sequence[Resource]) -> Iterable[Resource]:
+        return resources
+
+    def delete(self, resource: Resource) -> None:
+        raise WriteRefused("the workload cluster is only read")
+
+
+class Services(KeepMarks):
+    name = names.WORKLOAD_SERVICE
+
+    def concerns(self, resource: Resource) -> bool:
+        return resource.releasable
+
+    def could_protect(self, resource: Resource, survey: Survey) -> bool:
+        """The Cluster as well: the marks would go with it."""
+        at_risk = resource.releasable and self.request.floating_ip_mode != "disassociate"
+        return resource.kind == names.CLUSTER or (at_risk and resource.ref in survey.belongings.owned)
+
+    def read(self, client: Client) -> Iterator[Resource]:
+        for record in (*client.listing(api_types.SERVICE), *client.listing(api_types.INGRESS)):
+            annotations = dig(record, "metadata.annotations") or {}
+            if any(
+                key in annotations and marks.Mark(key, annotations[key].strip()).switched_on for key in KEEP_ANNOTATIONS
+            ):
+                # With the PROXY protocol the status holds a host name such as 203.0.113.7.nip.io.
+                hosts = each(record, "status.loadBalancer.ingress", "hostname")
+                handles = [
+                    *each(record, "status.loadBalancer.ingress", "ip"),
+                    *(".".join(host.split(".")[:4]) for host in hosts),
+                    dig(record, "spec.loadBalancerIP"),
+                    annotations.get("loadbalancer.openstack.org/load-balancer-address"),
+                    annotations.get("octavia.ingress.kubernetes.io/floatingip"),
+                ]
+                yield self.keeping(record, handles, "has the keep-floatingip annotation")
+
+
+class Volumes(KeepMarks):
+    name = names.WORKLOAD_VOLUME
+
+    def concerns(self, resource: Resource) -> bool:
+        return resource.holds_data
+
+    def could_protect(self, resource: Resource, survey: Survey) -> bool:
+        is_data = resource.holds_data and resource.ref not in survey.ownership.evidence.node_disks
+        at_risk = is_data and self.request.delete_volumes and resource.ref in survey.belongings.owned
+        return resource.kind == names.CLUSTER or at_risk
+
+    def read(self, client: Client) -> Iterator[Resource]:
+        for record in client.listing(api_types.PERSISTENT_VOLUME):
+            if dig(record, "spec.persistentVolumeReclaimPolicy") == "Retain":
+                paths = ("spec.csi.volumeHandle", "spec.csi.volumeAttributes.shareID", "spec.cinder.volumeID")
+                yield self.keeping(record, (dig(record, path) for path in paths), "has the reclaim policy Retain")
+        for record in client.listing(api_types.SNAPSHOT_CONTENT):
+            if dig(record, "spec.deletionPolicy") == "Retain":
+                handles = (dig(record, "status.snapshotHandle"), dig(record, "spec.source.snapshotHandle"))
+                yield self.keeping(record, handles, "has the deletion policy Retain")

@@ -1,0 +1,36 @@
+"""The modules' runners, called in-process."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ansible_collections.clusterops.teardown.plugins.module_utils import addons, teardown
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.provider import Context
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.request import Request
+
+
+def context(options: dict[str, Any], check: bool = False) -> Context:
+    return Context.start(Request.parse({"cluster_name": "elm", "teardown_timeout": 600, **options}, check))
+
+
+def tear_down(options: dict[str, Any], check: bool = False, **more: Any) -> Any:
+    return teardown.tear_down(context(options | more, check))
+
+
+def add_addon(options: dict[str, Any], check: bool = False, **more: Any) -> Any:
+    return addons.add(context(options | more, check))
+
+
+def remove_addons(options: dict[str, Any], check: bool = False, **more: Any) -> Any:
+    return addons.remove(context(options | more, check))
+
+
+def entry(report: Any, thing: str | dict[str, Any]) -> Any:
+    """The report's line for a cloud's id or a Kubernetes object, or None."""
+    wanted = thing if isinstance(thing, str) else thing["metadata"]["uid"]
+    return next((line for line in report.entries if line.id == wanted), None)
+
+
+def outcome(report: Any, thing: str | dict[str, Any]) -> str | None:
+    line = entry(report, thing)
+    return line and line.outcome.value
