@@ -1,0 +1,54 @@
+# Copyright (c) The clusterops.teardown maintainers
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Shows a module's progress while it runs. meta/runtime.yml names the modules that use it."""
+
+from __future__ import annotations
+
+import fcntl
+import os
+import tempfile
+import threading
+from typing import IO, Any
+
+from ansible import constants
+from ansible.plugins.action.normal import ActionModule as NormalAction
+from ansible.utils.display import Display
+
+from ..module_utils.progress import PROGRESS_VARIABLE
+
+POLL_SECONDS = 0.1
+
+
+class ActionModule(NormalAction):
+    def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
+        if self._connection.transport.rpartition(".")[2] != "local" or self._task.async_val:
+            return super().run(tmp, task_vars)
+        with tempfile.NamedTemporaryFile(prefix="clusterops-progress-") as file:
+            fcntl.flock(file, fcntl.LOCK_EX)
+            environment = self._task.environment or []
+            inherited = environment if isinstance(environment, list) else [environment]
+            self._task.environment = [*inherited, {PROGRESS_VARIABLE: file.name}]
+            ended = threading.Event()
+            follower = threading.Thread(target=self._follow, args=(file, ended, os.getppid()), daemon=True)
+            follower.start()
+            try:
+                return super().run(tmp, task_vars)
+            finally:
+                ended.set()
+                follower.join()
+                self._task.environment = environment
+
+    def _follow(self, file: IO[bytes], ended: threading.Event, playbook_pid: int) -> None:
+        # A callback that prints JSON must have standard output to itself.
+        aside = "json" in str(getattr(constants, "DEFAULT_STDOUT_CALLBACK", ""))
+        unfinished, last = b"", False
+        while not last:
+            last = ended.wait(POLL_SECONDS)
+            if os.getppid() != playbook_pid:
+                # The playbook was killed and this worker lives on: the free lock tells the module to stop.
+                fcntl.flock(file, fcntl.LOCK_UN)
+                return
+            *lines, unfinished = (unfinished + file.read()).split(b"\n")
+            for line in lines if not self._task.no_log else ():
+                Display().display(f"  {line.decode(errors='replace')}", stderr=aside)

@@ -1,0 +1,98 @@
+# Copyright (c) The clusterops.teardown maintainers
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+# SPDX-License-Identifier: GPL-3.0-or-later
+
+from __future__ import annotations
+
+
+class ModuleDocFragment:
+    ATTRIBUTES = r"""
+options: {}
+attributes:
+  check_mode:
+    description: Predicts the run, and cannot write.
+    support: full
+  diff_mode:
+    description: Shows what changes.
+    support: full
+"""
+
+    PROVIDERS = r"""
+options:
+  cluster_providers:
+    description:
+      - The providers that take part, out of V(openstack), V(clouddns), V(vsphere) and V(kubernetes).
+      - By default, those that another option names; if none is, those whose usual environment variables are set.
+    type: list
+    elements: str
+"""
+
+    RUN = r"""
+options:
+  teardown_timeout:
+    description: Seconds for the whole run.
+    type: int
+    default: 1800
+  teardown_concurrency:
+    description: Requests in flight for each provider.
+    type: int
+    default: 16
+"""
+
+    IDENTITY = r"""
+options:
+  cluster_name:
+    description: The cluster's whole name. A name that fits two clusters is refused.
+    type: str
+  cluster_namespace:
+    description: Picks one of several clusters of that name, by its Cluster API namespace.
+    type: str
+  cluster_id:
+    description: Picks one of several clusters of that name, by its OpenShift infra id or Magnum uuid.
+    type: str
+  cluster_maker:
+    description: Picks one of several clusters of that name, by what made it.
+    type: str
+    choices: [clusterops, capo, capi, magnum, openshift, kops]
+  cluster_metadata:
+    description: OpenShift's C(metadata.json), or its directory. Only the cluster's name and infra id are read from it.
+    type: path
+  cluster_aliases:
+    description: Other ids that it used, such as the cloud controller's cluster name or external-dns's owner id.
+    type: list
+    elements: str
+"""
+
+    DELETING = r"""
+options:
+  retain_tags:
+    description: Further marks that mean retain, each C(key) or C(key=value), in any letter case.
+    type: list
+    elements: str
+  retain_ids:
+    description: Ids, addresses or record names to retain. An entry that matches nothing is refused.
+    type: list
+    elements: str
+  claim_ids:
+    description: Resources reported as C(unproven) that you know to be the cluster's. A retain mark still wins.
+    type: list
+    elements: str
+  skip_kinds:
+    description: Kinds not to examine. The report names them.
+    type: list
+    elements: str
+  report_path:
+    description: Where to write the report, also in check mode. It is HTML if the name ends in C(.html), else JSON.
+    type: path
+"""
+
+    FLOATING_IP = r"""
+options:
+  floating_ip_mode:
+    description:
+      - V(auto) deletes an address, and disassociates it instead when that is forbidden.
+      - V(disassociate) never sends a delete. V(delete) fails when it is forbidden.
+    type: str
+    default: auto
+    choices: [auto, disassociate, delete]
+"""

@@ -1,0 +1,195 @@
+"""The one engine behind every deleting module: discover, decide, plan, execute, verify, report."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Sequence
+from functools import partial
+
+from .decide import Hold
+from .errors import Blocked, Conflict, Refusal, Stale, describe
+from .executor import Results, execute
+from .findings import Maker
+from .judgement import Approval, Scope, approval_holds, gap_holds, judge, opening_warnings, refuse_protected
+from .ledger import Ledger
+from .model import Gap, Outcome, Ref
+from .plan import Action, Plan, Step
+from .provider import Context, Provider
+from .recall import Recall
+from .report import Report
+from .selection import refuse_unmatched
+from .steps import StepRunner
+from .survey import Focus, Survey, Surveyor, focus_on_name
+from .text import printable
+
+# Rounds that ran to their end and still left work: something is making resources as fast as we delete.
+MOST_SWEEPS = 5
+# Rounds cut short because the cloud had changed under the plan.
+MOST_REPLANS = 25
+FIRST_PATIENCE_SECONDS = 2.0
+LONGEST_PATIENCE_SECONDS = 60.0
+
+
+class Teardown:
+    """Takes connected providers. Raises Refusal only before the first change; later trouble is reported."""
+
+    def __init__(
+        self,
+        providers: Sequence[Provider],
+        makers: Sequence[Maker],
+        context: Context,
+        *,
+        scope: Scope | None = None,
+        focus: Focus | None = None,
+        approve: Callable[[Survey], Approval | None] = lambda survey: None,
+        progress: Callable[[str], None] = lambda line: None,
+    ) -> None:
+        self.providers, self.context, self.request = providers, context, context.request
+        self.scope, self.focus, self.approve = scope, focus, approve
+        self.progress = lambda line: progress(printable(line))
+        self.surveyor = Surveyor(providers, makers, context)
+        self.ledger, self.recall = Ledger(), Recall()
+        self.approval: Approval | None = None
+        self.warnings: list[str] = []
+        self.gaps: tuple[Gap, ...] = ()
+
+    def run(self) -> Report:
+        survey = self.surveyor.look(self.focus)
+        unlisted = {*self.request.skip_kinds, *(gap.kind for gap in survey.gaps)}
+        refuse_unmatched(self.request, survey.inventory, survey.belongings, unlisted)
+        self.approval = self.approve(survey)
+        plan = self._plan(survey)
+        self.warnings = opening_warnings(survey, self.request, plan)
+        if self.request.check_mode:
+            return self._report(survey, changed=bool(plan.steps))
+        self.focus = self.focus or partial(focus_on_name, self.request, survey.cluster)
+        self._sweep(survey, plan)
+        deleted = any(entry.outcome is Outcome.DELETED for entry in self.ledger.entries())
+        return self._report(survey, changed=self.ledger.memory.changed or deleted)
+
+    def _plan(self, survey: Survey) -> Plan:
+        refuse_protected(survey)
+        holds = gap_holds(survey, self.surveyor.kinds)
+        if self.approval is not None:
+            holds |= approval_holds(survey, self.request, self.approval)
+        plan = judge(survey, self.request, holds | self.ledger.failures, self.scope)
+        for provider in self.providers:
+            provider.vet(survey, plan)
+        self.ledger.record(survey, plan)
+        self.recall.note(survey)
+        self.gaps = survey.gaps
+        return plan
+
+    def _sweep(self, survey: Survey, plan: Plan) -> None:
+        """Done means listed again and gone, so the last thing that a run does is to look."""
+        sweeps = replans = 0
+        patience = FIRST_PATIENCE_SECONDS
+        refused: dict[Hashable, Exception] = {}
+        while plan.steps:
+            if sweeps > MOST_SWEEPS or replans > MOST_REPLANS:
+                self._stop(f"still there after {sweeps + replans} rounds: something keeps making or changing it")
+                return
+            results = self._execute(survey, plan, patience, refused)
+            if self.context.deadline.passed or self.context.guard.abandoned():
+                self._stop("the run ended before its turn: teardown_timeout was reached")
+                return
+            if isinstance(results.interruption, Stale):
+                replans += 1
+            elif results.interruption:
+                patience = min(LONGEST_PATIENCE_SECONDS, patience * 2)
+            elif results.done or results.failed.keys() - refused.keys():
+                sweeps += 1
+            else:
+                self.ledger.give_up("must wait for a step that could not be done")
+                return
+            refused.update(results.failed)
+            self.progress(f"Listing again: {results.interruption or 'to confirm what is gone'}")
+            try:
+                survey = self.surveyor.look(self.focus, self.recall.findings)
+                plan = self._plan(survey)
+            except Refusal as refusal:
+                self._stop(refusal.cause)
+                return
+
+    def _stop(self, reason: str) -> None:
+        self.ledger.give_up(reason)
+        if not any(entry.outcome in (Outcome.BLOCKED, Outcome.FAILED) for entry in self.ledger.entries()):
+            self.gaps += (Gap("all", "final_listing", reason),)
+
+    def _execute(self, survey: Survey, plan: Plan, patience: float, failed: dict[Hashable, Exception]) -> Results:
+        runner = StepRunner(plan, survey, self.surveyor.kind_of, self.request, self.ledger.memory)
+        jobs = runner.jobs(failed)
+        ended = 0
+
+        def on_end(key: Hashable, error: Exception | None) -> None:
+            nonlocal ended
+            steps = runner.steps_of[key]
+            for step in steps:
+                self._account(step, error)
+            ended += len(steps)
+            self.progress(f"[{ended}/{len(plan.steps)}] {self._news(steps, error)}")
+
+        self.progress(f"Steps to take: {len(plan.steps)}")
+        results = execute(
+            jobs,
+            self.request.concurrency,
+            self.context.deadline,
+            patience=patience,
+            on_end=on_end,
+            abandoned=self.context.guard.abandoned,
+        )
+        for key, error in results.unfinished.items():
+            for step in runner.steps_of[key] if self.context.deadline.passed else ():
+                self._account_unfinished(step, error)
+        return results
+
+    def _account(self, step: Step, error: Exception | None) -> None:
+        if error is None:
+            self.ledger.finished(step)
+            return
+        outcome = Outcome.BLOCKED if isinstance(error, Blocked) else Outcome.FAILED
+        if step.action in (Action.DELETE, Action.RELEASE):
+            self.ledger.failures[step.resource.ref] = Hold(describe(error), outcome)
+            self.ledger.stopped(step, outcome, describe(error))
+        else:
+            self.ledger.stopped(step, outcome, f"could not {step.action.value} it: {describe(error)}")
+
+    def _account_unfinished(self, step: Step, error: Exception | None) -> None:
+        state = self.ledger.memory.last_state.get(step.resource.ref) or step.resource.state
+        reason = f"still {state or 'there'} when teardown_timeout was reached" + (
+            f": {describe(error)}" if error else ""
+        )
+        waiting = error is None or isinstance(error, (Conflict, Stale))
+        self.ledger.stopped(step, Outcome.BLOCKED if waiting else Outcome.FAILED, reason)
+
+    def _news(self, steps: list[Step], error: Exception | None) -> str:
+        step = steps[0]
+        what = f"{step.resource.kind} {step.resource.name or step.resource.id}"
+        if len(steps) > 1:
+            what += f" and {len(steps) - 1} more"
+        if error:
+            return f"could not {step.action.value} {what}: {describe(error)}"
+        return f"{self._past_tense(step.action, step.resource.ref)} {what}"
+
+    def _past_tense(self, action: Action, ref: Ref) -> str:
+        if action is Action.DELETE and ref in self.ledger.memory.forbidden:
+            return "released"
+        return "saved the disks of" if action is Action.SPARE else action.value.removesuffix("e") + "ed"
+
+    def _report(self, survey: Survey, changed: bool) -> Report:
+        entries = self.ledger.entries()
+        unproven = sum(entry.outcome is Outcome.UNPROVEN for entry in entries)
+        if unproven:
+            self.warnings.append(
+                f"Left as unproven: {unproven}. If one is this cluster's, put its id in claim_ids and run again."
+            )
+        return Report(
+            cluster=survey.cluster or self.request.wanted,
+            check_mode=self.request.check_mode,
+            changed=changed,
+            providers=tuple(provider.name for provider in self.providers),
+            entries=entries,
+            not_checked=self.gaps,
+            skipped_kinds=self.request.skip_kinds,
+            warnings=tuple(self.warnings),
+            places={provider.name: provider.resolved_place() for provider in self.providers},
+        )

@@ -1,0 +1,65 @@
+"""Everything that one look at the providers found, indexed."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+from .model import Link, Ref, Resource, Tie
+
+
+class Inventory:
+    """A link may name a resource that is absent: gone, in another project, or of a kind not listed."""
+
+    def __init__(self, resources: Iterable[Resource], links: Iterable[Link] = ()) -> None:
+        self._resources = {resource.ref: resource for resource in resources}
+        self._by_kind: dict[str, list[Resource]] = defaultdict(list)
+        self._from: dict[Ref, list[Link]] = defaultdict(list)
+        self._to: dict[Ref, list[Link]] = defaultdict(list)
+        for resource in self._resources.values():
+            self._by_kind[resource.kind].append(resource)
+            self.add_links(resource.links)
+        self.add_links(links)
+
+    def add_links(self, links: Iterable[Link]) -> None:
+        """Only discovery calls this, before anything is judged."""
+        for link in links:
+            self._from[link.source].append(link)
+            self._to[link.target].append(link)
+
+    def __iter__(self) -> Iterator[Resource]:
+        return iter(self._resources.values())
+
+    def __len__(self) -> int:
+        return len(self._resources)
+
+    def __contains__(self, ref: object) -> bool:
+        return ref in self._resources
+
+    def __getitem__(self, ref: Ref) -> Resource:
+        return self._resources[ref]
+
+    def get(self, ref: Ref) -> Resource | None:
+        return self._resources.get(ref)
+
+    def of_kind(self, kind: str) -> Sequence[Resource]:
+        return self._by_kind.get(kind, ())
+
+    def links_from(self, ref: Ref) -> Sequence[Link]:
+        return self._from.get(ref, ())
+
+    def links_to(self, ref: Ref) -> Sequence[Link]:
+        return self._to.get(ref, ())
+
+    def targets(self, ref: Ref, tie: Tie, kind: str | None = None) -> list[Resource]:
+        return self._present((link.target for link in self.links_from(ref) if link.tie is tie), kind)
+
+    def sources(self, ref: Ref, tie: Tie, kind: str | None = None) -> list[Resource]:
+        return self._present((link.source for link in self.links_to(ref) if link.tie is tie), kind)
+
+    def label(self, ref: Ref) -> str:
+        resource = self.get(ref)
+        return resource.label if resource else f"{ref.kind.replace('_', ' ')} {ref.id}"
+
+    def _present(self, refs: Iterable[Ref], kind: str | None) -> list[Resource]:
+        return [self._resources[ref] for ref in dict.fromkeys(refs) if kind in (None, ref.kind) and ref in self]

@@ -1,0 +1,81 @@
+"""From a survey to a plan: the refusals, what is held back, and the warnings."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from functools import partial
+
+from . import marks
+from .decide import GOING, Hold, decide
+from .errors import Refusal
+from .model import Outcome, Ref, Resource
+from .plan import Plan, make_plan
+from .provider import Kind
+from .request import Request
+from .retention import Retention
+from .selection import named_by, near_names
+from .survey import Survey
+from .text import printable, some
+
+Scope = Callable[[Resource, Survey], bool]
+# What an approved plan allows for each resource: DELETED or RELEASED.
+Approval = Mapping[Ref, Outcome]
+
+
+def refuse_protected(survey: Survey) -> None:
+    resources = (survey.inventory[ref] for ref in survey.belongings.certain)
+    protected = [resource.label for resource in resources if marks.is_protected(resource)]
+    if protected:
+        name = f"Cluster {survey.cluster.key}" if survey.cluster else "The cluster"
+        raise Refusal(
+            printable(f"{name} is protected: {marks.PROTECTED} is set on {some(protected)}."),
+            "To delete it, first clear that mark, for example with the cluster_retain module.",
+        )
+
+
+def gap_holds(survey: Survey, kinds: Mapping[tuple[str, str], Kind]) -> dict[Ref, Hold]:
+    holds = {}
+    for gap in survey.gaps:
+        hold = Hold(f"{gap.kind} could not be listed, and one of that kind may need it")
+        for ref in survey.belongings.owned:
+            if kinds[gap.provider, gap.kind].could_protect(survey.inventory[ref], survey):
+                holds[ref] = hold
+    return holds
+
+
+def approval_holds(survey: Survey, request: Request, approval: Approval) -> dict[Ref, Hold]:
+    def approved(resource: Resource) -> bool:
+        only_released = resource.releasable and request.floating_ip_mode == "disassociate"
+        return resource.incidental or approval.get(resource.ref) in (GOING if only_released else (Outcome.DELETED,))
+
+    hold = Hold("not approved: the approved plan does not list it")
+    return {ref: hold for ref in survey.belongings.owned if not approved(survey.inventory[ref])}
+
+
+def judge(survey: Survey, request: Request, holds: Mapping[Ref, Hold], scope: Scope | None = None) -> Plan:
+    evidence = survey.ownership.evidence
+    unlisted = frozenset({*request.skip_kinds, *(gap.kind for gap in survey.gaps)})
+    verdicts = decide(survey.inventory, survey.belongings, Retention(evidence, request), request, holds, unlisted)
+    in_scope = partial(_in_scope, scope, survey)
+    return make_plan(survey.inventory, survey.belongings, verdicts, evidence.keeps, in_scope)
+
+
+def _in_scope(scope: Scope | None, survey: Survey, resource: Resource) -> bool:
+    return scope is None or scope(resource, survey)
+
+
+def opening_warnings(survey: Survey, request: Request, plan: Plan) -> list[str]:
+    warnings = [
+        caveat.text
+        for caveat in survey.ownership.evidence.caveats
+        if caveat.ref is None or (caveat.ref in plan.verdicts and plan.verdicts[caveat.ref].outcome is Outcome.DELETED)
+    ]
+    unmatched = [entry for entry, refs in named_by(request.claim_ids, survey.inventory).items() if not refs]
+    if unmatched:
+        warnings.append(f"claim_ids names {some(unmatched)}, which matches no resource; it may be gone already.")
+    if survey.cluster and not survey.belongings.certain and not survey.gaps:
+        others = [cluster for cluster in survey.ownership.clusters.values() if cluster.key != survey.cluster.key]
+        near = near_names(request.name, others)
+        hint = f" Near names: {some(near, 10)}." if near else ""
+        warnings.append(f"No cluster named {request.wanted.key} was found.{hint}")
+    return list(dict.fromkeys(warnings))

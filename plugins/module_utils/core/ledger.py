@@ -1,0 +1,101 @@
+"""Keeps account of every resource across a run's rounds."""
+
+from __future__ import annotations
+
+from .decide import Hold, Verdict
+from .inventory import Inventory
+from .model import Outcome, Ref
+from .plan import Action, Plan, Step
+from .report import Entry, Holder
+from .steps import Memory
+from .survey import Survey
+from .text import some
+
+
+class Ledger:
+    def __init__(self) -> None:
+        self.memory = Memory()
+        # Deletes that failed for good, which later rounds do not send again.
+        self.failures: dict[Ref, Hold] = {}
+        self._entries: dict[Ref, Entry] = {}
+        # Planned to go, and not yet seen to have gone.
+        self._open: set[Ref] = set()
+        self._detached: dict[Ref, str] = {}
+
+    def record(self, survey: Survey, plan: Plan) -> None:
+        """A new listing replaces all that earlier rounds believed about what it shows."""
+        inventory = survey.inventory
+        unlisted = {(gap.provider, gap.kind) for gap in survey.gaps}
+        for ref, entry in list(self._entries.items()):
+            if ref in plan.verdicts or entry.outcome is Outcome.RETAINED or entry.outcome is Outcome.UNPROVEN:
+                continue
+            if ref in inventory and entry.outcome is not Outcome.RELEASED:
+                self._close(ref, Outcome.RETAINED, "it changed during the run, and is no longer provably the cluster's")
+            elif ref not in inventory and (entry.provider, entry.kind) not in unlisted:
+                self._close(ref, Outcome.DELETED, entry.reason if entry.outcome is Outcome.DELETED else "")
+        for ref, verdict in plan.verdicts.items():
+            if not inventory[ref].incidental or (verdict.outcome is Outcome.RETAINED and not verdict.held_by):
+                self._enter(inventory, ref, verdict)
+        for step in plan.steps.values():
+            self._open.update(self._ended_by(step))
+            if step.detach_from:
+                parted = some(map(inventory.label, step.detach_from), 2)
+                self._detached[step.resource.ref] = f"; detached from {parted}"
+
+    def _enter(self, inventory: Inventory, ref: Ref, verdict: Verdict) -> None:
+        resource, earlier = inventory[ref], self._entries.get(ref)
+        self._open.discard(ref)
+        if earlier and earlier.outcome is verdict.outcome is Outcome.RELEASED:
+            return  # this run's reason says more than the mark that it left
+        holders = tuple(
+            Holder(*other, inventory[other].name if other in inventory else "") for other in verdict.held_by
+        )
+        evidence = earlier.evidence if earlier else verdict.evidence
+        self._entries[ref] = Entry(
+            resource.provider, *ref, resource.name or resource.id, verdict.outcome, evidence, verdict.reason, holders
+        )
+        if verdict.outcome is Outcome.RELEASED:
+            self._note_release(ref)
+
+    def _ended_by(self, step: Step) -> list[Ref]:
+        if step.action not in (Action.DELETE, Action.RELEASE):
+            return []
+        return [resource.ref for resource in (step.resource, *step.takes) if resource.ref in self._entries]
+
+    def _close(self, ref: Ref, outcome: Outcome, reason: str) -> None:
+        self._entries[ref] = self._entries[ref]._replace(outcome=outcome, reason=reason, held_by=())
+        self._open.discard(ref)
+
+    def _note_release(self, ref: Ref) -> None:
+        if ref in self.memory.forbidden:
+            self._close(ref, Outcome.RELEASED, "policy forbids delete_floatingip; disassociated instead")
+
+    def finished(self, step: Step) -> None:
+        for ref in self._ended_by(step):
+            self._open.discard(ref)
+            self._note_release(ref)
+
+    def stopped(self, step: Step, outcome: Outcome, reason: str) -> None:
+        for ref in self._ended_by(step):
+            along = ref != step.resource.ref
+            self._close(
+                ref, Outcome.BLOCKED if along else outcome, f"goes with {step.resource.label}" if along else reason
+            )
+        if step.action in (Action.MARK, Action.SPARE, Action.DETACH) and step.resource.ref in self._entries:
+            self._close(step.resource.ref, outcome, reason)
+
+    def give_up(self, reason: str) -> None:
+        for ref in list(self._open):
+            self._close(ref, Outcome.BLOCKED, reason)
+
+    def outcome(self, ref: Ref) -> Outcome | None:
+        return self._entries[ref].outcome if ref in self._entries else None
+
+    def entries(self) -> tuple[Entry, ...]:
+        entries = (
+            entry._replace(reason=entry.reason + self._detached.get(ref, ""))
+            if entry.outcome is Outcome.RETAINED
+            else entry
+            for ref, entry in self._entries.items()
+        )
+        return tuple(sorted(entries, key=lambda e: (e.provider, e.kind, e.name, e.id)))

@@ -1,0 +1,106 @@
+"""What a cloud holds, as plain frozen data."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import Any, NamedTuple
+
+
+class Ref(NamedTuple):
+    kind: str
+    id: str
+
+
+class Tie(Enum):
+    """What a link's source means for its target."""
+
+    USES = "uses"  # the source goes first; while it stays, the target stays
+    KEEPS = "keeps"  # while the source stays, the target stays
+    HOLDS = "holds"  # as KEEPS, and what a stranger holds is not ours
+    WANTS = "wants"  # the target stays only with a retained source
+    PRECEDES = "precedes"  # order alone: when both go, the source goes first
+    TAKES = "takes"  # the source's delete removes the target
+    TAKES_UNLESS_SPARED = "takes unless spared"  # the same, but Kind.spare can save the target
+    GOVERNS = "governs"  # a controller: it keeps the target, and gets the first chance to delete it
+
+
+KEEPING_TIES = frozenset({Tie.USES, Tie.KEEPS, Tie.HOLDS, Tie.GOVERNS})
+CASCADING_TIES = frozenset({Tie.TAKES, Tie.TAKES_UNLESS_SPARED})
+
+
+class Link(NamedTuple):
+    source: Ref
+    tie: Tie
+    target: Ref
+    # On WANTS: what the source loses when the target goes all the same.
+    note: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Resource:
+    provider: str
+    ref: Ref
+    name: str = ""
+    description: str = ""
+    tags: tuple[str, ...] = ()
+    # Metadata, labels, annotations or custom attributes.
+    metadata: Mapping[str, str] = field(default_factory=dict)
+    # Links that this resource's own record shows, from either end. Others come from Kind.links.
+    links: tuple[Link, ...] = ()
+    # For makers and kinds; never copied into a report.
+    facts: Mapping[str, Any] = field(default_factory=dict)
+    # What else a user may call it in retain_ids and claim_ids: addresses, record names.
+    handles: tuple[str, ...] = ()
+    created_at: str = ""
+    state: str = ""
+    revision: str = ""
+    # Why no delete can pass, such as a lock.
+    obstacle: str = ""
+    # Why only another user can remove it, and who.
+    beyond_reach: str = ""
+    holds_data: bool = False
+    # Its delete has been accepted and is under way.
+    leaving: bool = False
+    # In another project: its marks count for nothing.
+    outsider: bool = False
+    # Plumbing that a service makes and removes by itself: never deleted directly, not reported.
+    incidental: bool = False
+    # Kind.mark works on it.
+    markable: bool = False
+    # An address, which Kind.release can disassociate instead of deleting.
+    releasable: bool = False
+
+    @property
+    def kind(self) -> str:
+        return self.ref.kind
+
+    @property
+    def id(self) -> str:
+        return self.ref.id
+
+    @property
+    def label(self) -> str:
+        """How messages name it."""
+        kind = self.kind.replace("_", " ")
+        if self.name and self.name != self.id:
+            return f"{kind} {self.name} ({self.id})"
+        return f"{kind} {self.id}"
+
+
+class Gap(NamedTuple):
+    """A kind that could not be listed."""
+
+    provider: str
+    kind: str
+    reason: str
+
+
+class Outcome(str, Enum):
+    DELETED = "deleted"
+    RELEASED = "released"
+    RETAINED = "retained"
+    UNPROVEN = "unproven"
+    BLOCKED = "blocked"
+    FAILED = "failed"

@@ -1,0 +1,37 @@
+"""Carries what one round proved into the next, when the proof itself has been deleted in between."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from .findings import Claim, Finding, Keep, NodeDisk
+from .freshness import difference
+from .inventory import Inventory
+from .model import Ref, Resource
+from .survey import Survey
+
+
+class Recall:
+    def __init__(self) -> None:
+        self._claims: dict[Ref, tuple[Resource, Claim]] = {}
+        self._node_disks: set[Ref] = set()
+        self._keeps: dict[Ref, Keep] = {}
+
+    def note(self, survey: Survey) -> None:
+        evidence = survey.ownership.evidence
+        for ref, proof in survey.belongings.owned.items():
+            resource, cluster = survey.inventory[ref], survey.ownership.clusters.get(proof.cluster)
+            if proof.via and cluster:
+                self._claims[ref] = (resource, Claim(ref, cluster, proof.evidence, proof.via))
+        self._node_disks |= evidence.node_disks
+        self._keeps.update({ref: keep for ref, keep in evidence.keeps.items() if keep.remember})
+
+    def findings(self, inventory: Inventory) -> Iterator[Finding]:
+        yield from self._keeps.values()
+        yield from map(NodeDisk, self._node_disks)
+        for ref, (judged, claim) in self._claims.items():
+            fresh = inventory.get(ref)
+            orphaned = any(witness not in inventory for witness in claim.via)
+            alike = fresh and fresh.incidental == judged.incidental
+            if fresh and alike and orphaned and not difference(judged, fresh, [claim.cluster.key]):
+                yield claim

@@ -1,0 +1,107 @@
+"""What the user asked for."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime, timezone
+from typing import Any
+
+from .cluster import Cluster
+from .errors import Refusal
+from .text import clean, items, printable
+
+FLOATING_IP_MODES = ("auto", "disassociate", "delete")
+DEFAULT_TIMEOUT = 1800
+DEFAULT_CONCURRENCY = 16
+MOST_CONCURRENCY = 256
+LONGEST_NAME = 253
+
+
+@dataclass(frozen=True)
+class Request:
+    # Empty when no single cluster is asked for, as in a fleet listing.
+    name: str = ""
+    namespace: str = ""
+    cluster_id: str = ""
+    maker: str = ""
+    aliases: tuple[str, ...] = ()
+    retain_tags: tuple[str, ...] = ()
+    retain_ids: tuple[str, ...] = ()
+    claim_ids: tuple[str, ...] = ()
+    skip_kinds: tuple[str, ...] = ()
+    delete_volumes: bool = False
+    floating_ip_mode: str = "auto"
+    timeout: float = DEFAULT_TIMEOUT
+    concurrency: int = DEFAULT_CONCURRENCY
+    check_mode: bool = False
+    now: datetime = field(default_factory=lambda: datetime.now(timezone.utc))
+    # Every module option, for those that only one provider or maker reads. It holds secrets.
+    options: Mapping[str, Any] = field(default_factory=dict, repr=False)
+
+    @classmethod
+    def parse(cls, options: Mapping[str, Any], check_mode: bool = False, needs_name: bool = True) -> Request:
+        return cls(
+            name=_cluster_name(options.get("cluster_name"), needs_name),
+            namespace=clean(options.get("cluster_namespace")),
+            cluster_id=clean(options.get("cluster_id")),
+            maker=clean(options.get("cluster_maker")).lower(),
+            aliases=items(options.get("cluster_aliases")),
+            retain_tags=items(options.get("retain_tags")),
+            retain_ids=_words(options.get("retain_ids")),
+            claim_ids=_words(options.get("claim_ids")),
+            skip_kinds=tuple(
+                kind.lower().replace("-", "_").replace(" ", "_") for kind in items(options.get("skip_kinds"))
+            ),
+            delete_volumes=options.get("delete_volumes") is True,
+            floating_ip_mode=_floating_ip_mode(options.get("floating_ip_mode")),
+            timeout=_bounded(options, "teardown_timeout", DEFAULT_TIMEOUT, 7 * 86400),
+            concurrency=_bounded(options, "teardown_concurrency", DEFAULT_CONCURRENCY, MOST_CONCURRENCY),
+            check_mode=check_mode,
+            options=options,
+        )
+
+    @property
+    def wanted(self) -> Cluster:
+        """The cluster as the user described it, whether or not it exists."""
+        return Cluster(self.name, self.namespace, self.cluster_id, aliases=frozenset(self.aliases))
+
+
+def _cluster_name(value: object, required: bool) -> str:
+    name = clean(value)
+    if not name:
+        if required:
+            raise Refusal("cluster_name is empty.", "Name the cluster, for example with -e cluster_name=prod.")
+        return ""
+    if "/" in name:
+        namespace, _, bare = name.rpartition("/")
+        raise Refusal(
+            f"cluster_name '{printable(name)}' holds a slash.",
+            f"Set cluster_name={printable(bare)} and cluster_namespace={printable(namespace)}.",
+        )
+    if len(name) > LONGEST_NAME or not name.isprintable() or any(char in name for char in "*?,"):
+        raise Refusal(
+            f"cluster_name '{printable(name[:LONGEST_NAME])}' is not one cluster's name.",
+            f"Give one whole name of at most {LONGEST_NAME} characters, not a list or a pattern.",
+        )
+    return name
+
+
+def _words(value: object) -> tuple[str, ...]:
+    return tuple(word for item in items(value) for word in item.replace(";", " ").split())
+
+
+def _floating_ip_mode(value: object) -> str:
+    mode = clean(value).lower() or "auto"
+    if mode not in FLOATING_IP_MODES:
+        raise Refusal(f"floating_ip_mode '{printable(mode)}' is unknown.", f"Use {', '.join(FLOATING_IP_MODES)}.")
+    return mode
+
+
+def _bounded(options: Mapping[str, Any], name: str, default: int, most: int) -> int:
+    value = options.get(name)
+    if value is None:
+        return default
+    if not 1 <= int(value) <= most:
+        raise Refusal(f"{name} is {value}.", f"Give a number from 1 to {most}.")
+    return int(value)

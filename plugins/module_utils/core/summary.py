@@ -1,0 +1,82 @@
+"""A report in a few lines of plain text."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from .model import Outcome
+from .report import Entry, Report
+from .text import printable, some
+
+# After a real run, a longer list of things that stayed is left to the report file.
+MOST_LINES = 25
+_PLANNED = {
+    Outcome.DELETED: "to delete",
+    Outcome.RELEASED: "to release",
+    Outcome.RETAINED: "to retain",
+}
+
+
+def verdict(report: Report) -> str:
+    counts = ", ".join(f"{n} {_heading(report, Outcome(name))}" for name, n in report.summary.items() if n)
+    if report.not_checked:
+        counts = ", ".join(filter(None, [counts, f"{len(report.not_checked)} kinds not checked"]))
+    if report.check_mode:
+        state = "preview, nothing was changed" + ("" if report.complete else "; the run would be INCOMPLETE")
+    else:
+        state = "complete" if report.complete else "INCOMPLETE"
+    subject = f"Cluster {report.cluster.key}" if report.cluster.name else "Selected resources"
+    return printable(f"{subject}: {state}. {(counts or 'nothing found').capitalize()}.")
+
+
+def summary_lines(report: Report) -> list[str]:
+    lines = [verdict(report)]
+    for outcome in Outcome:
+        entries = report.having(outcome)
+        if not entries:
+            continue
+        lines.append(f"{_heading(report, outcome).capitalize()} ({len(entries)}):")
+        if outcome is Outcome.DELETED and not report.check_mode:
+            lines.append("  " + ", ".join(f"{n} {kind}" for kind, n in Counter(e.kind for e in entries).items()))
+            entries = [entry for entry in entries if entry.reason]
+        shown = entries if report.check_mode else entries[:MOST_LINES]
+        lines += [f"  {_line(entry)}" for entry in shown]
+        if len(shown) < len(entries):
+            lines.append(f"  and {len(entries) - len(shown)} more; set report_path for the whole list")
+    if report.not_checked:
+        lines.append("Not checked:")
+        lines += [f"  {gap.kind} ({gap.provider}): {gap.reason}" for gap in report.not_checked]
+    if report.skipped_kinds:
+        lines.append(f"Skipped, as skip_kinds asks: {', '.join(report.skipped_kinds)}")
+    lines += [f"Warning: {warning}" for warning in report.warnings]
+    return [printable(line) for line in lines]
+
+
+def what_is_left(report: Report) -> str:
+    """Why the run is incomplete, and what to do."""
+    parts = [verdict(report)]
+    stuck = report.having(Outcome.FAILED) + sorted(report.having(Outcome.BLOCKED), key=_waits)
+    if stuck:
+        parts.append(f"Left: {some(map(_line, stuck), 3)}. Deal with the cause and run again.")
+    if report.not_checked:
+        kinds = ",".join(dict.fromkeys(gap.kind for gap in report.not_checked))
+        parts.append(
+            f"Could not list {kinds} ({report.not_checked[0].reason}). "
+            f"Run again when that works, or set skip_kinds={kinds} to go on without."
+        )
+    return printable(" ".join(parts))
+
+
+def _waits(entry: Entry) -> bool:
+    """True for what is blocked only by another of the cluster's resources: not the cause."""
+    return "[held back]" in entry.reason and "[not this cluster's]" not in entry.reason
+
+
+def _heading(report: Report, outcome: Outcome) -> str:
+    return _PLANNED.get(outcome, outcome.value) if report.check_mode else outcome.value
+
+
+def _line(entry: Entry) -> str:
+    needs_id = entry.outcome in (Outcome.UNPROVEN, Outcome.BLOCKED, Outcome.FAILED) and entry.name != entry.id
+    name = f"{entry.name} ({entry.id})" if needs_id else entry.name
+    return f"{entry.kind} {name}: {entry.reason or entry.evidence}"

@@ -1,0 +1,57 @@
+"""Reading values as people type them, and showing a cloud's text safely."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from datetime import datetime, timezone
+
+# Byte-order marks and zero-width spaces come along with pasted text.
+_INVISIBLE = "\ufeff\u200b"
+_TIME = re.compile(
+    r"(\d{4})-(\d\d)-(\d\d)(?:[T ](\d\d):(\d\d)(?::(\d\d)(?:[.,]\d+)?)?\s?(Z|[+-]\d\d(?::?\d\d)?)?)?",
+    re.IGNORECASE | re.ASCII,
+)
+
+
+def clean(value: object) -> str:
+    return "" if value is None else str(value).strip().strip(_INVISIBLE).strip()
+
+
+def items(value: object) -> tuple[str, ...]:
+    """A list from a list, "a, b", one item a line, or a list that was quoted as a string."""
+    parts: Iterable[object] = value if isinstance(value, (list, tuple)) else [value]
+    pieces = (piece for part in parts for piece in re.split(r"[,\r\n]", clean(part)))
+    cleaned = (clean(clean(piece).removeprefix("- ").strip("[]").strip().strip("'\"")) for piece in pieces)
+    return tuple(dict.fromkeys(piece for piece in cleaned if piece))
+
+
+def moment(text: str) -> datetime | None:
+    """An ISO date or time; UTC unless it says otherwise. None when it cannot be read."""
+    match = _TIME.fullmatch(clean(text))
+    if not match:
+        return None
+    year, month, day, hour, minute, second = (part or "00" for part in match.groups()[:6])
+    zone = (match[7] or "Z").upper().replace("Z", "+00").replace(":", "").ljust(5, "0")
+    try:
+        stamp = f"{year}-{month}-{day}T{hour}:{minute}:{second}{zone[:3]}:{zone[3:]}"
+        return datetime.fromisoformat(stamp).astimezone(timezone.utc)
+    except (ValueError, OverflowError):
+        return None
+
+
+def printable(text: str) -> str:
+    """Spells out control characters, so that a name cannot steer a terminal or forge a line."""
+    if text.isprintable():
+        return text
+    return "".join(
+        char.encode("unicode_escape").decode() if unicodedata.category(char) in ("Cc", "Cf", "Cs", "Zl", "Zp") else char
+        for char in text
+    )
+
+
+def some(names: Iterable[str], most: int = 5) -> str:
+    listed = list(names)
+    rest = len(listed) - most
+    return ", ".join(listed[:most]) + (f" and {rest} more" if rest > 0 else "")

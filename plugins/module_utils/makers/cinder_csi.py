@@ -1,0 +1,30 @@
+"""The volumes and snapshots that Cinder CSI makes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ..core.findings import Doubt, Finding, Inherit, Sight
+from ..core.model import Ref, Tie
+from .cloud_controller import mention
+
+CLUSTER_KEY = "cinder.csi.openstack.org/cluster"
+DESCRIPTION = "Created by OpenStack Cinder CSI driver"
+
+
+def read(sight: Sight) -> Iterator[Finding]:
+    inventory = sight.inventory
+    for volume in inventory.of_kind("volume"):
+        if CLUSTER_KEY in volume.metadata or volume.description == DESCRIPTION:
+            servers = (server.ref for server in inventory.sources(volume.ref, Tie.USES, "server"))
+            yield mention(volume, volume.metadata.get(CLUSTER_KEY, ""), "CSI metadata", servers)
+    for kind in ("snapshot", "backup"):
+        for copy in inventory.of_kind(kind):
+            volume_ref = Ref("volume", copy.facts["volume_id"])
+            evidence = f"a {kind} of {inventory.label(volume_ref)}"
+            if CLUSTER_KEY in copy.metadata:
+                yield mention(copy, copy.metadata[CLUSTER_KEY], "CSI metadata", [volume_ref])
+            elif copy.description == DESCRIPTION:
+                yield Inherit(copy.ref, (volume_ref,), f"{evidence}, with the CSI driver's description")
+            else:
+                yield Doubt(copy.ref, evidence, "it has no mark of the cluster's: someone made it by hand", volume_ref)

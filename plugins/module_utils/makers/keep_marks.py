@@ -1,0 +1,48 @@
+"""The keep marks of other tools that can be read from the cloud."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from ..core import marks
+from ..core.findings import Caveat, Finding, Keep, Sight
+from ..core.marks import Mark
+
+_SHARED_PREFIXES = ("kubernetes.io/cluster/", "kubernetes-io-cluster-")
+_JANITOR = "janitor.capi.azimuth-cloud.com/keep"
+_POOL_TAG = "cluster-api-provider-openstack-fip-pool-"
+_POOL_DESCRIPTION = re.compile(r"Created by cluster-api-provider-openstack OpenStackFloatingIPPool (.+)")
+_BROUGHT_TO_OPENSHIFT = ("-primaryclusternetwork", "-dual-stack-vips-port")
+_UNSEEN = (
+    "Keep marks that live only in Kubernetes (a Service's keep-floatingip, a PersistentVolume's Retain policy, "
+    "an address named in the cluster's spec) cannot be seen from the cloud. Put such resources in retain_ids, "
+    "or give workload_kubeconfig and management_kubeconfig."
+)
+
+
+def _reason(mark: Mark) -> str:
+    if mark.key.startswith(_SHARED_PREFIXES) and mark.value.lower() == "shared":
+        return f"marked {mark}"
+    if mark.key == _JANITOR and mark.switched_on:
+        return f"marked {mark}"
+    if mark.key.startswith(_POOL_TAG):
+        return f"it belongs to IP pool {mark.key.removeprefix(_POOL_TAG)}"
+    if mark.key.endswith(_BROUGHT_TO_OPENSHIFT):
+        return f"marked {mark}: the user brought it to an OpenShift cluster"
+    return ""
+
+
+def read(sight: Sight) -> Iterator[Finding]:
+    warns = sight.request.check_mode and not sight.request.options.get("workload_kubeconfig")
+    for resource in sight.inventory:
+        pool = _POOL_DESCRIPTION.fullmatch(resource.description)
+        reason = (
+            f"it belongs to IP pool {pool[1]}"
+            if pool
+            else next(filter(None, map(_reason, marks.marks_of(resource))), "")
+        )
+        if reason:
+            yield Keep(resource.ref, reason)
+        elif warns and (resource.releasable or resource.holds_data):
+            yield Caveat(_UNSEEN, resource.ref)

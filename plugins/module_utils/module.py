@@ -1,0 +1,86 @@
+"""What all modules share: options as people type them, and one place where errors become results."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from ansible.module_utils.basic import AnsibleModule
+
+from .core.errors import TeardownError, describe
+from .core.provider import Context
+from .core.request import Request
+from .core.text import clean, printable
+from .makers.openshift_install import with_metadata
+from .progress import Progress
+
+# Our playbooks set it, so that a relative path means what it meant where the command was typed.
+DIRECTORY_VARIABLE = "CLUSTEROPS_DIRECTORY"
+_SECRET_KEY = re.compile(r"password|passcode|secret$|token$|api.?key|private.key$|key-data", re.IGNORECASE)
+
+
+def _secret_leaves(value: object, key: str = "") -> Iterator[str]:
+    """Ansible's no_log on a whole dict would also mask the project's name, and often the cluster's."""
+    if isinstance(value, str) and value.lstrip().startswith("{") and not _SECRET_KEY.search(key):
+        try:
+            yield from _secret_leaves(json.loads(value))
+        except (ValueError, RecursionError):
+            if _SECRET_KEY.search(value):
+                yield value
+    elif isinstance(value, Mapping):
+        for name, inner in value.items():
+            yield from _secret_leaves(inner, str(name))
+    elif isinstance(value, list):
+        for inner in value:
+            yield from _secret_leaves(inner, key)
+    elif _SECRET_KEY.search(key) and isinstance(value, (str, int)) and not isinstance(value, bool) and value != "":
+        yield str(value)
+
+
+class Module(AnsibleModule):
+    def __init__(self, argument_spec: Mapping[str, Any], **constraints: Any) -> None:
+        super().__init__(argument_spec=dict(argument_spec), supports_check_mode=True, **constraints)
+        if directory := os.environ.get(DIRECTORY_VARIABLE):
+            os.chdir(directory)
+        self.progress = Progress()
+        self.progress.secrets = sorted(self.no_log_values, key=len, reverse=True)
+
+    def _load_params(self) -> None:
+        """A survey sends "" for a question left open, which no bool or int option would accept."""
+        super()._load_params()
+        for name, option in self.argument_spec.items():
+            if option.get("type") in ("raw", "dict"):
+                self.no_log_values.update(_secret_leaves(self.params.get(name)))
+        self.params: dict[str, Any] = {
+            name: self._tidied(name, value)
+            for name, value in self.params.items()
+            if name.startswith("_ansible_") or not (value is None or (isinstance(value, str) and not clean(value)))
+        }
+
+    def _tidied(self, name: str, value: Any) -> Any:
+        option = self.argument_spec.get(name, {})
+        if option.get("type") == "json" and isinstance(value, Mapping):
+            return json.dumps(value)  # as one secret: no_log would mask each leaf, a project's id too
+        if isinstance(value, str) and (option.get("type") in ("bool", "int") or "choices" in option):
+            return next((c for c in option.get("choices", ()) if str(c).lower() == clean(value).lower()), clean(value))
+        return value
+
+    def context(self, needs_name: bool = True) -> Context:
+        return Context.start(Request.parse(with_metadata(self.params), self.check_mode, needs_name), self.progress.abandoned)
+
+    @contextmanager
+    def failing_cleanly(self) -> Iterator[None]:
+        try:
+            yield
+        except TeardownError as error:
+            failure = printable(str(error))
+        except Exception as error:
+            failure = f"The module stopped on an {describe(error)}. Run it again; if this repeats, report it as a bug."
+        else:
+            return
+        # Outside the handler, so that Ansible attaches no traceback, whose text could hold a secret.
+        self.fail_json(msg=failure)

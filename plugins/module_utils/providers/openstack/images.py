@@ -1,0 +1,45 @@
+"""Images."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from ...core.marks import Mark
+from ...core.model import Resource
+from .client import Record
+from .rest import RestKind, outdated
+
+# Glance mixes an image's own fields with its free properties.
+_FIELDS = frozenset(
+    {"id", "name", "description", "status", "visibility", "owner", "created_at", "updated_at", "checksum"}
+    | {"self", "file", "schema", "direct_url", "stores", "container_format", "disk_format"}
+)
+
+
+class Images(RestKind):
+    name, member = "image", ""
+    service, path, collection = "glance", "/images", "images"
+    project_field = "owner"
+
+    def records(self, **filters: Any) -> Iterator[Record]:
+        query = {"owner": self.client.project_id, "limit": 1000}
+        yield from super().records(**query)
+        yield from super().records(**query, os_hidden="true")
+
+    def resource(self, record: Record) -> Resource:
+        properties = {
+            key: value
+            for key, value in record.items()
+            if isinstance(value, str) and key not in _FIELDS and not key.startswith(("os_hash", "os_glance"))
+        }
+        obstacle = (
+            "it is protected in Glance; run `openstack image set --unprotected`" if record.get("protected") else ""
+        )
+        return self.build(record, metadata=properties, obstacle=obstacle, markable=True)
+
+    def mark(self, resource: Resource, add: Sequence[Mark], remove: Sequence[str] = ()) -> None:
+        self.write_tags(resource, add, remove)
+        if patch := [{"op": "remove", "path": f"/{key}"} for key in outdated(resource.metadata, add, remove)]:
+            headers = {"Content-Type": "application/openstack-images-v2.1-json-patch"}
+            self.client.request("glance", "PATCH", self.path_of(resource), patch, headers=headers)

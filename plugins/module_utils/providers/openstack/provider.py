@@ -1,0 +1,62 @@
+"""OpenStack as a provider."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+
+from ...core.model import Link
+from ...core.plan import Plan
+from ...core.provider import Context, Provider, Rights
+from ...core.survey import Survey
+from ...core.text import clean
+from .client import Client
+from .kinds import KINDS
+from .rest import PROVIDER, RestKind
+from .rights import prove_rights
+
+
+class OpenStack(Provider):
+    name = PROVIDER
+    kinds: tuple[RestKind, ...] = ()
+
+    def __init__(self, context: Context, client: Client | None = None) -> None:
+        """A `client` that is given is already connected."""
+        self.client = client or Client(context)
+        self.context = context
+        if client:
+            self._choose_kinds()
+
+    def connect(self) -> None:
+        self.client.connect()
+        self._choose_kinds()
+
+    def _choose_kinds(self) -> None:
+        self.kinds = tuple(kind(self.client) for kind in KINDS if self.client.has(kind.service))
+
+    def place(self) -> Mapping[str, str]:
+        region = self.client.login.region
+        auth = region.config.get("auth", {})
+        projects = (
+            self.client.context.request.options.get("openstack_project"),
+            auth.get("project_id"),
+            auth.get("project_name"),
+        )
+        return {
+            "endpoint": self.client.login.auth_url.rstrip("/").removesuffix("/v3"),
+            "region": region.get_region_name() or "",
+            "project": clean(next(filter(None, projects), "")),
+        }
+
+    def resolved_place(self) -> Mapping[str, str]:
+        return {**self.place(), "region": self.client.catalog.region_name, "project": self.client.project_id}
+
+    def rights(self) -> Rights:
+        return prove_rights(self.client)
+
+    def relate(self, survey: Survey) -> Iterator[Link]:
+        for kind in self.kinds:
+            yield from kind.relate(survey)
+
+    def vet(self, survey: Survey, plan: Plan) -> None:
+        for kind in self.kinds:
+            kind.vet(survey, plan)

@@ -1,0 +1,123 @@
+"""Servers."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from ...core import marks
+from ...core.errors import Blocked, CloudError, Conflict, Gone, Retryable
+from ...core.inventory import Inventory
+from ...core.marks import Mark
+from ...core.model import Link, Ref, Resource, Tie
+from ...core.text import moment
+from .client import Record, nova_version, segment
+from .rest import RestKind, outdated
+
+# The first version that can change delete_on_termination on an attached volume (Ussuri).
+SPARING_VERSION = "2.85"
+# A listing without details is cheap but shows no state, so it serves only while a delete is young.
+PLAIN_POLL_SECONDS = 30
+
+
+def made_no_earlier(resource: Resource, server: Resource) -> bool:
+    made, booted = moment(resource.created_at), moment(server.created_at)
+    return made is None or booted is None or made >= booted
+
+
+class Servers(RestKind):
+    name = member = "server"
+    service, path, collection, listing_suffix = "nova", "/servers", "servers", "/detail"
+    asynchronous = True
+    priority = 3
+    protects = frozenset(
+        {"port", "trunk", "floating_ip", "volume", "image", "server_group", "keypair", "security_group"}
+        | {"subnet", "network", "router", "router_interface"}
+    )
+
+    def filters(self) -> Mapping[str, Any]:
+        return {"all_tenants": 1, "tenant_id": self.client.project_id} if self.client.visiting else {}
+
+    def resource(self, record: Record) -> Resource | None:
+        if record["status"] == "DELETED":
+            return None
+        if "metadata" not in record:
+            raise Retryable(f"nova shows only part of server {record['id']}: its cell is down")
+        ref, links = self.ref(record), []
+        for attachment in record.get("os-extended-volumes:volumes_attached") or ():
+            volume = Ref("volume", attachment["id"])
+            links += [Link(ref, Tie.USES, volume), Link(ref, Tie.HOLDS, volume)]
+            if attachment.get("delete_on_termination"):
+                links.append(Link(ref, Tie.TAKES_UNLESS_SPARED, volume))
+        if record.get("image"):
+            links.append(Link(ref, Tie.USES, Ref("image", record["image"]["id"])))
+        addresses = [entry for entries in (record.get("addresses") or {}).values() for entry in entries]
+        leaving = record.get("OS-EXT-STS:task_state") == "deleting"
+        return self.build(
+            record,
+            links=tuple(links),
+            # Its user data and its admin password stay out of everything that is kept.
+            facts={key: value for key, value in record.items() if "user_data" not in key and key != "adminPass"},
+            handles=tuple(entry["addr"] for entry in addresses if entry.get("OS-EXT-IPS:type") != "floating"),
+            created_at=record["created"],
+            state="deleting" if leaving else record["status"],
+            leaving=leaving,
+            obstacle="it is locked; unlock it with `openstack server unlock`" if record.get("locked") else "",
+            markable=True,
+        )
+
+    def links(self, inventory: Inventory) -> Iterator[Link]:
+        """Nova deletes the ports that it made, even on a detach, and does not say which those are."""
+        for server in inventory.of_kind(self.name):
+            for port in inventory.targets(server.ref, Tie.USES, "port"):
+                if (
+                    made_no_earlier(port, server)
+                    and not port.description
+                    and not inventory.sources(port.ref, Tie.USES, "trunk")
+                ):
+                    yield Link(port.ref, Tie.WANTS, server.ref)
+                    if port.incidental:
+                        yield Link(server.ref, Tie.TAKES, port.ref)
+
+    def poll(self, waited: Mapping[Ref, float], resources: Sequence[Resource]) -> Iterable[Resource]:
+        if max(waited.values()) > PLAIN_POLL_SECONDS:
+            return self.reread(resources)
+        present = {record["id"] for record in self.client.pages("nova", self.path, self.collection, self.filters())}
+        return [Resource(r.provider, r.ref, state="deleting", leaving=True) for r in resources if r.id in present]
+
+    def spare(self, resource: Resource, refs: Sequence[Ref]) -> None:
+        doomed = self._doomed(resource, refs)
+        for volume in doomed:
+            self._spare_volume(f"{self.path_of(resource)}/os-volume_attachments/{segment(volume.id)}", volume)
+        for fresh in self.reread([resource]) if doomed else ():
+            if still := self._doomed(fresh, refs):
+                raise Conflict(f"volume {still[0].id} would still be deleted with it")
+
+    @staticmethod
+    def _doomed(server: Resource, refs: Sequence[Ref]) -> Sequence[Ref]:
+        return [link.target for link in server.links if link.tie is Tie.TAKES_UNLESS_SPARED and link.target in refs]
+
+    def _spare_volume(self, path: str, volume: Ref) -> None:
+        body = {"volumeAttachment": {"volumeId": volume.id, "delete_on_termination": False}}
+        for method, sent, version in (("PUT", body, SPARING_VERSION), ("DELETE", None, "2.1")):
+            try:
+                self.client.request("nova", method, path, sent, headers=nova_version(version))
+            except Retryable:
+                raise
+            except Gone:
+                return  # the read that follows tells whether it is safe
+            except CloudError as error:
+                refusal = error
+            else:
+                return
+        raise Blocked(
+            f"its delete would also remove volume {volume.id}, which must stay and cannot be detached: {refusal}"
+        )
+
+    def mark(self, resource: Resource, add: Sequence[Mark], remove: Sequence[str] = ()) -> None:
+        """In metadata, since a tag holds only 60 characters. An owner's tag is left: it names the same cluster."""
+        self.write_metadata(resource, add, remove)
+        replaced = [mark for mark in add if mark.key != marks.OWNER]
+        self.drop_tags(
+            resource, [tag for tag in outdated(resource.tags, replaced, remove) if marks.parse(tag) not in add]
+        )

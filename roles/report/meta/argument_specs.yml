@@ -1,0 +1,8 @@
+---
+argument_specs:
+  main:
+    short_description: Print a run's summary, and fail the play if the run is incomplete
+    options:
+      report_result:
+        description: The registered result of one of the collection's modules. By default C(teardown_result).
+        type: raw
