@@ -1,0 +1,75 @@
+"""The cluster that the user wants, whatever builds it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from ..core import marks
+from ..core.marks import Mark
+
+CONTROL_PLANE = "control-plane"
+DEFAULT_GROUP = "worker"
+BASTION = "bastion"
+
+
+@dataclass(frozen=True)
+class NodeGroup:
+    """Each field is filled in from the cluster's own where the group gives none. Empty means not given."""
+
+    name: str
+    count: int
+    flavor: str = ""
+    image: str = ""
+    # In GiB. Zero boots from the flavor's or the template's own disk.
+    root_volume_size: int = 0
+    root_volume_type: str = ""
+    availability_zone: str = ""
+    user_data: str = field(default="", repr=False)
+
+
+@dataclass(frozen=True)
+class ClusterSpec:
+    name: str
+    # The value of its owner mark.
+    key: str
+    control_plane: NodeGroup
+    node_groups: tuple[NodeGroup, ...]
+    bastion: NodeGroup | None = None
+    nodes_to_remove: tuple[str, ...] = ()
+    external_network: str = ""
+    fixed_network: str = ""
+    fixed_subnet: str = ""
+    subnet_cidr: str = ""
+    dns_nameservers: tuple[str, ...] = ()
+    allowed_cidrs: tuple[str, ...] = ()
+    master_lb_enabled: bool = True
+    floating_ip_enabled: bool = True
+    api_port: int = 6443
+    api_floating_ip: str = ""
+    floating_ip_pool: tuple[str, ...] = ()
+    allocate_floating_ips: bool = True
+    # The name of the user's own keypair.
+    keypair: str = ""
+    ssh_public_key: str = ""
+    ssh_user: str = ""
+    # Each is one of the backend's `retainable`.
+    retain: frozenset[str] = frozenset()
+    expires_at: datetime | None = None
+    # Every option that was given, over the template's. A backend reads its own options here.
+    options: Mapping[str, Any] = field(default_factory=dict, repr=False)
+
+    @property
+    def groups(self) -> tuple[NodeGroup, ...]:
+        return (self.control_plane, *self.node_groups, *filter(None, [self.bastion]))
+
+    def marks_for(self, role: str, retained: bool = False) -> list[Mark]:
+        """What a resource carries from the request that creates it."""
+        found = [Mark(marks.OWNER, self.key), Mark(marks.ROLE, role)]
+        return [*found, Mark(marks.RETAIN)] if retained else found
+
+    @property
+    def expiry_mark(self) -> Mark | None:
+        return Mark(marks.EXPIRES, f"{self.expires_at:%Y-%m-%dT%H:%M:%SZ}") if self.expires_at else None
