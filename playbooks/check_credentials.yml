@@ -1,0 +1,14 @@
+---
+- name: Check credentials
+  hosts: localhost
+  connection: local
+  gather_facts: false
+  environment:
+    CLUSTEROPS_DIRECTORY: "{{ '.' | realpath }}"
+  vars:
+    ansible_python_interpreter: "{{ ansible_playbook_python }}"
+    ansible_pipelining: true
+  tasks:
+    - name: Check credentials
+      ansible.builtin.import_role:
+        name: clusterops.teardown.credentials
