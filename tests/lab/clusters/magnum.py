@@ -1,0 +1,107 @@
+"""A Magnum cluster, with what each of Magnum's drivers would have made for it."""
+
+from __future__ import annotations
+
+import base64
+import secrets
+from typing import Any
+
+from tests.lab.clusters import extras
+from tests.lab.clusters.build import Build
+from tests.lab.clusters.capo import capo
+from tests.lab.clusters.made import Made, together
+from tests.support.processes import wait_until
+
+
+def template(build: Build, name: str = "kubernetes", **fields: Any) -> str:
+    body = {"name": name, "coe": "kubernetes", "image_id": "lab-image", "external_network_id": "public"}
+    body |= {"flavor_id": "small", "master_flavor_id": "small", **fields}
+    return build.rest.post("magnum", "/v1/clustertemplates", body)["uuid"]
+
+
+def read(build: Build, cluster: str) -> dict:
+    """Magnum's record, or an empty one."""
+    reply = build.rest.request("magnum", "GET", f"/v1/clusters/{cluster}")
+    assert reply.status_code in (200, 404), reply.text
+    return reply.json() if reply.ok else {}
+
+
+def wait_for(build: Build, cluster: str, status: str) -> dict:
+    def reached() -> dict | None:
+        found = read(build, cluster)
+        assert found.get("status") != "CREATE_FAILED" or status == "CREATE_FAILED", found["status_reason"]
+        return found if found.get("status") == status else None
+
+    return wait_until(reached, f"Magnum cluster {cluster} to be {status}", timeout=600, pause=0.4)
+
+
+def record(build: Build, name: str, cluster_template: str | None = None, **fields: Any) -> str:
+    """A cluster that owns nothing; its uuid."""
+    body = {"name": name, "cluster_template_id": cluster_template or template(build, f"{name}-template"), **fields}
+    made = build.rest.post("magnum", "/v1/clusters", body)["uuid"]
+    wait_for(build, made, "CREATE_COMPLETE")
+    return made
+
+
+def controller_name(build: Build, cluster: Made) -> str:
+    """What its cloud controller calls it: the `cluster` for the builders of workloads.py."""
+    found = read(build, cluster.magnum_cluster)
+    return found["stack_id"] if found["labels"]["lab_driver"] == "helm" else found["uuid"]
+
+
+def magnum(build: Build, name: str, driver: str = "capi", *, labels: dict | None = None, **shape: Any) -> Made:
+    """`driver` is capi (magnum-cluster-api), helm (magnum-capi-helm) or heat. Label magnum_cluster is the uuid.
+
+    For capi and helm, `shape` and the other labels are those of capo(); capi adds server_group.
+    For heat they are those of heat_stack().
+    """
+
+    def register(stack_id: str) -> str:
+        return record(build, name, labels={"lab_driver": driver, "lab_stack_id": stack_id, **(labels or {})})
+
+    suffix = base64.b32encode(secrets.token_bytes(8)).decode().lower()[:12]
+    own_name = f"{name[:30].lower().replace('.', '-').replace('_', '-')}-{suffix}"
+    if driver == "heat":
+        made = heat_stack(build, name, own_name, **shape)
+        return Made(made, magnum_cluster=register(made.stack))
+    stack_id = f"kube-{secrets.token_hex(3)[:5]}" if driver == "capi" else own_name
+    namespace = "magnum-system" if driver == "capi" else f"magnum-{build.project.id}"
+    uuid, made = together(lambda: register(stack_id), lambda: capo(build, stack_id, namespace, **shape))
+    if driver == "capi":
+        made["server_group"] = build.server_group(f"{stack_id}-default-worker")
+    return Made(made, magnum_cluster=uuid)
+
+
+def heat_stack(build: Build, name: str, stack_name: str, *, router: bool = True, servers: bool = True) -> Made:
+    """Labels: stack, network, subnet, master_port; master; and with a router: router, router_port, api_floating_ip."""
+
+    def part(kind: str, depends_on: tuple[str, ...] = (), **properties: Any) -> dict:
+        return {"type": f"OS::{kind}", "properties": properties, "depends_on": list(depends_on)}
+
+    network, subnet, port = ({"get_resource": label} for label in ("network", "subnet", "master_port"))
+    parts = {
+        "network": part("Neutron::Net", name=name),
+        "subnet": part("Neutron::Subnet", network=network, cidr="10.0.0.0/24", enable_dhcp=False),
+        "master_port": part("Neutron::Port", network=network, fixed_ips=[{"subnet": subnet}]),
+    }
+    if servers:
+        machine = {"name": f"{stack_name}-master-0", "flavor": "small", "image": "lab-image"}
+        parts["master"] = part("Nova::Server", networks=[{"port": port}], **machine)
+    if router:
+        parts["router"] = part("Neutron::Router", external_gateway_info={"network": "public"})
+        parts["router_port"] = part("Neutron::RouterInterface", router={"get_resource": "router"}, subnet=subnet)
+        parts["api_floating_ip"] = part(
+            "Neutron::FloatingIP", ("router_port",), floating_network="public", port_id=port
+        )
+    stack = extras.stack(build, stack_name, parts)
+    made = Made(extras.stack_resources(build, stack), stack=stack)
+    if router:
+        path = f"/v2.0/ports?device_id={made.router}&network_id={made.network}"
+        made["router_port"] = build.rest.list("neutron", path, "ports")[0]["id"]
+    return made
+
+
+def credential(build: Build, cluster: str, driver: str = "capi") -> str:
+    """The application credential that a Cluster API driver makes for the cluster of this uuid."""
+    name = cluster if driver == "capi" else f"magnum-{cluster}-{secrets.token_hex(4)}"
+    return extras.application_credential(build, name, description=f"Magnum cluster ({cluster})")["id"]
