@@ -26,7 +26,12 @@ def _pattern(template: str) -> re.Pattern[str]:
     return re.compile("".join(parts))
 
 
-_ROUTES = [(name, method["httpMethod"], _pattern(method["path"])) for name, method in METHODS.items()]
+# A path with {+name} matches anything, so those are tried last.
+_ROUTES = [
+    (name, method["httpMethod"], _pattern(method["path"]))
+    for name, method in sorted(METHODS.items(), key=lambda item: "{+" in item[1]["path"])
+    if name.split(".")[0] in ("changes", "managedZones", "projects", "resourceRecordSets")
+]
 
 
 def route(verb: str, path: str) -> tuple[str, dict[str, str]] | None:

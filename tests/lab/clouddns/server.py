@@ -51,7 +51,8 @@ class CloudDns(ThreadingHTTPServer):
             self.violations.append(f"no method is {verb} {url.path}")
             raise ApiError(404, "notFound", "Not Found")
         method, path = routed
-        call = Call(method, path, dict(parse_qsl(url.query)), json.loads(content) if content else None)
+        body = json.loads(content, object_hook=_numeric_ttl) if content else None
+        call = Call(method, path, dict(parse_qsl(url.query)), body)
         if self.validate:
             faults = discovery.query_faults(method, call.query) + discovery.body_faults(method, "request", call.body)
             self.violations += faults
@@ -69,6 +70,11 @@ class CloudDns(ThreadingHTTPServer):
         if self.validate:
             self.violations += discovery.body_faults(method, "response", reply)
         return reply
+
+
+def _numeric_ttl(fields: dict[str, Any]) -> dict[str, Any]:
+    """Google's JSON takes a quoted number, and its client library sends the TTL so."""
+    return {**fields, "ttl": int(fields["ttl"])} if str(fields.get("ttl")).isdigit() else fields
 
 
 class _Handler(BaseHTTPRequestHandler):

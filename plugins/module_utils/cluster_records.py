@@ -1,0 +1,44 @@
+"""The two states of dns_cluster_records."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from .connections import build_providers, choose_providers, connected
+from .core.provider import Context
+from .core.report import Report
+from .core.text import printable
+from .dns.kinds import KIND_NAMES
+from .dns.publish import Publication, Publisher
+from .dns.record_kind import Records
+from .module import Module
+from .teardown import tear_down
+
+PROVIDERS = ("openstack", "clouddns")
+
+
+def remove(context: Context, progress: Callable[[str], None] = lambda line: None) -> Report:
+    """All else is surveyed too: whose a record is depends on whose its address is."""
+    return tear_down(context, PROVIDERS, progress, scope=lambda resource, survey: resource.kind in KIND_NAMES)
+
+
+def publish(context: Context) -> Publication:
+    publisher = Publisher(context)
+    if not publisher.has_work or Records.name in context.request.skip_kinds:
+        return publisher.result
+    choice = choose_providers(context.request.options, PROVIDERS)
+    publisher.result.warnings += choice.warnings
+    with connected(build_providers(choice.specs, context)) as providers:
+        kinds = [kind for provider in providers for kind in provider.kinds]
+        return publisher.run([kind.backend for kind in kinds if isinstance(kind, Records)])
+
+
+def exit_with_publication(module: Module, publication: Publication) -> None:
+    result: dict[str, object] = {"changed": bool(publication.edits), "records": publication.records}
+    if module._diff:
+        result["diff"] = publication.as_diff()
+    for warning in publication.warnings:
+        module.warn(printable(warning))
+    if publication.failures:
+        module.fail_json(msg=printable(f"Not every record was published. {' '.join(publication.failures)}"), **result)
+    module.exit_json(**result)

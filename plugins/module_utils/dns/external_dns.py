@@ -1,0 +1,77 @@
+"""external-dns's TXT registry: the owner in a value, and the record that a mark's name stands for."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from . import txt
+
+# Owner ids that any cluster may have.
+GENERIC_OWNERS = frozenset({"", "default", "kubernetes"})
+TYPES = ("a", "aaaa", "cname", "ns", "mx", "ptr", "srv", "naptr", "txt", "dname")
+_TEMPLATE = "%{record_type}"
+
+
+def owner(value: str) -> str | None:
+    """None for a value that is no registry entry; empty for an entry that names no owner."""
+    if "heritage=external-dns" not in txt.unquote(value):
+        return None
+    pairs = txt.pairs(value)
+    if not pairs:
+        return ""
+    return pairs.get("external-dns/owner", "") if pairs.get("heritage") == "external-dns" else None
+
+
+@dataclass(frozen=True)
+class Reading:
+    name: str
+    type: str | None  # None in the old format, which does not say
+
+
+@dataclass(frozen=True)
+class Naming:
+    """The three options of external-dns that shape a mark's name. DNS does not record them."""
+
+    prefix: str = ""
+    suffix: str = ""
+    wildcard: str = ""
+
+    def readings(self, mark: str) -> list[Reading]:
+        """What the name can stand for, the reading that external-dns takes first."""
+        found = []
+        templated = _TEMPLATE in self.prefix + self.suffix
+        for kind in (*TYPES, ""):
+            prefix, suffix = (affix.replace(_TEMPLATE, kind) for affix in (self.prefix, self.suffix))
+            if name := _strip(mark, f"{prefix}{kind}-" if kind and not templated else prefix, suffix):
+                found.append(Reading(name, kind.upper() or None))
+        return found
+
+    def names_for(self, reading: Reading) -> Iterator[str]:
+        """The record names whose mark reads so: a replaced wildcard looks like any other label."""
+        yield reading.name
+        host, _, rest = reading.name.partition(".")
+        if host == self.wildcard:
+            yield f"*.{rest}"
+
+
+def _strip(mark: str, prefix: str, suffix: str) -> str | None:
+    if not mark.startswith(prefix):
+        return None
+    labels = mark[len(prefix) :].split(".")
+    width = suffix.count(".") + 1
+    head, rest = ".".join(labels[:width]), labels[width:]
+    host = head.removesuffix(suffix)
+    if not (head.endswith(suffix) and host and rest) or "." in host:
+        return None
+    return ".".join([host, *rest])
+
+
+def lookalikes(mark: str) -> Iterator[str]:
+    """Names that the mark could stand for under options that nobody gave us. Never evidence, only a warning."""
+    labels = mark.split(".")
+    for at, label in enumerate(labels[:-1][:2]):  # a prefix may end in a dot
+        words = [match.span() for match in re.finditer("[^-_]+", label)]
+        hosts = {label[start:end] for start, _ in words for _, end in words if start < end}
+        yield from (".".join([host, *labels[at + 1 :]]) for host in hosts)

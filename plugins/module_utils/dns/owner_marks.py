@@ -1,0 +1,130 @@
+"""Joins the owner marks in TXT records, ours and external-dns's, to the records that they stand for."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from . import external_dns, own_mark
+from .external_dns import Naming, Reading
+from .model import Key, RecordSet, Zone
+from .own_mark import OwnMark
+
+# An old mark names no type. These are the types that external-dns managed by default; an MX beside them is a person's.
+_OLD_FORMAT_TYPES = ("A", "CNAME")
+
+
+@dataclass(eq=False)
+class OwnerMark:
+    """One value of a TXT set."""
+
+    holder: RecordSet
+    value: str
+    owner: str
+    own: OwnMark | None = None  # None for external-dns's
+    old_format: bool = False
+    covers: list[RecordSet] = field(default_factory=list)
+    may_cover: list[RecordSet] = field(default_factory=list)
+
+    def __str__(self) -> str:
+        return f"TXT {self.holder.name} says {'cluster-owner' if self.own else 'external-dns/owner'}={self.owner}"
+
+
+def read_marks(holder: RecordSet) -> list[OwnerMark]:
+    marks = []
+    for value in holder.values if holder.type == "TXT" else ():
+        if (owner := external_dns.owner(value)) is not None:
+            marks.append(OwnerMark(holder, value, owner))
+        elif own := OwnMark.read(value):
+            marks.append(OwnerMark(holder, value, own.cluster, own))
+    return marks
+
+
+class OwnerMarks:
+    def __init__(self, records: Iterable[RecordSet], naming: Naming) -> None:
+        self._naming = naming
+        self._at: dict[tuple[str, str], list[RecordSet]] = defaultdict(list)
+        self._zones_at: dict[str, set[Zone]] = defaultdict(set)
+        self.all: list[OwnerMark] = []
+        for record in records:
+            self._zones_at[record.zone.apex].add(record.zone)
+            marks = read_marks(record)
+            self.all += marks
+            only_marks = marks and len(marks) == len(record.values)
+            if not only_marks and not record.is_zones_own:
+                self._at[record.zone.id, record.name].append(record)
+        self._on: dict[Key, list[OwnerMark]] = defaultdict(list)
+        self._near: dict[Key, list[OwnerMark]] = defaultdict(list)
+        for mark in self.all:
+            self._join(mark)
+            for record in mark.covers:
+                self._on[record.key].append(mark)
+        for mark in self.all:
+            if not mark.covers and not mark.own:
+                mark.may_cover += self._lookalikes(mark)
+            mark.may_cover = [record for record in dict.fromkeys(mark.may_cover) if record.key not in self._on]
+            for record in mark.may_cover:
+                self._near[record.key].append(mark)
+
+    def on(self, record: RecordSet) -> list[OwnerMark]:
+        """The marks that decide: where both formats are present, the new one."""
+        marks = self._on.get(record.key, [])
+        superseded = any(not mark.own and not mark.old_format for mark in marks)
+        return [mark for mark in marks if not (superseded and mark.old_format)]
+
+    def near(self, record: RecordSet) -> list[OwnerMark]:
+        """For a record with no mark, those that may be meant for it."""
+        return self._near.get(record.key, [])
+
+    def _records(self, zone: Zone, name: str) -> list[RecordSet]:
+        if found := self._at.get((zone.id, name)):
+            return found
+        # The new-format mark of a zone's apex lies in the parent zone.
+        children = [child for child in self._zones_at.get(name, ()) if child.private == zone.private]
+        return self._at.get((children[0].id, name), []) if len(children) == 1 and name != zone.apex else []
+
+    def _join(self, mark: OwnerMark) -> None:
+        zone = mark.holder.zone
+        if mark.own:
+            if target := own_mark.target(mark.holder.name):
+                mark.covers = [r for r in self._at.get((zone.id, target[0]), []) if r.type == target[1]]
+            return
+        # A mark that lacks the given affix is from before it was set, or from another external-dns.
+        plain = Naming(wildcard=self._naming.wildcard)
+        readings = self._naming.readings(mark.holder.name) or plain.readings(mark.holder.name)
+        for reading in readings:
+            exact, possible = self._candidates(zone, reading)
+            if reading is readings[0] and len({record.name for record in exact}) == 1:
+                mark.covers, mark.old_format = exact, reading.type is None
+            else:
+                mark.may_cover += exact
+            mark.may_cover += possible
+
+    def _candidates(self, zone: Zone, reading: Reading) -> tuple[list[RecordSet], list[RecordSet]]:
+        there = [record for name in self._naming.names_for(reading) for record in self._records(zone, name)]
+        if reading.type is None:
+            others = [record for record in there if record.type not in (*_OLD_FORMAT_TYPES, "AAAA", "TXT")]
+            return [record for record in there if record.type in _OLD_FORMAT_TYPES], others
+        exact = [record for record in there if record.type == reading.type]
+        hosts = [record for record in there if record.type in _OLD_FORMAT_TYPES]
+        if reading.type == "TXT" and hosts and not self._naming.prefix:
+            # `txt-` is also a favourite prefix, and then the mark is the host's and the TXT set a person's.
+            return [], exact + hosts
+        return exact, []
+
+    @cached_property
+    def _unmarked(self) -> set[str]:
+        return {record.name for there in self._at.values() for record in there if record.key not in self._on}
+
+    def _lookalikes(self, mark: OwnerMark) -> list[RecordSet]:
+        zone, name = mark.holder.zone, mark.holder.name
+        wildcard = "*." + name.partition(".")[2]
+        hosts = [host for host in (wildcard, *external_dns.lookalikes(name)) if host in self._unmarked]
+        return [
+            record
+            for host in sorted(hosts)
+            for record in self._at.get((zone.id, host), [])
+            if record.type in _OLD_FORMAT_TYPES or (record.type == "AAAA" and "aaaa" in name)
+        ]

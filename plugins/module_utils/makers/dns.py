@@ -1,0 +1,47 @@
+"""Owner marks on DNS zones and records, and what the record logic has ruled for the wanted cluster."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ..core.cluster import OUR_MAKER, Cluster
+from ..core.findings import Caveat, Claim, Doubt, Finding, Inherit, Keep, Mention, Sight
+from ..core.model import Ref
+from ..dns import owners
+from ..dns.entries import RECORD, ZONE, Entry
+from ..dns.owners import Owner
+from ..dns.settings import Settings
+
+
+def dns(sight: Sight) -> Iterator[Finding]:
+    zones = sight.inventory.of_kind(ZONE)
+    for resource in zones:
+        zone = resource.facts["dns"]
+        # Our own mark on a zone is read like that on any other resource.
+        labels = [owner for owner in owners.of_zone(zone) if owner.maker != OUR_MAKER]
+        shared = owners.of_zone(zone, "shared")
+        yield from (_naming(resource.ref, owner) for owner in (*labels, *shared) if not owner.generic)
+        yield from (Keep(resource.ref, owner.evidence) for owner in shared)
+    for resource in sight.inventory.of_kind(RECORD):
+        yield from _record(resource.ref, resource.facts["dns"])
+    settings = Settings.parse(sight.request)
+    if not zones and (settings.domain or settings.names or settings.zone):
+        yield Caveat("No DNS zone was listed, so cluster_domain, dns_names and dns_zone led to no record.")
+
+
+def _record(ref: Ref, entry: Entry) -> Iterator[Finding]:
+    yield from (_naming(ref, owner) for owner in entry.owners if not owner.generic)
+    if entry.ruling and entry.cluster:
+        evidence = f"{entry.record.type} in zone {entry.record.zone}: {entry.ruling.evidence}"
+        if entry.ruling.doubt:
+            yield Doubt(ref, evidence, entry.ruling.doubt)
+        else:
+            yield Claim(ref, entry.cluster, evidence, entry.via)
+    if entry.covers and not (entry.ruling and not entry.ruling.doubt):
+        yield Inherit(ref, entry.covers, f"TXT in zone {entry.record.zone}: the owner mark of a record of the cluster")
+
+
+def _naming(ref: Ref, owner: Owner) -> Finding:
+    if owner.is_full_key:
+        return Claim(ref, Cluster.from_key(owner.name), owner.evidence)
+    return Mention(ref, owner.name, owner.evidence, by_name=owner.by_name, maker=owner.maker)

@@ -1,0 +1,34 @@
+"""Google Cloud DNS's line in the registry."""
+
+from __future__ import annotations
+
+from ...core.provider import ProviderSpec
+from ...dns.kinds import KIND_NAMES
+from ...dns.settings import OPTIONS
+from .backend import NAME
+from .provider import CloudDnsProvider
+
+SPEC = ProviderSpec(
+    name=NAME,
+    build=CloudDnsProvider,
+    options={
+        "dns_project": {"type": "str"},
+        "dns_endpoint": {"type": "str"},
+        "dns_auth_kind": {"type": "str", "choices": ["serviceaccount", "accesstoken", "application"]},
+        "dns_service_account_file": {"type": "path"},
+        "dns_service_account_contents": {"type": "json", "no_log": True},
+        "dns_access_token": {"type": "str", "no_log": True},
+        "dns_validate_certs": {"type": "bool", "default": True},
+        "dns_ca_cert": {"type": "path"},
+    },
+    named_by=("dns_project", "dns_service_account_file", "dns_service_account_contents", "dns_access_token"),
+    # Not GOOGLE_APPLICATION_CREDENTIALS: many machines set it for other tools.
+    environment=(
+        "GCP_SERVICE_ACCOUNT_FILE",
+        "GCP_SERVICE_ACCOUNT_CONTENTS",
+        "GCP_ACCESS_TOKEN",
+        "GCE_CREDENTIALS_FILE_PATH",
+    ),
+    kind_names=KIND_NAMES,
+    teardown_options=OPTIONS,
+)

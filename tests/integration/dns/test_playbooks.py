@@ -1,0 +1,53 @@
+"""DNS through the real playbooks, and the molecule scenario."""
+
+from __future__ import annotations
+
+import json
+
+from tests.integration.dns.hosts import registry
+
+PROD = "prod.example.test"
+
+
+def test_delete_cluster_with_dns_alone_cleans_up_after_kops(google, clouddns, playbook):
+    zone = clouddns.zone("example.test")
+    clouddns.add(zone, f"api.dev.{PROD}", "A", "192.0.2.2")
+    theirs = clouddns.records(zone)
+    for host in ("api", "api.internal", "bastion", "kops-controller.internal"):
+        clouddns.add(zone, f"{host}.{PROD}", "A", "203.0.113.123")
+    clouddns.add(zone, f"api.{PROD}", "TXT", registry(f"kops-{PROD}"))
+    arguments = ["-e", f"cluster_name={PROD}", "-e", f"dns_project={google.project.name}"]
+    awx = {"GCP_AUTH_KIND": "serviceaccount", "GCP_SERVICE_ACCOUNT_FILE": google.key_path}
+
+    run = playbook("delete_cluster.yml", args=arguments, env=awx, dns_endpoint=google.server.url)
+
+    assert (run.rc, run.changed) == (0, 1)
+    assert clouddns.records(zone) == theirs
+    assert run.report["summary"]["deleted"] == 5
+    assert f"api.internal.{PROD}" in run.output
+
+
+def test_a_key_given_as_a_variable_is_never_shown_and_masks_nothing_else(google, clouddns, playbook):
+    clouddns.zone("example.test")
+    key = google.account.key_file()
+    task = {"cluster_name": PROD, "dns_endpoint": google.server.url, "dns_service_account_contents": "{{ key }}"}
+    tasks = [{"clusterops.teardown.dns_cluster_records": {**task, "state": "absent"}}]
+
+    run = playbook.tasks(tasks, key=key, verbosity=3)
+
+    assert run.rc == 0
+    assert key["private_key"].splitlines()[1] not in run.output
+    assert f'"project": "{google.project.name}"' in run.output
+
+
+def test_the_molecule_scenario_on_both_back_ends(clouddns, designate, base, molecule):
+    hosts = {host: host.zone(base) for host in (clouddns, designate)}
+    neighbours = {host: host.published(zone, f"api.oak.{base}", "oak") for host, zone in hosts.items()}
+    variables = {**clouddns.variables, **designate.variables, "cluster_domain": f"elm.{base}"}
+
+    run = molecule("dns", env={**designate.proxy.env, "DNS_LAB": json.dumps(variables)})
+
+    assert run.rc == 0
+    for host, zone in hosts.items():
+        assert host.writes()
+        assert host.records(zone).keys() == neighbours[host]
