@@ -2,10 +2,42 @@
 requires_ansible: ">=2.17.0"
 action_groups:
   openstack:
+    - cluster_info
+    - cluster_infrastructure
+    - cluster_retain
     - cluster_teardown
+    - creds_check
+    - dns_cluster_records
     - floating_ip_release
+    - magnum_cluster
+    - magnum_cluster_info
+    - magnum_cluster_template
+    - magnum_nodegroup
+  clouddns:
+    - cluster_info
+    - cluster_retain
+    - cluster_teardown
+    - creds_check
+    - dns_cluster_records
+  vsphere:
+    - cluster_info
+    - cluster_infrastructure
+    - cluster_retain
+    - cluster_teardown
+    - creds_check
+  kubernetes:
+    - cluster_addon
+    - cluster_info
+    - cluster_retain
+    - cluster_teardown
+    - creds_check
 plugin_routing:
   modules:
-    cluster_teardown: &shows_progress
+    cluster_addon: &shows_progress
       action_plugin: clusterops.teardown.progress
+    cluster_infrastructure: *shows_progress
+    cluster_teardown: *shows_progress
+    dns_cluster_records: *shows_progress
     floating_ip_release: *shows_progress
+    magnum_cluster: *shows_progress
+    magnum_nodegroup: *shows_progress

@@ -70,7 +70,9 @@ class Module(AnsibleModule):
         return value
 
     def context(self, needs_name: bool = True) -> Context:
-        return Context.start(Request.parse(with_metadata(self.params), self.check_mode, needs_name), self.progress.abandoned)
+        return Context.start(
+            Request.parse(with_metadata(self.params), self.check_mode, needs_name), self.progress.abandoned
+        )
 
     @contextmanager
     def failing_cleanly(self) -> Iterator[None]:

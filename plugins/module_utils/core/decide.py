@@ -131,7 +131,7 @@ class _Judge:
             supplied = self.belongings.supplied.get(link.source)
             if supplied and ref in supplied.lets_go:
                 continue
-            if (link.tie in KEEPING_TIES and self._stays(link.source)) or (link.tie in KEEPING_TIES and self._unseen(link.source)):
+            if link.tie in KEEPING_TIES and (self._stays(link.source) or self._unseen(link.source)):
                 yield "needed by", link.source
             elif link.tie is Tie.HOLDS and link.source not in self.inventory:
                 yield "attached to", link.source

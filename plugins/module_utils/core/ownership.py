@@ -142,7 +142,11 @@ class Ownership:
                 )
             return []
         # On another cluster's network, only what it serves keeps it from being in doubt.
-        via = (users[key],) if places and key not in places else ()
+        via: tuple[Ref, ...] = (users[key],) if places and key not in places else ()
+        cluster = self.clusters[key]
+        if cluster.id and mention.name != cluster.name:
+            # Only the cluster's record ties an id to the name that the user gives.
+            via += tuple(ref for ref in cluster.via if ref != mention.ref)
         rivals = [self._linked(mention, rival, ref) for rival, ref in users.items() if rival != key]
         return [Proof(key, mention.evidence, via), *rivals]
 

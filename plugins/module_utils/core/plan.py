@@ -267,7 +267,8 @@ class _Planner:
         for controller in [step for step in self.steps.values() if step.action is Action.DELETE]:
             links = [link for link in self.inventory.links_from(controller.resource.ref) if link.tie is Tie.GOVERNS]
             steps = [step for link in links if (step := self._acting_on(link.target))]
-            for step in steps:
+            stamps = [step for step in self.steps.values() if step.action is Action.MARK] if links else []
+            for step in (*stamps, *steps):
                 if step.action is not Action.DELETE and not self._leads_to(controller, step):
                     self._sequence(step, controller)
                 if step.spare:

@@ -37,6 +37,8 @@ def read(sight: Sight) -> Iterator[Finding]:
     warns = sight.request.check_mode and not sight.request.options.get("workload_kubeconfig")
     for resource in sight.inventory:
         pool = _POOL_DESCRIPTION.fullmatch(resource.description)
+        if pool and resource.ref in sight.spoken_for and not marks.values(resource, marks.OWNER):
+            continue  # the pool itself was read, and its policy is to delete this address with its machine
         reason = (
             f"it belongs to IP pool {pool[1]}"
             if pool

@@ -13,7 +13,7 @@ from ..core.model import Resource, Tie
 
 # A bare name on one of these is a cluster in its own right. On anything else, such as a DNS record
 # or an image, it may as well be an addition to another maker's cluster of that name.
-_FOUNDING_KINDS = frozenset({"network", "router", "server", "vm", "vm_folder"})
+_FOUNDING_KINDS = frozenset({"network", "router", "server", "vm", "folder"})
 _HASH_NAMED_KINDS = ("keypair", "server_group")
 
 

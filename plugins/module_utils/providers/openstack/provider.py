@@ -9,15 +9,16 @@ from ...core.plan import Plan
 from ...core.provider import Context, Provider, Rights
 from ...core.survey import Survey
 from ...core.text import clean
+from ...dns.kinds import dns_kinds
 from .client import Client
+from .designate import Designate
 from .kinds import KINDS
-from .rest import PROVIDER, RestKind
+from .rest import PROVIDER
 from .rights import prove_rights
 
 
 class OpenStack(Provider):
     name = PROVIDER
-    kinds: tuple[RestKind, ...] = ()
 
     def __init__(self, context: Context, client: Client | None = None) -> None:
         """A `client` that is given is already connected."""
@@ -31,7 +32,9 @@ class OpenStack(Provider):
         self._choose_kinds()
 
     def _choose_kinds(self) -> None:
-        self.kinds = tuple(kind(self.client) for kind in KINDS if self.client.has(kind.service))
+        self._rest_kinds = [kind(self.client) for kind in KINDS if self.client.has(kind.service)]
+        designate = dns_kinds(Designate(self.client), self.context) if self.client.has("designate") else []
+        self.kinds = (*self._rest_kinds, *designate)
 
     def place(self) -> Mapping[str, str]:
         region = self.client.login.region
@@ -54,9 +57,9 @@ class OpenStack(Provider):
         return prove_rights(self.client)
 
     def relate(self, survey: Survey) -> Iterator[Link]:
-        for kind in self.kinds:
+        for kind in self._rest_kinds:
             yield from kind.relate(survey)
 
     def vet(self, survey: Survey, plan: Plan) -> None:
-        for kind in self.kinds:
+        for kind in self._rest_kinds:
             kind.vet(survey, plan)

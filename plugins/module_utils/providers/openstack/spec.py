@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from ...core.provider import ProviderSpec
+from ...dns.kinds import KIND_NAMES as DNS_KIND_NAMES
+from ...dns.settings import OPTIONS as DNS_OPTIONS
 from .kinds import KINDS
 from .provider import OpenStack
 
@@ -25,5 +27,6 @@ SPEC = ProviderSpec(
     },
     named_by=("openstack_cloud", "openstack_auth", "openstack_config_file", "openstack_project"),
     environment=("OS_CLOUD", "OS_AUTH_URL", "OS_CLIENT_CONFIG_FILE"),
-    kind_names=frozenset(kind.name for kind in KINDS),
+    kind_names=frozenset(kind.name for kind in KINDS) | DNS_KIND_NAMES,
+    teardown_options=DNS_OPTIONS,
 )

@@ -1,0 +1,64 @@
+"""The engine run in the test's own process, which saves Ansible's start-up, and clusters to run it on."""
+
+import hashlib
+
+from ansible_collections.clusterops.teardown.plugins.module_utils.address_release import release_addresses
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.provider import Context
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.request import Request
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.summary import summary_lines
+from ansible_collections.clusterops.teardown.plugins.module_utils.teardown import tear_down
+from tests.lab.clusters.capo import capo
+from tests.lab.clusters.workloads import csi_snapshot, csi_volume, route, service
+
+
+class Result:
+    def __init__(self, report):
+        self.report, self.complete, self.changed = report, report.complete, report.changed
+        self.entries = {entry.id: entry for entry in report.entries}
+        self.outcomes = {entry.id: entry.outcome.value for entry in report.entries}
+        print("\n".join(summary_lines(report)))
+
+    def having(self, outcome):
+        return {key for key, value in self.outcomes.items() if value == outcome}
+
+    def reason(self, resource_id):
+        return self.entries[resource_id].reason
+
+
+def _context(options, check):
+    defaults = {"openstack_cloud": "lab", "teardown_timeout": 400}
+    return Context.start(Request.parse({**defaults, **options}, check, needs_name=False))
+
+
+def delete(name="prod", check=False, **options):
+    return Result(tear_down(_context({"cluster_name": name, **options}, check), progress=print))
+
+
+def preview(name="prod", **options):
+    return delete(name, check=True, **options)
+
+
+def release(check=False, **options):
+    return Result(release_addresses(_context(options, check)))
+
+
+def small(build, name="prod", namespace="default", **options):
+    """A cluster of one port on a network: the least that shows most things."""
+    cheap = {"servers": False, "api_load_balancer": False, "api_floating_ip": False, "router": False}
+    return capo(build, name, namespace, **{**cheap, "security_groups": False, **options})
+
+
+def full(build, name="prod", **options):
+    """One of every kind that Cluster API and a running cluster make."""
+    made = capo(build, name, workers=1, bastion=True, root_volumes=True, trunks=True, **options)
+    nodes = [made.cp_0_port, made.worker_0_port]
+    made.update(service(build, name, made.subnet, node_ports=nodes, security_group=True).prefixed("web"))
+    route(build, made.router, made.worker_0_port)
+    made["volume"] = csi_volume(build, name, attached_to=made.worker_0)
+    made["snapshot"] = csi_snapshot(build, name, made.volume)
+    made["image"] = build.image(f"{name}-node", tags=[f"cluster-owner={name}"])
+    return made
+
+
+def hashed(project, cluster, purpose):
+    return f"{cluster}-{purpose}-{hashlib.sha256(f'{project.id}/{cluster}'.encode()).hexdigest()[:12]}"
