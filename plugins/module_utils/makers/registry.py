@@ -3,14 +3,45 @@
 from __future__ import annotations
 
 from ..core.findings import Maker
-from . import capo, cinder_csi, cloud_controller, keep_marks, openstack_parts, own
+from . import (
+    barbican,
+    capo,
+    cinder_csi,
+    cloud_controller,
+    clusterops_vsphere,
+    heat,
+    keep_marks,
+    kops,
+    manila_csi,
+    openshift,
+    openshift_vsphere,
+    openstack_parts,
+    own,
+    vsphere_csi,
+)
+from .cluster_addons import cluster_addons
+from .cluster_api import cluster_objects
+from .dns import dns
+from .workload_keeps import workload_keeps
 
 MAKERS: tuple[Maker, ...] = (
     own.stamps,
+    clusterops_vsphere.read,
+    openshift_vsphere.read,
+    openshift.read,
+    kops.read,
+    cluster_objects,
     capo.read,
     cloud_controller.read,
     cinder_csi.read,
+    manila_csi.read,
+    barbican.read,
+    heat.read,
+    cluster_addons,
     own.names,
     openstack_parts.read,
+    vsphere_csi.read,
+    dns,
+    workload_keeps,
     keep_marks.read,
 )
