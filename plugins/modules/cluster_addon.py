@@ -1,5 +1,7 @@
 #!/usr/bin/python
+# Copyright (c) The clusterops.teardown maintainers
 # GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+# SPDX-License-Identifier: GPL-3.0-or-later
 
 from __future__ import annotations
 
@@ -13,18 +15,14 @@ description:
   - The workload Cluster cannot own an object in another namespace, so garbage collection never removes it.
   - With O(state=absent) the module removes our add-ons and Nutanix's autoscaler, and waits until they and their
     children are gone. One that also serves another cluster stays.
+  - In diff mode, chart values and manifests show as digests, since they may hold secrets.
 author:
-  - The clusterops.teardown contributors
+  - The clusterops.teardown maintainers (!UNKNOWN)
 extends_documentation_fragment:
+  - clusterops.teardown.common.attributes
+  - clusterops.teardown.common.run
   - clusterops.teardown.kubernetes
   - clusterops.teardown.kubernetes.controllers
-attributes:
-  check_mode:
-    description: Can predict its changes without making them.
-    support: full
-  diff_mode:
-    description: Shows what changes. Chart values and manifests show as digests.
-    support: full
 options:
   cluster_name:
     description: The workload cluster that the add-on works for. It must not be empty.
@@ -83,14 +81,6 @@ options:
   report_path:
     description: Where to write the report, with O(state=absent).
     type: path
-  teardown_timeout:
-    description: Seconds for the whole run.
-    type: int
-    default: 1800
-  teardown_concurrency:
-    description: Requests in flight.
-    type: int
-    default: 16
 """
 
 EXAMPLES = r"""

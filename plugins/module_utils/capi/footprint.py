@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ..core.inventory import Inventory
-from ..core.model import Ref, Resource, Tie
+from ..core.model import Link, Ref, Resource, Tie
 from . import names
 from .fields import dig, each
 
@@ -132,7 +132,7 @@ class _Reader:
             else:
                 found.supplied[ref] = f"it returns to {pool.name}"
 
-    def _holders(self, ref: Ref) -> list:
+    def _holders(self, ref: Ref) -> list[Link]:
         return [link for link in self.inventory.links_to(ref) if link.tie is Tie.HOLDS]
 
     def _vm(self, found: Footprint, part: Resource) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 from ..capi import names
 from ..capi.fields import dig
@@ -24,7 +25,8 @@ def identity(namespace: str, name: str, known: Mapping[str, Cluster], infrastruc
 
 def identity_of(cluster: Resource, known: Mapping[str, Cluster]) -> Cluster:
     infrastructure = dig(cluster.facts, "spec.infrastructureRef.kind") or ""
-    return identity(cluster.facts["namespace"], cluster.facts["name"], known, infrastructure)
+    found = identity(cluster.facts["namespace"], cluster.facts["name"], known, infrastructure)
+    return found if found.id else replace(found, via=(cluster.ref,))
 
 
 def cluster_objects(sight: Sight) -> Iterator[Finding]:

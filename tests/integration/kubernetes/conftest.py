@@ -4,6 +4,7 @@ import os
 
 import pytest
 
+from tests.lab.clouddns.fixtures import clouddns_server, google  # noqa: F401
 from tests.lab.kubernetes.fixtures import (  # noqa: F401
     control_plane,
     management,

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import json
 import secrets
-import socket
+import signal
 import subprocess
-import time
 from collections.abc import Callable
 from pathlib import Path
 
@@ -15,6 +14,8 @@ import trustme
 from tests.lab.kubernetes import crds
 from tests.lab.kubernetes.api import ADMIN, USERS, ApiServer
 from tests.lab.kubernetes.install import program
+from tests.support import processes
+from tests.support.processes import free_port
 
 LOOPBACK = "127.0.0.1"
 AUDIT_POLICY = {
@@ -25,12 +26,6 @@ AUDIT_POLICY = {
         {"level": "Metadata", "users": ["operator", "limited"], "verbs": ["create", "update", "patch", "delete"]}
     ],
 }
-
-
-def free_port() -> int:
-    with socket.socket() as probe:
-        probe.bind((LOOPBACK, 0))
-        return probe.getsockname()[1]
 
 
 class ControlPlane:
@@ -118,20 +113,17 @@ class ControlPlane:
 
     def stop(self) -> None:
         for process in reversed(self.processes.values()):
-            process.kill()  # the data is thrown away, and a graceful stop takes seconds
-            process.wait()
+            processes.stop(process, signal.SIGKILL)  # the data is thrown away, and a graceful stop takes seconds
 
     def _spawn(self, name: str, command: str, flags: dict[str, object]) -> None:
         arguments = [program(command), *(f"--{flag}={value}" for flag, value in flags.items())]
-        with (self.directory / f"{name}.log").open("wb") as log:
-            self.processes[name] = subprocess.Popen(arguments, cwd=self.directory, env={}, stdout=log, stderr=log)
+        self.processes[name] = processes.start(arguments, self.directory / f"{name}.log", {}, self.directory)
 
     def _wait(self, condition: Callable[[], bool], what: str) -> None:
-        deadline = time.monotonic() + 300
-        while not condition():
+        def reached() -> bool:
             for name, process in self.processes.items():
                 if process.poll() is not None:
                     raise RuntimeError(f"{name} ended:\n{(self.directory / f'{name}.log').read_text()[-2000:]}")
-            if time.monotonic() > deadline:
-                raise TimeoutError(f"Gave up waiting for {what}; the logs are in {self.directory}.")
-            time.sleep(0.2)
+            return condition()
+
+        processes.wait_until(reached, f"{what} (the logs are in {self.directory})")

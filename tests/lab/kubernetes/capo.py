@@ -1,0 +1,92 @@
+"""Plays Cluster API Provider OpenStack against the real OpenStack lab: its records, and how it deletes."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from tests.lab.clusters.made import Made
+from tests.lab.kubernetes.api import Object
+from tests.lab.kubernetes.world import Management
+from tests.lab.openstack.project import Project
+
+
+class Capo:
+    """It knows no retain marks. `refused` holds each delete that the cloud turned down, as (path, status)."""
+
+    def __init__(self, management: Management, project: Project) -> None:
+        self.management, self.project = management, project
+        self.refused: list[tuple[str, int]] = []
+        management.controller.cleanup.update(
+            OpenStackMachine=self._delete_machine, OpenStackCluster=self._delete_cluster
+        )
+
+    def record(self, made: Made, namespace: str, name: str = "elm", **spec: Any) -> Object:
+        """The Cluster for what `made` holds. As with a ClusterClass, its OpenStackCluster has another name."""
+        address = {label: self._address(made.get(f"{label}_floating_ip")) for label in ("api", "bastion")}
+        status = {
+            "network": {"id": made.get("network"), "subnets": [{"id": made.get("subnet")}]},
+            "router": {"id": made.get("router")},
+            "bastion": {"id": made.get("bastion"), "floatingIP": address["bastion"]},
+        }
+        if "api_load_balancer" in made:
+            status["apiServerLoadBalancer"] = {"id": made.api_load_balancer, "ip": address["api"]}
+        endpoint = {"host": address["api"], "port": 6443}
+        spec = {"managedSubnets": [{"cidr": "10.0.0.0/24"}], "controlPlaneEndpoint": endpoint, **spec}
+        cluster = self.management.cluster(namespace, name)
+        self.management.infrastructure(cluster, "OpenStackCluster", f"{name}-x7k2q", spec=spec, status=status)
+        if "cp_0" in made or "cp_0_port" in made:
+            machine = {"instanceID": made.get("cp_0"), "resources": {"ports": [{"id": made.get("cp_0_port")}]}}
+            self.management.part(cluster, "OpenStackMachine", f"{name}-cp-0", status=machine)
+        return cluster
+
+    def _address(self, floating_ip: str | None) -> str | None:
+        path = f"/v2.0/floatingips/{floating_ip}"
+        return floating_ip and self.project.rest.get("neutron", path)["floatingip"]["floating_ip_address"]
+
+    def _delete(self, service: str, collection: str, resource: str | None, query: str = "") -> bool:
+        """Whether it is gone."""
+        path = f"{collection}/{resource}"
+        if not resource or self.project.rest.request(service, "GET", path).status_code == 404:
+            return True
+        reply = self.project.rest.request(service, "DELETE", path + query)
+        if not reply.ok:
+            self.refused.append((path, reply.status_code))
+        return False
+
+    def _delete_addresses(self, query: str, spared: str | None) -> bool:
+        found = self.project.rest.list("neutron", f"/v2.0/floatingips?{query}", "floatingips")
+        doomed = [address for address in found if address["floating_ip_address"] != spared]
+        return all(self._delete("neutron", "/v2.0/floatingips", address["id"]) for address in doomed)
+
+    def _delete_machine(self, machine: Object) -> bool:
+        status = machine["status"]
+        (owner,) = self.management.api.list("OpenStackCluster", machine["metadata"]["namespace"])
+        port = status["resources"]["ports"][0].get("id")
+        holds_api = port and "apiServerLoadBalancer" not in owner["status"]
+        return (
+            (not holds_api or self._delete_addresses(f"port_id={port}", owner["spec"].get("apiServerFloatingIP")))
+            and self._delete("nova", "/v2.1/servers", status.get("instanceID"))
+            and self._delete("neutron", "/v2.0/ports", port)
+        )
+
+    def _delete_cluster(self, cluster: Object) -> bool:
+        spec, status = cluster["spec"], cluster["status"]
+        balancer = status.get("apiServerLoadBalancer", {})
+        in_use = [
+            (status["bastion"].get("floatingIP"), spec.get("bastion", {}).get("floatingIP")),
+            (balancer.get("ip"), spec.get("apiServerFloatingIP")),
+        ]
+        return (
+            all(self._delete_addresses(f"floating_ip_address={used}", given) for used, given in in_use if used)
+            and self._delete("octavia", "/v2/lbaas/loadbalancers", balancer.get("id"), "?cascade=true")
+            and (not spec["managedSubnets"] or self._delete_network(status))
+        )
+
+    def _delete_network(self, status: Object) -> bool:
+        router, network = status["router"].get("id"), status["network"]
+        if router:
+            body = {"subnet_id": network["subnets"][0]["id"]}
+            self.project.rest.request("neutron", "PUT", f"/v2.0/routers/{router}/remove_router_interface", body)
+        return self._delete("neutron", "/v2.0/routers", router) and self._delete(
+            "neutron", "/v2.0/networks", network.get("id")
+        )
