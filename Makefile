@@ -1,0 +1,47 @@
+# Everything is installed under build/. The OpenStack lab's services need Python 3.11.
+PYTHON ?= $(shell command -v python3.11 || command -v python3)
+BIN := build/venv/bin
+UV := build/tools/bin/uv
+WITH_LAB := tests/with-lab
+export ANSIBLE_COLLECTIONS_PATH := $(CURDIR)/playbooks/collections
+export PATH := $(CURDIR)/$(BIN):$(PATH)
+
+.PHONY: test quick lint demo bench chaos labs openstack-lab pins
+
+test: lint labs
+	$(BIN)/pytest -q -n 2 tests/unit
+	$(WITH_LAB) sh -c '$(BIN)/pytest -q -n 4 --dist worksteal -m "not exclusive" --durations 15 tests/integration \
+		&& $(BIN)/pytest -q -m exclusive tests/integration'
+
+quick: build/venv/installed
+	$(BIN)/ruff check -q
+	$(BIN)/pytest -q -n 2 tests/unit
+
+lint: build/venv/installed
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/ansible-lint --offline
+
+demo: openstack-lab
+	$(BIN)/python -m tests.demo
+
+labs: openstack-lab
+	$(BIN)/python -m tests.lab.vsphere install
+	$(BIN)/python -m tests.lab.kubernetes install
+
+openstack-lab: build/venv/installed
+	$(BIN)/python -m tests.lab.openstack install
+
+pins: $(UV)
+	$(UV) pip compile -q --no-header --no-annotate -p $(PYTHON) tests/requirements.in -o tests/requirements.txt
+
+$(UV):
+	@$(PYTHON) -c 'import sys; sys.version_info[:2] == (3, 11) or sys.exit("Python 3.11 is needed: make PYTHON=/path/to/python3.11")'
+	$(PYTHON) -m venv build/tools
+	build/tools/bin/pip install -q uv==0.13.15
+
+build/venv/installed: tests/requirements.txt | $(UV)
+	$(UV) venv -q --allow-existing -p $(PYTHON) build/venv
+	$(UV) pip install -q -p build/venv -r $<
+	@touch $@
