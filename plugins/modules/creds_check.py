@@ -23,6 +23,10 @@ options:
   cluster_namespace:
     description: Its Cluster API namespace, in which rights are checked.
     type: str
+  skip_kinds:
+    description: Kinds that your runs do not examine. An OpenStack service is not checked if its main kind is among them.
+    type: list
+    elements: str
   status_path:
     description:
       - A JSON record of the condition and of whether provisioning ever began.
@@ -109,6 +113,7 @@ def argument_spec() -> options.Options:
         **options.run_options(),
         "cluster_name": {"type": "str"},
         "cluster_namespace": {"type": "str"},
+        "skip_kinds": dict(options.STRINGS),
         "status_path": {"type": "path"},
         "metrics_path": {"type": "path"},
         "for_create": {"type": "bool", "default": False},

@@ -1,4 +1,4 @@
-"""Logs in to Keystone, and says what went wrong when that fails."""
+"""Logs in to Keystone."""
 
 from __future__ import annotations
 
@@ -7,7 +7,12 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from ...core.errors import AccessFault, CloudError, Fault, Retryable
+from ...core.text import some
 from ...core.timing import Deadline, retrying
+from .login_faults import Attempt, explain
+
+_PROJECT_SETTINGS = ("project_id", "project_name", "tenant_id", "tenant_name")
+_SCOPE_SETTINGS = (*_PROJECT_SETTINGS, "project_domain_id", "project_domain_name", "domain_id", "domain_name")
 
 
 def without_userinfo(url: str) -> str:
@@ -20,7 +25,8 @@ class Login:
 
     def __init__(self, region: Any) -> None:
         self.region = region
-        self.auth_url = without_userinfo(str(region.config.get("auth", {}).get("auth_url") or ""))
+        self._settings = region.config.get("auth", {})
+        self.auth_url = without_userinfo(str(self._settings.get("auth_url") or ""))
         if not self.auth_url.startswith(("http://", "https://")):
             raise AccessFault(
                 Fault.MISCONFIGURED,
@@ -30,12 +36,17 @@ class Login:
         self.session = region.get_session()
         # keystoneauth's AccessInfo: the token, its project, roles and catalog.
         self.access: Any = None
+        # Keystone answers a wrong password and an unknown project alike. Trying the password alone first
+        # tells them apart without sending a bad one twice, and costs a good login one more request.
+        self.in_two_steps = False
+        self._unscoped: Any = None
         self._lock = threading.Lock()
         self._rejection: AccessFault | None = None
 
     def first(self, deadline: Deadline) -> None:
         try:
-            retrying(lambda: self._authenticate(max(0.5, min(10.0, deadline.remaining))), deadline)
+            # An attempt is two requests, to find the version and to log in, and each may hang.
+            retrying(lambda: self._authenticate(max(0.5, min(10.0, deadline.remaining / 2))), deadline)
         except Retryable as error:
             raise AccessFault(
                 Fault.UNREACHABLE,
@@ -66,6 +77,8 @@ class Login:
         try:
             if self.access is not None:
                 self.session.auth.invalidate()
+            elif self.in_two_steps and self._unscoped is None and self._has_password_and_project():
+                self._unscoped = self._without_scope().get_access(self.session)
             self.access = self.session.auth.get_access(self.session)
         except Exception as error:
             failure = self._explain(error)
@@ -73,31 +86,37 @@ class Login:
                 self._rejection = failure
             raise failure from None
 
-    def _explain(self, error: Exception) -> Exception:
-        from keystoneauth1 import exceptions
+    def _has_password_and_project(self) -> bool:
+        # A one-time passcode would be spent by the first step.
+        reusable = "password" in self._settings and "passcode" not in self._settings
+        return reusable and bool(self._project)
 
-        status = getattr(error, "http_status", None) or 0
-        if isinstance(error, exceptions.SSLError) or "SSL exception" in str(error):
+    @property
+    def _project(self) -> str:
+        return str(next(filter(None, map(self._settings.get, _PROJECT_SETTINGS)), ""))
+
+    def _without_scope(self) -> Any:
+        from keystoneauth1 import loading
+
+        settings = {key: value for key, value in self._settings.items() if key not in _SCOPE_SETTINGS}
+        return loading.get_plugin_loader(self.region.config["auth_type"]).load_from_options(**settings)
+
+    def _explain(self, error: Exception) -> Exception:
+        if self._unscoped and self.access is None and getattr(error, "http_status", None) in (401, 404):
+            reachable = self._reachable_projects()
             return AccessFault(
-                Fault.UNTRUSTED_CERTIFICATE,
-                f"The certificate of {self.auth_url} is not trusted.",
-                "Set openstack_ca_cert, or cacert in clouds.yaml, to the CA that signed it.",
+                Fault.UNKNOWN_PROJECT,
+                f"The password is right, but project '{self._project}' is unknown to Keystone at {self.auth_url}, "
+                "is disabled, or gives this user no role.",
+                "Correct the project and its domain in clouds.yaml."
+                + (f" This user can reach: {some(reachable, 10)}." if reachable else ""),
             )
-        if isinstance(error, exceptions.ConnectTimeout):
-            return Retryable("it did not answer in time")
-        if isinstance(error, (exceptions.ConnectionError, exceptions.DiscoveryFailure)):
-            return Retryable("no connection, or no Keystone there")
-        if status == 429 or status >= 500 or isinstance(error, (exceptions.InvalidResponse, KeyError, ValueError)):
-            return Retryable(f"it answered {status or 'with something other than a token'}")
-        if status in (401, 403, 404):
-            return AccessFault(
-                Fault.WRONG_SECRET,
-                f"Keystone at {self.auth_url} rejected the login of cloud '{self.region.name}' ({status}): "
-                "the password or secret is wrong, or so is the user, domain or project.",
-                "Correct them in clouds.yaml.",
-            )
-        return AccessFault(
-            Fault.MISCONFIGURED,
-            f"The login to {self.auth_url} failed with {type(error).__name__}.",
-            f"Check the auth settings of cloud '{self.region.name}': the user and the project each need a domain.",
-        )
+        return explain(error, Attempt(self.region.name, self.auth_url, self._settings, self.in_two_steps))
+
+    def _reachable_projects(self) -> list[str]:
+        url = f"{self.auth_url.rstrip('/').removesuffix('/v3')}/v3/auth/projects"
+        try:
+            reply = self.session.get(url, headers={"X-Auth-Token": self._unscoped.auth_token}, authenticated=False)
+            return sorted(project["name"] for project in reply.json()["projects"])
+        except Exception:
+            return []  # only a hint is lost

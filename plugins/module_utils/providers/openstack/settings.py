@@ -8,8 +8,9 @@ import warnings
 from collections.abc import Mapping
 from typing import Any
 
-from ...core.errors import AccessFault, Fault, MissingLibrary, Refusal
+from ...core.errors import MissingLibrary
 from ...core.text import clean, some
+from .config_files import misconfigured, read_config
 
 # Our option, and what openstacksdk calls it.
 _OVERRIDES = {
@@ -43,38 +44,23 @@ def load_region(options: Mapping[str, Any]) -> Any:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            return config.get_one(name or None, **given)
+            region = config.get_one(name or None, **given)
     except Exception as error:
         # The SDK's own errors name options; any other may quote a value.
         own = type(error).__module__.startswith(("openstack", "keystoneauth"))
         problem = " ".join(str(error).split()) if own else "a setting has the wrong shape; check the indentation"
-        raise _misconfigured(
+        raise misconfigured(
             f"The settings of cloud '{name or config.default_cloud}' cannot be used: {problem}"
         ) from None
+    _check_usable(region)
+    return region
 
 
 def _read_files(loader: Any, path: str, standalone: bool) -> Any:
+    if standalone:
+        return loader(load_yaml_config=False, load_envvars=False)
     source = "openstack_config_file" if path else "OS_CLIENT_CONFIG_FILE"
-    path = os.path.expanduser(path or os.environ.get("OS_CLIENT_CONFIG_FILE", ""))
-    if path and not standalone:
-        # The SDK would move on to the next clouds.yaml, where the same name may be another cloud.
-        if not os.path.isfile(path) or not os.access(path, os.R_OK):
-            raise _misconfigured(f"{source} names {path}, which is not a file that can be read")
-        os.environ["OS_CLIENT_CONFIG_FILE"] = path
-    try:
-        return loader(load_yaml_config=not standalone, load_envvars=not standalone)
-    except Exception as error:
-        # A YAML error's own text quotes the line, which may hold the password.
-        mark = getattr(error, "problem_mark", None)
-        if mark:
-            problem = f"{mark.name} is not valid YAML at line {mark.line + 1}, column {mark.column + 1}"
-        elif isinstance(error, UnicodeError):
-            problem = f"{path or 'clouds.yaml'} is not UTF-8 text; save it as UTF-8"
-        elif type(error).__module__.startswith("openstack"):
-            problem = " ".join(str(error).split())
-        else:
-            problem = f"{path or 'clouds.yaml'} is not a mapping of 'clouds:' to named clouds; check its indentation"
-        raise _misconfigured(problem) from None
+    return read_config(loader, os.path.expanduser(path or clean(os.environ.get(source))), source)
 
 
 def _check_name(name: str | None, config: Any) -> None:
@@ -86,10 +72,26 @@ def _check_name(name: str | None, config: Any) -> None:
     where = config.config_filename or "clouds.yaml"
     if not known:
         found = f"{where} names no cloud" if config.config_filename else "no clouds.yaml was found"
-        raise _misconfigured(f"Cloud '{name}' is unknown: {found}", "Set OS_CLIENT_CONFIG_FILE to your clouds.yaml.")
+        raise misconfigured(f"Cloud '{name}' is unknown: {found}", "Set OS_CLIENT_CONFIG_FILE to your clouds.yaml.")
     problem = f"Cloud '{name}' is not in {where}" if name and name != "defaults" else f"{where} names several clouds"
-    raise _misconfigured(problem, f"Set openstack_cloud to one of: {some(known, 20)}.")
+    raise misconfigured(problem, f"Set openstack_cloud to one of: {some(known, 20)}.")
 
 
-def _misconfigured(problem: str, fix: str = "Correct that and run again.") -> Refusal:
-    return AccessFault(Fault.MISCONFIGURED, problem.rstrip(".") + ".", fix)
+def _check_usable(region: Any) -> None:
+    """What Keystone would count as a failed login, or the SDK would report as a fault of the network."""
+    settings, auth = region.config, region.config.get("auth") or {}
+    kind = str(settings.get("auth_type"))
+    if kind in ("password", "v3password") and auth.get("auth_url"):
+        for what, given in (
+            ("password", auth.get("password")),
+            ("username", auth.get("username") or auth.get("user_id")),
+        ):
+            if not given:
+                fix = f"Set auth.{what} in clouds.yaml or secure.yaml; nothing prompts for it."
+                raise misconfigured(f"Cloud '{region.name}' has no {what}", fix)
+    for option in ("cacert", "cert", "key"):
+        path = settings.get(option)
+        if path and settings.get("verify") is not False and not os.path.exists(os.path.expanduser(str(path))):
+            # Someone may have pasted the key itself.
+            shown = "PEM text, not a path" if "-----" in str(path) else f"{path}, which does not exist"
+            raise misconfigured(f"The {option} of cloud '{region.name}' is {shown}")
