@@ -41,7 +41,7 @@ options:
     type: str
   vcenter_folder:
     description:
-      - An existing VM folder, by name, path or id, in which a new cluster's own folder is made and privileges are checked.
+      - A VM folder, by name, path or id. A new cluster's folder is made in it, and privileges are checked on it.
       - Defaults to the datacenter's top folder of VMs. It does not limit a teardown.
     type: str
 requirements:

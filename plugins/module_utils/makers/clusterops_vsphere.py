@@ -10,7 +10,7 @@ from ..core.findings import Claim, Doubt, Finding, Sight
 from ..providers.vsphere.names import FOLDER, VM, unmarked_folder_name
 
 
-def clusterops_vsphere(sight: Sight) -> Iterator[Finding]:
+def read(sight: Sight) -> Iterator[Finding]:
     request = sight.request
     if not request.name:
         return

@@ -14,7 +14,7 @@ POLICY_PREFIX = "openshift-storage-policy-"
 DESCRIPTION = "Added by openshift-install do not remove"
 
 
-def openshift_vsphere(sight: Sight) -> Iterator[Finding]:
+def read(sight: Sight) -> Iterator[Finding]:
     inventory = sight.inventory
     for category in inventory.of_kind(CATEGORY):
         infra_id = category.name.removeprefix(CATEGORY_PREFIX)

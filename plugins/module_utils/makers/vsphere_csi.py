@@ -12,7 +12,7 @@ from ..providers.vsphere.names import DISK, VM, VOLUME
 DEFAULT_IDS = frozenset({"", "kubernetes", "default"})
 
 
-def vsphere_csi(sight: Sight) -> Iterator[Finding]:
+def read(sight: Sight) -> Iterator[Finding]:
     inventory = sight.inventory
     aliases = {alias for cluster in sight.known.values() for alias in cluster.known_as} | set(sight.request.aliases)
     for volume in inventory.of_kind(VOLUME):

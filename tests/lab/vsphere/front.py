@@ -25,7 +25,7 @@ ENVELOPE = (
 )
 READS = re.compile(
     r"^(GET |Retrieve|ContinueRetrieve|Fetch|Log(in|out)|Has|List|Find|CnsQuery|PbmQuery|PbmRetrieve)"
-    r"|/session$|action=list-"
+    r"|/session$|action=list-|View$"
 )
 
 
@@ -123,7 +123,7 @@ class Front(ThreadingHTTPServer):
 
     def _soap(self, call: Call, path: str, headers: dict[str, str]) -> Reply:
         if call.name == "ContinueRetrievePropertiesEx":
-            return self._page(call.name, self._pages.pop(re.search(r"<token>(.*?)<", call.body)[1]))
+            return self._page(call.name, self._pages.pop(re.search(r"<token[^>]*>(.*?)<", call.body)[1]))
         reply = self._forward("POST", path.replace("/pbm/sdk", "/pbm"), headers, call.body)
         if reply.status != 200:
             return reply

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"strings"
 	"sync"
 
 	_ "github.com/vmware/govmomi/cns/simulator"
@@ -48,9 +49,14 @@ func corrected(next http.Handler) http.Handler {
 		r.Body = io.NopCloser(bytes.NewReader(body))
 		turn.Lock()
 		defer turn.Unlock()
-		if bytes.Contains(body, []byte("<CloneVM_Task")) {
+		if bytes.Contains(body, []byte("VM_Task")) {
 			if method, err := simulator.UnmarshalBody(types.TypeFunc(), body); err == nil {
-				defer mendClone(method.Body.(*types.CloneVM_Task))()
+				switch request := method.Body.(type) {
+				case *types.CloneVM_Task:
+					defer mendClone(request)()
+				case *types.PowerOnVM_Task:
+					defer reportAddress(request.This)
+				}
 			}
 		}
 		next.ServeHTTP(typedFields{w}, r)
@@ -99,5 +105,15 @@ func mendClone(request *types.CloneVM_Task) (afterwards func()) {
 				clone.Config.Hardware.MemoryMB = int32(spec.MemoryMB)
 			}
 		}
+	}
+}
+
+var guests int
+
+// reportAddress plays the part of VMware Tools, except in a VM whose name says that it has none.
+func reportAddress(ref types.ManagedObjectReference) {
+	if vm, found := simulator.Map.Get(ref).(*simulator.VirtualMachine); found && !strings.Contains(vm.Name, "toolless") {
+		guests++
+		vm.Guest.IpAddress = fmt.Sprintf("192.0.2.%d", guests%254+1)
 	}
 }

@@ -30,7 +30,7 @@ class VCenter:
         self.content = vim.ServiceInstance("ServiceInstance", self._stub).RetrieveContent()
         self.content.sessionManager.Login(USER, PASSWORD)
         self._cns = vim.cns.VolumeManager("cns-volume-manager", self._connect("/vsanHealth", "vsan.version.version12"))
-        self._pbm = pbm.profile.ProfileManager("ProfileManager", self._connect("/pbm", "pbm.version.version2"))
+        self._pbm = pbm.profile.ProfileManager("ProfileManager", self._connect("/pbm", "pbm.version.version11"))
         self._cns._stub.cookie = self._pbm._stub.cookie = self._stub.cookie
         self._http = requests.Session()
         self._http.trust_env = False
@@ -100,6 +100,11 @@ class VCenter:
             self.attach(tag, vm)
         return vm
 
+    def bare_vm(self, name: str) -> Any:
+        """The quickest VM to make: no disk, and off."""
+        spec = vim.vm.ConfigSpec(name=name, files=vim.vm.FileInfo(vmPathName=f"[{DATASTORE}]"))
+        return self._read(self.vm_folder.CreateVM_Task(spec, self.pool), "info.result")
+
     def category(self, name: str, description: str = "") -> str:
         spec = {"name": name, "description": description, "cardinality": "SINGLE", "associable_types": []}
         return self.categories().get(name) or self._rest("POST", "tagging/category", {"create_spec": spec})
@@ -142,6 +147,18 @@ class VCenter:
         self._cns.Create([spec])
         return disk
 
+    def placed_volume(self, name: str, cluster_id: str) -> None:
+        """A volume that is surely in DC0, but has no disk. The simulator files the others under any datastore."""
+        cluster = vim.cns.ContainerCluster(clusterType="KUBERNETES", clusterId=cluster_id, vSphereUser=USER)
+        spec = vim.cns.VolumeCreateSpec(
+            name=name,
+            volumeType="FILE",
+            datastores=[self.datastore],
+            metadata=vim.cns.VolumeMetadata(containerCluster=cluster),
+            backingObjectDetails=vim.cns.BackingObjectDetails(capacityInMb=1024),
+        )
+        self._cns.Create([spec])
+
     def attach_disk(self, vm: Any, disk: str) -> Path:
         """Attach a first-class disk by id, or a plain one by datastore path. Returns its file."""
         plain = disk.startswith("[")
@@ -179,13 +196,24 @@ class VCenter:
 
     def find(self, kind: type) -> dict[str, Any]:
         view = self.content.viewManager.CreateContainerView(self.content.rootFolder, [kind], True)
-        return {self._read(obj, "name"): obj for obj in view.view}
+        query = vmodl.query.PropertyCollector
+        inside = query.TraversalSpec(type=vim.view.ContainerView, path="view", skip=False)
+        spec = query.FilterSpec(
+            objectSet=[query.ObjectSpec(obj=view, skip=True, selectSet=[inside])],
+            propSet=[query.PropertySpec(type=kind, pathSet=["name"])],
+        )
+        found = self.content.propertyCollector.RetrievePropertiesEx([spec], query.RetrieveOptions())
+        return {each.propSet[0].val: each.obj for each in (found.objects if found else ())}
 
     def vms(self) -> dict[str, Any]:
         return self.find(vim.VirtualMachine)
 
     def folders(self) -> set[str]:
         return set(self.find(vim.Folder)) - {"vm", "host", "datastore", "network"}
+
+    def attributes(self, obj: Any) -> dict[str, str]:
+        names = {definition.key: definition.name for definition in self.content.customFieldsManager.field}
+        return {names[value.key]: value.value for value in self._read(obj, "customValue")}
 
     def is_on(self, vm: Any) -> bool:
         return self._read(vm, "runtime.powerState") == "poweredOn"

@@ -15,7 +15,7 @@ from .soap import Session
 
 PAGE_SIZE = 500
 Query = vmodl.query.PropertyCollector
-# Properties by path, for each object by its id. A property that is not set is absent.
+# Properties by path, for each object by its id. A property that is not set is absent; "object" is the thing itself.
 Records = dict[str, dict[str, Any]]
 
 
@@ -59,7 +59,7 @@ class Collector:
                     self._session.renew(key)
                 if faults:
                     raise translated(faults[0], f"reading {found.missingSet[0].path} of {found.obj._moId}")
-                records[found.obj._moId] = {each.name: each.val for each in found.propSet}
+                records[found.obj._moId] = {"object": found.obj, **{each.name: each.val for each in found.propSet}}
             page = collector.ContinueRetrievePropertiesEx(page.token) if page.token else None
         return records
 

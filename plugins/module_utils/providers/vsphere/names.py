@@ -7,7 +7,7 @@ from ...core import marks
 PROVIDER = "vsphere"
 
 VM = "vm"
-FOLDER = "vm_folder"
+FOLDER = "folder"
 VOLUME = "cns_volume"
 DISK = "vm_disk"
 POLICY = "storage_policy"

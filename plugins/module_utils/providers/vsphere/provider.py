@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 
 from ...core.model import Link, Tie
+from ...core.plan import Action, Plan
 from ...core.provider import Context, Provider, Rights
 from ...core.survey import Survey
 from ...core.timing import retrying
@@ -36,8 +37,9 @@ class VSphere(Provider):
 
     def connect(self) -> None:
         self.client.connect()
-        listed = (VirtualMachines, Folders, Volumes, Policies, Tags, Categories)
-        self.kinds = (*(kind(self.client) for kind in listed), AttachedDisks())
+        self.vms = VirtualMachines(self.client)
+        listed = (Folders, Volumes, Policies, Tags, Categories)
+        self.kinds = (self.vms, *(kind(self.client) for kind in listed), AttachedDisks())
 
     def place(self) -> Mapping[str, str]:
         datacenter = {"datacenter": self.client.datacenter_name} if self.client.datacenter_name else {}
@@ -56,6 +58,9 @@ class VSphere(Provider):
                 for first in survey.owned(first_kind):
                     if owned[first.ref].cluster == owned[then.ref].cluster:
                         yield Link(first.ref, tie, then.ref)
+
+    def vet(self, survey: Survey, plan: Plan) -> None:
+        self.vms.governed = {key.ref for key in plan.steps if key.action is Action.SPARE}
 
     def close(self) -> None:
         self.client.close()

@@ -57,6 +57,8 @@ class VirtualMachines(TaskKind):
         super().__init__(client)
         # The disks that the last task started on each VM was to detach.
         self._detaching: dict[Ref, list[Disk]] = {}
+        # Those that a controller may destroy before we do.
+        self.governed: set[Ref] = set()
         # vCenter 6.5 refuses a query that names a property from 6.7.
         old = client.session.content.about.apiVersion.startswith("6.5")
         self._properties = [path for path in PROPERTIES if not (old and path == "config.createDate")]
@@ -86,7 +88,18 @@ class VirtualMachines(TaskKind):
             yield from (Link(vm.ref, Tie.USES, home) for home in needed - {vm.ref})
 
     def spare(self, resource: Resource, refs: Sequence[Ref]) -> None:
-        """`start` detaches every persistent disk, whatever the plan has in store for it."""
+        """Our own delete detaches on its way. Ahead of a controller's, the same tasks run up to the last."""
+        if resource.ref not in self.governed or not any(disk.persistent for disk in resource.facts["disks"]):
+            return
+        task = self._started.get(resource.ref)
+        if task:
+            self.poll({}, [resource])
+            verdict = self.stalled(resource, 0.0)
+            if verdict is not None:
+                del self._started[resource.ref]
+            raise verdict or Retryable("its disks are being detached")
+        self.delete(resource)
+        raise Retryable("its disks are being detached")
 
     def start(self, resource: Resource) -> Any:
         vm = self.client.object(vim.VirtualMachine, resource.id)
@@ -170,6 +183,7 @@ def _resource(
             "memory_mb": record.get("config.hardware.memoryMB", 0),
             "address": record.get("guest.ipAddress", ""),
             "template": record.get("config.template", False),
+            "parent": record.get("parent"),
             "power": power,
             "disks": disks,
             "tags": tuple(tags),

@@ -1,0 +1,41 @@
+"""Runs the product in this process against a lab vCenter."""
+
+from __future__ import annotations
+
+from contextlib import contextmanager
+
+from ansible_collections.clusterops.teardown.plugins.module_utils.connections import connected
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.provider import Context
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.request import Request
+from ansible_collections.clusterops.teardown.plugins.module_utils.creation.run import build_cluster
+from ansible_collections.clusterops.teardown.plugins.module_utils.providers.vsphere.spec import SPEC
+from ansible_collections.clusterops.teardown.plugins.module_utils.teardown import tear_down
+
+
+class Product:
+    def __init__(self, vcenter):
+        self.vcenter = vcenter
+
+    def context(self, name="elm", check=False, **options):
+        given = {**self.vcenter.options, "cluster_name": name, "teardown_timeout": 120, **options}
+        return Context.start(Request.parse(given, check))
+
+    def create(self, name, **options):
+        return build_cluster(self.context(name, **options))
+
+    def delete(self, name, **options):
+        return tear_down(self.context(name, **options))
+
+    @contextmanager
+    def provider(self, **options):
+        with connected([SPEC.build(self.context(**options))]) as (provider,):
+            yield provider
+
+
+def entry(report, thing):
+    (found,) = [each for each in report.entries if each.id == getattr(thing, "_moId", thing)]
+    return found
+
+
+def outcome(report, thing):
+    return entry(report, thing).outcome.value
