@@ -7,6 +7,8 @@ from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 from ..core.executor import Pending
+from ..core.provider import Context
+from ..core.timing import FIRST_CONTACT_SECONDS, retrying
 from .batches import Unit
 from .model import RecordSet, Zone
 
@@ -47,9 +49,16 @@ class Backend(ABC):
     @abstractmethod
     def delete_zone(self, zone: Zone) -> None: ...
 
-    def records_of(self, zones: Sequence[Zone], concurrency: int) -> list[RecordSet]:
-        with ThreadPoolExecutor(concurrency) as pool:
-            listings = list(pool.map(self.records, [zone for zone in zones if zone.editable and not zone.deleting]))
+    def records_of(self, zones: Sequence[Zone], context: Context) -> list[RecordSet]:
+        def read(zone: Zone) -> list[RecordSet]:
+            # Zone by zone: starting over with all of them would run into the same rate limit again.
+            deadline = context.deadline
+            return retrying(
+                lambda: self.records(zone), deadline.within(min(FIRST_CONTACT_SECONDS, deadline.seconds / 5))
+            )
+
+        with ThreadPoolExecutor(context.request.concurrency) as pool:
+            listings = list(pool.map(read, [zone for zone in zones if zone.editable and not zone.deleting]))
         return [record for listing in listings for record in listing]
 
 

@@ -51,7 +51,7 @@ class Judge:
         self.rival_zones = {
             zone: claimed[0]
             for zone in zones
-            if self.domain and names.within(zone.apex, self.domain) and zone not in self.our_zones
+            if self._is_dedicated(zone) and zone not in self.our_zones
             if (claimed := owners.of_zone(zone))
         }
         named = [record for record in records if record.type in HOST_TYPES and names.within(record.name, self.domain)]
@@ -71,6 +71,12 @@ class Judge:
         zones = [zone for zone in marked if zone in self.our_zones or zone.apex.startswith(f"{name.lower()}.")]
         return (zones[0].apex, zones[0]) if len({zone.apex for zone in zones}) == 1 else ("", None)
 
+    def _is_dedicated(self, zone: Zone) -> bool:
+        """To a cluster of this name, unlike a base domain's zone, which serves many whoever owns it."""
+        if self.domain:
+            return names.within(zone.apex, self.domain)
+        return zone.apex.startswith(f"{self.identity.cluster.name.lower()}.")
+
     def _first(self, candidates: Sequence[Owner], fit: Fit) -> Owner | None:
         return next((owner for owner in candidates if self.identity.fit(owner) is fit), None)
 
@@ -84,7 +90,8 @@ class Judge:
         rival = self._first(marked, Fit.OTHER)
         if ours := self._first(marked, Fit.OURS):
             doubt = f"{rival.evidence} too" if rival else self._repointed(record, bool(name))
-            return Ruling(ours.evidence, doubt)
+            exact = ours.is_full_key or ours.name == self.identity.cluster.id
+            return Ruling(ours.evidence, doubt or ("" if exact else self._in_rival_zone(record)))
         if rival:
             return Ruling(name, f"{rival.evidence}, another owner") if name else None
         held = self.addresses.ours(record)
@@ -102,6 +109,10 @@ class Judge:
         host = self.conventional.get(record.name)
         return f"the conventional name {host} under {self.domain}" if host else ""
 
+    def _in_rival_zone(self, record: RecordSet) -> str:
+        owner = self.rival_zones.get(record.zone)
+        return f"its zone {record.zone} is {owner.evidence}; if that is this cluster, set cluster_id" if owner else ""
+
     def _repointed(self, record: RecordSet, named: bool) -> str:
         """A mark stays behind when someone points the name at the cluster's successor."""
         published = [mark.own.published for mark in self.marks.on(record) if mark.own]
@@ -113,8 +124,8 @@ class Judge:
     def _rule_by_name(self, record: RecordSet, evidence: str, marked: Sequence[Owner]) -> Ruling:
         if foreign := self.addresses.foreign(record):
             return Ruling(evidence, f"{foreign[0]}, which is not this cluster's")
-        if owner := self.rival_zones.get(record.zone):
-            return Ruling(evidence, f"its zone {record.zone} is {owner.evidence}, another cluster")
+        if doubt := self._in_rival_zone(record):
+            return Ruling(evidence, doubt)
         via = (self.domain_zone,) if self.domain_zone else ()
         if record.name in self.settings.names:
             return Ruling(evidence, by_name=True)

@@ -44,7 +44,7 @@ class Records(Kind):
     def list(self) -> Iterable[Resource]:
         # Every zone, not only the domain's: external-dns publishes under any name that a Service asks for.
         self._zones = [zone for zone in self.backend.zones() if self.settings.admits(zone)]
-        records = self.backend.records_of(self._zones, self.context.request.concurrency)
+        records = self.backend.records_of(self._zones, self.context)
         self._entries = Entries(self.backend.provider, records, OwnerMarks(records, self.settings.naming))
         self._sent.clear()
         return self._entries.marked()

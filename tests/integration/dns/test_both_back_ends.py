@@ -211,3 +211,14 @@ def test_a_gossip_cluster_makes_no_dns_call(google, clouddns, designate):
 
     assert google.server.requests == before
     assert designate.proxy.requests("designate") == []
+
+
+def test_an_admin_reaches_the_named_projects_records_and_no_others(designate, base, project, new_project):
+    zone = designate.zone(base)
+    designate.published(zone, f"shop.{base}", "elm")
+    admin = new_project(roles=["admin"]).cloud_entry
+
+    assert not remove(designate, "elm", openstack_cloud=admin).changed
+    remove(designate, "elm", openstack_cloud=admin, openstack_project=project.name)
+
+    assert designate.records(zone) == {}

@@ -10,7 +10,7 @@ from ansible_collections.clusterops.teardown.plugins.module_utils.core.survey im
 from ansible_collections.clusterops.teardown.plugins.module_utils.makers.registry import MAKERS
 from ansible_collections.clusterops.teardown.plugins.module_utils.providers.clouddns.spec import SPEC
 from tests.integration.dns.hosts import registry
-from tests.integration.dns.product import context, delete, outcomes, publish, reason
+from tests.integration.dns.product import context, delete, outcomes, publish, reason, remove
 
 PROD = "prod.example.test"
 VALUES = {"A": "192.0.2.1", "AAAA": "2001:db8::1", "CNAME": "lb.example.net.", "MX": "10 mail.example.net."}
@@ -179,7 +179,6 @@ def test_namesakes_in_two_namespaces_keep_their_records_apart(clouddns, zone):
 
     with pytest.raises(Refusal, match="cluster_namespace=a"):
         delete(clouddns, "elm")
-    delete(clouddns, "elm", cluster_namespace="a", check=True)
     report = delete(clouddns, "elm", cluster_namespace="a")
 
     assert outcomes(report)["shop.example.test"] == "unproven"
@@ -238,3 +237,23 @@ def test_a_survey_with_no_cluster_name_sees_each_marked_record(clouddns, zone):
         "shop.example.test": "oak",
         "a-shop.example.test": "oak",
     }
+
+
+def test_a_mark_with_the_shared_name_does_not_reach_into_another_installs_zone(clouddns):
+    zone = clouddns.zone("elm.example.test", "kubernetes-io-cluster-elm-bbbbb=owned")
+    theirs = clouddns.published(zone, "shop.elm.example.test", "elm")
+
+    delete(clouddns, "elm", cluster_id="elm-ccccc")
+
+    assert clouddns.records(zone).keys() == theirs
+
+
+def test_an_api_name_at_the_users_own_address_goes_when_that_serves_the_cluster(clouddns, zone, project, build):
+    network = build.network("net", dhcp=False)
+    port = build.port(network.network, tags=[f"cluster-owner={PROD}"])
+    clouddns.add(zone, f"api.{PROD}", "A", build.address(build.floating_ip(port)))
+
+    remove(clouddns, PROD, openstack_cloud=project.cloud_name)
+
+    assert clouddns.records(zone) == {}
+    assert port in project.snapshot("port")

@@ -24,7 +24,7 @@ def test_delete_cluster_with_dns_alone_cleans_up_after_kops(google, clouddns, pl
     assert (run.rc, run.changed) == (0, 1)
     assert clouddns.records(zone) == theirs
     assert run.report["summary"]["deleted"] == 5
-    assert f"api.internal.{PROD}" in run.output
+    assert run.entry(f"{zone}/api.internal.{PROD}/A")["name"] == f"api.internal.{PROD}"
 
 
 def test_a_key_given_as_a_variable_is_never_shown_and_masks_nothing_else(google, clouddns, playbook):
@@ -51,3 +51,13 @@ def test_the_molecule_scenario_on_both_back_ends(clouddns, designate, base, mole
     for host, zone in hosts.items():
         assert host.writes()
         assert host.records(zone).keys() == neighbours[host]
+
+
+def test_check_credentials_names_googles_missing_permissions(google, clouddns, playbook):
+    clouddns.zone("example.test")
+    google.project.permissions.remove("dns.changes.create")
+
+    run = playbook("check_credentials.yml", **clouddns.variables)
+
+    assert run.rc != 0
+    assert "dns.changes.create" in run.output
