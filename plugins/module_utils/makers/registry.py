@@ -12,6 +12,7 @@ from . import (
     heat,
     keep_marks,
     kops,
+    magnum,
     manila_csi,
     openshift,
     openshift_vsphere,
@@ -25,6 +26,7 @@ from .dns import dns
 from .workload_keeps import workload_keeps
 
 MAKERS: tuple[Maker, ...] = (
+    magnum.read,
     own.stamps,
     clusterops_vsphere.read,
     openshift_vsphere.read,

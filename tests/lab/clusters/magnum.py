@@ -12,6 +12,9 @@ from tests.lab.clusters.capo import capo
 from tests.lab.clusters.made import Made, together
 from tests.support.processes import wait_until
 
+# Magnum's Heat templates name their optional parts by aliases, and Heat reports the alias as the type.
+ADDRESS_ALIAS = "Magnum::Optional::Neutron::LBaaS::FloatingIP"
+
 
 def template(build: Build, name: str = "kubernetes", **fields: Any) -> str:
     body = {"name": name, "coe": "kubernetes", "image_id": "lab-image", "external_network_id": "public"}
@@ -93,7 +96,9 @@ def heat_stack(build: Build, name: str, stack_name: str, *, router: bool = True,
         parts["api_floating_ip"] = part(
             "Neutron::FloatingIP", ("router_port",), floating_network="public", port_id=port
         )
-    stack = extras.stack(build, stack_name, parts)
+        parts["api_floating_ip"]["type"] = ADDRESS_ALIAS
+    registry = {"resource_registry": {ADDRESS_ALIAS: "OS::Neutron::FloatingIP"}}
+    stack = extras.stack(build, stack_name, parts, environment=registry)
     made = Made(extras.stack_resources(build, stack), stack=stack)
     if router:
         path = f"/v2.0/ports?device_id={made.router}&network_id={made.network}"

@@ -2,18 +2,25 @@
 
 from __future__ import annotations
 
+from .application_credentials import ApplicationCredentials
+from .backups import Backups
+from .containers import Containers
 from .floating_ips import FloatingIps, PortForwardings
 from .images import Images
 from .keypairs import Keypairs
 from .load_balancer_parts import HealthMonitors, L7Policies, L7Rules, Listeners, Members, Pools
 from .load_balancers import LoadBalancers
+from .magnum_clusters import MagnumClusters
 from .networks import Networks, Subnets
 from .ports import Ports
 from .rest import RestKind
 from .routers import RouterInterfaces, RouterRoutes, Routers
+from .secrets import SecretContainers, Secrets
 from .security_groups import SecurityGroups
 from .server_groups import ServerGroups
 from .servers import Servers
+from .shares import Shares, ShareSnapshots
+from .stacks import Stacks
 from .trunks import Trunks
 from .volumes import Snapshots, Volumes
 
@@ -41,4 +48,13 @@ KINDS: tuple[type[RestKind], ...] = (
     HealthMonitors,
     L7Policies,
     L7Rules,
+    Backups,
+    Shares,
+    ShareSnapshots,
+    Containers,
+    Secrets,
+    SecretContainers,
+    Stacks,
+    ApplicationCredentials,
+    MagnumClusters,
 )

@@ -1,0 +1,98 @@
+"""What Magnum's delete would take along, knowing none of our marks. Pure."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from ..core.errors import Refusal
+from ..core.inventory import Inventory
+from ..core.model import Outcome, Ref, Resource, Tie
+from ..core.plan import Plan
+from ..core.survey import Survey
+from ..core.text import printable, some
+from ..makers.capo_names import described_cluster
+from .drivers import Driver, driver_of
+
+KIND = "magnum_cluster"
+# Put before an address's description, which Magnum and the janitor both match from its start.
+KEPT_PREFIX = "Kept: "
+# A resource of one of these kinds may be lost to the delete, so each must have been listed.
+KINDS_AT_RISK = frozenset(
+    {"floating_ip", "load_balancer", "listener", "server", "server_group", "port", "trunk", "volume"}
+    | {"network", "subnet", "router", "security_group"}
+)
+
+
+def stacks_of(record: Resource) -> list[Ref]:
+    """Under Heat, each further node group has a stack of its own."""
+    holders = (record.facts, *record.facts.get("nodegroups", ())) if driver_of(record.facts) is Driver.HEAT else ()
+    return list(dict.fromkeys(Ref("stack", holder["stack_id"]) for holder in holders if holder.get("stack_id")))
+
+
+def stack_members(record: Resource, inventory: Inventory) -> list[Ref]:
+    stacks = filter(None, map(inventory.get, stacks_of(record)))
+    return [member.ref for stack in stacks for member in stack.facts.get("members", ()) if not member.spared]
+
+
+def controller_names(record: Resource) -> list[str]:
+    """What the cloud controller and the CSI driver may call it."""
+    return [name for name in (record.id, record.facts.get("stack_id")) if name]
+
+
+def from_cluster(record: Resource, beginning: str) -> re.Pattern[str]:
+    """The descriptions by which Magnum and the janitor pick what to delete."""
+    return re.compile(f"{beginning} .+ (?:from|in) cluster (?:{'|'.join(map(re.escape, controller_names(record)))})")
+
+
+def service_balancers(record: Resource, inventory: Inventory) -> list[Ref]:
+    described = from_cluster(record, "Kubernetes")
+    prefixes = tuple(f"kube_service_{name}_" for name in controller_names(record))
+    balancers = (balancer for balancer in inventory.of_kind("load_balancer") if not balancer.outsider)
+    return [b.ref for b in balancers if described.match(b.description) or b.name.startswith(prefixes)]
+
+
+def _made_by_cluster_api(record: Resource, survey: Survey) -> Iterator[Ref]:
+    inventory, stack_id = survey.inventory, record.facts.get("stack_id")
+    pinned = record.metadata.get("api_server_floating_ip")
+    service_group = from_cluster(record, "Security Group for")
+    for ref in (*survey.belongings.owned, *survey.belongings.shared):
+        resource = inventory[ref]
+        if ref.kind == "floating_ip":
+            # A live controller attaches its API address again, so parting it from the port does not save it.
+            if described_cluster(resource) and resource.name != pinned:
+                yield ref
+        elif described_cluster(resource) or ref in survey.ownership.evidence.node_disks:
+            yield ref
+            yield from (server.ref for server in inventory.sources(ref, Tie.USES, "server") if ref.kind == "port")
+        elif (ref.kind in ("network", "security_group", "server_group") and stack_id and stack_id in resource.name) or (driver_of(record.facts) is Driver.HELM and service_group.match(resource.description)):
+            yield ref
+
+
+def reach(record: Resource, survey: Survey) -> list[Ref]:
+    inventory = survey.inventory
+    found = service_balancers(record, inventory)
+    if driver_of(record.facts) is Driver.HEAT:
+        found += [*stacks_of(record), *stack_members(record, inventory)]
+    else:
+        found += _made_by_cluster_api(record, survey)
+    return [ref for ref in dict.fromkeys(found) if ref in inventory and not inventory[ref].incidental]
+
+
+def refuse_losses(record: Resource, survey: Survey, plan: Plan, addresses_stay: bool) -> None:
+    """`addresses_stay` when the user asked that none be deleted, as against a policy that forbids it."""
+    going = (Outcome.DELETED,) if addresses_stay else (Outcome.DELETED, Outcome.RELEASED)
+    losses = []
+    for ref in reach(record, survey):
+        verdict = plan.verdicts.get(ref)
+        if verdict is None or verdict.outcome not in going:
+            reason = verdict.reason if verdict else "not provably this cluster's"
+            losses.append((bool(verdict and verdict.held_by), f"{survey.inventory.label(ref)} ({reason})"))
+    if losses:
+        raise Refusal(
+            printable(
+                f"Deleting {record.label} would make Magnum delete what must stay, and it cannot be put out of "
+                f"Magnum's reach: {some([text for _, text in sorted(losses)], 8)}."
+            ),
+            "Clear what keeps these, or leave the cluster.",
+        )

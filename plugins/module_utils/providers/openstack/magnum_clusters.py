@@ -1,0 +1,137 @@
+"""Magnum's record of a cluster. Deleting it sets a driver to work, which gets the first chance at the rest."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from ...core.errors import CloudError, Gone, Retryable, Stale
+from ...core.model import Link, Ref, Resource, Tie
+from ...core.plan import Action, Plan, StepKey
+from ...core.survey import Survey
+from ...core.text import some
+from ...magnum import reach
+from ...magnum.drivers import UUID, Driver, driver_of
+from .client import Client, Record, segment
+from .magnum_shield import shield
+from .replies import status_of
+from .rest import RestKind
+
+FAILED = "DELETE_FAILED"
+DEFAULT_GRACE_SECONDS = 300
+# The status stays as it was until the conductor's pre-delete, which may wait a minute, has ended.
+PICKUP_SECONDS = 90
+MOST_DELETES = 3
+
+
+def _condition(record: Resource) -> tuple[Any, ...]:
+    return record.state, record.facts.get("status_reason"), record.facts.get("updated_at")
+
+
+class MagnumClusters(RestKind):
+    name = reach.KIND
+    service, path, collection, member, listing_suffix = "magnum", "/clusters", "clusters", "", "/detail"
+    asynchronous = True
+    priority = 5
+    follows_in = 2  # by then its stacks have been opened
+
+    def __init__(self, client: Client) -> None:
+        super().__init__(client)
+        # How each cluster stood when each of its deletes was sent.
+        self._sent: dict[Ref, list[tuple[Any, ...]]] = {}
+
+    def filters(self) -> Mapping[str, Any]:
+        return {}
+
+    def ref(self, record: Record) -> Ref:
+        return Ref(self.name, record["uuid"])
+
+    def resource(self, record: Record) -> Resource | None:
+        if record["project_id"] != self.client.project_id:
+            return None  # an admin is shown every project's
+        leaving = record["status"] in ("DELETE_IN_PROGRESS", "DELETE_COMPLETE")
+        return self.build(record, metadata=record.get("labels") or {}, leaving=leaving)
+
+    def list(self) -> Iterable[Resource]:
+        return self.each(self._with_groups, [*super().list()])
+
+    def _with_groups(self, record: Resource) -> Iterator[Resource]:
+        groups: list[Record] = []
+        if driver_of(record.facts) in (Driver.HEAT, Driver.CLUSTER_API):
+            path, version = f"{self.path_of(record)}/nodegroups", {"OpenStack-API-Version": "container-infra 1.9"}
+            try:
+                with suppress(Gone):
+                    groups += self.client.pages("magnum", path, "nodegroups", headers=version)
+            except CloudError as error:
+                if status_of(error) != 406:  # a Magnum from before node groups
+                    raise
+        yield replace(record, facts={**record.facts, "nodegroups": groups})
+
+    def could_protect(self, resource: Resource, survey: Survey) -> bool:
+        """Without its record, a Magnum cluster is known by a uuid, or by the namespace that its driver uses."""
+        cluster = survey.cluster
+        return bool(cluster and (UUID.fullmatch(cluster.id or cluster.name) or cluster.namespace.startswith("magnum-")))
+
+    def follow(self, survey: Survey) -> Iterator[Resource]:
+        for record in survey.owned(self.name):
+            members = reach.stack_members(record, survey.inventory) if record.state == FAILED else ()
+            if stuck := [survey.inventory[ref].name for ref in members if ref in survey.belongings.released]:
+                yield replace(
+                    record,
+                    obstacle=f"Heat will not finish until it has deleted floating IP {some(stuck)}, which was "
+                    "released instead; have an admin delete it, and run again",
+                )
+
+    def relate(self, survey: Survey) -> Iterator[Link]:
+        inventory = survey.inventory
+        # A Cluster object governs this record in its turn, and the cluster's credential goes last.
+        parts = [
+            ref
+            for ref in survey.belongings.certain
+            if ref.kind not in (self.name, "application_credential") and inventory[ref].provider != "kubernetes"
+        ]
+        for record in survey.owned(self.name):
+            # Heat rebuilds nothing, so what it has failed on is swept before Magnum is asked again.
+            sweep_first = record.state == FAILED and driver_of(record.facts) is Driver.HEAT
+            balancers = reach.service_balancers(record, inventory)
+            for ref in (ref for ref in parts if not inventory[ref].incidental):
+                yield Link(record.ref, Tie.WANTS if sweep_first else Tie.GOVERNS, ref)
+                # One refused address fails Magnum's whole delete, and a Service's load balancer holds up the network.
+                if sweep_first or inventory[ref].releasable or ref in balancers:
+                    yield Link(ref, Tie.PRECEDES, record.ref)
+            for gap in survey.gaps:
+                if gap.kind in reach.KINDS_AT_RISK or (gap.kind == "stack" and reach.stacks_of(record)):
+                    yield Link(record.ref, Tie.TAKES, Ref(gap.kind, "of this cluster"))
+
+    def vet(self, survey: Survey, plan: Plan) -> None:
+        addresses_stay = self.client.context.request.floating_ip_mode == "disassociate"
+        for record in survey.owned(self.name):
+            if StepKey(Action.DELETE, record.ref) in plan.steps and not record.leaving:
+                reach.refuse_losses(record, survey, plan, addresses_stay)
+
+    def confirm(self, resource: Resource, survey: Survey) -> None:
+        """By now all its addresses that are to go have gone, so those that remain must be saved."""
+        shield(self.client, resource, survey)
+
+    def delete(self, resource: Resource) -> None:
+        self.client.request("magnum", "DELETE", f"{self.path}/{segment(resource.id)}")
+        self._sent.setdefault(resource.ref, []).append(_condition(resource))
+
+    def grace(self, resource: Resource) -> float:
+        request = self.client.context.request
+        return min(request.options.get("controller_timeout") or DEFAULT_GRACE_SECONDS, request.timeout / 4)
+
+    def stalled(self, resource: Resource, waited: float) -> Exception | None:
+        sent = self._sent.get(resource.ref, [])
+        failed = resource.state == FAILED
+        news = failed and (not sent or _condition(resource) != sent[-1])
+        if resource.leaving or (not news and waited < PICKUP_SECONDS):
+            return None
+        problem = f"Magnum accepted its delete, but it is still {resource.state}"
+        if failed:
+            problem = f"Magnum's delete failed: {resource.facts.get('status_reason') or 'it gives no reason'}"
+        if len(sent) >= MOST_DELETES:
+            return CloudError(problem)
+        return Stale(problem) if failed else Retryable(problem)

@@ -1,0 +1,35 @@
+"""Hides addresses and data from Magnum's pre-delete and from the janitor, which go by the cluster's own marks."""
+
+from __future__ import annotations
+
+from ...core import marks
+from ...core.cluster import Cluster
+from ...core.marks import Mark
+from ...core.model import Resource
+from ...core.survey import Survey
+from ...magnum.drivers import Driver, driver_of
+from ...magnum.reach import KEPT_PREFIX, controller_names, from_cluster
+from ...makers.cinder_csi import CLUSTER_KEY
+from .client import Client
+from .floating_ips import FloatingIps
+from .volumes import Snapshots, Volumes
+
+LONGEST_DESCRIPTION = 255
+
+
+def shield(client: Client, record: Resource, survey: Survey) -> None:
+    """Our own mark is written before the cluster's is spoiled, so that a later run still knows the owner."""
+    owner = [Mark(marks.OWNER, Cluster(record.name, id=record.id).key)]
+    if client.has("neutron"):
+        addresses, described = FloatingIps(client), from_cluster(record, "Floating IP for Kubernetes")
+        for address in addresses.list():
+            if described.fullmatch(address.description) and not address.outsider:
+                if not marks.values(address, marks.RELEASED):
+                    addresses.write_tags(address, owner, ())
+                body = {addresses.member: {"description": (KEPT_PREFIX + address.description)[:LONGEST_DESCRIPTION]}}
+                client.request("neutron", "PUT", addresses.path_of(address), body)
+    if driver_of(record.facts) is Driver.HELM and client.has("cinder"):
+        for kind in (Volumes(client), Snapshots(client)):
+            for data in kind.list():
+                if data.metadata.get(CLUSTER_KEY) in controller_names(record) and not data.outsider:
+                    kind.mark(data, owner if data.ref in survey.belongings.owned else (), [CLUSTER_KEY])

@@ -1,0 +1,73 @@
+"""The Magnum modules and the teardown, run in this process."""
+
+from __future__ import annotations
+
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.provider import Context
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.report import Report
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.request import Request
+from ansible_collections.clusterops.teardown.plugins.module_utils.magnum import info, nodegroups, run, templates
+from ansible_collections.clusterops.teardown.plugins.module_utils.teardown import tear_down
+from tests.lab.proxy import Proxy, Rule
+
+
+def connect(check: bool = False, **options):
+    return run.connect({"openstack_cloud": "lab", "wait_timeout": 600, **options}, check)
+
+
+def template(name: str = "kubernetes", **options) -> dict:
+    return run.converge(connect(name=name, **options), templates.plan_template, "template")
+
+
+def cluster(name: str = "prod", **options) -> dict:
+    return run.converge(connect(cluster_name=name, **options), run.plan_cluster_and_kubeconfig, "cluster")
+
+
+def nodegroup(name: str = "extra", **options) -> dict:
+    return run.converge(connect(name=name, **{"cluster_name": "prod", **options}), nodegroups.plan_group, "nodegroup")
+
+
+def cluster_info(**options) -> dict:
+    warnings: list[str] = []
+    return {**info.gather(connect(**options), options, warnings), "warnings": warnings}
+
+
+def remove(name: str = "prod", **options) -> Report | None:
+    return run.remove_cluster(connect(cluster_name=name, **options))
+
+
+def teardown(name: str = "prod", check: bool = False, **options) -> Report:
+    options = {"openstack_cloud": "lab", "cluster_name": name, "teardown_timeout": 600, **options}
+    return tear_down(Context.start(Request.parse(options, check)))
+
+
+def outcomes(report: Report) -> dict[str, str]:
+    return {entry.id: entry.outcome.value for entry in report.entries}
+
+
+def once(project, module, *names: str, **options) -> dict:
+    """Previews without a write, runs, and runs again without one. The result of the real run."""
+    writes = len(project.writes())
+    preview = module(*names, check=True, **options)
+    assert len(project.writes()) == writes
+    result = module(*names, **options)
+    assert result.get("msg") is None
+    assert result["changed"] and preview["changed"]
+    assert (preview["actions"], preview["diff"]) == (result["actions"], result["diff"])
+    writes = len(project.writes())
+    assert not module(*names, **options)["changed"]
+    assert len(project.writes()) == writes
+    return result
+
+
+def pretend_version(proxy: Proxy, minor: int) -> Rule:
+    """Magnum itself behaves as of old when asked for an old version, so only the advertised maximum is changed."""
+
+    def older(_exchange, forward):
+        reply = forward()
+        reply.headers = type(reply.headers)(
+            (name, f"container-infra 1.{minor}" if "maximum-version" in name.lower() else value)
+            for name, value in dict(reply.headers).items()
+        )
+        return reply
+
+    return proxy.on("magnum", "GET", r"^/v1/?$").do(older)
