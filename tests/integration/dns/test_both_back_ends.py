@@ -222,3 +222,16 @@ def test_an_admin_reaches_the_named_projects_records_and_no_others(designate, ba
     remove(designate, "elm", openstack_cloud=admin, openstack_project=project.name)
 
     assert designate.records(zone) == {}
+
+
+def test_a_designate_run_that_stops_half_way_leaves_the_evidence_for_the_next(designate, base):
+    zone = designate.zone(base)
+    for name in ("api", "api.internal", "bastion"):
+        designate.add(zone, f"{name}.elm.{base}", "A", "192.0.2.1")
+    designate.proxy.on("designate", "DELETE", r"/recordsets/", times=1).answer(403, {"message": "Forbidden"})
+
+    assert not remove(designate, f"elm.{base}").complete
+    assert f"api.internal.elm.{base} A" in designate.records(zone)
+    assert remove(designate, f"elm.{base}").complete
+
+    assert designate.records(zone) == {}
