@@ -4,6 +4,7 @@ action_groups:
   openstack:
     - cluster_info
     - cluster_infrastructure
+    - cluster_reap
     - cluster_retain
     - cluster_teardown
     - creds_check
@@ -15,6 +16,7 @@ action_groups:
     - magnum_nodegroup
   clouddns:
     - cluster_info
+    - cluster_reap
     - cluster_retain
     - cluster_teardown
     - creds_check
@@ -22,12 +24,14 @@ action_groups:
   vsphere:
     - cluster_info
     - cluster_infrastructure
+    - cluster_reap
     - cluster_retain
     - cluster_teardown
     - creds_check
   kubernetes:
     - cluster_addon
     - cluster_info
+    - cluster_reap
     - cluster_retain
     - cluster_teardown
     - creds_check
@@ -36,6 +40,7 @@ plugin_routing:
     cluster_addon: &shows_progress
       action_plugin: clusterops.teardown.progress
     cluster_infrastructure: *shows_progress
+    cluster_reap: *shows_progress
     cluster_teardown: *shows_progress
     dns_cluster_records: *shows_progress
     floating_ip_release: *shows_progress

@@ -46,6 +46,9 @@ _SLIPS = {
     "retain_ids": ("retain_id", "retained_ids", "retain_ips", "keep_ids"),
     "retain_tags": ("retain_tag", "retained_tags", "keep_tags"),
     "approved_plan": ("approve_plan", "approved_plan_path"),
+    "require_approved_plan": ("require_approval", "require_plan"),
+    "max_clusters": ("max_cluster",),
+    "cluster_keys": ("cluster_names",),
 }
 
 

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from typing import Any, NamedTuple
 
-from .core.errors import Refusal
+from .core.errors import AccessFault, Refusal
 from .core.provider import Context, Provider, ProviderSpec
 from .core.text import items, printable
 from .providers.registry import PROVIDERS
@@ -60,6 +60,10 @@ def connected(providers: Sequence[Provider]) -> Iterator[Sequence[Provider]]:
             stack.callback(provider.close)
         with ThreadPoolExecutor(len(providers)) as pool:
             logins = [pool.submit(provider.connect) for provider in providers]
-        for login in logins:
-            login.result()
+        for error in filter(None, (login.exception() for login in logins)):
+            if isinstance(error, AccessFault):
+                error.logged_in = tuple(
+                    p.name for p, login in zip(providers, logins, strict=True) if not login.exception()
+                )
+            raise error
         yield providers

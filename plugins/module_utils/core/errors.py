@@ -13,7 +13,7 @@ class Refusal(TeardownError):
     """The run does not start. The text says what was found and what to do."""
 
     def __init__(self, cause: str, fix: str = "") -> None:
-        self.cause = cause
+        self.cause, self.fix = cause, fix
         super().__init__(" ".join(part for part in (cause, "Nothing was changed.", fix) if part))
 
 
@@ -30,6 +30,9 @@ class Fault(str, Enum):
 
 
 class AccessFault(Refusal):
+    # The run's other providers, whose logins worked.
+    logged_in: tuple[str, ...] = ()
+
     def __init__(self, fault: Fault, cause: str, fix: str = "") -> None:
         self.fault = fault
         super().__init__(cause, fix)

@@ -137,6 +137,10 @@ class Provider(ABC):
     def connect(self) -> None:
         """Logs in, within the deadline's first contact. Raises AccessFault."""
 
+    def diagnose(self) -> None:
+        """`connect`, for a credential check: it may spend more requests on telling faults apart."""
+        self.connect()
+
     @abstractmethod
     def place(self) -> Mapping[str, str]:
         """Where this run acts (endpoint, region, project), as configured: known without a login, and no secret."""

@@ -133,8 +133,8 @@ class StepRunner:
         own = {step.resource.ref for step in steps}
         stack = [*own, *(resource.ref for step in steps for resource in step.takes)]
         for ref in own:
-            cascades = (link.target for link in inventory.links_from(ref) if link.tie is Tie.TAKES_UNLESS_SPARED)
-            stack += [target for target in cascades if target in owned]
+            ties = (Tie.TAKES_UNLESS_SPARED,) if inventory[ref].leaving else (Tie.TAKES_UNLESS_SPARED, Tie.GOVERNS)
+            stack += [link.target for link in inventory.links_from(ref) if link.tie in ties and link.target in owned]
         seen = set(stack)
         while stack:
             for link in inventory.links_to(stack.pop()):

@@ -26,7 +26,8 @@ def verdict(report: Report) -> str:
     else:
         state = "complete" if report.complete else "INCOMPLETE"
     subject = f"Cluster {report.cluster.key}" if report.cluster.name else "Selected resources"
-    return printable(f"{subject}: {state}. {(counts or 'nothing found').capitalize()}.")
+    counts = counts or ("nothing found" if report.providers else "the cloud was not looked at")
+    return printable(f"{subject}: {state}. {counts.capitalize()}.")
 
 
 def summary_lines(report: Report) -> list[str]:

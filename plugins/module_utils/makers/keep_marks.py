@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 
 from ..core import marks
+from ..core.cluster import Cluster
 from ..core.findings import Caveat, Finding, Keep, Sight
 from ..core.marks import Mark
 
@@ -33,11 +34,16 @@ def _reason(mark: Mark) -> str:
     return ""
 
 
+def _is_stamp(owner: str) -> bool:
+    cluster = Cluster.from_key(owner)
+    return bool(cluster.namespace or cluster.id)
+
+
 def read(sight: Sight) -> Iterator[Finding]:
     warns = sight.request.check_mode and not sight.request.options.get("workload_kubeconfig")
     for resource in sight.inventory:
         pool = _POOL_DESCRIPTION.fullmatch(resource.description)
-        if pool and resource.ref in sight.spoken_for and not marks.values(resource, marks.OWNER):
+        if pool and resource.ref in sight.spoken_for and all(map(_is_stamp, marks.values(resource, marks.OWNER))):
             continue  # the pool itself was read, and its policy is to delete this address with its machine
         reason = (
             f"it belongs to IP pool {pool[1]}"

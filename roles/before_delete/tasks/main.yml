@@ -1,4 +1,15 @@
 ---
+# The preview below needs no approved plan, so it would not stop your tasks.
+- name: Refuse a run that lacks its approved plan
+  ansible.builtin.fail:
+    msg: >-
+      require_approved_plan or plan_path is set, and there is no approved_plan. Nothing was changed.
+      Preview with --check and plan_path, then give that file as approved_plan.
+  when:
+    - not ansible_check_mode
+    - approved_plan | default('', true) | length == 0
+    - require_approved_plan | default(false, true) | bool or plan_path | default('', true) | length > 0
+
 - name: Preview the teardown
   clusterops.teardown.cluster_teardown:
   module_defaults:

@@ -31,6 +31,10 @@ class OpenStack(Provider):
         self.client.connect()
         self._choose_kinds()
 
+    def diagnose(self) -> None:
+        self.client.login.in_two_steps = True
+        self.connect()
+
     def _choose_kinds(self) -> None:
         self._rest_kinds = [kind(self.client) for kind in KINDS if self.client.has(kind.service)]
         designate = dns_kinds(Designate(self.client), self.context) if self.client.has("designate") else []
