@@ -29,6 +29,10 @@ class Change:
     detail: str = ""
     priority: int = 0
 
+    @property
+    def label(self) -> str:
+        return f"{self.kind.replace('_', ' ')} {self.name}"
+
 
 @dataclass(frozen=True)
 class Blueprint:
@@ -37,6 +41,8 @@ class Blueprint:
     # What scaling down removes, parts included. The teardown engine judges and deletes it, after the changes.
     departing: frozenset[Ref] = frozenset()
     warnings: Sequence[str] = ()
+    # What never came up and stands in the way of its replacement. It goes first, and then `plan` is asked again.
+    broken: frozenset[Ref] = frozenset()
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,39 @@
+---
+- name: Create a cluster
+  hosts: localhost
+  connection: local
+  gather_facts: false
+  environment:
+    CLUSTEROPS_DIRECTORY: "{{ '.' | realpath }}"
+  vars:
+    ansible_python_interpreter: "{{ ansible_playbook_python }}"
+    ansible_pipelining: true
+  tasks:
+    - name: Check credentials
+      ansible.builtin.import_role:
+        name: clusterops.teardown.credentials
+      vars:
+        credentials_for_create: true
+
+    - name: Build the infrastructure
+      ansible.builtin.import_role:
+        name: clusterops.teardown.infrastructure
+
+    - name: Publish the cluster's DNS records
+      ansible.builtin.include_role:
+        name: clusterops.teardown.cluster_dns
+      vars:
+        cluster_dns_api_addresses: ["{{ infrastructure_result.cluster.api_address }}"]
+        cluster_dns_internal_addresses: ["{{ infrastructure_result.cluster.api_internal_address }}"]
+        cluster_dns_bastion_addresses: >-
+          {{ infrastructure_result.cluster.nodes | selectattr('group', 'eq', 'bastion')
+             | map(attribute='public_address') | list }}
+
+    - name: Install the add-ons
+      ansible.builtin.include_role:
+        name: clusterops.teardown.cluster_addons
+      when: addons | default([], true) | length > 0
+
+    - name: Add the nodes to this run
+      ansible.builtin.import_role:
+        name: clusterops.teardown.cluster_hosts

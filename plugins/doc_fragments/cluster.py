@@ -1,0 +1,134 @@
+# Copyright (c) The clusterops.teardown maintainers
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+# SPDX-License-Identifier: GPL-3.0-or-later
+
+from __future__ import annotations
+
+
+class ModuleDocFragment:
+    # The defaults are in the descriptions: a default in the argument spec would hide the cluster template's value.
+    DOCUMENTATION = r"""
+options:
+  image:
+    description: The image of every server, by name or id, unless its group names another.
+    type: str
+  flavor:
+    description: The flavor of every server, by name or id, unless its group names another.
+    type: str
+  root_volume_size:
+    description: Boot from a volume of this many GiB. By default, and with V(0), a server boots from its flavor's disk.
+    type: int
+  root_volume_type:
+    description: The volume type of root volumes.
+    type: str
+  availability_zone:
+    description: The servers' availability zone.
+    type: str
+  user_data:
+    description: The text of cloud-init's user data, for every node but the bastion.
+    type: str
+  master_count:
+    description: The number of control-plane servers. Defaults to V(1).
+    type: int
+  master_flavor:
+    description: The control plane's flavor, in place of O(flavor).
+    type: str
+  master_image:
+    description: The control plane's image, in place of O(image).
+    type: str
+  master_root_volume_size:
+    description: The control plane's root volume, in place of O(root_volume_size).
+    type: int
+  master_user_data:
+    description: The control plane's user data, in place of O(user_data).
+    type: str
+  node_count:
+    description: The number of nodes in the group C(worker), which every cluster has. Defaults to V(1), and may be V(0).
+    type: int
+  node_groups:
+    description:
+      - Further groups of nodes, as a list. The nodes of a group that is no longer listed are removed.
+      - Each has a C(name), and may have C(count) (default 1), C(flavor), C(image), C(root_volume_size),
+        C(root_volume_type), C(availability_zone) and C(user_data).
+    type: raw
+  nodes_to_remove:
+    description: The nodes that go when a count is lowered, by name, id or address. By default the highest numbers go.
+    type: list
+    elements: str
+  bastion_enabled:
+    description: Adds a bastion with a floating IP, through which alone SSH reaches the nodes. Defaults to V(false).
+    type: bool
+  bastion_flavor:
+    description: The bastion's flavor, in place of O(flavor).
+    type: str
+  bastion_image:
+    description: The bastion's image, in place of O(image).
+    type: str
+  external_network:
+    description: The network of floating IPs and of the router's gateway, by name or id.
+    type: str
+  fixed_network:
+    description: Your own network, by name or id. It is never marked or deleted.
+    type: str
+  fixed_subnet:
+    description: Your own subnet, by name or id. Needed when O(fixed_network) has more than one IPv4 subnet.
+    type: str
+  subnet_cidr:
+    description: The range of the subnet that is made for the cluster. Defaults to V(10.6.0.0/24).
+    type: str
+  dns_nameservers:
+    description: The name servers of the subnet that is made for the cluster.
+    type: list
+    elements: str
+  allowed_cidrs:
+    description: Who may reach the API, SSH and node ports. By default, no one outside the cluster's subnet.
+    type: list
+    elements: str
+  master_lb_enabled:
+    description: Puts a load balancer before the API. Without one there is one control-plane server. Defaults to V(true).
+    type: bool
+  floating_ip_enabled:
+    description: Gives the API a floating IP. V(false) makes a private cluster. Defaults to V(true).
+    type: bool
+  api_port:
+    description: The API's port. Defaults to V(6443).
+    type: int
+  api_floating_ip:
+    description: The API's floating IP, by address or id. It must exist and be free, and is never marked or deleted.
+    type: str
+  floating_ip_pool:
+    description: Your floating IPs that a cluster may borrow, by address, id or tag. They are never marked or deleted.
+    type: list
+    elements: str
+  allocate_floating_ips:
+    description: V(false) forbids allocating a new floating IP. Defaults to V(true).
+    type: bool
+  keypair:
+    description: The name of your own keypair, for the servers.
+    type: str
+  ssh_public_key:
+    description:
+      - An OpenSSH public key, or its file's path, from which the cluster's keypair is made.
+      - With neither this nor O(keypair), a new private key is written beside the inventory.
+    type: str
+  ssh_user:
+    description: The image's user, for the inventory.
+    type: str
+  retain:
+    description:
+      - What to mark so that it survives a delete and is used by the next create. Marks are only added here.
+      - On OpenStack, any of V(api_floating_ip), V(bastion_floating_ip), V(network), V(router), V(load_balancer)
+        and V(security_groups).
+    type: list
+    elements: str
+  expires_in:
+    description: How long from now until the reaper may take the cluster, such as V(8h). Without it, an expiry is cleared.
+    type: str
+  load_balancer_provider:
+    description: On OpenStack, the Octavia provider, such as V(amphora) or V(ovn). Defaults to the cloud's.
+    type: str
+  server_group_policy:
+    description: On OpenStack, how strictly a group's servers are kept on different hosts. Defaults to V(soft-anti-affinity).
+    type: str
+    choices: [soft-anti-affinity, anti-affinity]
+"""

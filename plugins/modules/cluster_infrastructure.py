@@ -1,0 +1,146 @@
+#!/usr/bin/python
+# Copyright (c) The clusterops.teardown maintainers
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+# SPDX-License-Identifier: GPL-3.0-or-later
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: cluster_infrastructure
+short_description: Create or resize the infrastructure of a Kubernetes cluster
+version_added: 1.0.0
+description:
+  - Makes what the cluster lacks of its network, security groups, servers and API endpoint, and marks it so that
+    M(clusterops.teardown.cluster_teardown) finds it. Installing Kubernetes is left to Kubespray or to user data.
+  - It keeps no state, so a run that was stopped is finished by the next.
+  - A lowered count removes nodes, under the rules of a teardown. A change that cannot be made in place is refused.
+author:
+  - The clusterops.teardown maintainers (!UNKNOWN)
+options:
+  cluster_name:
+    description: The cluster's name.
+    type: str
+  cluster_namespace:
+    description: Tells apart two clusters of one name in one project.
+    type: str
+  cluster_backend:
+    description: What builds the cluster. Defaults to the provider in use.
+    type: str
+    choices: [openstack, vsphere, magnum]
+  cluster_template:
+    description: Defaults for the options that describe the cluster, as a dict or the path of a YAML or JSON file.
+    type: raw
+  inventory_path:
+    description: Where to write an inventory with Kubespray's groups. In a directory, it is C(<name>-inventory.yml).
+    type: str
+  status_path:
+    description: The record of M(clusterops.teardown.creds_check), in which this notes that provisioning has begun.
+    type: path
+  retain_tags:
+    description: Further marks that keep a node or its disk when scaling down, each C(key) or C(key=value).
+    type: list
+    elements: str
+  retain_ids:
+    description: Ids or addresses to keep when scaling down.
+    type: list
+    elements: str
+  skip_kinds:
+    description: Kinds not to examine. One that the cluster is built of is refused.
+    type: list
+    elements: str
+extends_documentation_fragment:
+  - clusterops.teardown.common.attributes
+  - clusterops.teardown.common.providers
+  - clusterops.teardown.common.run
+  - clusterops.teardown.common.floating_ip
+  - clusterops.teardown.cluster
+  - clusterops.teardown.openstack
+  - clusterops.teardown.vsphere
+  - clusterops.teardown.vsphere_cluster
+"""
+
+EXAMPLES = r"""
+- name: Build three control-plane servers and five workers, on an address that outlives them
+  clusterops.teardown.cluster_infrastructure:
+    openstack_cloud: production
+    cluster_name: prod
+    image: ubuntu-24.04
+    flavor: m1.large
+    external_network: public
+    master_count: 3
+    node_count: 5
+    allowed_cidrs: [198.51.100.0/24]
+    retain: [api_floating_ip]
+    inventory_path: prod-inventory.yml
+"""
+
+RETURN = r"""
+cluster:
+  description: Its C(api_address), C(api_internal_address), C(api_port) and C(nodes). What does not exist yet is empty.
+  returned: unless the run was refused
+  type: dict
+changes:
+  description: What was created or updated, each with C(action), C(kind), C(name) and C(detail).
+  returned: unless the run was refused
+  type: list
+  elements: dict
+removed:
+  description: What scaling down judged, as entries of a teardown's report.
+  returned: unless the run was refused
+  type: list
+  elements: dict
+inventory_hosts:
+  description: Each host's C(name), C(groups) and C(vars).
+  returned: unless the run was refused
+  type: list
+  elements: dict
+inventory_path:
+  description: The inventory's path, or empty when none was written.
+  returned: unless the run was refused
+  type: str
+summary:
+  description: The result as lines of text.
+  returned: unless the run was refused
+  type: list
+  elements: str
+"""
+
+from ..module_utils import options
+from ..module_utils.core.text import printable, some
+from ..module_utils.creation.result import as_diff, as_result
+from ..module_utils.creation.run import build_cluster
+from ..module_utils.creation.settings import cluster_options, user_data_in
+from ..module_utils.module import Module
+
+
+def argument_spec() -> options.Options:
+    return {
+        **options.connection_options("openstack", "vsphere"),
+        **options.run_options(),
+        **options.floating_ip_options(),
+        **cluster_options(),
+        **{name: {"type": "str"} for name in ("cluster_name", "cluster_namespace", "inventory_path")},
+        **{name: dict(options.STRINGS) for name in ("retain_tags", "retain_ids", "skip_kinds")},
+        "cluster_template": {"type": "raw"},
+        "status_path": {"type": "path"},
+    }
+
+
+def main() -> None:
+    module = Module(argument_spec())
+    module.no_log_values.update(user_data_in([module.params["cluster_template"], module.params["node_groups"]]))
+    with module.failing_cleanly():
+        outcome = build_cluster(module.context(), module.progress.say)
+        result = as_result(outcome) | ({"diff": as_diff(outcome)} if module._diff else {})
+        for warning in dict.fromkeys(outcome.warnings):
+            module.warn(printable(warning))
+        if outcome.failures:
+            advice = "Run again to finish it, or delete the cluster."
+            module.fail_json(
+                msg=printable(f"The cluster is not complete: {some(outcome.failures)}. {advice}"), **result
+            )
+        module.exit_json(**result)
+
+
+if __name__ == "__main__":
+    main()
