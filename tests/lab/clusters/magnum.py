@@ -24,7 +24,12 @@ def template(build: Build, name: str = "kubernetes", **fields: Any) -> str:
 
 def read(build: Build, cluster: str) -> dict:
     """Magnum's record, or an empty one."""
-    reply = build.rest.request("magnum", "GET", f"/v1/clusters/{cluster}")
+
+    def answered() -> list:
+        reply = build.rest.request("magnum", "GET", f"/v1/clusters/{cluster}")
+        return [] if reply.status_code == 400 and "master_count" in reply.text else [reply]  # still half written
+
+    (reply,) = wait_until(answered, f"Magnum to show cluster {cluster}")
     assert reply.status_code in (200, 404), reply.text
     return reply.json() if reply.ok else {}
 
