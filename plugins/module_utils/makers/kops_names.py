@@ -1,0 +1,133 @@
+"""What kops only names. A name counts when it is whole, and marks elsewhere show that the cluster exists."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+from ..core.cluster import Cluster
+from ..core.findings import Claim, Doubt, Finding, Inherit, Sight
+from ..core.inventory import Inventory
+from ..core.model import Ref, Resource, Tie
+from .witness import witness
+
+_GROUP_ROLES = ("masters", "nodes", "bastion", "api")
+_FINGERPRINT = r"[0-9a-f]{2}(?:_[0-9a-f]{2}){15}"
+
+
+def dashed(name: str) -> str:
+    """`a.b-c` and `a-b.c` are the same like this, so such a name needs a second link."""
+    return name.replace(".", "-")
+
+
+def named_resources(
+    sight: Sight, clusters: Mapping[str, Cluster], marked: Mapping[str, Sequence[Resource]]
+) -> Iterator[Finding]:
+    wanted = sight.request.name
+    for name, cluster in clusters.items():
+        namesakes = [other for other in clusters if other != name and dashed(other) == dashed(name)]
+        for finding in _Names(sight.inventory, cluster, marked[name], bool(namesakes)).findings():
+            if name == wanted or not isinstance(finding, Doubt):
+                yield finding
+    if "." in wanted and wanted not in clusters:
+        reason = "nothing with kops's marks is left to show that there was such a cluster"
+        for finding in _Names(sight.inventory, Cluster(wanted), (), False).findings():
+            if isinstance(finding, (Claim, Doubt)):
+                yield Doubt(finding.ref, finding.evidence, reason)
+
+
+class _Names:
+    def __init__(self, inventory: Inventory, cluster: Cluster, marked: Sequence[Resource], has_namesake: bool) -> None:
+        self.inventory, self.cluster, self.name, self.has_namesake = inventory, cluster, cluster.name, has_namesake
+        self.marked = {resource.ref: resource for resource in marked}
+        self.via = witness(marked)
+
+    def findings(self) -> Iterator[Finding]:
+        for group in self.inventory.of_kind("security_group"):
+            if group.name in (f"{role}.{self.name}" for role in _GROUP_ROLES):
+                yield self._claim(group, self.via)
+        for part in (self._routers, self._load_balancers, self._addresses, self._server_groups, self._keypairs):
+            yield from part()
+
+    def _evidence(self, resource: Resource) -> str:
+        return f"{'described' if resource.releasable else 'named'} as kops does for cluster {self.name}"
+
+    def _claim(self, resource: Resource, via: tuple[Ref, ...]) -> Claim:
+        return Claim(resource.ref, self.cluster, self._evidence(resource), via)
+
+    def _doubt(self, resource: Resource, reason: str) -> Doubt:
+        return Doubt(resource.ref, self._evidence(resource), reason)
+
+    def _routers(self) -> Iterator[Finding]:
+        for router in self.inventory.of_kind("router"):
+            if router.name == dashed(self.name):
+                interfaces = self.inventory.sources(router.ref, Tie.USES, "router_interface")
+                subnets = [s for port in interfaces for s in self.inventory.targets(port.ref, Tie.USES, "subnet")]
+                ours = [subnet.ref for subnet in subnets if subnet.ref in self.marked]
+                if ours:
+                    # The interface goes before the router, and with it this link.
+                    yield self._claim(router, (*ours, *(interface.ref for interface in interfaces)))
+                elif not subnets:
+                    yield self._doubt(router, "it leads to no subnet of the cluster's, and other names read the same")
+
+    def _load_balancers(self) -> Iterator[Finding]:
+        """spec.api.publicName can give it any name; its address and its security group then repeat that name."""
+        for balancer in self.inventory.of_kind("load_balancer"):
+            subnets = [s for s in self.inventory.targets(balancer.ref, Tie.USES, "subnet") if self.name in s.tags]
+            ports = self.inventory.targets(balancer.ref, Tie.USES, "port")
+            groups = [group for port in ports for group in self.inventory.targets(port.ref, Tie.USES, "security_group")]
+            parts = [group for group in groups if group.name == balancer.name]
+            addresses = self.inventory.targets(balancer.ref, Tie.HOLDS, "floating_ip")
+            parts += [address for address in addresses if address.description == f"fip-{balancer.name}"]
+            # On a subnet that kops clusters share, an unusual name does not say whose it is.
+            alone = any(sum("." in tag for tag in subnet.tags) == 1 for subnet in subnets)
+            usual = balancer.name == f"api.{self.name}"
+            if subnets and (usual or (parts and alone)):
+                yield self._claim(balancer, self.via)
+                yield from (Inherit(part.ref, (balancer.ref,), f"named for {balancer.label}") for part in parts)
+            elif usual:
+                yield self._doubt(balancer, "it is on no subnet of the cluster's")
+            elif subnets and parts and not balancer.name.startswith("api."):
+                yield self._doubt(balancer, "its subnet serves other kops clusters too")
+
+    def _addresses(self) -> Iterator[Finding]:
+        of_node = re.compile(rf"fip-.+-\d+-{re.escape(dashed(self.name))}")
+        for address in self.inventory.of_kind("floating_ip"):
+            holders = [holder.ref for holder in self.inventory.sources(address.ref, Tie.HOLDS)]
+            if address.description == f"fip-api.{self.name}":
+                yield self._claim(address, self.via)
+            elif of_node.fullmatch(address.description) and holders and holders[0] in self.marked:
+                yield self._claim(address, (holders[0],))
+            elif of_node.fullmatch(address.description) and not holders:
+                yield self._doubt(address, "it is attached to nothing, and other clusters' names end the same")
+
+    def _server_groups(self) -> Iterator[Finding]:
+        """`<cluster>-<instance group>` splits in many ways, so a server or a port must show the instance group."""
+        shown_by: dict[str, list[Resource]] = {}
+        for resource in self.marked.values():
+            pairs = dict(tag.partition("=")[::2] for tag in resource.tags) | dict(resource.metadata)
+            shown_by.setdefault(pairs.get("KopsInstanceGroup", ""), []).append(resource)
+        for group in self.inventory.of_kind("server_group"):
+            if not group.name.startswith(f"{self.name}-"):
+                continue
+            members = [server.ref for server in self.inventory.sources(group.ref, Tie.KEEPS, "server")]
+            if shown := shown_by.get(group.name.removeprefix(f"{self.name}-")):
+                yield self._claim(group, witness(shown))
+            elif members and all(member in self.marked for member in members):
+                yield self._claim(group, (members[0],))
+            elif not members:
+                yield self._doubt(group, "it is empty, and the rest of its name may be part of another cluster's")
+
+    def _keypairs(self) -> Iterator[Finding]:
+        pattern = re.compile(rf"kubernetes-{re.escape(dashed(self.name))}-{_FINGERPRINT}")
+        for keypair in self.inventory.of_kind("keypair"):
+            if pattern.fullmatch(keypair.name):
+                users = [
+                    server.ref
+                    for server in self.inventory.of_kind("server")
+                    if server.facts.get("key_name") == keypair.name
+                ]
+                if all(user in self.marked for user in users) and (users or not self.has_namesake):
+                    yield self._claim(keypair, self.via)
+                else:
+                    yield self._doubt(keypair, "another cluster's name reads the same, or another server has this key")

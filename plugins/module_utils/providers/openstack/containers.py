@@ -1,0 +1,90 @@
+"""Swift containers. Their name is their id, and one with objects in it is data."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from ...core.errors import Blocked, Gone, Retryable
+from ...core.marks import Mark
+from ...core.model import Resource
+from ...core.survey import Survey
+from .client import Record, segment
+from .occasional import OccasionalKind
+from .rest import metadata_value, outdated
+
+_METADATA = "x-container-meta-"
+# HTTP libraries resolve these in a path, so the request would go to the parent.
+_UNADDRESSABLE = (".", "..")
+
+
+class Containers(OccasionalKind):
+    name = "container"
+    service, path = "swift", ""
+
+    def expected(self, survey: Survey) -> bool:
+        return survey.cluster is not None and survey.cluster.maker == "openshift"
+
+    def follow(self, survey: Survey) -> Iterable[Resource]:
+        """Marks cost a request for each container, which a cluster that is plainly another maker's is spared."""
+        return super().follow(survey) if self.expected(survey) or not survey.belongings.owned else ()
+
+    def _names(self, path: str) -> Iterator[Sequence[str]]:
+        """Page by page, the containers of the account or the objects of a container."""
+        marker = ""
+        while True:
+            try:
+                reply = self.client.request("swift", "GET", path, params={"format": "json", "marker": marker})
+                names = [entry["name"] for entry in reply.json()] if reply.content else []
+            except Gone:
+                return  # an account exists only from its first write
+            except (ValueError, TypeError, KeyError):
+                raise Retryable(f"swift GET {path} answered with something other than a listing") from None
+            if not names or names[-1] == marker:
+                return
+            yield names
+            marker = names[-1]
+
+    def records(self, **filters: Any) -> Iterator[Record]:
+        return ({"id": name} for page in self._names("") for name in page if name not in _UNADDRESSABLE)
+
+    def resources(self, records: Iterable[Record]) -> Iterator[Resource]:
+        return self.each(lambda record: filter(None, [self.resource(record)]), [*records])
+
+    def resource(self, record: Record) -> Resource | None:
+        """The account's listing has no metadata, and its object counts lag."""
+        try:
+            reply = self.client.request("swift", "HEAD", f"/{segment(record['id'])}", headers={"X-Newest": "true"})
+        except Gone:
+            return None
+        headers = {key.lower(): value for key, value in reply.headers.items()}
+        metadata = {key.removeprefix(_METADATA): value for key, value in headers.items() if key.startswith(_METADATA)}
+        empty = headers.get("x-container-object-count") == "0"
+        return self.build(record, name=record["id"], metadata=metadata, holds_data=not empty, markable=True)
+
+    def reread(self, resources: Sequence[Resource]) -> Iterable[Resource]:
+        return self.resources({"id": resource.id} for resource in resources)
+
+    def delete(self, resource: Resource) -> None:
+        # One that was judged empty is not emptied: Swift refuses the delete if an object has arrived since.
+        for names in self._names(self.path_of(resource)) if resource.holds_data else ():
+            if set(names).intersection(_UNADDRESSABLE):
+                raise Blocked("it holds an object named '.' or '..', which cannot be addressed safely")
+            tuple(self.each(partial(self._delete_object, resource), names))
+        super().delete(resource)
+
+    def _delete_object(self, container: Resource, name: str) -> Iterable[Resource]:
+        if self.client.context.deadline.passed:
+            raise Retryable("it still holds objects")
+        with suppress(Gone):
+            self.client.request("swift", "DELETE", f"{self.path_of(container)}/{segment(name)}")
+        return ()
+
+    def mark(self, resource: Resource, add: Sequence[Mark], remove: Sequence[str] = ()) -> None:
+        changes = dict.fromkeys(outdated(resource.metadata, add, remove), "")  # an empty value removes the key
+        changes.update({mark.key: metadata_value(mark) for mark in add})
+        if not changes.items() <= resource.metadata.items():
+            headers = {_METADATA + key: value for key, value in changes.items()}
+            self.client.request("swift", "POST", self.path_of(resource), headers=headers)

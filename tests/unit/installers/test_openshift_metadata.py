@@ -1,0 +1,60 @@
+"""Reading OpenShift's metadata.json."""
+
+import json
+
+import pytest
+
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import Refusal
+from ansible_collections.clusterops.teardown.plugins.module_utils.makers.openshift_install import (
+    stem_of_name,
+    with_metadata,
+)
+
+PASSWORD = "hush-4711"
+TEXT = json.dumps({"clusterName": "prod", "infraID": "prod-x7k2q", "vsphere": {"password": PASSWORD}}, indent=2)
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "metadata.json"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_it_reads_the_same_however_it_was_saved(path, encoding, line_end):
+    path.write_bytes(TEXT.replace("\n", line_end).encode(encoding))
+
+    for given in (path, path.parent):
+        options = with_metadata({"cluster_metadata": str(given)})
+
+        assert (options["cluster_name"], options["cluster_id"]) == ("prod", "prod-x7k2q")
+        assert PASSWORD not in repr(options)
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "cause"),
+    [
+        (TEXT[:-8], {}, "not valid JSON"),
+        ("", {}, "not valid JSON"),
+        (f"[{TEXT}]", {}, "no usable clusterName"),
+        (TEXT.replace("prod-x7k2q", ""), {}, "no usable infraID"),
+        (TEXT.replace('"prod-x7k2q"', json.dumps({"password": PASSWORD})), {}, "no usable infraID"),
+        (TEXT, {"cluster_name": "prod-2"}, "cluster_name is 'prod-2'"),
+        (TEXT, {"cluster_id": "prod-bbbbb"}, "cluster_id is 'prod-bbbbb'"),
+    ],
+)
+def test_a_broken_or_contradicted_file_is_refused_without_quoting_it(path, text, options, cause):
+    path.write_text(text)
+
+    with pytest.raises(Refusal, match=cause) as refusal:
+        with_metadata({"cluster_metadata": str(path), **options})
+
+    assert "hush" not in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("name", "stem"),
+    [("prod", "prod"), ("a._b--c", "a-b-c"), ("a" * 30, "a" * 21), ("a" * 20 + "-b", "a" * 20)],
+)
+def test_a_name_becomes_the_stem_that_the_installer_makes_of_it(name, stem):
+    assert stem_of_name(name) == stem
