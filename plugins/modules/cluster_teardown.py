@@ -21,6 +21,30 @@ options:
     description: Also delete persistent volumes, snapshots, backups and shares. A retain mark wins even then.
     type: bool
     default: false
+  plan_path:
+    description:
+      - Where a check-mode run writes its plan.
+      - A run that has it, but neither check mode nor O(approved_plan), is refused.
+    type: path
+  plan_lifetime:
+    description: How long the plan can be applied, such as V(90m), V(36h) or V(7d).
+    type: str
+    default: 24h
+  approved_plan:
+    description:
+      - A preview's plan, or the path of its file. Only what it lists, and can still go, is deleted.
+      - Anything else that would go is reported as C(blocked).
+      - A plan that is stale, damaged, masked, or for another cluster, endpoint, region or project is refused.
+    type: raw
+  require_approved_plan:
+    description: Refuse to delete without O(approved_plan). A check-mode run needs none.
+    type: bool
+    default: false
+  status_path:
+    description:
+      - The record that C(create_cluster.yml) keeps. If it says that provisioning of this cluster never began here,
+        a failed login does not fail the run, and the report says that the cloud was not looked at.
+    type: path
 extends_documentation_fragment:
   - clusterops.teardown.common.attributes
   - clusterops.teardown.common.providers
@@ -29,6 +53,11 @@ extends_documentation_fragment:
   - clusterops.teardown.common.deleting
   - clusterops.teardown.common.floating_ip
   - clusterops.teardown.openstack
+  - clusterops.teardown.clouddns
+  - clusterops.teardown.dns
+  - clusterops.teardown.vsphere
+  - clusterops.teardown.kubernetes
+  - clusterops.teardown.kubernetes.teardown
 """
 
 EXAMPLES = r"""
@@ -38,12 +67,30 @@ EXAMPLES = r"""
     cluster_name: prod
     retain_ids: [203.0.113.70]
     report_path: prod.json
+
+- name: Preview a teardown
+  clusterops.teardown.cluster_teardown:
+    openstack_cloud: production
+    cluster_name: staging
+    report_path: staging.html
+  check_mode: true
+  register: preview
+
+- name: Delete what the preview showed, and nothing that has come since
+  clusterops.teardown.cluster_teardown:
+    openstack_cloud: production
+    cluster_name: staging
+    approved_plan: "{{ preview.plan }}"
 """
 
 RETURN = r"""
 report:
   description: Each resource with its outcome, evidence and reason, as written to O(report_path).
   returned: unless the run was refused
+  type: dict
+plan:
+  description: What a run would delete, to give as O(approved_plan). It holds no secret.
+  returned: in check mode, unless the run was refused
   type: dict
 summary:
   description: The report as lines of text.
@@ -53,8 +100,9 @@ summary:
 """
 
 from ..module_utils import options
+from ..module_utils.approval.approver import DEFAULT_LIFETIME
 from ..module_utils.module import Module
-from ..module_utils.teardown import exit_with_report, tear_down
+from ..module_utils.teardown import tear_down_or_plan
 
 
 def argument_spec() -> options.Options:
@@ -66,13 +114,18 @@ def argument_spec() -> options.Options:
         **options.floating_ip_options(),
         **options.provider_teardown_options(),
         "delete_volumes": {"type": "bool", "default": False},
+        "status_path": {"type": "path"},
+        "plan_path": {"type": "path"},
+        "plan_lifetime": {"type": "str", "default": DEFAULT_LIFETIME},
+        "approved_plan": {"type": "raw"},
+        "require_approved_plan": {"type": "bool", "default": False},
     }
 
 
 def main() -> None:
     module = Module(argument_spec())
     with module.failing_cleanly():
-        exit_with_report(module, tear_down(module.context(), progress=module.progress.say))
+        tear_down_or_plan(module)
 
 
 if __name__ == "__main__":

@@ -4,6 +4,15 @@
     msg: "{{ (report_result | default(teardown_result)).summary }}"
   when: (report_result | default(teardown_result)).summary is defined
 
+# Before the failure, so that an incomplete preview has a plan too. In AWX it becomes a variable of the later jobs.
+- name: Publish the plan
+  ansible.builtin.set_stats:
+    data:
+      approved_plan: "{{ (report_result | default(teardown_result)).plan }}"
+    per_host: false
+    aggregate: false
+  when: (report_result | default(teardown_result)).plan is defined
+
 - name: Fail if the run was refused or is incomplete
   ansible.builtin.fail:
     msg: "{{ (report_result | default(teardown_result)).msg }}"

@@ -1,0 +1,12 @@
+---
+- name: Set up AWX
+  hosts: localhost
+  connection: local
+  gather_facts: false
+  vars:
+    ansible_python_interpreter: "{{ ansible_playbook_python }}"
+    ansible_pipelining: true
+  tasks:
+    - name: Apply the templates, the workflow and the schedule
+      ansible.builtin.import_role:
+        name: clusterops.teardown.awx

@@ -1,0 +1,48 @@
+# Copyright (c) The clusterops.teardown maintainers
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+# SPDX-License-Identifier: GPL-3.0-or-later
+
+from __future__ import annotations
+
+
+class ModuleDocFragment:
+    DOCUMENTATION = r"""
+options:
+  dns_zone:
+    description: One DNS zone to read, instead of all.
+    type: str
+  dns_txt_prefix:
+    description: The value of external-dns's C(--txt-prefix).
+    type: str
+  dns_txt_suffix:
+    description: The value of external-dns's C(--txt-suffix).
+    type: str
+  dns_txt_wildcard_replacement:
+    description: The value of external-dns's C(--txt-wildcard-replacement).
+    type: str
+  retain_tags:
+    description:
+      - Further marks that mean retain, each C(key) or C(key=value), in any letter case.
+      - What is retained does not count towards a cluster's age or expiry.
+    type: list
+    elements: str
+  skip_kinds:
+    description: Kinds not to examine. Their marks are not seen, C(cluster-protected) among them.
+    type: list
+    elements: str
+"""
+
+    ALL_PROJECTS = r"""
+options:
+  all_projects:
+    description: List every OpenStack project. It needs the admin role, and no other provider can take part.
+    type: bool
+    default: false
+"""
+
+    REPORT = r"""
+options:
+  report_path:
+    description: Where to write the report, also in check mode. It is HTML if the name ends in C(.html), else JSON.
+    type: path
+"""

@@ -1,0 +1,179 @@
+# Copyright (c) The clusterops.teardown maintainers
+# GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
+# SPDX-License-Identifier: GPL-3.0-or-later
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+name: clusters
+short_description: Each Kubernetes cluster in a cloud as a host
+version_added: 1.0.0
+description:
+  - Makes a host of each cluster that M(clusterops.teardown.cluster_info) finds, so that a fleet teardown is a play.
+  - The name of its file must end in C(clusters.yml) or C(clusters.yaml).
+  - Hosts are in the groups C(clusters), C(maker_<maker>), C(project_<project>) and C(state_<state>).
+  - Each has C(cluster_name), the other variables that pick it, C(cluster_key), and what was found in C(cluster_facts).
+    The options that say where to connect become variables too. Secrets do not.
+author:
+  - The clusterops.teardown maintainers (!UNKNOWN)
+options:
+  plugin:
+    description: Marks the file as this plugin's.
+    type: str
+    required: true
+    choices: [clusterops.teardown.clusters]
+extends_documentation_fragment:
+  - ansible.builtin.constructed
+  - ansible.builtin.inventory_cache
+  - clusterops.teardown.common.providers
+  - clusterops.teardown.common.run
+  - clusterops.teardown.openstack
+  - clusterops.teardown.clouddns
+  - clusterops.teardown.vsphere
+  - clusterops.teardown.kubernetes
+  - clusterops.teardown.fleet
+  - clusterops.teardown.fleet.all_projects
+"""
+
+EXAMPLES = r"""
+# ci.clusters.yml
+plugin: clusterops.teardown.clusters
+openstack_cloud: ci
+groups:
+  large: cluster_facts.holds.cores > 64
+compose:
+  delete_volumes: cluster_name is match('ci-')
+cache: true
+cache_plugin: ansible.builtin.jsonfile
+cache_connection: ~/.cache/clusters
+"""
+
+import hashlib
+import re
+from collections import Counter
+from typing import Any
+
+from ansible import template
+from ansible.errors import AnsibleParserError
+from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
+from ansible.plugins.inventory import BaseInventoryPlugin, Cacheable, Constructable
+
+from ..module_utils.core.errors import TeardownError
+from ..module_utils.core.provider import Context
+from ..module_utils.core.request import Request
+from ..module_utils.fleet.finding import find_clusters
+from ..module_utils.fleet.wording import fleet_failure
+from ..module_utils.options import MAKER_NAMES
+from ..modules.cluster_info import argument_spec
+
+GROUP = "clusters"
+_RESERVED = re.compile(rf"all|ungrouped|localhost|127\.0\.0\.1|{GROUP}|(maker|project|state)_.*")
+_FOR_LISTING_ONLY = ("all_projects", "report_path")
+
+
+class InventoryModule(BaseInventoryPlugin, Constructable, Cacheable):
+    NAME = "clusterops.teardown.clusters"
+
+    def verify_file(self, path: str) -> bool:
+        return super().verify_file(path) and path.endswith(("clusters.yml", "clusters.yaml"))
+
+    def parse(self, inventory: Any, loader: Any, path: str, cache: bool = True) -> None:
+        super().parse(inventory, loader, path, cache)
+        config = self._read_config_data(path)
+        if unknown := sorted(str(name) for name in config if not self.has_option(name)):
+            raise AnsibleParserError(f"{path} sets {', '.join(unknown)}, which {self.NAME} does not know.")
+        given = {name: self.get_option(name) for name in argument_spec() if config.get(name) not in (None, "")}
+        report = self._cached_report(given, self.get_cache_key(path), cache)
+        self.inventory.add_group(GROUP)
+        shared = {**_without_secrets(given), "cluster_providers": report["providers"], "ansible_connection": "local"}
+        # The libraries that listed the clusters are those of Ansible's own Python.
+        shared["ansible_python_interpreter"] = _as_template("{{ ansible_playbook_python }}")
+        names = _host_names(report["clusters"], bool(given.get("all_projects")))
+        for name, cluster in zip(names, report["clusters"], strict=True):
+            self._add(name, cluster, shared)
+
+    def _cached_report(self, given: dict[str, Any], key: str, may_read: bool) -> dict[str, Any]:
+        if not self.get_option("cache"):
+            return self._report(given)
+        # Edited options are another question, with another answer.
+        key += hashlib.sha256(repr(sorted(_without_secrets(given).items())).encode()).hexdigest()[:8]
+        key += "_all" * bool(given.get("all_projects"))
+        report = self._cache.get(key) if may_read else None
+        if report is None:
+            report = self._cache[key] = self._report(given)
+        return report
+
+    def _report(self, given: dict[str, Any]) -> dict[str, Any]:
+        checked = ArgumentSpecValidator(argument_spec()).validate(given)
+        if checked.error_messages:
+            raise AnsibleParserError(" ".join(checked.error_messages))
+        try:
+            request = Request.parse(checked.validated_parameters, check_mode=True, needs_name=False)
+            report = find_clusters(Context.start(request)).as_dict()
+            failure = fleet_failure(report)
+        except TeardownError as error:
+            failure = str(error)
+        if failure:
+            raise AnsibleParserError(failure)
+        for warning in report["warnings"]:
+            self.display.warning(warning)
+        return report
+
+    def _add(self, host: str, cluster: dict[str, Any], shared: dict[str, Any]) -> None:
+        self.inventory.add_host(host, GROUP)
+        for part in ("maker", "project", "state"):
+            if cluster[part]:
+                group = self.inventory.add_group(re.sub(r"\W", "_", f"{part}_{cluster[part]}", flags=re.ASCII))
+                self.inventory.add_child(group, host)
+        identity = {
+            "cluster_name": cluster["name"],
+            "cluster_namespace": cluster["namespace"],
+            "cluster_id": cluster["id"],
+            "cluster_maker": cluster["maker"] if cluster["maker"] in MAKER_NAMES else "",
+            "cluster_key": cluster["key"],
+            "cluster_facts": cluster,
+            "openstack_project": cluster["project_id"],
+        }
+        variables = {**shared, **_as_text(identity)}
+        for name, value in variables.items():
+            self.inventory.set_variable(host, name, value)
+        strict = self.get_option("strict")
+        self._set_composite_vars(self.get_option("compose"), variables, host, strict)
+        self._add_host_to_composed_groups(self.get_option("groups"), {}, host, strict)
+        self._add_host_to_keyed_groups(self.get_option("keyed_groups"), {}, host, strict)
+
+
+def _without_secrets(given: dict[str, Any]) -> dict[str, Any]:
+    """A dict, such as a whole cloud entry, may hold a password."""
+    spec = argument_spec()
+    return {
+        name: value
+        for name, value in given.items()
+        if not (spec[name].get("no_log") or isinstance(value, dict) or name in _FOR_LISTING_ONLY)
+    }
+
+
+def _host_names(clusters: list[dict[str, Any]], with_project: bool) -> list[str]:
+    """Fit for --limit, and never the name of another cluster, of a group or of localhost."""
+    parts = [(each["project"] * with_project, each["namespace"], each["name"], each["id"]) for each in clusters]
+    names = [re.sub(r"[^\w.-]", "_", ".".join(filter(None, each)), flags=re.ASCII) for each in parts]
+    uses = Counter(names)
+    return [
+        f"{name}.{hashlib.sha256(ascii((cluster['project_id'], cluster['key'])).encode()).hexdigest()[:8]}"
+        if uses[name] > 1 or _RESERVED.fullmatch(name)
+        else name
+        for name, cluster in zip(names, clusters, strict=True)
+    ]
+
+
+def _as_template(text: str) -> str:
+    return template.trust_as_template(text) if hasattr(template, "trust_as_template") else text
+
+
+def _as_text(variables: dict[str, Any]) -> dict[str, Any]:
+    """Before ansible-core 2.19, any string is a template unless it is marked."""
+    if hasattr(template, "trust_as_template"):
+        return variables
+    from ansible.utils.unsafe_proxy import wrap_var
+
+    return wrap_var(variables)

@@ -1,0 +1,46 @@
+"""The pages' style sheet. It is Python because Ansible ships only Python with a module."""
+
+from __future__ import annotations
+
+STYLE = """
+:root { color-scheme: light dark; --page: #f5f6f8; --card: #fff; --ink: #1c2430; --faint: #5b6675; --line: #d5dae1;
+  --green: #17703f; --blue: #1d5fb8; --teal: #0b6f7a; --amber: #915700; --red: #b7261e; --tone: var(--faint); }
+@media (prefers-color-scheme: dark) { :root { --page: #12161c; --card: #1b212a; --ink: #e5e9ef; --faint: #9aa6b5;
+  --line: #39434f; --green: #5fd08d; --blue: #82b4f8; --teal: #5ccbd6; --amber: #edb455; --red: #ff8c84; } }
+* { box-sizing: border-box; }
+body { margin: 0; background: var(--page); color: var(--ink); font: 14px/1.45 system-ui, sans-serif; }
+main { max-width: 1180px; margin: 0 auto; padding: 20px 16px 48px; overflow-wrap: anywhere; }
+h1 { margin: 2px 0; font-size: 24px; } h2 { margin: 22px 0 8px; font-size: 16px; } p { margin: 4px 0; }
+small, .faint { color: var(--faint); } small { display: block; font-size: 12px; }
+code { font: 12px ui-monospace, monospace; }
+.good, .deleted, .reaped, .active { --tone: var(--green); } .preview, .retained, .due { --tone: var(--blue); }
+.released, .protected { --tone: var(--teal); } .unproven, .remnant, .expired, .warning { --tone: var(--amber); }
+.bad, .blocked, .failed, .incomplete, .refused { --tone: var(--red); } .stranger, .left { --tone: var(--faint); }
+header, .card, details, .count { background: var(--card); border: 1px solid var(--line); border-radius: 8px; }
+header { border-left: 6px solid var(--tone); padding: 14px 18px; } header b { color: var(--tone); }
+.counts { display: flex; flex-wrap: wrap; gap: 8px; margin-top: 10px; }
+.count { flex: 1 1 110px; padding: 6px 14px; color: var(--faint); }
+.count b { display: block; font-size: 22px; color: var(--tone); } .count.none b { color: var(--faint); opacity: .6; }
+.card { margin: 0; padding: 4px 14px; list-style: none; } .card > li { padding: 8px 0; }
+.card > li + li { border-top: 1px solid var(--line); }
+.chip { border: 1px solid; border-radius: 10px; padding: 0 8px; color: var(--tone); font-size: 12px; font-weight: 600;
+  white-space: nowrap; margin-right: 6px; }
+details { margin: 6px 0; } details details { margin: 6px 12px; } summary { padding: 8px 14px; cursor: pointer; }
+details > :is(h2, p, .card, .holds) { margin: 8px 12px; }
+.scrolls { overflow-x: auto; } table { width: 100%; min-width: 640px; border-collapse: collapse; }
+.resources { table-layout: fixed; } .resources th:first-child { width: 15%; }
+th, td { padding: 6px 14px; text-align: left; vertical-align: top; border-top: 1px solid var(--line); }
+th { color: var(--faint); font-size: 12px; white-space: nowrap; } .plain td:not(:first-child) { overflow-wrap: normal; }
+.holds { overflow-x: auto; background: var(--card); border: 1px solid var(--line); border-radius: 8px; padding: 10px; }
+.holds ul { list-style: none; margin: 0; padding: 0; } .holds li { display: flex; align-items: flex-start; }
+.node { flex: none; width: 210px; margin: 4px 0; padding: 4px 10px; border: 1px solid var(--line); font-size: 13px;
+  border-left: 4px solid var(--tone); border-radius: 6px; } .node.stranger { border-style: dashed dashed dashed solid; }
+.holds li ul { margin-left: 14px; position: relative; } .holds li li { padding-left: 22px; position: relative; }
+.holds li ul::before, .holds li li::before { content: ""; position: absolute; top: 26px; left: 0; width: 20px;
+  border-top: 1px solid var(--faint); } .holds li ul::before { left: -14px; }
+.holds li li::after { content: ""; position: absolute; left: 0; top: 0; bottom: 0;
+  border-left: 1px solid var(--faint); }
+.holds li li:first-child::after { top: 26px; } .holds li li:last-child::after { bottom: calc(100% - 27px); }
+.holds li li > .node { position: relative; } .holds li li > .node::before { content: ""; position: absolute;
+  left: -11px; top: 17px; border: 4.5px solid transparent; border-left: 7px solid var(--faint); }
+"""

@@ -1,0 +1,3 @@
+---
+# The inventory source's credential says where to look.
+plugin: clusterops.teardown.clusters

@@ -1,0 +1,36 @@
+---
+- name: Add the job templates
+  awx.awx.job_template:
+    name: "{{ awx_prefix }}: {{ item.name }}"
+    description: "{{ item.description }}"
+    organization: "{{ awx_organization }}"
+    project: "{{ awx_prefix }}"
+    playbook: "playbooks/{{ item.playbook }}"
+    inventory: "{{ awx_prefix }}: {{ item.inventory | default('no hosts') }}"
+    credentials: "{{ awx_credential_names }}"
+    execution_environment: "{{ awx_prefix }}"
+    job_type: "{{ item.job_type | default('run') }}"
+    job_slice_count: "{{ item.slices | default(1) }}"
+    allow_simultaneous: "{{ not item.one_at_a_time | default(false) }}"
+    ask_variables_on_launch: "{{ item.asks_variables | default(false) }}"
+    extra_vars: "{{ awx_extra_vars | combine(item.variables | default({})) }}"
+    survey_enabled: "{{ item.questions is defined }}"
+    survey_spec: "{{ awx_survey if item.questions is defined else omit }}"
+  vars:
+    awx_credential_names: >-
+      {{ awx_credentials.split(',') | map('trim') | select | list if awx_credentials is string else awx_credentials }}
+    awx_survey:
+      name: ""
+      description: ""
+      spec: "{{ item.questions | default([]) | map('extract', awx_questions) | list }}"
+  loop: "{{ awx_templates + (awx_sliced_templates if awx_inventory_credential else []) }}"
+  loop_control:
+    label: "{{ item.name }}"
+
+- name: Schedule the reaper
+  awx.awx.schedule:
+    name: "{{ awx_prefix }}: reap"
+    organization: "{{ awx_organization }}"
+    unified_job_template: "{{ awx_prefix }}: reap"
+    rrule: "{{ awx_reap_rrule }}"
+    extra_data: {reap: "{{ awx_reap | bool | ternary('true', 'false') }}"}
