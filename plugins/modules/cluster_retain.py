@@ -13,7 +13,7 @@ description:
   - Sets or clears C(retain), C(retain-until) or C(cluster-protected), and leaves every other tag alone.
   - O(id), O(address) and O(name) each choose one resource for each entry. O(kind) and O(cluster_name) narrow those,
     or together choose all of a cluster's resources of those kinds.
-  - When setting a mark, a choice that matches nothing, or a resource that cannot hold one, is refused before any change.
+  - Setting a mark is refused, before any change, if a choice matches nothing or a resource cannot hold one.
 author:
   - The clusterops.teardown maintainers (!UNKNOWN)
 options:

@@ -24,7 +24,7 @@ options:
     description: Its Cluster API namespace, in which rights are checked.
     type: str
   skip_kinds:
-    description: Kinds that your runs do not examine. An OpenStack service is not checked if its main kind is among them.
+    description: Kinds that your runs do not examine. An OpenStack service whose main kind is here is not checked.
     type: list
     elements: str
   status_path:
@@ -92,7 +92,7 @@ condition:
     lastTransitionTime: "2026-02-11T08:00:00Z"
 providers:
   description:
-    - By provider, C(passed), C(fault), C(message), C(place), and the rights that are C(proved), C(missing) and C(unknown).
+    - By provider, C(passed), C(fault), C(message), C(place), and the rights C(proved), C(missing) and C(unknown).
   returned: unless the run was refused
   type: dict
 summary:

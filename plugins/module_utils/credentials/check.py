@@ -63,11 +63,10 @@ def _check(spec: ProviderSpec, context: Context) -> Result:
     try:
         with closing(spec.build(context)) as provider:
             result = replace(result, place=provider.place())
-            provider.connect()
+            provider.diagnose()
             result = replace(result, rights=provider.rights())
     except AccessFault as error:
-        fix = str(error).partition("Nothing was changed.")[2].strip()
-        return replace(result, fault=error.fault, cause=error.cause, fix=fix)
+        return replace(result, fault=error.fault, cause=error.cause, fix=error.fix)
     except CloudError as error:
         fault = Fault.MISSING_RIGHT if isinstance(error, Forbidden) else Fault.UNREACHABLE
         return replace(result, fault=fault, cause=f"The login worked, but its rights could not be checked: {error}.")

@@ -64,7 +64,7 @@ def _document(path: str) -> dict[str, Any] | None:
             (mark.line + 1, mark.column + 1) if mark else (getattr(error, "lineno", 0), getattr(error, "colno", 0))
         )
         where = f" at line {line}, column {column}" if line else ""
-        fix = "Indent with spaces, and quote a value that holds punctuation."
+        fix = "Look there for a tab, a non-breaking space, pasted markup, or a value that needs quotes."
         raise misconfigured(f"{path} is not valid {'JSON' if path.endswith('.json') else 'YAML'}{where}", fix) from None
     if document is not None and not isinstance(document, dict):
         raise misconfigured(

@@ -89,6 +89,9 @@ def _check_usable(region: Any) -> None:
             if not given:
                 fix = f"Set auth.{what} in clouds.yaml or secure.yaml; nothing prompts for it."
                 raise misconfigured(f"Cloud '{region.name}' has no {what}", fix)
+    for secret in ("password", "application_credential_secret"):
+        if not isinstance(auth.get(secret) or "", str):
+            raise misconfigured(f"The {secret} of cloud '{region.name}' is not text", "Put it in quotes.")
     for option in ("cacert", "cert", "key"):
         path = settings.get(option)
         if path and settings.get("verify") is not False and not os.path.exists(os.path.expanduser(str(path))):

@@ -1,0 +1,83 @@
+"""clouds.yaml as people save it gives the clean file's settings, or a message that names the cause."""
+
+from __future__ import annotations
+
+import os
+
+import pytest
+
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import AccessFault
+from ansible_collections.clusterops.teardown.plugins.module_utils.providers.openstack.settings import load_region
+
+SECRET = "s3crét"
+CLEAN = f"""clouds:
+  prod:
+    auth:
+      auth_url: https://keystone.example:5000/v3
+      username: ci
+      password: {SECRET}
+      project_id: abc
+    region_name: RegionOne
+"""
+
+
+@pytest.fixture
+def load(tmp_path, monkeypatch):
+    for name in [name for name in os.environ if name.startswith("OS_")]:
+        monkeypatch.delenv(name)
+    (tmp_path / "secure.yaml").write_text("clouds: {}")
+    monkeypatch.setenv("OS_CLIENT_SECURE_FILE", str(tmp_path / "secure.yaml"))
+
+    def load(text, encoding="utf-8"):
+        (tmp_path / "clouds.yaml").write_bytes(text.encode(encoding))
+        return load_region({"openstack_config_file": str(tmp_path / "clouds.yaml"), "openstack_cloud": " prod\n"})
+
+    return load
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_file_saved_on_windows_reads_the_same(load, encoding):
+    assert load(CLEAN.replace("\n", "\r\n"), encoding).config["auth"]["password"] == SECRET
+
+
+@pytest.mark.parametrize("password", ["012345", "1_000", "12:30", "1.10", "2024-01-01", "0x1F"])
+def test_a_password_that_looks_like_a_number_is_sent_as_typed(load, password):
+    assert load(CLEAN.replace(SECRET, password)).config["auth"]["password"] == password
+
+
+def test_numeric_settings_still_work(load):
+    assert load(CLEAN + "    api_timeout: 30\n    identity_api_version: 3\n").get_session().timeout == 30
+
+
+def test_secure_yaml_supplies_the_password_and_is_not_passed_over_when_broken(load, tmp_path):
+    public = CLEAN.replace(f"      password: {SECRET}\n", "")
+    (tmp_path / "secure.yaml").write_text("clouds: {prod: {auth: {password: hidden}}}")
+    assert load(public).config["auth"]["password"] == "hidden"
+
+    (tmp_path / "secure.yaml").write_text("clouds: {prod: {auth: {password: hidden}}")
+    with pytest.raises(AccessFault, match=r"secure\.yaml is not valid YAML"):
+        load(public)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (CLEAN.replace("      password", "\tpassword"), "not valid YAML at line 6"),
+        (CLEAN.replace(SECRET, f"!{SECRET}"), "not valid YAML at line 6"),
+        (CLEAN.replace(SECRET, f"*{SECRET}"), "not valid YAML at line 6"),
+        (CLEAN.replace(SECRET, f"#{SECRET}"), "has no password"),
+        (CLEAN.replace(SECRET, f"{{{SECRET}}}"), "password .* is not text"),
+        (CLEAN.replace("clouds:", "cloud:"), "names no cloud"),
+        (CLEAN.replace("  prod:", "- prod:"), "holds no named clouds"),
+        (CLEAN.replace("  prod:", "  Prod:"), "one of: Prod"),
+        (CLEAN + "    cacert: /no/such/ca.pem\n", "/no/such/ca.pem, which does not exist"),
+        (f"export OS_PASSWORD={SECRET}\n", "openrc"),
+        ("clouds:\n  prod:\n", "prod"),
+        ("", "names no cloud"),
+    ],
+)
+def test_a_broken_file_gets_a_message_that_holds_no_secret(load, text, words):
+    with pytest.raises(AccessFault, match=words) as caught:
+        load(text)
+
+    assert SECRET[:4] not in str(caught.value)
