@@ -27,7 +27,7 @@ def create(product, template):
 
 def test_nodes_are_cloned_into_a_marked_folder_with_guestinfo_and_all_of_it_can_be_deleted(vcenter, product, create):
     vcenter.folder("k8s")
-    key = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIIVg0fLY0aXdYCJ0pzfxVgUDiKx6Kb6yMJ3rbtSLVq0K lab"
+    key = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIIVg0fLY0aXdYCJ0pzfxVgUDiKx6Kb6yMJ3rbtSLVq0K"
     wanted = {
         "flavor": "2x4",
         "root_volume_size": 20,
@@ -145,12 +145,12 @@ def test_namesakes_in_two_namespaces_are_two_clusters(vcenter, product, create):
     assert vcenter.folders() == {"b-elm"} and vcenter.vms()["elm-control-plane-0"].parent.name == "b-elm"
 
 
-def test_the_expiry_is_kept_on_the_folder_and_can_be_moved(vcenter, create):
+def test_the_expiry_is_kept_on_the_folder_and_can_be_moved_or_lifted(vcenter, create):
     dates = []
-    for life in ("2h", "3d"):
+    for life in ("2h", "3d", None):
         create(node_count=0, expires_in=life)
         dates.append(vcenter.attributes(vcenter.find(vim.Folder)["elm"])["cluster-expires"])
-    assert dates[0] < dates[1]
+    assert "" == dates[2] < dates[0] < dates[1]
 
 
 def test_a_template_without_tools_needs_no_wait_for_addresses(vcenter, create):

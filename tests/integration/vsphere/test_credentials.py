@@ -1,7 +1,11 @@
 from __future__ import annotations
 
+import select
 import socket
+import socketserver
 import ssl
+import threading
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -103,3 +107,28 @@ def test_the_authority_is_read_however_it_was_saved(vcenter, product, tmp_path):
 def test_bad_settings_are_refused_before_any_contact(vcenter, product, options, said):
     error = refusal(product, **options)
     assert said in str(error) and "hunter2" not in str(error) and vcenter.front.calls == []
+
+
+def test_every_connection_goes_through_the_proxy(vcenter, product):
+    asked = set()
+
+    class Tunnel(socketserver.BaseRequestHandler):
+        def handle(self):
+            asked.add(tuple(self.request.recv(4096).split()[:2]))
+            self.request.sendall(b"HTTP/1.0 200 OK\r\n\r\n")
+            with socket.create_connection(vcenter.front.server_address) as onward, suppress(OSError):
+                other = {self.request: onward, onward: self.request}
+                while data := (ready := select.select(other, [], [])[0][0]).recv(65536):
+                    other[ready].sendall(data)
+
+    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Tunnel) as proxy, socket.socket() as closed:
+        proxy.daemon_threads = True
+        threading.Thread(target=proxy.serve_forever, args=(0.02,), daemon=True).start()
+        closed.bind(("127.0.0.1", 0))
+        port = closed.getsockname()[1]
+        through = {"vcenter_proxy_host": "127.0.0.1", "vcenter_proxy_port": proxy.server_address[1]}
+        try:
+            assert product.delete("elm", vcenter_port=port, **through).complete
+        finally:
+            proxy.shutdown()
+    assert asked == {(b"CONNECT", f"127.0.0.1:{port}".encode())}

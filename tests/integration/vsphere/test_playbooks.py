@@ -60,3 +60,13 @@ def test_the_molecule_scenario(vcenter, molecule):
     assert run.rc == 0, run.output
     assert vcenter.front.names().count("CloneVM_Task") == 3
     assert set(vcenter.vms()) == {"ubuntu"} and vcenter.folders() == set()
+
+
+def test_cluster_retain_marks_a_clusters_vms_once_and_the_teardown_keeps_them(vcenter, playbook, product):
+    openshift(vcenter, "elm-x7k2q")
+    task = {"clusterops.teardown.cluster_retain": {"cluster_name": "elm", "kind": "vm"}}
+
+    run = playbook.tasks([task, task], env=awx(vcenter))
+
+    assert (run.rc, run.changed) == (0, 1), run.output
+    assert product.delete("elm").complete and len(vcenter.vms()) == 2

@@ -250,3 +250,10 @@ def test_finding_20_vms_among_1000_takes_no_more_requests_than_among_100(vcenter
         pages = vcenter.front.names().count("ContinueRetrievePropertiesEx")
         counts.append((len(vcenter.front.calls) - pages, pages))
     assert counts[1][0] <= counts[0][0] < 50 and (counts[0][1], counts[1][1]) == (0, 1)
+
+
+def test_a_task_that_fails_because_the_vm_was_started_again_is_repeated(vcenter, product):
+    vm = marked_vm(vcenter, "elm-0", "elm", on=False)
+    vcenter.front.on("Destroy_Task", vm.PowerOnVM_Task, times=1)
+    assert product.delete("elm").complete and vcenter.vms() == {}
+    assert vcenter.front.writes() == ["Destroy_Task", "PowerOffVM_Task", "Destroy_Task"]

@@ -21,7 +21,7 @@ _CLASSES: tuple[tuple[tuple[type, ...], type[CloudError]], ...] = (
 
 def translated(fault: Any, action: str) -> CloudError:
     error = next((error for faults, error in _CLASSES if isinstance(fault, faults)), CloudError)
-    if error is Forbidden and getattr(fault, "privilegeId", ""):
+    if error is Forbidden and getattr(fault, "privilegeId", None):
         return Forbidden(f"{action} needs the vCenter privilege {fault.privilegeId}")
     name = fault._wsdlName
     text = (fault.msg or "").strip()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
+from typing import Any
 
 from pyVmomi import vim
 
@@ -131,7 +132,7 @@ class VSphereBuilder(Builder):
             )
 
     def _refuse_without_privileges(self, parent: str, placements: Sequence[Placement]) -> None:
-        needs = {vim.Folder(parent): TO_MAKE_THE_FOLDER} if self.folder.unfinished else {}
+        needs: dict[Any, tuple[str, ...]] = {vim.Folder(parent): TO_MAKE_THE_FOLDER} if self.folder.unfinished else {}
         for placement in placements:
             folder = vim.Folder(self.folder.id or parent)
             needs[folder] = (*needs.get(folder, ()), *TO_MAKE_A_NODE)

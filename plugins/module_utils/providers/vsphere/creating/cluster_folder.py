@@ -50,8 +50,8 @@ class ClusterFolder:
     def changes(self) -> Iterator[Change]:
         if self.found is None or self.unfinished:
             yield Change(FOLDER, "create", FOLDER, self.name, self._make)
-        elif needs_renewal(marks.values(self.found, marks.EXPIRES), self.spec):
-            yield Change(FOLDER, "update", FOLDER, self.found.name, self._date, detail=str(self.spec.expiry_mark))
+        elif needs_renewal([*filter(None, [self.found.metadata.get(marks.EXPIRES)])], self.spec):
+            yield Change(FOLDER, "update", FOLDER, self.found.name, self._date, detail=marks.EXPIRES)
 
     def _make(self) -> Pending | None:
         if not self.id:
@@ -61,11 +61,15 @@ class ClusterFolder:
         for mark in self.spec.marks_for(ROLE):
             marking.set_attribute(self.client, self.object, *mark)
         self._date()
+        if name_of(self.client.collector.these(vim.Folder, ["name"], [self.id]).get(self.id, {})) == self.name:
+            return None
         return Pending(self.watch, self.object.Rename_Task(self.name.replace("%", "%25"))._moId)
 
     def _date(self) -> None:
         if self.spec.expiry_mark:
             marking.set_attribute(self.client, self.object, *self.spec.expiry_mark)
+        elif self.found and marks.EXPIRES in self.found.metadata:
+            marking.set_attribute(self.client, self.object, marks.EXPIRES, "")
 
     def _siblings(self) -> Mapping[str, dict[str, Any]]:
         return self.client.collector.everything(vim.Folder, ["name"], under=vim.Folder(self.parent))

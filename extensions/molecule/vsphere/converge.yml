@@ -1,0 +1,10 @@
+---
+- name: Create a cluster
+  ansible.builtin.import_playbook: ../../../playbooks/create_cluster.yml
+  vars:
+    cluster_name: elm
+    vcenter_datacenter: DC0
+    image: ubuntu
+    flavor: 2x4
+    master_count: 1
+    node_count: 2
