@@ -53,7 +53,8 @@ class Publisher:
     def has_work(self) -> bool:
         """A name that was given is checked even with no address yet, as in a preview."""
         settings = self.settings
-        return not settings.idle and bool(self.wishes or settings.domain or settings.names or settings.invalid)
+        given = settings.domain or settings.names or settings.zone or settings.invalid
+        return not settings.idle and bool(self.wishes or given)
 
     def run(self, backends: Sequence[Backend]) -> Publication:
         """Every zone is judged before any is changed."""

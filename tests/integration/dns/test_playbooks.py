@@ -61,3 +61,21 @@ def test_check_credentials_names_googles_missing_permissions(google, clouddns, p
 
     assert run.rc != 0
     assert "dns.changes.create" in run.output
+
+
+def test_create_publishes_the_api_address_and_delete_takes_it_back(clouddns, project, playbook):
+    zone = clouddns.zone("example.test")
+    cluster = {"cluster_name": PROD, "openstack_cloud": project.cloud_name, "env": project.env, **clouddns.variables}
+    one_server = {"image": "lab-image", "flavor": "small", "node_count": 0, "master_lb_enabled": False}
+
+    assert playbook("create_cluster.yml", external_network="public", **one_server, **cluster).rc == 0
+    (address,) = project.snapshot("floating_ip").values()
+    assert clouddns.records(zone)[f"api.{PROD} A"] == {address["floating_ip_address"]}
+    assert clouddns.records(zone)[f"api.internal.{PROD} A"] == {address["fixed_ip_address"]}
+    at_the_change = []
+    clouddns.project.once("changes.get", lambda: at_the_change.extend(project.snapshot("floating_ip")))
+
+    assert playbook("delete_cluster.yml", **cluster).rc == 0
+    assert at_the_change == [address["id"]]
+    assert clouddns.records(zone) == {}
+    assert not project.snapshot("floating_ip")
