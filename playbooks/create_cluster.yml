@@ -15,6 +15,13 @@
       vars:
         credentials_for_create: true
 
+    # Given no addresses, the role writes nothing.
+    - name: Check the DNS names before anything is built
+      ansible.builtin.include_role:
+        name: clusterops.teardown.cluster_dns
+      when: >-
+        [cluster_domain | default(''), dns_names | default(''), dns_zone | default('')] | select | list | length > 0
+
     - name: Build the infrastructure
       ansible.builtin.import_role:
         name: clusterops.teardown.infrastructure

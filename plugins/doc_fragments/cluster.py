@@ -85,7 +85,7 @@ options:
     type: list
     elements: str
   master_lb_enabled:
-    description: Puts a load balancer before the API. Without one there is one control-plane server. Defaults to V(true).
+    description: Puts a load balancer before the API. Without it, O(master_count) must be 1. Defaults to V(true).
     type: bool
   floating_ip_enabled:
     description: Gives the API a floating IP. V(false) makes a private cluster. Defaults to V(true).
@@ -122,13 +122,13 @@ options:
     type: list
     elements: str
   expires_in:
-    description: How long from now until the reaper may take the cluster, such as V(8h). Without it, an expiry is cleared.
+    description: How long until the reaper may take the cluster, such as V(8h). Without it, an expiry is cleared.
     type: str
   load_balancer_provider:
     description: On OpenStack, the Octavia provider, such as V(amphora) or V(ovn). Defaults to the cloud's.
     type: str
   server_group_policy:
-    description: On OpenStack, how strictly a group's servers are kept on different hosts. Defaults to V(soft-anti-affinity).
+    description: On OpenStack, how strictly a group's servers are kept apart. Defaults to V(soft-anti-affinity).
     type: str
     choices: [soft-anti-affinity, anti-affinity]
 """

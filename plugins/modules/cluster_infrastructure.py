@@ -57,6 +57,7 @@ extends_documentation_fragment:
   - clusterops.teardown.openstack
   - clusterops.teardown.vsphere
   - clusterops.teardown.vsphere_cluster
+  - clusterops.teardown.magnum_cluster
 """
 
 EXAMPLES = r"""

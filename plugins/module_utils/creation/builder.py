@@ -70,7 +70,7 @@ class Built:
 class Builder(ABC):
     @abstractmethod
     def plan(self) -> Blueprint:
-        """Reads the cloud and writes nothing. Raises Refusal for bad input, quota, or a change not possible in place."""
+        """Only reads. Raises Refusal for bad input, quota, or a change not possible in place."""
 
     @abstractmethod
     def finish(self) -> Built:

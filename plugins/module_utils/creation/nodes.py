@@ -45,7 +45,8 @@ class Sizing(NamedTuple):
 def size(spec: ClusterSpec, existing: Mapping[Node, Collection[str]]) -> Sizing:
     """`existing` gives, for each node, what nodes_to_remove may call it: its name, id and addresses."""
     named = {node for node, handles in existing.items() if set(handles) & set(spec.nodes_to_remove)}
-    counts = {node.group: 0 for node in existing} | {group.name: group.count for group in spec.groups}
+    counts = {group.name: group.count for group in spec.groups}
+    counts |= {node.group: 0 for node in sorted(existing) if node.group not in counts}
     wanted: list[Node] = []
     departing: list[Node] = []
     for group, count in counts.items():
@@ -73,8 +74,9 @@ def _refuse_guessing(spec: ClusterSpec, existing: Mapping[Node, Collection[str]]
     known = {handle for handles in existing.values() for handle in handles}
     unknown = [entry for entry in spec.nodes_to_remove if entry not in known]
     if unknown and unnamed:
+        names = some((node.name_in(spec.name) for node in sorted(existing)), 20)
         raise Refusal(
             f"nodes_to_remove names {printable(some(unknown))}, which is no node of this cluster, "
             f"so {some(node.name_in(spec.name) for node in unnamed)} would go instead.",
-            f"Correct or drop the entry. The nodes are {some((node.name_in(spec.name) for node in sorted(existing)), 20)}.",
+            f"Correct or drop the entry. The nodes are {names}.",
         )

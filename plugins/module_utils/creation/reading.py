@@ -93,7 +93,7 @@ def _node_groups(given: Mapping[str, Any], machine: Mapping[str, Any]) -> tuple[
         if not _GROUP_NAME.fullmatch(name) or name in (CONTROL_PLANE, BASTION, *entries):
             raise Refusal(
                 f"Entry {number} of node_groups cannot be named '{printable(name[:60])}'.",
-                f"Give each its own name of up to 24 small letters, digits and hyphens, not {CONTROL_PLANE} or {BASTION}.",
+                f"Use up to 24 small letters, digits and hyphens, once each, and not {CONTROL_PLANE} or {BASTION}.",
             )
         entries[name] = entry
     workers = {"count": given.get("node_count", 1), **entries.pop(DEFAULT_GROUP, {})}

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from ..magnum.backend import BACKEND as MAGNUM
 from ..providers.openstack.building.backend import BACKEND as OPENSTACK
+from ..providers.vsphere.backend import BACKEND as VSPHERE
 from .builder import Backend
 
-BACKENDS: tuple[Backend, ...] = (OPENSTACK,)
+BACKENDS: tuple[Backend, ...] = (OPENSTACK, VSPHERE, MAGNUM)

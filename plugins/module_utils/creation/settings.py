@@ -20,6 +20,7 @@ _TEXT = {"type": "str"}
 _NUMBER = {"type": "int"}
 _SWITCH = {"type": "bool"}
 _STRINGS = {"type": "list", "elements": "str"}
+_OPEN_TEXT = {"type": "str", "no_log": False}
 _SECRET_TEXT = {"type": "str", "no_log": True}
 
 MACHINE_OPTIONS: Options = {
@@ -50,7 +51,7 @@ def cluster_options() -> Options:
         **dict.fromkeys(("master_lb_enabled", "floating_ip_enabled", "allocate_floating_ips"), _SWITCH),
         "api_port": _NUMBER,
         **dict.fromkeys(("api_floating_ip", "ssh_user", "expires_in"), _TEXT),
-        **dict.fromkeys(("keypair", "ssh_public_key"), {"type": "str", "no_log": False}),
+        **dict.fromkeys(("keypair", "ssh_public_key"), _OPEN_TEXT),
         **{name: option for backend in BACKENDS for name, option in backend.options.items()},
     }
     return {name: dict(option) for name, option in options.items()}

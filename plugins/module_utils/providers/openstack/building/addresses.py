@@ -1,7 +1,8 @@
-"""Floating IPs: the one that was given, then the cluster's earlier one, then the user's pool, and only then a new one."""
+"""Floating IPs: the given one, else the cluster's earlier one, else one of the user's pool, else a new one."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -13,12 +14,12 @@ from ....core.model import Resource
 from ....core.text import printable, some
 from ....creation.builder import Change
 from ..neutron import if_unchanged
-from ..rest import without_marks
 from .marking import role_of
 from .site import Part, Site, refuse_change
 
 KIND = "floating_ip"
-_LONGEST_DESCRIPTION = 255
+_KEEP_KEYS = (marks.RETAIN, marks.RETAIN_UNTIL, marks.PROTECTED)
+_INSTALLERS_TAG = re.compile(r"openshiftClusterID=|KubernetesCluster=")
 
 
 @dataclass(frozen=True)
@@ -89,9 +90,7 @@ class Addresses:
         if address is None:
             problem = "is no floating IP of this project"
         elif not _is_free(address):
-            problem = (
-                f"is in use by {(address.facts['port_id'] and 'port ' + address.facts['port_id']) or 'a port forwarding'}"
-            )
+            problem = f"is in use by {address.facts['fixed_ip_address'] or 'a port forwarding'}"
         elif address.facts["floating_network_id"] != self.external_id:
             problem = "is not on external_network"
         elif self._is_anothers(address):
@@ -151,12 +150,14 @@ class Addresses:
         self.by_port[port_id] = address.name
 
     def _take(self, address: Resource, need: Need) -> Resource:
-        """Neutron would move an address that is in use. Under If-Match, the loser of a race gets 412 and picks again."""
+        """Neutron would move an address that is in use. With If-Match, a race's loser gets 412 and picks again."""
         kind, changes = self.site.kinds[KIND], {"port_id": need.port_id()}
-        if self._is_ours(address, need):
-            marked = self.site.marking.description(need.role)
-            earlier = without_marks(address.description, (marks.OWNER, marks.ROLE, marks.RELEASED))
-            changes["description"] = f"{marked} {earlier}".strip()[:_LONGEST_DESCRIPTION]
+        if self._is_ours(address, need) and marks.values(address, marks.RELEASED):
+            # Once it is no longer released, what another installer wrote on it would claim it again.
+            kind.drop_tags(address, filter(_INSTALLERS_TAG.match, address.tags))
+            address = next(filter(_is_free, kind.reread([address])), address)
+            kept = [str(mark) for mark in marks.in_description(address.description) if mark.key in _KEEP_KEYS]
+            changes["description"] = " ".join([self.site.marking.description(need.role), *kept])
         self.site.client.request(
             "neutron", "PUT", kind.path_of(address), {kind.member: changes}, headers=if_unchanged(address)
         )

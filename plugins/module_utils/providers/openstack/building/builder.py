@@ -8,6 +8,7 @@ from ....core.cluster import OUR_MAKER, UNKNOWN_MAKER
 from ....core.errors import Refusal
 from ....core.model import Ref
 from ....core.provider import Context
+from ....core.retention import retaining_mark
 from ....core.survey import Survey, Surveyor
 from ....core.text import printable
 from ....core.timing import retrying
@@ -87,8 +88,15 @@ class OpenStackBuilder(Builder):
             Balancer(site, self.networking, self.machines.ports_of(CONTROL_PLANE)).plan()
         self._plan_addresses()
         check_quota(site)
-        departing = frozenset([*self.machines.departing(), *self._bastion_leftovers()])
-        return Blueprint(site.changes, departing, site.warnings, frozenset(site.broken))
+        return Blueprint(site.changes, self._departing(), site.warnings, frozenset(site.broken))
+
+    def _departing(self) -> frozenset[Ref]:
+        refs = frozenset([*self.machines.departing(), *self._bastion_leftovers()])
+        if any(ref.kind == "server" for ref in refs):
+            return refs
+        # What stayed behind an earlier node is no reason for a teardown, which a protected cluster would refuse.
+        today = self.context.request.now.date()
+        return frozenset(ref for ref in refs if not retaining_mark(self.site.inventory[ref], today))
 
     @property
     def _endpoint(self) -> Key:

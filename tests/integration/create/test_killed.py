@@ -1,0 +1,78 @@
+"""Create is stopped at a write: the cloud gets the request, and the run neither hears back nor sends another.
+
+CREATE_KILL_POINTS=all runs a real delete after every write, not only after a sample.
+"""
+
+from __future__ import annotations
+
+import os
+import threading
+
+import pytest
+
+from tests.integration.create.clusters import PUBLIC_KEY, attempt, counts, create, delete, state
+from tests.support.processes import wait_until
+
+# The smallest cluster with every kind of write. One request at a time, so that none slips past the kill.
+CLUSTER = {"node_count": 0, "root_volume_size": 1, "ssh_public_key": PUBLIC_KEY, "teardown_concurrency": 1}
+WRITES = 26
+WHOLE = {
+    **dict.fromkeys(("network", "subnet", "router", "keypair", "server_group", "volume", "server", "floating_ip"), 1),
+    **dict.fromkeys(("load_balancer", "listener", "pool", "health_monitor", "member"), 1),
+    "security_group": 2,
+    "port": 4,  # the node's, the VIP's, the router's and DHCP's
+}
+POINTS = range(1, WRITES + 1) if os.environ.get("CREATE_KILL_POINTS") == "all" else (1, 12, 21)
+
+
+def killed_at(number: int, proxy) -> bool:
+    """False when the run ended before it had that many writes."""
+    dead = threading.Event()
+    rule = proxy.on(nth=number, where=lambda exchange: exchange.writes)
+    rule.do(lambda _exchange, forward: (forward(), dead.set())[1])
+    outcome = attempt(killed=dead.is_set, **CLUSTER)
+    rule.remove()
+    assert bool(outcome.failures) == dead.is_set(), outcome.failures
+    return dead.is_set()
+
+
+def assert_whole(project):
+    made = state(project)
+    assert counts(made) == WHOLE
+    assert made.of("floating_ip")[0]["port_id"] == made.of("load_balancer")[0]["vip_port_id"]
+    assert made.of("server")[0]["status"] == "ACTIVE"
+    for kind in ("network", "subnet", "router", "security_group", "floating_ip"):
+        assert all("cluster-owner=prod" in item["tags"] for item in made.of(kind))
+    assert not create(**CLUSTER).changed
+
+
+def test_each_run_is_killed_at_its_first_write_and_the_next_goes_on_from_there(project, proxy):
+    kills = 0
+    while killed_at(1, proxy):
+        kills += 1
+        assert kills < 2 * WRITES, "the runs make no headway"
+    assert kills >= WRITES
+    assert_whole(project)
+    delete()
+    assert state(project).names() == []
+
+
+@pytest.mark.parametrize("number", POINTS)
+def test_a_delete_removes_all_that_a_killed_create_made(project, proxy, number):
+    assert killed_at(number, proxy)
+    wait_until(lambda: state(project), "the first resource")
+    delete()
+    assert state(project).names() == []
+
+
+def test_no_write_is_repeated_when_every_reply_is_lost(project, proxy):
+    seen = set()
+
+    def first_time(exchange):
+        request = (exchange.method, exchange.path, exchange.body)
+        return exchange.writes and exchange.method == "POST" and request not in seen and not seen.add(request)
+
+    proxy.on(where=first_time).lose_reply()
+    create(**{**CLUSTER, "teardown_concurrency": 8})
+    assert len(seen) == len([exchange for exchange in proxy.writes() if exchange.method == "POST"]) > 15
+    assert_whole(project)

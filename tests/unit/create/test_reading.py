@@ -1,0 +1,108 @@
+"""Variables and templates, as people write them."""
+
+import json
+from datetime import datetime, timedelta, timezone
+
+import pytest
+
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import Refusal
+from ansible_collections.clusterops.teardown.plugins.module_utils.creation import kubespray
+from ansible_collections.clusterops.teardown.plugins.module_utils.creation.expiry import needs_renewal
+from tests.unit.create.specs import spec_of
+
+TEMPLATE = "image: 24.10\nflavor: small\nmaster_count: 3\nnode_groups:\n  - {name: gpu, flavor: big}\n"
+KEY = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAABAgMEBQYHCAkKCwwNDg8QERITFBUWFxgZGhscHR4f"
+
+
+def shape(spec):
+    return [(group.name, group.count, group.flavor, group.image) for group in spec.groups]
+
+
+def test_the_least_input_is_one_control_plane_server_and_one_worker():
+    assert shape(spec_of(image="i", flavor="f")) == [("control-plane", 1, "f", "i"), ("worker", 1, "f", "i")]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_variable_beats_the_template_and_a_blank_one_does_not(tmp_path, encoding):
+    (tmp_path / "t.yml").write_bytes(TEMPLATE.replace("\n", "\r\n").encode(encoding))
+    spec = spec_of(cluster_template=str(tmp_path / "t.yml"), flavor=" large ", master_count="", node_count=0)
+    assert shape(spec) == [
+        ("control-plane", 3, "large", "24.10"),
+        ("worker", 0, "large", "24.10"),
+        ("gpu", 1, "big", "24.10"),
+    ]
+
+
+def test_false_and_an_empty_list_beat_the_template():
+    template = {"master_lb_enabled": True, "allowed_cidrs": ["0.0.0.0/0"]}
+    spec = spec_of(cluster_template=template, master_lb_enabled="No", allowed_cidrs=[])
+    assert (spec.master_lb_enabled, spec.allowed_cidrs) == (False, ())
+
+
+@pytest.mark.parametrize(
+    "groups", [{"gpu": {"count": "2"}}, json.dumps([{"name": "gpu", "count": 2}]), "- name: gpu\n  count: 2"]
+)
+def test_node_groups_in_any_form(groups):
+    assert shape(spec_of(node_groups=groups))[2][:2] == ("gpu", 2)
+
+
+def test_lists_as_a_survey_sends_them():
+    spec = spec_of(allowed_cidrs="192.0.2.7\r\n198.51.100.0/24, 2001:DB8::/32", retain="Network, api-floating-ip")
+    assert spec.allowed_cidrs == ("192.0.2.7/32", "198.51.100.0/24", "2001:db8::/32")
+    assert spec.retain == {"network", "api_floating_ip"}
+
+
+def test_a_public_key_from_text_or_a_file(tmp_path):
+    (tmp_path / "id.pub").write_text(f"\ufeff{KEY} me@home\r\n")
+    assert (
+        spec_of(ssh_public_key=str(tmp_path / "id.pub")).ssh_public_key
+        == KEY
+        == spec_of(ssh_public_key=KEY).ssh_public_key
+    )
+
+
+def test_the_bastion_gets_no_user_data():
+    assert [group.user_data for group in spec_of(bastion_enabled=True, user_data="join").groups] == ["join", "join", ""]
+
+
+@pytest.mark.parametrize(
+    ("variables", "message"),
+    [
+        ({"cluster_template": {"flavour": "x"}}, "no option 'flavour'.*Did you mean flavor"),
+        ({"cluster_template": "{node_count: 1, node_count: 2}"}, "sets 'node_count' twice"),
+        ({"cluster_template": "{user_data: hunter2"}, "not valid YAML or JSON at line 1"),
+        ({"cluster_template": "/no/such.yml"}, "cannot read"),
+        ({"cluster_template": ["a"]}, "not a mapping"),
+        ({"cluster_template": {"user_data": {"token": "hunter2"}}}, "must be text"),
+        ({"node_count": "many"}, "node_count"),
+        ({"node_count": -1}, "count of worker is -1"),
+        ({"master_count": 0}, "delete_cluster.yml"),
+        ({"node_groups": "gpu"}, "not a list"),
+        ({"node_groups": [{"name": "bastion"}]}, "cannot be named"),
+        ({"node_groups": [{"name": "a"}, {"name": "a"}]}, "Entry 2"),
+        ({"node_groups": [{"name": "worker", "count": 2}], "node_count": 3}, "differ"),
+        ({"allowed_cidrs": "203.0.113.7/2"}, "no host bits"),
+        ({"retain": "netwrok"}, "it takes api_floating_ip"),
+        ({"expires_in": "8"}, "not a length of time"),
+        ({"ssh_public_key": "-----BEGIN OPENSSH PRIVATE KEY-----\nhunter2"}, "is a private key"),
+        ({"ssh_user": "-oProxyCommand=x"}, "not a user name"),
+        ({"api_floating_ip": "192.0.2.1", "floating_ip_enabled": False}, "Drop one"),
+    ],
+)
+def test_a_mistake_is_named_and_no_secret_is_quoted(variables, message):
+    with pytest.raises(Refusal, match=message) as refusal:
+        spec_of(**variables)
+    assert "hunter2" not in str(refusal.value)
+
+
+@pytest.mark.parametrize(("hours_left", "renewed"), [(7.9, False), (7, True), (9, True), (-1, True)])
+def test_an_expiry_stands_only_while_it_is_nearly_the_wanted_one(hours_left, renewed):
+    old = (datetime.now(timezone.utc) + timedelta(hours=hours_left)).isoformat()
+    assert needs_renewal([old], spec_of(expires_in="8h")) is renewed
+    assert needs_renewal([old], spec_of()) and not needs_renewal([], spec_of())
+
+
+def test_someone_elses_inventory_is_not_overwritten(tmp_path):
+    (tmp_path / "hosts.yml").write_text("all: {}\n")
+    with pytest.raises(Refusal, match="was not written by this playbook"):
+        kubespray.check_path(tmp_path / "hosts.yml")
