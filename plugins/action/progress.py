@@ -1,7 +1,7 @@
 # Copyright (c) The clusterops.teardown maintainers
 # GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Shows a module's progress while it runs. meta/runtime.yml names the modules that use it."""
+"""Runs a module on the controller and shows its progress. meta/runtime.yml names the modules that use it."""
 
 from __future__ import annotations
 
@@ -9,26 +9,29 @@ import fcntl
 import os
 import tempfile
 import threading
+from pathlib import Path
 from typing import IO, Any
 
 from ansible import constants
 from ansible.plugins.action.normal import ActionModule as NormalAction
+from ansible.plugins.loader import module_loader
 from ansible.utils.display import Display
 
 from ..module_utils.progress import PROGRESS_VARIABLE
 
 POLL_SECONDS = 0.1
+PLUGINS = Path(__file__).parents[1]
 
 
 class ActionModule(NormalAction):
     def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
-        if self._connection.transport.rpartition(".")[2] != "local" or self._task.async_val:
+        if not self._is_local:
             return super().run(tmp, task_vars)
         with tempfile.NamedTemporaryFile(prefix="clusterops-progress-") as file:
             fcntl.flock(file, fcntl.LOCK_EX)
             environment = self._task.environment or []
             inherited = environment if isinstance(environment, list) else [environment]
-            self._task.environment = [*inherited, {PROGRESS_VARIABLE: file.name}]
+            self._task.environment = [*inherited, {PROGRESS_VARIABLE: file.name, **self._in_place()}]
             ended = threading.Event()
             follower = threading.Thread(target=self._follow, args=(file, ended, os.getppid()), daemon=True)
             follower.start()
@@ -38,6 +41,22 @@ class ActionModule(NormalAction):
                 ended.set()
                 follower.join()
                 self._task.environment = environment
+
+    @property
+    def _is_local(self) -> bool:
+        return self._connection.transport.rpartition(".")[2] == "local" and not self._task.async_val
+
+    def _in_place(self) -> dict[str, str]:
+        """The stand-in's environment. Another user may not be able to read the collection."""
+        if self._connection.become or not self._is_local:
+            return {}
+        return {"CLUSTEROPS_COLLECTIONS": str(PLUGINS.parents[3]), "CLUSTEROPS_MODULE": self._task.action}
+
+    def _execute_module(self, **arguments: Any) -> dict[str, Any]:
+        if self._in_place():
+            module_loader.add_directory(str(PLUGINS / "plugin_utils/in_place"))
+            arguments["module_name"] = "ansible.legacy.clusterops_in_place"
+        return super()._execute_module(**arguments)
 
     def _follow(self, file: IO[bytes], ended: threading.Event, playbook_pid: int) -> None:
         # A callback that prints JSON must have standard output to itself.

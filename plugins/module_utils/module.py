@@ -20,6 +20,8 @@ from .progress import Progress
 
 # Our playbooks set it, so that a relative path means what it meant where the command was typed.
 DIRECTORY_VARIABLE = "CLUSTEROPS_DIRECTORY"
+# The module that was asked for, when a stand-in runs it in place.
+MODULE_VARIABLE = "CLUSTEROPS_MODULE"
 _SECRET_KEY = re.compile(r"password|passcode|secret$|token$|api.?key|private.key$|key-data", re.IGNORECASE)
 
 
@@ -42,6 +44,8 @@ def _secret_leaves(value: object, key: str = "") -> Iterator[str]:
 
 
 class Module(AnsibleModule):
+    params: dict[str, Any]
+
     def __init__(self, argument_spec: Mapping[str, Any], **constraints: Any) -> None:
         super().__init__(argument_spec=dict(argument_spec), supports_check_mode=True, **constraints)
         if directory := os.environ.get(DIRECTORY_VARIABLE):
@@ -52,10 +56,12 @@ class Module(AnsibleModule):
     def _load_params(self) -> None:
         """A survey sends "" for a question left open, which no bool or int option would accept."""
         super()._load_params()
+        if name := os.environ.get(MODULE_VARIABLE):
+            self.params["_ansible_module_name"] = name
         for name, option in self.argument_spec.items():
             if option.get("type") in ("raw", "dict"):
                 self.no_log_values.update(_secret_leaves(self.params.get(name)))
-        self.params: dict[str, Any] = {
+        self.params = {
             name: self._tidied(name, value)
             for name, value in self.params.items()
             if name.startswith("_ansible_") or not (value is None or (isinstance(value, str) and not clean(value)))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
 from functools import partial
 
 from .decide import Hold
@@ -63,6 +64,7 @@ class Teardown:
             return self._report(survey, changed=bool(plan.steps))
         self.focus = self.focus or partial(focus_on_name, self.request, survey.cluster)
         self._sweep(survey, plan)
+        self.ledger.give_up("a listing failed before it was seen to be gone")
         deleted = any(entry.outcome is Outcome.DELETED for entry in self.ledger.entries())
         return self._report(survey, changed=self.ledger.memory.changed or deleted)
 
@@ -88,7 +90,10 @@ class Teardown:
             if sweeps > MOST_SWEEPS or replans > MOST_REPLANS:
                 self._stop(f"still there after {sweeps + replans} rounds: something keeps making or changing it")
                 return
-            results = self._execute(survey, plan, patience, refused)
+            sooner = {key: step for key, step in plan.steps.items() if not self._ends_access(step)}
+            results = self._execute(survey, replace(plan, steps=sooner or plan.steps), patience, refused)
+            if not sooner and results.done:
+                return
             if self.context.deadline.passed or self.context.guard.abandoned():
                 self._stop("the run ended before its turn: teardown_timeout was reached")
                 return
@@ -109,6 +114,9 @@ class Teardown:
             except Refusal as refusal:
                 self._stop(refusal.cause)
                 return
+
+    def _ends_access(self, step: Step) -> bool:
+        return self.surveyor.kind_of(step.resource).ends_access(step.resource)
 
     def _stop(self, reason: str) -> None:
         self.ledger.give_up(reason)

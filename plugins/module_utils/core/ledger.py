@@ -25,13 +25,14 @@ class Ledger:
     def record(self, survey: Survey, plan: Plan) -> None:
         """A new listing replaces all that earlier rounds believed about what it shows."""
         inventory = survey.inventory
-        unlisted = {(gap.provider, gap.kind) for gap in survey.gaps}
+        # One failed listing can hide other kinds too, which are looked for only through it.
+        half_seen = {gap.provider for gap in survey.gaps}
         for ref, entry in list(self._entries.items()):
             if ref in plan.verdicts or entry.outcome is Outcome.RETAINED or entry.outcome is Outcome.UNPROVEN:
                 continue
             if ref in inventory and entry.outcome is not Outcome.RELEASED:
                 self._close(ref, Outcome.RETAINED, "it changed during the run, and is no longer provably the cluster's")
-            elif ref not in inventory and (entry.provider, entry.kind) not in unlisted:
+            elif ref not in inventory and entry.provider not in half_seen:
                 self._close(ref, Outcome.DELETED, entry.reason if entry.outcome is Outcome.DELETED else "")
         for ref, verdict in plan.verdicts.items():
             if not inventory[ref].incidental or (verdict.outcome is Outcome.RETAINED and not verdict.held_by):

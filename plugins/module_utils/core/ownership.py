@@ -141,6 +141,10 @@ class Ownership:
                     mention, users, f"it names '{mention.name}'; if that is this cluster, set cluster_aliases"
                 )
             return []
+        strangers = [ref for ref in mention.users if ref.kind == "server" and not self.proofs(ref)]
+        if strangers and mention.places and not linked:
+            self._suspect(mention, [key], f"it serves {some(map(self.inventory.label, strangers))}, not this cluster")
+            return []
         # On another cluster's network, only what it serves keeps it from being in doubt.
         via: tuple[Ref, ...] = (users[key],) if places and key not in places else ()
         cluster = self.clusters[key]

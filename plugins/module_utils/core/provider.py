@@ -91,6 +91,10 @@ class Kind(ABC):
             return None
         return Conflict(f"its delete was accepted, but it is now {resource.state or 'still there'}")
 
+    def ends_access(self, resource: Resource) -> bool:
+        """The run is logged in with it: it goes after the last listing, since none can follow."""
+        return False
+
     def grace(self, resource: Resource) -> float:
         """For a controller: the seconds that it gets to delete what it governs, before we do."""
         return 0.0

@@ -14,7 +14,6 @@ _SHARED_PREFIXES = ("kubernetes.io/cluster/", "kubernetes-io-cluster-")
 _JANITOR = "janitor.capi.azimuth-cloud.com/keep"
 _POOL_TAG = "cluster-api-provider-openstack-fip-pool-"
 _POOL_DESCRIPTION = re.compile(r"Created by cluster-api-provider-openstack OpenStackFloatingIPPool (.+)")
-_BROUGHT_TO_OPENSHIFT = ("-primaryclusternetwork", "-dual-stack-vips-port")
 _UNSEEN = (
     "Keep marks that live only in Kubernetes (a Service's keep-floatingip, a PersistentVolume's Retain policy, "
     "an address named in the cluster's spec) cannot be seen from the cloud. Put such resources in retain_ids, "
@@ -29,8 +28,6 @@ def _reason(mark: Mark) -> str:
         return f"marked {mark}"
     if mark.key.startswith(_POOL_TAG):
         return f"it belongs to IP pool {mark.key.removeprefix(_POOL_TAG)}"
-    if mark.key.endswith(_BROUGHT_TO_OPENSHIFT):
-        return f"marked {mark}: the user brought it to an OpenShift cluster"
     return ""
 
 

@@ -120,8 +120,8 @@ def test_b33_what_is_gone_already_counts_as_done(project, build, proxy):
     by_hand = proxy.on("nova", "GET", prod.cp_0, times=1)
     by_hand.before(lambda _: project.rest.delete("nova", f"/v2.1/servers/{prod.cp_0}"))
 
-    def gone_meanwhile(exchange, forward):
-        reply = forward(exchange)
+    def gone_meanwhile(_exchange, forward):
+        reply = forward()
         reply.status = 404
         return reply
 

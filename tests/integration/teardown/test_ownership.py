@@ -88,6 +88,16 @@ def test_the_default_name_needs_a_second_link(project, build):
     assert project.snapshot() == before.without({*prod.ids, *ours.ids, *orphan.ids, attached})
 
 
+def test_a_load_balancer_that_serves_an_unmarked_namesake_is_unproven(project, build):
+    site = build.network("hand-built", router=False, dhcp=False)
+    node = build.port(site.network, "node")
+    build.server("node", [node])
+    theirs = service(build, "prod", site.subnet, node_ports=[node], floating_ip=False)
+
+    assert delete().outcomes[theirs.load_balancer] == "unproven"
+    assert project.writes() == []
+
+
 def test_a_stranger_blocks_its_network_keeps_its_way_out_and_is_named(project, build):
     prod = small(build, router=True, security_groups=True)
     stranger = build.port(prod.network, "someone-elses")

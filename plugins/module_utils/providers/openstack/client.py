@@ -14,7 +14,7 @@ from urllib.parse import parse_qs, quote, urlsplit
 from ...core.errors import AccessFault, CloudError, Fault, Gone, Retryable
 from ...core.provider import Context
 from ...core.text import clean, some
-from ...core.timing import retrying
+from ...core.timing import Deadline, retrying
 from .catalog import Catalog
 from .login import Login
 from .replies import error_for, status_of
@@ -41,6 +41,8 @@ class Client:
         self.project_id = self.project_name = ""
         # True when an admin acts on another project than the token's.
         self.visiting = False
+        # The time that each service has left to answer at all; None once it has.
+        self._first_contact: dict[str, Deadline | None] = {}
 
     def connect(self) -> None:
         deadline = self.context.deadline.first_contact()
@@ -126,21 +128,30 @@ class Client:
             **(headers or {}),
         }
         token = self.login.access.auth_token
-        reply = self._send(what, method, endpoint + path, body, params, {**sent, "X-Auth-Token": token})
+        reply = self._send(service, what, method, endpoint + path, body, params, {**sent, "X-Auth-Token": token})
+        self._first_contact[service] = None
         if reply.status_code == 401:
             self.login.renew(token, self.context.deadline.request_timeout())
             sent["X-Auth-Token"] = self.login.access.auth_token
-            reply = self._send(what, method, endpoint + path, body, params, sent)
+            reply = self._send(service, what, method, endpoint + path, body, params, sent)
         if reply.status_code >= 300:
             raise error_for(reply, what)
         if reply.status_code == 200 and reply.content and "text/html" in reply.headers.get("Content-Type", ""):
             raise Retryable(f"{what} answered with an HTML page")
         return reply
 
-    def _send(self, what: str, method: str, url: str, body: Any, params: Any, headers: dict[str, str]) -> Any:
+    def _timeout(self, service: str) -> float:
+        deadline = self.context.deadline
+        if chosen := self.context.request.options.get("openstack_api_timeout"):
+            return max(0.5, min(chosen, deadline.remaining))
+        first = self._first_contact.setdefault(service, deadline.first_contact())
+        return min(deadline.request_timeout(), max(3.0, first.remaining)) if first else deadline.request_timeout()
+
+    def _send(
+        self, service: str, what: str, method: str, url: str, body: Any, params: Any, headers: dict[str, str]
+    ) -> Any:
         from keystoneauth1 import exceptions
 
-        timeout = self.context.request.options.get("openstack_api_timeout") or self.context.deadline.request_timeout()
         try:
             return self.login.session.request(
                 url,
@@ -152,7 +163,7 @@ class Client:
                 raise_exc=False,
                 log=False,
                 redirect=method == "GET",
-                timeout=max(0.5, min(timeout, self.context.deadline.remaining)),
+                timeout=self._timeout(service),
             )
         except exceptions.SSLError as error:
             if "CERTIFICATE_VERIFY_FAILED" in str(error):

@@ -14,6 +14,8 @@ _LONGEST_MESSAGE = 300
 _FINAL = re.compile(r"\bis locked\b|Insufficient rights for removing default|Quota exceeded|No more IP addresses")
 # Cinder and Manila answer 400 where the others answer 409.
 _BUSY = re.compile(r"Invalid (volume|snapshot|backup|share)\b.*(status|state|attached|dependent)", re.I | re.S)
+# Magnum cannot show a cluster while its node groups are being written or removed.
+_HALF_WRITTEN = "attribute master_count. Value: '0'"
 
 
 def error_for(reply: Any, request: str) -> CloudError:
@@ -34,6 +36,8 @@ def error_for(reply: Any, request: str) -> CloudError:
         error = Conflict(text, pause)
     elif status in (408, 429) or status >= 500 or (status == 413 and pause):
         error = Retryable(text, pause)
+    elif status == 400 and " GET " in request and _HALF_WRITTEN in detail:
+        error = Retryable(text)
     else:
         error = CloudError(text)
     vars(error).update(status=status, detail=detail)

@@ -1,0 +1,135 @@
+"""Runs the contenders in turn on the lab, and prints medians, ratios, requests and what each left behind."""
+
+from __future__ import annotations
+
+import argparse
+import subprocess
+import sys
+import tempfile
+import time
+import warnings
+from collections import defaultdict
+from contextlib import ExitStack
+from pathlib import Path
+from statistics import median
+
+from tests.benchmarks.teardown import cluster, contenders
+from tests.benchmarks.teardown.contenders import Scene, floor, info_task, ours, playbook, preview, project_cleanup
+from tests.benchmarks.teardown.distance import add_distance
+from tests.lab.clusters.build import Build
+from tests.lab.openstack.lab import Lab
+from tests.lab.openstack.project import Cloud, Project
+from tests.lab.openstack.proxy import CloudProxy
+from tests.support.environment import ROOT, clean_environment
+
+
+class Bench:
+    def __init__(self, folder: Path, repeats: int, skipped: list[str]) -> None:
+        self.cloud, self.home, self.repeats, self.skipped = Cloud(Lab(), folder), folder / "home", repeats, skipped
+
+    def time(self, contender, project: Project, made, distant: bool = False) -> dict:
+        with ExitStack() as stack:
+            clouds_yaml = project.clouds_yaml
+            if distant:
+                proxy = stack.enter_context(CloudProxy(project))
+                add_distance(proxy, project)
+                clouds_yaml = proxy.clouds_yaml
+            began, clock = time.time(), time.perf_counter()
+            try:
+                contender(Scene(made, clouds_yaml, self.home))
+            except Exception as error:
+                print(f"  {contender.__name__} failed: {error}"[:1600])
+            seconds = time.perf_counter() - clock
+        sent = proxy.exchanges if distant else project.requests(began)
+        logins = sum(request.method == "POST" and "/auth/tokens" in request.path for request in sent)
+        pages = sum("marker=" in request.path for request in sent)
+        return {"seconds": seconds, "requests": len(sent), "logins": logins, "pages": pages}
+
+    def race(self, title: str, racers: list, servers: int, balancers: int, distant: bool) -> None:
+        runs = defaultdict(list)
+        for _ in range(self.repeats):
+            for contender in (racer for racer in racers if racer.__name__ not in self.skipped):
+                project = self.cloud.new_project()
+                made = cluster.make(Build(project), servers, balancers)
+                time.sleep(2)  # lets the services finish what the build left them
+                run = self.time(contender, project, made, distant)
+                runs[contender.__name__].append({**run, "left": len(project.snapshot())})
+        show(title, runs)
+
+    def small(self) -> None:
+        self.race("10 servers, 2 load balancers, plain lab", [ours, floor, project_cleanup, playbook], 10, 2, False)
+
+    def distant(self) -> None:
+        self.race("10 servers, 2 load balancers, through the proxy", [ours, floor, project_cleanup], 10, 2, True)
+
+    def large(self) -> None:
+        self.race("100 servers, 10 load balancers, through the proxy", [ours, floor, project_cleanup], 100, 10, True)
+
+    def idle(self) -> None:
+        full, empty, runs = self.cloud.new_project(), self.cloud.new_project(), defaultdict(list)
+        made = cluster.make(Build(full), 10, 2)
+        for _ in range(max(3, self.repeats)):
+            runs["ours"].append(self.time(preview, full, made))
+            runs["ours, nothing to do"].append(self.time(ours, empty, None))
+            runs["info_task"].append(self.time(info_task, full, made))
+        show("a preview of the small cluster", runs)
+        self.time(floor, full, made)
+
+    def crowded(self) -> None:
+        runs = {}
+        for label, foreign in (("ours", 5000), ("ours, alone", 0)):
+            project = self.cloud.new_project()
+            if foreign:
+                cluster.add_foreign(Build(project), foreign)
+            made, began = cluster.make(Build(project), 10, 2), time.time()
+            run = self.time(ours, project, made)
+            # How often a run polls depends on how long the services take, not on what else is in the project.
+            polls = sum(is_poll(request) for request in project.requests(began))
+            runs[label] = [{**run, "polls": polls, "left": len(project.snapshot()) - foreign}]
+        show("the small cluster among 5,000 foreign resources", runs)
+
+    def planning(self) -> None:
+        runs = defaultdict(list)
+        environment = clean_environment(self.home, {"PYTHONPATH": ROOT / "playbooks/collections"})
+        for _ in range(max(3, self.repeats)):
+            for label, size in (("ours", 100_000), ("ours, 10,000", 10_000)):
+                argv = [sys.executable, "-m", "tests.benchmarks.teardown.planning", str(size)]
+                seconds, megabytes = map(float, subprocess.check_output(argv, cwd=ROOT, env=environment).split())
+                runs[label].append({"seconds": seconds, "megabytes": megabytes})
+        show("planning 100,000 resources in memory", runs)
+
+
+def is_poll(request) -> bool:
+    path = request.path.partition("?")[0]
+    return request.method == "GET" and (path.endswith("/servers") or "/loadbalancers" in path)
+
+
+def show(title: str, runs: dict[str, list[dict]]) -> None:
+    print(f"\n{title}")
+    own = median(run["seconds"] for run in runs["ours"])
+    for name, results in runs.items():
+        times = sorted(run["seconds"] for run in results)
+        counts = "  ".join(f"{key} {median(run[key] for run in results):.0f}" for key in results[0] if key != "seconds")
+        spread = f"({times[0]:.2f} to {times[-1]:.2f}, n={len(times)})"
+        print(
+            f"  {name:20} {median(times):7.2f} s {spread:26} ours/this {own / median(times):5.2f}  {counts}", flush=True
+        )
+
+
+def main() -> None:
+    rows = ["small", "distant", "large", "idle", "planning", "crowded"]
+    parser = argparse.ArgumentParser(prog="python -m tests.benchmarks.teardown", description=__doc__)
+    parser.add_argument("--rows", nargs="+", choices=rows, default=rows)
+    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--skip", nargs="+", choices=["playbook", "project_cleanup"], default=[])
+    options = parser.parse_args()
+    warnings.simplefilter("ignore")
+    contenders.install_rival()
+    with tempfile.TemporaryDirectory() as folder:
+        bench = Bench(Path(folder), options.repeats, options.skip)
+        for row in options.rows:
+            getattr(bench, row)()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,66 @@
+"""The cluster that every contender deletes."""
+
+from __future__ import annotations
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+from tests.lab.clusters.build import Build
+from tests.lab.clusters.capo import description
+
+NAME = "bench"
+JOINED = f"default-{NAME}"
+NETWORK = f"k8s-clusterapi-cluster-{JOINED}"
+
+
+@dataclass(frozen=True)
+class Cluster:
+    network: str
+    subnet: str
+    router: str
+    groups: list[str]
+    ports: list[str]
+    servers: list[str]
+    balancers: list[str]
+    addresses: list[str]
+
+
+def each(action, things, workers=8):
+    with ThreadPoolExecutor(workers) as pool:
+        return list(pool.map(action, things))
+
+
+def make(build: Build, servers: int, balancers: int) -> Cluster:
+    """As Cluster API marks it. Each load balancer has an amphora, a listener, a pool, a monitor and an address."""
+    site = build.network(NETWORK, description=description(JOINED))
+
+    def group(role):
+        return build.security_group(f"k8s-cluster-{JOINED}-secgroup-{role}", description="Cluster API managed group")
+
+    groups = each(group, ["controlplane", "worker", "bastion"])
+    for number, admitting in enumerate(groups):
+        build.admit(admitting, groups[number - 1])
+
+    def port(number):
+        fields = {"description": description(NAME), "security_groups": [groups[number % 3]]}
+        return build.port(site.network, f"{NAME}-{number}-0", **fields)
+
+    def balancer(number):
+        return build.load_balancer(f"kube_service_{NAME}_default_web{number}", site.subnet, provider="amphora")
+
+    ports = each(port, range(servers), 4)
+    booted = each(lambda number: build.server(f"{NAME}-{number}", [ports[number]]), range(servers))
+    balanced = each(balancer, range(balancers))
+    fronts = [ports[0], *(made.vip_port for made in balanced)]
+    addresses = each(lambda front: build.floating_ip(front, description=description(JOINED)), fronts, 2)
+    ids = [made.load_balancer for made in balanced]
+    return Cluster(site.network, site.subnet, site.router, groups, ports, booted, ids, addresses)
+
+
+def add_foreign(build: Build, count: int) -> None:
+    """Ports with no address, since Neutron makes them in bulk, and every run lists them."""
+    network = build.rest.post("neutron", "/v2.0/networks", {"network": {"name": "foreign"}})["network"]["id"]
+    for start in range(0, count - 1, 250):
+        numbers = range(start, min(start + 250, count - 1))
+        ports = [{"network_id": network, "name": f"foreign-{number}", "security_groups": []} for number in numbers]
+        build.rest.post("neutron", "/v2.0/ports", {"ports": ports})
