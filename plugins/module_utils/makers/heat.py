@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from ..core.findings import Doubt, Finding, Inherit, Keep, NodeDisk, Sight, Supplied
+from ..core.findings import Doubt, Finding, Inherit, Keep, Sight, Supplied
 from ..core.model import Resource
 
 _RANDOM_END = re.compile(r"(.*)-[a-z2-7]{12}")
@@ -20,7 +20,6 @@ def has_magnums_name(stack: Resource, cluster_name: str) -> bool:
 def read(sight: Sight) -> Iterator[Finding]:
     """The stack itself is given to a cluster by Magnum's record, or by our own mark."""
     for stack in sight.inventory.of_kind("stack"):
-        by_magnum = bool(_RANDOM_END.fullmatch(stack.name))
         if has_magnums_name(stack, sight.request.name):
             yield Doubt(stack.ref, "it is named as Magnum names a stack", "no Magnum cluster has it as its stack_id")
         for member in stack.facts.get("members", ()):
@@ -29,5 +28,3 @@ def read(sight: Sight) -> Iterator[Finding]:
                 yield Keep(member.ref, f"the template of {stack.label} tells Heat to leave it")
             else:
                 yield Inherit(member.ref, (stack.ref,), f"made by {stack.label}")
-                if by_magnum and member.ref.kind == "volume":  # Magnum's templates hold no other volumes
-                    yield NodeDisk(member.ref)

@@ -41,7 +41,7 @@ def kops(
         tags = [f"KubernetesCluster={name}", f"KopsInstanceGroup={group}", f"KopsName=port-{group}-1"]
         return build.port(site.network, f"port-{group}-1-x4k9zq", tags=tags, security_groups=[made.masters_group])
 
-    def make_server(group: str, port: str, marks: dict, **fields: object) -> str:
+    def make_server(group: str, port: str, marks: dict, /, **fields: object) -> str:
         marks = {"k8s": name, "KopsInstanceGroup": group, "KopsName": f"{group}-1", "KopsNetwork": name, **marks}
         return build.server(f"{group}-h2m7wd", [port], metadata=marks, key_name=made.keypair, **fields)
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import time
+from functools import partial
 from typing import Any
 
 import requests
@@ -50,7 +52,19 @@ class Rest:
         content = {"json": body}
         if isinstance(body, bytes):
             content, headers = {"data": body}, {"Content-Type": "application/octet-stream", **headers}
-        return self.session.request(method, self.lab.url(service) + path, headers=headers, timeout=300, **content)
+        send = partial(self.session.request, method, self.lab.url(service) + path, headers=headers, timeout=300)
+        reply = send(**content)
+        deadline = time.monotonic() + 60
+        # Magnum cannot show a cluster in the moment when it has no node groups, as it is created or removed.
+        while (
+            method == "GET"
+            and reply.status_code == 400
+            and "master_count" in reply.text
+            and time.monotonic() < deadline
+        ):
+            time.sleep(0.3)
+            reply = send(**content)
+        return reply
 
     def call(self, service: str, method: str, path: str, body: Any = None, headers: dict | None = None) -> Any:
         """The reply's JSON, if it has any. An error status raises Refused."""

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Any
+from urllib.parse import quote
 
 from ...core.errors import Blocked, Gone, Retryable
 from ...core.marks import Mark
@@ -70,8 +71,8 @@ class Containers(OccasionalKind):
     def delete(self, resource: Resource) -> None:
         # One that was judged empty is not emptied: Swift refuses the delete if an object has arrived since.
         for names in self._names(self.path_of(resource)) if resource.holds_data else ():
-            if set(names).intersection(_UNADDRESSABLE):
-                raise Blocked("it holds an object named '.' or '..', which cannot be addressed safely")
+            if any(part in _UNADDRESSABLE for name in names for part in name.split("/")):
+                raise Blocked("an object in it has '.' or '..' in its path, so it cannot be addressed safely")
             tuple(self.each(partial(self._delete_object, resource), names))
         super().delete(resource)
 
@@ -79,7 +80,7 @@ class Containers(OccasionalKind):
         if self.client.context.deadline.passed:
             raise Retryable("it still holds objects")
         with suppress(Gone):
-            self.client.request("swift", "DELETE", f"{self.path_of(container)}/{segment(name)}")
+            self.client.request("swift", "DELETE", f"{self.path_of(container)}/{quote(name)}")
         return ()
 
     def mark(self, resource: Resource, add: Sequence[Mark], remove: Sequence[str] = ()) -> None:

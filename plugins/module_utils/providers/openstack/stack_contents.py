@@ -55,21 +55,35 @@ def stack_path(name: str, stack_id: str) -> str:
     return f"/stacks/{segment(name)}/{segment(stack_id)}"
 
 
-def members(client: Client, path: str, spared: bool = False) -> Iterator[Member]:
+def members(client: Client, path: str) -> Iterator[Member]:
     with suppress(Gone):
-        made = [
-            record for record in client.get("heat", f"{path}/resources")["resources"] if record["physical_resource_id"]
-        ]
+        aliases = client.get("heat", f"{path}/environment").get("resource_registry") or {}
+        yield from _members(client, path, aliases, spared=False)
+
+
+def _members(client: Client, path: str, aliases: Record, spared: bool) -> Iterator[Member]:
+    try:
+        made = [r for r in client.get("heat", f"{path}/resources")["resources"] if r["physical_resource_id"]]
         template = client.get("heat", f"{path}/template") if made else {}
-        definitions = template.get("resources") or template.get("Resources") or {}
-        for record in made:
-            left = spared or _is_spared(definitions.get(record["resource_name"]) or {})
-            kind = record["resource_type"]
-            nested = next((link["href"] for link in record["links"] if link["rel"] == "nested"), None)
-            if nested:
-                yield from members(client, stack_path(*nested.split("/")[-2:]), left)
-            elif kind in KIND_OF_TYPE or not kind.startswith(_HOLD_NOTHING):
-                yield Member(Ref(KIND_OF_TYPE.get(kind, kind), record["physical_resource_id"]), left)
+    except Gone:
+        return
+    definitions = template.get("resources") or template.get("Resources") or {}
+    for record in made:
+        left = spared or _is_spared(definitions.get(record["resource_name"]) or {})
+        kind = _resolved(record["resource_type"], aliases)
+        nested = next((link["href"] for link in record["links"] if link["rel"] == "nested"), None)
+        if nested:
+            yield from _members(client, stack_path(*nested.split("/")[-2:]), aliases, left)
+        elif kind in KIND_OF_TYPE or not kind.startswith(_HOLD_NOTHING):
+            yield Member(Ref(KIND_OF_TYPE.get(kind, kind), record["physical_resource_id"]), left)
+
+
+def _resolved(kind: str, aliases: Record) -> str:
+    """Heat reports the type as the template spells it, and Magnum's spell addresses and volumes by aliases."""
+    for _ in aliases:
+        if isinstance(aliases.get(kind), str):
+            kind = aliases[kind]
+    return kind.replace("OS::Neutron::LBaaS::", "OS::Octavia::")
 
 
 def _is_spared(definition: Record) -> bool:
