@@ -106,7 +106,7 @@ options:
     type: bool
     default: false
   wait:
-    description: Wait for the wanted values and a settled status. If false, all changes but the last are still waited for.
+    description: Wait for the wanted values and a settled status. If false, only the last change is not waited for.
     type: bool
     default: true
   wait_timeout:

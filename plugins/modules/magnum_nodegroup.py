@@ -93,7 +93,7 @@ options:
     type: list
     elements: str
   wait:
-    description: Wait for the wanted values and a settled status. If false, all changes but the last are still waited for.
+    description: Wait for the wanted values and a settled status. If false, only the last change is not waited for.
     type: bool
     default: true
   wait_timeout:

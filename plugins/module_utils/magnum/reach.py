@@ -53,11 +53,13 @@ def service_balancers(record: Resource, inventory: Inventory) -> list[Ref]:
 
 
 def _made_by_cluster_api(record: Resource, survey: Survey) -> Iterator[Ref]:
-    inventory, stack_id = survey.inventory, record.facts.get("stack_id")
+    inventory, stack_id = survey.inventory, record.facts.get("stack_id") or record.id
     pinned = record.metadata.get("api_server_floating_ip")
     service_group = from_cluster(record, "Security Group for")
     for ref in (*survey.belongings.owned, *survey.belongings.shared):
         resource = inventory[ref]
+        named_for_it = ref.kind in ("network", "security_group", "server_group") and stack_id in resource.name
+        janitors = driver_of(record.facts) is Driver.HELM and service_group.match(resource.description)
         if ref.kind == "floating_ip":
             # A live controller attaches its API address again, so parting it from the port does not save it.
             if described_cluster(resource) and resource.name != pinned:
@@ -65,7 +67,7 @@ def _made_by_cluster_api(record: Resource, survey: Survey) -> Iterator[Ref]:
         elif described_cluster(resource) or ref in survey.ownership.evidence.node_disks:
             yield ref
             yield from (server.ref for server in inventory.sources(ref, Tie.USES, "server") if ref.kind == "port")
-        elif (ref.kind in ("network", "security_group", "server_group") and stack_id and stack_id in resource.name) or (driver_of(record.facts) is Driver.HELM and service_group.match(resource.description)):
+        elif named_for_it or janitors:
             yield ref
 
 

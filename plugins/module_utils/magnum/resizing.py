@@ -17,7 +17,7 @@ def refuse_outside(group: Record, count: int) -> None:
     least, most = group.get("min_node_count") or 0, group.get("max_node_count")
     if count < least or (most and count > most):
         raise Refusal(
-            f"Node group {printable(group['name'])} takes from {least} to {most or 'any number of'} nodes, not {count}.",
+            f"Node group {printable(group['name'])} takes {least} to {most or 'any number of'} nodes, not {count}.",
             "Change node_count, or the group's min_node_count and max_node_count.",
         )
 

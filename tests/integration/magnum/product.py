@@ -5,6 +5,7 @@ from __future__ import annotations
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.provider import Context
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.report import Report
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.request import Request
+from ansible_collections.clusterops.teardown.plugins.module_utils.creation.run import Outcome, build_cluster
 from ansible_collections.clusterops.teardown.plugins.module_utils.magnum import info, nodegroups, run, templates
 from ansible_collections.clusterops.teardown.plugins.module_utils.teardown import tear_down
 from tests.lab.proxy import Proxy, Rule
@@ -38,6 +39,12 @@ def remove(name: str = "prod", **options) -> Report | None:
 def teardown(name: str = "prod", check: bool = False, **options) -> Report:
     options = {"openstack_cloud": "lab", "cluster_name": name, "teardown_timeout": 600, **options}
     return tear_down(Context.start(Request.parse(options, check)))
+
+
+def create(check: bool = False, **options) -> Outcome:
+    return build_cluster(
+        Context.start(Request.parse({"openstack_cloud": "lab", "cluster_name": "prod", **options}, check))
+    )
 
 
 def outcomes(report: Report) -> dict[str, str]:

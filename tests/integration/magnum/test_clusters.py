@@ -212,7 +212,7 @@ def test_the_kubeconfig_is_private_signed_and_written_once(project, build, tmp_p
     signed.verify_directly_issued_by(x509.load_pem_x509_certificate(authority.encode()))
     assert load_pem_private_key(base64.b64decode(user["client-key-data"]), None).public_key() == signed.public_key()
     assert signed.subject.rfc4514_string() == "O=system:masters,CN=admin"
-    assert server["server"] == "https://cluster.invalid:6443"
+    assert server["server"] == "https://192.0.2.10:6443"
     assert path.stat().st_mode & 0o777 == 0o600
     assert user["client-key-data"][100:140] not in repr(result)
 
@@ -243,3 +243,10 @@ def test_bad_input_is_refused_before_any_write(project, name, options, message):
     with pytest.raises(Refusal, match=message):
         cluster(name, **options)
     assert project.writes() == []
+
+
+def test_a_half_written_cluster_that_breaks_magnums_listing_is_waited_out(proxy):
+    detail = "Invalid input for field/attribute master_count. Value: '0'. Value should be greater or equal to 1"
+    rule = proxy.on("magnum", "GET", "/clusters/detail", times=1).answer(400, {"errors": [{"detail": detail}]})
+
+    assert (cluster_info()["clusters"], rule.hits) == ([], 1)

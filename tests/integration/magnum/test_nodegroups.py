@@ -47,7 +47,7 @@ def test_what_magnum_would_fail_on_or_must_not_take_is_refused(project, build):
     writes = len(project.writes())
 
     for name, options, message in [
-        ("extra", {"node_count": 3}, "from 0 to 2 nodes, not 3"),
+        ("extra", {"node_count": 3}, "takes 0 to 2 nodes, not 3"),
         ("extra", {"labels": {"a": "b"}}, "label a is not set"),
         ("extra", {"state": "absent"}, f"could delete server .*{server}"),
         ("default-worker", {"state": "absent"}, "never deletes a default"),

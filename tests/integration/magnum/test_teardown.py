@@ -24,7 +24,6 @@ def service_address(build, name: str, **fields) -> str:
     )
 
 
-@pytest.mark.exclusive
 def test_delete_failed_under_the_admin_only_policy_is_gone_after_one_run(project, build, playbook):
     made = lab.magnum(build, "prod", **{**SMALL, "router": True, "api_floating_ip": True})
     services = together(
@@ -35,10 +34,11 @@ def test_delete_failed_under_the_admin_only_policy_is_gone_after_one_run(project
     )
     addresses = {made.api_floating_ip, *(service.floating_ip for service in services)}
 
-    with project.cloud.admin_only_floating_ip_delete():
-        assert "delete_floatingip" in fail_to_delete(build, made.magnum_cluster)
-        run = playbook("delete_cluster.yml", env=project.env, openstack_cloud="lab", cluster_name="prod")
-        again = teardown()
+    project.forbid_floating_ip_delete()
+    assert "delete_floatingip" in fail_to_delete(build, made.magnum_cluster)
+
+    run = playbook("delete_cluster.yml", env=project.env, openstack_cloud="lab", cluster_name="prod")
+    again = teardown()
 
     left = project.snapshot()
     assert run.rc == 0 and run.report["cluster"]["maker"] == "magnum"

@@ -12,6 +12,7 @@ from ...magnum.reach import KEPT_PREFIX, controller_names, from_cluster
 from ...makers.cinder_csi import CLUSTER_KEY
 from .client import Client
 from .floating_ips import FloatingIps
+from .rest import metadata_value
 from .volumes import Snapshots, Volumes
 
 LONGEST_DESCRIPTION = 255
@@ -32,4 +33,10 @@ def shield(client: Client, record: Resource, survey: Survey) -> None:
         for kind in (Volumes(client), Snapshots(client)):
             for data in kind.list():
                 if data.metadata.get(CLUSTER_KEY) in controller_names(record) and not data.outsider:
-                    kind.mark(data, owner if data.ref in survey.belongings.owned else (), [CLUSTER_KEY])
+                    path = f"{kind.path_of(data)}/metadata"
+                    metadata = client.get("cinder", path)["metadata"]
+                    metadata.pop(CLUSTER_KEY, None)
+                    if data.ref in survey.belongings.owned:
+                        metadata.setdefault(marks.OWNER, metadata_value(owner[0]))
+                    # Cinder cannot address a key that holds a slash, so the whole set is replaced.
+                    client.request("cinder", "PUT", path, {"metadata": metadata})
