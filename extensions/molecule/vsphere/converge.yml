@@ -8,3 +8,4 @@
     flavor: 2x4
     master_count: 1
     node_count: 2
+    inventory_path: "{{ lookup('ansible.builtin.env', 'MOLECULE_EPHEMERAL_DIRECTORY') }}/elm-inventory.yml"

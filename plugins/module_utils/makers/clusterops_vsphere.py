@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from ..core import marks
 from ..core.cluster import Cluster
 from ..core.findings import Claim, Doubt, Finding, Sight
-from ..providers.vsphere.names import FOLDER, VM, unmarked_folder_name
+from ..vsphere.names import FOLDER, VM, unmarked_folder_name
 
 
 def read(sight: Sight) -> Iterator[Finding]:

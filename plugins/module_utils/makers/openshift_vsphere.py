@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from ..core.findings import Claim, Finding, Sight
 from ..core.model import Ref, Tie
-from ..providers.vsphere.names import CATEGORY, FOLDER, POLICY, TAG, VM
+from ..vsphere.names import CATEGORY, FOLDER, POLICY, TAG, VM
 from .openshift_install import install
 
 CATEGORY_PREFIX = "openshift-"

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from ..core.cluster import Cluster
 from ..core.findings import Claim, Finding, Mention, Sight, Supplied
 from ..core.model import Tie
-from ..providers.vsphere.names import DISK, VM, VOLUME
+from ..vsphere.names import DISK, VM, VOLUME
 
 DEFAULT_IDS = frozenset({"", "kubernetes", "default"})
 

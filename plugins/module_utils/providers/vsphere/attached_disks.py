@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from ...core.model import Resource
 from ...core.provider import Kind
 from ...core.survey import Survey
-from .names import DISK, PROVIDER, VM
+from ...vsphere.names import DISK, PROVIDER, VM
 
 
 class AttachedDisks(Kind):

@@ -7,7 +7,7 @@ from typing import Any
 from ...core.provider import Context
 from ...creation.builder import Backend, Builder
 from ...creation.spec import ClusterSpec
-from .names import PROVIDER
+from ...vsphere.names import PROVIDER
 
 
 def build(context: Context, spec: ClusterSpec, provider: Any) -> Builder:

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 from pyVmomi import vim
 
 from ...core.model import Ref
+from ...vsphere.names import DISK, VOLUME
 from .collector import name_of
-from .names import DISK, VOLUME
 
 
 class Disk(NamedTuple):

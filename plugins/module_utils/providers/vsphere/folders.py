@@ -11,9 +11,9 @@ from ...core.errors import Conflict
 from ...core.marks import Mark
 from ...core.model import Link, Ref, Resource, Tie
 from ...core.text import some
+from ...vsphere.names import CATEGORY, FOLDER, PROVIDER, TAG, VM
 from . import marking
 from .collector import Records, name_of
-from .names import CATEGORY, FOLDER, PROVIDER, TAG, VM
 from .tagging import Tag
 from .task_kind import TaskKind
 

@@ -11,8 +11,8 @@ from pyVmomi import pbm
 from ...core.errors import Blocked
 from ...core.model import Ref, Resource
 from ...core.provider import Kind
+from ...vsphere.names import CATEGORY, POLICY, PROVIDER, TAG
 from .client import Client
-from .names import CATEGORY, POLICY, PROVIDER, TAG
 from .soap import POLICIES, NoSuchService
 
 

@@ -9,10 +9,10 @@ from ...core.plan import Action, Plan
 from ...core.provider import Context, Provider, Rights
 from ...core.survey import Survey
 from ...core.timing import retrying
+from ...vsphere.names import FOLDER, POLICY, PROVIDER, TAG, VM, VOLUME
 from .attached_disks import AttachedDisks
 from .client import Client
 from .folders import Folders
-from .names import FOLDER, POLICY, PROVIDER, TAG, VM, VOLUME
 from .policies import Policies
 from .privileges import teardown_rights
 from .tags import Categories, Tags

@@ -8,7 +8,7 @@ from ansible.module_utils.basic import env_fallback
 
 from ...core.errors import MissingLibrary
 from ...core.provider import Context, Provider, ProviderSpec
-from .names import KINDS, PROVIDER
+from ...vsphere.names import KINDS, PROVIDER
 
 
 def build(context: Context) -> Provider:

@@ -7,8 +7,8 @@ from typing import Any
 
 from ...core.model import Link, Ref, Resource, Tie
 from ...core.provider import Kind
+from ...vsphere.names import CATEGORY, FOLDER, PROVIDER, TAG, VM, VOLUME
 from .client import Client
-from .names import CATEGORY, FOLDER, PROVIDER, TAG, VM, VOLUME
 
 KIND_OF_TYPE = {"VirtualMachine": VM, "Folder": FOLDER, "fcd": VOLUME}
 

@@ -15,11 +15,11 @@ from ...core.inventory import Inventory
 from ...core.marks import Mark
 from ...core.model import Link, Ref, Resource, Tie
 from ...core.text import some
+from ...vsphere.names import CATEGORY, FOLDER, POLICY, PROVIDER, TAG, VM, VOLUME, WRITTEN_FOR
 from . import marking
 from .client import Client
 from .collector import Records, name_of
 from .disks import Disk, caught_in_snapshots, disks_of
-from .names import CATEGORY, FOLDER, POLICY, PROVIDER, TAG, VM, VOLUME, WRITTEN_FOR
 from .tagging import Tag
 from .task_kind import TaskKind
 

@@ -14,9 +14,9 @@ from ...core.errors import Blocked, CloudError, Gone
 from ...core.marks import Mark
 from ...core.model import Link, Ref, Resource, Tie
 from ...core.survey import Survey
+from ...vsphere.names import CATEGORY, POLICY, PROVIDER, TAG, VOLUME
 from . import marking
 from .faults import translated
-from .names import CATEGORY, POLICY, PROVIDER, TAG, VOLUME
 from .soap import CNS, NoSuchService
 from .tagging import Tag
 from .task_kind import TaskKind

@@ -17,8 +17,8 @@ from ....creation import nodes
 from ....creation.builder import Blueprint, Builder, Built, Change, Host
 from ....creation.nodes import Node
 from ....creation.spec import CONTROL_PLANE, ClusterSpec
+from ....vsphere.names import FOLDER, VM
 from ..folders import Folders
-from ..names import FOLDER, VM
 from ..paths import the_datacenter, vm_folder
 from ..privileges import lacking
 from ..provider import VSphere

@@ -10,7 +10,7 @@ from pyVmomi import vim
 
 from ....creation.nodes import Node
 from ....creation.spec import ClusterSpec, NodeGroup
-from ..names import WRITTEN_FOR
+from ....vsphere.names import WRITTEN_FOR
 from .placement import Placement
 
 

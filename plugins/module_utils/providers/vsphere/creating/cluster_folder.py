@@ -16,10 +16,10 @@ from ....core.text import printable
 from ....creation.builder import Change
 from ....creation.expiry import needs_renewal
 from ....creation.spec import ClusterSpec
+from ....vsphere.names import FOLDER, unmarked_folder_name
 from .. import marking
 from ..client import Client
 from ..collector import name_of
-from ..names import FOLDER, unmarked_folder_name
 
 ROLE = "folder"
 LONGEST_NAME = 80

@@ -13,9 +13,9 @@ from ....core.executor import Pending
 from ....core.model import Ref, Resource
 from ....creation.nodes import Node
 from ....creation.spec import ClusterSpec, NodeGroup
+from ....vsphere.names import PROVIDER, VM
 from .. import tasks
 from ..collector import name_of
-from ..names import PROVIDER, VM
 from ..vms import VirtualMachines
 from .cloning import clone_spec
 from .cluster_folder import ClusterFolder

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ...core import marks
+from ..core import marks
 
 PROVIDER = "vsphere"
 
