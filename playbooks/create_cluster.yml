@@ -39,7 +39,12 @@
     - name: Install the add-ons
       ansible.builtin.include_role:
         name: clusterops.teardown.cluster_addons
-      when: addons | default([], true) | length > 0
+      vars:
+        # In the management cluster, a Magnum cluster goes by its stack id, which a preview may not have yet.
+        cluster_addons_cluster: "{{ infrastructure_result.cluster.stack_id | default('') }}"
+      when:
+        - addons | default([], true) | length > 0
+        - infrastructure_result.cluster.stack_id | default('none') | length > 0
 
     - name: Add the nodes to this run
       ansible.builtin.import_role:

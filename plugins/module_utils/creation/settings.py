@@ -107,7 +107,7 @@ def parse_yaml(text: str, option: str) -> Any:
             return super().construct_mapping(node, deep)
 
     # Otherwise YAML reads an image called 24.10 as the number 24.1.
-    Loader.add_constructor("tag:yaml.org,2002:float", Loader.construct_yaml_str)
+    Loader.add_constructor("tag:yaml.org,2002:float", lambda loader, node: node.value)
     try:
         documents = [document for document in yaml.load_all(text, Loader) if document is not None]
     except (yaml.YAMLError, RecursionError, ValueError) as error:

@@ -14,7 +14,7 @@ from ansible_collections.clusterops.teardown.plugins.module_utils.teardown impor
 from tests.lab.openstack.project import Project
 from tests.lab.openstack.snapshot import Snapshot
 
-CONNECTION = {"openstack_cloud": "lab", "cluster_name": "prod", "teardown_timeout": 700}
+CONNECTION = {"openstack_cloud": "lab", "cluster_name": "prod", "teardown_timeout": 700, "openstack_api_timeout": 600}
 LEAST = {"image": "lab-image", "flavor": "small", "external_network": "public"}
 # One server, and no load balancer.
 SMALL = {"master_lb_enabled": False, "node_count": 0}

@@ -101,7 +101,6 @@ def test_two_creates_that_reach_for_one_pool_address_at_once_get_one_each(projec
     both_have_chosen = threading.Barrier(2)
     race = proxy.on("neutron", "PUT", "/floatingips/", times=2).before(lambda _: both_have_chosen.wait(600))
     options = {**on_own_network, "floating_ip_pool": "spare", "allocate_floating_ips": False}
-    options["openstack_api_timeout"] = 600
 
     with ThreadPoolExecutor(2) as threads:
         clusters = list(threads.map(lambda name: create(**options, cluster_name=name).built, ["oak", "elm"]))

@@ -81,7 +81,7 @@ class Firewall:
         roles = {found.id: role for (kind, role), found in list(self.site.own.items()) if kind == KIND}
         anywhere = "::/0" if record["ethertype"] == "IPv6" else "0.0.0.0/0"
         peer = record["remote_group_id"] or record.get("remote_address_group_id")
-        source = roles.get(peer, peer) if peer else record["remote_ip_prefix"] or anywhere
+        source = roles.get(peer or "") or peer or record["remote_ip_prefix"] or anywhere
         return Rule(source, record["protocol"], (record["port_range_min"], record["port_range_max"]))
 
     def _difference(self, role: str, group: Resource | None) -> tuple[list[Rule], list[Record]]:

@@ -118,7 +118,7 @@ class Machines:
         flavors = [facts["flavor"].get("original_name"), made.get(FLAVOR_ID)]
         disk = "a root volume" if ("volume", node.role) in self.site.own else "no root volume"
         key_is_named = self.spec.keypair or self.spec.ssh_public_key
-        comparisons = [
+        comparisons: list[tuple[str, str, list[str | None]]] = [
             ("flavor", group.flavor, flavors),
             ("image", group.image, [made.get(IMAGE_NAME), made.get(IMAGE_ID)]),
             ("user_data", _digest(group.user_data), [made.get(USER_DATA)]),

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import ipaddress
+from collections.abc import Mapping
+from typing import Any
 
 from ....core import marks
 from ....core.errors import Refusal
@@ -117,7 +119,7 @@ class Networking:
             site.needs["port"] += 1
             site.changes.append(Change(INTERFACE, "create", INTERFACE[0], self.cidr, self._plug_in, [SUBNET, ROUTER]))
 
-    def _is_our_interface(self, port: Record) -> bool:
+    def _is_our_interface(self, port: Mapping[str, Any]) -> bool:
         on_subnet = any(address["subnet_id"] == self.subnet_id for address in port["fixed_ips"])
         return on_subnet and port["device_id"] == self.site.id_of(*ROUTER)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -19,7 +20,7 @@ from ....creation.spec import ClusterSpec
 from ..client import Record, nova_version
 from ..provider import OpenStack
 from ..replies import status_of
-from ..rest import as_tag
+from ..rest import RestKind, as_tag
 from .marking import Marking, role_of
 
 Key = tuple[str, str]
@@ -61,7 +62,7 @@ class Part:
 class Site:
     def __init__(self, provider: OpenStack, spec: ClusterSpec, inventory: Inventory) -> None:
         self.client, self.spec, self.inventory = provider.client, spec, inventory
-        self.kinds = {kind.name: kind for kind in provider.kinds}
+        self.kinds = {kind.name: kind for kind in provider.kinds if isinstance(kind, RestKind)}
         self.marking = Marking(spec)
         self.changes: list[Change] = []
         self.warnings: list[str] = []
@@ -70,7 +71,7 @@ class Site:
         self.needs: Counter[str] = Counter()
         self.own: dict[Key, Resource] = {}
         self._watches: dict[str, Watch] = {name: partial(self._watch, name) for name in self.kinds}
-        self._attempted: set[Key] = set()
+        self._may_land_until: dict[Key, float] = {}
         for resource in sorted(self.ours(inventory), key=lambda found: (found.created_at, found.id)):
             self._take_stock(resource)
         self.marking.keep_standing_expiry(self.own.values())
@@ -115,15 +116,25 @@ class Site:
         return ", ".join([*(f"mark {mark}" for mark in add), *(f"clear {key}" for key in remove)])
 
     def _supply(self, part: Part) -> Pending | None:
-        if part.key in self._attempted and part.key not in self.own:
-            self._look_for(part)  # the reply may have been lost
+        if part.key in self._may_land_until and part.key not in self.own:
+            self._look_for(part)
         is_new = part.key not in self.own
-        self._attempted.add(part.key)
         if is_new:
-            self.own[part.key] = self.post(part)
+            self._create(part)
         self.mark(part, self.own[part.key], is_new)
         waits = part.kind in ("server", "volume", "load_balancer") or part.settles
         return self.settling(part.settles or part.key) if waits else None
+
+    def _create(self, part: Part) -> None:
+        """A request that got no answer may still be at work, so it gets as long again before it is repeated."""
+        started = time.monotonic()
+        if started < self._may_land_until.get(part.key, 0):
+            raise Retryable("the request that creates it got no answer")
+        try:
+            self.own[part.key] = self.post(part)
+        except Retryable:
+            self._may_land_until[part.key] = 2 * time.monotonic() - started
+            raise
 
     def _look_for(self, part: Part) -> None:
         kind = self.kinds[part.kind]
