@@ -9,6 +9,11 @@
     ansible_python_interpreter: "{{ ansible_playbook_python }}"
     ansible_pipelining: true
   tasks:
+    - name: Refuse a variable that would not narrow the run
+      ansible.builtin.fail:
+        msg: cluster_name or cluster_keys is set, but the inventory picks the clusters. Nothing was changed. Use --limit.
+      when: cluster_name != cluster_facts.name or cluster_keys | default('', true) | length > 0
+
     - name: Refuse to start above max_clusters
       ansible.builtin.fail:
         msg: >-

@@ -91,8 +91,7 @@ def _document(value: object) -> Any:
 
 
 def _verified(document: Mapping[str, Any]) -> SavedPlan:
-    # YAML reads an unquoted time as a datetime.
-    body = {key: _as_written(value) for key, value in document.items() if key != "checksum"}
+    body = {key: value for key, value in document.items() if key != "checksum"}
     if any(mask in json.dumps(dict(document), default=str) for mask in _MASKS):
         raise _masked()
     if type(body["format"]) is int and body["format"] != FORMAT:
@@ -100,8 +99,12 @@ def _verified(document: Mapping[str, Any]) -> SavedPlan:
             f"{OPTION} has format {printable(str(body['format'])[:20])}; this version reads format {FORMAT}.",
             PREVIEW_AGAIN,
         )
-    created_at, expires_at = moment(body["created_at"]), moment(body["expires_at"])
-    if document["checksum"] != _checksum(body) or not (created_at and expires_at):
+    # YAML reads an unquoted time as a datetime, which Ansible then spells in its own way.
+    created_at, expires_at = moment(str(body["created_at"])), moment(str(body["expires_at"]))
+    if not (created_at and expires_at):
+        raise ValueError
+    body.update(created_at=timestamp(created_at), expires_at=timestamp(expires_at))
+    if document["checksum"] != _checksum(body):
         raise ValueError
     cluster = _decoded(body["cluster"])
     return SavedPlan(
@@ -122,10 +125,6 @@ def _masked() -> Refusal:
         f"{OPTION} was masked by no_log: Ansible has replaced text in it that is also part of a password or key.",
         "Give the file that plan_path wrote, which is never masked, or change that secret and preview again.",
     )
-
-
-def _as_written(value: Any) -> Any:
-    return timestamp(moment(value.isoformat()) or value) if isinstance(value, datetime) else value
 
 
 def _checksum(body: Mapping[str, Any]) -> str:

@@ -35,8 +35,8 @@ class Lifetime:
 def lifetime_of(belongings: Belongings, evidence: Evidence, request: Request) -> Lifetime:
     living = _unretained(belongings, evidence, replace(request, delete_volumes=False))
     with_data = _unretained(belongings, evidence, replace(request, delete_volumes=True))
-    # Data outlives a teardown, and so does what was retained until some day: they speak only when nothing else does.
-    fresh = [resource for resource in living if not marks.values(resource, marks.RETAIN_UNTIL)]
+    # What outlives a teardown speaks only when nothing else does.
+    fresh = _without_reused([resource for resource in living if not marks.values(resource, marks.RETAIN_UNTIL)])
     witnesses = fresh or living or with_data
     births = [born for resource in witnesses if (born := moment(resource.created_at))]
     marked = _expiries(fresh or living or (with_data if request.delete_volumes else ()))
@@ -56,6 +56,13 @@ def _unretained(belongings: Belongings, evidence: Evidence, request: Request) ->
     verdicts = decide(evidence.inventory, belongings, Retention(evidence, request), request, {})
     resources = (evidence.inventory[ref] for ref in belongings.owned if verdicts[ref].outcome is not Outcome.RETAINED)
     return [resource for resource in resources if not resource.incidental]
+
+
+def _without_reused(resources: list[Resource]) -> list[Resource]:
+    """An address that is older than all the rest was released by an earlier cluster, and taken again."""
+    born = {resource.ref: made for resource in resources if (made := moment(resource.created_at))}
+    first = min((born[each.ref] for each in resources if each.ref in born and not each.releasable), default=None)
+    return [each for each in resources if not (first and each.releasable and born.get(each.ref, first) < first)]
 
 
 def _expiries(resources: Iterable[Resource]) -> dict[str, datetime | None]:

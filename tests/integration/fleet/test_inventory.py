@@ -1,0 +1,97 @@
+from __future__ import annotations
+
+import json
+import subprocess
+
+import pytest
+
+from tests.integration.fleet.product import EXPIRED, UNEXPIRED, capo, network, ours
+from tests.support.doc_examples import block, run_example
+from tests.support.environment import BIN, clean_environment
+
+
+@pytest.fixture
+def source(tmp_path):
+    path = tmp_path / "ci.clusters.yml"
+    path.write_text(block("fleet.md", "plugin: clusterops"))
+    return path
+
+
+def listed(source, project):
+    env = clean_environment(source.parent / "home", {**project.env, "ANSIBLE_INVENTORY_UNPARSED_FAILED": "true"})
+    argv = [BIN / "ansible-inventory", "--list", "--inventory", source]
+    return subprocess.run(argv, env=env, stdin=subprocess.DEVNULL, capture_output=True, text=True)
+
+
+def with_cache(source):
+    cache = f"cache: true\ncache_plugin: ansible.builtin.jsonfile\ncache_connection: {source.parent / 'cache'}\n"
+    source.write_text(source.read_text() + cache)
+
+
+def test_each_cluster_is_a_host_in_its_groups_with_no_secret(project, build, source):
+    capo(build, "team", "prod", EXPIRED), ours(build, "ci-1"), ours(build, "localhost")
+    build.floating_ip(tags=["cluster-owner=ci-1"])
+    source.write_text(f"{source.read_text()}openstack_cloud: {json.dumps(project.cloud_entry)}\n")
+    with_cache(source)
+
+    ran = listed(source, project)
+
+    inventory = json.loads(ran.stdout)
+    hosts = inventory["_meta"]["hostvars"]
+    assert len(hosts) == 3 and "localhost" not in hosts
+    assert inventory["maker_capo"]["hosts"] == inventory["state_expired"]["hosts"] == ["team.prod"]
+    assert inventory["with_addresses"]["hosts"] == ["ci-1"]
+    assert set(inventory[f"project_{project.name.replace('-', '_')}"]["hosts"]) == set(hosts)
+    assert (hosts["ci-1"]["delete_volumes"], hosts["team.prod"]["delete_volumes"]) == (True, False)
+    (cached,) = (source.parent / "cache").iterdir()
+    assert project.password not in ran.stdout + cached.read_text()
+
+
+def test_a_misspelt_option_is_refused(project, source):
+    source.write_text(source.read_text() + "openstack_clod: other\n")
+
+    ran = listed(source, project)
+
+    assert ran.returncode != 0 and "openstack_clod" in ran.stderr
+    assert project.requests() == []
+
+
+def test_two_slices_at_the_same_time_take_exactly_the_expired_ones(project, build, playbook, source):
+    capo(build, "b", "prod"), ours(build, "leased", UNEXPIRED), ours(build, "safe", EXPIRED, "cluster-protected")
+    staying = project.snapshot()
+    capo(build, "a", "prod", EXPIRED), ours(build, "old", EXPIRED), ours(build, "older", EXPIRED)
+    hosts = sorted(json.loads(listed(source, project).stdout)["_meta"]["hostvars"])
+
+    # AWX deals the hosts out by name, in turn.
+    limits = [["--inventory", source, "--limit", ",".join(hosts[number::2])] for number in (0, 1)]
+    slices = [playbook.start("reap_inventory.yml", env=project.env, reap=True, args=limit) for limit in limits]
+
+    assert [run.wait().rc for run in slices] == [0, 0]
+    assert sorted(run.changed for run in slices) == [1, 2]
+    assert project.snapshot() == staying
+
+
+def test_a_cached_inventory_asks_nothing_and_cannot_cost_a_renewed_cluster(project, build, playbook, source):
+    renewed = ours(build, "renewed", EXPIRED)
+    ours(build, "old", EXPIRED)
+    with_cache(source)
+    first = listed(source, project)
+    build.tag("networks", renewed, UNEXPIRED)
+    asked = len(project.requests())
+    assert json.loads(listed(source, project).stdout) == json.loads(first.stdout)
+    assert len(project.requests()) == asked
+
+    run = run_example(playbook, "fleet.md", "--forks", env=project.env)
+
+    assert run.rc == 0 and "does not expire until 2999" in run.text
+    assert set(project.snapshot()) == {renewed}
+
+
+def test_the_manuals_play_deletes_the_remnants_and_a_name_is_never_a_template(project, build, playbook, source):
+    kept = ours(build, "kept", "retain")
+    capo(build, "team", "prod"), network(build, "odd", "cluster-owner={{1+1}}")
+    play = source.with_name("play.yml")
+    play.write_text(block("fleet.md", "hosts: state_remnant"))
+
+    assert playbook(play, env=project.env, args=["--inventory", source]).rc == 0
+    assert set(project.snapshot()) == {kept}

@@ -1,0 +1,111 @@
+from __future__ import annotations
+
+import json
+from html.parser import HTMLParser
+
+import pytest
+
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.cluster import Cluster
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.model import Gap, Outcome
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.report import Entry, Holder, Report
+from ansible_collections.clusterops.teardown.plugins.module_utils.pages.cluster import cluster_page
+from ansible_collections.clusterops.teardown.plugins.module_utils.pages.fleet import fleet_page
+from ansible_collections.clusterops.teardown.plugins.module_utils.pages.saving import save_report
+
+HOSTILE = "\"'><script>alert(1)</script><img src=x>&amp;"
+
+
+class Page(HTMLParser):
+    def __init__(self, html):
+        super().__init__()
+        self.shape, self.texts, self.unfolded_rows, self._folds = [], [], 0, []
+        self.feed(html)
+        self.text = " ".join(self.texts)
+
+    def handle_starttag(self, tag, attrs):
+        self.shape.append((tag, attrs))
+        if tag == "details":
+            self._folds.append("open" in dict(attrs))
+        self.unfolded_rows += tag in ("tr", "li") and all(self._folds)
+
+    def handle_endtag(self, tag):
+        if tag == "details":
+            self._folds.pop()
+
+    def handle_data(self, data):
+        if self.lasttag != "style":
+            self.texts.append(data)
+
+
+def entry(kind, name, outcome, reason="", held_by=()):
+    holders = tuple(Holder(kind, f"id-{name}", name) for kind, name in held_by)
+    return Entry("openstack", kind, f"id-{name}", name, Outcome(outcome), "marked", reason, holders)
+
+
+def report(*entries, name="prod", check=False, **more):
+    return Report(Cluster(name), check, True, ("openstack",), entries, **more).as_dict()
+
+
+def saying(text):
+    """A report with this text wherever a cloud or a user has a say."""
+    entries = [entry(text, text, each.value, text, [(text, f"{text}!")])._replace(evidence=text) for each in Outcome]
+    more = {"warnings": (text,), "not_checked": (Gap(text, text, text),), "places": {text: {text: text}}}
+    return report(*entries, name=text, skipped_kinds=(text,), **more)
+
+
+def fleet_saying(text):
+    holds = dict.fromkeys(("servers", "cores", "addresses", "gigabytes"), 1)
+    texts = dict.fromkeys(("key", "project", "maker", "expires_at", "reason"), text)
+    cluster = {**texts, "state": "remnant", "age_seconds": None, "holds": holds, "action": "incomplete"}
+    stray = dict.fromkeys(("kind", "name", "id", "evidence"), text)
+    clusters = [{**cluster, "report": saying(text)}]
+    return {**saying(text), "preview": False, "clusters": clusters, "unattributed": [stray]}
+
+
+@pytest.mark.parametrize(("render", "document"), [(cluster_page, saying), (fleet_page, fleet_saying)])
+def test_names_are_text_and_the_page_needs_nothing_else(render, document):
+    hostile, plain = Page(render(document(HOSTILE))), Page(render(document("plain")))
+
+    assert hostile.shape == plain.shape
+    assert hostile.text == plain.text.replace("plain", HOSTILE)
+    assert not {name for _, attrs in plain.shape for name, _ in attrs} & {"src", "href"}
+
+
+def test_it_leads_with_the_verdict_and_the_cause():
+    subnet = entry("subnet", "nodes", "blocked", "needed by port theirs", [("port", "theirs")])
+    network = entry("network", "net", "blocked", "would take subnet nodes", [("subnet", "nodes")])
+
+    text = Page(cluster_page(report(network, subnet, entry("server", "cp-0", "deleted")))).text
+
+    lead, _, rest = text.partition("What holds what stayed")
+    assert text.strip().startswith("Cluster prod: incomplete")
+    assert "needed by port theirs" in lead and "would take" not in lead
+    assert (
+        rest.index("theirs") < rest.index("nodes") < rest.index(" net ") < rest.index("Resources") < rest.index("cp-0")
+    )
+
+
+def test_a_preview_does_not_say_that_anything_was_deleted():
+    text = Page(cluster_page(report(entry("server", "cp-0", "deleted"), check=True))).text
+
+    assert "to delete" in text and "deleted" not in text
+
+
+def test_a_thousand_resources_are_all_there_but_folded():
+    held = [entry("port", f"p{n}", "retained", "needed", [("server", "kept")]) for n in range(400)]
+    chain = [entry("link", f"l{n}", "blocked", "needed", [("link", f"l{(n + 1) % 300}")]) for n in range(300)]
+    gone = [entry("server", f"s{n}", "deleted") for n in range(300)]
+
+    page = Page(cluster_page(report(*held, *chain, *gone)))
+
+    assert {each.id for each in (*held, *chain, *gone)} <= set(page.texts)
+    assert "400 of them" in page.texts
+    assert page.unfolded_rows < 300
+
+
+def test_the_suffix_picks_the_form(tmp_path):
+    for name in ("a.HTML", "a.json"):
+        save_report(tmp_path / name, report())
+
+    assert (tmp_path / "a.HTML").read_text().startswith("<!DOCTYPE html>")
+    assert json.loads((tmp_path / "a.json").read_text()) == report()
