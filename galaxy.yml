@@ -13,6 +13,7 @@ repository: https://example.org/clusterops/teardown
 build_ignore:
   - .*
   - build
+  - collections
   - extensions
   - Makefile
   - playbooks/collections

@@ -12,7 +12,7 @@ from .core.errors import Refusal
 from .core.evidence import Evidence
 from .core.findings import Supplied
 from .core.inventory import Inventory
-from .core.model import Ref, Resource, Tie
+from .core.model import Outcome, Ref, Resource, Tie
 from .core.ownership import Ownership, Proof
 from .core.provider import Context
 from .core.report import Report
@@ -30,6 +30,9 @@ def release_addresses(context: Context, progress: Callable[[str], None] = lambda
     choice = _Choice(context.request)
     focus = None if context.request.name else choice.focus
     report = tear_down(context, ["openstack"], progress, scope=choice.covers, focus=focus)
+    if names := [name for entry in report.having(Outcome.DELETED) for name in choice.named_by_dns.get(entry.id, ())]:
+        warning = f"DNS records point at a deleted address: {some(names)}. Remove them with dns_cluster_records."
+        return replace(report, warnings=(*report.warnings, warning))
     if choice.narrows and not report.entries and not report.not_checked:
         return replace(report, warnings=(*report.warnings, "No floating IP matches; it may be gone already."))
     return report
@@ -45,6 +48,7 @@ class _Choice:
             raise Refusal("No floating IP is chosen.", "Set cluster_name, server, address or id.")
         # Once chosen, an address stays chosen: being disassociated must not hide it from the final listing.
         self.chosen: set[Ref] = set()
+        self.named_by_dns: dict[str, list[str]] = {}
         self._seen: Inventory | None = None
 
     def _choose(self, inventory: Inventory) -> set[Ref]:
@@ -67,6 +71,8 @@ class _Choice:
             address = Ref("floating_ip", resource.facts["floatingip_id"])
         elif resource.kind == "floating_ip":
             address = resource.ref
+            records = survey.inventory.sources(address, Tie.PRECEDES, "dns_record")
+            self.named_by_dns[address.id] = [record.name for record in records]
         else:
             return False
         return not self.narrows or address in self._choose(survey.inventory)

@@ -18,16 +18,18 @@ def awx(vcenter):
     }
 
 
-def test_a_wrong_password_creates_nothing_and_the_never_provisioned_cluster_can_be_deleted(vcenter, playbook):
+def test_a_wrong_password_creates_nothing_and_the_never_provisioned_cluster_can_be_deleted(vcenter, playbook, tmp_path):
     vcenter.vm("ubuntu", template=True)
+    mistyped = {"env": {**awx(vcenter), "VMWARE_PASSWORD": "mistyped-one"}, "status_path": tmp_path / "status.json"}
 
-    create = playbook("create_cluster.yml", env={**awx(vcenter), "VMWARE_PASSWORD": "mistyped-one"}, **CLUSTER)
+    create = playbook("create_cluster.yml", **mistyped, **CLUSTER)
 
     assert create.rc != 0 and "password is wrong" in create.text and "mistyped-one" not in create.output
     assert vcenter.front.names().count("Login") == 1, "each further try brings a lockout nearer"
 
-    delete = playbook("delete_cluster.yml", env=awx(vcenter), cluster_name="elm")
+    delete = playbook("delete_cluster.yml", cluster_name="elm", **mistyped)
 
+    assert "the cloud was not looked at" in delete.text.lower()
     assert (delete.rc, delete.changed, delete.report["complete"]) == (0, 0, True), delete.output
     assert vcenter.front.writes() == [] and set(vcenter.vms()) == {"ubuntu"} and vcenter.folders() == set()
 

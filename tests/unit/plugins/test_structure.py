@@ -88,11 +88,11 @@ def test_the_core_imports_only_itself_and_the_standard_library():
     assert {name for name in found if not name.startswith("core.") and name[1:] not in sys.stdlib_module_names} == set()
 
 
-def test_providers_and_makers_import_neither_each_other_nor_the_glue_above_them():
+def test_providers_and_makers_import_nothing_above_them():
     glue = {path.stem for path in UTILS.glob("*.py")}
-    for layer, other in (("providers", "makers"), ("makers", "providers")):
+    for layer, above in (("providers", glue), ("makers", {"providers", *glue})):
         found = [(path.name, name) for path in (UTILS / layer).rglob("*.py") for name in imports(path)]
-        assert [pair for pair in found if pair[1].partition(".")[0] in {other, *glue}] == []
+        assert [pair for pair in found if pair[1].partition(".")[0] in above] == []
 
 
 def test_importing_the_modules_imports_no_sdk():
