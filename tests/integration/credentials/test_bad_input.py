@@ -11,6 +11,7 @@ import pytest
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import Refusal
 from tests.integration.credentials import logins as given
 from tests.integration.credentials.logins import WRONG, delete, entry, logins
+from tests.support.environment import ROOT
 
 
 @pytest.fixture(autouse=True)
@@ -84,7 +85,7 @@ def test_a_broken_clouds_yaml_is_not_passed_over_for_the_next_one(project, playb
     broken.write_text(f"clouds:\n  lab:\n    auth:\n      password: {WRONG}: x\n")
 
     run = playbook(
-        "clusterops.teardown.delete_cluster",
+        ROOT / "playbooks/delete_cluster.yml",
         cwd=tmp_path,
         env={"OS_CLIENT_CONFIG_FILE": broken},
         verbosity=4,

@@ -40,6 +40,16 @@ def test_a_teardown_whose_login_works_logs_in_once(proxy):
     assert len(logins(proxy)) == 1
 
 
+def test_an_openrc_in_the_environment_is_checked_like_a_clouds_yaml(project, monkeypatch):
+    monkeypatch.delenv("OS_CLIENT_CONFIG_FILE")
+    for name, value in project.cloud_entry["auth"].items():
+        monkeypatch.setenv(f"OS_{name.upper()}", value)
+    assert check(None).passed
+
+    monkeypatch.setenv("OS_PROJECT_NAME", "nowhere")
+    assert fault(None)[0] == "unknown_project"
+
+
 def test_a_wrong_password_is_sent_once(proxy):
     found, message = fault(entry(proxy, password=WRONG))
 
@@ -66,10 +76,20 @@ def test_a_password_with_a_stray_line_end_gets_a_hint(project):
     assert "white space" in fault(entry(project, password=project.password + "\r"))[1]
 
 
-def test_a_disabled_account_is_named(project):
+def test_a_disabled_account_is_named_as_a_possible_cause(project):
     project.cloud.admin.call("keystone", "PATCH", f"/v3/users/{project.user_id}", {"user": {"enabled": False}})
 
-    assert fault("lab")[0] in ("expired_or_revoked", "wrong_secret")
+    assert "disabled account looks the same" in fault("lab")[1]
+
+
+def test_an_expired_password_is_not_taken_for_a_wrong_one(project, proxy):
+    # Keystone's words where passwords expire, which the lab's do not.
+    words = f"The password is expired and needs to be changed for user: {project.user_id}."
+    proxy.on("keystone", "POST", "/auth/tokens").answer(401, {"error": {"code": 401, "message": words}})
+
+    found, message = fault("lab")
+
+    assert found == "expired_or_revoked" and "password has expired" in message
 
 
 def test_an_application_credential_that_names_a_project_is_told_not_to(project):
@@ -202,4 +222,5 @@ def test_each_fault_has_its_own_message_and_no_output_holds_a_secret(project, pl
         written += record + metrics
     for cloud in clouds.values():
         assert (cloud["auth"].get("password") or cloud["auth"]["application_credential_secret"]) not in written
-    assert received == [] and project.writes() == [] and project.snapshot() == {}
+    assert received == [] and project.writes() == []
+    assert [left["kind"] for left in project.snapshot().values()] == ["application_credential"], "the expired one"

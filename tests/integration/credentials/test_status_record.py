@@ -158,8 +158,10 @@ def test_a_create_with_a_wrong_secret_can_be_deleted_and_goes_ahead_once_correct
 
 
 def test_the_playbook_needs_no_cluster_and_shows_what_it_proved(project, playbook):
-    run = playbook("check_credentials.yml", env=project.env, metrics_path="cloud.prom")
+    run = playbook(
+        "check_credentials.yml", verbosity=4, openstack_auth=project.cloud_entry["auth"], metrics_path="cloud.prom"
+    )
 
-    assert run.rc == 0 and run.changed == 0
+    assert run.rc == 0 and run.changed == 0 and project.password not in run.output
     assert "Proved: list servers" in run.text and "Not known without writing" in run.text
     assert "clusterops_credentials_ok{" in (run.log.parent / "cloud.prom").read_text()

@@ -16,8 +16,6 @@ _REASONS = {
         "the password has expired",
         "Change it, then update clouds.yaml.",
     ),
-    "account is locked": (Fault.EXPIRED_OR_REVOKED, "the account is locked", "Wait, or ask an admin to unlock it."),
-    "account is disabled": (Fault.EXPIRED_OR_REVOKED, "the account is disabled", "Ask an admin to enable it."),
     "cannot request a scope": (
         Fault.MISCONFIGURED,
         "an application credential is bound to its project and cannot name one",
@@ -60,6 +58,8 @@ def explain(error: Exception, attempt: Attempt) -> AccessFault | Retryable:
         return _rejected(attempt, Fault.MISCONFIGURED, "the account needs a second factor", fix)
     if isinstance(error, exceptions.SSLError) or "SSL exception" in text:
         return _tls_fault(text, attempt.auth_url)
+    if isinstance(error, exceptions.DiscoveryFailure) and (answered := re.search(r"\(HTTP (40[45])\)", text)):
+        return _no_keystone(attempt.auth_url, int(answered[1]))
     if isinstance(error, (exceptions.ConnectionError, exceptions.DiscoveryFailure)):
         return Retryable(next(flaw for words, flaw in _NETWORK_FLAWS.items() if re.search(words, text)))
     if status in (408, 429) or status >= 500:
@@ -70,13 +70,17 @@ def explain(error: Exception, attempt: Attempt) -> AccessFault | Retryable:
     if status in (401, 403) or (status == 404 and re.search(r"Could not find|Failed to validate token", text)):
         return _refusal(status, text, attempt)
     if status in (404, 405):
-        cause = f"There is no Keystone v3 at {attempt.auth_url}: it answered {status}."
-        return AccessFault(Fault.MISCONFIGURED, cause, "Correct auth_url in clouds.yaml.")
+        return _no_keystone(attempt.auth_url, status)
     return AccessFault(
         Fault.MISCONFIGURED,
         f"The login to {attempt.auth_url} failed with {type(error).__name__}.",
         f"Check the auth settings of cloud '{attempt.cloud}': the user and the project each need a domain.",
     )
+
+
+def _no_keystone(url: str, status: int) -> AccessFault:
+    cause = f"There is no Keystone v3 at {url}: it answered {status}."
+    return AccessFault(Fault.MISCONFIGURED, cause, "Correct auth_url in clouds.yaml.")
 
 
 def _tls_fault(text: str, url: str) -> AccessFault | Retryable:
@@ -108,7 +112,7 @@ def _refusal(status: int, text: str, attempt: Attempt) -> AccessFault:
         return _rejected(attempt, Fault.EXPIRED_OR_REVOKED, cause, fix + _typing_hint(settings))
     if "token" in settings:
         return _rejected(attempt, Fault.EXPIRED_OR_REVOKED, "the token has expired or was revoked", "Get a new one.")
-    fix = "Correct that in clouds.yaml; further tries may lock the account." + _typing_hint(settings)
+    fix = "Correct that in clouds.yaml. A locked or disabled account looks the same." + _typing_hint(settings)
     if attempt.secret_alone and "password" in settings:
         return _rejected(attempt, Fault.WRONG_SECRET, "the password is wrong, or the user or its domain is", fix)
     cause = "the password or secret is wrong, or the user, domain or project is"
