@@ -3,7 +3,7 @@
   hosts: localhost
   connection: local
   gather_facts: false
-  vars_files: [lab.yml]
+  vars_files: [vars/lab.yml]
   vars:
     # Named like an option of the module, and not meant for it.
     state: absent

@@ -3,7 +3,7 @@
   hosts: localhost
   connection: local
   gather_facts: false
-  vars_files: [lab.yml]
+  vars_files: [vars/lab.yml]
   tasks:
     - name: Remove the resource set
       clusterops.teardown.cluster_addon:

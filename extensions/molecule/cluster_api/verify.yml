@@ -3,7 +3,7 @@
   hosts: localhost
   connection: local
   gather_facts: false
-  vars_files: [lab.yml]
+  vars_files: [vars/lab.yml]
   tasks:
     - name: Delete the cluster again
       clusterops.teardown.cluster_teardown:

@@ -10,3 +10,6 @@ argument_specs:
           - A list of add-ons, or their names separated by commas.
           - Each is a name, or a dictionary of the options of M(clusterops.teardown.cluster_addon).
         type: raw
+      cluster_addons_cluster:
+        description: The name of the Cluster object, when it is not C(cluster_name).
+        type: str

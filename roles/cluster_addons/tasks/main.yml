@@ -6,6 +6,7 @@
     clusterops.teardown.cluster_addon: >-
       {{ lookup('clusterops.teardown.variables', 'cluster_addon')
          | dict2items | selectattr('key', 'match', cluster_addons_shared) | items2dict
+         | combine({'cluster_name': cluster_addons_cluster} if cluster_addons_cluster | default('') else {})
          | combine(cluster_addons_entry if cluster_addons_entry is mapping else {'name': cluster_addons_entry}) }}
   vars:
     cluster_addons_shared: management_.*|teardown_.*|cluster_name|cluster_namespace

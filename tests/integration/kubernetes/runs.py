@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from typing import Any
 
 from ansible_collections.clusterops.teardown.plugins.module_utils import addons, teardown
@@ -14,7 +15,8 @@ def context(options: dict[str, Any], check: bool = False) -> Context:
 
 
 def tear_down(options: dict[str, Any], check: bool = False, **more: Any) -> Any:
-    return teardown.tear_down(context(options | more, check))
+    # Pytest shows the progress when a test fails.
+    return teardown.tear_down(context(options | more, check), progress=lambda line: print(time.strftime("%X"), line))
 
 
 def add_addon(options: dict[str, Any], check: bool = False, **more: Any) -> Any:

@@ -131,6 +131,24 @@ def test_what_cannot_be_saved_from_the_controllers_is_named_and_refused(
     assert management.writes() == project.writes() == []
 
 
+def test_a_mark_set_after_planning_stops_the_clusters_delete(management, project, build, team, capo, options):
+    made = build.network(f"k8s-clusterapi-cluster-{team}-elm", router=False, dhcp=False)
+    cluster = capo.record(made, team)
+    management.helm_autoscaler("cluster-autoscaler-elm", team)
+
+    def mark_while_the_addon_goes(_):
+        build.tag("networks", made.network, "retain")
+        return True
+
+    management.controller.cleanup["HelmChartProxy"] = mark_while_the_addon_goes
+
+    report = tear_down(options)
+
+    assert outcome(report, cluster) == "blocked"
+    assert "deletionTimestamp" not in management.api.reread(cluster)["metadata"]
+    assert set(project.snapshot()) == set(made.ids)
+
+
 def test_finalizers_go_only_once_the_cloud_is_clean(management, project, build, team, capo, options):
     """The controller is dead, and only its records tie the unmarked network to the cluster."""
     made = build.network("unmarked", router=False, dhcp=False)

@@ -47,3 +47,31 @@ def test_the_kubernetes_client_is_needed_only_when_it_takes_part(project, playbo
 
     assert "ok=1 " in run.text
     assert "The Python library kubernetes is needed" in run.text
+
+
+def test_the_other_modules_see_the_management_cluster(management, playbook):
+    team = management.new_namespace()
+    cluster = management.cluster(team, "elm")
+    management.helm_autoscaler("cluster-autoscaler-gone", team)
+    orphan = f"fleet.clusters | selectattr('key', 'eq', '{team}/gone') | map(attribute='remnant') | list != [true]"
+    protect = {"cluster_name": "elm", "mark": "cluster-protected"}
+    tasks = [
+        {"clusterops.teardown.creds_check": management.options},
+        {"clusterops.teardown.cluster_info": management.options, "register": "fleet", "failed_when": orphan},
+        {"clusterops.teardown.cluster_retain": management.options | protect},
+    ]
+
+    assert playbook.tasks(tasks).rc == 0
+    assert "cluster-protected" in management.api.reread(cluster)["metadata"]["annotations"]
+
+
+def test_the_role_takes_names_as_text_and_a_cluster_object_of_another_name(management, playbook):
+    team = management.new_namespace()
+    management.cluster(team, "kube-x7k2q")
+    role = {"ansible.builtin.include_role": {"name": "clusterops.teardown.cluster_addons"}}
+    variables = {"cluster_name": "elm", "cluster_addons_cluster": "kube-x7k2q", "addons": " cluster-autoscaler,\n"}
+
+    assert playbook.tasks([role], **variables, **management.options).rc == 0
+
+    (proxy,) = management.api.list("HelmChartProxy")
+    assert proxy["metadata"]["annotations"] == {"cluster-owner": f"{team}/kube-x7k2q"}

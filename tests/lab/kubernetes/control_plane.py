@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import secrets
-import signal
 import subprocess
 from collections.abc import Callable
 from pathlib import Path
@@ -113,11 +112,14 @@ class ControlPlane:
 
     def stop(self) -> None:
         for process in reversed(self.processes.values()):
-            processes.stop(process, signal.SIGKILL)  # the data is thrown away, and a graceful stop takes seconds
+            process.kill()  # the data is thrown away, and a graceful stop takes seconds
+            process.wait()
 
     def _spawn(self, name: str, command: str, flags: dict[str, object]) -> None:
         arguments = [program(command), *(f"--{flag}={value}" for flag, value in flags.items())]
-        self.processes[name] = processes.start(arguments, self.directory / f"{name}.log", {}, self.directory)
+        # In pytest's own process group, so that whatever ends the test run ends these too.
+        with (self.directory / f"{name}.log").open("wb") as log:
+            self.processes[name] = subprocess.Popen(arguments, cwd=self.directory, env={}, stdout=log, stderr=log)
 
     def _wait(self, condition: Callable[[], bool], what: str) -> None:
         def reached() -> bool:

@@ -26,7 +26,7 @@ def as_resource(kind: str, type: Type, record: Object, facts: Object | None = No
     labels, namespace = metadata.get("labels") or {}, metadata.get("namespace", "")
     annotations = {key: value for key, value in (metadata.get("annotations") or {}).items() if key != _LAST_APPLIED}
     full_name = f"{namespace}/{metadata['name']}"
-    defaults = {"name": full_name, "leaving": "deletionTimestamp" in metadata}
+    defaults: Object = {"name": full_name, "leaving": "deletionTimestamp" in metadata}
     return Resource(
         names.PROVIDER,
         Ref(kind, metadata["uid"]),
