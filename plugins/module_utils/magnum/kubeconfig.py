@@ -23,7 +23,7 @@ def add_kubeconfig(magnum: Magnum, changes: Changes, path: str) -> None:
     """Call it once the cluster's other actions are planned."""
     check_writable(path, OPTION)
     text = read_text(path, OPTION) if path_of(path).exists() else ""
-    if text.strip() and not text.startswith(HEADER.strip()):
+    if text.strip() and HEADER.strip() not in text:
         raise Refusal(
             f"{OPTION}: {printable(path)} holds something that this collection did not write.",
             "Give the cluster a file of its own.",

@@ -136,7 +136,7 @@ def test_what_cluster_api_would_take_refuses_the_run_unless_the_spec_names_it(pr
 
 
 def test_heat_is_refused_a_retained_address_and_otherwise_deletes_through_magnum(project, build):
-    made = lab.magnum(build, "prod", "heat")
+    made = lab.magnum(build, "prod", "heat", router=False, address=True)
     volume, strangers = workloads.csi_volume(build, "kubernetes"), workloads.csi_volume(build, "kubernetes")
     build.attach(made.master, volume)
     with pytest.raises(Refusal, match=f"cannot be put out of Magnum's reach.*{made.api_floating_ip}"):
@@ -151,8 +151,7 @@ def test_heat_is_refused_a_retained_address_and_otherwise_deletes_through_magnum
 
 
 def test_a_heat_delete_that_fails_during_the_run_is_swept_and_sent_again(project, build):
-    made = lab.magnum(build, "prod", "heat", router=False, servers=False)
-    build.port(made.network, tags=[f"cluster-owner=prod@{made.magnum_cluster}"])  # Heat fails on the subnet
+    lab.magnum(build, "prod", "heat", router=False, servers=False, labels={"lab_fail": "first_delete"})
 
     assert teardown().complete
 
@@ -161,7 +160,7 @@ def test_a_heat_delete_that_fails_during_the_run_is_swept_and_sent_again(project
 
 
 def test_an_undeletable_address_in_a_heat_stack_is_named_and_the_rest_goes(project, build):
-    made = lab.magnum(build, "prod", "heat", servers=False)
+    made = lab.magnum(build, "prod", "heat", router=False, servers=False, address=True)
     project.forbid_floating_ip_delete()
     fail_to_delete(build, made.magnum_cluster)
 

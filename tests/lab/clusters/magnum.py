@@ -80,8 +80,13 @@ def magnum(build: Build, name: str, driver: str = "capi", *, labels: dict | None
     return Made(made, magnum_cluster=uuid)
 
 
-def heat_stack(build: Build, name: str, stack_name: str, *, router: bool = True, servers: bool = True) -> Made:
-    """Labels: stack, network, subnet, master_port; master; and with a router: router, router_port, api_floating_ip."""
+def heat_stack(
+    build: Build, name: str, stack_name: str, *, router: bool = True, servers: bool = True, address: bool = False
+) -> Made:
+    """Labels: stack, network, subnet, master_port; master; and with a router: router, router_port, api_floating_ip.
+
+    `address` makes api_floating_ip without a router too, attached to nothing.
+    """
 
     def part(kind: str, depends_on: tuple[str, ...] = (), **properties: Any) -> dict:
         return {"type": f"OS::{kind}", "properties": properties, "depends_on": list(depends_on)}
@@ -94,13 +99,13 @@ def heat_stack(build: Build, name: str, stack_name: str, *, router: bool = True,
     }
     if servers:
         machine = {"name": f"{stack_name}-master-0", "flavor": "small", "image": "lab-image"}
-        parts["master"] = part("Nova::Server", networks=[{"port": port}], **machine)
+        parts["master"] = part("Nova::Server", user_data_format="RAW", networks=[{"port": port}], **machine)
     if router:
         parts["router"] = part("Neutron::Router", external_gateway_info={"network": "public"})
         parts["router_port"] = part("Neutron::RouterInterface", router={"get_resource": "router"}, subnet=subnet)
-        parts["api_floating_ip"] = part(
-            "Neutron::FloatingIP", ("router_port",), floating_network="public", port_id=port
-        )
+    if router or address:
+        attached = {"depends_on": ("router_port",), "port_id": port} if router else {}
+        parts["api_floating_ip"] = part("Neutron::FloatingIP", floating_network="public", **attached)
         parts["api_floating_ip"]["type"] = ADDRESS_ALIAS
     registry = {"resource_registry": {ADDRESS_ALIAS: "OS::Neutron::FloatingIP"}}
     stack = extras.stack(build, stack_name, parts, environment=registry)
