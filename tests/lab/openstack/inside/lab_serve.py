@@ -10,11 +10,25 @@ import logging
 import os
 import signal
 import sys
+import threading
 import traceback
 
 import lab_requests
 from cheroot import wsgi
 from lab_common import LAB, stay_on_loopback, use_threads
+
+
+def check_each_token_once():
+    """Requests that arrive together with a new token would each ask Keystone about it."""
+    from keystonemiddleware.auth_token import AuthProtocol
+
+    fetch, locks = AuthProtocol.fetch_token, [threading.Lock() for _ in range(64)]
+
+    def fetch_in_turn(self, token, **options):
+        with locks[hash(token) % len(locks)]:
+            return fetch(self, token, **options)
+
+    AuthProtocol.fetch_token = fetch_in_turn
 
 
 def serve(service, port):
@@ -26,6 +40,7 @@ def serve(service, port):
     gc.set_threshold(50_000, 20, 100)
     app = importlib.import_module(f"lab_{service}").application()
     importlib.import_module("lab_messaging").install()  # not sooner: it imports eventlet, which Nova forbids
+    check_each_token_once()
     gc.freeze()
     server = wsgi.Server(
         ("127.0.0.1", port),
