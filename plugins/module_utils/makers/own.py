@@ -38,7 +38,9 @@ def stamps(sight: Sight) -> Iterator[Finding]:
         for key in _owner_keys(resource, wanted):
             if not _is_bare(key):
                 cluster = replace(Cluster.from_key(key), via=(resource.ref,))
-                yield Claim(resource.ref, cluster, f"marked {marks.OWNER}={key}", stamped=True)
+                # Magnum and OpenShift run Cluster API for clusters that have another name.
+                hosts = (c for c in sight.known.values() if f"{cluster.namespace}-{cluster.name}" in c.capi_names)
+                yield Claim(resource.ref, next(hosts, cluster), f"marked {marks.OWNER}={key}", stamped=True)
 
 
 def names(sight: Sight) -> Iterator[Finding]:

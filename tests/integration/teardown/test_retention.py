@@ -144,7 +144,9 @@ def test_b10_data_stays_unless_asked_and_a_keep_mark_wins_even_then(project, bui
 @pytest.mark.parametrize("old_nova", [False, True], ids=["flag cleared", "detached on an old cloud"])
 def test_a_server_does_not_take_along_a_volume_that_stays(project, build, proxy, old_nova):
     foreign, data = build.volume("someone-elses"), csi_volume(build, "prod")
-    build.server("node", volumes=[foreign, data], tags=["cluster-owner=prod"])
+    server = build.server("node", tags=["cluster-owner=prod"])
+    for volume in (foreign, data):
+        build.attach(server, volume, delete_on_termination=True)
     if old_nova:
         proxy.on("nova", "PUT", "os-volume_attachments").answer(406, {"computeFault": {"message": "Version 2.85"}})
 
