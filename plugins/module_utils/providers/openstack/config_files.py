@@ -51,7 +51,7 @@ def _document(path: str) -> dict[str, Any] | None:
         """A password of 0123 or 1e5 is that text, not a number."""
 
     for tag in ("int", "float", "timestamp"):
-        AsTyped.add_constructor(f"tag:yaml.org,2002:{tag}", AsTyped.construct_scalar)
+        AsTyped.add_constructor(f"tag:yaml.org,2002:{tag}", lambda loader, node: node.value)
     try:
         text = read_text(path, "OpenStack's settings")
         document = json.loads(text) if path.endswith(".json") else yaml.load(text, AsTyped)
