@@ -85,7 +85,7 @@ def test_a_plan_that_is_stale_or_from_elsewhere_is_refused(project, build, proxy
         "in the future": {"later": timedelta(hours=-1)},
         "for cluster a/prod, but this run is for b/prod": {"cluster_namespace": "b"},
         "for cluster a/prod, but this run is for dev": {"cluster_name": "dev", "cluster_namespace": ""},
-        "openstack region 'RegionOne'": {"openstack_region_name": "RegionTwo"},
+        "openstack region 'RegionOne'": {"openstack_cloud": proxy.cloud_entry, "openstack_region_name": "RegionTwo"},
         "openstack endpoint": {"openstack_cloud": project.cloud_entry},
         f"openstack project '{project.id}'": {"openstack_cloud": other_project},
     }

@@ -29,7 +29,7 @@ class Api:
         url = f"{PREFIX}{collection}/{number}/"
         related = {name: f"{url}{name}/" for name in ("survey_spec", *ASSOCIATIONS)}
         own = {"id": number, "type": collection[:-1], "url": url, "related": related, "summary_fields": {}}
-        self.objects[number] = {**fields, **own}
+        self.objects[number] = {**({"scm_revision": ""} if collection == "projects" else {}), **fields, **own}
         return self.objects[number]
 
     def find(self, collection: str, **wanted: object) -> list[dict]:
