@@ -2,6 +2,9 @@
 
 import pytest
 
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.provider import Context
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.request import Request
+from ansible_collections.clusterops.teardown.plugins.module_utils.retain.run import set_marks
 from tests.integration.teardown.runs import delete, preview
 from tests.lab.clusters import extras
 from tests.lab.clusters.made import together
@@ -99,3 +102,14 @@ def test_a_service_that_refuses_counts_only_for_a_maker_that_uses_it(build, prox
     report = preview().report
 
     assert (report.complete, [gap.kind for gap in report.not_checked]) == (complete, [] if complete else ["container"])
+
+
+def test_a_retain_mark_can_be_put_on_and_taken_off_each_kind(build):
+    share, volume = csi_share(build, "prod-x7k2q"), build.volume("the user's")
+    ids = [share, csi_share_snapshot(build, share), csi_backup(build, "prod-x7k2q", volume)]
+    ids += [extras.container(build, "registry", MARK), extras.secret(build, "kube_ingress_prod-x7k2q_a_b_c")]
+
+    for state, outcome in (("present", "retained"), ("absent", "deleted")):
+        options = {"openstack_cloud": "lab", "cluster_name": "prod", "id": ids, "state": state}
+        assert set_marks(Context.start(Request.parse(options))).failure == ""
+        assert preview(delete_volumes=True).outcomes == dict.fromkeys(ids, outcome)
