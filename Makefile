@@ -6,7 +6,7 @@ WITH_LAB := tests/with-lab
 export ANSIBLE_COLLECTIONS_PATH := $(CURDIR)/playbooks/collections
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: test quick lint demo bench chaos labs openstack-lab pins
+.PHONY: test quick lint demo bench chaos mutations versions labs openstack-lab pins
 
 test: lint labs
 	$(BIN)/pytest -q -n 2 tests/unit
@@ -25,6 +25,20 @@ lint: build/venv/installed
 
 demo: openstack-lab
 	$(BIN)/python -m tests.demo
+
+bench: openstack-lab
+	$(WITH_LAB) $(BIN)/python -m tests.benchmarks.teardown
+	$(BIN)/python -m tests.benchmarks.dns_scaling
+
+chaos: labs
+	SEEDS=10000 $(BIN)/pytest -q -n 2 tests/unit/core/test_random_graphs.py
+	CHAOS_RUNS=$${CHAOS_RUNS:-200} $(WITH_LAB) $(BIN)/pytest -q -n 3 tests/integration/chaos
+
+mutations: labs
+	$(WITH_LAB) $(BIN)/python -m tests.mutations
+
+versions: openstack-lab
+	$(WITH_LAB) tests/versions
 
 labs: openstack-lab
 	$(BIN)/python -m tests.lab.vsphere install

@@ -54,6 +54,9 @@ options:
     description: Picks one of several clusters of that name, by what made it.
     type: str
     choices: [clusterops, capo, capi, magnum, openshift, kops]
+  cluster_key:
+    description: Picks one of several clusters of that name, by the C(key) that a listing of clusters gives it.
+    type: str
   cluster_metadata:
     description: OpenShift's C(metadata.json), or its directory. Only the cluster's name and infra id are read from it.
     type: path

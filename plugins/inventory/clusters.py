@@ -86,6 +86,8 @@ class InventoryModule(BaseInventoryPlugin, Constructable, Cacheable):
         report = self._cached_report(given, self.get_cache_key(path), cache)
         self.inventory.add_group(GROUP)
         shared = {**_without_secrets(given), "cluster_providers": report["providers"], "ansible_connection": "local"}
+        if region := report["places"].get("openstack", {}).get("region"):
+            shared["openstack_region_name"] = region  # a project's id is the same in every region
         # The libraries that listed the clusters are those of Ansible's own Python.
         shared["ansible_python_interpreter"] = _as_template("{{ ansible_playbook_python }}")
         names = _host_names(report["clusters"], bool(given.get("all_projects")))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from .connections import build_providers, choose_providers, connected
+from .connections import NoProvider, build_providers, choose_providers, connected
 from .core.provider import Context
 from .core.report import Report
 from .core.text import printable
@@ -26,7 +26,13 @@ def publish(context: Context) -> Publication:
     publisher = Publisher(context)
     if not publisher.has_work or Records.name in context.request.skip_kinds:
         return publisher.result
-    choice = choose_providers(context.request.options, PROVIDERS)
+    try:
+        choice = choose_providers(context.request.options, PROVIDERS)
+    except NoProvider:
+        if publisher.was_asked:
+            raise
+        publisher.result.warnings.append(f"No DNS provider takes part, so {publisher.domain} got no records.")
+        return publisher.result
     publisher.result.warnings += choice.warnings
     with connected(build_providers(choice.specs, context)) as providers:
         kinds = [kind for provider in providers for kind in provider.kinds]

@@ -14,6 +14,10 @@ from .core.text import items, printable
 from .providers.registry import PROVIDERS
 
 
+class NoProvider(Refusal):
+    """Neither a variable nor the environment names one."""
+
+
 class Choice(NamedTuple):
     specs: list[ProviderSpec]
     warnings: list[str]
@@ -34,7 +38,7 @@ def choose_providers(options: Mapping[str, Any], among: Sequence[str] = ()) -> C
         specs = by_variable or by_environment or (usable if len(usable) == 1 and among else [])
     if not specs:
         ways = ", ".join(f"{spec.named_by[0]} ({spec.name})" for spec in usable)
-        raise Refusal("No provider is named.", f"Set one or more of {ways}, or list them in cluster_providers.")
+        raise NoProvider("No provider is named.", f"Set one or more of {ways}, or list them in cluster_providers.")
     if options.get("workload_kubeconfig") and not among and all(spec.name != "kubernetes" for spec in specs):
         raise Refusal(
             "workload_kubeconfig is set, but kubernetes takes no part, so its keep marks would be ignored.",

@@ -5,11 +5,12 @@ from __future__ import annotations
 import json
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
+from ansible.module_utils.common.validation import check_type_dict
 
 from .core.errors import TeardownError, describe
 from .core.provider import Context
@@ -23,22 +24,23 @@ DIRECTORY_VARIABLE = "CLUSTEROPS_DIRECTORY"
 # The module that was asked for, when a stand-in runs it in place.
 MODULE_VARIABLE = "CLUSTEROPS_MODULE"
 _SECRET_KEY = re.compile(r"password|passcode|secret$|token$|api.?key|private.key$|key-data", re.IGNORECASE)
+_SECRET_SETTING = re.compile(r"(?:password|passcode|secret|token|key|key-data)['\"]?\s*[:=]", re.IGNORECASE)
 
 
-def _secret_leaves(value: object, key: str = "") -> Iterator[str]:
+def secrets_within(value: object, key: str = "") -> Iterator[str]:
     """Ansible's no_log on a whole dict would also mask the project's name, and often the cluster's."""
-    if isinstance(value, str) and value.lstrip().startswith("{") and not _SECRET_KEY.search(key):
+    if isinstance(value, str) and not _SECRET_KEY.search(key) and (not key or value.lstrip().startswith("{")):
         try:
-            yield from _secret_leaves(json.loads(value))
-        except (ValueError, RecursionError):
-            if _SECRET_KEY.search(value):
+            yield from secrets_within(check_type_dict(value))  # JSON, a Python literal, or `a=b c=d`
+        except (TypeError, ValueError, RecursionError):
+            if _SECRET_SETTING.search(value):
                 yield value
     elif isinstance(value, Mapping):
         for name, inner in value.items():
-            yield from _secret_leaves(inner, str(name))
+            yield from secrets_within(inner, str(name))
     elif isinstance(value, list):
         for inner in value:
-            yield from _secret_leaves(inner, key)
+            yield from secrets_within(inner, key)
     elif _SECRET_KEY.search(key) and isinstance(value, (str, int)) and not isinstance(value, bool) and value != "":
         yield str(value)
 
@@ -46,7 +48,14 @@ def _secret_leaves(value: object, key: str = "") -> Iterator[str]:
 class Module(AnsibleModule):
     params: dict[str, Any]
 
-    def __init__(self, argument_spec: Mapping[str, Any], **constraints: Any) -> None:
+    def __init__(
+        self,
+        argument_spec: Mapping[str, Any],
+        secrets_in: Callable[[Mapping[str, Any]], Iterable[str]] = lambda params: (),
+        **constraints: Any,
+    ) -> None:
+        """`secrets_in` finds those that the spec cannot show, before Ansible logs the arguments."""
+        self._secrets_in = secrets_in
         super().__init__(argument_spec=dict(argument_spec), supports_check_mode=True, **constraints)
         if directory := os.environ.get(DIRECTORY_VARIABLE):
             os.chdir(directory)
@@ -60,12 +69,14 @@ class Module(AnsibleModule):
             self.params["_ansible_module_name"] = name
         for name, option in self.argument_spec.items():
             if option.get("type") in ("raw", "dict"):
-                self.no_log_values.update(_secret_leaves(self.params.get(name)))
-        self.params = {
-            name: self._tidied(name, value)
+                self.no_log_values.update(secrets_within(self.params.get(name)))
+        self.no_log_values.update(self._secrets_in(self.params))
+        self.left_blank = {
+            name
             for name, value in self.params.items()
-            if name.startswith("_ansible_") or not (value is None or (isinstance(value, str) and not clean(value)))
+            if not name.startswith("_ansible_") and (value is None or (isinstance(value, str) and not clean(value)))
         }
+        self.params = {name: self._tidied(name, v) for name, v in self.params.items() if name not in self.left_blank}
 
     def _tidied(self, name: str, value: Any) -> Any:
         option = self.argument_spec.get(name, {})

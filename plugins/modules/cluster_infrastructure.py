@@ -128,8 +128,9 @@ def argument_spec() -> options.Options:
 
 
 def main() -> None:
-    module = Module(argument_spec())
-    module.no_log_values.update(user_data_in([module.params["cluster_template"], module.params["node_groups"]]))
+    module = Module(
+        argument_spec(), lambda given: user_data_in([given.get("cluster_template"), given.get("node_groups")])
+    )
     with module.failing_cleanly():
         outcome = build_cluster(module.context(), module.progress.say)
         result = as_result(outcome) | ({"diff": as_diff(outcome)} if module._diff else {})

@@ -45,7 +45,7 @@ def belongings_of(cluster: Cluster, ownership: Ownership) -> Belongings:
     _add_shared(found, cluster.key, ownership)
     _add_released(found, cluster, ownership)
     _add_doubted(found, cluster.key, ownership)
-    _add_supplied(found, cluster.key, ownership)
+    _add_supplied(found, cluster, ownership)
     return found
 
 
@@ -79,9 +79,12 @@ def _add_doubted(found: Belongings, key: str, ownership: Ownership) -> None:
             found.doubted.setdefault(doubt.ref, Suspicion(doubt.evidence, doubt.reason))
 
 
-def _add_supplied(found: Belongings, key: str, ownership: Ownership) -> None:
+def _add_supplied(found: Belongings, cluster: Cluster, ownership: Ownership) -> None:
     for supplied in ownership.evidence.supplied:
-        serves_us = supplied.parent in found.owned or (supplied.cluster and supplied.cluster.key == key)
+        by_alias = supplied.known_as and supplied.known_as in cluster.known_as
+        serves_us = (
+            supplied.parent in found.owned or by_alias or (supplied.cluster and supplied.cluster.key == cluster.key)
+        )
         if not serves_us or supplied.ref in found.owned or supplied.ref in found.released:
             continue
         earlier = found.supplied.get(supplied.ref)

@@ -25,6 +25,8 @@ class Cluster:
     # An infra id or a Magnum uuid.
     id: str = ""
     maker: str = UNKNOWN_MAKER
+    # The maker, where it has neither namespaces nor ids: its cluster is not ours of the same name.
+    origin: str = ""
     # What its controllers may call it in their marks, beyond `known_as`'s defaults.
     aliases: frozenset[str] = frozenset()
     # The `<namespace>-<name>` of further Cluster API clusters that are this one.
@@ -36,7 +38,9 @@ class Cluster:
 
     @cached_property
     def key(self) -> str:
-        """The full identity, as an owner mark holds it: `name`, `namespace/name` or `name@id`."""
+        """The full identity, as an owner mark holds it: `name`, `namespace/name`, `name@id` or `@origin/name`."""
+        if self.origin:
+            return f"@{escape(self.origin)}/{escape(self.name)}"
         namespace = f"{escape(self.namespace)}/" if self.namespace else ""
         return namespace + escape(self.name) + (f"@{escape(self.id)}" if self.id else "")
 
@@ -48,6 +52,9 @@ class Cluster:
     def from_key(cls, key: str) -> Cluster:
         """A colon stands for the slash where a tag cannot hold one."""
         rest, _, cluster_id = key.partition("@")
+        origin, _, name = cluster_id.replace(":", "/").partition("/")
+        if origin and name and not rest:
+            return cls(unquote(name), maker=unquote(origin), origin=unquote(origin))
         namespace, _, name = rest.replace(":", "/").rpartition("/")
         return cls(unquote(name), unquote(namespace), unquote(cluster_id), maker=OUR_MAKER)
 

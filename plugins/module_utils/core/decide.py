@@ -87,7 +87,8 @@ class _Judge:
 
     def _spread_retention(self) -> None:
         queue: deque[tuple[Ref, Ref]] = deque()
-        for ref in (*self.owned, *sorted(self.retention.named)):
+        marked = (ref for ref in self.belongings.supplied if self._is_marked_part(ref))
+        for ref in (*self.owned, *sorted(self.retention.named), *marked):
             reason = self.retention.reason(self.inventory[ref])
             if reason and ref not in self.retained:
                 self.retained[ref] = (reason, ())
@@ -99,6 +100,12 @@ class _Judge:
                 if needed and link.target not in self.retained and link.target in self.inventory:
                     self.retained[link.target] = (f"needed by retained {self.inventory.label(root)}", (ref,))
                     queue.append((link.target, root))
+
+    def _is_marked_part(self, ref: Ref) -> bool:
+        """Not the cluster's, but it cannot outlive something that is, as a port that Nova made for a server."""
+        wanted = (link.target for link in self.inventory.links_from(ref) if link.tie is Tie.WANTS)
+        holders = {link.source for link in self.inventory.links_to(ref) if link.tie is Tie.USES}
+        return not holders.isdisjoint(wanted) and bool(self.retention.mark_on(self.inventory[ref]))
 
     def _spread_blocks(self, holds: Mapping[Ref, Hold]) -> None:
         self.blocked = set(holds)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -132,6 +133,7 @@ class Teardown:
             nonlocal ended
             steps = runner.steps_of[key]
             for step in steps:
+                runner.ended_at[step.key] = time.monotonic()
                 self._account(step, error)
             ended += len(steps)
             self.progress(f"[{ended}/{len(plan.steps)}] {self._news(steps, error)}")

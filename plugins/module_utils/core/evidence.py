@@ -33,6 +33,7 @@ class Evidence:
             for resource in inventory
             if resource.releasable and (names := marks.values(resource, marks.RELEASED))
         }
+        self._in_doubt: set[Ref] = set()
         for finding in remembered:
             self._file(finding)
         for maker in makers:
@@ -62,7 +63,7 @@ class Evidence:
             self.supplied.append(finding)
             if finding.cluster:
                 self.add_cluster(finding.cluster)
-        elif finding.ref not in self.released:
+        elif finding.ref not in self.released and finding.ref not in self._in_doubt:
             self._file_ownership(finding)
 
     def _file_ownership(self, finding: Claim | Mention | Inherit | Doubt) -> None:
@@ -78,3 +79,5 @@ class Evidence:
             self.inherits[finding.ref].append(finding)
         else:
             self.doubts.append(finding)
+            if finding.binding:
+                self._in_doubt.add(finding.ref)

@@ -39,6 +39,8 @@ class Mention(NamedTuple):
     by_name: bool = False
     # The maker to report when nothing else knows the cluster.
     maker: str = UNKNOWN_MAKER
+    # As on a Claim.
+    via: tuple[Ref, ...] = ()
 
 
 class Inherit(NamedTuple):
@@ -56,10 +58,12 @@ class Doubt(NamedTuple):
     evidence: str
     reason: str
     parent: Ref | None = None
+    # An earlier round's doubt, which no other finding overrules.
+    binding: bool = False
 
 
 class Supplied(NamedTuple):
-    """Unless owned, it is the user's, in the service of `cluster` or of `parent`'s owner."""
+    """Unless owned, it is the user's, in the service of `cluster`, of `parent`'s owner, or of the one `known_as`."""
 
     ref: Ref
     evidence: str
@@ -68,6 +72,7 @@ class Supplied(NamedTuple):
     # The cluster's tags to take off it, and what it uses of the cluster's that Kind.detach can remove.
     drop_tags: tuple[str, ...] = ()
     lets_go: tuple[Ref, ...] = ()
+    known_as: str = ""
 
 
 class Keep(NamedTuple):

@@ -54,7 +54,8 @@ class Freshness:
     def rewritten(self, resource: Resource) -> None:
         self._rewritten[resource.ref] = resource
 
-    def confirm(self, resources: Iterable[Resource]) -> None:
+    def confirm(self, resources: Iterable[Resource], not_before: float) -> None:
+        """A read that began before `not_before` is too old to share."""
         by_kind: dict[Kind, list[Resource]] = defaultdict(list)
         for resource in resources:
             by_kind[self._kind_of(resource)].append(resource)
@@ -62,7 +63,7 @@ class Freshness:
         for group in by_kind.values():
             future: Future[dict[Ref, Resource]] = Future()
             with self._lock:
-                unread = [resource for resource in group if not self._recently_read(resource.ref)]
+                unread = [resource for resource in group if not self._recently_read(resource.ref, not_before)]
                 self._reads.update({resource.ref: (time.monotonic(), future) for resource in unread})
                 reads += [(resource, self._reads[resource.ref][1]) for resource in group]
             if unread:
@@ -70,8 +71,8 @@ class Freshness:
         for resource, read in reads:
             self._compared(resource, read)
 
-    def _recently_read(self, ref: Ref) -> bool:
-        if ref not in self._reads:
+    def _recently_read(self, ref: Ref, not_before: float) -> bool:
+        if ref not in self._reads or self._reads[ref][0] < not_before:
             return False
         began, future = self._reads[ref]
         return not future.done() or (time.monotonic() - began < SHARED_READ_SECONDS and not future.exception())

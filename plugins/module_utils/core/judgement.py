@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import partial
 
 from . import marks
@@ -23,7 +24,9 @@ Approval = Mapping[Ref, Outcome]
 
 
 def refuse_protected(survey: Survey) -> None:
-    resources = (survey.inventory[ref] for ref in survey.belongings.certain)
+    # A node that is in doubt, but sits in what the cluster owns, speaks for it too.
+    inside = [doubt.ref for doubt in survey.ownership.evidence.doubts if doubt.parent in survey.belongings.owned]
+    resources = (survey.inventory[ref] for ref in dict.fromkeys([*survey.belongings.certain, *inside]))
     protected = [resource.label for resource in resources if marks.is_protected(resource)]
     if protected:
         name = f"Cluster {survey.cluster.key}" if survey.cluster else "The cluster"
@@ -57,7 +60,13 @@ def judge(survey: Survey, request: Request, holds: Mapping[Ref, Hold], scope: Sc
     unlisted = frozenset({*request.skip_kinds, *(gap.kind for gap in survey.gaps)})
     verdicts = decide(survey.inventory, survey.belongings, Retention(evidence, request), request, holds, unlisted)
     in_scope = partial(_in_scope, scope, survey)
-    return make_plan(survey.inventory, survey.belongings, verdicts, evidence.keeps, in_scope)
+    belongings = survey.belongings
+    if survey.gaps:
+        # The cluster's tag on a borrowed thing may be all that leads a later run to what was not listed.
+        belongings = replace(
+            belongings, supplied={ref: each._replace(drop_tags=()) for ref, each in belongings.supplied.items()}
+        )
+    return make_plan(survey.inventory, belongings, verdicts, evidence.keeps, in_scope)
 
 
 def _in_scope(scope: Scope | None, survey: Survey, resource: Resource) -> bool:

@@ -89,9 +89,6 @@ class Ledger:
         for ref in list(self._open):
             self._close(ref, Outcome.BLOCKED, reason)
 
-    def outcome(self, ref: Ref) -> Outcome | None:
-        return self._entries[ref].outcome if ref in self._entries else None
-
     def entries(self) -> tuple[Entry, ...]:
         entries = (
             entry._replace(reason=entry.reason + self._detached.get(ref, ""))

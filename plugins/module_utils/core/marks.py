@@ -26,6 +26,7 @@ LONG_VALUE = 238
 
 _OFF = frozenset({"false", "no", "0"})
 _LOOSE_KEEP = re.compile(r"(retain(?:[-_]until)?|cluster[-_]protected)\s*:(.*)", re.IGNORECASE | re.DOTALL)
+_SPACED_KEEP = re.compile(r"(?<![^\s,;])(retain(?:[-_]until)?|cluster[-_]protected) *[:=] *(?=\S)", re.IGNORECASE)
 _KEEP_SPELLINGS = {"retain_until": RETAIN_UNTIL, "cluster_protected": PROTECTED}
 
 
@@ -53,9 +54,14 @@ def _mark(key: str, value: object) -> Mark:
     return Mark(_KEEP_SPELLINGS.get(lowered, lowered), str(value).strip())
 
 
+def tightened(description: str) -> str:
+    """With `retain: yes` as one word."""
+    return _SPACED_KEEP.sub(r"\1=", description)
+
+
 def in_description(description: str) -> list[Mark]:
     """Our marks among a description's words. In prose, a bare "retain" is only a word."""
-    words = [word for word in re.split(r"[\s,;]+", description) if word]
+    words = [word for word in re.split(r"[\s,;]+", tightened(description)) if word]
     found = [mark for mark in map(parse, words) if mark.key in OUR_KEYS]
     return found if len(found) == len(words) else [mark for mark in found if mark != Mark(RETAIN)]
 

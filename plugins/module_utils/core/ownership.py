@@ -146,7 +146,7 @@ class Ownership:
             self._suspect(mention, [key], f"it serves {some(map(self.inventory.label, strangers))}, not this cluster")
             return []
         # On another cluster's network, only what it serves keeps it from being in doubt.
-        via: tuple[Ref, ...] = (users[key],) if places and key not in places else ()
+        via = mention.via + ((users[key],) if places and key not in places else ())
         cluster = self.clusters[key]
         if cluster.id and mention.name != cluster.name:
             # Only the cluster's record ties an id to the name that the user gives.

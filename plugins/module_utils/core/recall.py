@@ -1,13 +1,13 @@
-"""Carries what one round proved into the next, when the proof itself has been deleted in between."""
+"""Carries proofs and doubts into the next round: our own deletes must neither lose a proof nor settle a doubt."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 
-from .findings import Claim, Finding, Keep, NodeDisk
+from .findings import Claim, Doubt, Finding, Keep, NodeDisk
 from .freshness import difference
 from .inventory import Inventory
-from .model import Ref, Resource
+from .model import Link, Ref, Resource
 from .survey import Survey
 
 
@@ -16,6 +16,7 @@ class Recall:
         self._claims: dict[Ref, tuple[Resource, Claim]] = {}
         self._node_disks: set[Ref] = set()
         self._keeps: dict[Ref, Keep] = {}
+        self._doubts: dict[Ref, tuple[Resource, set[Link], Doubt]] = {}
 
     def note(self, survey: Survey) -> None:
         evidence = survey.ownership.evidence
@@ -23,10 +24,17 @@ class Recall:
             resource, cluster = survey.inventory[ref], survey.ownership.clusters.get(proof.cluster)
             if proof.via and cluster:
                 self._claims[ref] = (resource, Claim(ref, cluster, proof.evidence, proof.via))
+        for ref, suspicion in survey.belongings.doubted.items() if not survey.gaps else ():
+            links = set(survey.inventory.links_to(ref))
+            self._doubts[ref] = (survey.inventory[ref], links, Doubt(ref, *suspicion, binding=True))
         self._node_disks |= evidence.node_disks
         self._keeps.update({ref: keep for ref, keep in evidence.keeps.items() if keep.remember})
 
     def findings(self, inventory: Inventory) -> Iterator[Finding]:
+        for ref, (judged, links, doubt) in self._doubts.items():
+            fresh = inventory.get(ref)
+            if fresh and not difference(judged, fresh) and links.issuperset(inventory.links_to(ref)):
+                yield doubt
         yield from self._keeps.values()
         yield from map(NodeDisk, self._node_disks)
         for ref, (judged, claim) in self._claims.items():

@@ -25,6 +25,8 @@ class Request:
     namespace: str = ""
     cluster_id: str = ""
     maker: str = ""
+    # The full identity, which fits one cluster at most.
+    key: str = ""
     aliases: tuple[str, ...] = ()
     retain_tags: tuple[str, ...] = ()
     retain_ids: tuple[str, ...] = ()
@@ -46,6 +48,7 @@ class Request:
             namespace=clean(options.get("cluster_namespace")),
             cluster_id=clean(options.get("cluster_id")),
             maker=clean(options.get("cluster_maker")).lower(),
+            key=clean(options.get("cluster_key")),
             aliases=items(options.get("cluster_aliases")),
             retain_tags=items(options.get("retain_tags")),
             retain_ids=_words(options.get("retain_ids")),

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from .belongings import Belongings, belongings_of
-from .cluster import Cluster
+from .cluster import UNKNOWN_MAKER, Cluster
 from .errors import Refusal
 from .evidence import Evidence
 from .inventory import Inventory
@@ -34,7 +34,7 @@ def choose(evidence: Evidence, request: Request) -> Cluster:
 
 def _fits(cluster: Cluster, request: Request) -> bool:
     wanted = ((request.namespace, cluster.namespace), (request.cluster_id, cluster.id), (request.maker, cluster.maker))
-    return all(asked in ("", actual) for asked, actual in wanted)
+    return request.key in ("", cluster.key) and all(asked in ("", actual) for asked, actual in wanted)
 
 
 def _how_to_pick(cluster: Cluster, among: list[Cluster]) -> str:
@@ -42,8 +42,10 @@ def _how_to_pick(cluster: Cluster, among: list[Cluster]) -> str:
         choice = f"cluster_id={cluster.id}"
     elif cluster.namespace and sum(other.namespace == cluster.namespace for other in among) == 1:
         choice = f"cluster_namespace={cluster.namespace}"
-    else:
+    elif cluster.maker != UNKNOWN_MAKER and sum(other.maker == cluster.maker for other in among) == 1:
         choice = f"cluster_maker={cluster.maker}"
+    else:
+        choice = f"cluster_key={cluster.key}"
     return f"{cluster.key} (made by {cluster.maker}) with {choice}"
 
 

@@ -40,6 +40,7 @@ class StepRunner:
         self.plan, self.survey, self.kind_of, self.request, self.memory = plan, survey, kind_of, request, memory
         self.freshness = Freshness(kind_of, {proof.cluster for proof in survey.belongings.owned.values()})
         self.sent: set[Ref] = set()
+        self.ended_at: dict[StepKey, float] = {}
         self.watches: dict[Kind, Callable[[Mapping[Ref, float]], dict[Ref, Exception | None]]] = {}
         # The steps behind each job: one, or a batch.
         self.steps_of: dict[Hashable, list[Step]] = defaultdict(list)
@@ -59,7 +60,8 @@ class StepRunner:
                 partial(self._start, steps, key != steps[0].key, failed.get(key)),
                 lane=steps[0].resource.provider,
                 after=frozenset(job_of[earlier] for step in steps for earlier in step.after) - {key},
-                soon_after=frozenset(job_of[earlier] for step in steps for earlier in step.soon_after) - {key},
+                # A batch waits for a controller only if all of it may: the controller may be waiting for a part.
+                soon_after=frozenset(map(job_of.get, set.intersection(*(step.soon_after for step in steps)))) - {key},
                 priority=self.kind_of(steps[0].resource).priority,
             )
             for key, steps in self.steps_of.items()
@@ -71,7 +73,7 @@ class StepRunner:
         return self._run_batch(steps) if batched else self._run(steps[0])
 
     def _run_batch(self, steps: list[Step]) -> Pending | None:
-        self.freshness.confirm(self._surroundings(steps))
+        self._look_around(steps)
         pending = self.kind_of(steps[0].resource).delete_batch([step.resource for step in steps])
         self.memory.changed = True
         self.sent.update(step.resource.ref for step in steps)
@@ -80,7 +82,7 @@ class StepRunner:
     def _run(self, step: Step) -> Pending | None:
         kind = self.kind_of(step.resource)
         if step.action is not Action.MARK:
-            self.freshness.confirm(self._surroundings([step]))
+            self._look_around([step])
         fresh = self.freshness.current(step.resource)
         pending = None
         try:
@@ -126,6 +128,11 @@ class StepRunner:
             return None
         waited = time.monotonic() - self.memory.sent_at.setdefault(fresh.ref, time.monotonic())
         return Pending(self.watches[kind], fresh.ref, max(0.0, kind.grace(fresh) - waited))
+
+    def _look_around(self, steps: list[Step]) -> None:
+        """A mark that was set while an earlier step ran must be seen."""
+        earlier = (self.ended_at.get(key, 0.0) for step in steps for key in (*step.after, *step.soon_after))
+        self.freshness.confirm(self._surroundings(steps), not_before=max(earlier, default=0.0))
 
     def _surroundings(self, steps: list[Step]) -> list[Resource]:
         """What would go along, and all of ours that would keep any of it if it were marked to stay now."""

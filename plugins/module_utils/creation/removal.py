@@ -19,6 +19,7 @@ _MACHINES = ("server", "vm")
 def remove(
     refs: frozenset[Ref], provider: Provider, context: Context, progress: Callable[[str], None] = lambda line: None
 ) -> Report:
+    context = replace(context, request=replace(context.request, key=context.request.wanted.key))
     return Teardown([provider], MAKERS, context, scope=lambda found, _: found.ref in refs, progress=progress).run()
 
 

@@ -52,7 +52,8 @@ def _require_unprovisioned(record: Status | None, context: Context) -> None:
     if record.provisioning_began:
         raise Refusal("it says that provisioning began.")
     for provider in build_providers(choose_providers(request.options).specs, context):
-        if record.places.get(provider.name) != provider.place():
+        # A create names more than a delete needs to, such as a datacenter.
+        if not provider.place().items() <= record.places.get(provider.name, {}).items():
             raise Refusal(f"it is not about this endpoint and project of {provider.name}.")
 
 

@@ -5,12 +5,17 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from datetime import datetime, timezone
 from typing import NamedTuple
 
 from ..core.errors import Refusal
+from ..core.marks import is_protected
+from ..core.model import Resource
+from ..core.retention import retaining_mark
 from ..core.text import printable, some
 from . import names, own_mark, owners
 from .batches import Unit
+from .entries import keep_marks, record_ref
 from .external_dns import Naming
 from .model import HOST_TYPES, Edit, RecordSet, Zone
 from .own_mark import OwnMark
@@ -70,11 +75,20 @@ class Drafter:
                 yield Edit(None, RecordSet(self.zone, wish.name, kind, values, wish.ttl))
             elif not _same(record, values) or record.ttl != wish.ttl:
                 yield Edit(record, replace(record, values=values, ttl=wish.ttl))
+        elif record and self._is_marked_to_stay(record):
+            if "CNAME" in (kind, *wish.values):
+                raise self._refusal(f"{record} is marked to stay, and a CNAME shares its name with nothing.")
+            warnings.append(f"{record} in zone {self.zone} is no longer asked for, but is marked to stay.")
         elif record and any(mark.own for mark in self.marks.on(record)):
             yield Edit(record, None)
             yield from self._marking(wish, kind, None)
         elif record:
             yield Edit(record, None)
+
+    def _is_marked_to_stay(self, record: RecordSet) -> bool:
+        tags = tuple(tag for mark in self.marks.on(record) for tag in keep_marks(mark.holder))
+        marked = Resource("", record_ref(record), description=record.description, tags=tags)
+        return is_protected(marked) or bool(retaining_mark(marked, datetime.now(timezone.utc).date()))
 
     def _why_not_ours(self, record: RecordSet) -> str:
         marks = self.marks.on(record)

@@ -141,7 +141,7 @@ class Entries:
             ref,
             name=record.name,
             description=record.description,
-            tags=tuple(tag for holder in texts for tag in _keep_marks(holder)),
+            tags=tuple(tag for holder in texts for tag in keep_marks(holder)),
             links=(Link(ref, Tie.USES, zone_ref(record.zone)), *links),
             facts={"dns": entry},
             handles=_handles(record),
@@ -165,7 +165,7 @@ def _mark_ruling(mark: OwnerMark, owner: Owner, fit: Fit, covered: list[tuple[Re
     return Ruling(owner.evidence)
 
 
-def _keep_marks(holder: RecordSet) -> list[str]:
+def keep_marks(holder: RecordSet) -> list[str]:
     """A Cloud DNS record has no labels, so `retain` is a further value of the TXT set that holds its mark."""
     found = (core_marks.parse(txt.unquote(value)) for value in holder.values if len(holder.values) > 1)
     return [str(mark) for mark in found if mark.key in _KEEP_KEYS]

@@ -29,6 +29,12 @@ class Ruling(NamedTuple):
     by_name: bool = False
 
 
+def _is_named_for(zone: Zone, name: str, owner: Owner) -> bool:
+    """An infra id is the start of the zone's first label, and five random characters."""
+    label = zone.apex.partition(".")[0]
+    return label == name or (not owner.by_name and name[:-5] == f"{label[:21].rstrip('-')}-")
+
+
 class Judge:
     def __init__(
         self,
@@ -67,8 +73,8 @@ class Judge:
         if domain := self.settings.domain or default_domain(name):
             return domain, None
         # OpenShift's private zone is the domain. A zone of a wider name, even if owned, is not.
-        marked = [*self.our_zones, *self.lent_zones]
-        zones = [zone for zone in marked if zone in self.our_zones or zone.apex.startswith(f"{name.lower()}.")]
+        marked = self.lent_zones | self.our_zones
+        zones = [zone for zone, owner in marked.items() if _is_named_for(zone, name.lower(), owner)]
         return (zones[0].apex, zones[0]) if len({zone.apex for zone in zones}) == 1 else ("", None)
 
     def _is_dedicated(self, zone: Zone) -> bool:
@@ -116,10 +122,11 @@ class Judge:
     def _repointed(self, record: RecordSet, named: bool) -> str:
         """A mark stays behind when someone points the name at the cluster's successor."""
         published = [mark.own.published for mark in self.marks.on(record) if mark.own]
+        moved = bool(published) and own_mark.digest(record.values) not in published
         foreign = self.addresses.foreign(record)
-        if foreign and (own_mark.digest(record.values) not in published if published else named):
+        if foreign and (moved if published else named):
             return f"{foreign[0]}, which is not this cluster's"
-        return ""
+        return "it was pointed elsewhere after it was published" if moved and not self.addresses.held(record) else ""
 
     def _rule_by_name(self, record: RecordSet, evidence: str, marked: Sequence[Owner]) -> Ruling:
         if foreign := self.addresses.foreign(record):

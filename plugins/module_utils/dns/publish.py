@@ -50,11 +50,16 @@ class Publisher:
         self._unanswered: dict[Zone, list[Edit]] = {}
 
     @property
-    def has_work(self) -> bool:
-        """A name that was given is checked even with no address yet, as in a preview."""
+    def was_asked(self) -> bool:
+        """False when only a dot in the cluster's name suggests DNS."""
         settings = self.settings
         given = settings.domain or settings.names or settings.zone or settings.invalid
-        return not settings.idle and bool(self.wishes or given)
+        return bool(given) or any(wish.explicit for wish in self.wishes)
+
+    @property
+    def has_work(self) -> bool:
+        """A name that was given is checked even with no address yet, as in a preview."""
+        return not self.settings.idle and (self.was_asked or bool(self.wishes))
 
     def run(self, backends: Sequence[Backend]) -> Publication:
         """Every zone is judged before any is changed."""
@@ -76,7 +81,7 @@ class Publisher:
         return self.result
 
     def _placed(self, zones: Sequence[Zone]) -> dict[Zone, list[Wish]]:
-        self.settings.refuse_misplaced(zones, self.domain, tolerate_no_zones=False)
+        self.settings.refuse_misplaced(zones, self.domain)
         admitted = [zone for zone in zones if self.settings.admits(zone)]
         placed: dict[Zone, list[Wish]] = {}
         for wish in self.wishes:

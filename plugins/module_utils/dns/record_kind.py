@@ -67,7 +67,7 @@ class Records(Kind):
         if not self._names_checked and (self.settings.invalid or not unlisted):
             zones = [resource.facts["dns"] for resource in survey.inventory.of_kind(ZONE)] or self._zones
             domain = self.settings.domain or default_domain(request.name)
-            self.settings.refuse_misplaced(zones, domain, tolerate_no_zones=True)
+            self.settings.refuse_misplaced(zones, domain, deleting=request.name)
         self._names_checked = True
 
     def could_protect(self, resource: Resource, survey: Survey) -> bool:

@@ -64,17 +64,21 @@ class Settings:
     def admits(self, zone: Zone) -> bool:
         return self.zone in ("", zone.name, zone.id, zone.apex)
 
-    def refuse_misplaced(self, zones: Sequence[Zone], domain: str, *, tolerate_no_zones: bool) -> None:
-        """`zones` are those of every back end. With none at all, an earlier run may have deleted the cluster's."""
+    def has_zone(self, domain: str, zones: Sequence[Zone]) -> bool:
+        return any(names.within(domain, z.apex) or names.within(z.apex, domain) for z in zones if self.admits(z))
+
+    def refuse_misplaced(self, zones: Sequence[Zone], domain: str, *, deleting: str = "") -> None:
+        """`zones` are those of every back end. An earlier run may have deleted the zone of the cluster `deleting`."""
         if self.invalid:
             raise refusal(" ".join(self.invalid), zones)
-        gone = tolerate_no_zones and not zones
+        its_own = f"{domain}.".startswith(f"{deleting.lower().rstrip('.')}.") and not self.has_zone(domain, zones)
+        gone = bool(deleting) and (its_own or not zones)
         admitted = [zone for zone in zones if self.admits(zone)]
-        if self.zone and not admitted and not gone:
+        zone_gone = gone and (not zones or self.zone == domain)
+        if self.zone and not admitted and not zone_gone:
             raise refusal(f"dns_zone '{self.zone}' is no zone's name.", zones)
         where = f"is not in dns_zone {self.zone}" if self.zone else "is in no zone"
-        fits = any(names.within(self.domain, z.apex) or names.within(z.apex, self.domain) for z in admitted)
-        if self.domain and not fits and not gone:
+        if self.domain and not self.has_zone(self.domain, zones) and not gone:
             raise refusal(f"cluster_domain {self.domain} {where}.", zones)
         for name in self.names:
             excused = gone and domain and names.within(name, domain)

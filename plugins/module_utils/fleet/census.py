@@ -17,6 +17,7 @@ from ..core.model import Resource
 from ..core.request import Request
 from ..core.survey import Survey
 from ..durations import timestamp
+from ..makers.magnum_reach import KIND as MAGNUM_RECORD
 from .lifetime import Lifetime, lifetime_of
 
 STATES = ("active", "remnant", "retained", "expired", "protected")
@@ -81,7 +82,7 @@ def sighting_of(
 ) -> Sighting:
     inventory = evidence.inventory
     resources = [inventory[ref] for ref in (*belongings.owned, *belongings.shared) if not inventory[ref].incidental]
-    alive = any(_is_node(resource) or resource.kind == CLUSTER_OBJECT for resource in resources)
+    alive = any(_is_node(resource) or _stands_for_nodes(resource) for resource in resources)
     return Sighting(
         cluster,
         resources,
@@ -120,6 +121,12 @@ def unattributed(survey: Survey) -> Iterator[dict[str, str]]:
 
 def _is_node(resource: Resource) -> bool:
     return resource.kind in NODE_KINDS and not resource.facts.get("template")
+
+
+def _stands_for_nodes(resource: Resource) -> bool:
+    """A listing opens no Heat stack, so Magnum's record speaks for its nodes."""
+    in_magnum = resource.kind == MAGNUM_RECORD and not resource.state.startswith("DELETE")
+    return in_magnum or resource.kind == CLUSTER_OBJECT
 
 
 def _holdings(resources: Sequence[Resource]) -> Mapping[str, int]:

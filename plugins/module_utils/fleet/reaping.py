@@ -9,6 +9,7 @@ from dataclasses import replace
 from datetime import datetime, timezone
 from typing import Any
 
+from ..connections import choose_providers
 from ..core.belongings import Belongings
 from ..core.cluster import Cluster
 from ..core.errors import Refusal, describe
@@ -35,6 +36,9 @@ def reap_clusters(context: Context, progress: Progress = lambda line: None) -> d
     options = context.request.options
     criteria = Criteria.parse(context.request)
     preview = context.request.check_mode or options.get("reap") is not True
+    if options.get("cluster_keys") is not None and (left_out := choose_providers(options).warnings):
+        # An inventory names the providers that it listed, and the job may have more.
+        raise Refusal(f"{left_out[0]} It could hold a protection or a later expiry.")
     fleet = find_clusters(context)
     (site,) = fleet.sites
     _refuse_blind(site)

@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 from ..core.errors import CloudError, Refusal, Retryable
 from ..core.provider import Context
 from ..creation.builder import Backend, Blueprint, Builder, Built, Change
+from ..creation.reading import group_entries
 from ..creation.spec import DEFAULT_GROUP, ClusterSpec, NodeGroup
 from .api import Magnum
 from .changes import Changes
@@ -62,18 +63,26 @@ class MagnumBuilder(Builder):
             raise Refusal(
                 "On Magnum the template gives the workers' image, and the driver all user data.", "Drop them."
             )
+        if not spec.allocate_floating_ips:
+            raise Refusal("Magnum allocates its own addresses, and allocate_floating_ips is false.", "Leave that out.")
         labels = {**_labels(workers), **({"fixed_subnet_cidr": spec.subnet_cidr} if spec.subnet_cidr else {})}
         options = {name: given[name] for name in _AS_GIVEN if name in given}
         options |= {"cluster_name": spec.name, "merge_labels": True}
         options |= {"labels": {**labels, **given.get("magnum_labels", {})} or None}
         options |= {"flavor": workers.flavor or None, "master_flavor": spec.control_plane.flavor or None}
-        # With no size given, one that an autoscaler has set stays.
-        return options | ({"node_count": workers.count} if given.keys() & {"node_count", "node_groups"} else {})
+        return options | self._size(workers)
+
+    def _size(self, group: NodeGroup) -> dict[str, int]:
+        """With no size given, one that an autoscaler has set stays."""
+        given = self.spec.options
+        entries = group_entries(given.get("node_groups", []))
+        counted = any(entry.get("name") == group.name and entry.get("count") is not None for entry in entries)
+        return {"node_count": group.count} if counted or (group.name == DEFAULT_GROUP and "node_count" in given) else {}
 
     def _plan_group(self, group: NodeGroup) -> Changes:
         options = {"cluster_name": self.spec.name, "cluster_id": self.options.get("cluster_id"), "name": group.name}
         options |= {"flavor": group.flavor or None, "image": group.image or None}
-        more = {"node_count": group.count, "labels": _labels(group) or None, "merge_labels": True}
+        more = {**self._size(group), "labels": _labels(group) or None, "merge_labels": True}
         return plan_group(self.magnum, {**options, **more})
 
     def _apply_group(self, group: NodeGroup) -> None:

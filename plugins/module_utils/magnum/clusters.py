@@ -8,9 +8,10 @@ from typing import Any
 
 from ..core.errors import Refusal
 from ..core.text import clean, items, printable
+from ..makers.magnum_drivers import UUID
 from .api import Magnum, Record, cluster_path
 from .changes import Action, Changes, at_least, differing, given, refuse_fixed
-from .drivers import UUID
+from .removal import refuse_replacing_kept_nodes
 from .resizing import plan_resize
 from .templates import deprecations, patch_value, usable_template
 from .waiting import finish, has_failed, idle, is_busy, standing
@@ -144,6 +145,7 @@ def _plan_sizes(magnum: Magnum, cluster: Record, options: Mapping[str, Any], cha
 
 def _upgrade(magnum: Magnum, cluster: Record, template: Record, batch: int | None) -> Action:
     magnum.need("upgrade")
+    refuse_replacing_kept_nodes(magnum, cluster)
     text, body = f"upgrade to template {template['name']}", {"cluster_template": template["uuid"]}
 
     def reached(found: Record) -> bool:

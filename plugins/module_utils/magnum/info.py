@@ -8,9 +8,9 @@ from typing import Any
 
 from ..core.errors import Forbidden
 from ..core.text import clean
+from ..makers.magnum_drivers import driver_of
 from .api import Magnum, Record, cluster_path
 from .changes import shown
-from .drivers import driver_of
 from .waiting import has_failed
 
 

@@ -9,10 +9,10 @@ from typing import Any
 
 from ..core.errors import Gone, Refusal
 from ..core.text import clean, items, printable
+from ..makers.magnum_drivers import Driver, driver_of
 from .api import Magnum, Record, cluster_path, the_one
 from .changes import Action, Changes, at_least, differing, given, refuse_fixed
 from .clusters import find_cluster, ready
-from .drivers import Driver, driver_of
 from .removal import refuse_kept_nodes
 from .resizing import plan_resize, refuse_outside
 from .templates import patch_value

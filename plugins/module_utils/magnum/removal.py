@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from ..core.errors import Refusal
 from ..core.judgement import refuse_protected
-from ..core.model import Resource
+from ..core.model import Resource, Tie
 from ..core.provider import Context
 from ..core.retention import Retention
-from ..core.survey import Surveyor
+from ..core.survey import Survey, Surveyor
 from ..core.text import printable, some
+from ..makers.magnum_drivers import Driver, driver_of
+from ..makers.magnum_reach import KIND
 from ..makers.registry import MAKERS
 from ..providers.openstack.provider import OpenStack
 from .api import Magnum, Record
@@ -37,22 +39,41 @@ def refuse_kept_nodes(
     whole: bool = False,
 ) -> None:
     """Magnum reads no marks. It may take any of the group's nodes, unless enough are `named`."""
+    survey, retention = _look(magnum, cluster)
+    refuse_protected(survey)
+    nodes = [server for server in survey.inventory.of_kind("server") if _is_node(server, cluster, group)]
+    # Magnum does not check the list: for a stranger in it, it picks a node of its own.
+    only_named = only_named and {node.id for node in nodes}.issuperset(named)
+    at_risk = [s for s in survey.inventory.of_kind("server") if s.id in named or (not only_named and s in nodes)]
+    fix = "Clear the mark." if whole else "Clear the mark, or name other nodes of the group in nodes_to_remove."
+    _refuse_kept(_with_their_parts(at_risk, cluster, survey), retention, fix)
+    _refuse_kept(survey.owned(KIND), retention, "Clear the mark.", "nodes of ")
+
+
+def refuse_replacing_kept_nodes(magnum: Magnum, cluster: Record) -> None:
+    """The Cluster API drivers upgrade by replacing every machine."""
+    if driver_of(cluster) in (Driver.CLUSTER_API, Driver.HELM):
+        survey, retention = _look(magnum, cluster)
+        _refuse_kept(_with_their_parts(survey.owned("server"), cluster, survey), retention, "Clear the mark.")
+
+
+def _look(magnum: Magnum, cluster: Record) -> tuple[Survey, Retention]:
     context = focused(magnum.context, cluster)
     survey = Surveyor([OpenStack(context, magnum.client)], MAKERS, context).look()
-    if whole:
-        refuse_protected(survey)
     for gap in survey.gaps:
         if gap.kind == "server":
             raise Refusal(f"The servers could not be checked for retain marks: {gap.reason}.", "Run again.")
-    retention = Retention(survey.ownership.evidence, context.request)
-    kept = [
-        f"{server.label} ({wish})"
-        for server in survey.inventory.of_kind("server")
-        if (server.id in named or (not only_named and _is_node(server, cluster, group)))
-        and (wish := retention.wish(server))
-    ]
-    if kept:
-        raise Refusal(
-            printable(f"Magnum reads no retain marks, and could delete {some(kept)}."),
-            "Clear the mark." if whole else "Clear the mark, or name other nodes in nodes_to_remove.",
-        )
+    return survey, Retention(survey.ownership.evidence, context.request)
+
+
+def _with_their_parts(servers: Sequence[Resource], cluster: Record, survey: Survey) -> Iterator[Resource]:
+    for server in servers:
+        yield server
+        yield from survey.inventory.targets(server.ref, Tie.TAKES_UNLESS_SPARED)
+        if driver_of(cluster) is Driver.HEAT:
+            yield from survey.inventory.targets(server.ref, Tie.HOLDS, "floating_ip")
+
+
+def _refuse_kept(resources: Iterable[Resource], retention: Retention, fix: str, lead: str = "") -> None:
+    if kept := [f"{resource.label} ({wish})" for resource in resources if (wish := retention.wish(resource))]:
+        raise Refusal(printable(f"Magnum reads no retain marks, and could delete {lead}{some(kept)}."), fix)

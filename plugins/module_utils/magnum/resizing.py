@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 from ..core.errors import CloudError, Refusal
 from ..core.text import printable, some
+from ..makers.magnum_drivers import Driver, driver_of
 from .api import Magnum, Record, cluster_path
 from .changes import Action
-from .drivers import Driver, driver_of
 from .removal import refuse_kept_nodes
 from .waiting import finish
 

@@ -9,9 +9,9 @@ from typing import Any
 
 from ..core.errors import Gone, Refusal
 from ..core.text import clean, items, printable, some
+from ..makers.magnum_drivers import UUID
 from .api import Magnum, Record, the_one
 from .changes import Action, Changes, differing, given
-from .drivers import UUID
 
 TEXT_OPTIONS = (
     *("coe", "fixed_network", "fixed_subnet", "network_driver", "volume_driver", "docker_storage_driver", "driver"),

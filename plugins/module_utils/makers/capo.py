@@ -12,6 +12,7 @@ from ..core.findings import Claim, Doubt, Finding, Inherit, Mention, NodeDisk, S
 from ..core.inventory import Inventory
 from ..core.model import Ref, Resource, Tie
 from .capo_names import MAKER, Joined, described_cluster, name_readings
+from .witness import witness
 
 _PREFIX = "k8s-clusterapi-cluster-"
 _GROUP = re.compile(r"k8s-cluster-(.+)-secgroup-(?:controlplane|worker|bastion)")
@@ -123,8 +124,13 @@ def _loose_port(
         yield Doubt(
             port.ref, evidence, f"that may be another cluster's name; set cluster_namespace={namespace} if it is not"
         )
+    elif namesakes or not request.namespace or name != request.name:
+        marked = [resource for group, _ in namesakes for resource, _ in joined[group].marked]
+        yield Mention(port.ref, name, evidence, maker=MAKER, via=witness(marked))
+    elif servers and servers[0].ref in sight.spoken_for and port.ref not in sight.spoken_for:
+        yield Inherit(port.ref, (servers[0].ref,), f"{evidence}, and it is a port of {servers[0].label}")
     else:
-        yield Mention(port.ref, name, evidence, maker=MAKER)
+        yield Doubt(port.ref, evidence, "nothing shows its namespace; if it is this cluster's, unset cluster_namespace")
 
 
 def _servers_and_trunks(inventory: Inventory, marked: set[Ref], joined_of: dict[Ref, Joined]) -> Iterator[Finding]:

@@ -122,13 +122,11 @@ def _balancer(balancer: Resource, backends: _Backends, sight: Sight) -> Iterator
 
 def _borrowed(balancer: Resource, tags: dict[str, list[str]], sight: Sight) -> Iterator[Finding]:
     """The user's own load balancer, which a Service has joined."""
-    wanted = sight.request.wanted
     for name in tags.keys() - DEFAULT_NAMES:
         namesakes = [cluster for cluster in sight.known.values() if name in cluster.known_as]
-        if not namesakes and name in wanted.known_as:
-            namesakes = [wanted]
-        if len(namesakes) == 1:
-            yield Supplied(balancer.ref, f"tag names cluster {name}", cluster=namesakes[0], drop_tags=tuple(tags[name]))
+        supplied = Supplied(balancer.ref, f"tag names cluster {name}", drop_tags=tuple(tags[name]))
+        if len(namesakes) <= 1:
+            yield supplied._replace(cluster=namesakes[0]) if namesakes else supplied._replace(known_as=name)
 
 
 def _routes(inventory: Inventory) -> Iterator[Finding]:

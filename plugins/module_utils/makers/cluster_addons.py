@@ -127,6 +127,8 @@ def _others_served(addon: Resource, owners: set[str], sight: Sight) -> Iterator[
         if (cluster := identity_of(record, sight.known)).key not in owners
     ]
     host_unknown = not any(cluster.facts["is_management"] for cluster in clusters)
-    if len(others) > (1 if host_unknown else 0):
+    on_owner = any(c.facts["name"] in served and identity_of(c, sight.known).key in owners for c in neighbours)
+    # One other cluster may be the unknown host, unless the add-on is of the sort that runs where it works.
+    if len(others) > (1 if host_unknown and not on_owner else 0):
         for cluster in others:
             yield Claim(addon.ref, cluster, f"it is installed on cluster {cluster.key}")

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from ..core.cluster import OUR_MAKER, Cluster
 from ..core.findings import Caveat, Claim, Doubt, Finding, Inherit, Keep, Mention, Sight
 from ..core.model import Ref
+from ..core.text import some
 from ..dns import owners
 from ..dns.entries import RECORD, ZONE, Entry
 from ..dns.owners import Owner
@@ -27,6 +28,9 @@ def dns(sight: Sight) -> Iterator[Finding]:
     settings = Settings.parse(sight.request)
     if not zones and (settings.domain or settings.names or settings.zone):
         yield Caveat("No DNS zone was listed, so cluster_domain, dns_names and dns_zone led to no record.")
+    elif settings.domain and not settings.has_zone(settings.domain, [zone.facts["dns"] for zone in zones]):
+        existing = some(sorted(str(zone.facts["dns"]) for zone in zones), 20)
+        yield Caveat(f"cluster_domain {settings.domain} is in no zone; it may be gone. The zones are {existing}.")
 
 
 def _record(ref: Ref, entry: Entry) -> Iterator[Finding]:

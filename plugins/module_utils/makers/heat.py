@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from ..core import marks
 from ..core.findings import Doubt, Finding, Inherit, Keep, Sight, Supplied
 from ..core.model import Resource
 
@@ -25,6 +26,9 @@ def read(sight: Sight) -> Iterator[Finding]:
         for member in stack.facts.get("members", ()):
             if member.spared:
                 yield Supplied(member.ref, f"part of {stack.label}", stack.ref)
-                yield Keep(member.ref, f"the template of {stack.label} tells Heat to leave it")
+                # One that has marks of its own would count as the cluster's once the stack has gone.
+                part = sight.inventory.get(member.ref)
+                marked = member.ref in sight.spoken_for or bool(part and marks.values(part, marks.OWNER))
+                yield Keep(member.ref, f"the template of {stack.label} tells Heat to leave it", remember=marked)
             else:
                 yield Inherit(member.ref, (stack.ref,), f"made by {stack.label}")

@@ -27,6 +27,10 @@ def port_tag(name: str) -> str:
     return f"{tag[: LONGEST_TAG - 7]}-{base64.b32hexencode(digest.to_bytes(4, 'big')).decode().lower()[:6]}"
 
 
+def _cluster(name: str) -> Cluster:
+    return Cluster(name, maker=MAKER, origin=MAKER)
+
+
 def read(sight: Sight) -> Iterator[Finding]:
     inventory = sight.inventory
     marks = [*_marks(inventory)]
@@ -35,10 +39,10 @@ def read(sight: Sight) -> Iterator[Finding]:
     for resource, name, evidence in marks:
         if not resource.outsider:
             marked[name].append(resource)
-            yield Claim(resource.ref, Cluster(name, maker=MAKER), evidence)
+            yield Claim(resource.ref, _cluster(name), evidence)
             if any(key.startswith("k8s.io/etcd/") for key in resource.metadata):
                 yield NodeDisk(resource.ref)
-    clusters = {name: Cluster(name, maker=MAKER) for name in marked}
+    clusters = {name: _cluster(name) for name in marked}
     for kind in ("network", "subnet"):
         for resource in inventory.of_kind(kind):
             for name in clusters.keys() & set(resource.tags):

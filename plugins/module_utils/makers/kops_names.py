@@ -12,6 +12,7 @@ from ..core.model import Ref, Resource, Tie
 from .witness import witness
 
 _GROUP_ROLES = ("masters", "nodes", "bastion", "api")
+_ONLY_GROUP = "only its security group repeats its name, as anyone's might"
 _FINGERPRINT = r"[0-9a-f]{2}(?:_[0-9a-f]{2}){15}"
 
 
@@ -78,17 +79,19 @@ class _Names:
             groups = [group for port in ports for group in self.inventory.targets(port.ref, Tie.USES, "security_group")]
             parts = [group for group in groups if group.name == balancer.name]
             addresses = self.inventory.targets(balancer.ref, Tie.HOLDS, "floating_ip")
-            parts += [address for address in addresses if address.description == f"fip-{balancer.name}"]
+            # Many people name a group for its load balancer; only kops describes an address like this.
+            described = [address for address in addresses if address.description == f"fip-{balancer.name}"]
+            parts += described
             # On a subnet that kops clusters share, an unusual name does not say whose it is.
             alone = any(sum("." in tag for tag in subnet.tags) == 1 for subnet in subnets)
             usual = balancer.name == f"api.{self.name}"
-            if subnets and (usual or (parts and alone)):
+            if subnets and (usual or (described and alone)):
                 yield self._claim(balancer, self.via)
                 yield from (Inherit(part.ref, (balancer.ref,), f"named for {balancer.label}") for part in parts)
             elif usual:
                 yield self._doubt(balancer, "it is on no subnet of the cluster's")
             elif subnets and parts and not balancer.name.startswith("api."):
-                yield self._doubt(balancer, "its subnet serves other kops clusters too")
+                yield self._doubt(balancer, "its subnet serves other kops clusters too" if described else _ONLY_GROUP)
 
     def _addresses(self) -> Iterator[Finding]:
         of_node = re.compile(rf"fip-.+-\d+-{re.escape(dashed(self.name))}")

@@ -11,10 +11,10 @@ from ..core.cluster import Cluster
 from ..core.findings import Claim, Doubt, Finding, Keep, NodeDisk, Sight, Supplied
 from ..core.inventory import Inventory
 from ..core.model import Resource, Tie
-from ..magnum.drivers import UUID, Driver, driver_of
-from ..magnum.reach import KEPT_PREFIX, KIND, controller_names, stack_members, stacks_of
 from .barbican import MAGNUM_SECRETS
 from .capo_names import described_cluster
+from .magnum_drivers import UUID, Driver, driver_of
+from .magnum_reach import KEPT_PREFIX, KIND, controller_names, stack_members, stacks_of
 
 MAKER = "magnum"
 

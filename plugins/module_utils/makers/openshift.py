@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 from ..core.cluster import Cluster
 from ..core.findings import Claim, Doubt, Finding, Keep, NodeDisk, Sight, Supplied
@@ -34,7 +35,8 @@ def read(sight: Sight) -> Iterator[Finding]:
                 if (match := _BROUGHT.fullmatch(tag)) and match[1] not in own:
                     brought[match[1]].append((resource, tag))
     named = [cluster.id for cluster in (*sight.known.values(), sight.request.wanted) if stem_of_id(cluster.id)]
-    clusters = {infra_id: install(infra_id, sight) for infra_id in (*marked, *brought, *named)}
+    witnesses = {infra_id: witness(marked[infra_id]) for infra_id in (*marked, *brought, *named)}
+    clusters = {infra_id: replace(install(infra_id, sight), via=via) for infra_id, via in witnesses.items()}
     for infra_id, cluster in clusters.items():
         yield cluster
         for resource in marked[infra_id]:
@@ -44,7 +46,6 @@ def read(sight: Sight) -> Iterator[Finding]:
             lets_go = tuple(group.ref for group in groups if infra_id in _infra_ids(group))
             yield Supplied(resource.ref, f"marked {tag}", cluster=cluster, drop_tags=(tag,), lets_go=lets_go)
             yield Keep(resource.ref, f"marked {tag}: the user brought it to an OpenShift cluster")
-    witnesses = {infra_id: witness(marked[infra_id]) for infra_id in clusters}
     yield from _server_groups(sight, clusters, witnesses)
     yield from _storage(sight, clusters, witnesses)
 

@@ -85,8 +85,8 @@ def _root_disk(server: Resource, volumes: list[Resource]) -> Resource | None:
 
 
 def _made_by_nova(volume: Resource, server: Resource) -> bool:
-    """Nova makes a server's extra disks as it boots, and gives them no name."""
+    """Nova makes a server's extra disks as it boots, and gives them no name but, to a blank one, the server's id."""
     made, booted = moment(volume.created_at), moment(server.created_at)
     launched = moment(server.facts.get("OS-SRV-USG:launched_at") or "")
     during_boot = made is not None and booted is not None and booted <= made <= (launched or made)
-    return during_boot and not volume.name and not volume.description
+    return during_boot and volume.name in ("", f"{server.id}-blank-vol") and not volume.description

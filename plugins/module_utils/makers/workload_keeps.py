@@ -24,3 +24,6 @@ def workload_keeps(sight: Sight) -> Iterator[Finding]:
         for handle in record.facts.get("keeps", ()):
             for ref in by_handle.get(handle, ()):
                 yield Keep(ref, record.facts["reason"], remember=True)
+                if not sight.inventory[ref].markable:
+                    label = sight.inventory.label(ref)
+                    yield Caveat(f"The {label} cannot hold a retain mark: in later runs, name it in retain_ids.")

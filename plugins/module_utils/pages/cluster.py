@@ -50,6 +50,8 @@ def _verdict(report: Document) -> tuple[str, str, str]:
         return "bad", "preview, would be incomplete", "Nothing was changed. A run would leave what is named below."
     if not report["complete"]:
         return "bad", "incomplete", "All that could safely go is gone. The rest is named below."
+    if not report["providers"]:
+        return "preview", "not looked at", "The status record says that nothing was ever made, and no login worked."
     if not report["resources"]:
         return "good", "nothing found", "No resource carries this cluster's marks."
     return "good", "complete", "All that had to go was listed again, and is gone."

@@ -106,9 +106,18 @@ def test_two_creates_that_reach_for_one_pool_address_at_once_get_one_each(projec
         clusters = list(threads.map(lambda name: create(**options, cluster_name=name).built, ["oak", "elm"]))
 
     first, second = proxy.requests("neutron", "PUT", "/floatingips/")[:2]
-    assert race.hits == 2 and first.path == second.path
+    assert race.hits == 2 and first.path.partition("/tags")[0] == second.path.partition("/tags")[0]
     addresses = project.snapshot("floating_ip")
     assert addresses.keys() == pool and all(address["tags"] == ["spare"] for address in addresses.values())
     assert {(a["floating_ip_address"], a["fixed_ip_address"]) for a in addresses.values()} == {
         (built.api_address, built.api_internal_address) for built in clusters
     }
+
+
+def test_an_address_that_was_made_for_the_cluster_is_the_users_once_they_give_it(project, on_own_network):
+    address = create(**on_own_network).built.api_address
+
+    assert [create(**on_own_network, api_floating_ip=address).changed for _ in range(2)] == [True, False]
+    delete()
+
+    assert [each["floating_ip_address"] for each in project.snapshot("floating_ip").values()] == [address]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import pytest
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import Refusal
-from tests.integration.create.clusters import attempt
+from tests.integration.create.clusters import PRIVATE, attempt
 
 
 @pytest.mark.parametrize(
@@ -71,3 +71,12 @@ def test_a_cloud_without_octavia_says_how_to_do_without(project, proxy):
     proxy.drop_service("octavia")
     with pytest.raises(Refusal, match="master_lb_enabled=false"):
         attempt()
+
+
+def test_a_retained_root_disk_is_not_booted_by_a_new_node(project, build):
+    own = {"cluster-owner": "prod", "cluster-role": "node-disk", "retain": "true"}
+    build.volume("prod-control-plane-0-root", description="cluster-role=node.control-plane.0", metadata=own)
+
+    with pytest.raises(Refusal, match=r"root disk of an earlier node.* is marked retain"):
+        attempt(**PRIVATE, root_volume_size=1)
+    assert project.writes() == []

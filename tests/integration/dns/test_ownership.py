@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from types import SimpleNamespace
+
 import pytest
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.connections import connected
@@ -257,3 +259,47 @@ def test_an_api_name_at_the_users_own_address_goes_when_that_serves_the_cluster(
 
     assert clouddns.records(zone) == {}
     assert port in project.snapshot("port")
+
+
+def test_an_owned_zone_of_a_wider_name_is_not_the_clusters_domain(clouddns):
+    wide = clouddns.zone("example.test", "cluster-owner=elm")
+    clouddns.add(wide, "api.example.test", "A", "192.0.2.1")
+
+    delete(clouddns, "elm")
+
+    assert clouddns.records(wide).keys() == {"api.example.test A"}
+
+
+def test_our_record_stays_once_it_points_at_an_address_that_is_out_of_sight(clouddns, zone):
+    publish(clouddns, PROD, api_addresses=["192.0.2.1"])
+    clouddns.add(zone, f"api.{PROD}", "A", "198.51.100.99")
+
+    assert outcomes(delete(clouddns, PROD))[f"api.{PROD}"] == "unproven"
+    assert f"api.{PROD} A" in clouddns.records(zone)
+
+
+def test_a_second_run_passes_once_the_clusters_own_zone_has_gone(clouddns):
+    other, own = clouddns.zone("other.test"), clouddns.zone("elm.example.test", "cluster-owner=elm")
+    clouddns.add(own, "api.elm.example.test", "A", "192.0.2.1")
+
+    first, second = (delete(clouddns, "elm", cluster_domain="elm.example.test") for _ in range(2))
+
+    assert (first.changed, second.changed, second.complete, clouddns.zones()) == (True, False, True, {other})
+    assert "is in no zone" in " ".join(second.warnings)
+
+
+def test_publishing_leaves_a_record_that_is_marked_to_stay(clouddns, zone):
+    publish(clouddns, PROD, api_addresses=["192.0.2.1", "2001:db8::1"])
+    mark = f"_cluster-owner-aaaa.api.{PROD}"
+    clouddns.add(zone, mark, "TXT", *clouddns.records(zone)[f"{mark} TXT"], '"retain"')
+
+    assert "marked to stay" in " ".join(publish(clouddns, PROD, api_addresses=["192.0.2.1"]).warnings)
+    assert f"api.{PROD} AAAA" in clouddns.records(zone)
+
+
+def test_a_dotted_name_alone_needs_no_dns_provider():
+    nowhere = SimpleNamespace(variables={"cluster_providers": "vsphere"})
+
+    assert "got no records" in " ".join(publish(nowhere, PROD, api_addresses=["192.0.2.1"]).warnings)
+    with pytest.raises(Refusal, match="No provider is named"):
+        publish(nowhere, "elm", cluster_domain=PROD, api_addresses=["192.0.2.1"])

@@ -9,6 +9,7 @@ import pytest
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import Refusal
 from tests.integration.fleet.product import EXPIRED, UNEXPIRED, by_key, capo, find, network, ours
+from tests.lab.clusters import magnum
 from tests.lab.clusters.build import Build
 from tests.lab.clusters.made import together
 from tests.lab.clusters.workloads import csi_volume, service
@@ -40,11 +41,12 @@ def test_twenty_clusters_of_mixed_makers_take_as_many_requests_as_two(project, b
     together(
         *(partial(ours, build, f"own{n}") for n in (1, 2, 3)),
         *(partial(capo, build, f"team{n}", "prod") for n in (1, 2, 3)),
-        *(partial(openshift_network, build, f"shift{n}-x7k2p") for n in range(4)),
+        *(partial(openshift_network, build, f"shift{n}-x7k2p") for n in range(2)),
         *(partial(kops_port, build, f"k{n}.example.test") for n in range(4)),
         *(partial(csi_volume, build, f"lost{n}") for n in (0, 1)),
         *(partial(build.floating_ip, description=address(f"lost{n}")) for n in (2, 3)),
     )
+    in_magnum = [magnum.record(build, f"mag{n}", labels={"lab_stack_id": f"kube-abcd{n}"}) for n in range(2)]
     # What must not become a cluster.
     network(build, "shared", "prod", "retain"), build.volume("own1-backup"), csi_volume(build, "kubernetes")
     build.floating_ip(tags=["cluster-released=gone"])
@@ -55,10 +57,12 @@ def test_twenty_clusters_of_mixed_makers_take_as_many_requests_as_two(project, b
     assert twenty == {
         **{f"own{n}": "clusterops" for n in range(4)},
         **{f"team{n}/prod": "capo" for n in range(4)},
-        **{f"shift{n}@shift{n}-x7k2p": "openshift" for n in range(4)},
-        **{f"k{n}.example.test": "kops" for n in range(4)},
+        **{f"shift{n}@shift{n}-x7k2p": "openshift" for n in range(2)},
+        **{f"mag{n}@{uuid}": "magnum" for n, uuid in enumerate(in_magnum)},
+        **{f"@kops/k{n}.example.test": "kops" for n in range(4)},
         **{f"lost{n}": "unknown" for n in range(4)},
     }
+    assert find()[f"mag0@{in_magnum[0]}"]["state"] == "active"
     assert requests_for_twenty == requests_for_two != Counter()
     assert [stray["kind"] for stray in json.loads((tmp_path / "fleet.json").read_text())["unattributed"]] == ["volume"]
 

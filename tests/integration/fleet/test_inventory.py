@@ -90,8 +90,11 @@ def test_a_cached_inventory_asks_nothing_and_cannot_cost_a_renewed_cluster(proje
 def test_the_manuals_play_deletes_the_remnants_and_a_name_is_never_a_template(project, build, playbook, source):
     kept = ours(build, "kept", "retain")
     capo(build, "team", "prod"), network(build, "odd", "cluster-owner={{1+1}}")
+    # A remnant's host must not take a live cluster of the same name.
+    live = build.server("shop-master-0", metadata={"openshiftClusterID": "shop-x7k2p"})
+    build.floating_ip(description="Floating IP for Kubernetes external service default/web from cluster shop")
     play = source.with_name("play.yml")
     play.write_text(block("fleet.md", "hosts: state_remnant"))
 
     assert playbook(play, env=project.env, args=["--inventory", source]).rc == 0
-    assert set(project.snapshot()) == {kept}
+    assert set(project.snapshot()) == {kept, live}

@@ -114,3 +114,11 @@ def test_a_variable_that_would_not_restrain_the_reaper_is_refused(project, build
 
     assert run.rc != 0 and "Nothing was changed" in run.text
     assert set(project.snapshot()) == {made}
+
+
+def test_an_inventorys_host_is_not_reaped_with_a_provider_left_out(project, build, monkeypatch):
+    ours(build, "old", EXPIRED)
+    monkeypatch.setenv("VMWARE_HOST", "127.0.0.1")
+
+    with pytest.raises(Refusal, match="credentials for vsphere"):
+        reap(cluster_keys="old", cluster_providers="openstack")

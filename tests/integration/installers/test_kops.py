@@ -1,5 +1,9 @@
 """Clusters of kops, on OpenStack."""
 
+import pytest
+
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import Refusal
+from tests.integration.create.clusters import PRIVATE, create
 from tests.integration.teardown.runs import delete, preview
 from tests.lab.clusters.kops import FINGERPRINT, kops
 from tests.lab.clusters.made import together
@@ -62,6 +66,19 @@ def test_names_that_read_the_same_with_dashes_prove_nothing(project, build):
     assert project.snapshot() == before.without(ours.ids - doubtful)
 
 
+def test_our_own_cluster_of_the_very_same_name_is_another_cluster(project, build):
+    create(cluster_name="example.com", **PRIVATE)
+    theirs = names_alone(build, "example.com")
+    before = project.snapshot()
+
+    with pytest.raises(Refusal, match="fits 2 clusters"):
+        delete("example.com")
+    assert preview("example.com", cluster_maker="clusterops").having("deleted").isdisjoint(theirs.ids)
+    assert delete("example.com", cluster_maker="kops").complete
+
+    assert project.snapshot() == before.without(theirs.ids)
+
+
 def test_a_name_with_no_mark_beside_it_is_unproven(build):
     group = build.security_group("nodes.example.com")
 
@@ -80,3 +97,12 @@ def test_what_only_a_name_shows_is_stamped_or_gone_before_the_marks_are(project,
     deleted = [sent.path.rpartition("/")[2] for sent in proxy.requests(method="DELETE")]
     assert deleted.index(made.server_group) < deleted.index(made.port)
     assert deleted.index(made.keypair) < deleted.index(made.network)
+
+
+def test_a_load_balancer_with_only_a_group_of_its_own_name_is_unproven(project, build):
+    made = names_alone(build, "example.com")
+    web = build.load_balancer("web", made.subnet, port=None)
+    groups = {"security_groups": [build.security_group("web")]}
+    project.rest.put("neutron", f"/v2.0/ports/{web.vip_port}", {"port": groups})
+
+    assert preview("example.com").outcomes[web.load_balancer] == "unproven"

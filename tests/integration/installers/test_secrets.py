@@ -84,3 +84,10 @@ def test_the_credential_in_use_stays_while_a_kind_cannot_be_listed(project, buil
 
     assert delete().outcomes == {credential: "blocked"}
     assert project.writes() == []
+
+
+def test_a_certificate_stays_while_the_load_balancer_that_may_use_it_cannot_be_listed(build, proxy):
+    secret = extras.secret(build, "kube_ingress_prod_default_shop_tls")
+    proxy.on("octavia").answer(403)
+
+    assert delete().outcomes == {secret: "blocked"}

@@ -88,3 +88,13 @@ def test_check_mode_cannot_write(management):
         provider.management.delete(api_types.CLUSTER, management.namespace, "hub", {})
 
     assert management.untouched(management.itself)
+
+
+def test_an_exec_plugin_that_waits_for_a_person_is_given_up(management, tmp_path):
+    config = json.loads(Path(management.api.kubeconfig()).read_text())
+    plugin = {"apiVersion": "client.authentication.k8s.io/v1", "command": "sleep", "args": ["5"]}
+    config["users"][0]["user"] = {"exec": plugin}
+    (tmp_path / "kubeconfig").write_text(json.dumps(config))
+
+    with pytest.raises(AccessFault, match=r"exec plugin .* did not answer"):
+        rights({"management_kubeconfig": str(tmp_path / "kubeconfig"), "teardown_timeout": 1})

@@ -232,3 +232,16 @@ def test_a_workload_cluster_that_cannot_be_read_holds_back_what_it_could_keep(pr
     assert "keep marks were not read" in " ".join(harmless.warnings)
     assert (outcome(risky, volume), [gap.kind for gap in risky.not_checked]) == ("blocked", ["workload_volume"])
     assert volume in project.snapshot("volume")
+
+
+def test_records_go_before_the_cluster_and_so_before_its_address_is_released(management, build, team, options, google):
+    cluster = management.cluster(team, "elm")
+    address = build.address(build.floating_ip(tags=[f"cluster-owner={team}:elm"]))
+    zone = google.project.add_zone("example", "example.org.")
+    for name, value in (("api.elm", address), ("api.internal.elm", "10.0.0.5")):
+        zone.put({"name": f"{name}.example.org.", "type": "A", "ttl": 60, "rrdatas": [value]})
+
+    report = tear_down(options | google.variables, cluster_domain="elm.example.org", floating_ip_mode="disassociate")
+
+    assert report.complete and not management.exists(cluster)
+    assert [name for name, type in zone.rrsets if type == "A"] == []

@@ -205,3 +205,14 @@ def test_a_login_confined_to_two_namespaces_is_enough(management, team):
 
     assert tear_down(options, cluster_namespace=team).complete
     assert not any(map(management.exists, things))
+
+
+def test_an_addon_that_runs_on_its_own_cluster_and_another_stays_when_the_host_is_unknown(management, team):
+    management.cluster(team, "elm"), management.cluster(team, "oak")
+    selector = {"matchExpressions": [{"key": CLUSTER_LABEL, "operator": "Exists"}]}
+    spec = {"clusterSelector": selector, "chartName": "cluster-autoscaler", "namespace": team}
+    proxy = management.make("HelmChartProxy", team, "cluster-autoscaler-elm", spec=spec)
+
+    report = remove_addons({"management_kubeconfig": management.api.kubeconfig()}, cluster_namespace=team)
+
+    assert outcome(report, proxy) == "unproven" and management.untouched(proxy)

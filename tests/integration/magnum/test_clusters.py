@@ -10,7 +10,16 @@ from cryptography.hazmat.primitives.serialization import load_pem_private_key
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import Refusal
 from ansible_collections.clusterops.teardown.plugins.module_utils.magnum import waiting
-from tests.integration.magnum.product import cluster, cluster_info, nodegroup, once, outcomes, pretend_version, remove
+from tests.integration.magnum.product import (
+    cluster,
+    cluster_info,
+    create,
+    nodegroup,
+    once,
+    outcomes,
+    pretend_version,
+    remove,
+)
 from tests.lab.clusters import magnum
 from tests.lab.clusters.made import together
 
@@ -72,13 +81,35 @@ def test_named_nodes_go_but_no_typo_or_retain_mark_costs_one(project, build):
 
     with pytest.raises(Refusal, match="names typo, which is no server"):
         cluster(node_count=1, nodes_to_remove=["typo"])
-    for named in ([], [kept]):
+    for named in ([], [kept], [build.server("of-another-group")]):
         with pytest.raises(Refusal, match=f"could delete server .*{kept}"):
             cluster(node_count=1, nodes_to_remove=named)
     once(project, cluster, node_count=1, nodes_to_remove=["kube-abcde-default-worker-a"])
 
     assert first not in project.snapshot("server") and kept in project.snapshot("server")
     assert counts(project)["default-worker"] == 1
+
+
+def test_marks_stop_a_shrink_or_an_upgrade_that_could_take_what_they_keep(project, build):
+    made = magnum.magnum(build, "prod", api_load_balancer=False, api_floating_ip=False, router=False)
+    magnum.template(build, "new")
+    marks = f"/v2.1/servers/{made.cp_0}/metadata"
+
+    project.rest.post("nova", marks, {"metadata": {"retain": "true"}})
+    with pytest.raises(Refusal, match=f"could delete server .*{made.cp_0}"):
+        cluster(magnum_template="new")
+    project.rest.post("nova", marks, {"metadata": {"cluster-protected": "true"}})
+    with pytest.raises(Refusal, match="is protected"):
+        cluster(node_count=0)
+    assert project.writes() == []
+
+
+def test_the_backend_leaves_a_size_that_was_not_given(build):
+    magnum.record(build, "prod", node_count=5)
+
+    planned = create(check=True, cluster_backend="magnum", node_groups=[{"name": "gpu", "count": 2}])
+
+    assert [change.kind for change in planned.changes] == ["magnum_nodegroup"]
 
 
 def test_an_upgrade_moves_to_the_template_and_its_label_is_no_drift(project, build):

@@ -220,3 +220,10 @@ def test_certificates_that_outlived_their_record_are_unproven_until_claimed(proj
     assert outcomes(teardown())[container] == "unproven"
     assert teardown(claim_ids=[container]).complete
     assert project.snapshot("secret", "secret_container").names() == []
+
+
+def test_an_address_that_another_cluster_has_taken_over_keeps_its_owner(project, build):
+    address = service_address(build, lab.record(build, "prod"), tags=["cluster-owner=team:oak"])
+
+    assert outcomes(teardown())[address] == "unproven"
+    assert project.snapshot("floating_ip")[address]["tags"] == ["cluster-owner=team:oak"]

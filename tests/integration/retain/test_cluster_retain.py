@@ -190,3 +190,13 @@ def test_the_module_previews_marks_by_address_and_is_idempotent(project, build, 
     assert run.rc == 0 and run.changed == 2 and len(project.writes()) == 1
     assert run.text.count(f"+floating ip {address} ({made}): retain-until={SOON}") == 2
     assert marks_on(project, [made], "floating_ip") == [{OWNER, f"retain-until={SOON}"}]
+
+
+def test_an_empty_id_does_not_widen_the_choice_to_a_whole_kind(project, build, playbook):
+    build.security_group("nodes", tags=[OWNER, "retain"])
+    options = {"cluster_name": "prod", "kind": "security_group", "id": "", "state": "absent"}
+
+    run = playbook.tasks([{"clusterops.teardown.cluster_retain": options}], env=project.env)
+
+    assert "id is empty" in run.text
+    assert project.writes() == []

@@ -209,3 +209,32 @@ def test_a_keypair_and_a_server_group_are_retained_by_id(project, build):
 
     assert delete(retain_ids=[group, key]).complete
     assert project.snapshot().keys() == {group, key}
+
+
+def test_a_port_that_nova_made_keeps_its_server_once_it_is_named_and_marked(project, build):
+    site = build.network("shared", router=False, dhcp=False)
+    server = build.server("node", network=site.network, metadata={"cluster-owner": "prod"})
+    (port,) = project.snapshot("port")
+
+    for fields in ({"name": "keep-me", "description": "retain: yes"}, {"name": ""}):
+        project.rest.put("neutron", f"/v2.0/ports/{port}", {"port": fields})
+        assert preview().outcomes[server] == "retained"
+
+
+def test_protection_on_a_node_that_is_only_in_doubt_refuses_the_run(project, build):
+    prod = small(build, security_groups=True, control_planes=0)
+    port = build.port(prod.network, "prod-cp-0-0", description="ours", security_groups=[prod.controlplane_group])
+    build.server("prod-cp-0", [port], metadata={"cluster-protected": "true"})
+
+    with pytest.raises(Refusal, match="is protected"):
+        preview()
+
+
+def test_a_retained_router_keeps_its_route_to_the_outside(project, build):
+    router = build.router("edge", tags=["cluster-owner=prod", "retain"])
+    (outside,) = project.snapshot("router")[router]["external_gateway_info"]["external_fixed_ips"]
+    next_hop = outside["ip_address"].rsplit(".", 2)[0] + ".0.1"
+    routes = [{"destination": "172.16.0.0/16", "nexthop": next_hop}]
+    project.rest.put("neutron", f"/v2.0/routers/{router}/add_extraroutes", {"router": {"routes": routes}})
+
+    assert set(preview().outcomes.values()) == {"retained"}

@@ -190,3 +190,15 @@ def test_bad_input_is_refused_before_anything_is_made(vcenter, create, options, 
     with pytest.raises(Refusal, match=said):
         create(**options)
     assert vcenter.front.writes() == []
+
+
+def test_a_templates_retain_attribute_comes_off_a_node_that_a_later_run_finishes(vcenter, product, create, template):
+    vcenter.set_attribute(template, "retain", "true")
+    vcenter.front.on("PowerOnVM_Task", no_permission("Any.Privilege"))
+    assert create(node_count=0).failures
+    vcenter.front.heal()
+    vcenter.set_attribute(vcenter.vms()["elm-control-plane-0"], "retain", "true")  # the simulator's clone copies none
+
+    assert not create(node_count=0).failures
+
+    assert product.delete("elm").complete and set(vcenter.vms()) == {"ubuntu"}

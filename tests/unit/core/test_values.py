@@ -49,7 +49,14 @@ def test_a_retain_mark_reads_as_meant(tag, stays):
 
 @pytest.mark.parametrize(
     ("description", "stays"),
-    [("retain", True), ("cluster-owner=prod retain", True), ("db, retain=true", True), ("do not retain", False)],
+    [
+        ("retain", True),
+        ("cluster-owner=prod retain", True),
+        ("db, retain=true", True),
+        ("do not retain", False),
+        ("retain: yes", True),
+        ("Retain = no", False),
+    ],
 )
 def test_in_a_description_a_bare_retain_counts_only_outside_prose(description, stays):
     assert bool(retaining_mark(resource(description=description), TODAY)) == stays
@@ -116,6 +123,8 @@ def test_any_identity_survives_being_written_as_a_mark(name, namespace, cluster_
     for written in (key, key.replace("/", ":")):
         read = Cluster.from_key(marks.in_description(f"text {marks.OWNER}={written} more")[0].value)
         assert (read.name, read.namespace, read.id) == (name, namespace, cluster_id)
+    of_kops = Cluster(name, maker="kops", origin="kops")
+    assert Cluster.from_key(of_kops.key) == Cluster.from_key(of_kops.key.replace("/", ":")) == of_kops
 
 
 @seeded

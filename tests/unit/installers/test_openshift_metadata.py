@@ -3,6 +3,8 @@
 import json
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import Refusal
 from ansible_collections.clusterops.teardown.plugins.module_utils.makers.openshift_install import (
@@ -12,6 +14,7 @@ from ansible_collections.clusterops.teardown.plugins.module_utils.makers.openshi
 
 PASSWORD = "hush-4711"
 TEXT = json.dumps({"clusterName": "prod", "infraID": "prod-x7k2q", "vsphere": {"password": PASSWORD}}, indent=2)
+SPLICES = [b"[" * 5000, b"9" * 5000, b"null", b'"', b"\\ud800", b"\\u0000", b"\xff\xfe", b"{}"]
 
 
 @pytest.fixture
@@ -24,8 +27,8 @@ def path(tmp_path):
 def test_it_reads_the_same_however_it_was_saved(path, encoding, line_end):
     path.write_bytes(TEXT.replace("\n", line_end).encode(encoding))
 
-    for given in (path, path.parent):
-        options = with_metadata({"cluster_metadata": str(given)})
+    for named in (path, path.parent):
+        options = with_metadata({"cluster_metadata": str(named)})
 
         assert (options["cluster_name"], options["cluster_id"]) == ("prod", "prod-x7k2q")
         assert PASSWORD not in repr(options)
@@ -50,6 +53,20 @@ def test_a_broken_or_contradicted_file_is_refused_without_quoting_it(path, text,
         with_metadata({"cluster_metadata": str(path), **options})
 
     assert "hush" not in str(refusal.value)
+
+
+@settings(derandomize=True, database=None, deadline=None, max_examples=300)
+@given(st.integers(0, len(TEXT)), st.integers(0, 30), st.binary(max_size=3) | st.sampled_from(SPLICES))
+def test_a_file_with_any_bytes_spliced_in_is_read_as_written_or_refused(tmp_path_factory, start, length, spliced):
+    path, data = tmp_path_factory.getbasetemp() / "spliced.json", TEXT.encode()
+    path.write_bytes(data[:start] + spliced + data[start + length :])
+
+    try:
+        options = with_metadata({"cluster_metadata": str(path)})
+    except Refusal as refusal:
+        assert "cluster_metadata" in str(refusal) and "hush" not in str(refusal)
+    else:
+        assert options["cluster_id"] == json.loads(path.read_bytes())["infraID"].strip()
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@ import pytest
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import Refusal
 from ansible_collections.clusterops.teardown.plugins.module_utils.magnum.changes import given, shown
-from ansible_collections.clusterops.teardown.plugins.module_utils.magnum.drivers import Driver, driver_of
+from ansible_collections.clusterops.teardown.plugins.module_utils.makers.magnum_drivers import Driver, driver_of
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from ...capi import names
 from ...capi.fields import dig
@@ -14,23 +14,34 @@ from ...core.plan import Action, Plan, StepKey
 from ...core.retention import Retention
 from ...core.survey import Survey
 from ...core.text import printable, some
+from ...dns.entries import RECORD
+from ...vsphere.names import VM
 from .clusters import standstill
 
 
-def controller_links(survey: Survey, retention: Retention, addons_may_linger: bool) -> Iterator[Link]:
+def controller_links(
+    survey: Survey, retention: Retention, skipped: Collection[str], addons_may_linger: bool
+) -> Iterator[Link]:
     inventory, owned = survey.inventory, survey.belongings.owned
+    unlisted = {*skipped, *(gap.kind for gap in survey.gaps)}
     for footprint in footprints(inventory):
         cluster = footprint.cluster.ref
         if cluster not in owned:
-            yield from (Link(cluster, Tie.KEEPS, ref) for ref in footprint.supplied if ref in owned)
+            # One that may be this cluster's stays, so its controllers would rebuild whatever went.
+            in_doubt = cluster in survey.belongings.shared or cluster in survey.belongings.doubted
+            needed = owned if in_doubt else footprint.supplied
+            yield from (Link(cluster, Tie.KEEPS, ref) for ref in needed if ref in owned)
             continue
         yield from (Link(cluster, Tie.TAKES, part.ref) for part in footprint.parts)
-        # A kind that could not be listed may carry a retain mark.
-        unlisted = {gap.kind for gap in survey.gaps}
-        yield from (Link(cluster, Tie.TAKES, ref) for ref in footprint.made if ref.kind in unlisted)
+        # A kind that was not listed may carry a retain mark.
+        machines = (Ref(VM, part.facts["name"]) for part in footprint.parts if part.facts["kind"] == "VSphereVM")
+        yield from (Link(cluster, Tie.TAKES, ref) for ref in (*footprint.made, *machines) if ref.kind in unlisted)
         # While it lives, its nodes rebuild Service load balancers and records too, so it governs everything.
         for ref in survey.belongings.certain:
-            if inventory[ref].provider != names.PROVIDER and not inventory[ref].incidental:
+            if ref.kind == RECORD and ref in owned:
+                # The controllers give addresses back to the pool without a thought for what points at them.
+                yield from (Link(cluster, Tie.KEEPS, ref), Link(ref, Tie.PRECEDES, cluster))
+            elif inventory[ref].provider != names.PROVIDER and not inventory[ref].incidental:
                 yield Link(cluster, Tie.GOVERNS, ref)
             elif ref.kind in names.ADDON_KINDS and ref in owned and not retention.wish(inventory[ref]):
                 yield Link(cluster, Tie.KEEPS, ref)
@@ -56,6 +67,26 @@ def refuse_untouchable(footprint: Footprint, survey: Survey) -> None:
         raise Refusal(
             f"Cluster {cluster.name} runs on {cloud}, which takes no part, so what is marked to stay there is unseen.",
             f"Give {cloud}'s credentials, and name it in cluster_providers if you set that.",
+        )
+
+
+def refuse_blind(footprint: Footprint, inventory: Inventory, skipped: Collection[str]) -> None:
+    """The controllers would delete resources whose marks this run has not seen."""
+    cluster = footprint.cluster
+    cloud = names.CLOUDS.get(dig(cluster.facts, "spec.infrastructureRef.kind"))
+    needed = {names.PART, "floating_ip"} if cloud == "openstack" else {names.PART}
+    if cloud and (blind := sorted(needed.intersection(skipped))):
+        raise Refusal(
+            f"skip_kinds names {', '.join(blind)}, so what the controllers of Cluster {cluster.name} would delete "
+            "is unseen.",
+            "Take that out of skip_kinds.",
+        )
+    recorded = [*footprint.made, *footprint.supplied]
+    has_built = recorded or any(dig(part.facts, "spec.biosUUID") for part in footprint.parts)
+    if cloud and has_built and not cluster.facts["deleted_at"] and not any(ref in inventory for ref in recorded):
+        raise Refusal(
+            f"Nothing that Cluster {cluster.name} records is in this {cloud}: it may be in another project or vCenter.",
+            "Give the credentials for that. If all of it is gone, kubectl delete the Cluster and run again.",
         )
 
 

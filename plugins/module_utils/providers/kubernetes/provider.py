@@ -98,7 +98,7 @@ class Kubernetes(Provider):
 
     def relate(self, survey: Survey) -> Iterable[Link]:
         retention = Retention(survey.ownership.evidence, self.context.request)
-        return governance.controller_links(survey, retention, self.patience.may_remove)
+        return governance.controller_links(survey, retention, self.context.request.skip_kinds, self.patience.may_remove)
 
     def vet(self, survey: Survey, plan: Plan) -> None:
         first, self._first_plan = self._first_plan, False
@@ -114,6 +114,7 @@ class Kubernetes(Provider):
                 raise Refusal("workload_kubeconfig leads to the management cluster itself.", fix)
             governance.refuse_untouchable(footprint, survey)
             if governance.is_deleted(cluster.ref, plan):
+                governance.refuse_blind(footprint, survey.inventory, self.context.request.skip_kinds)
                 governance.refuse_losses(footprint, survey, plan, under_way=bool(cluster.facts["deleted_at"]))
                 verdicts = [(pin, plan.verdicts.get(by_address[pin.address])) for pin in footprint.pins]
                 pins = [(pin, not verdict or verdict.outcome is not Outcome.DELETED) for pin, verdict in verdicts]

@@ -6,8 +6,12 @@ import copy
 import json
 import ssl
 import sys
+import threading
 import warnings
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future
+from concurrent.futures import TimeoutError as Unfinished
+from functools import partial
 from typing import Any
 from urllib.parse import urlencode
 
@@ -48,12 +52,16 @@ class Transport:
 
         role, configuration = self.settings.role, Configuration()
         try:
-            KubeConfigLoader(
+            loader = KubeConfigLoader(
                 copy.deepcopy(dict(self.settings.config)),
                 config_base_path=self.settings.folder,
                 get_google_credentials=_no_google_credentials,
-            ).load_and_set(configuration)
+            )
+            _within(self.context.deadline.first_contact(), partial(loader.load_and_set, configuration))
             _check_certificates(configuration)
+        except Unfinished:
+            fix = "If it waits for a browser or a code, log in with kubectl first."
+            raise misconfigured(f"The exec plugin of the {role} cluster's kubeconfig did not answer.", fix) from None
         except Exception as error:
             missing = str(error) if str(error).startswith("File does not exist") else type(error).__name__
             fix = "Check its certificates, key and token file. Google's old auth-provider needs an exec plugin instead."
@@ -111,6 +119,20 @@ class Transport:
             if "CERTIFICATE_VERIFY_FAILED" in text or "doesn't match" in text:
                 raise Untrusted(f"the certificate of {self.settings.url} is not trusted") from None
             raise Retryable(f"{self.settings.url} did not answer ({type(error).__name__})") from None
+
+
+def _within(deadline: Deadline, action: Callable[[], object]) -> None:
+    """The client gives an exec plugin no time limit. A pool's thread would hold up the process's end."""
+    result: Future[object] = Future()
+
+    def run() -> None:
+        try:
+            result.set_result(action())
+        except Exception as error:
+            result.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    result.result(deadline.remaining)
 
 
 def _no_google_credentials() -> None:

@@ -124,8 +124,11 @@ class Volumes(KeepMarks):
         for record in client.listing(api_types.PERSISTENT_VOLUME):
             if dig(record, "spec.persistentVolumeReclaimPolicy") == "Retain":
                 paths = ("spec.csi.volumeHandle", "spec.csi.volumeAttributes.shareID", "spec.cinder.volumeID")
-                yield self.keeping(record, (dig(record, path) for path in paths), "has the reclaim policy Retain")
+                handles = [dig(record, path) for path in paths]
+                if dig(record, "spec.vsphereVolume"):  # it holds no volume id, but CNS knows it by name
+                    handles.append(record["metadata"]["name"])
+                yield self.keeping(record, handles, "has the reclaim policy Retain")
         for record in client.listing(api_types.SNAPSHOT_CONTENT):
             if dig(record, "spec.deletionPolicy") == "Retain":
-                handles = (dig(record, "status.snapshotHandle"), dig(record, "spec.source.snapshotHandle"))
+                handles = [dig(record, "status.snapshotHandle"), dig(record, "spec.source.snapshotHandle")]
                 yield self.keeping(record, handles, "has the deletion policy Retain")

@@ -24,13 +24,18 @@ _UNADDRESSABLE = (".", "..")
 class Containers(OccasionalKind):
     name = "container"
     service, path = "swift", ""
+    # What a container's name must hold to be read. The first look decides, so that a run sees what its preview saw.
+    _name_part: str | None = None
 
     def expected(self, survey: Survey) -> bool:
         return survey.cluster is not None and survey.cluster.maker == "openshift"
 
     def follow(self, survey: Survey) -> Iterable[Resource]:
-        """Marks cost a request for each container, which a cluster that is plainly another maker's is spared."""
-        return super().follow(survey) if self.expected(survey) or not survey.belongings.owned else ()
+        """Marks cost a request for each container, so a cluster that is plainly another maker's reads only a few."""
+        if self._name_part is None and survey.cluster:
+            plainly_another = survey.belongings.owned and not self.expected(survey)
+            self._name_part = survey.cluster.name if plainly_another else ""
+        return super().follow(survey)
 
     def _names(self, path: str) -> Iterator[Sequence[str]]:
         """Page by page, the containers of the account or the objects of a container."""
@@ -49,7 +54,8 @@ class Containers(OccasionalKind):
             marker = names[-1]
 
     def records(self, **filters: Any) -> Iterator[Record]:
-        return ({"id": name} for page in self._names("") for name in page if name not in _UNADDRESSABLE)
+        names = (name for page in self._names("") for name in page if name not in _UNADDRESSABLE)
+        return ({"id": name} for name in names if (self._name_part or "") in name)
 
     def resources(self, records: Iterable[Record]) -> Iterator[Resource]:
         return self.each(lambda record: filter(None, [self.resource(record)]), [*records])

@@ -9,7 +9,7 @@ from ...core.errors import Gone
 from ...core.model import Link, Ref, Resource, Tie
 from ...core.survey import Survey
 from .client import Record, segment
-from .load_balancers import CHILD_KINDS, OctaviaKind
+from .load_balancers import CERTIFICATE_KINDS, CHILD_KINDS, OctaviaKind
 
 
 def balancers_in_question(survey: Survey) -> list[Resource]:
@@ -29,7 +29,7 @@ def balancers_in_question(survey: Survey) -> list[Resource]:
 
 
 class _Part(OctaviaKind):
-    protects = CHILD_KINDS | {"load_balancer"}
+    protects = CHILD_KINDS | CERTIFICATE_KINDS | {"load_balancer"}
 
     def list(self) -> Iterable[Resource]:
         return ()

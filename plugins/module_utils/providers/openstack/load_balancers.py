@@ -15,6 +15,7 @@ from .client import Record
 from .rest import RestKind, as_tag, outdated, without_marks
 
 CHILD_KINDS = frozenset({"listener", "pool", "member", "health_monitor", "l7_policy", "l7_rule"})
+CERTIFICATE_KINDS = frozenset({"secret", "secret_container"})
 
 
 class OctaviaKind(RestKind):
@@ -53,7 +54,9 @@ class LoadBalancers(OctaviaKind):
     name, member = "load_balancer", "loadbalancer"
     path, collection = "/lbaas/loadbalancers", "loadbalancers"
     priority = 4
-    protects = frozenset({"floating_ip", "security_group", "subnet", "network", "router", "router_interface"})
+    protects = frozenset(
+        {"floating_ip", "security_group", "subnet", "network", "router", "router_interface", *CERTIFICATE_KINDS}
+    )
 
     def could_protect(self, resource: Resource, survey: Survey) -> bool:
         # Off the cluster's own subnets, its members may be all that links a load balancer to it.

@@ -12,8 +12,8 @@ from ...core.model import Link, Ref, Resource, Tie
 from ...core.plan import Action, Plan, StepKey
 from ...core.survey import Survey
 from ...core.text import some
-from ...magnum import reach
-from ...magnum.drivers import UUID, Driver, driver_of
+from ...makers import magnum_reach as reach
+from ...makers.magnum_drivers import UUID, Driver, driver_of
 from .client import Client, Record, segment
 from .magnum_shield import shield
 from .replies import status_of
@@ -59,7 +59,8 @@ class MagnumClusters(RestKind):
 
     def _with_groups(self, record: Resource) -> Iterator[Resource]:
         groups: list[Record] = []
-        if driver_of(record.facts) in (Driver.HEAT, Driver.CLUSTER_API):
+        is_wanted = self.client.context.request.name in (record.name, record.id)
+        if is_wanted and driver_of(record.facts) in (Driver.HEAT, Driver.CLUSTER_API):
             path, version = f"{self.path_of(record)}/nodegroups", {"OpenStack-API-Version": "container-infra 1.9"}
             try:
                 with suppress(Gone):

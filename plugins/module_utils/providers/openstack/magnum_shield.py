@@ -7,9 +7,9 @@ from ...core.cluster import Cluster
 from ...core.marks import Mark
 from ...core.model import Resource
 from ...core.survey import Survey
-from ...magnum.drivers import Driver, driver_of
-from ...magnum.reach import KEPT_PREFIX, controller_names, from_cluster
 from ...makers.cinder_csi import CLUSTER_KEY
+from ...makers.magnum_drivers import Driver, driver_of
+from ...makers.magnum_reach import KEPT_PREFIX, controller_names, from_cluster
 from .client import Client
 from .floating_ips import FloatingIps
 from .rest import metadata_value
@@ -25,7 +25,7 @@ def shield(client: Client, record: Resource, survey: Survey) -> None:
         addresses, described = FloatingIps(client), from_cluster(record, "Floating IP for Kubernetes")
         for address in addresses.list():
             if described.fullmatch(address.description) and not address.outsider:
-                if not marks.values(address, marks.RELEASED):
+                if address.ref in survey.belongings.owned and not marks.values(address, marks.RELEASED):
                     addresses.write_tags(address, owner, ())
                 body = {addresses.member: {"description": (KEPT_PREFIX + address.description)[:LONGEST_DESCRIPTION]}}
                 client.request("neutron", "PUT", addresses.path_of(address), body)

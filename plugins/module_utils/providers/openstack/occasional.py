@@ -17,6 +17,9 @@ class OccasionalKind(RestKind):
     It is tried for other clusters too, since an interrupted run may have left nothing else that shows the maker.
     """
 
+    # An earlier look expected or found some, so silence now does not mean that they have gone.
+    _matters = False
+
     @abstractmethod
     def expected(self, survey: Survey) -> bool:
         """Whether what has been found so far is of a maker that creates this kind."""
@@ -27,11 +30,14 @@ class OccasionalKind(RestKind):
     def follow(self, survey: Survey) -> Iterable[Resource]:
         if survey.cluster is None:
             return ()
+        self._matters |= self.expected(survey)
         try:
             if self.client.visiting:
                 raise CloudError(f"{self.service} shows only the login's own project; log in to that project")
-            return [*self.resources(self.records())]
+            found = [*self.resources(self.records())]
         except CloudError:
-            if self.expected(survey):
+            if self._matters:
                 raise
             return ()
+        self._matters |= bool(found)
+        return found

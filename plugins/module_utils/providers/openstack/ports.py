@@ -83,10 +83,11 @@ class Ports(NeutronKind):
         for interface in inventory.of_kind("router_interface"):
             for subnet in subnets_of(interface.facts):
                 ways_out.setdefault(subnet, []).append(interface.ref)
-        for port in inventory.of_kind("port"):
+        # A second router counts too: left alone on the subnet, it would pass for the cluster's.
+        for port in (*inventory.of_kind("port"), *inventory.of_kind("router_interface")):
             if port.facts.get("role") != "dhcp":
                 for subnet in subnets_of(port.facts):
-                    yield from (Link(port.ref, Tie.KEEPS, interface) for interface in ways_out.get(subnet, ()))
+                    yield from (Link(port.ref, Tie.KEEPS, way) for way in ways_out.get(subnet, ()) if way != port.ref)
 
     def detach(self, resource: Resource, step: Step) -> None:
         leaving = {ref.id for ref in step.detach_from}

@@ -114,8 +114,11 @@ class RestKind(Kind):
         wanted = [as_tag(mark) for mark in add]
         for tag in wanted:
             if tag not in resource.tags:
-                self.client.request(self.service, "PUT", f"{self.path_of(resource)}/tags/{segment(tag)}")
+                self.add_tag(resource, tag)
         self.drop_tags(resource, [tag for tag in outdated(resource.tags, add, remove) if tag not in wanted])
+
+    def add_tag(self, resource: Resource, tag: str) -> None:
+        self.client.request(self.service, "PUT", f"{self.path_of(resource)}/tags/{segment(tag)}")
 
     def drop_tags(self, resource: Resource, tags: Iterable[str]) -> None:
         for tag in tags:
@@ -152,4 +155,6 @@ def without_marks(description: str, keys: Iterable[str]) -> str:
     unwanted = {mark for mark in marks.in_description(description) if mark.key in set(keys)}
     if not unwanted:
         return description
-    return " ".join(word for word in description.split() if marks.parse(word.strip(",;")) not in unwanted)
+    return " ".join(
+        word for word in marks.tightened(description).split() if marks.parse(word.strip(",;")) not in unwanted
+    )

@@ -54,17 +54,20 @@ class RouterRoutes(Routers):
         routes = inventory.of_kind(self.name)
         ports = {
             (address["subnet_id"], address["ip_address"]): port.ref
-            for port in (inventory.of_kind("port") if routes else ())
+            for port in ((*inventory.of_kind("port"), *inventory.of_kind("router_interface")) if routes else ())
             for address in port.facts["fixed_ips"]
         }
         for route in routes:
-            next_hop = route.facts["nexthop"]
-            for interface in inventory.sources(Ref("router", route.facts["router_id"]), Tie.USES, "router_interface"):
+            next_hop, router, upstream = route.facts["nexthop"], Ref("router", route.facts["router_id"]), True
+            for interface in inventory.sources(router, Tie.USES, "router_interface"):
                 for subnet in filter(None, map(inventory.get, subnets_of(interface.facts))):
                     if ipaddress.ip_address(next_hop) in ipaddress.ip_network(subnet.facts["cidr"], strict=False):
+                        upstream = False
                         yield Link(route.ref, Tie.USES, interface.ref)
                         if port := ports.get((subnet.id, next_hop)):
                             yield Link(port, Tie.KEEPS, route.ref)
+            if upstream:
+                yield Link(router, Tie.KEEPS, route.ref)
 
     def _routers(self, routes: Sequence[Resource]) -> Sequence[Resource]:
         return [*Routers(self.client).resources(self.records_with("id", (r.facts["router_id"] for r in routes)))]

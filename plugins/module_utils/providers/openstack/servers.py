@@ -12,7 +12,7 @@ from ...core.marks import Mark
 from ...core.model import Link, Ref, Resource, Tie
 from ...core.text import moment
 from .client import Record, nova_version, segment
-from .rest import RestKind, outdated
+from .rest import RestKind, outdated, without_marks
 
 # The first version that can change delete_on_termination on an attached volume (Ussuri).
 SPARING_VERSION = "2.85"
@@ -72,7 +72,7 @@ class Servers(RestKind):
             for port in inventory.targets(server.ref, Tie.USES, "port"):
                 if (
                     made_no_earlier(port, server)
-                    and not port.description
+                    and not without_marks(port.description, marks.OUR_KEYS - {marks.OWNER, marks.ROLE})
                     and not inventory.sources(port.ref, Tie.USES, "trunk")
                 ):
                     yield Link(port.ref, Tie.WANTS, server.ref)

@@ -69,6 +69,10 @@ def _check_name(name: str | None, config: Any) -> None:
     known = [cloud for cloud in known if cloud != "defaults"]
     if name in known:
         return
+    if name and any(sign in name for sign in ("\n", "=", "{", ": ")):  # it may hold a password, so it is not quoted
+        raise misconfigured(
+            "openstack_cloud is neither a name nor a dictionary", "Give an entry's name in clouds.yaml."
+        )
     where = config.config_filename or "clouds.yaml"
     if not known:
         found = f"{where} names no cloud" if config.config_filename else "no clouds.yaml was found"

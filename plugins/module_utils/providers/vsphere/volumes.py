@@ -137,7 +137,8 @@ def _is_disk(record: Any) -> bool:
 def _resource(record: Any, tags: Sequence[Tag]) -> Resource:
     ref, metadata = Ref(VOLUME, record.volumeId.id), record.metadata
     clusters = [metadata.containerCluster, *metadata.containerClusterArray] if metadata else []
-    labels = [label for entity in (metadata.entityMetadata if metadata else ()) for label in entity.labels]
+    entities = metadata.entityMetadata if metadata else ()
+    labels = [label for entity in entities for label in entity.labels]
     megabytes = getattr(record.backingObjectDetails, "capacityInMb", 0) or 0
     return Resource(
         PROVIDER,
@@ -154,6 +155,7 @@ def _resource(record: Any, tags: Sequence[Tag]) -> Resource:
             "gigabytes": -(-megabytes // 1024),
             "cluster_ids": tuple(dict.fromkeys(cluster.clusterId for cluster in clusters)),
         },
+        handles=tuple(each.entityName for each in entities if getattr(each, "entityType", "") == "PERSISTENT_VOLUME"),
         holds_data=True,
         markable=_is_disk(record),
     )

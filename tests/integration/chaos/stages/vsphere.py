@@ -1,4 +1,4 @@
-"""OpenShift's `elm` beside `elm2`. A volume of elm's holds data, and its node would take it along."""
+"""OpenShift's `elm` beside `elm2`. Another cluster's volume is attached to a node, which would take it along."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ class VSphere(Stage):
         self.vcenter, self.tls, self.numbers = vcenter, tls, itertools.count(3)
         self.looking = threading.Lock()
         openshift(vcenter, "elm2-b4d9z")
-        self.volume = vcenter.volume("pvc-data", INFRA_ID)
+        self.volume = vcenter.volume("pvc-data", "oak")
 
     def build(self, draw):
         nodes = draw.randint(1, 2)

@@ -3,6 +3,7 @@
 import base64
 import json
 import os
+import threading
 
 from lab_common import LAB
 
@@ -16,11 +17,23 @@ def application():
                 (keys / number).write_bytes(base64.urlsafe_b64encode(os.urandom(32)))
     from keystone.wsgi import api
 
+    _keep_tokens_apart()
+
     mark = LAB / "state/keystone/bootstrapped"
     if not mark.exists():
         _bootstrap(json.loads((LAB / "lab.json").read_text()))
         mark.touch()
     return api.application
+
+
+def _keep_tokens_apart():
+    """Keystone keeps a request's token on a middleware object that all threads share."""
+    from keystone.server.flask.request_processing.middleware.auth_context import AuthContextMiddleware
+
+    local = threading.local()
+    AuthContextMiddleware.token = property(
+        lambda _: getattr(local, "token", None), lambda _, token: setattr(local, "token", token)
+    )
 
 
 def _bootstrap(settings):

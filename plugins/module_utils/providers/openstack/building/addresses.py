@@ -13,8 +13,9 @@ from ....core.errors import CloudError, Conflict, Refusal
 from ....core.model import Resource
 from ....core.text import printable, some
 from ....creation.builder import Change
-from ..neutron import if_unchanged
+from ..floating_ips import FloatingIps
 from .marking import role_of
+from .reservation import is_reserved_by_another, own_tags, reserved
 from .site import Part, Site, refuse_change
 
 KIND = "floating_ip"
@@ -49,6 +50,7 @@ class Addresses:
         self.site, self.spec, self.external_id = site, site.spec, external_id
         self.known = [address for address in site.inventory.of_kind(KIND) if not address.outsider]
         self.by_port = {address.facts["port_id"]: address.name for address in self.known if address.facts["port_id"]}
+        self.kind = FloatingIps(site.client)
         self._promised: set[str] = set()
 
     def plan(self, need: Need) -> None:
@@ -57,7 +59,10 @@ class Addresses:
         if current:
             if need.given and not _is_called(current, need.given):
                 refuse_change("api_floating_ip", current, "the API", need.given)
-            if detail := self._is_ours(current, need) and site.mark_changes(self._part(need), current):
+            detail = site.mark_changes(self._part(need), current) if self._is_ours(current, need) else ""
+            if self._is_handed_over(current) or own_tags(current, need.port_id()):
+                detail = "take the cluster's marks off"
+            if detail:
                 site.changes.append(Change(key, "update", KIND, current.name, partial(self._attach, need), (), detail))
             return
         self._check_named(need)
@@ -111,6 +116,10 @@ class Addresses:
             return role_of(address) in (need.role, "")
         return self.site.marking.names_us(address) and role_of(address) == need.role
 
+    def _is_handed_over(self, address: Resource) -> bool:
+        """It was made for this cluster, and the user now gives it as theirs."""
+        return self._is_named(address) and self.site.marking.names_us(address)
+
     def _is_named(self, address: Resource) -> bool:
         return bool(self.spec.api_floating_ip) and _is_called(address, self.spec.api_floating_ip)
 
@@ -136,31 +145,34 @@ class Addresses:
 
     def _attach(self, need: Need) -> None:
         site, port_id = self.site, need.port_id()
-        addresses = [address for address in site.kinds[KIND].list() if not address.outsider]
+        addresses = [address for address in self.kind.list() if not address.outsider]
         address, is_new = _attached(addresses, port_id), False
-        if address is None:
-            if choices := self._choices(addresses, need):
-                address = self._take(choices[0], need)
+        if address:
+            self.kind.drop_tags(address, own_tags(address, port_id))
+        else:
+            choices = self._choices(addresses, need)
+            if choices:
+                address = self._take(min(choices, key=lambda each: is_reserved_by_another(each, port_id)), need)
             elif self.spec.allocate_floating_ips and not need.given:
                 address, is_new = site.post(self._part(need)), True
             else:
                 raise CloudError("someone else has taken the address that was free when this run began")
         if self._is_ours(address, need):
             site.mark(self._part(need), address, is_new)
+        elif self._is_handed_over(address):
+            self.kind.mark(address, (), (marks.OWNER, marks.ROLE, marks.EXPIRES))
         self.by_port[port_id] = address.name
 
     def _take(self, address: Resource, need: Need) -> Resource:
-        """Neutron would move an address that is in use. With If-Match, a race's loser gets 412 and picks again."""
-        kind, changes = self.site.kinds[KIND], {"port_id": need.port_id()}
+        """Neutron would move an address that is in use. A race's loser gets a Conflict, and picks again."""
+        kind, changes = self.kind, {"port_id": need.port_id()}
         if self._is_ours(address, need) and marks.values(address, marks.RELEASED):
             # Once it is no longer released, what another installer wrote on it would claim it again.
             kind.drop_tags(address, filter(_INSTALLERS_TAG.match, address.tags))
-            address = next(filter(_is_free, kind.reread([address])), address)
             kept = [str(mark) for mark in marks.in_description(address.description) if mark.key in _KEEP_KEYS]
             changes["description"] = " ".join([self.site.marking.description(need.role), *kept])
-        self.site.client.request(
-            "neutron", "PUT", kind.path_of(address), {kind.member: changes}, headers=if_unchanged(address)
-        )
+        with reserved(kind, address, need.port_id()) as fresh:
+            kind.update(fresh, **changes)
         taken = _attached(kind.reread([address]), need.port_id())
         if taken is None:
             raise Conflict(f"{address.name} was taken by someone else")

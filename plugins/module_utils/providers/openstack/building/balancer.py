@@ -35,7 +35,7 @@ class Balancer:
         listener = self._link(Part(*LISTENER, name, self._listener_body, [*self.chain], settles=BALANCER))
         if listener and listener.facts["protocol_port"] != self.spec.api_port:
             refuse_change("api_port", listener, listener.facts["protocol_port"], self.spec.api_port)
-        if listener and sorted(listener.facts.get("allowed_cidrs") or ()) != self._admitted():
+        if listener and BALANCER in site.own and sorted(listener.facts.get("allowed_cidrs") or ()) != self._admitted():
             change = Change("admit", "update", "listener", name, self._admit, [*self.chain], "allowed_cidrs")
             site.changes.append(change)
             self.chain.append(change.key)

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from functools import partial
 
-from ....core.cluster import OUR_MAKER, UNKNOWN_MAKER
+from ....core.belongings import Belongings
+from ....core.cluster import OUR_MAKER, UNKNOWN_MAKER, Cluster
 from ....core.errors import Refusal
+from ....core.evidence import Evidence
 from ....core.model import Ref
+from ....core.ownership import Ownership
 from ....core.provider import Context
 from ....core.retention import retaining_mark
-from ....core.survey import Survey, Surveyor
+from ....core.survey import Survey, Surveyor, focus_on_name
 from ....core.text import printable
 from ....core.timing import retrying
 from ....creation.builder import Blueprint, Builder, Built
@@ -39,9 +42,13 @@ class OpenStackBuilder(Builder):
 
     def plan(self) -> Blueprint:
         self._refuse_impossible()
-        survey = Surveyor([self.provider], MAKERS, self.context).look()
+        survey = Surveyor([self.provider], MAKERS, self.context).look(self._focus)
         self._refuse_unclear(survey)
         return retrying(lambda: self._plan(survey), self.context.deadline.first_contact())
+
+    def _focus(self, evidence: Evidence) -> tuple[Cluster | None, Ownership, Belongings]:
+        """Once it exists, a later namesake must not stop a resize."""
+        return focus_on_name(self.context.request, evidence.clusters.get(self.spec.key), evidence)
 
     def _refuse_impossible(self) -> None:
         if not self.spec.master_lb_enabled and self.spec.control_plane.count > 1:

@@ -10,6 +10,7 @@ from functools import partial
 from ....core import marks
 from ....core.errors import Refusal
 from ....core.model import Ref, Resource, Tie
+from ....core.retention import retaining_mark
 from ....core.text import printable
 from ....creation.builder import Host
 from ....creation.nodes import Node, size
@@ -107,6 +108,8 @@ class Machines:
                 site.needs["gigabytes"] += group.root_volume_size
             else:
                 self._check_volume(volume, group)
+                if not server:
+                    self._refuse_kept_disk(volume, group)
         # cloud-init needs its way out and its peers at the first boot.
         after = [("port", role), ("volume", role), keypair.KEY, (server_groups.KIND, node.group), INTERFACE]
         after += [("rules", guard) for _, guard in guards]
@@ -144,6 +147,15 @@ class Machines:
         wanted, actual = group.root_volume_type, volume.facts["volume_type"]
         if wanted not in ("", actual) and self.lookups.volume_type(wanted)["name"] != actual:
             refuse_change("root_volume_type", volume, actual, wanted)
+
+    def _refuse_kept_disk(self, volume: Resource, group: NodeGroup) -> None:
+        """A new server would write to it, and would not run the image that was asked for."""
+        fix = f"Delete it, or take its {marks.ROLE} mark off so that the node gets a new one."
+        if reason := retaining_mark(volume, self.site.client.context.request.now.date()):
+            raise Refusal(printable(f"The root disk of an earlier node, {volume.label}, is {reason}."), fix)
+        image_id = (volume.facts.get("volume_image_metadata") or {}).get("image_id")
+        if image_id and image_id != self.lookups.image(group.image)["id"]:
+            raise Refusal(printable(f"The root disk of an earlier node, {volume.label}, holds another image."), fix)
 
     def _port_body(self, node: Node) -> Record:
         return {

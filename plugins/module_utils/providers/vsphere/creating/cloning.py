@@ -8,15 +8,27 @@ from typing import Any
 
 from pyVmomi import vim
 
+from ....core import marks
+from ....core.model import Resource
 from ....creation.nodes import Node
 from ....creation.spec import ClusterSpec, NodeGroup
 from ....vsphere.names import WRITTEN_FOR
 from .placement import Placement
 
+INHERITED = "inherited-attributes"
+
+
+def inherited_keys(vm: Resource) -> list[str]:
+    noted = (word.partition("=") for word in vm.description.split())
+    return [key for name, _, keys in noted if name == INHERITED for key in keys.split("+") if key in marks.OUR_KEYS]
+
 
 def clone_spec(spec: ClusterSpec, group: NodeGroup, node: Node, placement: Placement, instance_uuid: str) -> Any:
     """Notes are the only mark that a VM can be given in the request that makes it."""
     notes = [*map(str, spec.marks_for(node.role)), f"{WRITTEN_FOR}={instance_uuid}"]
+    # The template's keep marks come along with its attributes, and are not the node's.
+    if inherited := {marks.parse(name).key for name in placement.template.metadata} & marks.OUR_KEYS:
+        notes.append(f"{INHERITED}={'+'.join(sorted(inherited))}")
     settings = {"disk.EnableUUID": "TRUE", **_guestinfo(spec, group, node.name_in(spec.name), instance_uuid)}
     config = vim.vm.ConfigSpec(
         instanceUuid=instance_uuid,

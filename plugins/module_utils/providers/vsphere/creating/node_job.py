@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import uuid
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from pyVmomi import vim
 
@@ -17,7 +17,7 @@ from ....vsphere.names import PROVIDER, VM
 from .. import tasks
 from ..collector import name_of
 from ..vms import VirtualMachines
-from .cloning import clone_spec
+from .cloning import clone_spec, inherited_keys
 from .cluster_folder import ClusterFolder
 from .placement import Placement
 
@@ -64,15 +64,13 @@ class NodeJob:
 
     def create(self, group: NodeGroup, placement: Placement) -> Pending | None:
         if self.cloned and (vm_id := self._made()):
-            # The template's keep marks come along with its attributes, and are not the node's.
-            inherited = {marks.parse(name).key for name in placement.template.metadata} & marks.OUR_KEYS
-            return self.start(vm_id, sorted(inherited))
+            return self.start(vm_id)
         self.cloned = True
         template = self.client.object(vim.VirtualMachine, placement.template.id)
         request = clone_spec(self.spec, group, self.node, placement, self.uuid)
         return Pending(self.watches.task, template.CloneVM_Task(self.folder.object, self.name, request)._moId)
 
-    def start(self, vm_id: str, inherited: Sequence[str] = ()) -> Pending | None:
+    def start(self, vm_id: str) -> Pending | None:
         vm = next(iter(self.vms.reread([Resource(PROVIDER, Ref(VM, vm_id))])), None)
         if vm is None:
             raise CloudError("it was deleted before it started")
@@ -80,7 +78,7 @@ class NodeJob:
             return Pending(self.watches.task, self.client.object(vim.VirtualMachine, vm_id).PowerOnVM_Task()._moId)
         if waits_for_addresses(self.spec) and not vm.facts["address"]:
             return Pending(self.watches.address, vm_id)
-        self.vms.mark(vm, self.spec.marks_for(self.node.role), inherited)
+        self.vms.mark(vm, self.spec.marks_for(self.node.role), inherited_keys(vm))
         return None
 
     def _made(self) -> str:

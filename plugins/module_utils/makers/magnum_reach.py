@@ -11,8 +11,8 @@ from ..core.model import Outcome, Ref, Resource, Tie
 from ..core.plan import Plan
 from ..core.survey import Survey
 from ..core.text import printable, some
-from ..makers.capo_names import described_cluster
-from .drivers import Driver, driver_of
+from .capo_names import described_cluster
+from .magnum_drivers import Driver, driver_of
 
 KIND = "magnum_cluster"
 # Put before an address's description, which Magnum and the janitor both match from its start.

@@ -1,0 +1,81 @@
+"""What a run's own deletes must not change: a doubt stays a doubt, and a leftover stays findable."""
+
+from tests.integration.teardown.runs import delete, preview, small
+from tests.lab.clusters import extras
+from tests.lab.clusters.made import together
+from tests.lab.clusters.workloads import join_load_balancer
+
+OWNER = ["cluster-owner=prod"]
+
+
+def test_a_namesakes_port_on_a_users_network_outlives_the_cluster_that_told_them_apart(project, build):
+    site, in_a = together(lambda: build.network("shared", router=False, dhcp=False), lambda: small(build, "elm", "a"))
+    in_b = small(build, "elm", "b", network=site)
+    before = project.snapshot()
+
+    runs = [delete("elm"), delete("elm", cluster_namespace="a")]
+
+    assert [run.outcomes[in_b.cp_0_port] for run in runs] == ["unproven"] * 2
+    assert project.snapshot() == before.without(in_a.ids)
+
+
+def test_a_strangers_router_on_the_subnet_stays_plugged_in(project, build):
+    prod, vpn = together(
+        lambda: small(build, router=True, control_planes=0), lambda: build.router("vpn", external_gateway_info=None)
+    )
+    path = f"/v2.0/routers/{vpn}/add_router_interface"
+    project.rest.put("neutron", path, {"port_id": build.port(prod.network)})
+    before = project.snapshot()
+
+    assert not delete().complete
+    assert project.snapshot() == before
+
+
+def test_a_part_that_heat_spares_stays_although_it_has_the_owner_mark(project, build):
+    part = {"type": "OS::Neutron::SecurityGroup", "deletion_policy": "Retain", "properties": {"description": OWNER[0]}}
+    kept = extras.stack_resources(build, extras.stack(build, "ours", {"kept": part}, OWNER))["kept"]
+
+    assert [delete().outcomes[kept] for _ in range(2)] == ["retained"] * 2
+    assert set(project.snapshot()) == {kept}
+
+
+def test_a_run_deletes_the_containers_that_its_preview_showed_and_no_other(project, build):
+    group = build.security_group("nodes", tags=OWNER)
+    named, other = (extras.container(build, name, {"cluster-owner": "prod"}) for name in ("prod-etcd", "backups"))
+
+    assert preview().outcomes == delete().outcomes == {group: "deleted", named: "deleted"}
+    assert set(project.snapshot()) == {other}
+    assert delete().outcomes == {other: "deleted"}
+
+
+def test_a_listener_that_could_not_be_listed_is_found_by_the_next_run(project, build, proxy):
+    site = build.network("shared", router=False, dhcp=False)
+    users_own, _ = together(
+        lambda: build.load_balancer("hand-made", site.subnet, port=None), lambda: small(build, control_planes=0)
+    )
+    join_load_balancer(build, "prod", users_own.load_balancer)
+    refusal = proxy.on("octavia", "GET", "/listeners").answer(403)
+    assert not delete().complete
+
+    refusal.remove()
+
+    assert delete().complete
+    assert set(project.snapshot()) == site.ids | users_own.ids
+
+
+def test_a_secret_that_survives_is_not_taken_for_gone_when_barbican_falls_silent(project, build, proxy):
+    secret = extras.secret(build, "kube_ingress_prod_default_shop_tls")
+    proxy.on("barbican", where=lambda _: bool(proxy.requests("barbican", "DELETE"))).answer(403)
+    proxy.on("barbican", "DELETE").answer(403)
+
+    run = delete()
+
+    assert (run.complete, run.outcomes[secret]) == (False, "failed")
+
+
+def test_an_openshift_address_that_could_not_go_is_found_by_the_name_later(project, build):
+    build.security_group("prod-x7k2q-master", tags=["openshiftClusterID=prod-x7k2q"])
+    address = build.floating_ip(description="Floating IP for Kubernetes external service a/b from cluster prod-x7k2q")
+    project.forbid_floating_ip_delete()
+
+    assert [delete(floating_ip_mode="delete").outcomes[address] for _ in range(2)] == ["failed"] * 2
