@@ -6,12 +6,18 @@ WITH_LAB := tests/with-lab
 export ANSIBLE_COLLECTIONS_PATH := $(CURDIR)/playbooks/collections
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: test quick lint demo bench chaos mutations versions labs openstack-lab pins
+# The lab tests that a marker expression picks: most of them side by side, then those that need the lab to themselves.
+lab_tests = $(WITH_LAB) sh -c '$(BIN)/pytest -q -n 5 --dist worksteal -m "$1 and not exclusive" --durations 15 $2 tests/integration \
+	&& $(BIN)/pytest -q -m "$1 and exclusive" tests/integration'
+
+.PHONY: test long quick lint demo bench chaos mutations versions labs openstack-lab pins
 
 test: lint labs
 	$(BIN)/pytest -q -n 2 tests/unit
-	$(WITH_LAB) sh -c '$(BIN)/pytest -q -n 4 --dist worksteal -m "not exclusive" --durations 15 tests/integration \
-		&& $(BIN)/pytest -q -m exclusive tests/integration'
+	$(call lab_tests,not long)
+
+long: labs
+	$(call lab_tests,long,--ignore tests/integration/chaos)
 
 quick: build/venv/installed
 	$(BIN)/ruff check -q

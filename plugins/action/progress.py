@@ -12,7 +12,6 @@ import threading
 from pathlib import Path
 from typing import IO, Any
 
-from ansible import constants
 from ansible.plugins.action.normal import ActionModule as NormalAction
 from ansible.plugins.loader import module_loader
 from ansible.utils.display import Display
@@ -59,8 +58,7 @@ class ActionModule(NormalAction):
         return super()._execute_module(**arguments)
 
     def _follow(self, file: IO[bytes], ended: threading.Event, playbook_pid: int) -> None:
-        # A callback that prints JSON must have standard output to itself.
-        aside = "json" in str(getattr(constants, "DEFAULT_STDOUT_CALLBACK", ""))
+        """On standard error: Ansible does not flush standard output to a pipe, and a JSON callback needs it whole."""
         unfinished, last = b"", False
         while not last:
             last = ended.wait(POLL_SECONDS)
@@ -70,4 +68,4 @@ class ActionModule(NormalAction):
                 return
             *lines, unfinished = (unfinished + file.read()).split(b"\n")
             for line in lines if not self._task.no_log else ():
-                Display().display(f"  {line.decode(errors='replace')}", stderr=aside)
+                Display().display(f"  {line.decode(errors='replace')}", stderr=True)

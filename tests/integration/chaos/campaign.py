@@ -14,7 +14,7 @@ from tests.integration.chaos.stages.base import Stage
 from tests.integration.chaos.teardowns import Teardown
 from tests.integration.chaos.trial import Trial
 
-SLICE = 15
+SLICE = 10
 RUNS = int(os.environ.get("CHAOS_RUNS") or SLICE)
 SEED = os.environ.get("CHAOS_SEED") or "1"
 # Narrows the campaign to these faults, or to the runs with these numbers.

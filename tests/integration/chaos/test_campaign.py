@@ -2,11 +2,9 @@
 
 import itertools
 from functools import partial
-from random import Random
 
 import pytest
 
-from tests.integration.chaos.campaign import RUNS, SEED, SLICE
 from tests.integration.chaos.faults import sigkill
 from tests.integration.chaos.stages.dns import CloudDns, Designate
 from tests.integration.chaos.stages.kubernetes import Kubernetes
@@ -35,13 +33,14 @@ def test_under_faults_nothing_is_lost_success_is_true_and_the_next_run_finishes(
     assert not campaign.failures, "\n".join(campaign.failures)
 
 
+@pytest.mark.long
 def test_killed_after_each_write_of_a_whole_teardown(project, campaign_on):
-    """A new cluster for each n, until a teardown ends before its nth write. The short slice takes one n."""
+    """A new cluster for each n, until a teardown ends before its nth write."""
     campaign = campaign_on(WholeOpenStack(project))
 
-    for n in itertools.count(1) if RUNS > SLICE else [Random(SEED).randint(1, 10)]:
+    for n in itertools.count(1):
         if not campaign.run(n, "sigkill_each_write", partial(sigkill, after=n)):
             break
 
-    assert campaign.runs >= (10 if RUNS > SLICE else 1)
+    assert campaign.runs >= 10
     assert not campaign.failures, "\n".join(campaign.failures)

@@ -24,10 +24,11 @@ def expiries(snapshot):
     return {word.partition("=")[2] for word in words} | in_metadata
 
 
-def test_five_cycles_use_one_address_where_deleting_it_is_forbidden(project, on_own_network):
+@pytest.mark.parametrize("cycles", [2, pytest.param(5, marks=pytest.mark.long)])
+def test_every_cycle_uses_one_address_where_deleting_it_is_forbidden(project, on_own_network, cycles):
     project.forbid_floating_ip_delete()
     used = set()
-    for _ in range(5):
+    for _ in range(cycles):
         create(**on_own_network)
         (address,) = project.snapshot("floating_ip").values()
         assert address["port_id"] and sorted(address["tags"]) == ["cluster-owner=prod", "cluster-role=api"]

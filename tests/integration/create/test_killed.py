@@ -1,11 +1,7 @@
-"""Create is stopped at a write: the cloud gets the request, and the run neither hears back nor sends another.
-
-CREATE_KILL_POINTS=all runs a real delete after every write, not only after a sample.
-"""
+"""Create is stopped at a write: the cloud gets the request, and the run neither hears back nor sends another."""
 
 from __future__ import annotations
 
-import os
 import threading
 
 import pytest
@@ -22,7 +18,7 @@ WHOLE = {
     "security_group": 2,
     "port": 4,  # the node's, the VIP's, the router's and DHCP's
 }
-POINTS = range(1, WRITES + 1) if os.environ.get("CREATE_KILL_POINTS") == "all" else (1, 12, 21)
+POINTS = [n if n in (1, 12) else pytest.param(n, marks=pytest.mark.long) for n in range(1, WRITES + 1)]
 
 
 def killed_at(number: int, proxy) -> bool:
@@ -46,6 +42,7 @@ def assert_whole(project):
     assert not create(**CLUSTER).changed
 
 
+@pytest.mark.long
 def test_each_run_is_killed_at_its_first_write_and_the_next_goes_on_from_there(project, proxy):
     kills = 0
     while killed_at(1, proxy):

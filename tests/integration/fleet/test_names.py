@@ -4,16 +4,13 @@ import html
 import json
 from urllib.parse import quote
 
-from tests.integration.fleet.product import EXPIRED
+from tests.integration.fleet.product import EXPIRED, network
 
 NAMES = ["{{7*7}}", "<i>x", "\x1b[2Jx"]
 
 
 def marked(build, name):
-    """A cluster of that name, with a network of that name."""
-    owner = quote(name, safe="{}*<>[\x1b")
-    fields = {"name": name, "description": f"cluster-owner={owner} {EXPIRED}"}
-    return build.rest.post("neutron", "/v2.0/networks", {"network": fields})["network"]["id"]
+    network(build, "net", f"cluster-owner={quote(name, safe='{}*<>[')}", EXPIRED)
 
 
 def assert_shown_as_text(run):
@@ -43,7 +40,7 @@ def test_hostile_cluster_names_stay_text_in_a_listing_and_in_the_reapers_run(pro
 
 def test_hostile_resource_names_stay_text_from_a_preview_to_its_approved_run(project, build, playbook, tmp_path):
     for name in NAMES:
-        build.security_group(name, description="cluster-owner=prod")
+        build.image(name, tags=["cluster-owner=prod"])
     cluster = {"env": project.env, "cluster_name": "prod"}
     files = {"plan_path": tmp_path / "plan.json", "report_path": tmp_path / "plan.html"}
 

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import pytest
+
 from tests.lab.clusters import workloads
 from tests.lab.clusters.capo import capo
 from tests.lab.clusters.made import merged
 
 
+@pytest.mark.long
 def test_a_builders_ids_are_exactly_what_the_project_holds(project, build):
     cluster = capo(build, "prod", root_volumes=True, trunks=True)
     ports = [cluster.cp_0_port]

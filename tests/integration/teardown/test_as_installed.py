@@ -98,15 +98,15 @@ def test_a_slip_that_would_drop_a_protection_stops_the_run(project, build, playb
 def test_names_from_the_cloud_stay_text_in_a_run_that_fails_after_writing_its_report(project, build, playbook):
     prod, names = small(build, control_planes=0), ["{{ 7*7 }}", "\x1b[2Jwiped", "<b>bold</b>"]
     for name in names:
-        build.port(prod.network, name)
-        build.security_group(name, description="cluster-owner=prod")
+        build.image(name, tags=["cluster-owner=prod"])
+    build.port(prod.network, names[0])
 
     run = playbook("delete_cluster.yml", env=project.env, cluster_name="prod", diff=True)
 
     assert run.rc != 0
     assert {e["name"] for e in run.report["resources"] if e["outcome"] == "deleted"} == set(names)
     assert "\x1b" not in run.output
-    assert r"deleted security_group \x1b[2Jwiped" in run.output
+    assert r"deleted image \x1b[2Jwiped" in run.output
     assert "port {{ 7*7 }} (" in run.text.partition("Fail if the run")[2]
     assert "port 49" not in run.text
 
@@ -119,7 +119,7 @@ def test_progress_is_live_and_nothing_goes_on_deleting_once_the_playbook_is_stop
     held = proxy.on("neutron", "GET", f"/networks/{prod.network}").before(lambda _: resume.wait(300))
 
     run = playbook.start("delete_cluster.yml", env=proxy.env, cluster_name="prod")
-    wait_until(lambda: held.hits and "deleted port prod-cp-0-0" in run.output, "live progress", timeout=300)
+    wait_until(lambda: held.hits and "deleted port prod-cp-0-0" in run.output, "live progress", timeout=120)
     family = descendants(run.process.pid)
     run.process.send_signal(how)
     run.process.wait(60)

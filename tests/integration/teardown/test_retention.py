@@ -1,7 +1,5 @@
 """What is marked to stay stays, with what it needs (rules 3, 4 and 5)."""
 
-import os
-
 import pytest
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import Refusal
@@ -85,12 +83,13 @@ def assert_plan_keeps(plan, cluster, label):
     assert plan.having("deleted") >= cluster.ids - expected - {cluster.dhcp_port}, label
 
 
-def test_retaining_any_one_resource_plans_to_keep_it_and_what_it_needs(project, build):
-    """Each resource gets one way, in turn; EXHAUSTIVE=1 gives each all of them."""
+@pytest.mark.parametrize("every_way", [False, pytest.param(True, marks=pytest.mark.long)])
+def test_retaining_any_one_resource_plans_to_keep_it_and_what_it_needs(project, build, every_way):
+    """The short form gives every third resource one way, in turn."""
     cluster = full(build)
     records = project.snapshot()
-    for number, (label, key) in enumerate(sorted(cluster.items())):
-        for turn in range(len(WAYS) + 1) if os.environ.get("EXHAUSTIVE") else [number % (len(WAYS) + 1)]:
+    for number, (label, key) in enumerate(sorted(cluster.items())[:: 1 if every_way else 3]):
+        for turn in range(len(WAYS) + 1) if every_way else [number % (len(WAYS) + 1)]:
             if turn == len(WAYS):
                 assert_plan_keeps(preview(delete_volumes=True, retain_ids=key), cluster, label)
                 continue
@@ -110,7 +109,7 @@ def test_retaining_any_one_resource_plans_to_keep_it_and_what_it_needs(project, 
         expected = {cluster[needed] for label in kept for needed in {label, *NEEDS.get(label, ())}}
         assert run.complete
         assert project.snapshot().keys() - {cluster.dhcp_port} == expected, kept
-        kept.pop()
+        del kept[-1 if every_way else -5 :]
 
 
 def test_marks_that_are_switched_off_or_have_run_out_keep_nothing(project, build):

@@ -60,6 +60,7 @@ def test_the_preview_predicts_a_run_that_takes_the_cluster_and_nothing_else(proj
     assert "Near names: default/my-prod, default/prod-2" in again.text
 
 
+@pytest.mark.long
 @pytest.mark.exclusive
 def test_under_the_admin_only_policy_every_address_is_released_after_one_refusal(project, build, playbook):
     prod = three_clusters(build)

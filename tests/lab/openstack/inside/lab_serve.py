@@ -4,37 +4,63 @@ The in-memory message bus works only inside one process, and the stock launchers
 loads the WSGI application and starts the workers as threads.
 """
 
+import fcntl
 import gc
+import hashlib
 import importlib
+import json
 import logging
 import os
 import signal
 import sys
 import threading
+import time
 import traceback
+from functools import partial
 
 import lab_requests
 from cheroot import wsgi
 from lab_common import LAB, stay_on_loopback, use_threads
 
+# keystonemiddleware's own default.
+TOKEN_CACHE_SECONDS = 300
+
 
 def check_each_token_once():
-    """Requests that arrive together with a new token would each ask Keystone about it."""
+    """As with the memcached that a real cloud's services share, Keystone is asked about a token once, not by each."""
     from keystonemiddleware.auth_token import AuthProtocol
 
     fetch, locks = AuthProtocol.fetch_token, [threading.Lock() for _ in range(64)]
+    folder = LAB / "state/checked-tokens"
+    folder.mkdir(exist_ok=True)
 
     def fetch_in_turn(self, token, **options):
-        with locks[hash(token) % len(locks)]:
-            return fetch(self, token, **options)
+        name = hashlib.sha256(f"{token} {self._include_service_catalog}".encode()).hexdigest()
+        with locks[hash(token) % len(locks)], open(folder / name, "a+") as file:
+            fcntl.flock(file, fcntl.LOCK_EX)
+            file.seek(0)
+            if (known := file.read()) and time.time() - os.fstat(file.fileno()).st_mtime < TOKEN_CACHE_SECONDS:
+                return json.loads(known)
+            found = fetch(self, token, **options)
+            file.truncate(0)
+            json.dump(found, file)
+            return found
 
     AuthProtocol.fetch_token = fetch_in_turn
+
+
+def keep_compiled_queries():
+    """Neutron alone has more distinct queries than SQLAlchemy remembers by default."""
+    import sqlalchemy
+
+    sqlalchemy.create_engine = partial(sqlalchemy.create_engine, query_cache_size=5000)
 
 
 def serve(service, port):
     stay_on_loopback()
     if service == "magnum":
         use_threads()  # its file imports Magnum at the top, to define the cluster driver
+    keep_compiled_queries()
     lab_requests.sign_own_requests(service)
     logging.disable(logging.INFO)
     gc.set_threshold(50_000, 20, 100)
