@@ -145,7 +145,10 @@ class _Walk:
         heapq.heappush(self.timers, (time.monotonic() + seconds, next(self.order), action))
 
     def _queue(self, job: Job) -> None:
-        heapq.heappush(self.ready[job.lane], (-job.priority, next(self.order), job.run, partial(self._ran, job)))
+        self._offer(job.lane, job.priority, job.run, partial(self._ran, job))
+
+    def _offer(self, lane: str, priority: float, work: Callable[[], Any], then: Callable[..., None]) -> None:
+        heapq.heappush(self.ready[lane], (-priority, next(self.order), work, then))
 
     def _ran(self, job: Job, pending: Pending | None, error: Exception | None) -> None:
         if not isinstance(pending, Pending):
@@ -162,8 +165,7 @@ class _Walk:
     def _poll(self, watch: Watch, lane: str) -> None:
         now = time.monotonic()
         waited = {token: now - since for token, (_, since) in self.waiting[watch].items()}
-        entry = (float("-inf"), next(self.order), partial(watch, waited), partial(self._polled, watch, lane, waited))
-        heapq.heappush(self.ready[lane], entry)
+        self._offer(lane, float("inf"), partial(watch, waited), partial(self._polled, watch, lane, waited))
 
     def _polled(
         self,

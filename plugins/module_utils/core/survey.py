@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
@@ -109,7 +109,7 @@ class Surveyor:
 
     def _gather(
         self,
-        listings: dict[tuple[str, str], Callable[[], Iterable[Resource]]],
+        listings: Mapping[tuple[str, str], Callable[[], Iterable[Resource]]],
         resources: list[Resource],
         gaps: dict[tuple[str, str], Gap],
     ) -> None:

@@ -96,11 +96,14 @@ def _node_groups(given: Mapping[str, Any], machine: Mapping[str, Any]) -> tuple[
                 f"Use up to 24 small letters, digits and hyphens, once each, and not {CONTROL_PLANE} or {BASTION}.",
             )
         entries[name] = entry
-    workers = {"count": given.get("node_count", 1), **entries.pop(DEFAULT_GROUP, {})}
-    if workers["count"] != given.get("node_count", workers["count"]):
+    workers = entries.pop(DEFAULT_GROUP, {})
+    if "node_count" in given and workers.setdefault("count", given["node_count"]) != given["node_count"]:
         raise Refusal(f"node_count and the count of {DEFAULT_GROUP} in node_groups differ.", "Give only one of them.")
     groups = {DEFAULT_GROUP: workers, **entries}
-    return tuple(_group(name, {"count": 1, **machine, **entry}) for name, entry in groups.items())
+    return tuple(
+        _group(name, {"count": 1, "count_given": "count" in entry, **machine, **entry})
+        for name, entry in groups.items()
+    )
 
 
 def _cidr(text: str, option: str) -> str:

@@ -28,6 +28,8 @@ class NodeGroup:
     root_volume_type: str = ""
     availability_zone: str = ""
     user_data: str = field(default="", repr=False)
+    # False when `count` is only the default.
+    count_given: bool = field(default=True, compare=False)
 
 
 @dataclass(frozen=True)

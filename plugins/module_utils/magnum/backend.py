@@ -11,7 +11,6 @@ from urllib.parse import urlsplit
 from ..core.errors import CloudError, Refusal, Retryable
 from ..core.provider import Context
 from ..creation.builder import Backend, Blueprint, Builder, Built, Change
-from ..creation.reading import group_entries
 from ..creation.spec import DEFAULT_GROUP, ClusterSpec, NodeGroup
 from .api import Magnum
 from .changes import Changes
@@ -33,6 +32,11 @@ def _labels(group: NodeGroup) -> dict[str, Any]:
         "availability_zone": group.availability_zone,
     }
     return {key: value for key, value in labels.items() if value}
+
+
+def _size(group: NodeGroup) -> dict[str, int]:
+    """With no size given, one that an autoscaler has set stays."""
+    return {"node_count": group.count} if group.count_given else {}
 
 
 def _address_in(url: str) -> str:
@@ -70,19 +74,12 @@ class MagnumBuilder(Builder):
         options |= {"cluster_name": spec.name, "merge_labels": True}
         options |= {"labels": {**labels, **given.get("magnum_labels", {})} or None}
         options |= {"flavor": workers.flavor or None, "master_flavor": spec.control_plane.flavor or None}
-        return options | self._size(workers)
-
-    def _size(self, group: NodeGroup) -> dict[str, int]:
-        """With no size given, one that an autoscaler has set stays."""
-        given = self.spec.options
-        entries = group_entries(given.get("node_groups", []))
-        counted = any(entry.get("name") == group.name and entry.get("count") is not None for entry in entries)
-        return {"node_count": group.count} if counted or (group.name == DEFAULT_GROUP and "node_count" in given) else {}
+        return options | _size(workers)
 
     def _plan_group(self, group: NodeGroup) -> Changes:
         options = {"cluster_name": self.spec.name, "cluster_id": self.options.get("cluster_id"), "name": group.name}
         options |= {"flavor": group.flavor or None, "image": group.image or None}
-        more = {**self._size(group), "labels": _labels(group) or None, "merge_labels": True}
+        more = {**_size(group), "labels": _labels(group) or None, "merge_labels": True}
         return plan_group(self.magnum, {**options, **more})
 
     def _apply_group(self, group: NodeGroup) -> None:

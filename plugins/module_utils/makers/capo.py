@@ -83,7 +83,8 @@ def _claims(group: Joined, clusters: list[Cluster], sight: Sight) -> Iterator[Fi
     if not clusters[0].settled and group.may_be_called(sight.request.name) and sight.request.name != group.name:
         namespace = group.name.removesuffix(f"-{sight.request.name}")
         reason = f"'{group.name}' can be read in several ways; if its namespace is {namespace}, set cluster_namespace"
-        yield from (Doubt(resource.ref, evidence, reason) for resource, evidence, *_ in (*group.marked, *ports))
+        doubted = [*group.marked, *((port, evidence) for port, evidence, _, _ in ports)]
+        yield from (Doubt(resource.ref, evidence, reason) for resource, evidence in doubted)
         return
     for cluster in clusters:
         for resource, evidence in group.marked:

@@ -65,9 +65,9 @@ def _marks(inventory: Inventory) -> Iterator[tuple[Resource, str, str]]:
     for subnet in inventory.of_kind("subnet"):
         # kops tags a borrowed subnet too. `a.dev.example.com` is not the subnet `a.dev` of `example.com`,
         # unless it is on that cluster's own network.
-        name, network = subnet.name.partition(".")[2], inventory.get(Ref("network", subnet.facts["network_id"]))
-        if name not in subnet.tags and network and network.name in network.tags:
-            name = network.name
+        name, parent = subnet.name.partition(".")[2], inventory.get(Ref("network", subnet.facts["network_id"]))
+        if name not in subnet.tags and parent and parent.name in parent.tags:
+            name = parent.name
         if "." in name and name in subnet.tags and subnet.name.endswith(f".{name}"):
             yield subnet, name, f"named for and tagged {name}"
 

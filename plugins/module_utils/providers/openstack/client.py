@@ -190,7 +190,8 @@ class Client:
         self, service: str, path: str, key: str, params: Mapping[str, Any] | None = None, **more: Any
     ) -> Iterator[Record]:
         """Every record of a listing. Only the query of a next link is used: the token goes to no other host."""
-        query, seen = dict(params or {}), set()
+        query = dict(params or {})
+        seen: set[str] = set()
         while True:
             try:
                 page = self.get(service, path, params=query, **more)
