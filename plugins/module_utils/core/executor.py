@@ -20,7 +20,7 @@ from .timing import Deadline, backoff
 # those that have settled: None when done, or an error (a Retryable one runs the job again).
 Watch = Callable[[Mapping[Any, float]], Mapping[Any, "Exception | None"]]
 
-SHORTEST_POLL_SECONDS = 0.3
+SHORTEST_POLL_SECONDS = 0.4
 LONGEST_POLL_SECONDS = 5.0
 
 
@@ -183,8 +183,9 @@ class _Walk:
         if not waiting:
             del self.waiting[watch]
             return
+        # The longer the work has taken, the less a late answer costs.
         youngest = time.monotonic() - max(since for _, since in waiting.values())
-        pause = min(LONGEST_POLL_SECONDS, SHORTEST_POLL_SECONDS + youngest / 40)
+        pause = min(LONGEST_POLL_SECONDS, SHORTEST_POLL_SECONDS + youngest / 14)
         if isinstance(error, Retryable):
             pause += backoff(2, error)
         self._later(pause, partial(self._poll, watch, lane))

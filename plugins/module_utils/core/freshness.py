@@ -5,7 +5,7 @@ from __future__ import annotations
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future
 
 from . import marks
@@ -43,12 +43,17 @@ class Freshness:
         # Resources as our own writes have left them.
         self._rewritten: dict[Ref, Resource] = {}
 
-    def current(self, resource: Resource) -> Resource | None:
-        """A read of its own, never a shared one. None when it is gone."""
-        future: Future[dict[Ref, Resource]] = Future()
+    def current(self, resource: Resource, peers: Sequence[Resource] = ()) -> Resource | None:
+        """None when it is gone. Only `peers`, which start together, share this read, and only while it is under way."""
         with self._lock:
-            self._reads[resource.ref] = (time.monotonic(), future)
-        self._read([resource], future)
+            _, earlier = self._reads.get(resource.ref, (0.0, None))
+            if peers and earlier and not earlier.done():
+                future, unread = earlier, []
+            else:
+                future, unread = Future(), [resource] if earlier or not peers else list(peers)
+            self._reads.update({each.ref: (time.monotonic(), future) for each in unread})
+        if unread:
+            self._read(unread, future)
         return self._compared(resource, future)
 
     def rewritten(self, resource: Resource) -> None:

@@ -41,10 +41,10 @@ def refuse_kept_nodes(
     """Magnum reads no marks. It may take any of the group's nodes, unless enough are `named`."""
     survey, retention = _look(magnum, cluster)
     refuse_protected(survey)
-    nodes = [server for server in survey.inventory.of_kind("server") if _is_node(server, cluster, group)]
+    servers = survey.inventory.of_kind("server")
     # Magnum does not check the list: for a stranger in it, it picks a node of its own.
-    only_named = only_named and {node.id for node in nodes}.issuperset(named)
-    at_risk = [s for s in survey.inventory.of_kind("server") if s.id in named or (not only_named and s in nodes)]
+    only_named = only_named and all(_is_node(server, cluster, group) for server in servers if server.id in named)
+    at_risk = [s for s in servers if s.id in named or (not only_named and _is_node(s, cluster, group))]
     fix = "Clear the mark." if whole else "Clear the mark, or name other nodes of the group in nodes_to_remove."
     _refuse_kept(_with_their_parts(at_risk, cluster, survey), retention, fix)
     _refuse_kept(survey.owned(KIND), retention, "Clear the mark.", "nodes of ")

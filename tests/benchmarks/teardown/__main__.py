@@ -16,6 +16,7 @@ from statistics import median
 from tests.benchmarks.teardown import cluster, contenders
 from tests.benchmarks.teardown.contenders import Scene, floor, info_task, ours, playbook, preview, project_cleanup
 from tests.benchmarks.teardown.distance import add_distance
+from tests.benchmarks.teardown.rewind import Bookmark
 from tests.lab.clusters.build import Build
 from tests.lab.openstack.lab import Lab
 from tests.lab.openstack.project import Cloud, Project
@@ -24,8 +25,9 @@ from tests.support.environment import ROOT, clean_environment
 
 
 class Bench:
-    def __init__(self, folder: Path, repeats: int, skipped: list[str]) -> None:
+    def __init__(self, folder: Path, repeats: int, skipped: list[str], once: list[str]) -> None:
         self.cloud, self.home, self.repeats, self.skipped = Cloud(Lab(), folder), folder / "home", repeats, skipped
+        self.once, self.size = once, None
 
     def time(self, contender, project: Project, made, distant: bool = False) -> dict:
         with ExitStack() as stack:
@@ -45,13 +47,22 @@ class Bench:
         pages = sum("marker=" in request.path for request in sent)
         return {"seconds": seconds, "requests": len(sent), "logins": logins, "pages": pages}
 
+    def built(self, servers: int, balancers: int) -> tuple[Project, cluster.Cluster, Bookmark]:
+        """Rows that follow each other with one size share the cluster."""
+        if self.size != (servers, balancers):
+            project = self.cloud.new_project()
+            self.scene = project, cluster.make(Build(project), servers, balancers), Bookmark(self.cloud.lab)
+            self.size = servers, balancers
+        self.scene[2].rewind()
+        return self.scene
+
     def race(self, title: str, racers: list, servers: int, balancers: int, distant: bool) -> None:
         runs = defaultdict(list)
-        for _ in range(self.repeats):
+        for number in range(self.repeats):
             for contender in (racer for racer in racers if racer.__name__ not in self.skipped):
-                project = self.cloud.new_project()
-                made = cluster.make(Build(project), servers, balancers)
-                time.sleep(2)  # lets the services finish what the build left them
+                if number and contender.__name__ in self.once:
+                    continue
+                project, made, _ = self.built(servers, balancers)
                 run = self.time(contender, project, made, distant)
                 runs[contender.__name__].append({**run, "left": len(project.snapshot())})
         show(title, runs)
@@ -66,26 +77,25 @@ class Bench:
         self.race("100 servers, 10 load balancers, through the proxy", [ours, floor, project_cleanup], 100, 10, True)
 
     def idle(self) -> None:
-        full, empty, runs = self.cloud.new_project(), self.cloud.new_project(), defaultdict(list)
-        made = cluster.make(Build(full), 10, 2)
+        (full, made, _), empty, runs = self.built(10, 2), self.cloud.new_project(), defaultdict(list)
         for _ in range(max(3, self.repeats)):
             runs["ours"].append(self.time(preview, full, made))
             runs["ours, nothing to do"].append(self.time(ours, empty, None))
             runs["info_task"].append(self.time(info_task, full, made))
         show("a preview of the small cluster", runs)
-        self.time(floor, full, made)
 
     def crowded(self) -> None:
         runs = {}
-        for label, foreign in (("ours", 5000), ("ours, alone", 0)):
-            project = self.cloud.new_project()
+        for label, foreign in (("ours, alone", 0), ("ours", 5000)):
+            project, made, _ = self.built(10, 2)
             if foreign:
                 cluster.add_foreign(Build(project), foreign)
-            made, began = cluster.make(Build(project), 10, 2), time.time()
+            began = time.time()
             run = self.time(ours, project, made)
             # How often a run polls depends on how long the services take, not on what else is in the project.
             polls = sum(is_poll(request) for request in project.requests(began))
             runs[label] = [{**run, "polls": polls, "left": len(project.snapshot()) - foreign}]
+        self.size = None  # the foreign resources are not all in the bookmarked databases
         show("the small cluster among 5,000 foreign resources", runs)
 
     def planning(self) -> None:
@@ -117,16 +127,17 @@ def show(title: str, runs: dict[str, list[dict]]) -> None:
 
 
 def main() -> None:
-    rows = ["small", "distant", "large", "idle", "planning", "crowded"]
+    rows = ["small", "distant", "idle", "crowded", "planning", "large"]
     parser = argparse.ArgumentParser(prog="python -m tests.benchmarks.teardown", description=__doc__)
     parser.add_argument("--rows", nargs="+", choices=rows, default=rows)
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--skip", nargs="+", choices=["playbook", "project_cleanup"], default=[])
+    parser.add_argument("--once", nargs="+", choices=["playbook", "project_cleanup"], default=[], help="not repeated")
     options = parser.parse_args()
     warnings.simplefilter("ignore")
     contenders.install_rival()
     with tempfile.TemporaryDirectory() as folder:
-        bench = Bench(Path(folder), options.repeats, options.skip)
+        bench = Bench(Path(folder), options.repeats, options.skip, options.once)
         for row in options.rows:
             getattr(bench, row)()
 

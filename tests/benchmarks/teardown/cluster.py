@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from tests.lab.clusters.build import Build
 from tests.lab.clusters.capo import description
+from tests.lab.clusters.made import together
 
 NAME = "bench"
 JOINED = f"default-{NAME}"
@@ -58,9 +59,14 @@ def make(build: Build, servers: int, balancers: int) -> Cluster:
 
 
 def add_foreign(build: Build, count: int) -> None:
-    """Ports with no address, since Neutron makes them in bulk, and every run lists them."""
+    """A tenth are ports. The rest are image records, which are the quickest to make."""
     network = build.rest.post("neutron", "/v2.0/networks", {"network": {"name": "foreign"}})["network"]["id"]
-    for start in range(0, count - 1, 250):
-        numbers = range(start, min(start + 250, count - 1))
-        ports = [{"network_id": network, "name": f"foreign-{number}", "security_groups": []} for number in numbers]
-        build.rest.post("neutron", "/v2.0/ports", {"ports": ports})
+    ports = [{"network_id": network, "name": f"foreign-{n}", "security_groups": []} for n in range(count // 10)]
+
+    def image(number):
+        return build.rest.post("glance", "/v2/images", {"name": f"foreign-{number}"})
+
+    together(
+        lambda: build.rest.post("neutron", "/v2.0/ports", {"ports": ports}),
+        lambda: each(image, range(count - len(ports) - 1), 2),
+    )

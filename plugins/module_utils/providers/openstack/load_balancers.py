@@ -54,6 +54,7 @@ class LoadBalancers(OctaviaKind):
     name, member = "load_balancer", "loadbalancer"
     path, collection = "/lbaas/loadbalancers", "loadbalancers"
     priority = 4
+    most_single_reads = 1
     protects = frozenset(
         {"floating_ip", "security_group", "subnet", "network", "router", "router_interface", *CERTIFICATE_KINDS}
     )

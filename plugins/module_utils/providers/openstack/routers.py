@@ -5,6 +5,7 @@ from __future__ import annotations
 import ipaddress
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from ...core.errors import Gone, Stale
 from ...core.inventory import Inventory
@@ -29,6 +30,10 @@ class Routers(NeutronKind):
         for router in super().list():
             yield router
             yield from routes_of(router)
+
+    def delete(self, resource: Resource) -> None:
+        """Only the fresh read guards it: Neutron removes the gateway first, and that fails its own If-Match."""
+        super().delete(replace(resource, revision=""))
 
 
 def routes_of(router: Resource) -> Iterator[Resource]:

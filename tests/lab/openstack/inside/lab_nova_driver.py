@@ -10,3 +10,6 @@ class Driver(fake.FakeDriverWithoutFakeNodes):
         admin = context.get_admin_context()
         for guest in objects.InstanceList.get_by_host(admin, host, ["info_cache", "flavor"]):
             self.spawn(admin, guest, None, [], None, {}, guest.get_network_info(), power_on=guest.vm_state != "stopped")
+
+    def detach_interface(self, context, instance, vif):
+        """The stock one fails for a server that it has forgotten, as after a restart or the benchmark's rewind."""

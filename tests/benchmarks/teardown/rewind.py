@@ -1,0 +1,39 @@
+"""Puts the lab's databases back as they were, so that every contender meets the very same cluster."""
+
+from __future__ import annotations
+
+import subprocess
+import time
+
+from tests.lab.openstack.lab import Lab
+
+DATABASES = ("neutron", "nova", "nova_api", "placement", "octavia")
+# These record the running services, not what was built.
+LIVE_TABLES = ("services", "compute_nodes")
+
+
+def _sql(lab: Lab, statements: list[str]) -> list[list[str]]:
+    argv = ["mariadb", "--no-defaults", f"--socket={lab.db_socket}", "--user=root", "--batch", "--skip-column-names"]
+    done = subprocess.run(argv, input=";\n".join(statements), stdout=subprocess.PIPE, text=True, check=True)
+    return [line.split("\t") for line in done.stdout.splitlines()]
+
+
+class Bookmark:
+    def __init__(self, lab: Lab) -> None:
+        time.sleep(2)  # lets the services finish what the build left them
+        query = f"SELECT table_schema, table_name FROM information_schema.tables WHERE table_schema IN {DATABASES}"
+        self.lab = lab
+        self.copies = {
+            f"`{database}`.`{table}`": f"bookmark.`{database}_{table}`"
+            for database, table in _sql(lab, [query])
+            if table not in LIVE_TABLES
+        }
+        copying = [f"CREATE TABLE {copy} ENGINE=MyISAM AS SELECT * FROM {table}" for table, copy in self.copies.items()]
+        _sql(lab, ["DROP DATABASE IF EXISTS bookmark", "CREATE DATABASE bookmark", *copying])
+
+    def rewind(self) -> None:
+        time.sleep(2)
+        restoring = [
+            f"DELETE FROM {table}; INSERT INTO {table} SELECT * FROM {copy}" for table, copy in self.copies.items()
+        ]
+        _sql(self.lab, ["SET foreign_key_checks=0, sql_mode='NO_AUTO_VALUE_ON_ZERO'", "BEGIN", *restoring, "COMMIT"])
