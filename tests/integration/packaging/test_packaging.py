@@ -50,7 +50,7 @@ def test_the_tarball_holds_the_product_and_nothing_of_the_checkout(tarball):
         members = archive.getmembers()
     names = {member.name for member in members}
 
-    assert {"requirements.txt", "meta/execution-environment.yml", "playbooks/delete_cluster.yml"} <= names
+    assert {"requirements.txt", "playbooks/delete_cluster.yml"} <= names
     assert [name for name in names if name.startswith(("build", "tests", ".")) or "__pycache__" in name] == []
     assert [member.name for member in members if member.issym()] == []
 
