@@ -9,6 +9,7 @@ from functools import partial
 from . import marks
 from .decide import GOING, Hold, decide
 from .errors import Refusal
+from .memory import collector_paused
 from .model import Outcome, Ref, Resource
 from .plan import Plan, make_plan
 from .provider import Kind
@@ -55,6 +56,7 @@ def approval_holds(survey: Survey, request: Request, approval: Approval) -> dict
     return {ref: hold for ref in survey.belongings.owned if not approved(survey.inventory[ref])}
 
 
+@collector_paused()
 def judge(survey: Survey, request: Request, holds: Mapping[Ref, Hold], scope: Scope | None = None) -> Plan:
     evidence = survey.ownership.evidence
     unlisted = frozenset({*request.skip_kinds, *(gap.kind for gap in survey.gaps)})

@@ -13,6 +13,7 @@ from .errors import Refusal, describe
 from .evidence import Evidence
 from .findings import Finding, Maker
 from .inventory import Inventory
+from .memory import collector_paused
 from .model import Gap, Resource
 from .ownership import Ownership
 from .provider import Context, Kind, Provider
@@ -73,6 +74,7 @@ class Surveyor:
 
         names = frozenset(provider.name for provider in self.providers)
 
+        @collector_paused()
         def judge() -> Survey:
             inventory = self._index(resources)
             cluster, ownership, belongings = focus(
