@@ -32,7 +32,7 @@ def read_config(loader: Any, path: str, source: str) -> Any:
 
         def _load_yaml_json_file(self, paths: list[str]) -> Any:
             found = next((each for each in paths if os.path.isfile(each) and os.access(each, os.R_OK)), None)
-            return found, _document(found) if found else None
+            return found, _document(found) if found else {}
 
     try:
         return Strict()
@@ -44,7 +44,7 @@ def read_config(loader: Any, path: str, source: str) -> Any:
         raise misconfigured(f"{path or 'clouds.yaml'} has a section of the wrong shape", _INDENT) from None
 
 
-def _document(path: str) -> dict[str, Any] | None:
+def _document(path: str) -> dict[str, Any]:
     import yaml
 
     class AsTyped(yaml.SafeLoader):
@@ -73,4 +73,4 @@ def _document(path: str) -> dict[str, Any] | None:
     clouds = (document or {}).get("clouds", {})
     if not isinstance(clouds, dict):
         raise misconfigured(f"'clouds' in {path} holds no named clouds", _INDENT)
-    return document
+    return document or {}  # older releases of the SDK take no None
