@@ -138,14 +138,15 @@ def test_a_strangers_record_blocks_an_owned_zone_and_is_named(host, base):
 
 
 def test_a_record_added_to_an_owned_zone_after_planning_saves_it(host, base):
-    zone = host.zone(base, "cluster-owner=elm")
-    host.add(zone, f"api.{base}", "A", "192.0.2.1")
-    host.after_judging(lambda: host.add(zone, f"mail.{base}", "A", "192.0.2.2"))
+    domain = f"elm.{base}"
+    zone = host.zone(domain, "cluster-owner=elm")
+    host.add(zone, f"api.{domain}", "A", "192.0.2.1")
+    host.after_judging(lambda: host.add(zone, f"mail.{domain}", "A", "192.0.2.2"))
 
     report = delete(host, "elm")
 
-    assert host.records(zone).keys() == {f"mail.{base} A"}
-    assert outcomes(report) == {base: "blocked", f"api.{base}": "deleted"}
+    assert host.records(zone).keys() == {f"mail.{domain} A"}
+    assert outcomes(report) == {domain: "blocked", f"api.{domain}": "deleted"}
 
 
 def test_the_record_goes_before_its_address(host, base, project, build):
