@@ -29,6 +29,8 @@ ENVIRONMENT = {
 }
 PEM = re.compile(r"-----BEGIN CERTIFICATE-----([A-Za-z0-9+/=\s]+)-----END CERTIFICATE-----")
 LARGEST_BUNDLE = 4 * 2**20
+# A logout may come after the deadline.
+LOGOUT_SECONDS = 3.0
 
 
 class Answer(NamedTuple):

@@ -15,7 +15,7 @@ from pyVmomi.StubAdapterAccessorImpl import StubAdapterAccessorMixin
 
 from ...core.errors import AccessFault, CloudError, Fault, Forbidden, Retryable
 from ...core.provider import Context
-from .endpoint import Endpoint, connection_trouble
+from .endpoint import LOGOUT_SECONDS, Endpoint, connection_trouble
 from .faults import translated
 
 INVENTORY = "/sdk"
@@ -85,6 +85,7 @@ class Session:
     def log_out(self) -> None:
         if self._adapters:
             manager = self.content.sessionManager
+            _hurry(self._adapters[INVENTORY], LOGOUT_SECONDS)
             with suppress(CloudError):
                 self._send(self._adapters[INVENTORY], manager, manager._GetMethodInfo("Logout"), (), INVENTORY)
         for adapter in self._adapters.values():
@@ -104,6 +105,7 @@ class Session:
         if method.wsdlName not in READS:
             self.context.guard.allow(method.wsdlName)
         key = self.key
+        _hurry(self._adapters[path], max(LOGOUT_SECONDS, self.context.deadline.request_timeout()))
         failed, result = self._send(self._adapters[path], target, method, arguments, path)
         if failed and isinstance(result, vim.fault.NotAuthenticated):
             self.renew(key)
@@ -171,6 +173,13 @@ class Session:
             httpConnectionTimeout=timeout,
             poolSize=self.context.request.concurrency,
         )
+
+
+def _hurry(adapter: Any, timeout: float) -> None:
+    """pyvmomi fixes a connection's timeout as it opens, so a much shorter one needs new connections."""
+    if timeout < adapter.schemeArgs["timeout"] * 0.75:
+        adapter.schemeArgs["timeout"] = timeout
+        adapter.DropConnections()
 
 
 class _Stub(StubAdapterAccessorMixin):

@@ -14,11 +14,10 @@ from urllib.parse import quote
 
 from ...core.errors import CloudError, Forbidden, Gone, Retryable, TeardownError
 from ...core.provider import Context
-from .endpoint import Answer, Endpoint
+from .endpoint import LOGOUT_SECONDS, Answer, Endpoint
 
 SESSION_PATHS = ("/api/session", "/rest/com/vmware/cis/session")
 BATCH = 500
-LOGOUT_SECONDS = 10.0
 
 
 class Tagged(NamedTuple):
