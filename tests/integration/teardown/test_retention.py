@@ -62,8 +62,14 @@ def set_mark(build, cluster, record, mark):
     metadata = {"metadata": {**record.get("metadata", {}), **({name: value} if mark else {})}}
     if kind == "server":
         rest.put("nova", f"/v2.1/servers/{key}/metadata", metadata)
-    elif kind in ("volume", "snapshot"):
-        rest.put("cinder", f"/v3/{kind}s/{key}/metadata", metadata)
+    elif kind == "volume":
+        rest.put("cinder", f"/v3/volumes/{key}/metadata", metadata)
+    elif kind == "snapshot":  # its CSI key holds a slash, which Cinder takes only as the snapshot is made
+        path = f"/v3/snapshots/{key}/metadata"
+        for old in rest.get("cinder", path)["metadata"].keys() - record["metadata"].keys():
+            rest.delete("cinder", f"{path}/{old}")
+        if mark:
+            rest.post("cinder", path, {"metadata": {name: value}})
     elif kind == "image":
         patch = [{"op": "replace", "path": "/tags", "value": tags}]
         headers = {"Content-Type": "application/openstack-images-v2.1-json-patch"}
@@ -94,8 +100,8 @@ def test_retaining_any_one_resource_plans_to_keep_it_and_what_it_needs(project, 
                 assert_plan_keeps(preview(delete_volumes=True, retain_ids=key), cluster, label)
                 continue
             mark, options = WAYS[turn]
-            if records[key]["kind"] == "server":
-                mark = "kubernetes-io-cluster-prod=shared" if "/" in mark else mark  # Nova allows no slash
+            if records[key]["kind"] in ("server", "snapshot") and "/" in mark:
+                mark = "kubernetes-io-cluster-prod=shared"  # neither takes a slash
             set_mark(build, cluster, records[key], mark)
             plan = preview(delete_volumes=True, **options)
             set_mark(build, cluster, records[key], None)
