@@ -79,3 +79,13 @@ def test_an_openshift_address_that_could_not_go_is_found_by_the_name_later(proje
     project.forbid_floating_ip_delete()
 
     assert [delete(floating_ip_mode="delete").outcomes[address] for _ in range(2)] == ["failed"] * 2
+
+
+def test_a_proxys_404_page_is_not_taken_for_a_finished_delete(project, build, proxy):
+    prod = small(build)
+    proxy.on("neutron", "DELETE", "/ports/", times=1).html(404)
+
+    assert delete().complete
+
+    deleted = [sent.path.rpartition("/")[2] for sent in proxy.writes() if sent.method == "DELETE"]
+    assert deleted == [prod.cp_0_port, prod.cp_0_port, prod.network]

@@ -159,7 +159,8 @@ def _document(reply: Any, what: str) -> Object:
             raise Retryable(f"{what} was answered with something that is not JSON")
         return document
     message = printable(f"{what} answered {reply.status} {str(dig(document, 'message') or '')[:300]}".strip())
-    if reply.status == 429 or reply.status >= 500:
+    from_a_proxy = reply.status == 404 and "text/html" in reply.headers.get("Content-Type", "")
+    if reply.status == 429 or reply.status >= 500 or from_a_proxy:
         raise Retryable(message, retry_after(reply.headers.get("Retry-After")))
     if reply.status == 409:
         raise (Outdated if dig(document, "reason") == "Conflict" else Conflict)(message)

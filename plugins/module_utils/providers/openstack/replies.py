@@ -25,7 +25,7 @@ def error_for(reply: Any, request: str) -> CloudError:
     pause = retry_after(reply.headers.get("Retry-After"))
     error: CloudError
     if status == 404:
-        error = Gone(text)
+        error = Retryable(text) if _is_from_a_proxy(reply) else Gone(text)
     elif status == 403:
         error = Forbidden(text)
     elif status == 412:
@@ -42,6 +42,12 @@ def error_for(reply: Any, request: str) -> CloudError:
         error = CloudError(text)
     vars(error).update(status=status, detail=detail)
     return error
+
+
+def _is_from_a_proxy(reply: Any) -> bool:
+    """Its 404 does not mean that the resource is gone. Swift answers in HTML too, but names the request."""
+    named = any(header in reply.headers for header in ("X-Openstack-Request-Id", "X-Trans-Id"))
+    return "text/html" in reply.headers.get("Content-Type", "") and not named
 
 
 def status_of(error: Exception) -> int:

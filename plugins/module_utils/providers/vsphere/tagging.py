@@ -136,6 +136,8 @@ class Tagging:
             return self._value(answer)
         if answer.status == 400 and b"already_exists" in answer.body.lower():
             raise Retryable(f"another run made that {kind} at the same moment")
+        if answer.status == 404 and answer.body.lstrip().startswith(b"<"):
+            raise Retryable(f"something in front of vCenter answered {verb} {path} with an HTML page")
         # Only the 404 of one record means that it is gone.
         error = Gone if answer.status == 404 and item else Forbidden if answer.status in (401, 403) else CloudError
         raise error(f"vCenter answered {answer.status} to {verb} {path}")
