@@ -95,7 +95,7 @@ MUTATIONS = [
         8,
         "a failed listing counts as empty",
         [Edit("core/survey.py", "gaps[key] = Gap(*key, describe(error))", "pass")],
-        campaign("clouddns", "6", "FALSE SUCCESS"),
+        Check(GRAPHS + "test_under_random_faults_nothing_is_lost_success_is_true_and_a_second_run_finishes"),
     ),
     Mutation(
         9,
