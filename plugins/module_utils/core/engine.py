@@ -56,7 +56,7 @@ class Teardown:
 
     def run(self) -> Report:
         survey = self.surveyor.look(self.focus)
-        unlisted = {*self.request.skip_kinds, *(gap.kind for gap in survey.gaps)}
+        unlisted = survey.unlisted(self.request.skip_kinds)
         refuse_unmatched(self.request, survey.inventory, survey.belongings, unlisted)
         self.approval = self.approve(survey)
         plan = self._plan(survey)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 
@@ -59,7 +59,7 @@ def approval_holds(survey: Survey, request: Request, approval: Approval) -> dict
 @collector_paused()
 def judge(survey: Survey, request: Request, holds: Mapping[Ref, Hold], scope: Scope | None = None) -> Plan:
     evidence = survey.ownership.evidence
-    unlisted = frozenset({*request.skip_kinds, *(gap.kind for gap in survey.gaps)})
+    unlisted = survey.unlisted(request.skip_kinds)
     verdicts = decide(survey.inventory, survey.belongings, Retention(evidence, request), request, holds, unlisted)
     in_scope = partial(_in_scope, scope, survey)
     belongings = survey.belongings
@@ -73,6 +73,17 @@ def judge(survey: Survey, request: Request, holds: Mapping[Ref, Hold], scope: Sc
 
 def _in_scope(scope: Scope | None, survey: Survey, resource: Resource) -> bool:
     return scope is None or scope(resource, survey)
+
+
+def losses_among(reach: Iterable[Ref], survey: Survey, plan: Plan, stays: Container[Outcome], foreign: str) -> str:
+    """What a controller would delete that must stay, causes first. `foreign` is the reason for what has no verdict."""
+    losses = []
+    for ref in reach:
+        verdict = plan.verdicts.get(ref)
+        if verdict is None or verdict.outcome in stays:
+            reason = verdict.reason if verdict else foreign
+            losses.append((bool(verdict and verdict.held_by), f"{survey.inventory.label(ref)} ({reason})"))
+    return some([text for _, text in sorted(losses)], 8)
 
 
 def opening_warnings(survey: Survey, request: Request, plan: Plan) -> list[str]:

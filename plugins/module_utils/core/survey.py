@@ -34,6 +34,10 @@ class Survey:
     gaps: tuple[Gap, ...] = ()
     providers: frozenset[str] = frozenset()
 
+    def unlisted(self, skipped: Iterable[str]) -> frozenset[str]:
+        """The kinds that were skipped, or whose listing failed."""
+        return frozenset({*skipped, *(gap.kind for gap in self.gaps)})
+
     def owned(self, kind: str) -> list[Resource]:
         return [resource for resource in self.inventory.of_kind(kind) if resource.ref in self.belongings.owned]
 

@@ -95,7 +95,7 @@ def sighting_of(
 
 def sightings(survey: Survey, request: Request, listed_kinds: Iterable[str]) -> list[Sighting]:
     """A name that only a user's own resource mentions is no cluster."""
-    unlisted = {*request.skip_kinds, *(gap.kind for gap in survey.gaps)}
+    unlisted = survey.unlisted(request.skip_kinds)
     sees_nodes = bool(SIGNS_OF_LIFE.intersection(listed_kinds)) and not SIGNS_OF_LIFE & unlisted
     ownership = survey.ownership
     found = (

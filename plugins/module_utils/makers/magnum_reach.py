@@ -7,10 +7,11 @@ from collections.abc import Iterator
 
 from ..core.errors import Refusal
 from ..core.inventory import Inventory
+from ..core.judgement import losses_among
 from ..core.model import Outcome, Ref, Resource, Tie
 from ..core.plan import Plan
 from ..core.survey import Survey
-from ..core.text import printable, some
+from ..core.text import printable
 from .capo_names import described_cluster
 from .magnum_drivers import Driver, driver_of
 
@@ -84,17 +85,12 @@ def reach(record: Resource, survey: Survey) -> list[Ref]:
 def refuse_losses(record: Resource, survey: Survey, plan: Plan, addresses_stay: bool) -> None:
     """`addresses_stay` when the user asked that none be deleted, as against a policy that forbids it."""
     going = (Outcome.DELETED,) if addresses_stay else (Outcome.DELETED, Outcome.RELEASED)
-    losses = []
-    for ref in reach(record, survey):
-        verdict = plan.verdicts.get(ref)
-        if verdict is None or verdict.outcome not in going:
-            reason = verdict.reason if verdict else "not provably this cluster's"
-            losses.append((bool(verdict and verdict.held_by), f"{survey.inventory.label(ref)} ({reason})"))
+    losses = losses_among(reach(record, survey), survey, plan, set(Outcome) - set(going), "not provably this cluster's")
     if losses:
         raise Refusal(
             printable(
                 f"Deleting {record.label} would make Magnum delete what must stay, and it cannot be put out of "
-                f"Magnum's reach: {some([text for _, text in sorted(losses)], 8)}."
+                f"Magnum's reach: {losses}."
             ),
             "Clear what keeps these, or leave the cluster.",
         )

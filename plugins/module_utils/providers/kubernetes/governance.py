@@ -9,11 +9,12 @@ from ...capi.fields import dig
 from ...capi.footprint import Footprint, footprints
 from ...core.errors import Refusal
 from ...core.inventory import Inventory
+from ...core.judgement import losses_among
 from ...core.model import Link, Outcome, Ref, Tie
 from ...core.plan import Action, Plan, StepKey
 from ...core.retention import Retention
 from ...core.survey import Survey
-from ...core.text import printable, some
+from ...core.text import printable
 from ...dns.entries import RECORD
 from ...vsphere.names import VM
 from .clusters import standstill
@@ -23,7 +24,7 @@ def controller_links(
     survey: Survey, retention: Retention, skipped: Collection[str], addons_may_linger: bool
 ) -> Iterator[Link]:
     inventory, owned = survey.inventory, survey.belongings.owned
-    unlisted = {*skipped, *(gap.kind for gap in survey.gaps)}
+    unlisted = survey.unlisted(skipped)
     for footprint in footprints(inventory):
         cluster = footprint.cluster.ref
         if cluster not in owned:
@@ -92,19 +93,13 @@ def refuse_blind(footprint: Footprint, inventory: Inventory, skipped: Collection
 
 def refuse_losses(footprint: Footprint, survey: Survey, plan: Plan, under_way: bool) -> None:
     """Controllers know no marks. Once they are `under_way`, holding back helps only what is meant to stay."""
-    inventory = survey.inventory
     stays = [Outcome.RETAINED, Outcome.UNPROVEN, *([] if under_way else [Outcome.BLOCKED, Outcome.RELEASED])]
-    losses = []
-    for ref in _reach(footprint, inventory, under_way):
-        verdict = plan.verdicts.get(ref)
-        if verdict is None or verdict.outcome in stays:
-            reason = verdict.reason if verdict else "not this cluster's"
-            losses.append((bool(verdict and verdict.held_by), f"{inventory.label(ref)} ({reason})"))
+    losses = losses_among(_reach(footprint, survey.inventory, under_way), survey, plan, stays, "not this cluster's")
     if losses:
         raise Refusal(
             printable(
                 f"Deleting Cluster {footprint.cluster.name} would make its controllers delete what must stay, "
-                f"and it cannot be saved from them: {some([text for _, text in sorted(losses)], 8)}."
+                f"and it cannot be saved from them: {losses}."
             ),
             "Clear what keeps these, or take them out of the Cluster first.",
         )
