@@ -10,7 +10,7 @@ from ..makers.magnum_drivers import Driver, driver_of
 from .api import Magnum, Record, cluster_path
 from .changes import Action
 from .removal import refuse_kept_nodes
-from .waiting import finish
+from .waiting import finish, polls
 
 
 def refuse_outside(group: Record, count: int) -> None:
@@ -50,7 +50,7 @@ def plan_resize(
         if wait:
             subject = "" if group is cluster else group["uuid"]
             finish(magnum, before, text, lambda found: found.get("node_count") == count, subject)
-            _confirm_gone(magnum, servers)
+            _await_gone(magnum, servers)
 
     text = f"resize {group['name']} to {count}" + (f", removing {some(servers)}" if servers else "")
     return [Action(text, resize)]
@@ -81,8 +81,9 @@ def _refuse_impossible(
 
 
 def _servers(magnum: Magnum, names: Sequence[str], shrinking: bool) -> list[str]:
-    """The ids of those that still exist."""
-    servers = magnum.listing("/servers", "servers", "nova") if names else []
+    """The ids of those that still exist. One that is on its way out counts only while Magnum has yet to let it go."""
+    listed = magnum.listing("/servers/detail", "servers", "nova") if names else []
+    servers = [server for server in listed if shrinking or not _is_leaving(server)]
     found = {name: [server["id"] for server in servers if name in (server["id"], server["name"])] for name in names}
     for name, ids in found.items():
         if len(ids) > 1:
@@ -95,11 +96,21 @@ def _servers(magnum: Magnum, names: Sequence[str], shrinking: bool) -> list[str]
     return list(dict.fromkeys(server for ids in found.values() for server in ids))
 
 
-def _confirm_gone(magnum: Magnum, servers: Sequence[str]) -> None:
-    found = (magnum.get(f"/servers/{server}", "nova").get("server") for server in servers)
-    left = [s["id"] for s in found if s and s["status"] != "DELETED" and s.get("OS-EXT-STS:task_state") != "deleting"]
-    if left:
-        raise CloudError(
-            f"Magnum finished the resize, but server {some(left)} is still there. "
-            "Check that it is a node of this group; Cluster API removes a named node only when the count falls."
-        )
+def _is_leaving(server: Record) -> bool:
+    return server["status"] == "DELETED" or server.get("OS-EXT-STS:task_state") == "deleting"
+
+
+def _await_gone(magnum: Magnum, servers: Sequence[str]) -> None:
+    """Magnum may call the resize complete while Nova is still deleting."""
+    for _ in polls(magnum):
+        found = (magnum.get(f"/servers/{server}", "nova").get("server") for server in servers)
+        left = [server for server in found if server and server["status"] != "DELETED"]
+        if staying := [server["id"] for server in left if not _is_leaving(server)]:
+            raise CloudError(
+                f"Magnum finished the resize, but server {some(staying)} is still there. "
+                "Check that it is a node of this group; Cluster API removes a named node only when the count falls."
+            )
+        servers = [server["id"] for server in left]
+        if not servers:
+            return
+    raise CloudError(f"Magnum finished the resize, but Nova was still deleting server {some(servers)} at the timeout.")

@@ -27,7 +27,7 @@ def standing(record: Record) -> str:
     return printable(f"{record['name']} is {record['status']}" + (f" ({reasons})" if reasons else ""))
 
 
-def _polls(magnum: Magnum) -> Iterator[float]:
+def polls(magnum: Magnum) -> Iterator[float]:
     """The seconds waited so far, until the deadline."""
     deadline, began = magnum.context.deadline, time.monotonic()
     yield 0.0
@@ -45,7 +45,7 @@ def _timed_out(magnum: Magnum, record: Record) -> CloudError:
 
 def idle(magnum: Magnum, cluster: Record) -> Record:
     """The cluster, once work that someone started earlier has ended."""
-    for _ in _polls(magnum):
+    for _ in polls(magnum):
         if not is_busy(cluster):
             return cluster
         fresh = magnum.get(cluster_path(cluster))
@@ -69,7 +69,7 @@ def finish(
     """
     cluster: Record = {}
     moved, last_status = False, before.get("status")
-    for waited in _polls(magnum):
+    for waited in polls(magnum):
         subject = magnum.group(before, group) if group else {}
         cluster = magnum.get(cluster_path(before))
         if cluster:

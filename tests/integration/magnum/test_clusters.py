@@ -90,6 +90,19 @@ def test_named_nodes_go_but_no_typo_or_retain_mark_costs_one(project, build):
     assert counts(project)["default-worker"] == 1
 
 
+def test_a_named_node_that_nova_is_still_deleting_is_waited_for_and_not_removed_twice(project, build, proxy):
+    _, node = together(lambda: magnum.record(build, "prod", node_count=2), lambda: build.server("node"))
+    leaving = {**project.rest.get("nova", f"/v2.1/servers/{node}")["server"], "OS-EXT-STS:task_state": "deleting"}
+    seen_leaving = proxy.on("nova", "GET", f"/servers/{node}$", times=3, where=lambda _: bool(proxy.writes()))
+    seen_leaving.answer(200, {"server": leaving})
+
+    assert cluster(node_count=1, nodes_to_remove=["node"])["changed"]
+    assert seen_leaving.hits == 3 and node not in project.snapshot("server")
+
+    proxy.on("nova", "GET", r"/servers(/detail)?(\?|$)").answer(200, {"servers": [leaving]})
+    assert not cluster(node_count=1, nodes_to_remove=["node"])["changed"]
+
+
 def test_marks_stop_a_shrink_or_an_upgrade_that_could_take_what_they_keep(project, build):
     made = magnum.magnum(build, "prod", api_load_balancer=False, api_floating_ip=False, router=False)
     magnum.template(build, "new")
