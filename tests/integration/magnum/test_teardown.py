@@ -103,15 +103,30 @@ def test_data_and_addresses_are_hidden_from_the_janitor_before_magnum_deletes(pr
     name = lab.controller_name(build, made)
     volume = workloads.csi_volume(build, name)
     copy, address = workloads.csi_snapshot(build, name, volume), service_address(build, name, tags=["retain"])
+    named = workloads.csi_snapshot(build, name, volume, metadata={"csi.storage.k8s.io/volumesnapshot/name": "daily"})
+    marked = workloads.csi_snapshot(build, name, volume, metadata={"example.com/keep": "yes"})
     seen = {}
     proxy.on("magnum", "DELETE").before(lambda _: seen.update(project.snapshot("volume", "snapshot", "floating_ip")))
 
-    assert teardown().complete
+    assert teardown(retain_tags=["example.com/keep"]).complete
 
-    assert workloads.CSI_CLUSTER not in {**seen[volume]["metadata"], **seen[copy]["metadata"]}
+    assert not any(workloads.CSI_CLUSTER in seen[data]["metadata"] for data in (volume, copy, named, marked))
+    assert seen[named]["metadata"]["csi.storage.k8s.io:volumesnapshot:name"] == "daily"
     assert not seen[address]["description"].startswith("Floating IP")
-    assert project.snapshot().keys() == {volume, copy, address}
-    assert outcomes(teardown(delete_volumes=True)) == {volume: "deleted", copy: "deleted", address: "retained"}
+    assert project.snapshot().keys() == {volume, copy, named, marked, address}
+    assert teardown(delete_volumes=True, retain_tags=["example.com/keep"]).complete
+    assert project.snapshot().keys() == {volume, marked, address}
+    project.rest.delete("cinder", f"/v3/snapshots/{marked}/metadata/retain")
+    assert outcomes(teardown(delete_volumes=True)) == {volume: "deleted", marked: "deleted", address: "retained"}
+
+
+def test_magnum_is_not_asked_to_delete_what_skip_kinds_hides(project, build):
+    record = lab.record(build, "prod")
+
+    report = teardown(skip_kinds=["server"])
+
+    assert outcomes(report) == {record: "blocked"} and "server" in report.entries[0].reason
+    assert project.writes() == []
 
 
 def test_what_cluster_api_would_take_refuses_the_run_unless_the_spec_names_it(project, build):

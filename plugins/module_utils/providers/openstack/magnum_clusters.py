@@ -102,9 +102,9 @@ class MagnumClusters(RestKind):
                 # One refused address fails Magnum's whole delete, and a Service's load balancer holds up the network.
                 if sweep_first or inventory[ref].releasable or ref in balancers:
                     yield Link(ref, Tie.PRECEDES, record.ref)
-            for gap in survey.gaps:
-                if gap.kind in reach.KINDS_AT_RISK or (gap.kind == "stack" and reach.stacks_of(record)):
-                    yield Link(record.ref, Tie.TAKES, Ref(gap.kind, "of this cluster"))
+            for kind in sorted(survey.unlisted(self.client.context.request.skip_kinds)):
+                if kind in reach.KINDS_AT_RISK or (kind == "stack" and reach.stacks_of(record)):
+                    yield Link(record.ref, Tie.TAKES, Ref(kind, "of this cluster"))
 
     def vet(self, survey: Survey, plan: Plan) -> None:
         addresses_stay = self.client.context.request.floating_ip_mode == "disassociate"

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from ...core import marks
 from ...core.cluster import Cluster
 from ...core.marks import Mark
 from ...core.model import Resource
+from ...core.retention import Retention
 from ...core.survey import Survey
 from ...makers.cinder_csi import CLUSTER_KEY
 from ...makers.magnum_drivers import Driver, driver_of
@@ -13,7 +16,7 @@ from ...makers.magnum_reach import KEPT_PREFIX, controller_names, from_cluster
 from .client import Client
 from .floating_ips import FloatingIps
 from .rest import metadata_value
-from .volumes import Snapshots, Volumes
+from .volumes import CinderKind, Snapshots, Volumes
 
 LONGEST_DESCRIPTION = 255
 
@@ -33,10 +36,19 @@ def shield(client: Client, record: Resource, survey: Survey) -> None:
         for kind in (Volumes(client), Snapshots(client)):
             for data in kind.list():
                 if data.metadata.get(CLUSTER_KEY) in controller_names(record) and not data.outsider:
-                    path = f"{kind.path_of(data)}/metadata"
-                    metadata = client.get("cinder", path)["metadata"]
-                    metadata.pop(CLUSTER_KEY, None)
-                    if data.ref in survey.belongings.owned:
-                        metadata.setdefault(marks.OWNER, metadata_value(owner[0]))
-                    # Cinder cannot address a key that holds a slash, so the whole set is replaced.
-                    client.request("cinder", "PUT", path, {"metadata": metadata})
+                    _hide_data(kind, data, owner[0], survey)
+
+
+def _hide_data(kind: CinderKind, data: Resource, owner: Mark, survey: Survey) -> None:
+    """Cinder cannot address a key that holds a slash, so the whole set is replaced."""
+    path = f"{kind.path_of(data)}/metadata"
+    metadata = kind.client.get("cinder", path)["metadata"]
+    metadata.pop(CLUSTER_KEY, None)
+    if data.ref in survey.belongings.owned:
+        metadata.setdefault(marks.OWNER, metadata_value(owner))
+    if isinstance(kind, Snapshots) and any("/" in key for key in metadata):
+        # A snapshot takes such keys only when it is made. Respelt, one may no longer read as a keep mark.
+        wish = Retention(survey.ownership.evidence, kind.client.context.request).wish(replace(data, metadata=metadata))
+        metadata = {key.replace("/", ":"): value for key, value in metadata.items()}
+        metadata |= {marks.RETAIN: "true"} if wish else {}
+    kind.client.request("cinder", "PUT", path, {"metadata": metadata})
