@@ -1,9 +1,12 @@
 from __future__ import annotations
 
+import threading
+
 import pytest
 from pyVmomi import vim
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import Refusal
+from ansible_collections.clusterops.teardown.plugins.module_utils.teardown import tear_down
 from tests.integration.vsphere.product import entry, outcome
 from tests.lab.vsphere.clusters import marked_vm, openshift
 from tests.lab.vsphere.front import LOST, Reply, fault, no_permission
@@ -194,6 +197,39 @@ def test_a_vcenter_without_cns_has_no_volumes_to_list(vcenter, product):
     marked_vm(vcenter, "elm-0", "elm", on=False)
     vcenter.front.on("CnsQueryVolume", Reply(404))
     assert product.delete("elm").complete and vcenter.vms() == {}
+
+
+@pytest.mark.parametrize(("call", "kind"), [("CnsQueryVolume", "cns_volume"), ("Pbm", "storage_policy")])
+def test_a_404_from_a_service_that_this_vcenter_must_have_is_no_empty_listing(vcenter, product, call, kind):
+    vcenter.front.api_version = "8.0.3.0"
+    vcenter.front.on(call, Reply(404, "<html>Not Found</html>"))
+
+    report = product.delete("elm", teardown_timeout=5)
+
+    assert not report.complete and [gap.kind for gap in report.not_checked] == [kind]
+
+
+def test_a_vcenter_that_stops_answering_is_given_up_at_the_deadline(vcenter, product):
+    marked_vm(vcenter, "elm-0", "elm", on=False)
+    context, ended, outwaited = product.context(teardown_timeout=1800), threading.Event(), []
+
+    def time_flies():
+        """After the login, whose connections were given a minute's patience."""
+        context.deadline.__init__(8)
+
+    def hang():
+        vcenter.front.on("", hang)
+        outwaited.append(not ended.wait(50))
+
+    vcenter.front.on("CnsQueryVolume", time_flies, times=1)
+    vcenter.front.on("Destroy_Task", hang)
+    try:
+        report = tear_down(context)
+    finally:
+        vcenter.front.heal()
+        ended.set()
+
+    assert not report.complete and "Destroy_Task" in vcenter.front.names() and not any(outwaited)
 
 
 def test_a_missing_privilege_is_named_not_retried_and_stops_only_what_depends_on_it(vcenter, product):

@@ -66,6 +66,7 @@ class Front(ThreadingHTTPServer):
         self.denied: set[str] = set()  # privileges that the user is said to lack
         self.page_size = 1000
         self.dialect = "/rest"  # the only tagging API that answers
+        self.api_version = "6.5"  # the simulator's own
         self.open_sessions = 0
         self._rules: list[list] = []
         self._pages: dict[str, list[str]] = {}
@@ -131,6 +132,7 @@ class Front(ThreadingHTTPServer):
             return self._page(call.name, re.findall(r"<objects>.*?</objects>", reply.body, re.DOTALL))
         if call.name == "CnsQueryVolume":
             return self._volume_page(call, reply)
+        reply.body = reply.body.replace("<apiVersion>6.5<", f"<apiVersion>{self.api_version}<")
         for privilege in self.denied:
             granted = f"<privId>{privilege}</privId><isGranted>"
             reply.body = reply.body.replace(granted + "true", granted + "false")

@@ -13,7 +13,7 @@ from ...core.model import Ref, Resource
 from ...core.provider import Kind
 from ...vsphere.names import CATEGORY, POLICY, PROVIDER, TAG
 from .client import Client
-from .soap import POLICIES, NoSuchService
+from .soap import POLICIES
 
 
 class Policies(Kind):
@@ -29,10 +29,7 @@ class Policies(Kind):
         return service.PbmRetrieveServiceContent().profileManager
 
     def list(self) -> Iterable[Resource]:
-        try:
-            ids = self._manager.PbmQueryProfile(pbm.profile.ResourceType(resourceType="STORAGE"), "REQUIREMENT")
-        except NoSuchService:
-            return []
+        ids = self._manager.PbmQueryProfile(pbm.profile.ResourceType(resourceType="STORAGE"), "REQUIREMENT")
         return [
             Resource(PROVIDER, Ref(POLICY, record.profileId.uniqueId), record.name, record.description or "")
             for record in (self._manager.PbmRetrieveContent(ids) if ids else ())

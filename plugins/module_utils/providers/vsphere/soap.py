@@ -122,8 +122,11 @@ class Session:
         except (OSError, HTTPException) as error:
             # pyvmomi puts an unexpected HTTP status into the text of a bare HTTPException.
             code = str(error)[:3] if type(error) is HTTPException else ""
-            if code in ("401", "403", "404"):
-                raise (NoSuchService if code == "404" else Forbidden)(f"vCenter answered {code} at {path}") from None
+            if code in ("401", "403"):
+                raise Forbidden(f"vCenter answered {code} at {path}") from None
+            # CNS came within version 6. Any other 404 is a proxy's, or that of a service which is restarting.
+            if code == "404" and path == CNS and self.content.about.apiVersion.startswith("6."):
+                raise NoSuchService(f"vCenter answered {code} at {path}") from None
             raise Retryable(f"{method.wsdlName} got no answer: {code or connection_trouble(error)}") from None
         except ExpatError:
             raise Retryable(f"the answer to {method.wsdlName} cannot be read") from None
