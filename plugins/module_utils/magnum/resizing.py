@@ -104,7 +104,7 @@ def _await_gone(magnum: Magnum, servers: Sequence[str]) -> None:
     """Magnum may call the resize complete while Nova is still deleting."""
     for _ in polls(magnum):
         found = (magnum.get(f"/servers/{server}", "nova").get("server") for server in servers)
-        left = [server for server in found if server and server["status"] != "DELETED"]
+        left = [server for server in found if server]
         if staying := [server["id"] for server in left if not _is_leaving(server)]:
             raise CloudError(
                 f"Magnum finished the resize, but server {some(staying)} is still there. "

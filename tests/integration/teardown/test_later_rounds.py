@@ -89,3 +89,15 @@ def test_a_proxys_404_page_is_not_taken_for_a_finished_delete(project, build, pr
 
     deleted = [sent.path.rpartition("/")[2] for sent in proxy.writes() if sent.method == "DELETE"]
     assert deleted == [prod.cp_0_port, prod.cp_0_port, prod.network]
+
+
+def test_a_server_that_nova_still_lists_as_deleted_is_waited_for(project, build, proxy):
+    server = build.server("node", metadata={"cluster-owner": "prod"})
+    ghost = {**project.snapshot("server")[server], "status": "DELETED"}
+    listed = proxy.on("nova", "GET", r"/servers(/detail)?(\?|$)", times=4).answer(200, {"servers": [ghost]})
+    project.rest.delete("nova", f"/v2.1/servers/{server}")
+    proxy.on("nova", "GET", f"/servers/{server}$").answer(200, {"server": ghost})
+
+    run = delete()
+
+    assert run.complete and run.outcomes[server] == "deleted" and listed.hits == 4

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -16,8 +18,10 @@ from .rest import RestKind, outdated, without_marks
 
 # The first version that can change delete_on_termination on an attached volume (Ussuri).
 SPARING_VERSION = "2.85"
-# A listing without details is cheap but shows no state, so it serves only while a delete is young.
-PLAIN_POLL_SECONDS = 30
+# A listing without details is cheap but shows no state, so one with details is made this often.
+CLOSE_LOOK_SECONDS = 30
+# A server is still listed, as DELETED, until its host has given back its quota.
+GHOST_SECONDS = 300
 
 
 def made_no_earlier(resource: Resource, server: Resource) -> bool:
@@ -34,13 +38,12 @@ class Servers(RestKind):
         {"port", "trunk", "floating_ip", "volume", "image", "server_group", "keypair", "security_group"}
         | {"subnet", "network", "router", "router_interface"}
     )
+    _looked_closely = -math.inf
 
     def filters(self) -> Mapping[str, Any]:
         return {"all_tenants": 1, "tenant_id": self.client.project_id} if self.client.visiting else {}
 
     def resource(self, record: Record) -> Resource | None:
-        if record["status"] == "DELETED":
-            return None
         if "metadata" not in record:
             raise Retryable(f"nova shows only part of server {record['id']}: its cell is down")
         ref, links = self.ref(record), []
@@ -52,7 +55,7 @@ class Servers(RestKind):
         if record.get("image"):
             links.append(Link(ref, Tie.USES, Ref("image", record["image"]["id"])))
         addresses = [entry for entries in (record.get("addresses") or {}).values() for entry in entries]
-        leaving = record.get("OS-EXT-STS:task_state") == "deleting"
+        leaving = record.get("OS-EXT-STS:task_state") == "deleting" or record["status"] == "DELETED"
         return self.build(
             record,
             links=tuple(links),
@@ -80,10 +83,16 @@ class Servers(RestKind):
                         yield Link(server.ref, Tie.TAKES, port.ref)
 
     def poll(self, waited: Mapping[Ref, float], resources: Sequence[Resource]) -> Iterable[Resource]:
-        if max(waited.values()) > PLAIN_POLL_SECONDS:
+        if min(max(waited.values()), time.monotonic() - self._looked_closely) > CLOSE_LOOK_SECONDS:
+            self._looked_closely = time.monotonic()
             return self.reread(resources)
         present = {record["id"] for record in self.client.pages("nova", self.path, self.collection, self.filters())}
         return [Resource(r.provider, r.ref, state="deleting", leaving=True) for r in resources if r.id in present]
+
+    def stalled(self, resource: Resource, waited: float) -> Exception | None:
+        if resource.facts.get("status") == "DELETED" and waited > GHOST_SECONDS:
+            return Blocked("Nova calls it DELETED but still lists it; an admin must look at its compute host")
+        return super().stalled(resource, waited)
 
     def spare(self, resource: Resource, refs: Sequence[Ref]) -> None:
         doomed = self._doomed(resource, refs)
