@@ -75,7 +75,10 @@ def floor(scene: Scene) -> None:
     network, compute, octavia = cloud.network, cloud.compute, cloud.load_balancer
 
     def until_empty(service, path, key):
+        deadline = time.monotonic() + 900
         while service.get(path).json()[key]:
+            if time.monotonic() > deadline:
+                raise TimeoutError(f"{key} are still listed")
             time.sleep(0.5)
 
     def nodes():

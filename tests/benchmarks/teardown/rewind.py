@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import subprocess
+import sys
 import time
 
 from tests.lab.openstack.lab import Lab
@@ -18,9 +19,23 @@ def _sql(lab: Lab, statements: list[str]) -> list[list[str]]:
     return [line.split("\t") for line in done.stdout.splitlines()]
 
 
+def _let_finish(lab: Lab) -> None:
+    """A service that is still at work would write into the restored tables."""
+    busy = (
+        "SELECT id FROM nova.instances WHERE deleted = 0 AND (task_state IS NOT NULL OR vm_state = 'deleted')",
+        "SELECT id FROM octavia.load_balancer WHERE provisioning_status LIKE 'PENDING%'",
+    )
+    deadline = time.monotonic() + 600
+    while _sql(lab, list(busy)):
+        if time.monotonic() > deadline:
+            sys.exit("The lab does not come to rest. Start it again with `up --fresh`.")
+        time.sleep(1)
+    time.sleep(2)
+
+
 class Bookmark:
     def __init__(self, lab: Lab) -> None:
-        time.sleep(2)  # lets the services finish what the build left them
+        _let_finish(lab)
         query = f"SELECT table_schema, table_name FROM information_schema.tables WHERE table_schema IN {DATABASES}"
         self.lab = lab
         self.copies = {
@@ -32,7 +47,7 @@ class Bookmark:
         _sql(lab, ["DROP DATABASE IF EXISTS bookmark", "CREATE DATABASE bookmark", *copying])
 
     def rewind(self) -> None:
-        time.sleep(2)
+        _let_finish(self.lab)
         restoring = [
             f"DELETE FROM {table}; INSERT INTO {table} SELECT * FROM {copy}" for table, copy in self.copies.items()
         ]
