@@ -185,7 +185,7 @@ class _Walk:
             return
         # The longer the work has taken, the less a late answer costs.
         youngest = time.monotonic() - max(since for _, since in waiting.values())
-        pause = min(LONGEST_POLL_SECONDS, SHORTEST_POLL_SECONDS + youngest / 14)
+        pause = min(LONGEST_POLL_SECONDS, SHORTEST_POLL_SECONDS + youngest / 3, 0.8 + youngest / 50)
         if isinstance(error, Retryable):
             pause += backoff(2, error)
         self._later(pause, partial(self._poll, watch, lane))

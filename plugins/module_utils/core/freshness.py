@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import math
 import threading
 import time
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import Future
+from collections.abc import Callable, Container, Iterable, Sequence
+from concurrent.futures import Future, wait
+from dataclasses import dataclass, field
 
 from . import marks
 from .cluster import Cluster
@@ -16,6 +17,8 @@ from .provider import Kind
 
 # Steps that start together share one read of the resources around them.
 SHARED_READ_SECONDS = 1.0
+# How long a read waits for the other steps that were set free at the same moment.
+GATHERING_SECONDS = 0.02
 
 
 def difference(judged: Resource, fresh: Resource, cluster_keys: Iterable[str] = ()) -> str:
@@ -34,62 +37,75 @@ def difference(judged: Resource, fresh: Resource, cluster_keys: Iterable[str] = 
     return ""
 
 
+@dataclass
+class _Read:
+    """Of one kind. Until it begins, more resources may join it."""
+
+    kind: Kind
+    resources: list[Resource] = field(default_factory=list)
+    began: float = math.inf
+    found: Future[dict[Ref, Resource]] = field(default_factory=Future)
+
+    def serves(self, not_before: float) -> bool:
+        if self.began < not_before:
+            return False
+        young = time.monotonic() - self.began < SHARED_READ_SECONDS
+        return not self.found.done() or (young and not self.found.exception())
+
+
 class Freshness:
-    def __init__(self, kind_of: Callable[[Resource], Kind], cluster_keys: Iterable[str]) -> None:
-        self._kind_of = kind_of
+    def __init__(
+        self, kind_of: Callable[[Resource], Kind], cluster_keys: Iterable[str], gathering_kinds: Container[Kind]
+    ) -> None:
+        self._kind_of, self._gathering_kinds = kind_of, gathering_kinds
         self._cluster_keys = frozenset(cluster_keys)
         self._lock = threading.Lock()
-        self._reads: dict[Ref, tuple[float, Future[dict[Ref, Resource]]]] = {}
+        self._latest: dict[Ref, _Read] = {}
+        self._gathering: dict[Kind, _Read] = {}
         # Resources as our own writes have left them.
         self._rewritten: dict[Ref, Resource] = {}
 
-    def current(self, resource: Resource, peers: Sequence[Resource] = ()) -> Resource | None:
-        """None when it is gone. Only `peers`, which start together, share this read, and only while it is under way."""
-        with self._lock:
-            _, earlier = self._reads.get(resource.ref, (0.0, None))
-            if peers and earlier and not earlier.done():
-                future, unread = earlier, []
-            else:
-                future, unread = Future(), [resource] if earlier or not peers else list(peers)
-            self._reads.update({each.ref: (time.monotonic(), future) for each in unread})
-        if unread:
-            self._read(unread, future)
-        return self._compared(resource, future)
+    def current(self, resource: Resource) -> Resource | None:
+        """By a read that begins after this call. None when it is gone."""
+        return self.confirm([resource], not_before=time.monotonic())[0]
 
     def rewritten(self, resource: Resource) -> None:
         self._rewritten[resource.ref] = resource
 
-    def confirm(self, resources: Iterable[Resource], not_before: float) -> None:
-        """A read that began before `not_before` is too old to share."""
-        by_kind: dict[Kind, list[Resource]] = defaultdict(list)
-        for resource in resources:
-            by_kind[self._kind_of(resource)].append(resource)
-        reads: list[tuple[Resource, Future[dict[Ref, Resource]]]] = []
-        for group in by_kind.values():
-            future: Future[dict[Ref, Resource]] = Future()
-            with self._lock:
-                unread = [resource for resource in group if not self._recently_read(resource.ref, not_before)]
-                self._reads.update({resource.ref: (time.monotonic(), future) for resource in unread})
-                reads += [(resource, self._reads[resource.ref][1]) for resource in group]
-            if unread:
-                self._read(unread, future)
-        for resource, read in reads:
-            self._compared(resource, read)
+    def confirm(self, resources: Sequence[Resource], not_before: float) -> list[Resource | None]:
+        """Raises Stale if one has changed. A read that began before `not_before` is too old to share."""
+        alone: dict[Kind, _Read] = {}
+        with self._lock:
+            for resource in resources:
+                if resource.ref not in self._latest or not self._latest[resource.ref].serves(not_before):
+                    kind = self._kind_of(resource)
+                    gathers = kind in self._gathering_kinds
+                    read = self._gathered(kind) if gathers else alone.setdefault(kind, _Read(kind))
+                    read.resources.append(resource)
+                    self._latest[resource.ref] = read
+            reads = [self._latest[resource.ref] for resource in resources]
+        for read in alone.values():
+            self._carry_out(read)
+        wait({read.found for read in reads})
+        return [self._compared(resource, read) for resource, read in zip(resources, reads, strict=True)]
 
-    def _recently_read(self, ref: Ref, not_before: float) -> bool:
-        if ref not in self._reads or self._reads[ref][0] < not_before:
-            return False
-        began, future = self._reads[ref]
-        return not future.done() or (time.monotonic() - began < SHARED_READ_SECONDS and not future.exception())
+    def _gathered(self, kind: Kind) -> _Read:
+        if kind not in self._gathering:
+            self._gathering[kind] = _Read(kind)
+            threading.Timer(GATHERING_SECONDS, self._carry_out, [self._gathering[kind]]).start()
+        return self._gathering[kind]
 
-    def _read(self, resources: list[Resource], future: Future[dict[Ref, Resource]]) -> None:
+    def _carry_out(self, read: _Read) -> None:
+        with self._lock:
+            self._gathering.pop(read.kind, None)
+            read.began = time.monotonic()
         try:
-            future.set_result({fresh.ref: fresh for fresh in self._kind_of(resources[0]).reread(resources)})
+            read.found.set_result({fresh.ref: fresh for fresh in read.kind.reread(read.resources)})
         except Exception as error:
-            future.set_exception(error)
+            read.found.set_exception(error)
 
-    def _compared(self, judged: Resource, read: Future[dict[Ref, Resource]]) -> Resource | None:
-        fresh = read.result().get(judged.ref)
+    def _compared(self, judged: Resource, read: _Read) -> Resource | None:
+        fresh = read.found.result().get(judged.ref)
         if fresh is None:
             return None
         versions = (judged, self._rewritten.get(judged.ref, judged))

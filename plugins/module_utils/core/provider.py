@@ -66,6 +66,10 @@ class Kind(ABC):
     def reread(self, resources: Sequence[Resource]) -> Iterable[Resource]:
         """Those that still exist, as they are now."""
 
+    def gathers_reads(self, listed: int) -> bool:
+        """Whether `reread` is as cheap for many as for one, when the project holds `listed` of this kind."""
+        return False
+
     def confirm(self, resource: Resource, survey: Survey) -> None:  # noqa: B027
         """A last look around before the delete. Raises Stale when something new would suffer."""
 
@@ -90,6 +94,10 @@ class Kind(ABC):
         if resource.leaving or waited < 2:
             return None
         return Conflict(f"its delete was accepted, but it is now {resource.state or 'still there'}")
+
+    def remarks(self) -> Mapping[Ref, str]:
+        """For the report: what it took, beyond a delete, to remove a resource."""
+        return {}
 
     def ends_access(self, resource: Resource) -> bool:
         """The run is logged in with it: it goes after the last listing, since none can follow."""

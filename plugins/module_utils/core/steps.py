@@ -33,20 +33,15 @@ class Memory:
     last_state: dict[Ref, str] = field(default_factory=dict)
 
 
-def _starts_at_once(step: Step) -> bool:
-    return step.action is Action.DELETE and not step.after and not step.soon_after
-
-
 class StepRunner:
     def __init__(
         self, plan: Plan, survey: Survey, kind_of: Callable[[Resource], Kind], request: Request, memory: Memory
     ) -> None:
         self.plan, self.survey, self.kind_of, self.request, self.memory = plan, survey, kind_of, request, memory
-        self.freshness = Freshness(kind_of, {proof.cluster for proof in survey.belongings.owned.values()})
+        kinds = {kind_of(resource) for step in plan.steps.values() for resource in (step.resource, *step.takes)}
+        gathering = {kind for kind in kinds if kind.gathers_reads(len(survey.inventory.of_kind(kind.name)))}
+        self.freshness = Freshness(kind_of, {proof.cluster for proof in survey.belongings.owned.values()}, gathering)
         self.sent: set[Ref] = set()
-        self.first_deletes: dict[str, list[Resource]] = defaultdict(list)
-        for step in filter(_starts_at_once, plan.steps.values()):
-            self.first_deletes[step.resource.kind].append(step.resource)
         self.ended_at: dict[StepKey, float] = {}
         self.watches: dict[Kind, Callable[[Mapping[Ref, float]], dict[Ref, Exception | None]]] = {}
         # The steps behind each job: one, or a batch.
@@ -90,7 +85,7 @@ class StepRunner:
         kind = self.kind_of(step.resource)
         if step.action is not Action.MARK:
             self._look_around([step])
-        fresh = self.freshness.current(step.resource, self._peers(step))
+        fresh = self.freshness.current(step.resource)
         pending = None
         try:
             if fresh and step.action is Action.DELETE:
@@ -102,12 +97,6 @@ class StepRunner:
         if step.action in (Action.DELETE, Action.RELEASE):
             self.sent.update(resource.ref for resource in (step.resource, *step.takes))
         return pending
-
-    def _peers(self, step: Step) -> list[Resource]:
-        """Deletes that are all in flight at once, and are most of their kind: one listing reads them cheaply."""
-        peers = self.first_deletes.get(step.resource.kind, []) if _starts_at_once(step) else []
-        fit = 2 < len(peers) <= self.request.concurrency
-        return peers if fit and len(self.survey.inventory.of_kind(step.resource.kind)) <= 2 * len(peers) else []
 
     def _amend(self, kind: Kind, fresh: Resource, step: Step) -> None:
         if step.action is Action.MARK:

@@ -1,6 +1,7 @@
 """A cloud that refuses, stalls or changes during the run (rules 8 and 10 to 13)."""
 
 import itertools
+import time
 
 import pytest
 
@@ -250,3 +251,13 @@ def test_cut_off_after_each_write_the_next_run_goes_on_from_there(project, build
 
     assert runs > 10
     assert project.snapshot().names() == []
+
+
+def test_steps_that_start_together_share_a_read_and_stay_within_the_concurrency(project, build, proxy):
+    small(build, workers=5, security_groups=True)
+    proxy.on("neutron").before(lambda _: time.sleep(0.05))
+
+    assert delete(teardown_concurrency=3).complete
+
+    assert proxy.most_in_flight == 3 and project.snapshot().names() == []
+    assert proxy.requests("neutron", "GET", r"/ports\?id=[^&]+&id=")

@@ -7,7 +7,7 @@ from graphlib import TopologicalSorter
 
 import pytest
 
-from ansible_collections.clusterops.teardown.plugins.module_utils.core import executor, timing
+from ansible_collections.clusterops.teardown.plugins.module_utils.core import executor, freshness, timing
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.judgement import judge
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.model import Outcome, Tie
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.plan import Action
@@ -22,6 +22,7 @@ SEEDS = range(int(os.environ.get("SEEDS", 300)))
 @pytest.fixture(autouse=True)
 def no_pauses(monkeypatch):
     monkeypatch.setattr(executor, "SHORTEST_POLL_SECONDS", 0)
+    monkeypatch.setattr(freshness, "GATHERING_SECONDS", 0.0002)
     monkeypatch.setattr(timing, "LONGEST_PAUSE_SECONDS", 0.001)
 
 

@@ -176,6 +176,9 @@ class MemoryKind(Kind):
             lambda: [self.world.resources[r.ref] for r in resources if r.ref in self.world.resources]
         )
 
+    def gathers_reads(self, listed):
+        return listed % 2 == 0
+
     def delete(self, resource):
         self.world.request(lambda: self.world.remove(resource.ref), f"delete {resource.id}")
 

@@ -7,6 +7,7 @@ filters that it does not know, hides revisions, and would spend a discovery requ
 from __future__ import annotations
 
 import copy
+import threading
 from collections.abc import Iterator, Mapping
 from typing import Any
 from urllib.parse import parse_qs, quote, urlsplit
@@ -43,6 +44,8 @@ class Client:
         self.visiting = False
         # The time that each service has left to answer at all; None once it has.
         self._first_contact: dict[str, Deadline | None] = {}
+        # One job may read several kinds at once, so the executor's bound on jobs is none on requests.
+        self._slots = threading.Semaphore(context.request.concurrency)
 
     def connect(self) -> None:
         deadline = self.context.deadline.first_contact()
@@ -116,6 +119,12 @@ class Client:
         headers: Mapping[str, str] | None = None,
     ) -> Any:
         """The reply, if it is a success. `path` starts after the API's version."""
+        with self._slots:
+            return self._request(service, method, path, body, params, headers)
+
+    def _request(
+        self, service: str, method: str, path: str, body: Any, params: Any, headers: Mapping[str, str] | None
+    ) -> Any:
         what = f"{service} {method} {path}"
         if method not in ("GET", "HEAD"):
             self.context.guard.allow(what)

@@ -21,6 +21,7 @@ CERTIFICATE_KINDS = frozenset({"secret", "secret_container"})
 class OctaviaKind(RestKind):
     service = "octavia"
     asynchronous = True
+    most_single_reads = 1
 
     def build(self, record: Record, **fields: Any) -> Resource:
         state = record["provisioning_status"]
@@ -54,7 +55,6 @@ class LoadBalancers(OctaviaKind):
     name, member = "load_balancer", "loadbalancer"
     path, collection = "/lbaas/loadbalancers", "loadbalancers"
     priority = 4
-    most_single_reads = 1
     protects = frozenset(
         {"floating_ip", "security_group", "subnet", "network", "router", "router_interface", *CERTIFICATE_KINDS}
     )

@@ -54,6 +54,9 @@ class NeutronKind(RestKind):
             return super().reread(resources)
         return self.resources(self.records_with("id", (resource.id for resource in resources)))
 
+    def gathers_reads(self, listed: int) -> bool:
+        return True
+
     def delete(self, resource: Resource) -> None:
         self.client.request("neutron", "DELETE", self.path_of(resource), headers=if_unchanged(resource))
 

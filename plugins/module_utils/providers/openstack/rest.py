@@ -18,6 +18,8 @@ from ...core.survey import Survey
 from .client import Client, Record, segment
 
 PROVIDER = "openstack"
+# A longer listing costs more than reading singly the few resources whose turn has come.
+CHEAP_LISTING = 32
 T = TypeVar("T")
 
 
@@ -77,6 +79,9 @@ class RestKind(Kind):
         if len(resources) > self.most_single_reads:
             return self.resources(self.records())
         return self.resources(filter(None, map(self.read, resources)))
+
+    def gathers_reads(self, listed: int) -> bool:
+        return listed <= CHEAP_LISTING
 
     def delete(self, resource: Resource) -> None:
         self.client.request(self.service, "DELETE", self.path_of(resource), headers=self.headers())
