@@ -186,6 +186,8 @@ class Teardown:
         return "saved the disks of" if action is Action.SPARE else action.value.removesuffix("e") + "ed"
 
     def _report(self, survey: Survey, changed: bool) -> Report:
+        for kind in self.surveyor.kinds.values():
+            self.ledger.annotate(kind.remarks())
         entries = self.ledger.entries()
         unproven = sum(entry.outcome is Outcome.UNPROVEN for entry in entries)
         if unproven:

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
 from .decide import Hold, Verdict
 from .inventory import Inventory
+from .marks import RETAIN
 from .model import Outcome, Ref
 from .plan import Action, Plan, Step
 from .report import Entry, Holder
@@ -21,6 +24,7 @@ class Ledger:
         # Planned to go, and not yet seen to have gone.
         self._open: set[Ref] = set()
         self._detached: dict[Ref, str] = {}
+        self._marked: set[Ref] = set()
 
     def record(self, survey: Survey, plan: Plan) -> None:
         """A new listing replaces all that earlier rounds believed about what it shows."""
@@ -39,6 +43,8 @@ class Ledger:
                 self._enter(inventory, ref, verdict)
         for step in plan.steps.values():
             self._open.update(self._ended_by(step))
+            if any(mark.key == RETAIN for mark in step.marks):
+                self._marked.add(step.resource.ref)
             if step.detach_from:
                 parted = some(map(inventory.label, step.detach_from), 2)
                 self._detached[step.resource.ref] = f"; detached from {parted}"
@@ -46,7 +52,8 @@ class Ledger:
     def _enter(self, inventory: Inventory, ref: Ref, verdict: Verdict) -> None:
         resource, earlier = inventory[ref], self._entries.get(ref)
         self._open.discard(ref)
-        if earlier and earlier.outcome is verdict.outcome is Outcome.RELEASED:
+        by_our_mark = Outcome.RETAINED if ref in self._marked else Outcome.RELEASED
+        if earlier and earlier.outcome is verdict.outcome is by_our_mark:
             return  # this run's reason says more than the mark that it left
         holders = tuple(
             Holder(*other, inventory[other].name if other in inventory else "") for other in verdict.held_by
@@ -84,6 +91,11 @@ class Ledger:
             )
         if step.action in (Action.MARK, Action.SPARE, Action.DETACH) and step.resource.ref in self._entries:
             self._close(step.resource.ref, outcome, reason)
+
+    def annotate(self, remarks: Mapping[Ref, str]) -> None:
+        for ref in remarks.keys() & self._entries.keys():
+            entry = self._entries[ref]
+            self._entries[ref] = entry._replace(reason="; ".join(filter(None, (entry.reason, remarks[ref]))))
 
     def give_up(self, reason: str) -> None:
         for ref in list(self._open):

@@ -93,7 +93,9 @@ def test_finalizers_are_named_and_removed_only_when_asked(management, elm):
     assert f"finalizer {FINALIZERS['Machine']} on Machine elm-cp-0" in entry(stuck, elm).reason
     assert management.exists(elm)
 
-    assert tear_down(management.options, controller_timeout=1, remove_finalizers=True).complete
+    forced = tear_down(management.options, controller_timeout=1, remove_finalizers=True)
+    assert forced.complete
+    assert f"took off finalizer {FINALIZERS['Machine']} on Machine elm-cp-0" in entry(forced, elm).reason
     assert not management.exists(elm)
     assert not management.exists(machine)
     assert management.untouched(neighbour)

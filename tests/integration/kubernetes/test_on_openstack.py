@@ -8,7 +8,7 @@ from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors im
 from tests.integration.kubernetes.runs import entry, outcome, tear_down
 from tests.lab.clusters import capo as built
 from tests.lab.clusters.made import Made
-from tests.lab.clusters.workloads import csi_volume, service
+from tests.lab.clusters.workloads import csi_snapshot, csi_volume, service
 from tests.lab.kubernetes.capo import Capo
 from tests.support.processes import wait_until
 
@@ -220,6 +220,26 @@ def test_b09_what_the_workload_cluster_keeps_stays_on_this_run_and_the_next(proj
     assert set(project.snapshot()) == {kept, addresses["true"]}
     assert outcome(first, kept) == "retained"
     assert [(run.complete, run.changed) for run in (without_the_cluster, locked_out)] == [(True, False)] * 2
+
+
+def test_an_ingress_keeps_its_address_and_a_snapshot_content_its_snapshot(project, build, workload):
+    volume = csi_volume(build, "elm")
+    snapshots = {policy: csi_snapshot(build, "elm", volume) for policy in ("Retain", "Delete")}
+    for policy, snapshot in snapshots.items():
+        body = {"spec": {"deletionPolicy": policy}, "status": {"snapshotHandle": snapshot}}
+        workload.create("VolumeSnapshotContent", None, policy.lower(), **body)
+    address, _ = (build.floating_ip(tags=["cluster-owner=elm"]) for _ in range(2))
+    metadata = {"annotations": {"octavia.ingress.kubernetes.io/keep-floatingip": "true"}}
+    backend = {"defaultBackend": {"service": {"name": "web", "port": {"number": 80}}}}
+    ingress = workload.create("Ingress", "default", "web", metadata, spec=backend)
+    workload.patch(ingress, {"status": {"loadBalancer": {"ingress": [{"ip": build.address(address)}]}}}, "status")
+    options = {"openstack_cloud": project.cloud_name, "delete_volumes": True}
+
+    first = tear_down(options, workload_kubeconfig=workload.kubeconfig())
+
+    assert first.complete and "Ingress default/web" in entry(first, address).reason
+    assert not tear_down(options).changed
+    assert set(project.snapshot()) == {volume, snapshots["Retain"], address}
 
 
 def test_a_workload_cluster_that_cannot_be_read_holds_back_what_it_could_keep(project, build, workload):

@@ -34,7 +34,7 @@ USERS = {ADMIN: "system:masters", "operator": "system:masters", "limited": "tena
 def api_version(kind: str) -> str:
     if kind in BUILT_IN:
         return BUILT_IN[kind]
-    group, versions = crds.KINDS[kind]
+    group, versions = crds.ALL[kind]
     return f"{group}/{versions[0]}"
 
 

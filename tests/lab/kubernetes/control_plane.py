@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import secrets
 import subprocess
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import trustme
@@ -86,18 +86,22 @@ class ControlPlane:
         self._wait(server.ready, f"API server {name}")
         return server
 
-    def management_cluster(self) -> ApiServer:
-        server = self.api_server("management")
-        for kind in crds.KINDS:
-            definition = crds.definition(kind)
-            server.create(definition["kind"], None, definition["metadata"]["name"], spec=definition["spec"])
+    def with_kinds(self, name: str, kinds: Iterable[str]) -> ApiServer:
+        server = self.api_server(name)
+        for definition in map(crds.definition, kinds):
+            metadata = definition["metadata"]
+            server.create(definition["kind"], None, metadata["name"], metadata, spec=definition["spec"])
 
         def established() -> bool:
             states = [crd["status"].get("conditions") or [] for crd in server.list("CustomResourceDefinition")]
             return all(any(c["type"] == "Established" and c["status"] == "True" for c in state) for state in states)
 
-        # The garbage collector looks for new kinds only every 30 seconds, so they must be there when it starts.
         self._wait(established, "the CRDs")
+        return server
+
+    def management_cluster(self) -> ApiServer:
+        # The garbage collector looks for new kinds only every 30 seconds, so they must be there when it starts.
+        server = self.with_kinds("management", crds.KINDS)
         flags = {
             "kubeconfig": server.kubeconfig(ADMIN),
             "controllers": "garbage-collector-controller",

@@ -24,6 +24,9 @@ KINDS = {
     "VSphereMachine": (INFRASTRUCTURE, ["v1beta1"]),
     "VSphereVM": (INFRASTRUCTURE, ["v1beta1"]),
 }
+# The snapshot controller's, in a workload cluster. It has no namespace.
+SNAPSHOT_CONTENT = {"VolumeSnapshotContent": ("snapshot.storage.k8s.io", ["v1"])}
+ALL = KINDS | SNAPSHOT_CONTENT
 
 
 def plural(kind: str) -> str:
@@ -31,16 +34,19 @@ def plural(kind: str) -> str:
 
 
 def definition(kind: str) -> dict[str, Any]:
-    group, versions = KINDS[kind]
+    group, versions = ALL[kind]
     anything = {"type": "object", "x-kubernetes-preserve-unknown-fields": True}
     schema = {"openAPIV3Schema": {"type": "object", "properties": {"spec": anything, "status": anything}}}
     return {
         "apiVersion": "apiextensions.k8s.io/v1",
         "kind": "CustomResourceDefinition",
-        "metadata": {"name": f"{plural(kind)}.{group}"},
+        "metadata": {
+            "name": f"{plural(kind)}.{group}",
+            "annotations": {"api-approved.kubernetes.io": "unapproved, for tests"},
+        },
         "spec": {
             "group": group,
-            "scope": "Namespaced",
+            "scope": "Namespaced" if kind in KINDS else "Cluster",
             "names": {"kind": kind, "plural": plural(kind)},
             "versions": [
                 {"name": version, "served": True, "storage": version == versions[0], "schema": schema}

@@ -29,7 +29,7 @@ def management_server(control_plane: ControlPlane) -> ApiServer:
 
 @pytest.fixture(scope="session")
 def workload_server(control_plane: ControlPlane) -> ApiServer:
-    return control_plane.api_server("workload")
+    return control_plane.with_kinds("workload", crds.SNAPSHOT_CONTENT)
 
 
 @pytest.fixture
@@ -54,7 +54,7 @@ def management(management_server: ApiServer) -> Iterator[Management]:
 def workload(workload_server: ApiServer) -> Iterator[ApiServer]:
     """A second cluster, without Cluster API's CRDs. Emptied afterwards."""
     yield workload_server
-    _empty(workload_server, ["PersistentVolume", "Service", "Ingress", "Node"])
+    _empty(workload_server, ["PersistentVolume", "Service", "Ingress", "Node", *crds.SNAPSHOT_CONTENT])
 
 
 def _empty(server: ApiServer, kinds: list[str], namespaces: list[str] | None = None) -> None:

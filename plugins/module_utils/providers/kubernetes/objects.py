@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -69,7 +69,7 @@ class ObjectKind(Kind):
 
     def __init__(self, client: Client, patience: Patience) -> None:
         self.client, self.patience = client, patience
-        self._stripped: set[Ref] = set()
+        self._stripped: dict[Ref, str] = {}
 
     def resource(self, record: Object, type: Type) -> Resource:
         return as_resource(self.name, type, record, {"saw_everywhere": not self.client.narrowed}, markable=True)
@@ -114,14 +114,18 @@ class ObjectKind(Kind):
         return Blocked(self._why_held(resource))
 
     def _strip(self, resource: Resource) -> None:
-        for held in (*self.dependents(resource), resource):
+        holders = (*self.dependents(resource), resource)
+        for held in holders:
             with suppress(Gone):
                 # On an object that is not yet deleting, its controller would put the finalizer back.
                 if not held.facts["deleted_at"]:
                     self.client.delete(*address_of(held), {"uid": held.id})
                 self.client.patch(*address_of(held), {"metadata": {"uid": held.id, "finalizers": None}})
-        self._stripped.add(resource.ref)
+        self._stripped[resource.ref] = f"remove_finalizers took off {_finalizers(holders)}"
         self.patience.renew(resource.ref)
+
+    def remarks(self) -> Mapping[Ref, str]:
+        return self._stripped
 
     def _why_held(self, resource: Resource) -> str:
         held = [resource]
