@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import json
 import re
 import shlex
 
+from tests.lab.openstack.project import Project
 from tests.support.environment import ROOT
 from tests.support.playbooks import Playbooks, Run
 
@@ -14,6 +16,16 @@ def block(page: str, holding: str) -> str:
     blocks = re.findall(r"^```\w*\n(.*?)^```", (ROOT / "docs" / page).read_text(), re.DOTALL | re.MULTILINE)
     (found,) = [text for text in blocks if holding in text]
     return found
+
+
+def production(project: Project, playbook: Playbooks) -> dict[str, str]:
+    """An environment in which the examples' cloud is this project, and the collection is installed."""
+    installed = playbook.folder / "installed/ansible_collections/clusterops"
+    installed.mkdir(parents=True)
+    (installed / "teardown").symlink_to(ROOT)
+    path = playbook.folder / "production.yaml"
+    path.write_text(json.dumps({"clouds": {"production": project.cloud_entry}}))
+    return {"OS_CLIENT_CONFIG_FILE": str(path), "ANSIBLE_COLLECTIONS_PATH": str(installed.parents[1])}
 
 
 def run_example(playbook: Playbooks, page: str, holding: str, **options: object) -> Run:

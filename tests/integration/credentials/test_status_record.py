@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import json
+import re
+import shlex
 from dataclasses import replace
 from datetime import timedelta
 
@@ -12,6 +14,7 @@ from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors im
 from ansible_collections.clusterops.teardown.plugins.module_utils.credentials.run import check_credentials
 from ansible_collections.clusterops.teardown.plugins.module_utils.credentials.status import record_provisioning_began
 from tests.integration.credentials.logins import WRONG, check, context, delete, entry
+from tests.support.doc_examples import block, production
 
 OWNER = "cluster-owner=prod"
 
@@ -165,3 +168,14 @@ def test_the_playbook_needs_no_cluster_and_shows_what_it_proved(project, playboo
     assert run.rc == 0 and run.changed == 0 and project.password not in run.output
     assert "Proved: list servers" in run.text and "Not known without writing" in run.text
     assert "clusterops_credentials_ok{" in (run.log.parent / "cloud.prom").read_text()
+
+
+def test_the_manuals_command_writes_the_metrics_that_its_alerts_read(project, playbook, tmp_path):
+    command = shlex.split(block("credentials.md", "metrics_path=").replace("\\\n", " "))
+    written = tmp_path / "production.prom"
+
+    run = playbook(command[1], args=[*command[2:], "-e", f"metrics_path={written}"], env=production(project, playbook))
+
+    alerting = set(re.findall(r"clusterops_\w+", block("credentials.md", "alert:")))
+    assert run.rc == 0 and len(alerting) == 3
+    assert alerting <= set(re.findall(r"^clusterops_\w+", written.read_text(), re.MULTILINE))

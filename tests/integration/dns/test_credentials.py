@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import json
 import os
+import ssl
 
 import pytest
+import trustme
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.connections import connected
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import AccessFault
@@ -13,6 +15,7 @@ from ansible_collections.clusterops.teardown.plugins.module_utils.providers.clou
 from tests.integration.dns.product import context
 from tests.lab.clouddns.accounts import pem, private_key
 from tests.lab.clouddns.project import READER
+from tests.lab.tls_proxy import TlsProxy
 from tests.support.processes import free_port
 
 NO_FILE = {"dns_service_account_file": None}
@@ -53,6 +56,25 @@ def test_a_key_file_saved_on_windows_logs_in(google, rights, encoding):
     google.key_path.write_text(google.key_path.read_text(), encoding=encoding, newline="\r\n")
 
     assert rights().missing == ()
+
+
+def test_an_endpoint_gets_no_token_until_its_certificate_is_trusted(google, rights, tmp_path):
+    authority, tls = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert("127.0.0.1").configure_cert(tls)
+    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+    trustme.CA().cert_pem.write_to_path(tmp_path / "other.pem")
+    (tmp_path / "junk.pem").write_text("no certificate")
+
+    with TlsProxy("dns", google.server.url, None, tls) as front:
+        endpoint = {"dns_endpoint": f"https://127.0.0.1:{front.port}"}
+        for trust in ({}, {"dns_ca_cert": str(tmp_path / "other.pem")}):
+            with pytest.raises(AccessFault, match=r"is not trusted.*dns_ca_cert"):
+                rights(**endpoint, **trust)
+        with pytest.raises(AccessFault, match=r"dns_ca_cert.*holds no"):
+            rights(**endpoint, dns_ca_cert=str(tmp_path / "junk.pem"))
+        assert front.exchanges == []
+        for trust in ({"dns_ca_cert": str(tmp_path / "ca.pem")}, {"dns_validate_certs": False}):
+            assert rights(**endpoint, **trust).missing == ()
 
 
 def test_default_credentials_are_used_only_when_asked_for(google, rights, monkeypatch):

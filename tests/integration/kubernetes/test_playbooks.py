@@ -2,6 +2,10 @@ from __future__ import annotations
 
 import pytest
 
+from tests.integration.kubernetes.runs import tear_down
+from tests.lab.clusters import magnum
+from tests.support.doc_examples import production, run_example
+
 
 @pytest.fixture
 def without(tmp_path):
@@ -75,3 +79,25 @@ def test_the_role_takes_names_as_text_and_a_cluster_object_of_another_name(manag
 
     (proxy,) = management.api.list("HelmChartProxy")
     assert proxy["metadata"]["annotations"] == {"cluster-owner": f"{team}/kube-x7k2q"}
+
+
+def test_a_magnum_cluster_is_made_with_an_addon_and_goes_with_it(management, project, build, playbook):
+    """By the command in docs/magnum.md. The Cluster stands in for the one that Magnum's driver would make."""
+    magnum.template(build, "k8s-1.33", labels={"lab_driver": "capi", "lab_stack_id": "kube-x7k2q"})
+    management.api.create("Namespace", None, "magnum-system")
+    cluster = management.cluster("magnum-system", "kube-x7k2q")
+    neighbours = management.helm_autoscaler("cluster-autoscaler-kube-b4d9z", "magnum-system")
+    env = production(project, playbook)
+
+    run = run_example(
+        playbook, "magnum.md", "cluster_backend=magnum", env=env, addons=["cluster-autoscaler"], **management.options
+    )
+
+    assert run.rc == 0 and magnum.read(build, "prod")["node_count"] == 3
+    assert (playbook.folder / "home/.kube/prod").exists()
+    assert len(management.api.list("HelmChartProxy")) == 2
+
+    assert tear_down(management.options, cluster_name="prod", openstack_cloud="lab").complete
+
+    assert not magnum.read(build, "prod") and not management.exists(cluster)
+    assert management.api.list("HelmChartProxy") == [neighbours]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import re
+import ssl
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -131,4 +132,8 @@ def _verify(options: Mapping[str, Any]) -> bool | str:
     path = path_of(options["dns_ca_cert"])
     if not path.exists():
         raise misconfigured(f"dns_ca_cert: {path} does not exist.", "Check the path.")
+    try:
+        ssl.create_default_context(cafile=None if path.is_dir() else path)
+    except OSError:
+        raise misconfigured(f"dns_ca_cert: {path} holds no certificate that can be read.", "Give a PEM file.") from None
     return str(path)

@@ -9,8 +9,8 @@ import uuid
 from pathlib import Path
 
 from tests.integration.chaos.stages.base import Built, Intrusion, Stage
-from tests.integration.chaos.tls_proxy import TlsProxy
 from tests.lab.kubernetes.world import UUID_ANNOTATION
+from tests.lab.tls_proxy import TlsProxy
 
 KINDS = ("Cluster", "HelmChartProxy", "HelmReleaseProxy")
 

@@ -9,7 +9,7 @@ import threading
 from pyVmomi import vim
 
 from tests.integration.chaos.stages.base import Built, Intrusion, Stage
-from tests.integration.chaos.tls_proxy import TlsProxy
+from tests.lab.tls_proxy import TlsProxy
 from tests.lab.vsphere.clusters import marked_vm, openshift
 from tests.lab.vsphere.front import READS
 

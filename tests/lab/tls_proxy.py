@@ -23,13 +23,16 @@ class _TlsListener(_Listener):
 
 
 class TlsProxy(Proxy):
-    def __init__(self, service: str, upstream: str, upstream_ca: Path | str, tls: ssl.SSLContext) -> None:
+    def __init__(self, service: str, upstream: str, upstream_ca: Path | str | None, tls: ssl.SSLContext) -> None:
+        """With no `upstream_ca`, the server behind it speaks plain HTTP."""
         super().__init__({})
-        self.tls, self._trust = tls, ssl.create_default_context(cafile=upstream_ca)
+        self.tls, self._trust = tls, upstream_ca and ssl.create_default_context(cafile=upstream_ca)
         self._listener = self._listeners[service] = _TlsListener(self, service, upstream)
         self.port = self._listener.server_address[1]
 
     def _forward(self, exchange: Exchange) -> Reply | None:
+        if not self._trust:
+            return super()._forward(exchange)
         headers = {name.title(): value for name, value in exchange.headers.items() if name not in HOP_HEADERS}
         exchange.forwarded = True
         with closing(http.client.HTTPSConnection(self._listener.upstream, context=self._trust)) as connection:
