@@ -34,7 +34,7 @@ options:
     type: int
     default: 1800
   teardown_concurrency:
-    description: Requests in flight for each provider.
+    description: Steps in flight for each provider. On OpenStack it also bounds the reads in flight.
     type: int
     default: 16
 """

@@ -7,6 +7,7 @@ import threading
 import time
 from collections.abc import Callable, Container, Iterable, Sequence
 from concurrent.futures import Future, wait
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from . import marks
@@ -79,8 +80,7 @@ class Freshness:
             for resource in resources:
                 if resource.ref not in self._latest or not self._latest[resource.ref].serves(not_before):
                     kind = self._kind_of(resource)
-                    gathers = kind in self._gathering_kinds
-                    read = self._gathered(kind) if gathers else alone.setdefault(kind, _Read(kind))
+                    read = alone.get(kind) or self._gathered(kind) or alone.setdefault(kind, _Read(kind))
                     read.resources.append(resource)
                     self._latest[resource.ref] = read
             reads = [self._latest[resource.ref] for resource in resources]
@@ -89,15 +89,18 @@ class Freshness:
         wait({read.found for read in reads})
         return [self._compared(resource, read) for resource, read in zip(resources, reads, strict=True)]
 
-    def _gathered(self, kind: Kind) -> _Read:
-        if kind not in self._gathering:
-            self._gathering[kind] = _Read(kind)
-            threading.Timer(GATHERING_SECONDS, self._carry_out, [self._gathering[kind]]).start()
-        return self._gathering[kind]
+    def _gathered(self, kind: Kind) -> _Read | None:
+        if kind in self._gathering_kinds and kind not in self._gathering:
+            read = _Read(kind)
+            with suppress(RuntimeError):  # with no thread to be had, the step reads by itself
+                threading.Timer(GATHERING_SECONDS, self._carry_out, [read]).start()
+                self._gathering[kind] = read
+        return self._gathering.get(kind)
 
     def _carry_out(self, read: _Read) -> None:
         with self._lock:
-            self._gathering.pop(read.kind, None)
+            if self._gathering.get(read.kind) is read:
+                del self._gathering[read.kind]
             read.began = time.monotonic()
         try:
             read.found.set_result({fresh.ref: fresh for fresh in read.kind.reread(read.resources)})

@@ -38,6 +38,11 @@ class Mark(NamedTuple):
         return f"{self.key}={self.value}" if self.value else self.key
 
     @property
+    def slashed_key(self) -> str:
+        """A colon stands for the slash where a service cannot hold one."""
+        return self.key.replace(":", "/")
+
+    @property
     def switched_on(self) -> bool:
         return self.value.lower() not in _OFF
 

@@ -26,7 +26,7 @@ def retaining_mark(resource: Resource, today: date, retain_tags: tuple[Mark, ...
             if until.date() >= today or mark.value[:10] >= today.isoformat():
                 return f"marked {mark}"
         for wanted in retain_tags:
-            if mark.key == wanted.key and wanted.value.lower() in ("", mark.value.lower()):
+            if mark.slashed_key == wanted.slashed_key and wanted.value.lower() in ("", mark.value.lower()):
                 return f"marked {mark}, which is in retain_tags"
     return ""
 

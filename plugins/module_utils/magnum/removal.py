@@ -42,8 +42,8 @@ def refuse_kept_nodes(
     survey, retention = _look(magnum, cluster)
     refuse_protected(survey)
     servers = survey.inventory.of_kind("server")
-    # Magnum does not check the list: for a stranger in it, it picks a node of its own.
-    only_named = only_named and all(_is_node(server, cluster, group) for server in servers if server.id in named)
+    # Magnum does not check the list: for a stranger in it, or a node that it has let go, it picks one of its own.
+    only_named = only_named and set(named) <= {s.id for s in servers if _is_node(s, cluster, group) and not s.leaving}
     at_risk = [s for s in servers if s.id in named or (not only_named and _is_node(s, cluster, group))]
     fix = "Clear the mark." if whole else "Clear the mark, or name other nodes of the group in nodes_to_remove."
     _refuse_kept(_with_their_parts(at_risk, cluster, survey), retention, fix)

@@ -22,9 +22,9 @@ _UNSEEN = (
 
 
 def _reason(mark: Mark) -> str:
-    if mark.key.startswith(_SHARED_PREFIXES) and mark.value.lower() == "shared":
+    if mark.slashed_key.startswith(_SHARED_PREFIXES) and mark.value.lower() == "shared":
         return f"marked {mark}"
-    if mark.key == _JANITOR and mark.switched_on:
+    if mark.slashed_key == _JANITOR and mark.switched_on:
         return f"marked {mark}"
     if mark.key.startswith(_POOL_TAG):
         return f"it belongs to IP pool {mark.key.removeprefix(_POOL_TAG)}"

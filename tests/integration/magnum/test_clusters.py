@@ -103,6 +103,22 @@ def test_a_named_node_that_nova_is_still_deleting_is_waited_for_and_not_removed_
     assert not cluster(node_count=1, nodes_to_remove=["node"])["changed"]
 
 
+def test_naming_a_node_that_is_leaving_already_does_not_spare_the_others_the_check(project, build, proxy):
+    _, leaving, kept = together(
+        lambda: magnum.record(build, "prod", node_count=2, labels={"lab_stack_id": "kube-abcde"}),
+        lambda: build.server("kube-abcde-default-worker-a"),
+        lambda: build.server("kube-abcde-default-worker-b", metadata={"retain": "true"}),
+    )
+
+    def show_leaving(page):
+        next(server for server in page["servers"] if server["id"] == leaving)["OS-EXT-STS:task_state"] = "deleting"
+
+    proxy.on("nova", "GET", "/servers/detail").edit_json(show_leaving)
+
+    with pytest.raises(Refusal, match=f"could delete server .*{kept}"):
+        cluster(node_count=1, nodes_to_remove=[leaving])
+
+
 def test_marks_stop_a_shrink_or_an_upgrade_that_could_take_what_they_keep(project, build):
     made = magnum.magnum(build, "prod", api_load_balancer=False, api_floating_ip=False, router=False)
     magnum.template(build, "new")

@@ -108,7 +108,7 @@ def test_data_and_addresses_are_hidden_from_the_janitor_before_magnum_deletes(pr
     seen = {}
     proxy.on("magnum", "DELETE").before(lambda _: seen.update(project.snapshot("volume", "snapshot", "floating_ip")))
 
-    assert teardown(retain_tags=["example.com/keep"]).complete
+    assert teardown().complete
 
     assert not any(workloads.CSI_CLUSTER in seen[data]["metadata"] for data in (volume, copy, named, marked))
     assert seen[named]["metadata"]["csi.storage.k8s.io:volumesnapshot:name"] == "daily"
@@ -116,7 +116,6 @@ def test_data_and_addresses_are_hidden_from_the_janitor_before_magnum_deletes(pr
     assert project.snapshot().keys() == {volume, copy, named, marked, address}
     assert teardown(delete_volumes=True, retain_tags=["example.com/keep"]).complete
     assert project.snapshot().keys() == {volume, marked, address}
-    project.rest.delete("cinder", f"/v3/snapshots/{marked}/metadata/retain")
     assert outcomes(teardown(delete_volumes=True)) == {volume: "deleted", marked: "deleted", address: "retained"}
 
 

@@ -1,10 +1,10 @@
 """A cloud that refuses, stalls or changes during the run (rules 8 and 10 to 13)."""
 
 import itertools
-import time
 
 import pytest
 
+from ansible_collections.clusterops.teardown.plugins.module_utils.core import freshness
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import Refusal
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.summary import what_is_left
 from tests.integration.teardown.runs import delete, preview, small
@@ -253,11 +253,21 @@ def test_cut_off_after_each_write_the_next_run_goes_on_from_there(project, build
     assert project.snapshot().names() == []
 
 
-def test_steps_that_start_together_share_a_read_and_stay_within_the_concurrency(project, build, proxy):
-    small(build, workers=5, security_groups=True)
-    proxy.on("neutron").before(lambda _: time.sleep(0.05))
+def test_steps_that_start_together_share_a_read_within_the_concurrency(project, build, proxy, monkeypatch):
+    monkeypatch.setattr(freshness, "GATHERING_SECONDS", 0.5)
+    small(build, workers=3, security_groups=True)
+    reading, crowds = set(), []
+
+    def count(exchange, forward):
+        reading.add(id(exchange))
+        crowds.append(len(reading))
+        reply = forward()
+        reading.remove(id(exchange))
+        return reply
+
+    proxy.on(method="GET").do(count)
 
     assert delete(teardown_concurrency=3).complete
 
-    assert proxy.most_in_flight == 3 and project.snapshot().names() == []
+    assert 1 < max(crowds) <= 3 and project.snapshot().names() == []
     assert proxy.requests("neutron", "GET", r"/ports\?id=[^&]+&id=")

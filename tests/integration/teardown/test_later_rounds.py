@@ -1,5 +1,6 @@
 """What a run's own deletes must not change: a doubt stays a doubt, and a leftover stays findable."""
 
+from ansible_collections.clusterops.teardown.plugins.module_utils.providers.openstack import servers
 from tests.integration.teardown.runs import delete, preview, small
 from tests.lab.clusters import extras
 from tests.lab.clusters.made import together
@@ -91,13 +92,14 @@ def test_a_proxys_404_page_is_not_taken_for_a_finished_delete(project, build, pr
     assert deleted == [prod.cp_0_port, prod.cp_0_port, prod.network]
 
 
-def test_a_server_that_nova_still_lists_as_deleted_is_waited_for(project, build, proxy):
+def test_a_server_that_nova_still_lists_as_deleted_is_waited_for(project, build, proxy, monkeypatch):
+    monkeypatch.setattr(servers, "CLOSE_LOOK_SECONDS", 0)
     server = build.server("node", metadata={"cluster-owner": "prod"})
     ghost = {**project.snapshot("server")[server], "status": "DELETED"}
-    listed = proxy.on("nova", "GET", r"/servers(/detail)?(\?|$)", times=4).answer(200, {"servers": [ghost]})
-    project.rest.delete("nova", f"/v2.1/servers/{server}")
-    proxy.on("nova", "GET", f"/servers/{server}$").answer(200, {"server": ghost})
+    listed = proxy.on("nova", "GET", r"/servers(\?|$)", times=3).answer(200, {"servers": [ghost]})
+    proxy.on("nova", "GET", f"/servers/{server}$", where=lambda _: bool(proxy.writes())).answer(200, {"server": ghost})
 
     run = delete()
 
-    assert run.complete and run.outcomes[server] == "deleted" and listed.hits == 4
+    assert run.complete and run.outcomes[server] == "deleted"
+    assert listed.hits == 3 and server not in project.snapshot("server")

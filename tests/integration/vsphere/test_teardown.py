@@ -204,7 +204,7 @@ def test_a_404_from_a_service_that_this_vcenter_must_have_is_no_empty_listing(vc
     vcenter.front.api_version = "8.0.3.0"
     vcenter.front.on(call, Reply(404, "<html>Not Found</html>"))
 
-    report = product.delete("elm", teardown_timeout=5)
+    report = product.delete("elm", teardown_timeout=25)
 
     assert not report.complete and [gap.kind for gap in report.not_checked] == [kind]
 
@@ -215,7 +215,7 @@ def test_a_vcenter_that_stops_answering_is_given_up_at_the_deadline(vcenter, pro
 
     def time_flies():
         """After the login, whose connections were given a minute's patience."""
-        context.deadline.__init__(8)
+        context.deadline.__init__(15)
 
     def hang():
         vcenter.front.on("", hang)

@@ -112,3 +112,14 @@ def test_a_retain_mark_added_after_planning_wins_with_all_that_it_needs():
         world.tear_down(**options)
 
         assert world.resources.keys() >= wanted, seed
+
+
+def test_with_no_thread_to_gather_reads_each_step_reads_by_itself(monkeypatch):
+    def refuse(_timer):
+        raise RuntimeError("can't start new thread")
+
+    monkeypatch.setattr(freshness.threading.Timer, "start", refuse)
+    for seed in range(20):
+        world, expected, options = drawn(seed)
+        world.tear_down(**options)
+        assert world.resources.keys() == expected.staying, seed

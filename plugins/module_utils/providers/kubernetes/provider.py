@@ -38,8 +38,8 @@ class Kubernetes(Provider):
             fix = "Set management_kubeconfig, or management_host and management_api_key. KUBECONFIG is not read."
             raise misconfigured("No management cluster is named.", fix)
         both = (self.cluster_namespace, self.namespace)
-        self.management = management and Client(management, context, both if all(both) else ())
-        self.workload = workload and Client(workload, context)
+        self.management = Client(management, context, both if all(both) else ()) if management else None
+        self.workload = Client(workload, context) if workload else None
         self.patience = Patience(context.request)
         self._clusters: Clusters | None = None
         self._first_plan = True

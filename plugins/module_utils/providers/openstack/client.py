@@ -9,6 +9,7 @@ from __future__ import annotations
 import copy
 import threading
 from collections.abc import Iterator, Mapping
+from contextlib import nullcontext
 from typing import Any
 from urllib.parse import parse_qs, quote, urlsplit
 
@@ -44,8 +45,8 @@ class Client:
         self.visiting = False
         # The time that each service has left to answer at all; None once it has.
         self._first_contact: dict[str, Deadline | None] = {}
-        # One job may read several kinds at once, so the executor's bound on jobs is none on requests.
-        self._slots = threading.Semaphore(context.request.concurrency)
+        # One job may read several kinds at once. A write takes no slot: it must follow its fresh read at once.
+        self._read_slots = threading.Semaphore(context.request.concurrency)
 
     def connect(self) -> None:
         deadline = self.context.deadline.first_contact()
@@ -95,6 +96,7 @@ class Client:
         other = copy.copy(self)
         other.project_id, other.project_name = project["id"], project["name"]
         other.visiting = project["id"] != self.login.access.project_id
+        other._read_slots = threading.Semaphore(self.context.request.concurrency)
         return other
 
     @property
@@ -119,7 +121,7 @@ class Client:
         headers: Mapping[str, str] | None = None,
     ) -> Any:
         """The reply, if it is a success. `path` starts after the API's version."""
-        with self._slots:
+        with self._read_slots if method in ("GET", "HEAD") else nullcontext():
             return self._request(service, method, path, body, params, headers)
 
     def _request(

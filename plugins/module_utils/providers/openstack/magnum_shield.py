@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 from ...core import marks
 from ...core.cluster import Cluster
 from ...core.marks import Mark
 from ...core.model import Resource
-from ...core.retention import Retention
 from ...core.survey import Survey
 from ...makers.cinder_csi import CLUSTER_KEY
 from ...makers.magnum_drivers import Driver, driver_of
@@ -46,9 +43,6 @@ def _hide_data(kind: CinderKind, data: Resource, owner: Mark, survey: Survey) ->
     metadata.pop(CLUSTER_KEY, None)
     if data.ref in survey.belongings.owned:
         metadata.setdefault(marks.OWNER, metadata_value(owner))
-    if isinstance(kind, Snapshots) and any("/" in key for key in metadata):
-        # A snapshot takes such keys only when it is made. Respelt, one may no longer read as a keep mark.
-        wish = Retention(survey.ownership.evidence, kind.client.context.request).wish(replace(data, metadata=metadata))
+    if isinstance(kind, Snapshots):  # it takes a slash in a key only when it is made
         metadata = {key.replace("/", ":"): value for key, value in metadata.items()}
-        metadata |= {marks.RETAIN: "true"} if wish else {}
     kind.client.request("cinder", "PUT", path, {"metadata": metadata})

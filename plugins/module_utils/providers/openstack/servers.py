@@ -20,8 +20,8 @@ from .rest import RestKind, outdated, without_marks
 SPARING_VERSION = "2.85"
 # A listing without details is cheap but shows no state, so one with details is made this often.
 CLOSE_LOOK_SECONDS = 30
-# A server is still listed, as DELETED, until its host has given back its quota.
-GHOST_SECONDS = 300
+# A server is still listed, as DELETED, until its host has given back its quota. That is waited for this long.
+GHOST_SECONDS = 120
 
 
 def made_no_earlier(resource: Resource, server: Resource) -> bool:
@@ -44,6 +44,8 @@ class Servers(RestKind):
         return {"all_tenants": 1, "tenant_id": self.client.project_id} if self.client.visiting else {}
 
     def resource(self, record: Record) -> Resource | None:
+        if record["status"] == "DELETED":
+            return None
         if "metadata" not in record:
             raise Retryable(f"nova shows only part of server {record['id']}: its cell is down")
         ref, links = self.ref(record), []
@@ -55,7 +57,7 @@ class Servers(RestKind):
         if record.get("image"):
             links.append(Link(ref, Tie.USES, Ref("image", record["image"]["id"])))
         addresses = [entry for entries in (record.get("addresses") or {}).values() for entry in entries]
-        leaving = record.get("OS-EXT-STS:task_state") == "deleting" or record["status"] == "DELETED"
+        leaving = record.get("OS-EXT-STS:task_state") == "deleting"
         return self.build(
             record,
             links=tuple(links),
@@ -83,16 +85,14 @@ class Servers(RestKind):
                         yield Link(server.ref, Tie.TAKES, port.ref)
 
     def poll(self, waited: Mapping[Ref, float], resources: Sequence[Resource]) -> Iterable[Resource]:
+        detailed: dict[Ref, Resource] = {}
         if min(max(waited.values()), time.monotonic() - self._looked_closely) > CLOSE_LOOK_SECONDS:
             self._looked_closely = time.monotonic()
-            return self.reread(resources)
+            detailed = {server.ref: server for server in self.reread(resources)}
+            resources = [r for r in resources if r.ref in detailed or waited[r.ref] < GHOST_SECONDS]
         present = {record["id"] for record in self.client.pages("nova", self.path, self.collection, self.filters())}
-        return [Resource(r.provider, r.ref, state="deleting", leaving=True) for r in resources if r.id in present]
-
-    def stalled(self, resource: Resource, waited: float) -> Exception | None:
-        if resource.facts.get("status") == "DELETED" and waited > GHOST_SECONDS:
-            return Blocked("Nova calls it DELETED but still lists it; an admin must look at its compute host")
-        return super().stalled(resource, waited)
+        leaving = (Resource(r.provider, r.ref, state="deleting", leaving=True) for r in resources if r.id in present)
+        return [detailed.get(server.ref, server) for server in leaving]
 
     def spare(self, resource: Resource, refs: Sequence[Ref]) -> None:
         doomed = self._doomed(resource, refs)

@@ -189,7 +189,7 @@ class Site:
         settled: dict[Key, Exception | None] = {}
         for key in waited:
             found = fresh.get(self.own[key].id)
-            if found is None:
+            if found is None or found.leaving:
                 settled[key] = CloudError("it was deleted while it was being made")
             elif found.state not in _UNDER_WAY:
                 self.own[key] = found
