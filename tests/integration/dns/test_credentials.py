@@ -42,7 +42,7 @@ def rights(clouddns):
 def test_each_source_of_credentials_logs_in(google, rights, monkeypatch):
     key = google.account.key_file()
     pasted = json.dumps(key).replace("\\n", "\n")
-    for contents in (key, json.dumps(key), pasted):
+    for contents in (key, json.dumps(key), pasted, pasted.replace("PRIVATE KEY", "PRIVATE\xa0KEY")):
         assert rights(**NO_FILE, dns_service_account_contents=contents, dns_project=None).missing == ()
     assert rights(**NO_FILE, dns_access_token=google.account.issue() + "\n").missing == ()
     monkeypatch.setenv("GCP_PROJECT", "")

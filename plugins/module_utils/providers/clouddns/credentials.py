@@ -102,7 +102,7 @@ def _key(option: str, value: Any, origin: str) -> dict[str, Any]:
     for name in ("client_email", "private_key"):
         if not isinstance(fields.get(name), str):
             raise misconfigured(f"The key in {origin} has no {name}.", _NEW_KEY)
-    fields["private_key"] = fields["private_key"].replace("\\n", "\n")
+    fields["private_key"] = fields["private_key"].replace("\\n", "\n").replace("\xa0", " ")
     return fields | {"token_uri": _url(str(fields.get("token_uri", _TOKEN_URI)), f"token_uri in {origin}")}
 
 
