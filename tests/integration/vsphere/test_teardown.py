@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 import threading
+import time
 
 import pytest
 from pyVmomi import vim
@@ -214,14 +215,15 @@ def test_a_vcenter_that_stops_answering_is_given_up_at_the_deadline(vcenter, pro
     context, ended, outwaited = product.context(teardown_timeout=1800), threading.Event(), []
 
     def time_flies():
-        """After the login, whose connections were given a minute's patience."""
+        """While a connection that was given a minute's patience is in use, and so out of the pool."""
         context.deadline.__init__(15)
+        time.sleep(1)
 
     def hang():
         vcenter.front.on("", hang)
         outwaited.append(not ended.wait(50))
 
-    vcenter.front.on("CnsQueryVolume", time_flies, times=1)
+    vcenter.front.on("RetrievePropertiesEx", time_flies, times=1)
     vcenter.front.on("Destroy_Task", hang)
     try:
         report = tear_down(context)

@@ -85,7 +85,7 @@ class Session:
     def log_out(self) -> None:
         if self._adapters:
             manager = self.content.sessionManager
-            _hurry(self._adapters[INVENTORY], LOGOUT_SECONDS)
+            self._adapters[INVENTORY].hurry(LOGOUT_SECONDS)
             with suppress(CloudError):
                 self._send(self._adapters[INVENTORY], manager, manager._GetMethodInfo("Logout"), (), INVENTORY)
         for adapter in self._adapters.values():
@@ -105,7 +105,7 @@ class Session:
         if method.wsdlName not in READS:
             self.context.guard.allow(method.wsdlName)
         key = self.key
-        _hurry(self._adapters[path], max(LOGOUT_SECONDS, self.context.deadline.request_timeout()))
+        self._adapters[path].hurry(max(LOGOUT_SECONDS, self.context.deadline.request_timeout()))
         failed, result = self._send(self._adapters[path], target, method, arguments, path)
         if failed and isinstance(result, vim.fault.NotAuthenticated):
             self.renew(key)
@@ -165,7 +165,7 @@ class Session:
         return next(filter(None, known))
 
     def _adapter(self, path: str, timeout: float) -> Any:
-        return SoapStubAdapter(
+        return _Adapter(
             host=self.endpoint.host,
             port=self.endpoint.port,
             path=path,
@@ -178,11 +178,18 @@ class Session:
         )
 
 
-def _hurry(adapter: Any, timeout: float) -> None:
-    """pyvmomi fixes a connection's timeout as it opens, so a much shorter one needs new connections."""
-    if timeout < adapter.schemeArgs["timeout"] * 0.75:
-        adapter.schemeArgs["timeout"] = timeout
-        adapter.DropConnections()
+class _Adapter(SoapStubAdapter):
+    """pyvmomi fixes a connection's timeout as it opens, and a pooled one may be from before the deadline drew near."""
+
+    def hurry(self, timeout: float) -> None:
+        self.schemeArgs["timeout"] = timeout
+
+    def GetConnection(self) -> Any:
+        connection = super().GetConnection()
+        connection.timeout = self.schemeArgs["timeout"]
+        if connection.sock:
+            connection.sock.settimeout(connection.timeout)
+        return connection
 
 
 class _Stub(StubAdapterAccessorMixin):
