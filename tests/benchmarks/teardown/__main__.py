@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import re
 import subprocess
 import sys
 import tempfile
@@ -44,7 +45,7 @@ class Bench:
             seconds = time.perf_counter() - clock
         sent = proxy.exchanges if distant else project.requests(began)
         logins = sum(request.method == "POST" and "/auth/tokens" in request.path for request in sent)
-        pages = sum("marker=" in request.path for request in sent)
+        pages = sum(bool(re.search("marker=[^&]", request.path)) for request in sent)
         return {"seconds": seconds, "requests": len(sent), "logins": logins, "pages": pages}
 
     def built(self, servers: int, balancers: int) -> tuple[Project, cluster.Cluster, Bookmark]:
@@ -85,17 +86,19 @@ class Bench:
         show("a preview of the small cluster", runs)
 
     def crowded(self) -> None:
-        runs = {}
+        """A preview's count is exact. In a run, polls, shared reads and retries after 412 vary with timing."""
+        runs = defaultdict(list)
         for label, foreign in (("ours, alone", 0), ("ours", 5000)):
             project, made, _ = self.built(10, 2)
             if foreign:
                 cluster.add_foreign(Build(project), foreign)
-            began = time.time()
-            run = self.time(ours, project, made)
-            # How often a run polls depends on how long the services take, not on what else is in the project.
-            polls = sum(is_poll(request) for request in project.requests(began))
-            runs[label] = [{**run, "polls": polls, "left": len(project.snapshot()) - foreign}]
-        self.size = None  # the foreign resources are not all in the bookmarked databases
+                self.scene = project, made, Bookmark(self.cloud.lab)
+            runs[f"{label}, preview"].append(self.time(preview, project, made))
+            for _ in range(self.repeats):
+                self.built(10, 2)
+                run = self.time(ours, project, made)
+                runs[label].append({**run, "left": len(project.snapshot()) - foreign})
+        self.size = None  # this project stays crowded
         show("the small cluster among 5,000 foreign resources", runs)
 
     def planning(self) -> None:
@@ -109,11 +112,6 @@ class Bench:
         show("planning 100,000 resources in memory", runs)
 
 
-def is_poll(request) -> bool:
-    path = request.path.partition("?")[0]
-    return request.method == "GET" and (path.endswith("/servers") or "/loadbalancers" in path)
-
-
 def show(title: str, runs: dict[str, list[dict]]) -> None:
     print(f"\n{title}")
     own = median(run["seconds"] for run in runs["ours"])
@@ -122,7 +120,7 @@ def show(title: str, runs: dict[str, list[dict]]) -> None:
         counts = "  ".join(f"{key} {median(run[key] for run in results):.0f}" for key in results[0] if key != "seconds")
         spread = f"({times[0]:.2f} to {times[-1]:.2f}, n={len(times)})"
         print(
-            f"  {name:20} {median(times):7.2f} s {spread:26} ours/this {own / median(times):5.2f}  {counts}", flush=True
+            f"  {name:21} {median(times):7.2f} s {spread:26} ours/this {own / median(times):5.2f}  {counts}", flush=True
         )
 
 

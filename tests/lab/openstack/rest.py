@@ -86,7 +86,9 @@ class Rest:
         return self.call(service, "DELETE", path)
 
     def list(self, service: str, path: str, key: str) -> list[dict]:
-        return self.get(service, path)[key]
+        """Of the lab's services, only Glance pages unasked within the sizes that are built here."""
+        page = self.get(service, path)
+        return page[key] + (self.list(service, page["next"], key) if service == "glance" and "next" in page else [])
 
     def ensure(self, service: str, path: str, kind: str, **fields: Any) -> str:
         """The id of the resource of this name, made if it is missing."""
