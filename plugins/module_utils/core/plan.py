@@ -71,7 +71,9 @@ def make_plan(
     planner.add_removals()
     planner.add_detachments()
     planner.order()
+    planner.order_cascades()
     planner.preserve_evidence(keeps)
+    planner.order_cascades()  # again: a witness may go with another delete, before its own
     planner.order_controllers()
     reported = {ref: verdict for ref, verdict in verdicts.items() if ref in planner.scope or ref in planner.removed_by}
     return Plan(reported, planner.steps)
@@ -181,6 +183,8 @@ class _Planner:
                     then = self._acting_on(link.target)
                     if then and link.tie in (Tie.USES, Tie.PRECEDES) and self._may_order(step, then, link.tie):
                         self._sequence(step, then)
+
+    def order_cascades(self) -> None:
         for step in list(self.steps.values()):
             for ref in self._savable(step):
                 if step.action is Action.DELETE and ref in self.removed_by:

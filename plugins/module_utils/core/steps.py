@@ -145,11 +145,13 @@ class StepRunner:
             ties = (Tie.TAKES_UNLESS_SPARED,) if inventory[ref].leaving else (Tie.TAKES_UNLESS_SPARED, Tie.GOVERNS)
             stack += [link.target for link in inventory.links_from(ref) if link.tie in ties and link.target in owned]
         seen = set(stack)
+        strangers: set[Ref] = set()
         while stack:
             for link in inventory.links_to(stack.pop()):
                 keeps = link.tie in KEEPING_TIES or link.tie is Tie.WANTS
-                if keeps and link.source in owned and link.source not in seen and link.source not in self.sent:
-                    seen.add(link.source)
+                if keeps and link.source not in seen and link.source not in strangers and link.source not in self.sent:
+                    # What is not ours is not read, but it passes on the needs of what is.
+                    (seen if link.source in owned else strangers).add(link.source)
                     stack.append(link.source)
         # A service's own plumbing changes as the service works, and is nothing that people mark.
         return [inventory[ref] for ref in seen - own if not inventory[ref].incidental]

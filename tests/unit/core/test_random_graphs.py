@@ -16,7 +16,9 @@ from ansible_collections.clusterops.teardown.plugins.module_utils.core.request i
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.survey import Surveyor
 from tests.unit.core.world import Expectation, World, maker, random_resources
 
-SEEDS = range(int(os.environ.get("SEEDS", 300)))
+# Rare shapes: a late mark whose needs pass through a stranger, and a witness that goes with another delete.
+RARE = (596, 7174)
+SEEDS = sorted({*range(int(os.environ.get("SEEDS", 300))), *RARE})
 
 
 @pytest.fixture(autouse=True)
