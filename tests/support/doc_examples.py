@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 import shlex
+from pathlib import Path
 
 from tests.lab.openstack.project import Project
 from tests.support.environment import ROOT
@@ -18,14 +19,18 @@ def block(page: str, holding: str) -> str:
     return found
 
 
+def installed_in(folder: Path) -> dict[str, str]:
+    """An environment in which the examples find the collection's playbooks by name."""
+    (folder / "ansible_collections/clusterops").mkdir(parents=True)
+    (folder / "ansible_collections/clusterops/teardown").symlink_to(ROOT)
+    return {"ANSIBLE_COLLECTIONS_PATH": str(folder)}
+
+
 def production(project: Project, playbook: Playbooks) -> dict[str, str]:
     """An environment in which the examples' cloud is this project, and the collection is installed."""
-    installed = playbook.folder / "installed/ansible_collections/clusterops"
-    installed.mkdir(parents=True)
-    (installed / "teardown").symlink_to(ROOT)
     path = playbook.folder / "production.yaml"
     path.write_text(json.dumps({"clouds": {"production": project.cloud_entry}}))
-    return {"OS_CLIENT_CONFIG_FILE": str(path), "ANSIBLE_COLLECTIONS_PATH": str(installed.parents[1])}
+    return {"OS_CLIENT_CONFIG_FILE": str(path), **installed_in(playbook.folder / "installed")}
 
 
 def run_example(playbook: Playbooks, page: str, holding: str, **options: object) -> Run:

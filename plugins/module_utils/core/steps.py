@@ -145,16 +145,15 @@ class StepRunner:
             ties = (Tie.TAKES_UNLESS_SPARED,) if inventory[ref].leaving else (Tie.TAKES_UNLESS_SPARED, Tie.GOVERNS)
             stack += [link.target for link in inventory.links_from(ref) if link.tie in ties and link.target in owned]
         seen = set(stack)
-        strangers: set[Ref] = set()
         while stack:
             for link in inventory.links_to(stack.pop()):
                 keeps = link.tie in KEEPING_TIES or link.tie is Tie.WANTS
-                if keeps and link.source not in seen and link.source not in strangers and link.source not in self.sent:
-                    # What is not ours is not read, but it passes on the needs of what is.
-                    (seen if link.source in owned else strangers).add(link.source)
+                if keeps and link.source not in seen and link.source not in self.sent:
+                    seen.add(link.source)
                     stack.append(link.source)
+        # What is not ours is not read, though it has passed on the needs of what is.
         # A service's own plumbing changes as the service works, and is nothing that people mark.
-        return [inventory[ref] for ref in seen - own if not inventory[ref].incidental]
+        return [inventory[ref] for ref in seen - own if ref in owned and not inventory[ref].incidental]
 
     def _watch(self, kind: Kind, waited: Mapping[Ref, float]) -> dict[Ref, Exception | None]:
         remaining = {fresh.ref: fresh for fresh in kind.poll(waited, [self.survey.inventory[ref] for ref in waited])}

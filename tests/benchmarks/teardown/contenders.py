@@ -75,6 +75,7 @@ def floor(scene: Scene) -> None:
     network, compute, octavia = cloud.network, cloud.compute, cloud.load_balancer
 
     def until_empty(service, path, key):
+        # Not wait_until: its polls slow down, which would raise the floor.
         deadline = time.monotonic() + 900
         while service.get(path).json()[key]:
             if time.monotonic() > deadline:

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import subprocess
-import sys
 import time
 
 from tests.lab.openstack.lab import Lab
+from tests.support.processes import wait_until
 
 DATABASES = ("neutron", "nova", "nova_api", "placement", "octavia")
 # These record the running services, not what was built.
@@ -25,11 +25,7 @@ def _let_finish(lab: Lab) -> None:
         "SELECT id FROM nova.instances WHERE deleted = 0 AND (task_state IS NOT NULL OR vm_state = 'deleted')",
         "SELECT id FROM octavia.load_balancer WHERE provisioning_status LIKE 'PENDING%'",
     )
-    deadline = time.monotonic() + 600
-    while _sql(lab, list(busy)):
-        if time.monotonic() > deadline:
-            sys.exit("The lab does not come to rest. Start it again with `up --fresh`.")
-        time.sleep(1)
+    wait_until(lambda: not _sql(lab, list(busy)), "the lab to rest (`up --fresh` restarts it)", timeout=600, pause=1)
     time.sleep(2)
 
 

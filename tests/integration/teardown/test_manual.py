@@ -8,6 +8,7 @@ import subprocess
 import pytest
 
 from tests.integration.teardown.runs import small
+from tests.support.doc_examples import installed_in
 from tests.support.environment import ROOT, clean_environment
 
 PAGES = [(ROOT / name).read_text() for name in ("README.md", "docs/teardown.md")]
@@ -19,9 +20,7 @@ def test_an_example_does_what_its_page_says(project, build, tmp_path, command):
     prod = small(build, control_planes=0, api_floating_ip=True)
     (tmp_path / "clouds.yaml").write_text(json.dumps({"clouds": {"mycloud": project.cloud_entry}}))
     (tmp_path / "drain.yml").write_text(re.search(r"```yaml\n(# drain.yml.*?)```", PAGES[1], re.DOTALL)[1])
-    (tmp_path / "ansible_collections/clusterops").mkdir(parents=True)
-    (tmp_path / "ansible_collections/clusterops/teardown").symlink_to(ROOT)
-    environment = clean_environment(tmp_path / "home", {"ANSIBLE_COLLECTIONS_PATH": tmp_path})
+    environment = clean_environment(tmp_path / "home", installed_in(tmp_path))
     argv = shlex.split(command.replace("203.0.113.70", build.address(prod.api_floating_ip)), comments=True)
 
     subprocess.run(argv, cwd=tmp_path, env=environment, stdin=subprocess.DEVNULL, check=True)
