@@ -121,7 +121,7 @@ def _may_be(found: Cluster, planned: Cluster) -> bool:
 
 def _birthmark(resource: Resource) -> str:
     """A keypair has no date, but its description is its fingerprint."""
-    text = resource.created_at or resource.description
+    text = resource.created_at or resource.seen_description
     return "b" + hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:8]
 
 

@@ -42,7 +42,7 @@ def is_part_of(addon: str, resource: Resource, survey: Survey) -> bool:
     """Whether it is an object of that add-on or, with no name, of any."""
     if resource.kind not in names.ADDON_KINDS:
         return False
-    name = resource.metadata.get(names.PROXY_LABEL) or resource.facts["name"]
+    name = resource.seen_metadata.get(names.PROXY_LABEL) or resource.facts["name"]
     if name.startswith((f"{names.AUTOSCALER}-", "ca-")):
         return addon in ("", names.AUTOSCALER)
     return not addon or (survey.cluster is not None and name == object_name(addon, survey.cluster))

@@ -48,7 +48,7 @@ def footprints(inventory: Inventory) -> Iterator[Footprint]:
 def _belongs(part: Resource, cluster: Resource) -> bool:
     reference = dig(cluster.facts, "spec.infrastructureRef") or {}
     named = (reference.get("kind"), reference.get("name")) == (part.facts["kind"], part.facts["name"])
-    return named or part.metadata.get(names.CLUSTER_LABEL) == cluster.facts["name"]
+    return named or part.seen_metadata.get(names.CLUSTER_LABEL) == cluster.facts["name"]
 
 
 def addresses(inventory: Inventory) -> dict[str, Ref]:
@@ -82,7 +82,7 @@ class _Reader:
     @staticmethod
     def _note(found: Footprint, part: Resource, made: object, kind: str, *ids: str | None) -> None:
         for ref in (Ref(kind, id) for id in ids if id):
-            if made and "cluster.x-k8s.io/managed-by" not in part.metadata:
+            if made and "cluster.x-k8s.io/managed-by" not in part.seen_metadata:
                 found.made[ref] = f"its id is in the status of {part.name}"
             else:
                 found.supplied[ref] = f"{part.name} was given it to use"
@@ -108,7 +108,7 @@ class _Reader:
         newer = part.facts["api_version"].endswith("/v1beta2")
         api_field = "apiServer.floatingIP" if newer else "apiServerFloatingIP"
         balancer = status.get("apiServerManagedLoadBalancer") or status.get("apiServerLoadBalancer") or {}
-        pinned_by_us = part.metadata.get(names.PINNED_ANNOTATION, "").split(",")
+        pinned_by_us = part.seen_metadata.get(names.PINNED_ANNOTATION, "").split(",")
         in_use = {api_field: balancer.get("ip"), "bastion.floatingIP": dig(status, "bastion.floatingIP")}
         for path, used in in_use.items():
             given = dig(spec, path)

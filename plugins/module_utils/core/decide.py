@@ -12,6 +12,7 @@ from .model import KEEPING_TIES, Link, Outcome, Ref, Tie
 from .request import Request
 from .retention import Retention
 from .text import some
+from .unknown import Unknown
 
 GOING = (Outcome.DELETED, Outcome.RELEASED)
 
@@ -82,7 +83,8 @@ class _Judge:
         return verdicts
 
     def _obstacle(self, ref: Ref) -> Hold | None:
-        obstacle = self.inventory[ref].obstacle
+        resource = self.inventory[ref]
+        obstacle = resource.lock.reason if isinstance(resource.lock, Unknown) else resource.lock or resource.obstacle
         return Hold(obstacle) if obstacle else None
 
     def _spread_retention(self) -> None:

@@ -7,17 +7,18 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from functools import partial
 
+from .clearance import clearance
 from .decide import Hold
 from .errors import Blocked, Conflict, Refusal, Stale, describe
 from .executor import Results, execute
 from .findings import Maker
-from .judgement import Approval, Scope, approval_holds, gap_holds, judge, opening_warnings, refuse_protected
+from .judgement import Approval, Scope, approval_holds, judge, opening_warnings
 from .ledger import Ledger
 from .model import Gap, Outcome, Ref
 from .plan import Action, Plan, Step
 from .provider import Context, Provider
 from .recall import Recall
-from .report import Report
+from .report import Entry, Report
 from .selection import refuse_unmatched
 from .steps import StepRunner
 from .survey import Focus, Survey, Surveyor, focus_on_name
@@ -44,7 +45,10 @@ class Teardown:
         focus: Focus | None = None,
         approve: Callable[[Survey], Approval | None] = lambda survey: None,
         progress: Callable[[str], None] = lambda line: None,
+        checkpoint: Callable[[Callable[[], Report]], None] = lambda report_so_far: None,
     ) -> None:
+        """`checkpoint` is called before the first change and after each step, with a way to get the report so far."""
+        self.checkpoint = checkpoint
         self.providers, self.context, self.request = providers, context, context.request
         self.scope, self.focus, self.approve = scope, focus, approve
         self.progress = lambda line: progress(printable(line))
@@ -53,6 +57,7 @@ class Teardown:
         self.approval: Approval | None = None
         self.warnings: list[str] = []
         self.gaps: tuple[Gap, ...] = ()
+        self.interrupted = False
 
     def run(self) -> Report:
         survey = self.surveyor.look(self.focus)
@@ -70,8 +75,8 @@ class Teardown:
         return self._report(survey, changed=self.ledger.memory.changed or deleted)
 
     def _plan(self, survey: Survey) -> Plan:
-        refuse_protected(survey)
-        holds = gap_holds(survey, self.surveyor.kinds)
+        cleared = clearance(survey)
+        holds = dict(cleared.holds)
         if self.approval is not None:
             holds |= approval_holds(survey, self.request, self.approval)
         plan = judge(survey, self.request, holds | self.ledger.failures, self.scope)
@@ -79,7 +84,7 @@ class Teardown:
             provider.vet(survey, plan)
         self.ledger.record(survey, plan)
         self.recall.note(survey)
-        self.gaps = survey.gaps
+        self.gaps = cleared.unseen
         return plan
 
     def _sweep(self, survey: Survey, plan: Plan) -> None:
@@ -96,7 +101,9 @@ class Teardown:
             if not sooner and results.done:
                 return
             if self.context.deadline.passed or self.context.guard.abandoned():
-                self._stop("the run ended before its turn: teardown_timeout was reached")
+                self.interrupted = not self.context.deadline.passed
+                cause = "it was interrupted" if self.interrupted else "teardown_timeout was reached"
+                self._stop(f"the run ended before its turn: {cause}")
                 return
             if isinstance(results.interruption, Stale):
                 replans += 1
@@ -127,6 +134,7 @@ class Teardown:
     def _execute(self, survey: Survey, plan: Plan, patience: float, failed: dict[Hashable, Exception]) -> Results:
         runner = StepRunner(plan, survey, self.surveyor.kind_of, self.request, self.ledger.memory)
         jobs = runner.jobs(failed)
+        report_so_far = partial(self._report_so_far, survey)
         ended = 0
 
         def on_end(key: Hashable, error: Exception | None) -> None:
@@ -137,7 +145,9 @@ class Teardown:
                 self._account(step, error)
             ended += len(steps)
             self.progress(f"[{ended}/{len(plan.steps)}] {self._news(steps, error)}")
+            self.checkpoint(report_so_far)
 
+        self.checkpoint(report_so_far)
         self.progress(f"Steps to take: {len(plan.steps)}")
         results = execute(
             jobs,
@@ -188,10 +198,15 @@ class Teardown:
     def _report(self, survey: Survey, changed: bool) -> Report:
         for kind in self.surveyor.kinds.values():
             self.ledger.annotate(kind.remarks())
-        entries = self.ledger.entries()
-        unproven = sum(entry.outcome is Outcome.UNPROVEN for entry in entries)
-        if unproven:
-            self.warnings.append(
+        return self._report_of(survey, self.ledger.entries(), changed)
+
+    def _report_so_far(self, survey: Survey) -> Report:
+        return replace(self._report_of(survey, self.ledger.entries_so_far(), changed=True), interrupted=True)
+
+    def _report_of(self, survey: Survey, entries: tuple[Entry, ...], changed: bool) -> Report:
+        warnings = list(self.warnings)
+        if unproven := sum(entry.outcome is Outcome.UNPROVEN for entry in entries):
+            warnings.append(
                 f"Left as unproven: {unproven}. If one is this cluster's, put its id in claim_ids and run again."
             )
         return Report(
@@ -202,6 +217,7 @@ class Teardown:
             entries=entries,
             not_checked=self.gaps,
             skipped_kinds=self.request.skip_kinds,
-            warnings=tuple(self.warnings),
+            warnings=tuple(warnings),
             places={provider.name: provider.resolved_place() for provider in self.providers},
+            interrupted=self.interrupted,
         )

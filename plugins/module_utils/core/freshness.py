@@ -15,6 +15,7 @@ from .cluster import Cluster
 from .errors import Stale
 from .model import Ref, Resource
 from .provider import Kind
+from .unknown import Unknown
 
 # Steps that start together share one read of the resources around them.
 SHARED_READ_SECONDS = 1.0
@@ -24,6 +25,8 @@ GATHERING_SECONDS = 0.02
 
 def difference(judged: Resource, fresh: Resource, cluster_keys: Iterable[str] = ()) -> str:
     """What has changed that could change a verdict, or an empty string. Our own stamp does not count."""
+    if hidden := [reason for reason in fresh.unknowns if reason not in judged.unknowns]:
+        return f"cannot be seen whole any more: {hidden[0]}"
     if (judged.name, judged.description) != (fresh.name, fresh.description):
         return "was renamed or described anew"
     before, now = set(marks.marks_of(judged)), set(marks.marks_of(fresh))
@@ -31,11 +34,16 @@ def difference(judged: Resource, fresh: Resource, cluster_keys: Iterable[str] = 
     added = {m for m in now - before if not (m.key == marks.OWNER and Cluster.from_key(m.value).key in stamps)}
     if added or any(mark.key != marks.OWNER or now <= before for mark in before - now):
         return "has other marks now"
-    if not set(fresh.links) <= set(judged.links):
+    if not set(fresh.links) <= set(judged.links) or not _cascade(fresh) <= _cascade(judged):
         return "is attached to something new"
-    if (fresh.obstacle and not judged.obstacle) or fresh.holds_data > judged.holds_data:
+    locked = fresh.lock not in ("", judged.lock)
+    if locked or (fresh.obstacle and not judged.obstacle) or fresh.holds_data > judged.holds_data:
         return "is in another state now"
     return ""
+
+
+def _cascade(resource: Resource) -> set[Ref]:
+    return set() if isinstance(resource.cascade, Unknown) else set(resource.cascade)
 
 
 @dataclass

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from .model import Link, Ref, Resource, Tie
+from .unknown import Unknown
 
 
 class Inventory:
@@ -19,6 +20,9 @@ class Inventory:
         for resource in self._resources.values():
             self._by_kind[resource.kind].append(resource)
             self.add_links(resource.links)
+            # An unknown cascade gives no links: clearance.py holds back the delete.
+            if not isinstance(resource.cascade, Unknown):
+                self.add_links(Link(resource.ref, Tie.TAKES_UNLESS_SPARED, taken) for taken in resource.cascade)
         self.add_links(links)
 
     def add_links(self, links: Iterable[Link]) -> None:

@@ -6,45 +6,19 @@ from collections.abc import Callable, Container, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 
-from . import marks
 from .decide import GOING, Hold, decide
-from .errors import Refusal
 from .memory import collector_paused
 from .model import Outcome, Ref, Resource
 from .plan import Plan, make_plan
-from .provider import Kind
 from .request import Request
 from .retention import Retention
 from .selection import named_by, near_names
 from .survey import Survey
-from .text import printable, some
+from .text import some
 
 Scope = Callable[[Resource, Survey], bool]
 # What an approved plan allows for each resource: DELETED or RELEASED.
 Approval = Mapping[Ref, Outcome]
-
-
-def refuse_protected(survey: Survey) -> None:
-    # A node that is in doubt, but sits in what the cluster owns, speaks for it too.
-    inside = [doubt.ref for doubt in survey.ownership.evidence.doubts if doubt.parent in survey.belongings.owned]
-    resources = (survey.inventory[ref] for ref in dict.fromkeys([*survey.belongings.certain, *inside]))
-    protected = [resource.label for resource in resources if marks.is_protected(resource)]
-    if protected:
-        name = f"Cluster {survey.cluster.key}" if survey.cluster else "The cluster"
-        raise Refusal(
-            printable(f"{name} is protected: {marks.PROTECTED} is set on {some(protected)}."),
-            "To delete it, first clear that mark, for example with the cluster_retain module.",
-        )
-
-
-def gap_holds(survey: Survey, kinds: Mapping[tuple[str, str], Kind]) -> dict[Ref, Hold]:
-    holds = {}
-    for gap in survey.gaps:
-        hold = Hold(f"{gap.kind} could not be listed, and one of that kind may need it")
-        for ref in survey.belongings.owned:
-            if kinds[gap.provider, gap.kind].could_protect(survey.inventory[ref], survey):
-                holds[ref] = hold
-    return holds
 
 
 def approval_holds(survey: Survey, request: Request, approval: Approval) -> dict[Ref, Hold]:

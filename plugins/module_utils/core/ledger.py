@@ -102,10 +102,18 @@ class Ledger:
             self._close(ref, Outcome.BLOCKED, reason)
 
     def entries(self) -> tuple[Entry, ...]:
-        entries = (
-            entry._replace(reason=entry.reason + self._detached.get(ref, ""))
-            if entry.outcome is Outcome.RETAINED
-            else entry
-            for ref, entry in self._entries.items()
-        )
+        entries = (self._as_reported(ref, entry) for ref, entry in list(self._entries.items()))
         return tuple(sorted(entries, key=lambda e: (e.provider, e.kind, e.name, e.id)))
+
+    def entries_so_far(self) -> tuple[Entry, ...]:
+        """For a run that is still under way: a step that has not ended may or may not have been sent."""
+        reason = "the run was interrupted before this was seen to be done"
+        return tuple(
+            entry._replace(outcome=Outcome.BLOCKED, reason=reason) if Ref(entry.kind, entry.id) in self._open else entry
+            for entry in self.entries()
+        )
+
+    def _as_reported(self, ref: Ref, entry: Entry) -> Entry:
+        if entry.outcome is Outcome.RETAINED:
+            return entry._replace(reason=entry.reason + self._detached.get(ref, ""))
+        return entry

@@ -73,13 +73,13 @@ def in_description(description: str) -> list[Mark]:
 
 def marks_of(resource: Resource) -> Iterator[Mark]:
     """Every tag and metadata entry, and our own marks in the description."""
-    yield from map(parse, resource.tags)
-    for key, value in resource.metadata.items():
+    yield from map(parse, resource.seen_tags)
+    for key, value in resource.seen_metadata.items():
         yield _mark(key, value)
-    if resource.description:
-        lowered = resource.description.lower()
+    if resource.seen_description:
+        lowered = resource.seen_description.lower()
         if "cluster-" in lowered or RETAIN in lowered:
-            yield from in_description(resource.description)
+            yield from in_description(resource.seen_description)
 
 
 def values(resource: Resource, key: str) -> list[str]:

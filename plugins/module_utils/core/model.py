@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from enum import Enum
 from typing import Any, NamedTuple
 
+from .unknown import Unknown
+
 
 class Ref(NamedTuple):
     kind: str
@@ -43,10 +45,15 @@ class Resource:
     provider: str
     ref: Ref
     name: str = ""
-    description: str = ""
-    tags: tuple[str, ...] = ()
+    # The three places for marks. Where a service has no such field at all, it is empty, not unknown.
+    description: str | Unknown = ""
+    tags: tuple[str, ...] | Unknown = ()
     # Metadata, labels, annotations or custom attributes.
-    metadata: Mapping[str, str] = field(default_factory=dict)
+    metadata: Mapping[str, str] | Unknown = field(default_factory=dict)
+    # How a user has locked it against a delete, and how to unlock it; empty when it is not locked.
+    lock: str | Unknown = ""
+    # What its delete removes, unless Kind.spare saves it first: a server's delete-on-termination volumes.
+    cascade: tuple[Ref, ...] | Unknown = ()
     # Links that this resource's own record shows, from either end. Others come from Kind.links.
     links: tuple[Link, ...] = ()
     # For makers and kinds; never copied into a report.
@@ -56,7 +63,7 @@ class Resource:
     created_at: str = ""
     state: str = ""
     revision: str = ""
-    # Why no delete can pass, such as a lock.
+    # Why no delete can pass, other than a lock.
     obstacle: str = ""
     # Why only another user can remove it, and who.
     beyond_reach: str = ""
@@ -79,6 +86,26 @@ class Resource:
     @property
     def id(self) -> str:
         return self.ref.id
+
+    @property
+    def unknowns(self) -> list[str]:
+        """Why each unknown field is unknown. clearance.py lets nothing be deleted that one of them could protect."""
+        fields = (self.description, self.tags, self.metadata, self.lock, self.cascade)
+        return list(dict.fromkeys(value.reason for value in fields if isinstance(value, Unknown)))
+
+    # The seen_ fields are for finding a mark. They never show that a mark is absent.
+
+    @property
+    def seen_description(self) -> str:
+        return "" if isinstance(self.description, Unknown) else self.description
+
+    @property
+    def seen_tags(self) -> tuple[str, ...]:
+        return () if isinstance(self.tags, Unknown) else self.tags
+
+    @property
+    def seen_metadata(self) -> Mapping[str, str]:
+        return {} if isinstance(self.metadata, Unknown) else self.metadata
 
     @property
     def label(self) -> str:

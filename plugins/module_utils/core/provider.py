@@ -40,6 +40,10 @@ class Kind(ABC):
     name: str
     # The kinds that a resource of this kind could keep. They are held back when it cannot be listed.
     protects: frozenset[str] = frozenset()
+    # One of these can hold marks, so one that cannot be seen may protect the whole cluster.
+    holds_marks = True
+    # False where something other than its tags, metadata and description tells whose it is, such as its name.
+    marks_tell_owner = True
     # Its delete is accepted first and finishes later.
     asynchronous = False
     # Slow deletes start first.

@@ -50,10 +50,12 @@ class Report:
     warnings: tuple[str, ...] = ()
     # Where each provider acted.
     places: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    # The run had not ended when this report was made.
+    interrupted: bool = False
 
     @property
     def complete(self) -> bool:
-        return not self.not_checked and not self.having(Outcome.BLOCKED, Outcome.FAILED)
+        return not self.interrupted and not self.not_checked and not self.having(Outcome.BLOCKED, Outcome.FAILED)
 
     def having(self, *outcomes: Outcome) -> list[Entry]:
         return [entry for entry in self.entries if entry.outcome in outcomes]
@@ -71,6 +73,7 @@ class Report:
             "cluster": {"name": cluster.name, "maker": cluster.maker, **{k: v for k, v in details.items() if v}},
             "check_mode": self.check_mode,
             "complete": self.complete,
+            "interrupted": self.interrupted,
             "changed": self.changed,
             "providers": list(self.providers),
             "places": {name: dict(place) for name, place in self.places.items()},

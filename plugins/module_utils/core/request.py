@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from datetime import datetime, timezone
+from datetime import datetime
 from typing import Any
 
+from .clock import Clock
 from .cluster import Cluster
 from .errors import Refusal
 from .text import clean, items, printable
@@ -37,7 +38,7 @@ class Request:
     timeout: float = DEFAULT_TIMEOUT
     concurrency: int = DEFAULT_CONCURRENCY
     check_mode: bool = False
-    now: datetime = field(default_factory=lambda: datetime.now(timezone.utc))
+    clock: Clock = field(default_factory=Clock)
     # Every module option, for those that only one provider or maker reads. It holds secrets.
     options: Mapping[str, Any] = field(default_factory=dict, repr=False)
 
@@ -63,6 +64,11 @@ class Request:
             check_mode=check_mode,
             options=options,
         )
+
+    @property
+    def now(self) -> datetime:
+        """By the cloud's clock, once a provider has logged in."""
+        return self.clock.now()
 
     @property
     def wanted(self) -> Cluster:

@@ -100,7 +100,7 @@ class StepRunner:
 
     def _amend(self, kind: Kind, fresh: Resource, step: Step) -> None:
         if step.action is Action.MARK:
-            self.freshness.rewritten(replace(fresh, tags=(*fresh.tags, *map(str, step.marks))))
+            self.freshness.rewritten(replace(fresh, tags=(*fresh.seen_tags, *map(str, step.marks))))
             kind.mark(fresh, step.marks)
         elif step.action is Action.SPARE:
             kind.spare(fresh, step.spare)

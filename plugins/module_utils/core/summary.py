@@ -24,7 +24,7 @@ def verdict(report: Report) -> str:
     if report.check_mode:
         state = "preview, nothing was changed" + ("" if report.complete else "; the run would be INCOMPLETE")
     else:
-        state = "complete" if report.complete else "INCOMPLETE"
+        state = "complete" if report.complete else "INTERRUPTED" if report.interrupted else "INCOMPLETE"
     subject = f"Cluster {report.cluster.key}" if report.cluster.name else "Selected resources"
     counts = counts or ("nothing found" if report.providers else "the cloud was not looked at")
     return printable(f"{subject}: {state}. {counts.capitalize()}.")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
 from .belongings import Belongings
@@ -33,6 +33,8 @@ class Survey:
     belongings: Belongings
     gaps: tuple[Gap, ...] = ()
     providers: frozenset[str] = frozenset()
+    # Those that were examined, by provider and name.
+    kinds: Mapping[tuple[str, str], Kind] = field(default_factory=dict)
 
     def unlisted(self, skipped: Iterable[str]) -> frozenset[str]:
         """The kinds that were skipped, or whose listing failed."""
@@ -84,7 +86,7 @@ class Surveyor:
             cluster, ownership, belongings = focus(
                 Evidence(inventory, self.makers, self.context.request, remembered(inventory))
             )
-            return Survey(inventory, ownership, cluster, belongings, tuple(gaps.values()), names)
+            return Survey(inventory, ownership, cluster, belongings, tuple(gaps.values()), names, self.kinds)
 
         self._gather({key: kind.list for key, kind in self.kinds.items()}, resources, gaps)
         survey = judge()

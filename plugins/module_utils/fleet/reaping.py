@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from datetime import datetime, timezone
 from typing import Any
 
 from ..connections import choose_providers
@@ -105,7 +104,6 @@ class _Reaping:
             cluster_id=cluster.id,
             maker=cluster.maker,
             check_mode=preview,
-            now=datetime.now(timezone.utc),
             options={**fleet.request.options, **identity, "report_path": None},
         )
         self.started = False

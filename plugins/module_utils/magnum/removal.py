@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from ..core.clearance import refuse_protected
 from ..core.errors import Refusal
-from ..core.judgement import refuse_protected
 from ..core.model import Resource, Tie
 from ..core.provider import Context
 from ..core.retention import Retention

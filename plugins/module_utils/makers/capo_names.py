@@ -16,7 +16,7 @@ _DESCRIPTION = "Created by cluster-api-provider-openstack cluster "
 
 
 def described_cluster(resource: Resource) -> str:
-    return resource.description[len(_DESCRIPTION) :] if resource.description.startswith(_DESCRIPTION) else ""
+    return resource.seen_description[len(_DESCRIPTION) :] if resource.seen_description.startswith(_DESCRIPTION) else ""
 
 
 def name_readings(joined: str) -> list[tuple[str, str]]:

@@ -15,16 +15,16 @@ DESCRIPTION = "Created by OpenStack Cinder CSI driver"
 def read(sight: Sight) -> Iterator[Finding]:
     inventory = sight.inventory
     for volume in inventory.of_kind("volume"):
-        if CLUSTER_KEY in volume.metadata or volume.description == DESCRIPTION:
+        if CLUSTER_KEY in volume.seen_metadata or volume.seen_description == DESCRIPTION:
             servers = (server.ref for server in inventory.sources(volume.ref, Tie.USES, "server"))
-            yield mention(volume, volume.metadata.get(CLUSTER_KEY, ""), "CSI metadata", servers)
+            yield mention(volume, volume.seen_metadata.get(CLUSTER_KEY, ""), "CSI metadata", servers)
     for kind in ("snapshot", "backup"):
         for copy in inventory.of_kind(kind):
             volume_ref = Ref("volume", copy.facts["volume_id"])
             evidence = f"a {kind} of {inventory.label(volume_ref)}"
-            if CLUSTER_KEY in copy.metadata:
-                yield mention(copy, copy.metadata[CLUSTER_KEY], "CSI metadata", [volume_ref])
-            elif copy.description == DESCRIPTION:
+            if CLUSTER_KEY in copy.seen_metadata:
+                yield mention(copy, copy.seen_metadata[CLUSTER_KEY], "CSI metadata", [volume_ref])
+            elif copy.seen_description == DESCRIPTION:
                 yield Inherit(copy.ref, (volume_ref,), f"{evidence}, with the CSI driver's description")
             else:
                 yield Doubt(copy.ref, evidence, "it has no mark of the cluster's: someone made it by hand", volume_ref)

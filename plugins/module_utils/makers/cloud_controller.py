@@ -35,14 +35,14 @@ def mention(
 def cluster_named_on(balancer: Resource) -> str | None:
     """A rename changes names and tags but no description, so the name comes first, unless it was cut."""
     by_name = _NAME.fullmatch(balancer.name) if len(balancer.name) < _LONGEST_NAME else None
-    match = by_name or _BALANCER.fullmatch(balancer.description)
+    match = by_name or _BALANCER.fullmatch(balancer.seen_description)
     return match[1] if match else None
 
 
 def _service_tags(resource: Resource, cut_name: str | None = None) -> dict[str, list[str]]:
     """By the cluster that each names."""
     found: dict[str, list[str]] = {}
-    for tag in resource.tags:
+    for tag in resource.seen_tags:
         if len(tag) >= _LONGEST_NAME and cut_name is not None and tag.startswith(f"kube_service_{cut_name}_"):
             found.setdefault(cut_name, []).append(tag)
         elif match := _NAME.fullmatch(tag):
@@ -57,13 +57,13 @@ def read(sight: Sight) -> Iterator[Finding]:
         yield from _balancer(balancer, backends, sight)
     for address in inventory.of_kind("floating_ip"):
         holders = [link.source for link in inventory.links_to(address.ref) if link.tie is Tie.HOLDS]
-        ingress = _INGRESS_ADDRESS.fullmatch(address.description)
-        if match := ingress or _SERVICE_ADDRESS.fullmatch(address.description):
+        ingress = _INGRESS_ADDRESS.fullmatch(address.seen_description)
+        if match := ingress or _SERVICE_ADDRESS.fullmatch(address.seen_description):
             yield mention(address, match[1], "description", holders)
         if ingress:
             yield Keep(address.ref, "the ingress controller writes this description on users' own addresses too")
     for group in inventory.of_kind("security_group"):
-        if match := _GROUP.fullmatch(group.description):
+        if match := _GROUP.fullmatch(group.seen_description):
             ports = inventory.sources(group.ref, Tie.USES, "port")
             yield mention(group, match[1], "description", (_node_of(port, inventory) for port in ports))
     yield from _routes(inventory)

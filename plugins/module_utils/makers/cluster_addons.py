@@ -38,7 +38,7 @@ def cluster_addons(sight: Sight) -> Iterator[Finding]:
         for proxy in proxies:
             yield Inherit(release.ref, (proxy.ref,), f"a release of {proxy.name}")
         if not proxies and not marks.values(release, marks.OWNER):
-            yield from _nutanix(release, release.metadata.get(names.PROXY_LABEL, ""), sight)
+            yield from _nutanix(release, release.seen_metadata.get(names.PROXY_LABEL, ""), sight)
 
 
 def _nutanix(addon: Resource, name: str, sight: Sight) -> Iterator[Finding]:
@@ -73,7 +73,7 @@ def _by_name(addon: Resource, name: str, sight: Sight) -> Iterator[Finding]:
 
 
 def _by_uuid(addon: Resource, uuid: str, sight: Sight) -> Iterator[Finding]:
-    records = [c for c in sight.inventory.of_kind(names.CLUSTER) if c.metadata.get(UUID_ANNOTATION) == uuid]
+    records = [c for c in sight.inventory.of_kind(names.CLUSTER) if c.seen_metadata.get(UUID_ANNOTATION) == uuid]
     namespace, request = dig(addon.facts, "spec.namespace"), sight.request
     values = dig(addon.facts, "spec.valuesTemplate") or dig(addon.facts, "spec.values") or ""
     named, evidence = set(_NAME_IN_VALUES.findall(values)), f"it is named ca-{uuid}"

@@ -54,5 +54,5 @@ def _supplied(footprint: Footprint, cluster: Cluster, sight: Sight) -> Iterator[
         yield Supplied(ref, evidence, cluster=cluster)
         resource = sight.inventory.get(ref)
         # CAPO describes an address that it allocated for the spec as its own, and only the spec says otherwise.
-        if resource and any(text.endswith(full_name) for text in (resource.name, resource.description)):
+        if resource and any(text.endswith(full_name) for text in (resource.name, resource.seen_description)):
             yield Keep(ref, evidence, remember=True)

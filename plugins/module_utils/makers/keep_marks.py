@@ -39,7 +39,7 @@ def _is_stamp(owner: str) -> bool:
 def read(sight: Sight) -> Iterator[Finding]:
     warns = sight.request.check_mode and not sight.request.options.get("workload_kubeconfig")
     for resource in sight.inventory:
-        pool = _POOL_DESCRIPTION.fullmatch(resource.description)
+        pool = _POOL_DESCRIPTION.fullmatch(resource.seen_description)
         if pool and resource.ref in sight.spoken_for and all(map(_is_stamp, marks.values(resource, marks.OWNER))):
             continue  # the pool itself was read, and its policy is to delete this address with its machine
         reason = (

@@ -40,12 +40,12 @@ def read(sight: Sight) -> Iterator[Finding]:
         if not resource.outsider:
             marked[name].append(resource)
             yield Claim(resource.ref, _cluster(name), evidence)
-            if any(key.startswith("k8s.io/etcd/") for key in resource.metadata):
+            if any(key.startswith("k8s.io/etcd/") for key in resource.seen_metadata):
                 yield NodeDisk(resource.ref)
     clusters = {name: _cluster(name) for name in marked}
     for kind in ("network", "subnet"):
         for resource in inventory.of_kind(kind):
-            for name in clusters.keys() & set(resource.tags):
+            for name in clusters.keys() & set(resource.seen_tags):
                 yield Supplied(resource.ref, f"tagged {name}", cluster=clusters[name], drop_tags=(name,))
     yield from named_resources(sight, clusters, marked)
 
@@ -53,30 +53,32 @@ def read(sight: Sight) -> Iterator[Finding]:
 def _marks(inventory: Inventory) -> Iterator[tuple[Resource, str, str]]:
     for server in inventory.of_kind("server"):
         # A bastion has no KubernetesCluster, and `k8s` alone is a key that anyone might use.
-        if "KopsInstanceGroup" in server.metadata and (name := server.metadata.get("k8s")):
+        if "KopsInstanceGroup" in server.seen_metadata and (name := server.seen_metadata.get("k8s")):
             yield server, name, f"marked k8s={name} by kops"
     for volume in inventory.of_kind("volume"):
-        name = volume.metadata.get(KEY)
-        if name and (volume.name.endswith(f".{name}") or any(key.startswith("k8s.io/") for key in volume.metadata)):
+        name = volume.seen_metadata.get(KEY)
+        if name and (
+            volume.name.endswith(f".{name}") or any(key.startswith("k8s.io/") for key in volume.seen_metadata)
+        ):
             yield volume, name, f"marked {KEY}={name}"
     for network in inventory.of_kind("network"):
-        if "." in network.name and network.name in network.tags:
+        if "." in network.name and network.name in network.seen_tags:
             yield network, network.name, f"named and tagged {network.name}"
     for subnet in inventory.of_kind("subnet"):
         # kops tags a borrowed subnet too. `a.dev.example.com` is not the subnet `a.dev` of `example.com`,
         # unless it is on that cluster's own network.
         name, parent = subnet.name.partition(".")[2], inventory.get(Ref("network", subnet.facts["network_id"]))
-        if name not in subnet.tags and parent and parent.name in parent.tags:
+        if name not in subnet.seen_tags and parent and parent.name in parent.seen_tags:
             name = parent.name
-        if "." in name and name in subnet.tags and subnet.name.endswith(f".{name}"):
+        if "." in name and name in subnet.seen_tags and subnet.name.endswith(f".{name}"):
             yield subnet, name, f"named for and tagged {name}"
 
 
 def _port_marks(inventory: Inventory, names: set[str]) -> Iterator[tuple[Resource, str, str]]:
     whole = {port_tag(name): name for name in names}
     for port in inventory.of_kind("port"):
-        by_kops = any(tag.startswith("KopsInstanceGroup=") for tag in port.tags)
-        for tag in port.tags:
+        by_kops = any(tag.startswith("KopsInstanceGroup=") for tag in port.seen_tags)
+        for tag in port.seen_tags:
             if by_kops and tag.startswith(f"{KEY}=") and (tag in whole or len(tag) < LONGEST_TAG):
                 yield port, whole.get(tag) or tag.partition("=")[2], f"tagged {tag}"
             elif tag in names and port.name.startswith("port-") and port.name.endswith(f"-{dashed(tag)}"):

@@ -74,16 +74,16 @@ class _Names:
     def _load_balancers(self) -> Iterator[Finding]:
         """spec.api.publicName can give it any name; its address and its security group then repeat that name."""
         for balancer in self.inventory.of_kind("load_balancer"):
-            subnets = [s for s in self.inventory.targets(balancer.ref, Tie.USES, "subnet") if self.name in s.tags]
+            subnets = [s for s in self.inventory.targets(balancer.ref, Tie.USES, "subnet") if self.name in s.seen_tags]
             ports = self.inventory.targets(balancer.ref, Tie.USES, "port")
             groups = [group for port in ports for group in self.inventory.targets(port.ref, Tie.USES, "security_group")]
             parts = [group for group in groups if group.name == balancer.name]
             addresses = self.inventory.targets(balancer.ref, Tie.HOLDS, "floating_ip")
             # Many people name a group for its load balancer; only kops describes an address like this.
-            described = [address for address in addresses if address.description == f"fip-{balancer.name}"]
+            described = [address for address in addresses if address.seen_description == f"fip-{balancer.name}"]
             parts += described
             # On a subnet that kops clusters share, an unusual name does not say whose it is.
-            alone = any(sum("." in tag for tag in subnet.tags) == 1 for subnet in subnets)
+            alone = any(sum("." in tag for tag in subnet.seen_tags) == 1 for subnet in subnets)
             usual = balancer.name == f"api.{self.name}"
             if subnets and (usual or (described and alone)):
                 yield self._claim(balancer, self.via)
@@ -97,18 +97,18 @@ class _Names:
         of_node = re.compile(rf"fip-.+-\d+-{re.escape(dashed(self.name))}")
         for address in self.inventory.of_kind("floating_ip"):
             holders = [holder.ref for holder in self.inventory.sources(address.ref, Tie.HOLDS)]
-            if address.description == f"fip-api.{self.name}":
+            if address.seen_description == f"fip-api.{self.name}":
                 yield self._claim(address, self.via)
-            elif of_node.fullmatch(address.description) and holders and holders[0] in self.marked:
+            elif of_node.fullmatch(address.seen_description) and holders and holders[0] in self.marked:
                 yield self._claim(address, (holders[0],))
-            elif of_node.fullmatch(address.description) and not holders:
+            elif of_node.fullmatch(address.seen_description) and not holders:
                 yield self._doubt(address, "it is attached to nothing, and other clusters' names end the same")
 
     def _server_groups(self) -> Iterator[Finding]:
         """`<cluster>-<instance group>` splits in many ways, so a server or a port must show the instance group."""
         shown_by: dict[str, list[Resource]] = {}
         for resource in self.marked.values():
-            pairs = dict(tag.partition("=")[::2] for tag in resource.tags) | dict(resource.metadata)
+            pairs = dict(tag.partition("=")[::2] for tag in resource.seen_tags) | dict(resource.seen_metadata)
             shown_by.setdefault(pairs.get("KopsInstanceGroup", ""), []).append(resource)
         for group in self.inventory.of_kind("server_group"):
             if not group.name.startswith(f"{self.name}-"):

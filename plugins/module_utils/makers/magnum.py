@@ -38,7 +38,7 @@ def read(sight: Sight) -> Iterator[Finding]:
     yield from _credentials(inventory, by_uuid)
     yield from _certificates(sight)
     for address in inventory.of_kind("floating_ip"):
-        if address.description.startswith(f"{KEPT_PREFIX}Floating IP for Kubernetes ingress "):
+        if address.seen_description.startswith(f"{KEPT_PREFIX}Floating IP for Kubernetes ingress "):
             yield Keep(address.ref, "the ingress controller writes this description on users' own addresses too")
 
 
@@ -71,7 +71,7 @@ def _server_groups(record: Resource, cluster: Cluster, inventory: Inventory) -> 
 def _pinned_address(record: Resource, cluster: Cluster, inventory: Inventory) -> Iterator[Finding]:
     evidence = "the cluster's label api_server_floating_ip names it"
     for address in inventory.of_kind("floating_ip"):
-        if address.name == record.metadata.get("api_server_floating_ip"):
+        if address.name == record.seen_metadata.get("api_server_floating_ip"):
             yield Supplied(address.ref, evidence, cluster=cluster)
             if described_cluster(address):
                 yield Keep(address.ref, evidence, remember=True)
@@ -87,7 +87,7 @@ def _stamped(inventory: Inventory) -> Iterator[Cluster]:
 def _credentials(inventory: Inventory, by_uuid: dict[str, Cluster]) -> Iterator[Finding]:
     for credential in inventory.of_kind("application_credential"):
         named = _CREDENTIAL_NAME.fullmatch(credential.name)
-        described = _CREDENTIAL_DESCRIPTION.fullmatch(credential.description)
+        described = _CREDENTIAL_DESCRIPTION.fullmatch(credential.seen_description)
         if named and described:
             # It goes last, so it may be all that is left to tell its cluster.
             cluster = by_uuid.get(named[1]) or Cluster(described[1], id=named[1], maker=MAKER)

@@ -50,17 +50,17 @@ def service_balancers(record: Resource, inventory: Inventory) -> list[Ref]:
     described = from_cluster(record, "Kubernetes")
     prefixes = tuple(f"kube_service_{name}_" for name in controller_names(record))
     balancers = (balancer for balancer in inventory.of_kind("load_balancer") if not balancer.outsider)
-    return [b.ref for b in balancers if described.match(b.description) or b.name.startswith(prefixes)]
+    return [b.ref for b in balancers if described.match(b.seen_description) or b.name.startswith(prefixes)]
 
 
 def _made_by_cluster_api(record: Resource, survey: Survey) -> Iterator[Ref]:
     inventory, stack_id = survey.inventory, record.facts.get("stack_id") or record.id
-    pinned = record.metadata.get("api_server_floating_ip")
+    pinned = record.seen_metadata.get("api_server_floating_ip")
     service_group = from_cluster(record, "Security Group for")
     for ref in (*survey.belongings.owned, *survey.belongings.shared):
         resource = inventory[ref]
         named_for_it = ref.kind in ("network", "security_group", "server_group") and stack_id in resource.name
-        janitors = driver_of(record.facts) is Driver.HELM and service_group.match(resource.description)
+        janitors = driver_of(record.facts) is Driver.HELM and service_group.match(resource.seen_description)
         if ref.kind == "floating_ip":
             # A live controller attaches its API address again, so parting it from the port does not save it.
             if described_cluster(resource) and resource.name != pinned:

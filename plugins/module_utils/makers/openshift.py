@@ -31,7 +31,7 @@ def read(sight: Sight) -> Iterator[Finding]:
             for infra_id in own:
                 marked[infra_id].append(resource)
             # The installer's own network has the tag of a borrowed one too.
-            for tag in resource.tags:
+            for tag in resource.seen_tags:
                 if (match := _BROUGHT.fullmatch(tag)) and match[1] not in own:
                     brought[match[1]].append((resource, tag))
     named = [cluster.id for cluster in (*sight.known.values(), sight.request.wanted) if stem_of_id(cluster.id)]
@@ -52,7 +52,7 @@ def read(sight: Sight) -> Iterator[Finding]:
 
 def _infra_ids(resource: Resource) -> set[str]:
     """Swift changes the case of a key."""
-    pairs = [*(tag.partition("=")[::2] for tag in resource.tags), *resource.metadata.items()]
+    pairs = [*(tag.partition("=")[::2] for tag in resource.seen_tags), *resource.seen_metadata.items()]
     return {value for key, value in pairs if key.lower() == KEY.lower() and value}
 
 
@@ -83,7 +83,9 @@ def _storage(
     """The drivers write the bare infra id, which alone would not lead a later run from the cluster's name to here."""
     for kind in ("volume", "snapshot", "backup", "share"):
         for data in sight.inventory.of_kind(kind):
-            infra_id = data.metadata.get(cinder_csi.CLUSTER_KEY) or data.metadata.get(manila_csi.CLUSTER_KEY) or ""
+            infra_id = (
+                data.seen_metadata.get(cinder_csi.CLUSTER_KEY) or data.seen_metadata.get(manila_csi.CLUSTER_KEY) or ""
+            )
             if infra_id in clusters:
                 yield Claim(data.ref, clusters[infra_id], f"CSI metadata names install {infra_id}", witnesses[infra_id])
             elif kind == "volume" and not infra_id and (infra_id := _begun_by(data.name, clusters)):
@@ -92,7 +94,9 @@ def _storage(
 
 def _named_volume(volume: Resource, cluster: Cluster, via: tuple[Ref, ...]) -> Iterator[Finding]:
     rest, evidence = volume.name.removeprefix(f"{cluster.id}-"), f"named for install {cluster.id}"
-    if volume.description == f"Root volume for {volume.name.removesuffix('-root')}" and re.match(rf"{_ROLE}\b", rest):
+    if volume.seen_description == f"Root volume for {volume.name.removesuffix('-root')}" and re.match(
+        rf"{_ROLE}\b", rest
+    ):
         yield Claim(volume.ref, cluster, evidence, via)
         yield NodeDisk(volume.ref)
     elif re.fullmatch(rf"dynamic-pvc-{_UUID}|master-\d+", rest):  # the in-tree driver's, and an older installer's

@@ -21,7 +21,7 @@ def read(sight: Sight) -> Iterator[Finding]:
         if infra_id in ("", category.name):
             continue
         tags = [tag for tag in inventory.targets(category.ref, Tie.TAKES, TAG) if tag.name == infra_id]
-        if tags or category.description == DESCRIPTION:
+        if tags or category.seen_description == DESCRIPTION:
             yield Claim(category.ref, install(infra_id, sight), f"it is the tag category of install {infra_id}")
     for tag in inventory.of_kind(TAG):
         if tag.facts["category"] == CATEGORY_PREFIX + tag.name:

@@ -66,7 +66,9 @@ def _disks(server: Resource, inventory: Inventory) -> Iterator[Finding]:
     attached = inventory.targets(server.ref, Tie.USES, "volume")
     root = None if server.facts.get("image") else _root_disk(server, attached)
     for volume in attached:
-        is_persistent = cinder_csi.CLUSTER_KEY in volume.metadata or volume.description == cinder_csi.DESCRIPTION
+        is_persistent = (
+            cinder_csi.CLUSTER_KEY in volume.seen_metadata or volume.seen_description == cinder_csi.DESCRIPTION
+        )
         if volume in doomed and not is_persistent and (volume is root or _made_by_nova(volume, server)):
             yield Inherit(
                 volume.ref, (server.ref,), f"{'the root disk' if volume is root else 'a disk'} of {server.label}"
@@ -89,4 +91,4 @@ def _made_by_nova(volume: Resource, server: Resource) -> bool:
     made, booted = moment(volume.created_at), moment(server.created_at)
     launched = moment(server.facts.get("OS-SRV-USG:launched_at") or "")
     during_boot = made is not None and booted is not None and booted <= made <= (launched or made)
-    return during_boot and volume.name in ("", f"{server.id}-blank-vol") and not volume.description
+    return during_boot and volume.name in ("", f"{server.id}-blank-vol") and not volume.seen_description

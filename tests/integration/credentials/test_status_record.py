@@ -14,6 +14,7 @@ from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors im
 from ansible_collections.clusterops.teardown.plugins.module_utils.credentials.run import check_credentials
 from ansible_collections.clusterops.teardown.plugins.module_utils.credentials.status import record_provisioning_began
 from tests.integration.credentials.logins import WRONG, check, context, delete, entry
+from tests.support.clocks import StoppedClock
 from tests.support.doc_examples import block, production
 
 OWNER = "cluster-owner=prod"
@@ -43,7 +44,7 @@ def test_the_transition_time_moves_only_when_the_status_does(project, bad, path)
     for hour, cloud in enumerate([bad, entry(project, project_name="nowhere"), "lab", "lab", bad]):
         run = context(cloud, status_path=path)
         now = start + timedelta(hours=hour)
-        condition = check_credentials(replace(run, request=replace(run.request, now=now))).condition
+        condition = check_credentials(replace(run, request=replace(run.request, clock=StoppedClock(now)))).condition
         assert condition.probed == now
         moved.append((condition.transitioned - start) / timedelta(hours=1))
 

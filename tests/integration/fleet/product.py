@@ -12,6 +12,7 @@ from ansible_collections.clusterops.teardown.plugins.module_utils.fleet.finding 
 from ansible_collections.clusterops.teardown.plugins.module_utils.fleet.reaping import reap_clusters
 from ansible_collections.clusterops.teardown.plugins.module_utils.teardown import tear_down
 from tests.lab.clusters.capo import description
+from tests.support.clocks import StoppedClock
 
 EXPIRED = "cluster-expires=2020-01-01T00:00:00Z"
 UNEXPIRED = "cluster-expires=2999-01-01T00:00:00Z"
@@ -19,7 +20,7 @@ UNEXPIRED = "cluster-expires=2999-01-01T00:00:00Z"
 
 def context(check=False, later=timedelta(), **options):
     request = Request.parse({"openstack_cloud": "lab", **options}, check, needs_name=False)
-    return Context.start(replace(request, now=datetime.now(timezone.utc) + later))
+    return Context.start(replace(request, clock=StoppedClock(datetime.now(timezone.utc) + later)))
 
 
 def preview(**options):

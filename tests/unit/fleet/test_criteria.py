@@ -17,6 +17,7 @@ from ansible_collections.clusterops.teardown.plugins.module_utils.core.request i
 from ansible_collections.clusterops.teardown.plugins.module_utils.durations import duration
 from ansible_collections.clusterops.teardown.plugins.module_utils.fleet.census import sighting_of
 from ansible_collections.clusterops.teardown.plugins.module_utils.fleet.criteria import Criteria
+from tests.support.clocks import StoppedClock
 
 NOW = datetime(2030, 6, 15, 12, tzinfo=timezone.utc)
 PAST, FUTURE = "cluster-expires=2030-06-15T11:59:00Z", "cluster-expires=2030-06-15T12:01:00Z"
@@ -30,7 +31,7 @@ def thing(name, days, *tags, **fields):
 
 
 def ruling(*resources, cluster=CLUSTER, **options):
-    request = replace(Request.parse(options, needs_name=False), now=NOW)
+    request = replace(Request.parse(options, needs_name=False), clock=StoppedClock(NOW))
     evidence = Evidence(Inventory(resources), [lambda _: [Claim(r.ref, cluster, "") for r in resources]], request)
     sighting = sighting_of(cluster, belongings_of(cluster, Ownership(evidence)), evidence, request)
     return Criteria.parse(request).rule(sighting)

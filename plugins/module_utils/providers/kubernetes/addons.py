@@ -37,7 +37,7 @@ class ChartProxies(Addons):
         proxies = {proxy.name: proxy for proxy in inventory.of_kind(self.name)}
         by_uid = {proxy.id: proxy for proxy in proxies.values()}
         for release in inventory.of_kind(names.RELEASE_PROXY):
-            labelled = proxies.get(f"{release.facts['namespace']}/{release.metadata.get(names.PROXY_LABEL)}")
+            labelled = proxies.get(f"{release.facts['namespace']}/{release.seen_metadata.get(names.PROXY_LABEL)}")
             if proxy := next(filter(None, map(by_uid.get, release.facts["owners"])), labelled):
                 yield Link(proxy.ref, Tie.GOVERNS, release.ref)
 

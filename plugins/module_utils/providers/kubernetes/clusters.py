@@ -21,9 +21,9 @@ from .own_cluster import OwnCluster
 
 def standstill(resource: Resource) -> str:
     """Why its controllers have been told to leave it alone, or an empty string."""
-    if "clusterctl.cluster.x-k8s.io/delete-for-move" in resource.metadata:
+    if "clusterctl.cluster.x-k8s.io/delete-for-move" in resource.seen_metadata:
         return "is being moved to another management cluster"
-    paused = resource.facts["spec"].get("paused") or "cluster.x-k8s.io/paused" in resource.metadata
+    paused = resource.facts["spec"].get("paused") or "cluster.x-k8s.io/paused" in resource.seen_metadata
     return "is paused" if paused else ""
 
 

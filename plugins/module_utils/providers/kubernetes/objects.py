@@ -90,7 +90,7 @@ class ObjectKind(Kind):
     def mark(self, resource: Resource, add: Sequence[Mark], remove: Sequence[str] = ()) -> None:
         """As annotations: a label's value cannot hold a slash or a colon."""
         keys = {*remove, *(mark.key for mark in add)}
-        stale = dict.fromkeys(key for key in resource.metadata if marks.parse(key).key in keys)
+        stale = dict.fromkeys(key for key in resource.seen_metadata if marks.parse(key).key in keys)
         annotations = stale | {mark.key: mark.value or "true" for mark in add}
         change = {"uid": resource.id, "labels": stale, "annotations": annotations}
         self.client.patch(*address_of(resource), {"metadata": change})

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from ...core.inventory import Inventory
 from ...core.marks import Mark
 from ...core.model import Link, Resource, Tie
+from ...core.unknown import known
 from .client import Record
 from .rest import metadata_value, outdated
 from .volumes import CinderKind
@@ -40,9 +41,9 @@ class Backups(CinderKind):
                 latest[volume] = backup
 
     def mark(self, resource: Resource, add: Sequence[Mark], remove: Sequence[str] = ()) -> None:
-        old = outdated(resource.metadata, add, remove)
-        metadata = {key: value for key, value in resource.metadata.items() if key not in old}
+        old = outdated(known(resource.metadata), add, remove)
+        metadata = {key: value for key, value in known(resource.metadata).items() if key not in old}
         metadata.update({mark.key: metadata_value(mark) for mark in add})
-        if metadata != resource.metadata:
+        if metadata != known(resource.metadata):
             body = {"backup": {"metadata": metadata}}
             self.client.request("cinder", "PUT", self.path_of(resource), body, headers=self.headers())

@@ -141,6 +141,7 @@ class Client:
         token = self.login.access.auth_token
         reply = self._send(service, what, method, endpoint + path, body, params, {**sent, "X-Auth-Token": token})
         self._first_contact[service] = None
+        self.context.request.clock.set_from_header("openstack", reply.headers.get("Date"))
         if reply.status_code == 401:
             self.login.renew(token, self.context.deadline.request_timeout())
             sent["X-Auth-Token"] = self.login.access.auth_token

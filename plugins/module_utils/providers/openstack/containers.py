@@ -12,6 +12,7 @@ from ...core.errors import Blocked, Gone, Retryable
 from ...core.marks import Mark
 from ...core.model import Resource
 from ...core.survey import Survey
+from ...core.unknown import known
 from .client import Record, segment
 from .occasional import OccasionalKind
 from .rest import metadata_value, outdated
@@ -90,8 +91,8 @@ class Containers(OccasionalKind):
         return ()
 
     def mark(self, resource: Resource, add: Sequence[Mark], remove: Sequence[str] = ()) -> None:
-        changes = dict.fromkeys(outdated(resource.metadata, add, remove), "")  # an empty value removes the key
+        changes = dict.fromkeys(outdated(known(resource.metadata), add, remove), "")  # an empty value removes the key
         changes.update({mark.key: metadata_value(mark) for mark in add})
-        if not changes.items() <= resource.metadata.items():
+        if not changes.items() <= known(resource.metadata).items():
             headers = {_METADATA + key: value for key, value in changes.items()}
             self.client.request("swift", "POST", self.path_of(resource), headers=headers)

@@ -7,6 +7,7 @@ from typing import Any
 
 from ...core.marks import Mark
 from ...core.model import Resource
+from ...core.unknown import known
 from .client import Record
 from .rest import RestKind, outdated
 
@@ -40,6 +41,6 @@ class Images(RestKind):
 
     def mark(self, resource: Resource, add: Sequence[Mark], remove: Sequence[str] = ()) -> None:
         self.write_tags(resource, add, remove)
-        if patch := [{"op": "remove", "path": f"/{key}"} for key in outdated(resource.metadata, add, remove)]:
+        if patch := [{"op": "remove", "path": f"/{key}"} for key in outdated(known(resource.metadata), add, remove)]:
             headers = {"Content-Type": "application/openstack-images-v2.1-json-patch"}
             self.client.request("glance", "PATCH", self.path_of(resource), patch, headers=headers)

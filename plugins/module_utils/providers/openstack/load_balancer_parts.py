@@ -22,7 +22,7 @@ def balancers_in_question(survey: Survey) -> list[Resource]:
     def may_serve_us(balancer: Resource) -> bool:
         """A default or shared name, on a network where the cluster has nodes: only its members can tell."""
         near = balancer.facts.get("vip_network_id") in networks
-        said = [mention.name for mention in mentions.get(balancer.ref, ())] + list(balancer.tags)
+        said = [mention.name for mention in mentions.get(balancer.ref, ())] + list(balancer.seen_tags)
         return near and any(name in text for text in said for name in (*names, "kubernetes"))
 
     return [lb for lb in inventory.of_kind("load_balancer") if lb.ref in survey.belongings or may_serve_us(lb)]

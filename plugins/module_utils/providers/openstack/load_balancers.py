@@ -11,6 +11,7 @@ from ...core.marks import Mark
 from ...core.model import Link, Ref, Resource, Tie
 from ...core.plan import Step
 from ...core.survey import Survey
+from ...core.unknown import known
 from .client import Record
 from .rest import RestKind, as_tag, outdated, without_marks
 
@@ -36,16 +37,18 @@ class OctaviaKind(RestKind):
         return tuple(Link(ref, tie, Ref(kind, id)) for id in ids for tie in (Tie.TAKES, Tie.WANTS))
 
     def mark(self, resource: Resource, add: Sequence[Mark], remove: Sequence[str] = ()) -> None:
-        old = outdated(resource.tags, add, remove)
-        description = without_marks(resource.description, {*remove, *(m.key for m in add if m.key != marks.OWNER)})
-        changes = {"description": description} if description != resource.description else {}
-        self._retag(resource, [*(tag for tag in resource.tags if tag not in old), *map(as_tag, add)], **changes)
+        old = outdated(known(resource.tags), add, remove)
+        description = without_marks(
+            known(resource.description), {*remove, *(m.key for m in add if m.key != marks.OWNER)}
+        )
+        changes = {"description": description} if description != known(resource.description) else {}
+        self._retag(resource, [*(tag for tag in known(resource.tags) if tag not in old), *map(as_tag, add)], **changes)
 
     def detach(self, resource: Resource, step: Step) -> None:
-        self._retag(resource, [tag for tag in resource.tags if tag not in step.drop_tags])
+        self._retag(resource, [tag for tag in known(resource.tags) if tag not in step.drop_tags])
 
     def _retag(self, resource: Resource, tags: Sequence[str], **changes: str) -> None:
-        if changes or set(tags) != set(resource.tags):
+        if changes or set(tags) != set(known(resource.tags)):
             # Octavia reads an empty list as "no change".
             body = {self.member: {"tags": tags or [""], **changes}}
             self.client.request("octavia", "PUT", self.path_of(resource), body)

@@ -7,6 +7,7 @@ from ...core.cluster import Cluster
 from ...core.marks import Mark
 from ...core.model import Resource
 from ...core.survey import Survey
+from ...core.unknown import known
 from ...makers.cinder_csi import CLUSTER_KEY
 from ...makers.magnum_drivers import Driver, driver_of
 from ...makers.magnum_reach import KEPT_PREFIX, controller_names, from_cluster
@@ -24,15 +25,17 @@ def shield(client: Client, record: Resource, survey: Survey) -> None:
     if client.has("neutron"):
         addresses, described = FloatingIps(client), from_cluster(record, "Floating IP for Kubernetes")
         for address in addresses.list():
-            if described.fullmatch(address.description) and not address.outsider:
+            if described.fullmatch(known(address.description)) and not address.outsider:
                 if address.ref in survey.belongings.owned and not marks.values(address, marks.RELEASED):
                     addresses.write_tags(address, owner, ())
-                body = {addresses.member: {"description": (KEPT_PREFIX + address.description)[:LONGEST_DESCRIPTION]}}
+                body = {
+                    addresses.member: {"description": (KEPT_PREFIX + known(address.description))[:LONGEST_DESCRIPTION]}
+                }
                 client.request("neutron", "PUT", addresses.path_of(address), body)
     if driver_of(record.facts) is Driver.HELM and client.has("cinder"):
         for kind in (Volumes(client), Snapshots(client)):
             for data in kind.list():
-                if data.metadata.get(CLUSTER_KEY) in controller_names(record) and not data.outsider:
+                if known(data.metadata).get(CLUSTER_KEY) in controller_names(record) and not data.outsider:
                     _hide_data(kind, data, owner[0], survey)
 
 

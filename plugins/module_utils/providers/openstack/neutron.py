@@ -10,6 +10,7 @@ from ...core.errors import Gone
 from ...core.marks import Mark
 from ...core.model import Resource
 from ...core.plan import Step
+from ...core.unknown import known
 from .client import Record
 from .rest import RestKind, without_marks
 
@@ -69,13 +70,13 @@ class NeutronKind(RestKind):
         self.write_tags(resource, add, remove)
         replaced = {
             old.key
-            for old in marks.in_description(resource.description)
+            for old in marks.in_description(known(resource.description))
             for new in add
             if old.key == new.key and old != new
         }
         # An owner in the description stays beside a stamp: it is the same cluster, spelt shorter.
-        description = without_marks(resource.description, {*remove, *(replaced - {marks.OWNER})})
-        if description != resource.description:
+        description = without_marks(known(resource.description), {*remove, *(replaced - {marks.OWNER})})
+        if description != known(resource.description):
             self.client.request("neutron", "PUT", self.path_of(resource), {self.member: {"description": description}})
 
     def detach(self, resource: Resource, step: Step) -> None:

@@ -69,7 +69,7 @@ class Ports(NeutronKind):
         if port.outsider:
             role = "amphora" if port.name.startswith("octavia-lb-") else ""
         else:
-            role = "" if port.name or port.description or marks.values(port, marks.OWNER) else "unnamed"
+            role = "" if port.name or port.seen_description or marks.values(port, marks.OWNER) else "unnamed"
         return replace(port, incidental=bool(role), facts={**port.facts, "role": role})
 
     def follow(self, survey: Survey) -> Iterable[Resource]:

@@ -15,6 +15,7 @@ from ...core.model import Link, Ref, Resource
 from ...core.plan import Plan
 from ...core.provider import Kind
 from ...core.survey import Survey
+from ...core.unknown import known
 from .client import Client, Record, segment
 
 PROVIDER = "openstack"
@@ -118,25 +119,25 @@ class RestKind(Kind):
         """One request for each tag, so that a tag which someone adds meanwhile is not overwritten."""
         wanted = [as_tag(mark) for mark in add]
         for tag in wanted:
-            if tag not in resource.tags:
+            if tag not in known(resource.tags):
                 self.add_tag(resource, tag)
-        self.drop_tags(resource, [tag for tag in outdated(resource.tags, add, remove) if tag not in wanted])
+        self.drop_tags(resource, [tag for tag in outdated(known(resource.tags), add, remove) if tag not in wanted])
 
     def add_tag(self, resource: Resource, tag: str) -> None:
         self.client.request(self.service, "PUT", f"{self.path_of(resource)}/tags/{segment(tag)}")
 
     def drop_tags(self, resource: Resource, tags: Iterable[str]) -> None:
         for tag in tags:
-            if tag in resource.tags:
+            if tag in known(resource.tags):
                 with suppress(Gone):
                     self.client.request(self.service, "DELETE", f"{self.path_of(resource)}/tags/{segment(tag)}")
 
     def write_metadata(self, resource: Resource, add: Sequence[Mark], remove: Sequence[str]) -> None:
         path, wanted = f"{self.path_of(resource)}/metadata", {mark.key: metadata_value(mark) for mark in add}
-        if not wanted.items() <= resource.metadata.items():
+        if not wanted.items() <= known(resource.metadata).items():
             self.client.request(self.service, "POST", path, {"metadata": wanted}, headers=self.headers())
         # These services match keys in any letter case, so another spelling of a written key is that key.
-        for key in outdated(resource.metadata, (), remove):
+        for key in outdated(known(resource.metadata), (), remove):
             with suppress(Gone):
                 self.client.request(self.service, "DELETE", f"{path}/{segment(key)}", headers=self.headers())
 

@@ -11,6 +11,7 @@ from ...core.marks import Mark
 from ...core.model import Link, Ref, Resource, Tie
 from ...core.survey import Survey
 from ...core.text import some
+from ...core.unknown import known
 from ...makers.barbican import INGRESS_PREFIX, MAGNUM_SECRETS
 from .client import Record, segment
 from .occasional import OccasionalKind
@@ -66,10 +67,10 @@ class Secrets(BarbicanKind):
         return self.build(record, metadata=metadata, markable=True)
 
     def mark(self, resource: Resource, add: Sequence[Mark], remove: Sequence[str] = ()) -> None:
-        old = outdated(resource.metadata, add, remove)
-        metadata = {key: value for key, value in resource.metadata.items() if key not in old}
+        old = outdated(known(resource.metadata), add, remove)
+        metadata = {key: value for key, value in known(resource.metadata).items() if key not in old}
         metadata.update({mark.key: metadata_value(mark) for mark in add})
-        if metadata != resource.metadata:
+        if metadata != known(resource.metadata):
             self.client.request("barbican", "PUT", f"{self.path_of(resource)}/metadata", {"metadata": metadata})
 
 

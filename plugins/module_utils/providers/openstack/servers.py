@@ -13,6 +13,7 @@ from ...core.inventory import Inventory
 from ...core.marks import Mark
 from ...core.model import Link, Ref, Resource, Tie
 from ...core.text import moment
+from ...core.unknown import known
 from .client import Record, nova_version, segment
 from .rest import RestKind, outdated, without_marks
 
@@ -48,12 +49,12 @@ class Servers(RestKind):
             return None
         if "metadata" not in record:
             raise Retryable(f"nova shows only part of server {record['id']}: its cell is down")
-        ref, links = self.ref(record), []
+        ref, links, cascade = self.ref(record), [], []
         for attachment in record.get("os-extended-volumes:volumes_attached") or ():
             volume = Ref("volume", attachment["id"])
             links += [Link(ref, Tie.USES, volume), Link(ref, Tie.HOLDS, volume)]
             if attachment.get("delete_on_termination"):
-                links.append(Link(ref, Tie.TAKES_UNLESS_SPARED, volume))
+                cascade.append(volume)
         if record.get("image"):
             links.append(Link(ref, Tie.USES, Ref("image", record["image"]["id"])))
         addresses = [entry for entries in (record.get("addresses") or {}).values() for entry in entries]
@@ -67,7 +68,8 @@ class Servers(RestKind):
             created_at=record["created"],
             state="deleting" if leaving else record["status"],
             leaving=leaving,
-            obstacle="it is locked; unlock it with `openstack server unlock`" if record.get("locked") else "",
+            cascade=tuple(cascade),
+            lock="it is locked; unlock it with `openstack server unlock`" if record.get("locked") else "",
             markable=True,
         )
 
@@ -77,7 +79,7 @@ class Servers(RestKind):
             for port in inventory.targets(server.ref, Tie.USES, "port"):
                 if (
                     made_no_earlier(port, server)
-                    and not without_marks(port.description, marks.OUR_KEYS - {marks.OWNER, marks.ROLE})
+                    and not without_marks(port.seen_description, marks.OUR_KEYS - {marks.OWNER, marks.ROLE})
                     and not inventory.sources(port.ref, Tie.USES, "trunk")
                 ):
                     yield Link(port.ref, Tie.WANTS, server.ref)
@@ -104,7 +106,7 @@ class Servers(RestKind):
 
     @staticmethod
     def _doomed(server: Resource, refs: Sequence[Ref]) -> Sequence[Ref]:
-        return [link.target for link in server.links if link.tie is Tie.TAKES_UNLESS_SPARED and link.target in refs]
+        return [volume for volume in known(server.cascade) if volume in refs]
 
     def _spare_volume(self, path: str, volume: Ref) -> None:
         body = {"volumeAttachment": {"volumeId": volume.id, "delete_on_termination": False}}
@@ -128,5 +130,5 @@ class Servers(RestKind):
         self.write_metadata(resource, add, remove)
         replaced = [mark for mark in add if mark.key != marks.OWNER]
         self.drop_tags(
-            resource, [tag for tag in outdated(resource.tags, replaced, remove) if marks.parse(tag) not in add]
+            resource, [tag for tag in outdated(resource.seen_tags, replaced, remove) if marks.parse(tag) not in add]
         )

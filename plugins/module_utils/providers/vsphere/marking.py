@@ -59,11 +59,11 @@ def set_attribute(client: Client, entity: Any, name: str, value: str) -> None:
 def write_marks(client: Client, entity: Any, resource: Resource, add: Sequence[Mark], remove: Sequence[str]) -> None:
     """The new marks come first, so that a run killed halfway leaves a mark too many, never none."""
     keys = {*remove, *(mark.key for mark in add)}
-    if any(mark.key in keys and mark not in add for mark in marks.in_description(resource.description)):
+    if any(mark.key in keys and mark not in add for mark in marks.in_description(resource.seen_description)):
         raise Blocked("the mark is in the VM's notes: edit them in vCenter")
     for mark in add:
         set_attribute(client, entity, mark.key, mark.value or "true")
-    for name in resource.metadata:
+    for name in resource.seen_metadata:
         if marks.parse(name).key in keys and name not in {mark.key for mark in add}:
             set_attribute(client, entity, name, "")
     for tag in superseded(resource.facts["tags"], add, remove):

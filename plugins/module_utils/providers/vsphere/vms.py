@@ -175,7 +175,7 @@ def _resource(
         notes,
         marking.spelt(tags),
         attributes,
-        tuple(links),
+        links=tuple(links),
         facts={
             "instance_uuid": uuid,
             "bios_uuid": record.get("config.uuid", "").lower(),

@@ -54,7 +54,9 @@ class Volumes(TaskKind):
         ours = [each for each in survey.inventory.of_kind(VOLUME) if each.ref in survey.belongings and each.markable]
         tagged = ((volume, self._tags(volume.id)) for volume in ours)
         return [
-            replace(volume, tags=marking.spelt(tags)) for volume, tags in tagged if marking.spelt(tags) != volume.tags
+            replace(volume, tags=marking.spelt(tags))
+            for volume, tags in tagged
+            if marking.spelt(tags) != volume.seen_tags
         ]
 
     def reread(self, resources: Sequence[Resource]) -> Iterable[Resource]:
@@ -85,7 +87,7 @@ class Volumes(TaskKind):
                 disks.AttachTagToVStorageObject(disk, MARKS_CATEGORY, str(mark))
         for tag in marking.superseded(present, add, remove):
             disks.DetachTagFromVStorageObject(disk, tag.category, tag.name)
-        if any(marks.parse(label).key in remove for label in resource.metadata):
+        if any(marks.parse(label).key in remove for label in resource.seen_metadata):
             raise Blocked("the mark is a label of its PersistentVolume or claim: remove it in the cluster")
 
     def _define(self, mark: Mark) -> None:

@@ -12,6 +12,7 @@ from ....core.cluster import escape
 from ....core.errors import CloudError, Conflict, Refusal
 from ....core.model import Resource
 from ....core.text import printable, some
+from ....core.unknown import known
 from ....creation.builder import Change
 from ..floating_ips import FloatingIps
 from .marking import role_of
@@ -125,7 +126,9 @@ class Addresses:
 
     @staticmethod
     def _pool(addresses: Sequence[Resource], entries: Iterable[str]) -> list[Resource]:
-        return [found for entry in entries for found in addresses if _is_called(found, entry) or entry in found.tags]
+        return [
+            found for entry in entries for found in addresses if _is_called(found, entry) or entry in found.seen_tags
+        ]
 
     def _choices(self, addresses: Sequence[Resource], need: Need) -> list[Resource]:
         """Best first."""
@@ -168,8 +171,8 @@ class Addresses:
         kind, changes = self.kind, {"port_id": need.port_id()}
         if self._is_ours(address, need) and marks.values(address, marks.RELEASED):
             # Once it is no longer released, what another installer wrote on it would claim it again.
-            kind.drop_tags(address, filter(_INSTALLERS_TAG.match, address.tags))
-            kept = [str(mark) for mark in marks.in_description(address.description) if mark.key in _KEEP_KEYS]
+            kind.drop_tags(address, filter(_INSTALLERS_TAG.match, known(address.tags)))
+            kept = [str(mark) for mark in marks.in_description(known(address.description)) if mark.key in _KEEP_KEYS]
             changes["description"] = " ".join([self.site.marking.description(need.role), *kept])
         with reserved(kind, address, need.port_id()) as fresh:
             kind.update(fresh, **changes)

@@ -117,7 +117,7 @@ class Machines:
         site.ensure(Part("server", role, name, body, after, dated=node.group == CONTROL_PLANE))
 
     def _refuse_drift(self, server: Resource, node: Node, group: NodeGroup) -> None:
-        made, facts = server.metadata, server.facts
+        made, facts = server.seen_metadata, server.facts
         flavors = [facts["flavor"].get("original_name"), made.get(FLAVOR_ID)]
         disk = "a root volume" if ("volume", node.role) in self.site.own else "no root volume"
         key_is_named = self.spec.keypair or self.spec.ssh_public_key

@@ -48,7 +48,7 @@ class Marking:
     ) -> tuple[list[Mark], list[str]]:
         """The marks to add, and the keys to take off. A retain mark is never taken off here."""
         present = list(marks.marks_of(resource))
-        add = [mark for mark in self.spec.marks_for(role) if as_tags and as_tag(mark) not in resource.tags]
+        add = [mark for mark in self.spec.marks_for(role) if as_tags and as_tag(mark) not in resource.seen_tags]
         if retained and not any(mark.key == marks.RETAIN and mark.switched_on for mark in present):
             add.append(Mark(marks.RETAIN))
         remove = [marks.RELEASED] if marks.values(resource, marks.RELEASED) else []

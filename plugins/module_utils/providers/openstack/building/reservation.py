@@ -24,12 +24,12 @@ _TAG = re.compile(rf"{KEY}=(\d{{1,12}})-(.+)")
 
 
 def is_reserved_by_another(address: Resource, port_id: str) -> bool:
-    tags = filter(None, map(_TAG.fullmatch, address.tags))
+    tags = filter(None, map(_TAG.fullmatch, address.seen_tags))
     return any(tag[2] != port_id and abs(time.time() - int(tag[1])) < LIFETIME_SECONDS for tag in tags)
 
 
 def own_tags(address: Resource, port_id: str) -> list[str]:
-    return [tag[0] for tag in filter(None, map(_TAG.fullmatch, address.tags)) if tag[2] == port_id]
+    return [tag[0] for tag in filter(None, map(_TAG.fullmatch, address.seen_tags)) if tag[2] == port_id]
 
 
 @contextmanager

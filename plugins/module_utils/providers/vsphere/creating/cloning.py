@@ -19,7 +19,7 @@ INHERITED = "inherited-attributes"
 
 
 def inherited_keys(vm: Resource) -> list[str]:
-    noted = (word.partition("=") for word in vm.description.split())
+    noted = (word.partition("=") for word in vm.seen_description.split())
     return [key for name, _, keys in noted if name == INHERITED for key in keys.split("+") if key in marks.OUR_KEYS]
 
 
@@ -27,7 +27,7 @@ def clone_spec(spec: ClusterSpec, group: NodeGroup, node: Node, placement: Place
     """Notes are the only mark that a VM can be given in the request that makes it."""
     notes = [*map(str, spec.marks_for(node.role)), f"{WRITTEN_FOR}={instance_uuid}"]
     # The template's keep marks come along with its attributes, and are not the node's.
-    if inherited := {marks.parse(name).key for name in placement.template.metadata} & marks.OUR_KEYS:
+    if inherited := {marks.parse(name).key for name in placement.template.seen_metadata} & marks.OUR_KEYS:
         notes.append(f"{INHERITED}={'+'.join(sorted(inherited))}")
     settings = {"disk.EnableUUID": "TRUE", **_guestinfo(spec, group, node.name_in(spec.name), instance_uuid)}
     config = vim.vm.ConfigSpec(

@@ -50,7 +50,7 @@ class ClusterFolder:
     def changes(self) -> Iterator[Change]:
         if self.found is None or self.unfinished:
             yield Change(FOLDER, "create", FOLDER, self.name, self._make)
-        elif needs_renewal([*filter(None, [self.found.metadata.get(marks.EXPIRES)])], self.spec):
+        elif needs_renewal([*filter(None, [self.found.seen_metadata.get(marks.EXPIRES)])], self.spec):
             yield Change(FOLDER, "update", FOLDER, self.found.name, self._date, detail=marks.EXPIRES)
 
     def _make(self) -> Pending | None:
@@ -68,7 +68,7 @@ class ClusterFolder:
     def _date(self) -> None:
         if self.spec.expiry_mark:
             marking.set_attribute(self.client, self.object, *self.spec.expiry_mark)
-        elif self.found and marks.EXPIRES in self.found.metadata:
+        elif self.found and marks.EXPIRES in self.found.seen_metadata:
             marking.set_attribute(self.client, self.object, marks.EXPIRES, "")
 
     def _siblings(self) -> Mapping[str, dict[str, Any]]:

@@ -46,7 +46,7 @@ class Watches:
 
 def is_finished(vm: Resource) -> bool:
     """Its attributes are written once it is up, so a node stopped later on is left stopped."""
-    return marks.ROLE in vm.metadata
+    return marks.ROLE in vm.seen_metadata
 
 
 def waits_for_addresses(spec: ClusterSpec) -> bool:

@@ -1,0 +1,26 @@
+"""A field that a service did not show. It is neither empty nor false: see rule 14 in docs/safety.md."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import NoReturn, TypeVar
+
+from .errors import Blocked
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Unknown:
+    # For example "nova did not send its tags".
+    reason: str
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError("an unknown value is neither true nor false")
+
+
+def known(value: T | Unknown) -> T:
+    """For a write that builds on the value, such as one that replaces the whole list of tags."""
+    if isinstance(value, Unknown):
+        raise Blocked(value.reason)
+    return value
