@@ -21,6 +21,7 @@ class Action(Enum):
     MARK = "mark"
     SPARE = "spare"
     DETACH = "detach"
+    SHIELD = "shield"
     RELEASE = "release"
     DELETE = "delete"
 
@@ -47,6 +48,10 @@ class Step:
     # DETACH: what to part it from, and the cluster's tags to take off it.
     detach_from: tuple[Ref, ...] = ()
     drop_tags: tuple[str, ...] = ()
+    # SHIELD: the controller to hide it from.
+    controller: Resource | None = None
+    # What the report should say of this step, beside the reason for the resource's outcome.
+    note: str = ""
 
     @property
     def key(self) -> StepKey:
