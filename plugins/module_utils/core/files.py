@@ -1,11 +1,14 @@
-"""Reading the files that users give us, and writing ours."""
+"""Reading the files that users give us, and writing ours. YAML needs a library, so it is in documents/."""
 
 from __future__ import annotations
 
-import codecs
 import json
 import os
-import tempfile
+import re
+import stat
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,14 +16,35 @@ from .errors import Refusal
 from .text import clean, printable
 
 LARGEST_INPUT_BYTES = 64 << 20
+# Several lines, the start of JSON or YAML, PEM, a setting that holds a secret, or base64.
+_CONTENT = re.compile(
+    r"[\r\n]|^(\{|---|# |[\w-]+:\s)|-----BEGIN|PRIVATE KEY"
+    r"|(?i:password|secret|token|key-data)[\"']?\s*[:=]|^(?!/)[A-Za-z0-9+/ ]{100,}={0,2}$"
+)
 
 
 def path_of(value: object) -> Path:
     return Path(os.path.expanduser(clean(value)))
 
 
-def read_text(value: object, option: str) -> str:
-    """As editors and PowerShell save it: with or without a byte-order mark, UTF-8 or UTF-16, any line ends."""
+def is_content(value: object) -> bool:
+    """Whether a file's content was given in place of its path."""
+    return bool(_CONTENT.search(clean(value))) and not os.path.lexists(path_of(value))
+
+
+def refuse_content(value: object, option: str) -> None:
+    """After this, the value is safe to quote."""
+    if is_content(value):
+        raise Refusal(f"{option} holds a file's content, not a path.", "Save it to a file, and give that file's path.")
+
+
+def named(value: object, option: str) -> str:
+    """How a message begins that is about this file."""
+    return f"{option}: {printable(str(path_of(value))[:300])}"
+
+
+def read_bytes(value: object, option: str) -> bytes:
+    refuse_content(value, option)
     path = path_of(value)
     try:
         with path.open("rb") as file:
@@ -29,47 +53,78 @@ def read_text(value: object, option: str) -> str:
         reason = getattr(error, "strerror", None) or "not a path"
         raise Refusal(f"{option}: cannot read {printable(str(path)[:200])}: {reason}.", "Check the path.") from None
     if len(data) > LARGEST_INPUT_BYTES:
-        raise Refusal(f"{option}: {path} is larger than {LARGEST_INPUT_BYTES >> 20} MiB.", "Check the path.")
+        raise Refusal(f"{named(value, option)} is larger than {LARGEST_INPUT_BYTES >> 20} MiB.", "Check the path.")
+    return data
+
+
+def read_text(value: object, option: str) -> str:
+    """For a file that no parser reads, such as a public key."""
     try:
-        text = data.decode("utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
+        return read_bytes(value, option).decode("utf-8-sig")
     except UnicodeDecodeError as error:
-        raise Refusal(f"{option}: byte {error.start} of {path} is not UTF-8.", "Save the file as UTF-8.") from None
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+        raise not_utf8(named(value, option), error.start) from None
+
+
+def not_utf8(source: str, byte: int) -> Refusal:
+    return Refusal(f"{source} is not UTF-8 at byte {byte}.", "Save the file as UTF-8.")
 
 
 def read_json(value: object, option: str) -> Any:
-    """The error quotes nothing from the file, which may hold secrets."""
+    """For what only a program writes. The error quotes nothing from the file, which may hold secrets."""
+    source = named(value, option)
     try:
-        return json.loads(read_text(value, option))
+        return load_json(read_bytes(value, option), source)
+    except UnicodeDecodeError as error:
+        raise not_utf8(source, error.start) from None
     except (ValueError, RecursionError) as error:
         where = f" at line {error.lineno}, column {error.colno}" if isinstance(error, json.JSONDecodeError) else ""
-        raise Refusal(f"{option}: {path_of(value)} is not valid JSON{where}.", "Restore or correct the file.") from None
+        raise Refusal(f"{source} is not valid JSON{where}.", "Restore or correct the file.") from None
 
 
-def check_writable(value: object, option: str) -> None:
-    """Called before the first change, so that a run does not end without its record."""
-    path = path_of(value)
-    if path.is_dir():
-        raise Refusal(f"{option}: {path} is a directory.", "Give a file's path.")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryFile(dir=path.parent):
-            pass
-    except (OSError, ValueError) as error:
-        reason = getattr(error, "strerror", None) or "not a path"
-        raise Refusal(f"{option}: cannot write to {printable(str(path))}: {reason}.", "Choose another path.") from None
+def load_json(data: bytes, source: str) -> Any:
+    """Raises what json.loads does, and refuses a key that is there twice."""
+
+    def mapping(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        found: dict[str, Any] = {}
+        for key, value in pairs:
+            if key in found:
+                raise duplicate_key(source, key)
+            found[key] = value
+        return found
+
+    return json.loads(data, object_pairs_hook=mapping, parse_float=partial(as_typed, float))
 
 
-def write_text(value: object, text: str, mode: int = 0o666) -> None:
-    """Whole or not at all. The umask applies to `mode`."""
-    path = path_of(value).resolve()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    if path.exists() and not path.is_file():
-        path.write_text(text, encoding="utf-8")  # a device or a pipe must not be replaced
+def duplicate_key(source: str, key: str, detail: str = "") -> Refusal:
+    return Refusal(printable(f"{source} sets '{key[:60]}' twice{detail}."), "Keep one, or merge the two.")
+
+
+def as_typed(kind: Callable[[str], Any], text: str) -> Any:
+    """A number only if it prints as it was typed: 010 is not 8, and an image called 24.10 is not 24.1."""
+    with suppress(ValueError):
+        if str(number := kind(text)) == text:
+            return number
+    return text
+
+
+def write_text(value: object, text: str, mode: int | None = None) -> None:
+    """Whole or not at all. Unless `mode` is given, a file that exists keeps its mode, and a new one gets the usual."""
+    path = Path(os.path.realpath(path_of(value)))
+    if str(path) == os.devnull:
         return
-    draft = path.with_name(f".{path.name}.{os.getpid()}.{os.urandom(4).hex()}")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    old = path.stat() if path.exists() else None
+    if old and not stat.S_ISREG(old.st_mode):
+        raise OSError(0, "Not a regular file")
+    draft = path.with_name(f".clusterops-{os.urandom(8).hex()}")
     try:
-        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as file:
+        first_mode = mode or (0o600 if old else 0o666)
+        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, first_mode), "wb") as file:
+            if old and mode is None:
+                with suppress(OSError):  # only root may give a file away
+                    os.fchown(file.fileno(), -1, old.st_gid)
+                    os.fchown(file.fileno(), old.st_uid, -1)
+                os.fchmod(file.fileno(), stat.S_IMODE(old.st_mode))
             file.write(text.encode("utf-8", errors="backslashreplace"))
         draft.replace(path)
     finally:
@@ -78,3 +133,41 @@ def write_text(value: object, text: str, mode: int = 0o666) -> None:
 
 def write_json(value: object, document: Any) -> None:
     write_text(value, json.dumps(document, indent=2, ensure_ascii=False) + "\n")
+
+
+def check_writable(value: object, option: str) -> None:
+    """Proves that write_text will work. Call it through check_outputs, which also protects the run's other files."""
+    refuse_content(value, option)
+    try:
+        problem = _why_unwritable(clean(value))
+    except (OSError, ValueError) as error:
+        problem = getattr(error, "strerror", None) or "not a path"
+    if problem:
+        raise Refusal(f"{option}: cannot write to {printable(clean(value))}: {problem}.", "Choose another file's path.")
+
+
+def _why_unwritable(given: str) -> str:
+    path = path_of(given)
+    if os.path.basename(given) in ("", ".", "..") or path.is_dir():
+        return "it is a directory"
+    if os.path.realpath(path) == os.devnull:
+        return ""
+    with suppress(FileNotFoundError):
+        status = path.stat()
+        if _is_our_output(status):
+            return "it is the standard output, which carries the module's result to Ansible"
+        if not stat.S_ISREG(status.st_mode):
+            return "it is a device or a pipe"
+        if not os.access(path, os.W_OK):
+            return "it is read-only"
+    probe = Path(os.path.realpath(path)).with_name(f".clusterops-{os.urandom(8).hex()}")
+    # An empty file can still be made on a full disk.
+    write_text(probe, os.urandom(32 << 10).hex())
+    probe.unlink()
+    return ""
+
+
+def _is_our_output(status: os.stat_result) -> bool:
+    with suppress(OSError):
+        return any(os.path.samestat(status, os.fstat(descriptor)) for descriptor in (1, 2))
+    return False

@@ -19,6 +19,17 @@ def clean(value: object) -> str:
     return "" if value is None else str(value).strip().strip(_INVISIBLE).strip()
 
 
+def boolean(value: object) -> bool | None:
+    """Quoted or not. None when it is neither true nor false."""
+    word = clean(value).lower()
+    return True if word in ("true", "yes", "on", "1") else False if word in ("false", "no", "off", "0") else None
+
+
+def without_userinfo(url: str) -> str:
+    """Up to the last @, since a password may hold any character."""
+    return re.sub(r"(?s)^(\w+://)?.*@", r"\1", url)
+
+
 def items(value: object) -> tuple[str, ...]:
     """A list from a list, "a, b", one item a line, or a list that was quoted as a string."""
     parts: Iterable[object] = value if isinstance(value, (list, tuple)) else [value]

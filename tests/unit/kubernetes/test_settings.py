@@ -59,7 +59,13 @@ def test_a_pasted_host_and_token_read_as_meant():
     [
         ("", "no contexts"),
         ("YXBpVmVyc2lvbjogdjE=", "base64"),
-        ("users:\n- token: s3cret\n  x: [", "not valid YAML at line 3"),
+        ("users:\n- token: s3cret\n  x: [", "not valid YAML or JSON at line 3"),
+        (
+            json.dumps(CONFIG | {"clusters": [*CONFIG["clusters"], {"name": "c", "cluster": {}}]}),
+            "two clusters named 'c'",
+        ),
+        (json.dumps(CONFIG | {"users": [*CONFIG["users"], {"name": "u", "user": {}}]}), "two users named 'u'"),
+        ("users:\n- token: s3cret\n" * 2, "sets 'users' twice"),
         (json.dumps(CONFIG | {"current-context": "gone"}), "no context 'gone'.*Set management_context to only"),
         (json.dumps(CONFIG | {"users": None}), "lacks the user"),
         (json.dumps(CONFIG).replace("https://", "https://me:s3cret@"), "not a URL"),
@@ -70,5 +76,23 @@ def test_a_bad_kubeconfig_is_explained_without_its_secrets(kubeconfig, text, mes
 
     with pytest.raises(AccessFault, match=message) as raised:
         management_settings({"management_kubeconfig": str(kubeconfig)})
+
+    assert "s3cret" not in str(raised.value)
+
+
+@pytest.mark.parametrize(("typed", "skipped"), [("false", False), ("No", False), ("flase", False), ("true", True)])
+def test_a_quoted_false_leaves_verification_on(kubeconfig, typed, skipped):
+    cluster = {"server": "https://127.0.0.1:1", "insecure-skip-tls-verify": typed}
+    kubeconfig.write_text(json.dumps(CONFIG | {"clusters": [{"name": "c", "cluster": cluster}]}))
+
+    settings = management_settings({"management_kubeconfig": str(kubeconfig)})
+
+    assert settings.config["clusters"][0]["cluster"]["insecure-skip-tls-verify"] is skipped
+
+
+@pytest.mark.parametrize("option", ["management_kubeconfig", "management_ca_cert"])
+def test_content_given_for_a_path_is_not_echoed(kubeconfig, option):
+    with pytest.raises(AccessFault, match=f"^{option} holds a file's content") as raised:
+        management_settings({"management_kubeconfig": str(kubeconfig), option: "users: [{token: s3cret}]"})
 
     assert "s3cret" not in str(raised.value)

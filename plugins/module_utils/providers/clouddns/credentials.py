@@ -12,7 +12,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from ...core.errors import AccessFault, Fault, Refusal
-from ...core.files import path_of, read_json
+from ...core.files import is_content, path_of, read_json
 from ...core.text import clean, printable
 
 PUBLIC_ENDPOINT = "https://dns.googleapis.com"
@@ -83,7 +83,7 @@ def _token(value: object, origin: str) -> str:
 
 
 def _key(option: str, value: Any, origin: str) -> dict[str, Any]:
-    if option.endswith("_file") and ("PRIVATE KEY" in str(value) or clean(value).startswith("{")):
+    if option.endswith("_file") and is_content(value):
         raise misconfigured(f"{origin} holds a key, not a path.", "Use dns_service_account_contents for it.")
     try:
         if option.endswith("_file"):
@@ -129,6 +129,8 @@ def _verify(options: Mapping[str, Any]) -> bool | str:
         return False
     if not options.get("dns_ca_cert"):
         return True
+    if is_content(options["dns_ca_cert"]):
+        raise misconfigured("dns_ca_cert holds a file's content, not a path.", "Give the CA file's path.")
     path = path_of(options["dns_ca_cert"])
     if not path.exists():
         raise misconfigured(f"dns_ca_cert: {path} does not exist.", "Check the path.")

@@ -10,8 +10,9 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from ...core.errors import AccessFault, Fault, Refusal
-from ...core.files import path_of, read_text
-from ...core.text import clean, printable, some
+from ...core.files import is_content, named, path_of
+from ...core.text import boolean, clean, printable, some
+from ...documents.reader import read_document
 
 _NAMESPACE = re.compile(r"[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?")
 
@@ -41,10 +42,10 @@ def namespace_option(options: Mapping[str, Any], name: str) -> str:
 
 def management_settings(options: Mapping[str, Any]) -> Settings | None:
     # The environment's token must never be sent to a server that an option named, unless it names the same one.
-    named = clean(options.get("management_host"))
-    same_server = named.rstrip("/") == clean(os.environ.get("K8S_AUTH_HOST")).rstrip("/")
+    server = clean(options.get("management_host"))
+    same_server = server.rstrip("/") == clean(os.environ.get("K8S_AUTH_HOST")).rstrip("/")
     use_environment = not clean(options.get("management_kubeconfig")) and (
-        not named or same_server or not os.environ.get("K8S_AUTH_HOST")
+        not server or same_server or not os.environ.get("K8S_AUTH_HOST")
     )
 
     def given(name: str, *aliases: str) -> str:
@@ -62,10 +63,12 @@ def management_settings(options: Mapping[str, Any]) -> Settings | None:
     elif not path:
         raise misconfigured("The management cluster has a host but no token.", "Set management_api_key.")
     if authority := given("ca_cert", "ssl_ca_cert"):
+        if is_content(authority):
+            raise misconfigured("management_ca_cert holds a file's content, not a path.", "Give the CA file's path.")
         cluster.pop("certificate-authority-data", None)
         cluster["certificate-authority"] = str(path_of(authority).absolute())
     if verify := given("validate_certs", "verify_ssl"):
-        cluster["insecure-skip-tls-verify"] = verify.lower() in ("false", "no", "off", "0")
+        cluster["insecure-skip-tls-verify"] = boolean(verify) is False
     return _settings("management", cluster, user, path)
 
 
@@ -86,7 +89,10 @@ def _settings(role: str, cluster: dict[str, Any], user: dict[str, Any], path: st
         valid = False
     if not valid or not url.isprintable() or " " in url:
         raise misconfigured(f"The {role} cluster's address is not a URL.", "Give one such as https://api.example:6443.")
-    if isinstance(user.get("token"), str):
+    if "insecure-skip-tls-verify" in cluster:
+        # The client takes any text for true.
+        cluster["insecure-skip-tls-verify"] = boolean(cluster["insecure-skip-tls-verify"]) is True
+    if user.get("token") is not None:
         user["token"] = clean(user["token"])
         if not re.fullmatch(r"[!-~]*", user["token"]):
             raise misconfigured(f"The {role} cluster's token holds a space or a stray character.", "Copy it again.")
@@ -101,20 +107,14 @@ def _settings(role: str, cluster: dict[str, Any], user: dict[str, Any], path: st
 
 def _read(path: str, context: str, role: str) -> tuple[dict[str, Any], dict[str, Any]]:
     """The context's cluster and user. No error quotes the file, which holds secrets."""
-    import yaml
-
     option = f"{role}_kubeconfig"
-    if "\n" in path or path.startswith("{"):
-        raise misconfigured(f"{option} holds a kubeconfig's text.", "Give the path of the file.")
     try:
-        document = yaml.safe_load(read_text(path, option))
+        document = read_document(path, option)
     except Refusal as refusal:
-        raise misconfigured(refusal.cause, "Give the path of one kubeconfig file.") from None
-    except (yaml.YAMLError, ValueError, RecursionError) as error:
-        mark = getattr(error, "problem_mark", None)
-        where = f" at line {mark.line + 1}" if mark else ""
-        raise misconfigured(f"{option}: {path} is not valid YAML{where}.", "Restore or correct the file.") from None
-    contexts, clusters, users = (_entries(document, part) for part in ("context", "cluster", "user"))
+        raise misconfigured(refusal.cause, refusal.fix) from None
+    contexts, clusters, users = (
+        _entries(document, part, named(path, option)) for part in ("context", "cluster", "user")
+    )
     if not contexts:
         fix = "Give a kubeconfig; one taken from a Secret must be decoded from base64 first."
         raise misconfigured(f"{option}: {path} has no contexts.", fix)
@@ -129,7 +129,12 @@ def _read(path: str, context: str, role: str) -> tuple[dict[str, Any], dict[str,
     return clusters[chosen["cluster"]], users.get(chosen["user"], {})
 
 
-def _entries(document: Any, part: str) -> dict[str, dict[str, Any]]:
+def _entries(document: Any, part: str, source: str) -> dict[str, dict[str, Any]]:
     listed = document.get(f"{part}s") if isinstance(document, dict) else None
-    entries = [entry for entry in listed if isinstance(entry, dict)] if isinstance(listed, list) else []
-    return {clean(entry.get("name")): dict(entry[part]) for entry in entries if isinstance(entry.get(part), dict)}
+    found: dict[str, dict[str, Any]] = {}
+    for entry in listed if isinstance(listed, list) else ():
+        if isinstance(entry, dict) and isinstance(entry.get(part), dict):
+            name = clean(entry.get("name"))
+            if found.setdefault(name, dict(entry[part])) != entry[part]:
+                raise misconfigured(f"{source} has two {part}s named '{name[:80]}'.", "Rename or remove one.")
+    return found

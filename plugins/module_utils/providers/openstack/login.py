@@ -2,22 +2,17 @@
 
 from __future__ import annotations
 
+import re
 import threading
 from typing import Any
-from urllib.parse import urlsplit
 
 from ...core.errors import AccessFault, CloudError, Fault, Retryable
-from ...core.text import some
+from ...core.text import some, without_userinfo
 from ...core.timing import Deadline, retrying
 from .login_faults import Attempt, explain
 
 _PROJECT_SETTINGS = ("project_id", "project_name", "tenant_id", "tenant_name")
 _SCOPE_SETTINGS = (*_PROJECT_SETTINGS, "project_domain_id", "project_domain_name", "domain_id", "domain_name")
-
-
-def without_userinfo(url: str) -> str:
-    parts = urlsplit(url)
-    return parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl()
 
 
 class Login:
@@ -33,6 +28,10 @@ class Login:
                 f"Cloud '{region.name}' has no auth_url that starts with https:// or http://.",
                 "Correct auth.auth_url in clouds.yaml.",
             )
+        if re.search(r"//.*[/?#].*@", str(self._settings["auth_url"])):
+            # The part before that character would be taken for the host.
+            cause = f"The auth_url of cloud '{region.name}' holds a password with /, ? or # in it."
+            raise AccessFault(Fault.MISCONFIGURED, cause, "Put the password in auth.password.")
         self.session = region.get_session()
         # keystoneauth's AccessInfo: the token, its project, roles and catalog.
         self.access: Any = None

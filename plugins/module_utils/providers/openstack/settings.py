@@ -8,7 +8,8 @@ import warnings
 from collections.abc import Mapping
 from typing import Any
 
-from ...core.errors import MissingLibrary
+from ...core.errors import AccessFault, MissingLibrary
+from ...core.files import is_content
 from ...core.text import clean, some
 from .config_files import misconfigured, read_config
 
@@ -45,6 +46,8 @@ def load_region(options: Mapping[str, Any]) -> Any:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             region = config.get_one(name or None, **given)
+    except AccessFault:
+        raise
     except Exception as error:
         # The SDK's own errors name options; any other may quote a value.
         own = type(error).__module__.startswith(("openstack", "keystoneauth"))
@@ -58,7 +61,7 @@ def load_region(options: Mapping[str, Any]) -> Any:
 
 def _read_files(loader: Any, path: str, standalone: bool) -> Any:
     if standalone:
-        return loader(load_yaml_config=False, load_envvars=False)
+        return read_config(loader, "", "", load_yaml_config=False, load_envvars=False)
     source = "openstack_config_file" if path else "OS_CLIENT_CONFIG_FILE"
     return read_config(loader, os.path.expanduser(path or clean(os.environ.get(source))), source)
 
@@ -98,7 +101,7 @@ def _check_usable(region: Any) -> None:
             raise misconfigured(f"The {secret} of cloud '{region.name}' is not text", "Put it in quotes.")
     for option in ("cacert", "cert", "key"):
         path = settings.get(option)
-        if path and settings.get("verify") is not False and not os.path.exists(os.path.expanduser(str(path))):
-            # Someone may have pasted the key itself.
-            shown = "PEM text, not a path" if "-----" in str(path) else f"{path}, which does not exist"
+        unused = option == "cacert" and settings.get("verify") is False
+        if path and not unused and not os.path.exists(os.path.expanduser(str(path))):
+            shown = "PEM text, not a path" if is_content(path) else f"{path}, which does not exist"
             raise misconfigured(f"The {option} of cloud '{region.name}' is {shown}")
