@@ -12,7 +12,8 @@ from .approval.approver import Approver
 from .connections import build_providers, choose_providers, connected
 from .core.engine import Teardown
 from .core.errors import Refusal
-from .core.files import check_writable, write_json
+from .core.files import write_json
+from .core.outputs import check_outputs
 from .core.provider import Context
 from .core.report import Report
 from .core.summary import summary_lines, what_is_left
@@ -32,8 +33,7 @@ def tear_down(
 ) -> Report:
     """`among` limits the providers; `narrowing` is the engine's scope, focus and approve."""
     options = context.request.options
-    if options.get("report_path"):
-        check_writable(options["report_path"], "report_path")
+    check_outputs(options, "report_path")
     approver = approver or Approver(context.request)
     narrowing.setdefault("approve", approver.approve)
     choice = choose_providers(options, among)

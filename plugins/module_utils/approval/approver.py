@@ -10,9 +10,9 @@ from datetime import timedelta
 from ..core.cluster import Cluster
 from ..core.decide import GOING
 from ..core.errors import Refusal
-from ..core.files import check_writable, path_of
 from ..core.judgement import Approval
 from ..core.model import Ref, Resource
+from ..core.outputs import check_outputs
 from ..core.provider import Provider
 from ..core.report import Report
 from ..core.request import Request
@@ -42,7 +42,7 @@ class Approver:
         if self.approved:
             self._check_dates(self.approved)
         if request.check_mode:
-            self._check_path(clean(options.get("report_path")))
+            check_outputs(options, "plan_path")
         elif not self.approved:
             self._check_may_run_unapproved()
 
@@ -52,13 +52,6 @@ class Approver:
         if plan.created_at > self.request.now + CLOCK_SKEW:
             cause = f"{OPTION} was made at {timestamp(plan.created_at)}, which is in the future."
             raise Refusal(cause, "Check the clocks of both machines.")
-
-    def _check_path(self, report_path: str) -> None:
-        if not self.plan_path:
-            return
-        check_writable(self.plan_path, "plan_path")
-        if report_path and path_of(report_path).resolve() == path_of(self.plan_path).resolve():
-            raise Refusal("plan_path and report_path are the same file.", "Give each its own.")
 
     def _check_may_run_unapproved(self) -> None:
         if self.request.options.get("require_approved_plan"):

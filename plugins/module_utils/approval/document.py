@@ -13,7 +13,7 @@ from urllib.parse import quote, unquote
 
 from ..core.cluster import Cluster
 from ..core.errors import Refusal
-from ..core.files import LARGEST_INPUT_BYTES, read_json
+from ..core.files import LARGEST_INPUT_BYTES, load_json, read_json
 from ..core.model import Outcome, Ref
 from ..core.text import clean, moment, printable
 from ..durations import timestamp
@@ -85,7 +85,7 @@ def _document(value: object) -> Any:
     if not text.startswith("{"):
         return read_json(text, OPTION)
     try:
-        return json.loads(text[:LARGEST_INPUT_BYTES])
+        return load_json(text[:LARGEST_INPUT_BYTES].encode(), OPTION)
     except (ValueError, RecursionError):
         raise Refusal(f"{OPTION} is damaged: it is not valid JSON.", "Give the plan's path instead.") from None
 

@@ -14,6 +14,7 @@ from ..core.errors import Refusal
 from ..core.model import Resource
 from ..core.survey import Survey
 from ..core.text import clean, printable
+from ..documents.reader import parse_documents
 from . import autoscaler, names
 from .fields import Object
 
@@ -147,13 +148,8 @@ def _as_yaml(documents: list[Object]) -> str:
 
 
 def _checked_manifests(text: str) -> str:
-    import yaml
-
     text = text.lstrip("\ufeff").replace("\r\n", "\n")
-    try:
-        documents = [document for document in yaml.safe_load_all(text) if document is not None]
-    except (yaml.YAMLError, ValueError, RecursionError):
-        raise Refusal("manifests is not valid YAML.", "Correct it.") from None
+    documents = parse_documents(text, "manifests")
     if not all(isinstance(document, dict) and document.get("kind") for document in documents):
         raise Refusal("manifests holds something that is no Kubernetes object.", "Give the YAML itself, not its path.")
     return text if documents else ""

@@ -37,7 +37,8 @@ def _files_of(options: Mapping[str, Any]) -> Iterator[tuple[str, Path]]:
     for values, pattern in ((options, _FILE_OPTION), (os.environ, _FILE_VARIABLE)):
         for name, value in values.items():
             if pattern.search(name) and isinstance(value, (str, Path)) and clean(value):
-                yield name, path_of(value)
+                path = path_of(value)
+                yield name, path / "metadata.json" if name == "cluster_metadata" and os.path.isdir(path) else path
 
 
 def _is_same(output: Path, other: Path) -> bool:

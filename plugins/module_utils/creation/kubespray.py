@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ..core.errors import Refusal
-from ..core.files import check_writable, path_of, read_text, write_text
+from ..core.files import path_of, read_text, write_text
 from .builder import Built, Host
 from .spec import BASTION, CONTROL_PLANE, ClusterSpec
 
@@ -33,7 +33,6 @@ def check_path(path: Path) -> None:
         )
     if path.is_file() and path.stat().st_size and not read_text(path, "inventory_path").startswith(HEADER):
         raise Refusal(f"inventory_path: {path} exists and was not written by this playbook.", "Choose another path.")
-    check_writable(path, "inventory_path")
 
 
 def hosts_of(spec: ClusterSpec, built: Built) -> list[dict[str, Any]]:

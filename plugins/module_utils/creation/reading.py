@@ -11,9 +11,10 @@ from ..core.errors import Refusal
 from ..core.files import read_text
 from ..core.request import Request
 from ..core.text import clean, items, printable
+from ..documents.reader import parse_document
 from ..durations import duration
 from .builder import Backend
-from .settings import GROUP_OPTIONS, MACHINE_OPTIONS, checked, parse_yaml
+from .settings import GROUP_OPTIONS, MACHINE_OPTIONS, checked
 from .spec import BASTION, CONTROL_PLANE, DEFAULT_GROUP, ClusterSpec, NodeGroup
 
 MOST_NODES = 5000
@@ -77,7 +78,7 @@ def _group(name: str, values: Mapping[str, Any]) -> NodeGroup:
 def group_entries(value: object) -> list[Any]:
     """A list of groups, a mapping from name to group, or either as text."""
     if isinstance(value, str):
-        value = parse_yaml(value, "node_groups")
+        value = parse_document(value, "node_groups")
     if isinstance(value, Mapping) and all(isinstance(entry, Mapping) for entry in value.values()):
         return [{**entry, "name": name} for name, entry in value.items()]
     if not isinstance(value, list):

@@ -11,6 +11,7 @@ from ..core.errors import Refusal, TeardownError, describe
 from ..core.executor import Job, execute
 from ..core.model import Outcome as Fate
 from ..core.model import Ref
+from ..core.outputs import check_outputs
 from ..core.provider import Context, Provider
 from ..core.report import Entry, Report
 from ..core.text import printable
@@ -44,7 +45,9 @@ def build_cluster(context: Context, progress: Callable[[str], None] = lambda lin
     given = with_template(context.request.options)
     backend = _choose_backend(given)
     spec = read_spec(context.request, given, backend)
-    if path := kubespray.inventory_path(spec):
+    path = kubespray.inventory_path(spec)
+    check_outputs({**given, "inventory_path": path}, "inventory_path", "kubeconfig_path")
+    if path:
         kubespray.check_path(path)
     with connected(build_providers(choose_providers(given, [backend.provider]).specs, context)) as (provider,):
         outcome = _Run(context, spec, backend, provider, progress).run()

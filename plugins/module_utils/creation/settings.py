@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import difflib
-import sys
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
-from ..core.errors import MissingLibrary, Refusal
-from ..core.files import read_text
+from ..core.errors import Refusal
 from ..core.text import clean, printable
+from ..documents.reader import parse_document, read_document
 from .registry import BACKENDS
 
 Options = dict[str, dict[str, Any]]
@@ -62,8 +61,8 @@ def with_template(options: Mapping[str, Any]) -> dict[str, Any]:
     known = cluster_options()
     template = options.get("cluster_template") or {}
     if isinstance(template, str):
-        text = template if clean(template).startswith("{") else read_text(template, "cluster_template")
-        template = parse_yaml(text, "cluster_template")
+        read = parse_document if clean(template).startswith("{") else read_document
+        template = read(template, "cluster_template")
     own = checked({name: options.get(name) for name in known}, known, "The variables")
     others = {name: value for name, value in options.items() if name not in known}
     return {**others, **checked(template, known, "cluster_template"), **own}
@@ -90,33 +89,6 @@ def _tidied(value: Any, option: Mapping[str, Any]) -> Any:
     if not isinstance(value, str) or option.get("no_log") or option["type"] == "raw":
         return value
     return clean(value).lower() if "choices" in option else clean(value)
-
-
-def parse_yaml(text: str, option: str) -> Any:
-    """JSON is YAML too. The error quotes nothing, since user data may hold secrets."""
-    try:
-        import yaml
-    except ImportError:
-        raise MissingLibrary("PyYAML", f"read {option}", sys.executable) from None
-
-    class Loader(yaml.SafeLoader):
-        def construct_mapping(self, node: Any, deep: bool = False) -> Any:
-            names = [key.value for key, _ in node.value if isinstance(key.value, str)]
-            if twice := [name for name in names if names.count(name) > 1]:
-                raise Refusal(f"{option} sets '{printable(twice[0][:60])}' twice.", "Keep one.")
-            return super().construct_mapping(node, deep)
-
-    # Otherwise YAML reads an image called 24.10 as the number 24.1.
-    Loader.add_constructor("tag:yaml.org,2002:float", lambda loader, node: node.value)
-    try:
-        documents = [document for document in yaml.load_all(text, Loader) if document is not None]
-    except (yaml.YAMLError, RecursionError, ValueError) as error:
-        mark = getattr(error, "problem_mark", None)
-        where = f" at line {mark.line + 1}, column {mark.column + 1}" if mark else ""
-        raise Refusal(f"{option} is not valid YAML or JSON{where}.", "Correct it; indent with spaces.") from None
-    if len(documents) != 1:
-        raise Refusal(f"{option} holds {len(documents)} YAML documents.", "It must hold one.")
-    return documents[0]
 
 
 def user_data_in(value: object, name: str = "") -> Iterator[str]:

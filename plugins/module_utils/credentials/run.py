@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 from ..connections import choose_providers
 from ..core.errors import Refusal
-from ..core.files import check_writable, write_text
+from ..core.files import write_text
+from ..core.outputs import check_outputs
 from ..core.provider import Context
 from ..core.text import printable
 from . import metrics, status
@@ -38,8 +39,8 @@ class Verdict(NamedTuple):
 def check_credentials(context: Context) -> Verdict:
     request = context.request
     metrics_path = None if request.check_mode else request.options.get("metrics_path")
-    if metrics_path:
-        check_writable(metrics_path, "metrics_path")
+    if not request.check_mode:
+        check_outputs(request.options, "metrics_path")
     choice = choose_providers(request.options)
     results = check_all(choice.specs, context)
     condition = condition_of(results, request.now)

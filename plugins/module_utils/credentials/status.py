@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from ..core.errors import Refusal
-from ..core.files import check_writable, path_of, read_json, write_json
+from ..core.files import path_of, read_json, refuse_content, write_json
+from ..core.outputs import check_outputs
 from ..core.provider import Context
 from ..core.request import Request
 from ..core.text import clean, moment, printable
@@ -83,6 +84,7 @@ def _condition(value: object) -> Condition:
 
 
 def path_in(request: Request) -> Path | None:
+    refuse_content(request.options.get(OPTION), OPTION)
     return path_of(request.options[OPTION]) if clean(request.options.get(OPTION)) else None
 
 
@@ -103,7 +105,7 @@ def update(context: Context, change: Callable[[Status], Status]) -> Status:
     request, path = context.request, path_in(context.request)
     if path is None or request.check_mode:
         return change(_own(path, request))
-    check_writable(path, OPTION)
+    check_outputs(request.options, OPTION)
     try:
         with _locked(path.resolve().parent):
             status = change(_own(path, request))

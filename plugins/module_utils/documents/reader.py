@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import sys
+from functools import partial
 from typing import Any
 
 from ..core.errors import MissingLibrary, Refusal
@@ -54,9 +55,7 @@ def _load_yaml(data: bytes, source: str, json_ends: tuple[int, int]) -> list[Any
             return super().construct_document(node)
 
     for tag, kind in (("int", int), ("float", float), ("timestamp", str), ("value", str)):
-        Loader.add_constructor(
-            _TAG + tag, lambda loader, node, kind=kind: as_typed(kind, loader.construct_scalar(node))
-        )
+        Loader.add_constructor(_TAG + tag, partial(_scalar_as_typed, kind))
     try:
         return [document for document in yaml.load_all(data, Loader) if document is not None]
     except yaml.reader.ReaderError as error:
@@ -71,6 +70,10 @@ def _load_yaml(data: bytes, source: str, json_ends: tuple[int, int]) -> list[Any
         mark = getattr(error, "problem_mark", None)
         where = " at line {}, column {}".format(*max(json_ends, (mark.line + 1, mark.column + 1))) if mark else ""
         raise Refusal(f"{source} is not valid YAML or JSON{where}.", _FIX) from None
+
+
+def _scalar_as_typed(kind: type, loader: Any, node: Any) -> Any:
+    return as_typed(kind, loader.construct_scalar(node))
 
 
 def _checked_length(node: Any, source: str, lengths: dict[int, int]) -> int:

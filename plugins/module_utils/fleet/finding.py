@@ -10,8 +10,8 @@ from typing import Any
 
 from ..connections import build_providers, choose_providers, connected
 from ..core.errors import Refusal
-from ..core.files import check_writable
 from ..core.model import Gap
+from ..core.outputs import check_outputs
 from ..core.provider import Context, Provider
 from ..core.survey import Surveyor
 from ..core.timing import retrying
@@ -74,8 +74,7 @@ class Fleet:
 def find_clusters(context: Context) -> Fleet:
     """It cannot write, whatever the mode of `context`."""
     options = context.request.options
-    if options.get("report_path"):
-        check_writable(options["report_path"], "report_path")
+    check_outputs(options, "report_path")
     context = Context.start(replace(context.request, check_mode=True), context.guard.abandoned)
     choice = choose_providers(options)
     if options.get("all_projects") and [spec.name for spec in choice.specs] != [OpenStack.name]:

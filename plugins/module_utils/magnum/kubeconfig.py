@@ -7,8 +7,9 @@ from datetime import datetime, timedelta, timezone
 from typing import Any
 
 from ..core.errors import CloudError, Refusal
-from ..core.files import check_writable, path_of, read_text, write_text
+from ..core.files import path_of, read_text, write_text
 from ..core.text import printable
+from ..documents.reader import parse_document
 from .api import Magnum, Record
 from .changes import Action, Changes
 
@@ -21,7 +22,6 @@ HEADER = "# Written by clusterops.teardown for a Magnum cluster; a later run may
 
 def add_kubeconfig(magnum: Magnum, changes: Changes, path: str) -> None:
     """Call it once the cluster's other actions are planned."""
-    check_writable(path, OPTION)
     text = read_text(path, OPTION) if path_of(path).exists() else ""
     if text.strip() and HEADER.strip() not in text:
         raise Refusal(
@@ -48,11 +48,10 @@ def _server(magnum: Magnum, cluster: Record) -> dict[str, str]:
 
 
 def _is_current(magnum: Magnum, cluster: Record, text: str) -> bool:
-    import yaml
     from cryptography import x509
 
     try:
-        config = yaml.safe_load(text)
+        config = parse_document(text, OPTION)
         server, user = config["clusters"][0]["cluster"], config["users"][0]["user"]
         if server["server"].startswith("https://"):
             signed = x509.load_pem_x509_certificate(base64.b64decode(user["client-certificate-data"]))
@@ -60,7 +59,7 @@ def _is_current(magnum: Magnum, cluster: Record, text: str) -> bool:
             if end - RENEW_BEFORE < datetime.now(timezone.utc) or not user["client-key-data"]:
                 return False
         complete = config["current-context"]
-    except (yaml.YAMLError, LookupError, TypeError, ValueError, AttributeError):
+    except (Refusal, LookupError, TypeError, ValueError, AttributeError):
         return False
     return bool(complete) and server == _server(magnum, cluster)
 

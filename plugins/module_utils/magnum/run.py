@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from ..core.errors import Refusal, TeardownError
+from ..core.outputs import check_outputs
 from ..core.provider import Context
 from ..core.report import Report
 from ..core.request import Request
@@ -52,6 +53,7 @@ def connect_module(module: Module) -> Magnum:
 
 
 def plan_cluster_and_kubeconfig(magnum: Magnum, options: Mapping[str, Any]) -> Changes:
+    check_outputs(options, "kubeconfig_path")
     path = options.get("kubeconfig_path")
     changes = plan_cluster(magnum, {**options, "wait": True} if path else options)
     if path:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Mapping
 from typing import Any
 
 from ..core.cluster import Cluster
 from ..core.errors import Refusal
-from ..core.files import path_of, read_json
+from ..core.files import path_of, read_json, refuse_content
 from ..core.findings import Sight
 from ..core.text import clean, printable
 
@@ -63,8 +64,9 @@ def with_metadata(options: Mapping[str, Any]) -> Mapping[str, Any]:
     """The options, with the identity that `cluster_metadata` gives. The rest of the file may hold passwords."""
     if not clean(options.get("cluster_metadata")):
         return options
+    refuse_content(options["cluster_metadata"], "cluster_metadata")
     path = path_of(options["cluster_metadata"])
-    if path.is_dir():  # the installer's own commands take the directory
+    if os.path.isdir(path):  # the installer's own commands take the directory
         path /= "metadata.json"
     document = read_json(path, "cluster_metadata")
     name, infra_id = (_field(document, key, str(path)) for key in ("clusterName", "infraID"))
