@@ -176,7 +176,8 @@ class _Judge:
                 return Verdict(Outcome.RELEASED, evidence, "floating_ip_mode is disassociate")
             if self.request.floating_ip_mode == "auto" and self.request.check_mode:
                 return Verdict(Outcome.DELETED, evidence, "delete, or release if forbidden")
-        losses = (link.note for link in self.inventory.links_to(ref) if link.note and self._stays(link.source))
+        wants = (link for link in self.inventory.links_to(ref) if link.tie is Tie.WANTS)
+        losses = (link.note for link in wants if link.note and self._stays(link.source))
         return Verdict(Outcome.DELETED, evidence, "; ".join(dict.fromkeys(losses)))
 
     def _not_owned(self) -> Iterator[tuple[Ref, Verdict]]:

@@ -25,6 +25,7 @@ class Ledger:
         self._open: set[Ref] = set()
         self._detached: dict[Ref, str] = {}
         self._marked: set[Ref] = set()
+        self._notes: dict[Ref, str] = {}
 
     def record(self, survey: Survey, plan: Plan) -> None:
         """A new listing replaces all that earlier rounds believed about what it shows."""
@@ -45,6 +46,8 @@ class Ledger:
             self._open.update(self._ended_by(step))
             if any(mark.key == RETAIN for mark in step.marks):
                 self._marked.add(step.resource.ref)
+            if step.note:
+                self._notes[step.resource.ref] = step.note
             if step.detach_from:
                 parted = some(map(inventory.label, step.detach_from), 2)
                 self._detached[step.resource.ref] = f"; detached from {parted}"
@@ -89,7 +92,10 @@ class Ledger:
             self._close(
                 ref, Outcome.BLOCKED if along else outcome, f"goes with {step.resource.label}" if along else reason
             )
-        if step.action in (Action.MARK, Action.SPARE, Action.DETACH) and step.resource.ref in self._entries:
+        if (
+            step.action in (Action.MARK, Action.SPARE, Action.DETACH, Action.SHIELD)
+            and step.resource.ref in self._entries
+        ):
             self._close(step.resource.ref, outcome, reason)
 
     def annotate(self, remarks: Mapping[Ref, str]) -> None:
@@ -114,6 +120,8 @@ class Ledger:
         )
 
     def _as_reported(self, ref: Ref, entry: Entry) -> Entry:
+        if ref in self._notes and entry.outcome not in (Outcome.BLOCKED, Outcome.FAILED):
+            entry = entry._replace(reason="; ".join(filter(None, (entry.reason, self._notes[ref]))))
         if entry.outcome is Outcome.RETAINED:
             return entry._replace(reason=entry.reason + self._detached.get(ref, ""))
         return entry

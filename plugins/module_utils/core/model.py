@@ -25,6 +25,7 @@ class Tie(Enum):
     PRECEDES = "precedes"  # order alone: when both go, the source goes first
     TAKES = "takes"  # the source's delete removes the target
     TAKES_UNLESS_SPARED = "takes unless spared"  # the same, but Kind.spare can save the target
+    TAKES_UNLESS_SHIELDED = "takes unless shielded"  # a controller finds the target by a mark; Kind.shield hides it
     GOVERNS = "governs"  # a controller: it keeps the target, and gets the first chance to delete it
 
 
@@ -36,7 +37,7 @@ class Link(NamedTuple):
     source: Ref
     tie: Tie
     target: Ref
-    # On WANTS: what the source loses when the target goes all the same.
+    # On WANTS: what the source loses when the target goes all the same. On TAKES_UNLESS_SHIELDED: what is written.
     note: str = ""
 
 

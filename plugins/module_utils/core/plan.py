@@ -80,7 +80,12 @@ def make_plan(
     planner.preserve_evidence(keeps)
     planner.order_cascades()  # again: a witness may go with another delete, before its own
     planner.order_controllers()
+    planner.add_shields()
     reported = {ref: verdict for ref, verdict in verdicts.items() if ref in planner.scope or ref in planner.removed_by}
+    for step in planner.steps.values():
+        if step.controller:  # the report shows this write even on a resource that is not the cluster's
+            stranger = Verdict(Outcome.RETAINED, f"a mark names {step.controller.label}", "not this cluster's")
+            reported.setdefault(step.resource.ref, verdicts.get(step.resource.ref, stranger))
     return Plan(reported, planner.steps)
 
 
@@ -285,3 +290,24 @@ class _Planner:
             for step in steps:
                 if not self._leads_to(step, controller):
                     step.soon_after.add(controller.key)
+
+    def add_shields(self) -> None:
+        """Hides from a controller all that it would take and that is still there when it is told to delete."""
+        for controller in [step for step in self.steps.values() if step.action is Action.DELETE]:
+            for link in self.inventory.links_from(controller.resource.ref):
+                if link.tie is Tie.TAKES_UNLESS_SHIELDED:
+                    self._shield(self.inventory[link.target], controller, link.note)
+
+    def _shield(self, resource: Resource, controller: Step, note: str) -> None:
+        own = self._acting_on(resource.ref)
+        comes_first = own is not None and self._leads_to(own, controller)
+        if own and comes_first and own.action is Action.DELETE:
+            return
+        step = self._add(Step(Action.SHIELD, resource, controller=controller.resource, note=note))
+        self._sequence(step, controller)
+        if own:
+            self._sequence(*((own, step) if comes_first else (step, own)))
+        # The shield spoils the mark that tells the owner, so ours is written first. A release leaves its own.
+        proof = self.belongings.owned.get(resource.ref)
+        if proof and resource.markable and not (own and own.action is Action.RELEASE):
+            self._sequence(self._mark(resource, Mark(marks.OWNER, proof.cluster)), step)

@@ -115,6 +115,10 @@ class Kind(ABC):
         """Saves `refs` from this resource's delete, and confirms it. Raises Blocked if it cannot."""
         raise self._cannot("be parted from what its delete would take")
 
+    def shield(self, resource: Resource, target: Resource) -> Resource:
+        """Hides `target`, which is fresh, from this controller's delete. Returns it as it is afterwards."""
+        raise self._cannot("be kept from deleting what must stay")
+
     def mark(self, resource: Resource, add: Sequence[Mark], remove: Sequence[str] = ()) -> None:
         """Writes `add`, and takes off other values of those keys and every mark whose key is in `remove`."""
         raise self._cannot("hold marks")

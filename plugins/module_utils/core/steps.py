@@ -104,6 +104,8 @@ class StepRunner:
             kind.mark(fresh, step.marks)
         elif step.action is Action.SPARE:
             kind.spare(fresh, step.spare)
+        elif step.controller:
+            self.freshness.rewritten(self.kind_of(step.controller).shield(step.controller, fresh))
         elif step.action is Action.DETACH:
             kind.detach(fresh, step)
         else:

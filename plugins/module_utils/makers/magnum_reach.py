@@ -9,7 +9,7 @@ from ..core.errors import Refusal
 from ..core.inventory import Inventory
 from ..core.judgement import losses_among
 from ..core.model import Outcome, Ref, Resource, Tie
-from ..core.plan import Plan
+from ..core.plan import Action, Plan, StepKey
 from ..core.survey import Survey
 from ..core.text import printable
 from .capo_names import described_cluster
@@ -84,13 +84,15 @@ def reach(record: Resource, survey: Survey) -> list[Ref]:
 
 def refuse_losses(record: Resource, survey: Survey, plan: Plan, addresses_stay: bool) -> None:
     """`addresses_stay` when the user asked that none be deleted, as against a policy that forbids it."""
-    going = (Outcome.DELETED,) if addresses_stay else (Outcome.DELETED, Outcome.RELEASED)
-    losses = losses_among(reach(record, survey), survey, plan, set(Outcome) - set(going), "not provably this cluster's")
-    if losses:
+    at_risk = reach(record, survey)
+    to_release = any(StepKey(Action.RELEASE, ref) in plan.steps for ref in at_risk)
+    going = (Outcome.DELETED,) if addresses_stay or to_release else (Outcome.DELETED, Outcome.RELEASED)
+    if losses := losses_among(at_risk, survey, plan, set(Outcome) - set(going), "not provably this cluster's"):
+        other_way = " To let an address go that would be released, set floating_ip_mode=delete." if to_release else ""
         raise Refusal(
             printable(
                 f"Deleting {record.label} would make Magnum delete what must stay, and it cannot be put out of "
                 f"Magnum's reach: {losses}."
             ),
-            "Clear what keeps these, or leave the cluster.",
+            f"Clear what keeps these, or leave the cluster.{other_way}",
         )

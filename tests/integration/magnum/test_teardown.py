@@ -107,9 +107,12 @@ def test_data_and_addresses_are_hidden_from_the_janitor_before_magnum_deletes(pr
     marked = workloads.csi_snapshot(build, name, volume, metadata={"example.com/keep": "yes"})
     seen = {}
     proxy.on("magnum", "DELETE").before(lambda _: seen.update(project.snapshot("volume", "snapshot", "floating_ip")))
+    announced = {entry.id for entry in teardown(check=True).entries if "to hide it from Magnum" in entry.reason}
+    assert announced == {volume, copy, named, marked, address} and project.writes() == []
 
-    assert teardown().complete
+    report = teardown()
 
+    assert report.complete and {e.id for e in report.entries if "to hide it from Magnum" in e.reason} == announced
     assert not any(workloads.CSI_CLUSTER in seen[data]["metadata"] for data in (volume, copy, named, marked))
     assert seen[named]["metadata"]["csi.storage.k8s.io:volumesnapshot:name"] == "daily"
     assert not seen[address]["description"].startswith("Floating IP")
@@ -241,3 +244,15 @@ def test_an_address_that_another_cluster_has_taken_over_keeps_its_owner(project,
 
     assert outcomes(teardown())[address] == "unproven"
     assert project.snapshot("floating_ip")[address]["tags"] == ["cluster-owner=team:oak"]
+
+
+def test_an_address_that_appears_late_is_hidden_by_a_step_before_magnum_deletes(project, build, proxy):
+    record, late, seen = lab.record(build, "prod"), [], {}
+    fresh_read = proxy.on("magnum", "GET", f"/clusters/{record}$", times=1)
+    fresh_read.before(lambda _: late.append(service_address(build, record, tags=["retain"])))
+    proxy.on("magnum", "DELETE").before(lambda _: seen.update(project.snapshot("floating_ip")))
+
+    report = teardown()
+
+    assert report.complete and seen[late[0]]["description"].startswith("Kept: ")
+    assert ["to hide it from Magnum" in entry.reason for entry in report.entries if entry.id in late] == [True]

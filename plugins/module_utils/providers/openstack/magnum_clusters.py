@@ -12,10 +12,11 @@ from ...core.model import Link, Ref, Resource, Tie
 from ...core.plan import Action, Plan, StepKey
 from ...core.survey import Survey
 from ...core.text import some
+from ...core.unknown import Unknown
 from ...makers import magnum_reach as reach
 from ...makers.magnum_drivers import UUID, Driver, driver_of
+from . import magnum_shield
 from .client import Client, Record, segment
-from .magnum_shield import shield
 from .replies import status_of
 from .rest import RestKind
 
@@ -52,7 +53,8 @@ class MagnumClusters(RestKind):
         if record["project_id"] != self.client.project_id:
             return None  # an admin is shown every project's
         leaving = record["status"] in ("DELETE_IN_PROGRESS", "DELETE_COMPLETE")
-        return self.build(record, metadata=record.get("labels") or {}, leaving=leaving)
+        labels = (record["labels"] or {}) if "labels" in record else Unknown("magnum did not send its labels")
+        return self.build(record, description="", tags=(), metadata=labels, leaving=leaving)
 
     def list(self) -> Iterable[Resource]:
         return self.each(self._with_groups, [*super().list()])
@@ -102,8 +104,10 @@ class MagnumClusters(RestKind):
                 # One refused address fails Magnum's whole delete, and a Service's load balancer holds up the network.
                 if sweep_first or inventory[ref].releasable or ref in balancers:
                     yield Link(ref, Tie.PRECEDES, record.ref)
+            yield from magnum_shield.links(record, inventory)
+            at_risk = reach.KINDS_AT_RISK | {kind.name for kind in magnum_shield.kinds_at_risk(record)}
             for kind in sorted(survey.unlisted(self.client.context.request.skip_kinds)):
-                if kind in reach.KINDS_AT_RISK or (kind == "stack" and reach.stacks_of(record)):
+                if kind in at_risk or (kind == "stack" and reach.stacks_of(record)):
                     yield Link(record.ref, Tie.TAKES, Ref(kind, "of this cluster"))
 
     def vet(self, survey: Survey, plan: Plan) -> None:
@@ -113,8 +117,10 @@ class MagnumClusters(RestKind):
                 reach.refuse_losses(record, survey, plan, addresses_stay)
 
     def confirm(self, resource: Resource, survey: Survey) -> None:
-        """By now all its addresses that are to go have gone, so those that remain must be saved."""
-        shield(self.client, resource, survey)
+        magnum_shield.confirm_all_hidden(self.client, resource)
+
+    def shield(self, resource: Resource, target: Resource) -> Resource:
+        return magnum_shield.hide(self.client, target)
 
     def delete(self, resource: Resource) -> None:
         self.client.request("magnum", "DELETE", f"{self.path}/{segment(resource.id)}")
