@@ -35,6 +35,7 @@ demo: openstack-lab
 bench: openstack-lab
 	$(WITH_LAB) $(BIN)/python -m tests.benchmarks.teardown
 	$(BIN)/python -m tests.benchmarks.dns_scaling
+	$(BIN)/python -m tests.benchmarks.listing_scaling
 
 chaos: labs
 	SEEDS=10000 $(BIN)/pytest -q -n 2 tests/unit/core/test_random_graphs.py

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 
 from . import marks
@@ -41,55 +43,83 @@ class Belongings:
 
 
 def belongings_of(cluster: Cluster, ownership: Ownership) -> Belongings:
-    found = Belongings({ref: proof for ref, proof in ownership.owners.items() if proof.cluster == cluster.key})
-    _add_shared(found, cluster.key, ownership)
-    _add_released(found, cluster, ownership)
-    _add_doubted(found, cluster.key, ownership)
-    _add_supplied(found, cluster, ownership)
+    index = BelongingsIndex(ownership)
+    found = index.of(cluster)
+    index.add_unattributed(found)
     return found
 
 
-def _add_shared(found: Belongings, key: str, ownership: Ownership) -> None:
-    evidence = ownership.evidence
-    for ref in (*evidence.claims, *evidence.mentions, *evidence.inherits):
-        proofs = ownership.proofs(ref)
-        if len(proofs) > 1 and key in proofs:
+class BelongingsIndex:
+    """Sorts all findings by cluster once, so that a cluster's share costs only as much as it holds."""
+
+    def __init__(self, ownership: Ownership) -> None:
+        self._ownership, evidence = ownership, ownership.evidence
+        self._owned: dict[str, dict[Ref, Proof]] = defaultdict(dict)
+        self._shared: dict[str, dict[Ref, Suspicion]] = defaultdict(dict)
+        self._suspected: dict[str, dict[Ref, Suspicion]] = defaultdict(dict)
+        self._released: dict[str, list[Ref]] = defaultdict(list)
+        # Positions in the evidence's lists, where the earlier of two findings wins.
+        self._doubts: dict[Ref | None, list[int]] = defaultdict(list)
+        self._supplied: dict[Hashable, list[int]] = defaultdict(list)
+        for ref, proof in ownership.owners.items():
+            self._owned[proof.cluster][ref] = proof
+        for ref in (*evidence.claims, *evidence.mentions, *evidence.inherits):
+            if len(proofs := ownership.proofs(ref)) > 1:
+                self._file_shared(ref, proofs)
+        for ref, names in evidence.released.items():
+            for name in names:
+                self._released[name].append(ref)
+        for ref, suspicions in list(ownership.suspicions.items()):
+            for key, suspicion in () if ownership.proofs(ref) else suspicions.items():
+                self._suspected[key][ref] = suspicion
+        for position, doubt in enumerate(evidence.doubts):
+            if not ownership.proofs(doubt.ref):
+                self._doubts[doubt.parent].append(position)
+        for position, each in enumerate(evidence.supplied):
+            for served in (each.parent, ("alias", each.known_as), ("key", each.cluster and each.cluster.key)):
+                self._supplied[served].append(position)
+
+    def _file_shared(self, ref: Ref, proofs: Mapping[str, Proof]) -> None:
+        for key, proof in proofs.items():
             rivals = some(sorted(proofs.keys() - {key}))
-            found.shared[ref] = Suspicion(proofs[key].evidence, f"cluster {rivals} claims or uses it too")
+            self._shared[key][ref] = Suspicion(proof.evidence, f"cluster {rivals} claims or uses it too")
 
+    def of(self, cluster: Cluster) -> Belongings:
+        """All that the evidence ties to this cluster rather than to any."""
+        key = cluster.key
+        found = Belongings(dict(self._owned[key]), dict(self._shared[key]), dict(self._suspected[key]))
+        self._add_released(found, cluster)
+        self._add_doubts(found, found.owned)
+        self._add_supplied(found, cluster)
+        return found
 
-def _add_released(found: Belongings, cluster: Cluster, ownership: Ownership) -> None:
-    names = marks.spellings(escape(cluster.name))
-    for ref, released_by in ownership.evidence.released.items():
-        holders = [link.source for link in ownership.inventory.links_to(ref) if link.tie is Tie.HOLDS]
-        ours = names.intersection(released_by)
-        if ours and ref not in found.owned and all(holder in found.owned for holder in holders):
-            found.released[ref] = f"marked {marks.RELEASED}={min(ours)}"
+    def add_unattributed(self, found: Belongings) -> None:
+        """For the one cluster that the user named: what has only a default name, or only resembles that cluster."""
+        for ref, suspicion in self._suspected[ANY_CLUSTER].items() if found.owned else ():
+            found.doubted.setdefault(ref, suspicion)
+        self._add_doubts(found, [None])
 
+    def _add_released(self, found: Belongings, cluster: Cluster) -> None:
+        inventory = self._ownership.inventory
+        for name in sorted(marks.spellings(escape(cluster.name))):
+            for ref in self._released[name]:
+                holders = [link.source for link in inventory.links_to(ref) if link.tie is Tie.HOLDS]
+                if ref not in found.owned and all(holder in found.owned for holder in holders):
+                    found.released.setdefault(ref, f"marked {marks.RELEASED}={name}")
 
-def _add_doubted(found: Belongings, key: str, ownership: Ownership) -> None:
-    exists = bool(found.owned)
-    for ref, suspicions in ownership.suspicions.items():
-        suspicion = suspicions.get(key) or (suspicions.get(ANY_CLUSTER) if exists else None)
-        if suspicion and not ownership.proofs(ref):
-            found.doubted[ref] = suspicion
-    for doubt in ownership.evidence.doubts:
-        concerns_us = doubt.parent is None or doubt.parent in found.owned
-        if concerns_us and not ownership.proofs(doubt.ref):
+    def _add_doubts(self, found: Belongings, parents: Iterable[Ref | None]) -> None:
+        for position in sorted(position for parent in parents for position in self._doubts.get(parent, ())):
+            doubt = self._ownership.evidence.doubts[position]
             found.doubted.setdefault(doubt.ref, Suspicion(doubt.evidence, doubt.reason))
 
-
-def _add_supplied(found: Belongings, cluster: Cluster, ownership: Ownership) -> None:
-    for supplied in ownership.evidence.supplied:
-        by_alias = supplied.known_as and supplied.known_as in cluster.known_as
-        serves_us = (
-            supplied.parent in found.owned or by_alias or (supplied.cluster and supplied.cluster.key == cluster.key)
-        )
-        if not serves_us or supplied.ref in found.owned or supplied.ref in found.released:
-            continue
-        earlier = found.supplied.get(supplied.ref)
-        if earlier:
-            supplied = earlier._replace(
-                drop_tags=earlier.drop_tags + supplied.drop_tags, lets_go=earlier.lets_go + supplied.lets_go
-            )
-        found.supplied[supplied.ref] = supplied
+    def _add_supplied(self, found: Belongings, cluster: Cluster) -> None:
+        served = (*found.owned, *(("alias", alias) for alias in cluster.known_as if alias), ("key", cluster.key))
+        for position in sorted({position for each in served for position in self._supplied.get(each, ())}):
+            supplied = self._ownership.evidence.supplied[position]
+            if supplied.ref in found.owned or supplied.ref in found.released:
+                continue
+            if earlier := found.supplied.get(supplied.ref):
+                supplied = earlier._replace(
+                    drop_tags=earlier.drop_tags + supplied.drop_tags, lets_go=earlier.lets_go + supplied.lets_go
+                )
+            found.supplied[supplied.ref] = supplied

@@ -9,6 +9,7 @@ from . import marks
 from .cluster import Cluster
 from .findings import Caveat, Claim, Doubt, Finding, Inherit, Keep, Maker, Mention, NodeDisk, Sight, Supplied
 from .inventory import Inventory
+from .known_clusters import KnownClusters
 from .model import Ref
 from .request import Request
 
@@ -38,7 +39,7 @@ class Evidence:
             self._file(finding)
         for maker in makers:
             spoken_for = self.claims.keys() | self.mentions.keys() | self.inherits.keys()
-            for finding in maker(Sight(inventory, request, dict(self.clusters), spoken_for)):
+            for finding in maker(Sight(inventory, request, KnownClusters(self.clusters), spoken_for)):
                 self._file(finding)
 
     def add_cluster(self, cluster: Cluster) -> None:

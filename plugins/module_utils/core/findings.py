@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Set
+from collections.abc import Callable, Iterable, Set
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from .cluster import UNKNOWN_MAKER, Cluster
 from .inventory import Inventory
+from .known_clusters import KnownClusters
 from .model import Ref
 from .request import Request
 
@@ -106,7 +107,7 @@ class Sight:
     inventory: Inventory
     request: Request
     # The clusters that earlier makers have found, by key.
-    known: Mapping[str, Cluster]
+    known: KnownClusters
     # The resources whose owner earlier makers have said something about.
     spoken_for: Set[Ref] = frozenset()
 

@@ -25,6 +25,11 @@ def boolean(value: object) -> bool | None:
     return True if word in ("true", "yes", "on", "1") else False if word in ("false", "no", "off", "0") else None
 
 
+def stems(name: str) -> list[str]:
+    """Each beginning that a hyphen follows, longest first: `a-b-c` gives `a-b` and `a`."""
+    return [name[:at] for at in range(len(name) - 1, 0, -1) if name[at] == "-"]
+
+
 def without_userinfo(url: str) -> str:
     """Up to the last @, since a password may hold any character."""
     return re.sub(r"(?s)^(\w+://)?.*@", r"\1", url)

@@ -10,9 +10,10 @@ from typing import Any
 
 from ..capi.names import CLUSTER as CLUSTER_OBJECT
 from ..core import marks
-from ..core.belongings import Belongings, belongings_of
+from ..core.belongings import Belongings, BelongingsIndex
 from ..core.cluster import Cluster
 from ..core.evidence import Evidence
+from ..core.memory import collector_paused
 from ..core.model import Resource
 from ..core.request import Request
 from ..core.survey import Survey
@@ -93,13 +94,15 @@ def sighting_of(
     )
 
 
+@collector_paused()
 def sightings(survey: Survey, request: Request, listed_kinds: Iterable[str]) -> list[Sighting]:
     """A name that only a user's own resource mentions is no cluster."""
     unlisted = survey.unlisted(request.skip_kinds)
     sees_nodes = bool(SIGNS_OF_LIFE.intersection(listed_kinds)) and not SIGNS_OF_LIFE & unlisted
     ownership = survey.ownership
+    index = BelongingsIndex(ownership)
     found = (
-        sighting_of(cluster, belongings_of(cluster, ownership), ownership.evidence, request, sees_nodes)
+        sighting_of(cluster, index.of(cluster), ownership.evidence, request, sees_nodes)
         for _, cluster in sorted(ownership.clusters.items())
     )
     return [sighting for sighting in found if sighting.resources]

@@ -86,7 +86,7 @@ def find_clusters(context: Context) -> Fleet:
             places = {OpenStack.name: {**places[OpenStack.name], "project": "all"}}
             sites = _every_project(providers[0], context)
         else:
-            sites = [_survey(providers, context)]
+            sites = [survey_site(providers, context)]
     return Fleet(context, places, sites, choice.warnings)
 
 
@@ -100,13 +100,13 @@ def _every_project(home: OpenStack, context: Context) -> list[Site]:
         if provider.client.visiting:
             # Keypairs are the admin's own, and would show in every project.
             provider.kinds = [kind for kind in provider.kinds if kind.name != "keypair"]
-        return _survey([provider], context)
+        return survey_site([provider], context)
 
     with ThreadPoolExecutor(PROJECTS_AT_ONCE) as pool:
         return list(pool.map(visit, sorted(projects, key=lambda project: project["name"])))
 
 
-def _survey(providers: Sequence[Provider], context: Context) -> Site:
+def survey_site(providers: Sequence[Provider], context: Context) -> Site:
     surveyor = Surveyor(providers, MAKERS, context)
     survey = surveyor.look()
     client = next((provider.client for provider in providers if isinstance(provider, OpenStack)), None)

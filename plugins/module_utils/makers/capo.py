@@ -11,6 +11,7 @@ from ..core.cluster import Cluster
 from ..core.findings import Claim, Doubt, Finding, Inherit, Mention, NodeDisk, Sight
 from ..core.inventory import Inventory
 from ..core.model import Ref, Resource, Tie
+from ..core.text import stems
 from .capo_names import MAKER, Joined, described_cluster, name_readings
 from .witness import witness
 
@@ -43,8 +44,13 @@ def read(sight: Sight) -> Iterator[Finding]:
     for name, group in joined.items():
         yield from _claims(group, clusters[name], sight)
     placed = {port.ref for group in joined.values() for port, _, _ in group.ports}
+    by_alias = defaultdict(list)
+    for name, found in clusters.items():
+        for cluster in found:
+            for alias in cluster.known_as:
+                by_alias[alias].append((name, cluster))
     for port, name in loose:
-        yield from _loose_port(port, name, placed, joined, clusters, sight)
+        yield from _loose_port(port, name, by_alias[name], placed, joined, clusters, sight)
     yield from _servers_and_trunks(inventory, {port.ref for port, _ in ports}, joined_of)
     yield from _disks(sight, [port for port, _ in ports], [c for found in clusters.values() for c in found])
 
@@ -97,6 +103,7 @@ def _claims(group: Joined, clusters: list[Cluster], sight: Sight) -> Iterator[Fi
 def _loose_port(
     port: Resource,
     name: str,
+    namesakes: list[tuple[str, Cluster]],
     placed: set[Ref],
     joined: dict[str, Joined],
     clusters: dict[str, list[Cluster]],
@@ -109,7 +116,6 @@ def _loose_port(
     if siblings:
         yield Inherit(port.ref, (siblings[0],), f"{evidence}, and it shares a server with another of its ports")
         return
-    namesakes = [(group, c) for group, found in clusters.items() for c in found if name in c.known_as]
     may_be_joined = not port.name.startswith(f"{name}-") or port.name.startswith(f"{name}-bastion")
     if may_be_joined and not namesakes and name in clusters and clusters[name][0].settled:
         yield from (Claim(port.ref, cluster, evidence, cluster.via) for cluster in clusters[name])
@@ -156,6 +162,7 @@ def _servers_and_trunks(inventory: Inventory, marked: set[Ref], joined_of: dict[
 
 def _disks(sight: Sight, ports: list[Resource], clusters: list[Cluster]) -> Iterator[Finding]:
     inventory, wanted = sight.inventory, sight.request.name
+    names = {wanted, *(cluster.name for cluster in clusters)}
     machines: dict[str, list[Ref]] = defaultdict(list)
     for port in ports:
         machines[port.name.rpartition("-")[0]].append(port.ref)
@@ -171,9 +178,9 @@ def _disks(sight: Sight, ports: list[Resource], clusters: list[Cluster]) -> Iter
             yield Inherit(volume.ref, (holders[0].ref,), evidence)
         elif not holders and machine in machines:
             yield Inherit(volume.ref, tuple(machines[machine]), f"{evidence}, whose port is the cluster's")
-        elif not holders and _best_fit(machine, (wanted, *(cluster.name for cluster in clusters))) == wanted != "":
+        elif not holders and _best_fit(machine, names) == wanted != "":
             yield Doubt(volume.ref, evidence, "that server is gone, and only its name resembles the cluster's")
 
 
-def _best_fit(machine: str, names: tuple[str, ...]) -> str:
-    return max((name for name in names if machine.startswith(f"{name}-")), key=len, default="")
+def _best_fit(machine: str, names: set[str]) -> str:
+    return next((stem for stem in stems(machine) if stem in names), "")

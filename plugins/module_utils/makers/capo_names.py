@@ -66,11 +66,10 @@ class Joined:
     def _known(self, sight: Sight, plain: bool) -> list[Cluster]:
         """Magnum and OpenShift run Cluster API under names of their own; a stamp keeps that known."""
         stamped = {key for resource, _ in self.marked for key in marks.values(resource, marks.OWNER) if "@" in key}
-        hosts = [c for c in sight.known.values() if self.name in c.capi_names or c.key in stamped]
-        return hosts or [
+        hosts = [*sight.known.by_capi_name[self.name], *(sight.known[k] for k in sorted(stamped) if k in sight.known)]
+        return [*dict.fromkeys(hosts)] or [
             replace(cluster, maker=MAKER, via=() if plain else cluster.via)
-            for cluster in sight.known.values()
-            if cluster.namespace and self.name == f"{cluster.namespace}-{cluster.name}"
+            for cluster in sight.known.by_joined_name[self.name]
         ]
 
     def _service_marks(self, sight: Sight, readings: dict[str, str]) -> Iterator[tuple[str, Ref]]:

@@ -123,7 +123,7 @@ def _balancer(balancer: Resource, backends: _Backends, sight: Sight) -> Iterator
 def _borrowed(balancer: Resource, tags: dict[str, list[str]], sight: Sight) -> Iterator[Finding]:
     """The user's own load balancer, which a Service has joined."""
     for name in tags.keys() - DEFAULT_NAMES:
-        namesakes = [cluster for cluster in sight.known.values() if name in cluster.known_as]
+        namesakes = sight.known.by_alias[name]
         supplied = Supplied(balancer.ref, f"tag names cluster {name}", drop_tags=tuple(tags[name]))
         if len(namesakes) <= 1:
             yield supplied._replace(cluster=namesakes[0]) if namesakes else supplied._replace(known_as=name)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 
 from ..capi import names
@@ -10,20 +10,21 @@ from ..capi.fields import dig
 from ..capi.footprint import Footprint, addresses, footprints
 from ..core.cluster import Cluster
 from ..core.findings import Caveat, Claim, Finding, Keep, Sight, Supplied
+from ..core.known_clusters import KnownClusters
 from ..core.model import Resource
 
 
-def identity(namespace: str, name: str, known: Mapping[str, Cluster], infrastructure: str = "") -> Cluster:
+def identity(namespace: str, name: str, known: KnownClusters, infrastructure: str = "") -> Cluster:
     """Magnum and OpenShift run Cluster API for clusters that have another name."""
-    for cluster in known.values():
-        if f"{namespace}-{name}" in cluster.capi_names and cluster.id:
+    for cluster in known.by_capi_name[f"{namespace}-{name}"]:
+        if cluster.id:
             return cluster
     # CAPV's older templates gave the CSI driver this cluster id.
     aliases = frozenset({f"{namespace}/{name}"} if infrastructure == "VSphereCluster" else ())
     return Cluster(name, namespace, maker="capo" if infrastructure == "OpenStackCluster" else "capi", aliases=aliases)
 
 
-def identity_of(cluster: Resource, known: Mapping[str, Cluster]) -> Cluster:
+def identity_of(cluster: Resource, known: KnownClusters) -> Cluster:
     infrastructure = dig(cluster.facts, "spec.infrastructureRef.kind") or ""
     found = identity(cluster.facts["namespace"], cluster.facts["name"], known, infrastructure)
     return found if found.id else replace(found, via=(cluster.ref,))

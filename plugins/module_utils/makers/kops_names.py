@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from ..core.cluster import Cluster
 from ..core.findings import Claim, Doubt, Finding, Inherit, Sight
 from ..core.inventory import Inventory
 from ..core.model import Ref, Resource, Tie
+from ..core.text import stems
 from .witness import witness
 
 _GROUP_ROLES = ("masters", "nodes", "bastion", "api")
@@ -25,30 +27,59 @@ def named_resources(
     sight: Sight, clusters: Mapping[str, Cluster], marked: Mapping[str, Sequence[Resource]]
 ) -> Iterator[Finding]:
     wanted = sight.request.name
+    if not clusters and "." not in wanted:
+        return
+    index, spellings = _Index(sight.inventory), Counter(map(dashed, clusters))
     for name, cluster in clusters.items():
-        namesakes = [other for other in clusters if other != name and dashed(other) == dashed(name)]
-        for finding in _Names(sight.inventory, cluster, marked[name], bool(namesakes)).findings():
+        for finding in _Names(index, cluster, marked[name], spellings[dashed(name)] > 1).findings():
             if name == wanted or not isinstance(finding, Doubt):
                 yield finding
     if "." in wanted and wanted not in clusters:
         reason = "nothing with kops's marks is left to show that there was such a cluster"
-        for finding in _Names(sight.inventory, Cluster(wanted), (), False).findings():
+        for finding in _Names(index, Cluster(wanted), (), False).findings():
             if isinstance(finding, (Claim, Doubt)):
                 yield Doubt(finding.ref, finding.evidence, reason)
 
 
+class _Index:
+    """Resources by each cluster name that they could hold. It only narrows: _Names checks every name again."""
+
+    def __init__(self, inventory: Inventory) -> None:
+        self.inventory = inventory
+        self.named: dict[tuple[str, str], list[Resource]] = defaultdict(list)
+        self.key_users: dict[str | None, list[Ref]] = defaultdict(list)
+        for kind in ("security_group", "router", "load_balancer", "floating_ip", "server_group", "keypair"):
+            for resource in inventory.of_kind(kind):
+                for name in set(map(dashed, self._names_in(resource))):
+                    self.named[kind, name].append(resource)
+        for server in inventory.of_kind("server"):
+            self.key_users[server.facts.get("key_name")].append(server.ref)
+
+    def _names_in(self, resource: Resource) -> Iterator[str]:
+        text = dashed(resource.seen_description if resource.kind == "floating_ip" else resource.name)
+        yield text
+        for stem in stems(text):
+            yield from (stem.removeprefix("kubernetes-"), stem, text[len(stem) + 1 :])
+        for subnet in self.inventory.targets(resource.ref, Tie.USES, "subnet"):
+            yield from subnet.seen_tags
+
+
 class _Names:
-    def __init__(self, inventory: Inventory, cluster: Cluster, marked: Sequence[Resource], has_namesake: bool) -> None:
-        self.inventory, self.cluster, self.name, self.has_namesake = inventory, cluster, cluster.name, has_namesake
+    def __init__(self, index: _Index, cluster: Cluster, marked: Sequence[Resource], has_namesake: bool) -> None:
+        self.index, self.inventory = index, index.inventory
+        self.cluster, self.name, self.has_namesake = cluster, cluster.name, has_namesake
         self.marked = {resource.ref: resource for resource in marked}
         self.via = witness(marked)
 
     def findings(self) -> Iterator[Finding]:
-        for group in self.inventory.of_kind("security_group"):
+        for group in self._candidates("security_group"):
             if group.name in (f"{role}.{self.name}" for role in _GROUP_ROLES):
                 yield self._claim(group, self.via)
         for part in (self._routers, self._load_balancers, self._addresses, self._server_groups, self._keypairs):
             yield from part()
+
+    def _candidates(self, kind: str) -> Sequence[Resource]:
+        return self.index.named.get((kind, dashed(self.name)), ())
 
     def _evidence(self, resource: Resource) -> str:
         return f"{'described' if resource.releasable else 'named'} as kops does for cluster {self.name}"
@@ -60,7 +91,7 @@ class _Names:
         return Doubt(resource.ref, self._evidence(resource), reason)
 
     def _routers(self) -> Iterator[Finding]:
-        for router in self.inventory.of_kind("router"):
+        for router in self._candidates("router"):
             if router.name == dashed(self.name):
                 interfaces = self.inventory.sources(router.ref, Tie.USES, "router_interface")
                 subnets = [s for port in interfaces for s in self.inventory.targets(port.ref, Tie.USES, "subnet")]
@@ -73,7 +104,7 @@ class _Names:
 
     def _load_balancers(self) -> Iterator[Finding]:
         """spec.api.publicName can give it any name; its address and its security group then repeat that name."""
-        for balancer in self.inventory.of_kind("load_balancer"):
+        for balancer in self._candidates("load_balancer"):
             subnets = [s for s in self.inventory.targets(balancer.ref, Tie.USES, "subnet") if self.name in s.seen_tags]
             ports = self.inventory.targets(balancer.ref, Tie.USES, "port")
             groups = [group for port in ports for group in self.inventory.targets(port.ref, Tie.USES, "security_group")]
@@ -95,7 +126,7 @@ class _Names:
 
     def _addresses(self) -> Iterator[Finding]:
         of_node = re.compile(rf"fip-.+-\d+-{re.escape(dashed(self.name))}")
-        for address in self.inventory.of_kind("floating_ip"):
+        for address in self._candidates("floating_ip"):
             holders = [holder.ref for holder in self.inventory.sources(address.ref, Tie.HOLDS)]
             if address.seen_description == f"fip-api.{self.name}":
                 yield self._claim(address, self.via)
@@ -110,7 +141,7 @@ class _Names:
         for resource in self.marked.values():
             pairs = dict(tag.partition("=")[::2] for tag in resource.seen_tags) | dict(resource.seen_metadata)
             shown_by.setdefault(pairs.get("KopsInstanceGroup", ""), []).append(resource)
-        for group in self.inventory.of_kind("server_group"):
+        for group in self._candidates("server_group"):
             if not group.name.startswith(f"{self.name}-"):
                 continue
             members = [server.ref for server in self.inventory.sources(group.ref, Tie.KEEPS, "server")]
@@ -123,13 +154,9 @@ class _Names:
 
     def _keypairs(self) -> Iterator[Finding]:
         pattern = re.compile(rf"kubernetes-{re.escape(dashed(self.name))}-{_FINGERPRINT}")
-        for keypair in self.inventory.of_kind("keypair"):
+        for keypair in self._candidates("keypair"):
             if pattern.fullmatch(keypair.name):
-                users = [
-                    server.ref
-                    for server in self.inventory.of_kind("server")
-                    if server.facts.get("key_name") == keypair.name
-                ]
+                users = self.index.key_users[keypair.name]
                 if all(user in self.marked for user in users) and (users or not self.has_namesake):
                     yield self._claim(keypair, self.via)
                 else:

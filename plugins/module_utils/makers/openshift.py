@@ -10,6 +10,7 @@ from dataclasses import replace
 from ..core.cluster import Cluster
 from ..core.findings import Claim, Doubt, Finding, Keep, NodeDisk, Sight, Supplied
 from ..core.model import Ref, Resource, Tie
+from ..core.text import stems
 from . import cinder_csi, manila_csi
 from .openshift_install import install, stem_of_id, stem_of_name
 from .witness import witness
@@ -58,7 +59,7 @@ def _infra_ids(resource: Resource) -> set[str]:
 
 def _begun_by(name: str, clusters: Mapping[str, Cluster]) -> str:
     """A cluster may be named like another's infra id, so the longest id counts."""
-    return max((infra_id for infra_id in clusters if name.startswith(f"{infra_id}-")), key=len, default="")
+    return next((stem for stem in stems(name) if stem in clusters), "")
 
 
 def _server_groups(

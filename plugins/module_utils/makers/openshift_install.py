@@ -41,9 +41,8 @@ def install(infra_id: str, sight: Sight) -> Cluster:
 
 def _name(infra_id: str, sight: Sight) -> str:
     request, stem = sight.request, stem_of_id(infra_id)
-    for known in sight.known.values():
-        if known.id == infra_id:
-            return known.name
+    if known := sight.known.by_id[infra_id]:
+        return known[0].name
     fits = bool(stem) and stem_of_name(request.name) == stem
     if request.cluster_id == infra_id and (fits or request.options.get("cluster_metadata")):
         return request.name

@@ -39,7 +39,7 @@ def stamps(sight: Sight) -> Iterator[Finding]:
             if not _is_bare(key):
                 cluster = replace(Cluster.from_key(key), via=(resource.ref,))
                 # Magnum and OpenShift run Cluster API for clusters that have another name.
-                hosts = (c for c in sight.known.values() if f"{cluster.namespace}-{cluster.name}" in c.capi_names)
+                hosts = iter(sight.known.by_capi_name[f"{cluster.namespace}-{cluster.name}"])
                 yield Claim(resource.ref, next(hosts, cluster), f"marked {marks.OWNER}={key}", stamped=True)
 
 

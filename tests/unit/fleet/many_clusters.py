@@ -1,0 +1,111 @@
+"""A project with any number of clusters, of four makers in turn, and its listing."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.model import Link, Ref, Resource, Tie
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.provider import Context, Kind, Provider, Rights
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.request import Request
+from ansible_collections.clusterops.teardown.plugins.module_utils.fleet.finding import Fleet, survey_site
+
+CAPO = "Created by cluster-api-provider-openstack cluster"
+CSI = "cinder.csi.openstack.org/cluster"
+
+
+def resource(kind, name, uses=(), facts=(), **fields):
+    ref = Ref(kind, f"{kind}:{name}")
+    links = tuple(Link(ref, Tie.USES, other.ref) for other in uses)
+    fields.setdefault("created_at", "2020-01-01T00:00:00Z")
+    return Resource("openstack", ref, name, links=links, facts={"project_id": "p", **dict(facts)}, **fields)
+
+
+def _cluster(name, alias, network, subnet, group, port, server):
+    """Each dictionary holds the maker's marks for that kind. `alias` is what the cluster's controllers call it."""
+    net = resource("network", **{"name": name, **network})
+    sub = resource("subnet", f"a.{name}", [net], {"network_id": net.id}, **subnet)
+    firewall = resource("security_group", **{"name": name, **group})
+    yield from (net, sub, firewall)
+    place = {"network_id": net.id, "fixed_ips": [{"subnet_id": sub.id}], "security_groups": [firewall.id]}
+    for node in (f"{name}-master-0", f"{name}-worker-0"):
+        nic = resource("port", f"{node}-0", [net, sub, firewall], {**place, "device_owner": "compute:nova"}, **port)
+        yield from (nic, resource("server", node, [nic], {"image": {"id": "i"}}, **server))
+    yield resource("load_balancer", f"kube_service_{alias}_shop_web", [net, sub], {"vip_subnet_id": sub.id})
+    service = f"Floating IP for Kubernetes external service shop/web from cluster {alias}"
+    yield resource("floating_ip", name, description=service, releasable=True)
+    yield resource("volume", f"pvc-{name}", metadata={CSI: alias}, holds_data=True)
+    # What no cluster provably owns: a volume with the default name, a lost node's disk, and the user's own things.
+    yield resource("volume", f"pvc-default-{name}", metadata={CSI: "kubernetes"}, holds_data=True)
+    yield resource("volume", f"lost-{name}-root", description=f"Root volume for lost-{name}", holds_data=True)
+    yield resource("snapshot", name, facts={"volume_id": f"volume:pvc-{name}"}, holds_data=True)
+    yield resource("server_group", f"own-{name}")
+    yield resource("keypair", f"own-{name}")
+
+
+def _ours(number):
+    name = f"own{number}"
+    return _cluster(name, name, *[{"tags": (f"cluster-owner=team/{name}",)}] * 5)
+
+
+def _capo(number):
+    name, joined = f"capo{number}", f"team-capo{number}"
+    group = {"name": f"k8s-cluster-{joined}-secgroup-worker", "description": "Cluster API managed group"}
+    network = {"name": f"k8s-clusterapi-cluster-{joined}"}
+    return _cluster(
+        name, name, network, {"description": f"{CAPO} {joined}"}, group, {"description": f"{CAPO} {name}"}, {}
+    )
+
+
+def _openshift(number):
+    name = f"ocp{number}-x7k2p"
+    return _cluster(name, name, *[{"tags": (f"openshiftClusterID={name}",)}] * 5)
+
+
+def _kops(number):
+    name = f"kops{number}.k8s.local"
+    tagged, port = {"tags": (name,)}, {"tags": ("KopsInstanceGroup=nodes", f"KubernetesCluster={name}")}
+    server = {"metadata": {"KopsInstanceGroup": "nodes", "k8s": name}}
+    return _cluster(name, name, tagged, tagged, {"name": f"nodes.{name}"}, port, server)
+
+
+def project_with(clusters):
+    makers = (_ours, _capo, _openshift, _kops)
+    return [each for number in range(clusters) for each in makers[number % len(makers)](number)]
+
+
+class _Listed(Kind):
+    def __init__(self, name, resources):
+        self.name, self.resources = name, resources
+
+    def list(self):
+        return self.resources
+
+    def reread(self, resources):
+        return resources
+
+    def delete(self, resource):
+        self.resources.remove(resource)
+
+
+class InMemory(Provider):
+    name = "openstack"
+
+    def __init__(self, resources):
+        by_kind = defaultdict(list, server=[])
+        for each in resources:
+            by_kind[each.kind].append(each)
+        self.kinds = [_Listed(*pair) for pair in by_kind.items()]
+
+    def connect(self):
+        """There is nothing to log in to."""
+
+    def place(self):
+        return {}
+
+    def rights(self):
+        return Rights()
+
+
+def listing_of(resources, **options):
+    context = Context.start(Request.parse(options, check_mode=True, needs_name=False))
+    return Fleet(context, {}, [survey_site([InMemory(resources)], context)], []).as_dict()
