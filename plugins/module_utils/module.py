@@ -17,6 +17,7 @@ from .core.provider import Context
 from .core.request import Request
 from .core.text import clean, printable
 from .makers.openshift_install import with_metadata
+from .option_values import require_text, without_blanks
 from .progress import Progress
 
 # Our playbooks set it, so that a relative path means what it meant where the command was typed.
@@ -57,13 +58,14 @@ class Module(AnsibleModule):
         """`secrets_in` finds those that the spec cannot show, before Ansible logs the arguments."""
         self._secrets_in = secrets_in
         super().__init__(argument_spec=dict(argument_spec), supports_check_mode=True, **constraints)
+        with self.failing_cleanly():
+            require_text(self._as_given, self.argument_spec)
         if directory := os.environ.get(DIRECTORY_VARIABLE):
             os.chdir(directory)
         self.progress = Progress()
         self.progress.secrets = sorted(self.no_log_values, key=len, reverse=True)
 
     def _load_params(self) -> None:
-        """A survey sends "" for a question left open, which no bool or int option would accept."""
         super()._load_params()
         if name := os.environ.get(MODULE_VARIABLE):
             self.params["_ansible_module_name"] = name
@@ -71,12 +73,8 @@ class Module(AnsibleModule):
             if option.get("type") in ("raw", "dict"):
                 self.no_log_values.update(secrets_within(self.params.get(name)))
         self.no_log_values.update(self._secrets_in(self.params))
-        self.left_blank = {
-            name
-            for name, value in self.params.items()
-            if not name.startswith("_ansible_") and (value is None or (isinstance(value, str) and not clean(value)))
-        }
-        self.params = {name: self._tidied(name, v) for name, v in self.params.items() if name not in self.left_blank}
+        self._as_given = without_blanks(self.params, self.argument_spec)
+        self.params = {name: self._tidied(name, value) for name, value in self._as_given.items()}
 
     def _tidied(self, name: str, value: Any) -> Any:
         option = self.argument_spec.get(name, {})

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import fcntl
 import os
+from contextlib import suppress
 
 from .core.text import printable
 
@@ -22,7 +23,8 @@ class Progress:
         if self._file is not None:
             for secret in self.secrets:
                 line = line.replace(secret, "********")
-            os.write(self._file, printable(line).encode() + b"\n")
+            with suppress(OSError):  # a full disk must not stop a teardown halfway
+                os.write(self._file, printable(line).encode() + b"\n")
 
     def abandoned(self) -> bool:
         """The lock comes free when the playbook has ended, however it ended."""

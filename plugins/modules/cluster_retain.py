@@ -119,8 +119,6 @@ def argument_spec() -> options.Options:
 
 def main() -> None:
     module = Module(argument_spec())
-    # An empty variable must be refused, not read as "any".
-    module.params.update({name: [] for name in module.left_blank & {"id", "address", "name", "kind"}})
     with module.failing_cleanly():
         marking = set_marks(module.context(needs_name=False))
         result = {**marking.as_dict(), **({"diff": marking.as_diff()} if module._diff else {})}

@@ -22,7 +22,7 @@ from ..durations import duration, timestamp
 from .document import OPTION, PREVIEW_AGAIN, Item, SavedPlan, read_plan
 
 DEFAULT_LIFETIME = "24h"
-# The machine that previewed and the one that deletes need not agree to the second.
+# A cloud's API servers need not agree on the time to the second.
 CLOCK_SKEW = timedelta(minutes=5)
 
 Places = Mapping[str, Mapping[str, str]]
@@ -39,8 +39,6 @@ class Approver:
         self.approved = read_plan(given) if clean(given) else None
         self.plan_path = clean(options.get("plan_path"))
         self._survey: Survey | None = None
-        if self.approved:
-            self._check_dates(self.approved)
         if request.check_mode:
             check_outputs(options, "plan_path")
         elif not self.approved:
@@ -51,13 +49,18 @@ class Approver:
             raise Refusal(f"{OPTION} is stale: it expired at {timestamp(plan.expires_at)}.", PREVIEW_AGAIN)
         if plan.created_at > self.request.now + CLOCK_SKEW:
             cause = f"{OPTION} was made at {timestamp(plan.created_at)}, which is in the future."
-            raise Refusal(cause, "Check the clocks of both machines.")
+            raise Refusal(cause, PREVIEW_AGAIN)
 
     def _check_may_run_unapproved(self) -> None:
         if self.request.options.get("require_approved_plan"):
             raise Refusal(
                 f"require_approved_plan is true, and there is no {OPTION}.",
                 f"Preview with --check and plan_path, then give that file as {OPTION}.",
+            )
+        if self.request.options.get(OPTION) is not None:
+            raise Refusal(
+                f"{OPTION} is empty, so it approves nothing.",
+                "Give the plan or its path. To delete without a plan, leave the variable out.",
             )
         if self.plan_path:
             raise Refusal(
@@ -82,6 +85,7 @@ class Approver:
         self._survey = survey
         if not self.approved:
             return None
+        self._check_dates(self.approved)  # only now has the cloud told its time
         cluster = survey.cluster or self.request.wanted
         if not _may_be(cluster, self.approved.cluster):
             raise _elsewhere(f"cluster {self.approved.cluster.key}", cluster.key)

@@ -24,8 +24,9 @@ PREVIEW_AGAIN = "Preview again with --check and plan_path, and approve the new p
 
 _ACTIONS = {"delete": Outcome.DELETED, "release": Outcome.RELEASED}
 _MASKS = ("********", "VALUE_SPECIFIED_IN_NO_LOG_PARAMETER")
-# A plan travels as a variable. Without braces nothing in it is a template, and without "**" nothing looks masked.
-_UNSAFE = re.compile(r"[%{}\x00-\x1f\x7f-\x9f\ud800-\udfff]|\*(?=\*)|(?<=VALUE_SPECIFIED)_")
+# A plan travels as a variable. Ansible treats a string as a template if it has braces or starts with "#jinja2:",
+# and "**" would look masked.
+_UNSAFE = re.compile(r"[%{}#\x00-\x1f\x7f-\x9f\ud800-\udfff]|\*(?=\*)|(?<=VALUE_SPECIFIED)_")
 
 
 class Item(NamedTuple):

@@ -19,7 +19,8 @@ from ansible_collections.clusterops.teardown.plugins.module_utils.core.request i
 NOW = datetime(2030, 1, 1, tzinfo=timezone.utc)
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=200)
 awkward = st.lists(
-    st.text(max_size=3) | st.sampled_from(["{{", "%7B", "****", "\ud800", "VALUE_SPECIFIED_IN_NO_LOG_PARAMETER"])
+    st.text(max_size=3)
+    | st.sampled_from(["{{", "#jinja2:", "%7B", "****", "\ud800", "VALUE_SPECIFIED_IN_NO_LOG_PARAMETER"])
 ).map("".join)
 values = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=5) | st.datetimes() | st.dates(),
@@ -56,7 +57,8 @@ def test_any_name_comes_back_whole_and_is_never_a_template(name):
     document = plan(name).as_dict()
 
     assert read_plan(json.dumps(document)) == plan(name)
-    assert not [node[key] for node, key in slots(document) if isinstance(node[key], str) and "{" in node[key]]
+    texts = [node[key] for node, key in slots(document) if isinstance(node[key], str)]
+    assert [text for text in texts if "{" in text or text.startswith("#jinja2:")] == []
 
 
 @seeded
