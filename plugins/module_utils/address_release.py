@@ -18,7 +18,7 @@ from .core.provider import Context
 from .core.report import Report
 from .core.request import Request
 from .core.selection import named_by
-from .core.survey import Survey
+from .core.survey import Survey, focus_on_name
 from .core.text import items, some
 from .teardown import tear_down
 
@@ -28,8 +28,7 @@ _NO_CLUSTER = Cluster("", id="none")
 
 def release_addresses(context: Context, progress: Callable[[str], None] = lambda line: None) -> Report:
     choice = _Choice(context.request)
-    focus = None if context.request.name else choice.focus
-    report = tear_down(context, ["openstack"], progress, scope=choice.covers, focus=focus)
+    report = tear_down(context, ["openstack"], progress, scope=choice.covers, focus=choice.focus)
     if names := [name for entry in report.having(Outcome.DELETED) for name in choice.named_by_dns.get(entry.id, ())]:
         warning = f"DNS records point at a deleted address: {some(names)}. Remove them with dns_cluster_records."
         return replace(report, warnings=(*report.warnings, warning))
@@ -43,13 +42,15 @@ class _Choice:
         self.request = request
         self.servers, addresses, ids = (items(request.options.get(name)) for name in ("server", "address", "id"))
         self.handles = (*map(_address, addresses), *ids)
-        self.narrows = bool(self.servers or self.handles)
-        if not self.narrows and not request.name:
+        # An option that is given but empty chooses nothing. It must not widen the choice to the whole cluster.
+        self.narrows = any(request.options.get(name) is not None for name in ("server", "address", "id"))
+        if not (self.servers or self.handles or request.name):
             raise Refusal("No floating IP is chosen.", "Set cluster_name, server, address or id.")
         # Once chosen, an address stays chosen: being disassociated must not hide it from the final listing.
         self.chosen: set[Ref] = set()
         self.named_by_dns: dict[str, list[str]] = {}
         self._seen: Inventory | None = None
+        self._cluster: Cluster | None = None
 
     def _choose(self, inventory: Inventory) -> set[Ref]:
         if inventory is not self._seen:
@@ -77,7 +78,17 @@ class _Choice:
             return False
         return not self.narrows or address in self._choose(survey.inventory)
 
-    def focus(self, evidence: Evidence) -> tuple[None, Ownership, Belongings]:
+    def focus(self, evidence: Evidence) -> tuple[Cluster | None, Ownership, Belongings]:
+        # To name one address is to ask for its delete, whatever an unread Service may say.
+        for refs in named_by(self.handles, evidence.inventory).values():
+            for ref in refs:
+                evidence.releases.pop(ref, None)
+        if not self.request.name:
+            return None, *self._of_any_cluster(evidence)
+        self._cluster, ownership, belongings = focus_on_name(self.request, self._cluster, evidence)
+        return self._cluster, ownership, belongings
+
+    def _of_any_cluster(self, evidence: Evidence) -> tuple[Ownership, Belongings]:
         """Each address is judged with its whole cluster, so that the cluster's marks protect it."""
         inventory, by_marks = evidence.inventory, Ownership(evidence)
         claimed = {ref for refs in named_by(self.request.claim_ids, inventory).values() for ref in refs}
@@ -91,6 +102,8 @@ class _Choice:
             vouched.update({user: proof for user in users if user in inventory and not by_marks.proofs(user)})
             if ref in claimed:
                 vouched[ref] = proof._replace(evidence="named in claim_ids")
+            elif ref in evidence.released and not users and self.request.floating_ip_mode == "delete":
+                vouched[ref] = proof._replace(evidence="marked cluster-released")
         evidence.add_cluster(_NO_CLUSTER)
         ownership = Ownership(evidence, vouched)
         belongings = Belongings()
@@ -101,7 +114,7 @@ class _Choice:
                 belongings.released.setdefault(ref, "marked cluster-released")
             elif ref not in belongings:
                 belongings.supplied[ref] = Supplied(ref, "named by the user, and marked for no cluster")
-        return None, ownership, belongings
+        return ownership, belongings
 
 
 def _address(text: str) -> str:

@@ -57,7 +57,7 @@ MUTATIONS = [
     Mutation(
         3,
         "a retain mark is ignored",
-        [Edit("core/retention.py", "if mark.key == marks.RETAIN and mark.switched_on:", "if False:")],
+        [Edit("core/retention.py", "if mark.retains:", "if False:")],
         PLANS,
     ),
     Mutation(

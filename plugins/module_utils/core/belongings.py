@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 
 from . import marks
-from .cluster import Cluster, escape
+from .cluster import Cluster
 from .findings import Supplied
 from .model import Ref, Tie
 from .ownership import ANY_CLUSTER, Ownership, Proof, Suspicion
@@ -101,7 +101,7 @@ class BelongingsIndex:
 
     def _add_released(self, found: Belongings, cluster: Cluster) -> None:
         inventory = self._ownership.inventory
-        for name in sorted(marks.spellings(escape(cluster.name))):
+        for name in sorted(marks.released_values(cluster)):
             for ref in self._released[name]:
                 holders = [link.source for link in inventory.links_to(ref) if link.tie is Tie.HOLDS]
                 if ref not in found.owned and all(holder in found.owned for holder in holders):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from urllib.parse import unquote
@@ -67,3 +68,7 @@ class Cluster:
 
 def escape(part: str) -> str:
     return _RESERVED.sub(lambda match: "".join(f"%{byte:02X}" for byte in match[0].encode()), part)
+
+
+def has_namesake(cluster: Cluster, clusters: Collection[Cluster]) -> bool:
+    return any(other.name == cluster.name and other.key != cluster.key for other in clusters)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from .belongings import Belongings
 from .inventory import Inventory
 from .model import KEEPING_TIES, Link, Outcome, Ref, Tie
+from .release import release_reasons
 from .request import Request
 from .retention import Retention
 from .text import some
@@ -61,6 +62,7 @@ class _Judge:
         # Everything that is wanted, or needed by what is wanted; not all of it is ours.
         self.retained: dict[Ref, tuple[str, tuple[Ref, ...]]] = {}
         self.blocked: set[Ref] = set()
+        self.releases = release_reasons(self.owned, retention)
 
     def verdicts(self, holds: Mapping[Ref, Hold]) -> dict[Ref, Verdict]:
         self._spread_retention()
@@ -171,11 +173,10 @@ class _Judge:
         return f"{self.inventory.label(ref)} [{standing}]"
 
     def _going(self, ref: Ref, evidence: str) -> Verdict:
-        if self.inventory[ref].releasable:
-            if self.request.floating_ip_mode == "disassociate":
-                return Verdict(Outcome.RELEASED, evidence, "floating_ip_mode is disassociate")
-            if self.request.floating_ip_mode == "auto" and self.request.check_mode:
-                return Verdict(Outcome.DELETED, evidence, "delete, or release if forbidden")
+        if ref in self.releases:
+            return Verdict(Outcome.RELEASED, evidence, self.releases[ref])
+        if self.inventory[ref].releasable and self.request.floating_ip_mode == "auto" and self.request.check_mode:
+            return Verdict(Outcome.DELETED, evidence, "delete, or release if forbidden")
         wants = (link for link in self.inventory.links_to(ref) if link.tie is Tie.WANTS)
         losses = (link.note for link in wants if link.note and self._stays(link.source))
         return Verdict(Outcome.DELETED, evidence, "; ".join(dict.fromkeys(losses)))

@@ -22,7 +22,7 @@ from .report import Entry, Report
 from .selection import refuse_unmatched
 from .steps import StepRunner
 from .survey import Focus, Survey, Surveyor, focus_on_name
-from .text import printable
+from .text import printable, some
 
 # Rounds that ran to their end and still left work: something is making resources as fast as we delete.
 MOST_SWEEPS = 5
@@ -83,7 +83,7 @@ class Teardown:
         for provider in self.providers:
             provider.vet(survey, plan)
         self.ledger.record(survey, plan)
-        self.recall.note(survey)
+        self.recall.note(survey, plan)
         self.gaps = cleared.unseen
         return plan
 
@@ -208,6 +208,12 @@ class Teardown:
         if unproven := sum(entry.outcome is Outcome.UNPROVEN for entry in entries):
             warnings.append(
                 f"Left as unproven: {unproven}. If one is this cluster's, put its id in claim_ids and run again."
+            )
+        released = [entry.name for entry in entries if entry.outcome is Outcome.RELEASED]
+        if released and self.request.floating_ip_mode == "auto" and not self.ledger.memory.forbidden:
+            warnings.append(
+                f"Released addresses stay allocated to the project: {some(released)}. "
+                "To give them back, run with floating_ip_mode=delete."
             )
         return Report(
             cluster=survey.cluster or self.request.wanted,

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 
 from . import marks
 from .cluster import Cluster
-from .findings import Caveat, Claim, Doubt, Finding, Inherit, Keep, Maker, Mention, NodeDisk, Sight, Supplied
+from .findings import Caveat, Claim, Doubt, Finding, Inherit, Keep, Maker, Mention, NodeDisk, Release, Sight, Supplied
 from .inventory import Inventory
 from .known_clusters import KnownClusters
 from .model import Ref
@@ -16,7 +16,12 @@ from .request import Request
 
 class Evidence:
     def __init__(
-        self, inventory: Inventory, makers: Sequence[Maker], request: Request, remembered: Iterable[Finding] = ()
+        self,
+        inventory: Inventory,
+        makers: Sequence[Maker],
+        request: Request,
+        remembered: Iterable[Finding] = (),
+        listed: Set[str] = frozenset(),
     ) -> None:
         self.inventory = inventory
         self.clusters: dict[str, Cluster] = {}
@@ -26,6 +31,7 @@ class Evidence:
         self.doubts: list[Doubt] = []
         self.supplied: list[Supplied] = []
         self.keeps: dict[Ref, Keep] = {}
+        self.releases: dict[Ref, Release] = {}
         self.node_disks: set[Ref] = set()
         self.caveats: list[Caveat] = []
         # A released address has no owner any more, whatever its description still says.
@@ -39,7 +45,9 @@ class Evidence:
             self._file(finding)
         for maker in makers:
             spoken_for = self.claims.keys() | self.mentions.keys() | self.inherits.keys()
-            for finding in maker(Sight(inventory, request, KnownClusters(self.clusters), spoken_for)):
+            for finding in maker(
+                Sight(inventory, request, KnownClusters(self.clusters), spoken_for, self.node_disks, listed)
+            ):
                 self._file(finding)
 
     def add_cluster(self, cluster: Cluster) -> None:
@@ -58,6 +66,8 @@ class Evidence:
             # A mark on the resource itself needs no remembering.
             if finding.ref not in self.keeps or not finding.remember:
                 self.keeps[finding.ref] = finding
+        elif isinstance(finding, Release):
+            self.releases.setdefault(finding.ref, finding)
         elif isinstance(finding, NodeDisk):
             self.node_disks.add(finding.ref)
         elif isinstance(finding, Supplied):

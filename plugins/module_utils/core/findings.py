@@ -85,6 +85,16 @@ class Keep(NamedTuple):
     remember: bool = False
 
 
+class Release(NamedTuple):
+    """An address that someone may still want. Unless floating_ip_mode is delete, it is only disassociated."""
+
+    ref: Ref
+    # Empty when an earlier round of this run has found that the address may be deleted.
+    reason: str
+    # Only if it is older than everything else in its cluster.
+    if_oldest: bool = False
+
+
 class NodeDisk(NamedTuple):
     """A node's own disk, which the data rule does not keep."""
 
@@ -99,7 +109,7 @@ class Caveat(NamedTuple):
 
 
 # A bare Cluster adds aliases to a cluster, or makes one known that owns nothing.
-Finding = Cluster | Claim | Mention | Inherit | Doubt | Supplied | Keep | NodeDisk | Caveat
+Finding = Cluster | Claim | Mention | Inherit | Doubt | Supplied | Keep | Release | NodeDisk | Caveat
 
 
 @dataclass(frozen=True)
@@ -110,6 +120,9 @@ class Sight:
     known: KnownClusters
     # The resources whose owner earlier makers have said something about.
     spoken_for: Set[Ref] = frozenset()
+    node_disks: Set[Ref] = frozenset()
+    # The kinds that were listed without a failure.
+    listed: Set[str] = frozenset()
 
 
 Maker = Callable[[Sight], Iterable[Finding]]

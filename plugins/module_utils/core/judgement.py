@@ -10,8 +10,9 @@ from .decide import GOING, Hold, decide
 from .memory import collector_paused
 from .model import Outcome, Ref, Resource
 from .plan import Plan, make_plan
+from .release import release_reasons
 from .request import Request
-from .retention import Retention
+from .retention import Retention, unmatched_tags
 from .selection import named_by, near_names
 from .survey import Survey
 from .text import some
@@ -22,9 +23,11 @@ Approval = Mapping[Ref, Outcome]
 
 
 def approval_holds(survey: Survey, request: Request, approval: Approval) -> dict[Ref, Hold]:
+    released = release_reasons(survey.belongings.owned, Retention(survey.ownership.evidence, request))
+
     def approved(resource: Resource) -> bool:
-        only_released = resource.releasable and request.floating_ip_mode == "disassociate"
-        return resource.incidental or approval.get(resource.ref) in (GOING if only_released else (Outcome.DELETED,))
+        allowed = GOING if resource.ref in released else (Outcome.DELETED,)
+        return resource.incidental or approval.get(resource.ref) in allowed
 
     hold = Hold("not approved: the approved plan does not list it")
     return {ref: hold for ref in survey.belongings.owned if not approved(survey.inventory[ref])}
@@ -69,6 +72,9 @@ def opening_warnings(survey: Survey, request: Request, plan: Plan) -> list[str]:
     unmatched = [entry for entry, refs in named_by(request.claim_ids, survey.inventory).items() if not refs]
     if unmatched:
         warnings.append(f"claim_ids names {some(unmatched)}, which matches no resource; it may be gone already.")
+    marked = [survey.inventory[ref] for ref in plan.verdicts] if request.retain_tags else []
+    if marked and (unused := unmatched_tags(request.retain_tags, marked)):
+        warnings.append(f"retain_tags names {some(unused)}, which none of the cluster's resources has.")
     if survey.cluster and not survey.belongings.certain and not survey.gaps:
         others = [cluster for cluster in survey.ownership.clusters.values() if cluster.key != survey.cluster.key]
         near = near_names(request.name, others)

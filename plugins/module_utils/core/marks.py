@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import hashlib
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
+from . import keep_words
+from .cluster import Cluster, escape
 from .model import Resource
 
 OWNER = "cluster-owner"
@@ -25,9 +28,10 @@ SHORT_VALUE = 43
 LONG_VALUE = 238
 
 _OFF = frozenset({"false", "no", "0"})
-_LOOSE_KEEP = re.compile(r"(retain(?:[-_]until)?|cluster[-_]protected)\s*:(.*)", re.IGNORECASE | re.DOTALL)
-_SPACED_KEEP = re.compile(r"(?<![^\s,;])(retain(?:[-_]until)?|cluster[-_]protected) *[:=] *(?=\S)", re.IGNORECASE)
-_KEEP_SPELLINGS = {"retain_until": RETAIN_UNTIL, "cluster_protected": PROTECTED}
+_PROTECTED = re.compile(r"cluster[-_. ]?protected")
+# Keep marks in a description are found by keep_words.py. These stand there as whole words.
+_EXACT = re.compile(rf"(?<![^\s,;])({OWNER}|{RELEASED}|{EXPIRES}|{ROLE})(?:=([^\s,;]*))?(?![^\s,;])", re.IGNORECASE)
+_SEPARATORS = " \t\r\n,;:.!|-\u2013\u2014()[]\"'"
 
 
 class Mark(NamedTuple):
@@ -46,40 +50,100 @@ class Mark(NamedTuple):
     def switched_on(self) -> bool:
         return self.value.lower() not in _OFF
 
+    @property
+    def retains(self) -> bool:
+        """`retain`, or a word that means the same, such as `keep` or `do-not-delete`."""
+        return (keep_words.means_retain(self.key) and self.switched_on) or keep_words.is_plea(self.value)
 
+    @property
+    def is_keep_mark(self) -> bool:
+        """One that a rewrite of the resource's marks must carry over."""
+        return self.retains or self.key in (RETAIN, RETAIN_UNTIL, PROTECTED)
+
+
+class _Written(NamedTuple):
+    mark: Mark
+    start: int
+    end: int
+
+
+@lru_cache(maxsize=4096)
 def parse(tag: str) -> Mark:
-    # A slip in a keep mark's spelling must not cost the resource.
-    loose = _LOOSE_KEEP.fullmatch(tag.strip())
-    key, value = loose.groups() if loose else tag.partition("=")[::2]
-    return _mark(key, value)
+    """`retain true` and `[retain: yes]` are keep marks too."""
+    text = tag.strip().strip("()[]\"'")
+    phrase = next(keep_words.phrases(text), None)
+    if phrase and phrase.start == 0:
+        after_key = text.lower().index(phrase.key.lower()) + len(phrase.key)
+        return _mark(phrase.key, text[after_key:].lstrip(" :=").rstrip(".!"))
+    return _mark(*tag.partition("=")[::2])
 
 
 def _mark(key: str, value: object) -> Mark:
     lowered = key.strip().lower()
-    return Mark(_KEEP_SPELLINGS.get(lowered, lowered), str(value).strip())
+    if keep_words.means_retain_until(lowered):
+        lowered = RETAIN_UNTIL
+    return Mark(PROTECTED if _PROTECTED.fullmatch(lowered) else lowered, str(value).strip())
 
 
-def tightened(description: str) -> str:
-    """With `retain: yes` as one word."""
-    return _SPACED_KEEP.sub(r"\1=", description)
+@lru_cache(maxsize=4096)
+def _written_in(text: str) -> tuple[_Written, ...]:
+    found = [_Written(_mark(match[1], match[2] or ""), *match.span()) for match in _EXACT.finditer(text)]
+    found += [
+        _Written(_mark(phrase.key, phrase.value), phrase.start, phrase.end)
+        for phrase in keep_words.phrases(text)
+        if not any(other.start <= phrase.start < other.end for other in found)
+    ]
+    return tuple(sorted(found, key=lambda written: written.start))
 
 
 def in_description(description: str) -> list[Mark]:
-    """Our marks among a description's words. In prose, a bare "retain" is only a word."""
-    words = [word for word in re.split(r"[\s,;]+", tightened(description)) if word]
-    found = [mark for mark in map(parse, words) if mark.key in OUR_KEYS]
-    return found if len(found) == len(words) else [mark for mark in found if mark != Mark(RETAIN)]
+    """Our marks, and the usual words for `retain`, among a description's words."""
+    return [written.mark for written in _written_in(description)]
+
+
+def without(description: str, keys: Container[str]) -> str:
+    """The description, less the marks that have one of these keys."""
+    found = [written for written in _written_in(description) if written.mark.key in keys]
+    if not found:
+        return description
+    rest = re.sub(r"\(\s*\)|\[\s*\]", "", " ".join(_between(description, found)))
+    return " ".join(word for word in rest.split() if word.strip(",;.!"))
+
+
+def _between(text: str, found: Sequence[_Written]) -> list[str]:
+    starts, ends = [0, *(written.end for written in found)], [*(written.start for written in found), len(text)]
+    return [text[start:end] for start, end in zip(starts, ends, strict=True)]
+
+
+def installer_text(resource: Resource) -> str:
+    """Its description as its maker wrote it: a mark, and a note around the mark, must not hide it from that maker."""
+    description = resource.seen_description
+    found = _written_in(description)
+    if not found:
+        return description
+    first, *rest = _between(description, found)
+    # The mark may stand inside a note in brackets, as in "(audit: retain)".
+    first = re.sub(r"[(\[][^)\]]*$", "", first).strip(_SEPARATORS)
+    if len(first.split()) >= 3:
+        return first
+    return max([first, *(part.strip(_SEPARATORS) for part in rest)], key=len)
+
+
+def quoted_marks(resource: Resource) -> Iterator[tuple[Mark, str]]:
+    """Every tag and metadata entry, and the marks in the description, each with the text that holds it."""
+    for tag in resource.seen_tags:
+        yield parse(tag), tag.strip()
+        if " " in tag or ";" in tag:  # a tag such as "audit - do not delete"
+            yield from ((found.mark, tag) for found in _written_in(tag) if found.start and found.mark.key != OWNER)
+    for key, value in resource.seen_metadata.items():
+        yield _mark(key, value), f"{key}={value}" if value else key
+    description = resource.seen_description
+    for mark, start, end in _written_in(description) if description else ():
+        yield mark, description[start:end]
 
 
 def marks_of(resource: Resource) -> Iterator[Mark]:
-    """Every tag and metadata entry, and our own marks in the description."""
-    yield from map(parse, resource.seen_tags)
-    for key, value in resource.seen_metadata.items():
-        yield _mark(key, value)
-    if resource.seen_description:
-        lowered = resource.seen_description.lower()
-        if "cluster-" in lowered or RETAIN in lowered:
-            yield from in_description(resource.seen_description)
+    return (mark for mark, _ in quoted_marks(resource))
 
 
 def values(resource: Resource, key: str) -> list[str]:
@@ -88,6 +152,11 @@ def values(resource: Resource, key: str) -> list[str]:
 
 def is_protected(resource: Resource) -> bool:
     return any(mark.key == PROTECTED and mark.switched_on for mark in marks_of(resource))
+
+
+def is_retained(resource: Resource) -> bool:
+    """With no end date."""
+    return any(mark.retains for mark in marks_of(resource))
 
 
 def shortened(value: str, limit: int = LONG_VALUE) -> str:
@@ -99,6 +168,12 @@ def shortened(value: str, limit: int = LONG_VALUE) -> str:
 def spellings(value: str) -> frozenset[str]:
     """Each way in which a tag may hold the value."""
     return frozenset({value, shortened(value), shortened(value, SHORT_VALUE)})
+
+
+def released_values(cluster: Cluster) -> frozenset[str]:
+    """What a cluster-released mark may hold for this cluster: its name, or its key."""
+    keys = spellings(cluster.key)
+    return spellings(escape(cluster.name)) | keys | {key.replace("/", ":") for key in keys}
 
 
 def hashed_name(project_id: str, cluster_key: str, purpose: str) -> str:

@@ -9,6 +9,9 @@ from typing import Any, NamedTuple
 
 from .unknown import Unknown
 
+# The kinds that stand for a whole cluster: a Cluster object, and Magnum's record.
+CLUSTER_RECORDS = frozenset({"capi_cluster", "magnum_cluster"})
+
 
 class Ref(NamedTuple):
     kind: str

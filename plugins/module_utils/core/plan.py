@@ -248,7 +248,7 @@ class _Planner:
         removals = [step for step in self.steps.values() if step.action is Action.DELETE and self._after_marks(step)]
         for ref, keep in keeps.items():
             resource = self.inventory[ref]
-            remembered = any(mark.key == marks.RETAIN and mark.switched_on for mark in marks.marks_of(resource))
+            remembered = marks.is_retained(resource)
             if keep.remember and ref in self.verdicts and resource.markable and not remembered:
                 step = self._mark(resource, Mark(marks.RETAIN, "true"))
                 for removal in removals:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from .findings import Claim, Doubt, Finding, Keep, NodeDisk
+from .findings import Claim, Doubt, Finding, Keep, NodeDisk, Release
 from .freshness import difference
 from .inventory import Inventory
-from .model import Link, Ref, Resource
+from .model import Link, Outcome, Ref, Resource
+from .plan import Plan
 from .survey import Survey
 
 
@@ -15,10 +16,11 @@ class Recall:
     def __init__(self) -> None:
         self._claims: dict[Ref, tuple[Resource, Claim]] = {}
         self._node_disks: set[Ref] = set()
+        self._releases: dict[Ref, Release] = {}
         self._keeps: dict[Ref, Keep] = {}
         self._doubts: dict[Ref, tuple[Resource, set[Link], Doubt]] = {}
 
-    def note(self, survey: Survey) -> None:
+    def note(self, survey: Survey, plan: Plan) -> None:
         evidence = survey.ownership.evidence
         for ref, proof in survey.belongings.owned.items():
             resource, cluster = survey.inventory[ref], survey.ownership.clusters.get(proof.cluster)
@@ -27,6 +29,9 @@ class Recall:
         for ref, suspicion in survey.belongings.doubted.items() if not survey.gaps else ():
             links = set(survey.inventory.links_to(ref))
             self._doubts[ref] = (survey.inventory[ref], links, Doubt(ref, *suspicion, binding=True))
+        for ref, verdict in plan.verdicts.items():
+            if survey.inventory[ref].releasable and verdict.outcome in (Outcome.DELETED, Outcome.RELEASED):
+                self._releases[ref] = Release(ref, verdict.reason if verdict.outcome is Outcome.RELEASED else "")
         self._node_disks |= evidence.node_disks
         self._keeps.update({ref: keep for ref, keep in evidence.keeps.items() if keep.remember})
 
@@ -36,6 +41,7 @@ class Recall:
             if fresh and not difference(judged, fresh) and links.issuperset(inventory.links_to(ref)):
                 yield doubt
         yield from self._keeps.values()
+        yield from self._releases.values()
         yield from map(NodeDisk, self._node_disks)
         for ref, (judged, claim) in self._claims.items():
             fresh = inventory.get(ref)

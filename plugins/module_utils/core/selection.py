@@ -7,8 +7,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 
+from . import marks
 from .belongings import Belongings, belongings_of
-from .cluster import UNKNOWN_MAKER, Cluster
+from .cluster import UNKNOWN_MAKER, Cluster, escape, has_namesake
 from .errors import Refusal
 from .evidence import Evidence
 from .inventory import Inventory
@@ -59,10 +60,23 @@ def select(evidence: Evidence, request: Request, cluster: Cluster) -> tuple[Owne
         for ref in refs
         if _claimable(ref, ownership, belongings)
     }
+    if request.floating_ip_mode == "delete":
+        vouched |= _released_by(cluster, ownership, belongings, request)
     if vouched:
         ownership = Ownership(evidence, vouched)
         belongings = belongings_of(cluster, ownership)
     return ownership, belongings
+
+
+def _released_by(cluster: Cluster, ownership: Ownership, belongings: Belongings, request: Request) -> dict[Ref, Proof]:
+    """A mark that holds only a name does not tell two clusters of that name apart; claim_ids then settles it."""
+    claimed = {ref for refs in named_by(request.claim_ids, ownership.inventory).values() for ref in refs}
+    bare = marks.spellings(escape(cluster.name)) if has_namesake(cluster, ownership.clusters.values()) else frozenset()
+    return {
+        ref: Proof(cluster.key, evidence)
+        for ref, evidence in belongings.released.items()
+        if ref in claimed or bare.isdisjoint(ownership.evidence.released[ref])
+    }
 
 
 def _claimable(ref: Ref, ownership: Ownership, belongings: Belongings) -> bool:

@@ -9,7 +9,6 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from . import marks
-from .cluster import escape
 from .errors import Forbidden, Gone
 from .executor import Job, Pending
 from .freshness import Freshness
@@ -17,6 +16,7 @@ from .marks import Mark
 from .model import KEEPING_TIES, Ref, Resource, Tie
 from .plan import Action, Plan, Step, StepKey
 from .provider import Kind
+from .release import released_mark
 from .request import Request
 from .survey import Survey
 
@@ -109,8 +109,9 @@ class StepRunner:
         elif step.action is Action.DETACH:
             kind.detach(fresh, step)
         else:
-            cluster = self.survey.ownership.clusters.get(self.survey.belongings.owned[fresh.ref].cluster)
-            kind.release(fresh, Mark(marks.RELEASED, marks.shortened(escape(cluster.name)) if cluster else ""))
+            clusters = self.survey.ownership.clusters
+            cluster = clusters.get(self.survey.belongings.owned[fresh.ref].cluster)
+            kind.release(fresh, released_mark(cluster, clusters.values()) if cluster else Mark(marks.RELEASED))
         self.memory.changed = True
 
     def _delete(self, kind: Kind, fresh: Resource, step: Step) -> Pending | None:

@@ -83,8 +83,9 @@ class Surveyor:
         @collector_paused()
         def judge() -> Survey:
             inventory = self._index(resources)
+            listed = {name for _, name in self.kinds} - {name for _, name in gaps}
             cluster, ownership, belongings = focus(
-                Evidence(inventory, self.makers, self.context.request, remembered(inventory))
+                Evidence(inventory, self.makers, self.context.request, remembered(inventory), listed)
             )
             return Survey(inventory, ownership, cluster, belongings, tuple(gaps.values()), names, self.kinds)
 

@@ -16,7 +16,6 @@ from .owner_marks import OwnerMark, OwnerMarks
 from .owners import Fit, Owner
 
 RECORD, ZONE = "dns_record", "dns_zone"
-_KEEP_KEYS = (core_marks.RETAIN, core_marks.RETAIN_UNTIL, core_marks.PROTECTED)
 
 
 @dataclass(frozen=True)
@@ -168,7 +167,7 @@ def _mark_ruling(mark: OwnerMark, owner: Owner, fit: Fit, covered: list[tuple[Re
 def keep_marks(holder: RecordSet) -> list[str]:
     """A Cloud DNS record has no labels, so `retain` is a further value of the TXT set that holds its mark."""
     found = (core_marks.parse(txt.unquote(value)) for value in holder.values if len(holder.values) > 1)
-    return [str(mark) for mark in found if mark.key in _KEEP_KEYS]
+    return [str(mark) for mark in found if mark.is_keep_mark]
 
 
 def _handles(record: RecordSet) -> tuple[str, ...]:

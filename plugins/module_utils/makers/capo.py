@@ -10,6 +10,7 @@ from ..core import marks
 from ..core.cluster import Cluster
 from ..core.findings import Claim, Doubt, Finding, Inherit, Mention, NodeDisk, Sight
 from ..core.inventory import Inventory
+from ..core.marks import installer_text
 from ..core.model import Ref, Resource, Tie
 from ..core.text import stems
 from .capo_names import MAKER, Joined, described_cluster, name_readings
@@ -63,7 +64,7 @@ def _infrastructure(sight: Sight) -> Iterator[tuple[Resource, str, str]]:
                 continue
             if kind == "network" and resource.name.startswith(_PREFIX) and resource.name != _PREFIX:
                 yield resource, resource.name.removeprefix(_PREFIX), f"named {resource.name}"
-            elif kind == "security_group" and resource.seen_description == "Cluster API managed group":
+            elif kind == "security_group" and installer_text(resource) == "Cluster API managed group":
                 if match := _GROUP.fullmatch(resource.name):
                     yield resource, match[1], f"named {resource.name}"
             elif kind in _DESCRIBED_KINDS and (name := described_cluster(resource)):
@@ -156,7 +157,7 @@ def _servers_and_trunks(inventory: Inventory, marked: set[Ref], joined_of: dict[
                         yield from (Doubt(ref, evidence, reason, group.ref) for ref in (server.ref, port.ref))
     for trunk in inventory.of_kind("trunk"):
         parent = Ref("port", trunk.facts["port_id"])
-        if parent in marked and trunk.seen_description == inventory[parent].seen_description:
+        if parent in marked and installer_text(trunk) == installer_text(inventory[parent]):
             yield Inherit(trunk.ref, (parent,), f"the trunk of {inventory.label(parent)}")
 
 
@@ -167,10 +168,10 @@ def _disks(sight: Sight, ports: list[Resource], clusters: list[Cluster]) -> Iter
     for port in ports:
         machines[port.name.rpartition("-")[0]].append(port.ref)
     for volume in inventory.of_kind("volume"):
-        match = _DISK.fullmatch(volume.seen_description)
+        match = _DISK.fullmatch(installer_text(volume))
         if not match or not volume.name.startswith(f"{match[1]}-"):
             continue
-        machine, evidence = match[1], f"description is '{volume.seen_description}'"
+        machine, evidence = match[1], f"description is '{installer_text(volume)}'"
         holders = inventory.sources(volume.ref, Tie.USES, "server")
         if not holders or holders[0].name == machine:
             yield NodeDisk(volume.ref)

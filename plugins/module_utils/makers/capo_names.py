@@ -16,7 +16,10 @@ _DESCRIPTION = "Created by cluster-api-provider-openstack cluster "
 
 
 def described_cluster(resource: Resource) -> str:
-    return resource.seen_description[len(_DESCRIPTION) :] if resource.seen_description.startswith(_DESCRIPTION) else ""
+    text = marks.installer_text(resource)
+    name = text.removeprefix(_DESCRIPTION) if text.startswith(_DESCRIPTION) else ""
+    # A Kubernetes name holds no space, so what follows it is a note on the mark.
+    return name if text == resource.seen_description else name.partition(" ")[0].rstrip(",;.")
 
 
 def name_readings(joined: str) -> list[tuple[str, str]]:

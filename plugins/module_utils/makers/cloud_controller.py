@@ -7,10 +7,11 @@ from collections.abc import Iterable, Iterator
 
 from ..core.findings import Finding, Inherit, Keep, Mention, Sight, Supplied
 from ..core.inventory import Inventory
+from ..core.marks import installer_text
 from ..core.model import Ref, Resource, Tie
 
-# The stock value of --cluster-name, and others that say nothing.
-DEFAULT_NAMES = frozenset({"kubernetes", "default", ""})
+# The stock value of --cluster-name, Kubespray's stock cluster_name, and others that say nothing.
+DEFAULT_NAMES = frozenset({"kubernetes", "default", "cluster.local", ""})
 
 # The cluster's name is free text, but a namespace and a Service hold no underscore.
 _NAME = re.compile(r"kube_(?:service|ingress)_(.*)_[^_]+_[^_]+")
@@ -35,8 +36,13 @@ def mention(
 def cluster_named_on(balancer: Resource) -> str | None:
     """A rename changes names and tags but no description, so the name comes first, unless it was cut."""
     by_name = _NAME.fullmatch(balancer.name) if len(balancer.name) < _LONGEST_NAME else None
-    match = by_name or _BALANCER.fullmatch(balancer.seen_description)
+    match = by_name or _BALANCER.fullmatch(installer_text(balancer))
     return match[1] if match else None
+
+
+def is_service_address(address: Resource) -> bool:
+    """By a search, since we put a word before the description to hide an address from Magnum."""
+    return bool(_SERVICE_ADDRESS.search(address.seen_description))
 
 
 def _service_tags(resource: Resource, cut_name: str | None = None) -> dict[str, list[str]]:
@@ -57,13 +63,13 @@ def read(sight: Sight) -> Iterator[Finding]:
         yield from _balancer(balancer, backends, sight)
     for address in inventory.of_kind("floating_ip"):
         holders = [link.source for link in inventory.links_to(address.ref) if link.tie is Tie.HOLDS]
-        ingress = _INGRESS_ADDRESS.fullmatch(address.seen_description)
-        if match := ingress or _SERVICE_ADDRESS.fullmatch(address.seen_description):
+        ingress = _INGRESS_ADDRESS.fullmatch(installer_text(address))
+        if match := ingress or _SERVICE_ADDRESS.fullmatch(installer_text(address)):
             yield mention(address, match[1], "description", holders)
         if ingress:
             yield Keep(address.ref, "the ingress controller writes this description on users' own addresses too")
     for group in inventory.of_kind("security_group"):
-        if match := _GROUP.fullmatch(group.seen_description):
+        if match := _GROUP.fullmatch(installer_text(group)):
             ports = inventory.sources(group.ref, Tie.USES, "port")
             yield mention(group, match[1], "description", (_node_of(port, inventory) for port in ports))
     yield from _routes(inventory)

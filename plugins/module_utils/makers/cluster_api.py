@@ -11,6 +11,7 @@ from ..capi.footprint import Footprint, addresses, footprints
 from ..core.cluster import Cluster
 from ..core.findings import Caveat, Claim, Finding, Keep, Sight, Supplied
 from ..core.known_clusters import KnownClusters
+from ..core.marks import installer_text
 from ..core.model import Resource
 
 
@@ -55,5 +56,5 @@ def _supplied(footprint: Footprint, cluster: Cluster, sight: Sight) -> Iterator[
         yield Supplied(ref, evidence, cluster=cluster)
         resource = sight.inventory.get(ref)
         # CAPO describes an address that it allocated for the spec as its own, and only the spec says otherwise.
-        if resource and any(text.endswith(full_name) for text in (resource.name, resource.seen_description)):
+        if resource and any(text.endswith(full_name) for text in (resource.name, installer_text(resource))):
             yield Keep(ref, evidence, remember=True)

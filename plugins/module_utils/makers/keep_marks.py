@@ -7,24 +7,16 @@ from collections.abc import Iterator
 
 from ..core import marks
 from ..core.cluster import Cluster
-from ..core.findings import Caveat, Finding, Keep, Sight
-from ..core.marks import Mark
+from ..core.findings import Finding, Keep, Sight
+from ..core.marks import Mark, installer_text
 
 _SHARED_PREFIXES = ("kubernetes.io/cluster/", "kubernetes-io-cluster-")
-_JANITOR = "janitor.capi.azimuth-cloud.com/keep"
 _POOL_TAG = "cluster-api-provider-openstack-fip-pool-"
 _POOL_DESCRIPTION = re.compile(r"Created by cluster-api-provider-openstack OpenStackFloatingIPPool (.+)")
-_UNSEEN = (
-    "Keep marks that live only in Kubernetes (a Service's keep-floatingip, a PersistentVolume's Retain policy, "
-    "an address named in the cluster's spec) cannot be seen from the cloud. Put such resources in retain_ids, "
-    "or give workload_kubeconfig and management_kubeconfig."
-)
 
 
 def _reason(mark: Mark) -> str:
     if mark.slashed_key.startswith(_SHARED_PREFIXES) and mark.value.lower() == "shared":
-        return f"marked {mark}"
-    if mark.slashed_key == _JANITOR and mark.switched_on:
         return f"marked {mark}"
     if mark.key.startswith(_POOL_TAG):
         return f"it belongs to IP pool {mark.key.removeprefix(_POOL_TAG)}"
@@ -37,9 +29,8 @@ def _is_stamp(owner: str) -> bool:
 
 
 def read(sight: Sight) -> Iterator[Finding]:
-    warns = sight.request.check_mode and not sight.request.options.get("workload_kubeconfig")
     for resource in sight.inventory:
-        pool = _POOL_DESCRIPTION.fullmatch(resource.seen_description)
+        pool = _POOL_DESCRIPTION.fullmatch(installer_text(resource))
         if pool and resource.ref in sight.spoken_for and all(map(_is_stamp, marks.values(resource, marks.OWNER))):
             continue  # the pool itself was read, and its policy is to delete this address with its machine
         reason = (
@@ -49,5 +40,3 @@ def read(sight: Sight) -> Iterator[Finding]:
         )
         if reason:
             yield Keep(resource.ref, reason)
-        elif warns and (resource.releasable or resource.holds_data):
-            yield Caveat(_UNSEEN, resource.ref)

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from ..core.cluster import Cluster
 from ..core.findings import Claim, Doubt, Finding, Inherit, Sight
 from ..core.inventory import Inventory
+from ..core.marks import installer_text
 from ..core.model import Ref, Resource, Tie
 from ..core.text import stems
 from .witness import witness
@@ -111,7 +112,7 @@ class _Names:
             parts = [group for group in groups if group.name == balancer.name]
             addresses = self.inventory.targets(balancer.ref, Tie.HOLDS, "floating_ip")
             # Many people name a group for its load balancer; only kops describes an address like this.
-            described = [address for address in addresses if address.seen_description == f"fip-{balancer.name}"]
+            described = [address for address in addresses if installer_text(address) == f"fip-{balancer.name}"]
             parts += described
             # On a subnet that kops clusters share, an unusual name does not say whose it is.
             alone = any(sum("." in tag for tag in subnet.seen_tags) == 1 for subnet in subnets)
@@ -128,11 +129,11 @@ class _Names:
         of_node = re.compile(rf"fip-.+-\d+-{re.escape(dashed(self.name))}")
         for address in self._candidates("floating_ip"):
             holders = [holder.ref for holder in self.inventory.sources(address.ref, Tie.HOLDS)]
-            if address.seen_description == f"fip-api.{self.name}":
+            if installer_text(address) == f"fip-api.{self.name}":
                 yield self._claim(address, self.via)
-            elif of_node.fullmatch(address.seen_description) and holders and holders[0] in self.marked:
+            elif of_node.fullmatch(installer_text(address)) and holders and holders[0] in self.marked:
                 yield self._claim(address, (holders[0],))
-            elif of_node.fullmatch(address.seen_description) and not holders:
+            elif of_node.fullmatch(installer_text(address)) and not holders:
                 yield self._doubt(address, "it is attached to nothing, and other clusters' names end the same")
 
     def _server_groups(self) -> Iterator[Finding]:

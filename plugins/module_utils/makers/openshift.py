@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from ..core.cluster import Cluster
 from ..core.findings import Claim, Doubt, Finding, Keep, NodeDisk, Sight, Supplied
+from ..core.marks import installer_text
 from ..core.model import Ref, Resource, Tie
 from ..core.text import stems
 from . import cinder_csi, manila_csi
@@ -95,7 +96,7 @@ def _storage(
 
 def _named_volume(volume: Resource, cluster: Cluster, via: tuple[Ref, ...]) -> Iterator[Finding]:
     rest, evidence = volume.name.removeprefix(f"{cluster.id}-"), f"named for install {cluster.id}"
-    if volume.seen_description == f"Root volume for {volume.name.removesuffix('-root')}" and re.match(
+    if installer_text(volume) == f"Root volume for {volume.name.removesuffix('-root')}" and re.match(
         rf"{_ROLE}\b", rest
     ):
         yield Claim(volume.ref, cluster, evidence, via)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from ..core.findings import Doubt, Finding, Inherit, NodeDisk, Sight, Supplied
 from ..core.inventory import Inventory
+from ..core.marks import installer_text
 from ..core.model import Ref, Resource, Tie
 from ..core.text import moment
 from . import cinder_csi
@@ -67,7 +68,7 @@ def _disks(server: Resource, inventory: Inventory) -> Iterator[Finding]:
     root = None if server.facts.get("image") else _root_disk(server, attached)
     for volume in attached:
         is_persistent = (
-            cinder_csi.CLUSTER_KEY in volume.seen_metadata or volume.seen_description == cinder_csi.DESCRIPTION
+            cinder_csi.CLUSTER_KEY in volume.seen_metadata or installer_text(volume) == cinder_csi.DESCRIPTION
         )
         if volume in doomed and not is_persistent and (volume is root or _made_by_nova(volume, server)):
             yield Inherit(
@@ -91,4 +92,4 @@ def _made_by_nova(volume: Resource, server: Resource) -> bool:
     made, booted = moment(volume.created_at), moment(server.created_at)
     launched = moment(server.facts.get("OS-SRV-USG:launched_at") or "")
     during_boot = made is not None and booted is not None and booted <= made <= (launched or made)
-    return during_boot and volume.name in ("", f"{server.id}-blank-vol") and not volume.seen_description
+    return during_boot and volume.name in ("", f"{server.id}-blank-vol") and not installer_text(volume)

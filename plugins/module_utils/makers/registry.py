@@ -18,6 +18,7 @@ from . import (
     openshift_vsphere,
     openstack_parts,
     own,
+    unread_kubernetes,
     vsphere_csi,
 )
 from .cluster_addons import cluster_addons
@@ -46,4 +47,5 @@ MAKERS: tuple[Maker, ...] = (
     dns,
     workload_keeps,
     keep_marks.read,
+    unread_kubernetes.read,
 )

@@ -94,10 +94,12 @@ def _surprises(changes: list[Change], wish: Wish, survey: Survey) -> Iterator[st
     """Where the resource's fate is not what this change alone suggests."""
     keeps = survey.ownership.evidence.keeps
     for resource, after, _ in changes:
-        others = [mark for mark in after if mark.key not in wish.keys and mark.switched_on]
-        if marks.RETAIN_UNTIL in wish.keys and any(mark.key == marks.RETAIN for mark in others):
-            yield f"{resource.label} is also marked retain, so it stays whatever the date."
-        if marks.RETAIN in wish.remove and resource.ref in keeps:
+        others = [mark for mark in after if mark.key not in wish.keys and mark.retains]
+        if marks.RETAIN_UNTIL in wish.keys and others:
+            yield f"{resource.label} is also marked {others[0].key}, so it stays whatever the date."
+        if marks.RETAIN in wish.remove and others:
+            yield f"{resource.label} still stays: it is marked {others[0]}, which you must remove by hand."
+        elif marks.RETAIN in wish.remove and resource.ref in keeps:
             yield f"{resource.label} still stays: {keeps[resource.ref].reason}."
         if marks.PROTECTED in wish.keys and wish.add and not _has_cluster(resource, survey):
             yield f"{resource.label} belongs to no cluster that was found, so its mark may protect none."

@@ -46,7 +46,7 @@ class Wish(NamedTuple):
 
 def keep_marks(resource: Resource) -> list[Mark]:
     """Metadata cannot hold a bare key, so there "true" stands for no value."""
-    found = (mark for mark in marks.marks_of(resource) if mark.key in KEYS)
+    found = (mark for mark in marks.marks_of(resource) if mark.is_keep_mark)
     return sorted({Mark(mark.key) if mark.value == "true" else mark for mark in found})
 
 

@@ -15,7 +15,7 @@ from ...core.survey import Survey
 from ...core.unknown import known
 from .client import Record, segment
 from .neutron import NeutronKind
-from .rest import RestKind, without_marks
+from .rest import RestKind
 
 
 def _before_way_out(ref: Ref, port: Ref, inventory: Inventory) -> Iterator[Link]:
@@ -55,7 +55,7 @@ class FloatingIps(NeutronKind):
         """The mark comes first: killed after it, a second run disassociates and sends no second DELETE."""
         self.write_tags(resource, [mark], ())
         ended = (marks.OWNER, marks.EXPIRES)
-        changes = {"port_id": None, "description": without_marks(known(resource.description), ended)}
+        changes = {"port_id": None, "description": marks.without(known(resource.description), ended)}
         for fresh in self.reread([resource]):
             moved = fresh.facts["port_id"] not in (None, resource.facts["port_id"])
             if not moved and any(fresh.facts[field] != value for field, value in changes.items()):

@@ -13,7 +13,7 @@ from ...core.plan import Step
 from ...core.survey import Survey
 from ...core.unknown import known
 from .client import Record
-from .rest import RestKind, as_tag, outdated, without_marks
+from .rest import RestKind, as_tag, outdated
 
 CHILD_KINDS = frozenset({"listener", "pool", "member", "health_monitor", "l7_policy", "l7_rule"})
 CERTIFICATE_KINDS = frozenset({"secret", "secret_container"})
@@ -38,7 +38,7 @@ class OctaviaKind(RestKind):
 
     def mark(self, resource: Resource, add: Sequence[Mark], remove: Sequence[str] = ()) -> None:
         old = outdated(known(resource.tags), add, remove)
-        description = without_marks(
+        description = marks.without(
             known(resource.description), {*remove, *(m.key for m in add if m.key != marks.OWNER)}
         )
         changes = {"description": description} if description != known(resource.description) else {}

@@ -12,7 +12,7 @@ from ...core.model import Resource
 from ...core.plan import Step
 from ...core.unknown import known
 from .client import Record
-from .rest import RestKind, without_marks
+from .rest import RestKind
 
 # Keeps a query below the length that servers and proxies accept.
 IDS_PER_REQUEST = 100
@@ -75,7 +75,7 @@ class NeutronKind(RestKind):
             if old.key == new.key and old != new
         }
         # An owner in the description stays beside a stamp: it is the same cluster, spelt shorter.
-        description = without_marks(known(resource.description), {*remove, *(replaced - {marks.OWNER})})
+        description = marks.without(known(resource.description), {*remove, *(replaced - {marks.OWNER})})
         if description != known(resource.description):
             self.client.request("neutron", "PUT", self.path_of(resource), {self.member: {"description": description}})
 

@@ -154,13 +154,3 @@ def metadata_value(mark: Mark) -> str:
 def outdated(tags: Iterable[str], add: Sequence[Mark], remove: Sequence[str]) -> list[str]:
     keys = {*remove, *(mark.key for mark in add)}
     return [tag for tag in tags if marks.parse(tag).key in keys]
-
-
-def without_marks(description: str, keys: Iterable[str]) -> str:
-    """The description, less those of our marks that have one of these keys."""
-    unwanted = {mark for mark in marks.in_description(description) if mark.key in set(keys)}
-    if not unwanted:
-        return description
-    return " ".join(
-        word for word in marks.tightened(description).split() if marks.parse(word.strip(",;")) not in unwanted
-    )

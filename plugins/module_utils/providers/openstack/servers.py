@@ -15,7 +15,7 @@ from ...core.model import Link, Ref, Resource, Tie
 from ...core.text import moment
 from ...core.unknown import known
 from .client import Record, nova_version, segment
-from .rest import RestKind, outdated, without_marks
+from .rest import RestKind, outdated
 
 # The first version that can change delete_on_termination on an attached volume (Ussuri).
 SPARING_VERSION = "2.85"
@@ -28,6 +28,12 @@ GHOST_SECONDS = 120
 def made_no_earlier(resource: Resource, server: Resource) -> bool:
     made, booted = moment(resource.created_at), moment(server.created_at)
     return made is None or booted is None or made >= booted
+
+
+def _is_described(port: Resource) -> bool:
+    """Nova gives its ports no description, but a user may add a keep mark to one."""
+    keep_keys = {mark.key for mark in marks.in_description(port.seen_description) if mark.is_keep_mark}
+    return bool(marks.without(port.seen_description, {*keep_keys, marks.RELEASED, marks.EXPIRES}))
 
 
 class Servers(RestKind):
@@ -79,7 +85,7 @@ class Servers(RestKind):
             for port in inventory.targets(server.ref, Tie.USES, "port"):
                 if (
                     made_no_earlier(port, server)
-                    and not without_marks(port.seen_description, marks.OUR_KEYS - {marks.OWNER, marks.ROLE})
+                    and not _is_described(port)
                     and not inventory.sources(port.ref, Tie.USES, "trunk")
                 ):
                     yield Link(port.ref, Tie.WANTS, server.ref)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from ....core import marks
-from ....core.cluster import escape
+from ....core.cluster import Cluster
 from ....core.errors import CloudError, Conflict, Refusal
 from ....core.model import Resource
 from ....core.text import printable, some
@@ -20,7 +20,6 @@ from .reservation import is_reserved_by_another, own_tags, reserved
 from .site import Part, Site, refuse_change
 
 KIND = "floating_ip"
-_KEEP_KEYS = (marks.RETAIN, marks.RETAIN_UNTIL, marks.PROTECTED)
 _INSTALLERS_TAG = re.compile(r"openshiftClusterID=|KubernetesCluster=")
 
 
@@ -112,8 +111,7 @@ class Addresses:
         """What the user names is theirs, whatever it has been."""
         if self._is_named(address) or self._is_anothers(address):
             return False
-        released = marks.spellings(escape(self.spec.name)).intersection(marks.values(address, marks.RELEASED))
-        if released:
+        if marks.released_values(Cluster.from_key(self.spec.key)).intersection(marks.values(address, marks.RELEASED)):
             return role_of(address) in (need.role, "")
         return self.site.marking.names_us(address) and role_of(address) == need.role
 
@@ -172,7 +170,7 @@ class Addresses:
         if self._is_ours(address, need) and marks.values(address, marks.RELEASED):
             # Once it is no longer released, what another installer wrote on it would claim it again.
             kind.drop_tags(address, filter(_INSTALLERS_TAG.match, known(address.tags)))
-            kept = [str(mark) for mark in marks.in_description(known(address.description)) if mark.key in _KEEP_KEYS]
+            kept = [str(mark) for mark in marks.in_description(known(address.description)) if mark.is_keep_mark]
             changes["description"] = " ".join([self.site.marking.description(need.role), *kept])
         with reserved(kind, address, need.port_id()) as fresh:
             kind.update(fresh, **changes)

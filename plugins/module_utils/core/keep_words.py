@@ -1,0 +1,61 @@
+"""The ways in which people write "keep this". They are read generously, since a missed one costs the resource."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+_WORDS = "retain|keep|preserve|protected|do-?not-?delete|don'?t-?delete|no-?delete".replace("-?", "[-_. ]?")
+_WORD = rf"(?:{_WORDS})(?:[-_](?:me|this|forever|always))?"
+_UNTIL = rf"(?:{_WORDS})[-_. ]?until"
+# As a key, with or without a prefix such as `example.com/`.
+_KEY = re.compile(rf"(?:[a-z0-9-]+(?:\.[a-z0-9-]+)+[/:])?(?:(?P<until>{_UNTIL})|{_WORD})")
+_IN_TEXT = re.compile(
+    rf"""
+    (?<![\w/.=-])
+    (?<!not\ )(?<!n't\ )(?<!never\ )(?<!no\ need\ to\ )
+    # An installer's text may name a cluster, a namespace or an Ingress that is called "keep".
+    (?<!from\ cluster\ )(?<!in\ cluster\ )(?<!openstack\ cluster\ )(?<!namespace\ )(?<!ingress\ )
+    (?!keep\ alive|protected\ (?!until|true|yes|[:=])\w)
+    (?:please\ )?
+    (?:
+        (?P<dated>{_UNTIL}) (?:\ *[:=]\ *|\ +|$) (?P<date>[^\s,;()\[\]]*)
+      | (?P<key>cluster[-_]protected|{_WORD}) (?![\w/-]|\.\w)
+        # After a space, a value counts only at the end of a clause: "retain: no one may delete this" has none.
+        (?: =(?P<value>[^\s,;()\[\]]+) | \ *[:=]\ *(?P<spaced>[^\s,;()\[\]]+)(?=\s*(?:$|[,;)\]\n]|[\w-]+=)) )?
+    )
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+_DO_NOT_DELETE = re.compile(r"do[-_. ]?not[-_. ]?delete", re.IGNORECASE)
+
+
+class Phrase(NamedTuple):
+    key: str
+    value: str
+    # Its place in the text.
+    start: int
+    end: int
+
+
+def means_retain(key: str) -> bool:
+    """`key` is in lower case."""
+    match = _KEY.fullmatch(key)
+    return bool(match and not match["until"])
+
+
+def means_retain_until(key: str) -> bool:
+    match = _KEY.fullmatch(key)
+    return bool(match and match["until"])
+
+
+def is_plea(value: str) -> bool:
+    """A value that asks to stay under any key, as in `note=do not delete`."""
+    return bool(_DO_NOT_DELETE.match(value))
+
+
+def phrases(text: str) -> Iterator[Phrase]:
+    for match in _IN_TEXT.finditer(text):
+        value = match["date"] or match["value"] or match["spaced"] or ""
+        yield Phrase(match["dated"] or match["key"], value.strip("\"'").rstrip(".!"), *match.span())
