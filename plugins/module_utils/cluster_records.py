@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from .connections import NoProvider, build_providers, choose_providers, connected
 from .core.provider import Context
 from .core.report import Report
-from .core.text import printable
+from .core.text import printable, some
 from .dns.kinds import KIND_NAMES
 from .dns.publish import Publication, Publisher
 from .dns.record_kind import Records
+from .dns.selection import Selection
 from .module import Module
 from .teardown import tear_down
 
@@ -19,7 +21,14 @@ PROVIDERS = ("openstack", "clouddns")
 
 def remove(context: Context, progress: Callable[[str], None] = lambda line: None) -> Report:
     """All else is surveyed too: whose a record is depends on whose its address is."""
-    return tear_down(context, PROVIDERS, progress, scope=lambda resource, survey: resource.kind in KIND_NAMES)
+    if not Selection.is_given(context.request):
+        return tear_down(context, PROVIDERS, progress, scope=lambda resource, survey: resource.kind in KIND_NAMES)
+    selection = Selection(context.request)
+    report = tear_down(context, PROVIDERS, progress, scope=selection.holds)
+    if selection.unmatched and not report.not_checked:
+        warning = f"The cluster has no such record at {some(selection.unmatched)}. It may be gone already."
+        return replace(report, warnings=(*report.warnings, warning))
+    return report
 
 
 def publish(context: Context) -> Publication:

@@ -15,12 +15,14 @@ description:
   - With O(state=absent), removes the records that are provably the cluster's, which are those that it made,
     those of the cluster's external-dns, the conventional names of kops and OpenShift, and O(dns_names).
     A zone goes too if it is marked as the cluster's and is then empty.
+  - If O(records) or a list of addresses is given, O(state=absent) removes only the records that O(state=present)
+    would publish, with their owner marks, and no zone. An empty list removes nothing.
   - A gossip cluster has no records, and no DNS service is contacted for it.
 author:
   - The clusterops.teardown maintainers (!UNKNOWN)
 options:
   state:
-    description: Whether the records should exist. V(absent) ignores the options that describe records.
+    description: Whether the records should exist.
     type: str
     choices: [present, absent]
     default: present
@@ -48,10 +50,11 @@ options:
         description: A whole name.
         type: str
       targets:
-        description: IPv4 and IPv6 addresses, which make A and AAAA records, or one name, which makes a CNAME.
+        description:
+          - IPv4 and IPv6 addresses, which make A and AAAA records, or one name, which makes a CNAME.
+          - Needed for O(state=present). With O(state=absent) they select the record types, by default all.
         type: list
         elements: str
-        required: true
       ttl:
         description: In place of O(dns_ttl).
         type: int

@@ -69,9 +69,19 @@ def _strip(mark: str, prefix: str, suffix: str) -> str | None:
 
 
 def lookalikes(mark: str) -> Iterator[str]:
-    """Names that the mark could stand for under options that nobody gave us. Never evidence, only a warning."""
+    """Names that the mark could stand for under some prefix, suffix or wildcard replacement. They prove nothing."""
     labels = mark.split(".")
-    for at, label in enumerate(labels[:-1][:2]):  # a prefix may end in a dot
-        words = [match.span() for match in re.finditer("[^-_]+", label)]
-        hosts = {label[start:end] for start, _ in words for _, end in words if start < end}
-        yield from (".".join([host, *labels[at + 1 :]]) for host in hosts)
+    kind, dash, untyped = labels[0].partition("-")
+    typed = bool(dash) and kind in TYPES
+    # A prefix may hold dots. After today's default `a-<host>`, more than one would make every parent domain fit.
+    for at, label in enumerate(labels[:-1][: 2 if typed else None]):
+        yield from (".".join([label[start:], *labels[at + 1 :]]) for start in range(len(label)))
+    # A suffix may hold dots too.
+    starts = {first[:end] for first in (labels[0], untyped if typed else "") for end in range(1, len(first) + 1)}
+    for at in range(1, len(labels)):
+        yield from (".".join([host, *labels[at:]]) for host in (*starts, "*"))
+
+
+def may_have_type(mark: str, kind: str) -> bool:
+    """Whether the mark's name spells the type. An affix may be joined to it with no separator."""
+    return kind.lower() in (mark if kind == "AAAA" else re.split(r"[-_.]", mark))

@@ -96,6 +96,7 @@ class Judge:
         rival = self._first(marked, Fit.OTHER)
         if ours := self._first(marked, Fit.OURS):
             doubt = f"{rival.evidence} too" if rival else self._repointed(record, bool(name))
+            doubt = doubt or self._ambiguous(record, name)
             exact = ours.is_full_key or ours.name == self.identity.cluster.id
             return Ruling(ours.evidence, doubt or ("" if exact else self._in_rival_zone(record)))
         if rival:
@@ -118,6 +119,14 @@ class Judge:
     def _in_rival_zone(self, record: RecordSet) -> str:
         owner = self.rival_zones.get(record.zone)
         return f"its zone {record.zone} is {owner.evidence}; if that is this cluster, set cluster_id" if owner else ""
+
+    def _ambiguous(self, record: RecordSet, name_evidence: str) -> str:
+        marks = [mark for mark in self.marks.on(record) if self.identity.fit(owners.of_mark(mark)) is Fit.OURS]
+        if not marks or owners.in_description(record) or not all(mark.also_fits for mark in marks):
+            return ""
+        if name_evidence and not self._rule_by_name(record, name_evidence, ()).doubt:
+            return ""
+        return f"that mark may instead be the old-format mark of {marks[0].also_fits}"
 
     def _repointed(self, record: RecordSet, named: bool) -> str:
         """A mark stays behind when someone points the name at the cluster's successor."""
@@ -172,6 +181,8 @@ class Judge:
 
     def _suspicion(self, record: RecordSet) -> Ruling | None:
         if stray := self._first([owners.of_mark(mark) for mark in self.marks.near(record)], Fit.OURS):
+            if rival := next((mark.covers[0] for mark in self.marks.near(record) if mark.covers), None):
+                return Ruling(stray.evidence, f"that mark may stand for this record or for {rival}")
             return Ruling(stray.evidence, f"that mark may or may not stand for this record; {NAMING_HINT}")
         if held := [holding for holding in self.addresses.ours(record) if holding.public]:
             return Ruling(str(held[0]), "no mark gives it to the cluster; if it should go, add it to dns_names")

@@ -27,6 +27,8 @@ class OwnerMark:
     old_format: bool = False
     covers: list[RecordSet] = field(default_factory=list)
     may_cover: list[RecordSet] = field(default_factory=list)
+    # Another record that its name fits as well as `covers`: `a-team` marks `team`, or `a-team` in the old format.
+    also_fits: RecordSet | None = None
 
     def __str__(self) -> str:
         return f"TXT {self.holder.name} says {'cluster-owner' if self.own else 'external-dns/owner'}={self.owner}"
@@ -71,7 +73,7 @@ class OwnerMarks:
     def on(self, record: RecordSet) -> list[OwnerMark]:
         """The marks that decide: where both formats are present, the new one."""
         marks = self._on.get(record.key, [])
-        superseded = any(not mark.own and not mark.old_format for mark in marks)
+        superseded = any(not (mark.own or mark.old_format or mark.also_fits) for mark in marks)
         return [mark for mark in marks if not (superseded and mark.old_format)]
 
     def near(self, record: RecordSet) -> list[OwnerMark]:
@@ -100,6 +102,8 @@ class OwnerMarks:
                 mark.covers, mark.old_format = exact, reading.type is None
             else:
                 mark.may_cover += exact
+                if mark.covers and exact:
+                    mark.also_fits = exact[0]
             mark.may_cover += possible
 
     def _candidates(self, zone: Zone, reading: Reading) -> tuple[list[RecordSet], list[RecordSet]]:
@@ -120,11 +124,9 @@ class OwnerMarks:
 
     def _lookalikes(self, mark: OwnerMark) -> list[RecordSet]:
         zone, name = mark.holder.zone, mark.holder.name
-        wildcard = "*." + name.partition(".")[2]
-        hosts = [host for host in (wildcard, *external_dns.lookalikes(name)) if host in self._unmarked]
         return [
             record
-            for host in sorted(hosts)
-            for record in self._at.get((zone.id, host), [])
-            if record.type in _OLD_FORMAT_TYPES or (record.type == "AAAA" and "aaaa" in name)
+            for host in sorted(self._unmarked.intersection(external_dns.lookalikes(name)))
+            for record in self._records(zone, host)
+            if record.type in _OLD_FORMAT_TYPES or external_dns.may_have_type(name, record.type)
         ]

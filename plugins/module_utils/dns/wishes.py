@@ -1,4 +1,4 @@
-"""The records that `state: present` asks for, and the zones that they belong in."""
+"""The records that a task names, and the zones that they belong in."""
 
 from __future__ import annotations
 
@@ -15,6 +15,7 @@ from .settings import Settings
 DEFAULT_TTL = 60
 _LONGEST_TTL = 2**31 - 1
 _HOSTS = {"api_addresses": "api", "internal_addresses": "api.internal", "bastion_addresses": "bastion"}
+SELECTORS = ("records", *_HOSTS)
 OPTIONS: dict[str, dict[str, Any]] = {
     **{option: {"type": "list", "elements": "str"} for option in _HOSTS},
     "records": {
@@ -23,7 +24,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
         "options": {
             "host": {"type": "str"},
             "name": {"type": "str"},
-            "targets": {"type": "list", "elements": "str", "required": True},
+            "targets": {"type": "list", "elements": "str"},
             "ttl": {"type": "int"},
         },
         "required_one_of": [("host", "name")],
@@ -66,6 +67,20 @@ def read_wishes(options: Mapping[str, Any], settings: Settings, domain: str) -> 
         if wishes.setdefault(name, wish)[:3] != wish[:3]:
             raise Refusal(f"{name} is asked for twice, in different ways.", "Give each name once.")
     return list(wishes.values())
+
+
+def read_selection(options: Mapping[str, Any], settings: Settings, domain: str) -> dict[str, set[str]]:
+    """The names that `state: present` would publish, with their types. A name without targets has no types."""
+    for option in _HOSTS:
+        if _targets(options.get(option)) and not domain and not (option == "api_addresses" and settings.names):
+            raise Refusal(f"{option} is given, but no domain is known.", "Set cluster_domain.")
+    asked = [
+        (name, _by_type(name, targets) if targets else {}) for name, targets, _, _ in _asked(options, settings, domain)
+    ]
+    selection: dict[str, set[str]] = {}
+    for name, types in asked:
+        selection.setdefault(name, set()).update(types)
+    return selection | {name: set() for name, types in asked if not types}
 
 
 def _targets(value: Any) -> tuple[str, ...]:

@@ -8,23 +8,19 @@ argument_specs:
       - It does nothing for a cluster that has no domain. The result is registered as C(cluster_dns_result).
     options:
       cluster_dns_state:
-        description: Whether the records should exist.
+        description: Whether the records should exist. With V(absent), the lists below select what is removed.
         type: str
         choices: [present, absent]
         default: present
       cluster_dns_api_addresses:
         description: The targets of C(api) under the domain, and of each of C(dns_names).
         type: raw
-        default: []
       cluster_dns_internal_addresses:
         description: The targets of C(api.internal).
         type: raw
-        default: []
       cluster_dns_bastion_addresses:
         description: The targets of C(bastion).
         type: raw
-        default: []
       cluster_dns_records:
         description: Further records, in the form of the module's option C(records).
         type: raw
-        default: []

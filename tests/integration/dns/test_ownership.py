@@ -65,7 +65,21 @@ CASES = {
     "both formats": ({}, ["shop A", f"shop TXT {PROD}", f"a-shop TXT {PROD}"], []),
     "the new format wins": ({}, [f"shop TXT {PROD}"], ["shop A", "a-shop TXT oak"]),
     "the new format is for one type": ({}, ["shop AAAA", f"aaaa-shop TXT {PROD}"], ["shop A"]),
-    "a name that reads two ways": ({}, ["foo A", f"a-foo TXT {PROD}"], ["a-foo A"]),
+    "a name that reads two ways, and a second mark": (
+        {},
+        ["foo A", f"a-foo TXT {PROD}", f"foo TXT {PROD}"],
+        ["a-foo A"],
+    ),
+    "a name that reads two ways, and dns_names": (
+        {"dns_names": "foo.example.test"},
+        ["foo A", f"a-foo TXT {PROD}"],
+        ["a-foo A"],
+    ),
+    "another owner's mark that reads two ways": (
+        {"dns_names": "foo.example.test"},
+        [],
+        ["foo A", "a-foo TXT oak", "a-foo A"],
+    ),
     "a mark whose record is gone": ({}, [f"a-shop TXT {PROD}"], ["shopping A"]),
     "a prefix": ({"dns_txt_prefix": "Reg."}, ["shop CNAME", f"reg.cname-shop TXT {PROD}"], ["reg.cname-shop A"]),
     "a suffix": ({"dns_txt_suffix": "-reg"}, ["shop A", f"a-shop-reg TXT {PROD}"], ["shop-reg A"]),
@@ -89,6 +103,37 @@ def test_only_the_clusters_records_go(clouddns, zone, options, goes, stays):
 
     assert clouddns.records(zone) == expected
     assert (report.summary["deleted"], report.complete) == (len(goes), True)
+
+
+def test_an_old_format_mark_for_a_team_does_not_give_away_the_unmarked_team(clouddns, zone):
+    fill(clouddns, zone, ["a-team A", "a-team TXT elm", "team A"])
+
+    report = delete(clouddns, "elm")
+
+    assert [line.outcome.value for line in report.entries] == ["unproven"] * 3
+    assert "old-format mark of a-team.example.test A" in reason(report, "team.example.test")
+    assert clouddns.writes() == []
+
+
+@pytest.mark.parametrize(
+    ("option", "affix", "record", "mark"),
+    [
+        ("dns_txt_prefix", "k8s.main.%{record_type}-", "shop A", "k8s.main.a-shop"),
+        ("dns_txt_prefix", "k8s.main.%{record_type}-", "shop MX", "k8s.main.mx-shop"),
+        ("dns_txt_prefix", "%{record_type}", "shop CNAME", "cnameshop"),
+        ("dns_txt_suffix", "-.%{record_type}", "shop A", "shop-.a"),
+    ],
+)
+def test_under_an_affix_that_was_not_given_the_record_and_its_mark_both_stay(
+    clouddns, zone, option, affix, record, mark
+):
+    fill(clouddns, zone, [record, f"{mark} TXT elm"])
+
+    report = delete(clouddns, "elm")
+
+    assert outcomes(report) == {"shop.example.test": "unproven", f"{mark}.example.test": "unproven"}
+    assert clouddns.writes() == []
+    assert delete(clouddns, "elm", **{option: affix}).complete and clouddns.records(zone) == {}
 
 
 def test_a_public_and_a_private_zone_are_both_cleaned_and_dns_zone_narrows(clouddns, zone):

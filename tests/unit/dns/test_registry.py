@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -73,6 +75,22 @@ def test_a_mark_covers_its_record_and_no_neighbour(host, kind, naming, neighbour
     (mark,) = OwnerMarks([ours, holder, *others], naming).all
 
     assert mark.covers == [ours]
+
+
+@seeded
+@given(
+    label | st.just("*"),
+    st.sampled_from(["a", "aaaa", "cname"]),
+    st.builds(Naming, prefix=st.sampled_from(["r", "r.", "r.s.t.", "r.s.%{record_type}-", "%{record_type}-r."]))
+    | st.builds(Naming, suffix=st.sampled_from(["r", ".r", "-r.s", "-.%{record_type}", ".%{record_type}.r"])),
+)
+def test_under_any_affix_that_was_not_given_a_mark_still_leads_to_its_record(host, kind, naming):
+    ours = RecordSet(ZONE, f"{host}.example.test", kind.upper(), ("x",))
+    holder = RecordSet(ZONE, mark_name(host, kind, replace(naming, wildcard="w")), "TXT", (OURS,))
+
+    (mark,) = OwnerMarks([ours, holder], Naming()).all
+
+    assert [*mark.covers, *mark.may_cover] == [ours]
 
 
 @seeded
