@@ -7,6 +7,7 @@ from typing import Any
 from urllib.parse import quote
 
 from tests.lab.clusters.build import Build
+from tests.lab.clusters.made import Made
 
 
 def backup(build: Build, volume: str, name: str, **fields: Any) -> str:
@@ -80,3 +81,29 @@ def application_credential(build: Build, name: str, **fields: Any) -> dict:
     return build.rest.post("keystone", path, {"application_credential": {"name": name, **fields}})[
         "application_credential"
     ]
+
+
+def l7_policy(build: Build, load_balancer: str, port: int = 8080) -> Made:
+    """http_listener, and on it l7_policy and l7_rule."""
+
+    def add(path: str, key: str, **fields: Any) -> str:
+        made = build.rest.post("octavia", f"/v2/lbaas/{path}", {key: fields})[key]["id"]
+        build.settle(load_balancer)
+        return made
+
+    listener = add("listeners", "listener", loadbalancer_id=load_balancer, protocol="HTTP", protocol_port=port)
+    policy = add("l7policies", "l7policy", listener_id=listener, action="REJECT")
+    rule = add(f"l7policies/{policy}/rules", "rule", type="PATH", compare_type="STARTS_WITH", value="/admin")
+    return Made(http_listener=listener, l7_policy=policy, l7_rule=rule)
+
+
+def zone(build: Build, label: str, **fields: Any) -> str:
+    """Its name holds the project's id, since no two projects can have the same zone."""
+    body = {"name": f"{label}.{build.project.id}.test.", "email": "hostmaster@example.test", **fields}
+    return build.rest.post("designate", "/v2/zones", body)["id"]
+
+
+def recordset(build: Build, zone_id: str, label: str, kind: str, *values: str) -> str:
+    name = f"{label}.{build.rest.get('designate', f'/v2/zones/{zone_id}')['name']}"
+    body = {"name": name, "type": kind, "records": list(values)}
+    return build.rest.post("designate", f"/v2/zones/{zone_id}/recordsets", body)["id"]

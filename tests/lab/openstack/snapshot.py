@@ -71,6 +71,12 @@ def _container(rest: Rest, account: str, name: str) -> dict:
     return {"id": name, "kind": "container", "metadata": metadata, "objects": reply.json() if reply.content else []}
 
 
+def _kinds_started(rest: Rest) -> list[str]:
+    """A service that was never started holds nothing. One that was, and is down, fails the listing."""
+    started = {service for service, _, _ in LISTINGS.values() if (rest.lab.state / f"done/catalog-{service}").exists()}
+    return [kind for kind, (service, _, _) in LISTINGS.items() if service in {"keystone", *started}]
+
+
 def take(rest: Rest, project: str, user: str, kinds: Collection[str] = ()) -> Snapshot:
     def read(kind: str) -> list[dict]:
         service, path, key = LISTINGS[kind]
@@ -93,8 +99,6 @@ def take(rest: Rest, project: str, user: str, kinds: Collection[str] = ()) -> Sn
                 items += [{**member, "kind": "member"} for member in members]
         return items
 
-    # A service that was never started holds nothing. One that was, and is down, fails the listing.
-    started = {service for service, _, _ in LISTINGS.values() if (rest.lab.state / f"done/catalog-{service}").exists()}
-    kinds = kinds or [kind for kind, (service, _, _) in LISTINGS.items() if service in {"keystone", *started}]
+    kinds = kinds or _kinds_started(rest)
     with ThreadPoolExecutor(4) as pool:
         return Snapshot({item["id"]: _in_order(item) for items in pool.map(read, kinds) for item in items})
