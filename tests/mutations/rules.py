@@ -130,4 +130,10 @@ MUTATIONS = [
         [Edit("core/engine.py", "if not sooner and results.done:", "if results.done:")],
         campaign("clouddns", "5", "FALSE SUCCESS"),
     ),
+    Mutation(
+        15,
+        "a count that is left out goes back to its default",
+        [Edit("creation/nodes.py", "count=max(least, present[name])", "count=least")],
+        Check("tests/unit/create/test_nodes.py::test_a_second_create_with_any_subset_of_the_variables_removes_nothing"),
+    ),
 ]

@@ -65,6 +65,10 @@ class Built:
     api_internal_address: str = ""
     # Further facts for the result, such as the network's id. No secret.
     details: Mapping[str, Any] = field(default_factory=dict)
+    # Set where the cluster has its own, which stands when the variable is left out.
+    api_port: int | None = None
+    # Whether the inventory gives Kubespray the cluster's name.
+    named_in_inventory: bool = False
 
 
 class Builder(ABC):

@@ -13,6 +13,8 @@ from .builder import Built, Host
 from .spec import BASTION, CONTROL_PLANE, ClusterSpec
 
 HEADER = "# Written by clusterops.teardown.create_cluster, which rewrites it on each run."
+# Kubespray puts the name into YAML without quotes, where it must not read as a number, a boolean or a template.
+_PLAIN_NAME = re.compile(r"(?!(y|n|yes|no|on|off|true|false|null)$)[a-z][\w.-]{0,62}", re.ASCII | re.IGNORECASE)
 
 
 def inventory_path(spec: ClusterSpec) -> Path | None:
@@ -47,6 +49,7 @@ def hosts_of(spec: ClusterSpec, built: Built) -> list[dict[str, Any]]:
             variables["ansible_ssh_common_args"] = _through(gateways[0], spec, login["ansible_ssh_private_key_file"])
         if host.group != BASTION:
             variables |= {"ip": host.address, "access_ip": host.address, **_api_variables(spec, built)}
+            variables |= _name_variables(spec, built)
         kept = {name: value for name, value in variables.items() if value}
         entries.append({"name": host.name, "groups": _groups(host), "vars": kept})
     return entries
@@ -75,6 +78,14 @@ def _api_variables(spec: ClusterSpec, built: Built) -> dict[str, Any]:
         "loadbalancer_apiserver": {"address": internal, "port": spec.api_port} if balanced else None,
         "supplementary_addresses_in_ssl_keys": sorted({built.api_address, internal} - {""}),
     }
+
+
+def _name_variables(spec: ClusterSpec, built: Built) -> dict[str, str]:
+    """Kubespray gives cluster_name to Cinder CSI and the cloud controller, which write it on all that they make."""
+    if not (built.named_in_inventory and _PLAIN_NAME.fullmatch(spec.name)):
+        return {}
+    # Kubespray's DNS suffix would follow cluster_name, and many charts assume the usual one.
+    return {"cluster_name": spec.name, "dns_domain": "cluster.local"}
 
 
 def write(path: Path, hosts: list[dict[str, Any]]) -> bool:

@@ -32,15 +32,15 @@ def read_spec(request: Request, given: Mapping[str, Any], backend: Backend) -> C
     if unsupported := sorted(name for name in backend.unsupported if given.get(name)):
         raise Refusal(f"The {backend.name} backend cannot honour {', '.join(unsupported)}.", "Leave that out.")
     machine = {name: given[name] for name in MACHINE_OPTIONS if name in given}
-    masters = {"count": 1, **machine, **_prefixed(given, "master_")}
+    masters = {**machine, **_prefixed(given, "master_")}
     # The nodes' user data joins a machine to Kubernetes, which is not for a bastion.
     bastion = {**machine, "count": 1, "user_data": "", **_prefixed(given, "bastion_")}
     spec = ClusterSpec(
         name=request.name,
         key=request.wanted.key,
-        control_plane=_group(CONTROL_PLANE, masters),
+        control_plane=_group(CONTROL_PLANE, masters, "master_count"),
         node_groups=_node_groups(given, machine),
-        bastion=_group(BASTION, bastion) if given.get("bastion_enabled") else None,
+        bastion=_group(BASTION, bastion, "bastion_enabled") if given.get("bastion_enabled") else None,
         nodes_to_remove=_words(given.get("nodes_to_remove")),
         subnet_cidr=_cidr(given["subnet_cidr"], "subnet_cidr") if "subnet_cidr" in given else "",
         dns_nameservers=tuple(_address(text) for text in _words(given.get("dns_nameservers"))),
@@ -50,6 +50,7 @@ def read_spec(request: Request, given: Mapping[str, Any], backend: Backend) -> C
         retain=_retained(given, backend),
         expires_at=request.now + duration(given["expires_in"], "expires_in") if "expires_in" in given else None,
         options=given,
+        variables=frozenset(name for name, value in request.options.items() if clean(value)),
         **{name: given[name] for name in _AS_GIVEN if name in given},
     )
     _refuse_contradictions(spec)
@@ -64,8 +65,9 @@ def _prefixed(given: Mapping[str, Any], prefix: str) -> dict[str, Any]:
     return {name: given[prefix + name] for name in GROUP_OPTIONS if prefix + name in given}
 
 
-def _group(name: str, values: Mapping[str, Any]) -> NodeGroup:
-    group = NodeGroup(**{**values, "name": name})
+def _group(name: str, values: Mapping[str, Any], count_option: str) -> NodeGroup:
+    sized_by = count_option if "count" in values else ""
+    group = NodeGroup(**{"count": 1, **values, "name": name}, sized_by=sized_by, given=frozenset(values))
     if name == CONTROL_PLANE and group.count < 1:
         raise Refusal(f"master_count is {group.count}.", "Give 1 or more; delete_cluster.yml removes a whole cluster.")
     if not 0 <= group.count <= MOST_NODES:
@@ -102,7 +104,9 @@ def _node_groups(given: Mapping[str, Any], machine: Mapping[str, Any]) -> tuple[
         raise Refusal(f"node_count and the count of {DEFAULT_GROUP} in node_groups differ.", "Give only one of them.")
     groups = {DEFAULT_GROUP: workers, **entries}
     return tuple(
-        _group(name, {"count": 1, "count_given": "count" in entry, **machine, **entry})
+        _group(
+            name, {**machine, **entry}, "node_count" if entry is workers and "node_count" in given else "node_groups"
+        )
         for name, entry in groups.items()
     )
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 
+from ..core.clearance import clearance
 from ..core.engine import Teardown
 from ..core.errors import Refusal
 from ..core.model import Outcome, Ref
@@ -20,7 +21,14 @@ def remove(
     refs: frozenset[Ref], provider: Provider, context: Context, progress: Callable[[str], None] = lambda line: None
 ) -> Report:
     context = replace(context, request=replace(context.request, key=context.request.wanted.key))
-    return Teardown([provider], MAKERS, context, scope=lambda found, _: found.ref in refs, progress=progress).run()
+    return Teardown(
+        [provider],
+        MAKERS,
+        context,
+        scope=lambda found, _: found.ref in refs,
+        approve=lambda survey: clearance(survey).require(),  # a node goes whole or not at all
+        progress=progress,
+    ).run()
 
 
 def preview(refs: frozenset[Ref], provider: Provider, context: Context) -> Report:
@@ -41,7 +49,7 @@ def obstacles(refs: frozenset[Ref], report: Report) -> list[str]:
     reported = {Ref(entry.kind, entry.id) for entry in report.entries}
     return [
         *(f"{entry.kind} {entry.name} is {entry.outcome.value} ({entry.reason})" for entry in stuck),
-        *(f"{gap.kind} could not be listed ({gap.reason})" for gap in report.not_checked),
+        *(f"{gap.kind} could not be checked ({gap.reason})" for gap in report.not_checked),
         *(
             f"{ref.kind} {ref.id} is not proven to be this cluster's"
             for ref in sorted(refs - reported)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..connections import build_providers, choose_providers, connected
@@ -51,7 +51,8 @@ def build_cluster(context: Context, progress: Callable[[str], None] = lambda lin
         kubespray.check_path(path)
     with connected(build_providers(choose_providers(given, [backend.provider]).specs, context)) as (provider,):
         outcome = _Run(context, spec, backend, provider, progress).run()
-    outcome.hosts = kubespray.hosts_of(spec, outcome.built)
+    outcome.spec = replace(spec, api_port=outcome.built.api_port or spec.api_port)
+    outcome.hosts = kubespray.hosts_of(outcome.spec, outcome.built)
     if path and outcome.hosts and not context.request.check_mode:
         outcome.changed |= kubespray.write(path, outcome.hosts)
         outcome.inventory_path = str(path)

@@ -8,7 +8,9 @@ from datetime import datetime
 from typing import Any
 
 from ..core import marks
+from ..core.errors import Refusal
 from ..core.marks import Mark
+from ..core.text import printable
 
 CONTROL_PLANE = "control-plane"
 DEFAULT_GROUP = "worker"
@@ -28,8 +30,10 @@ class NodeGroup:
     root_volume_type: str = ""
     availability_zone: str = ""
     user_data: str = field(default="", repr=False)
-    # False when `count` is only the default.
-    count_given: bool = field(default=True, compare=False)
+    # The option that gives `count`. Empty when it was left out.
+    sized_by: str = ""
+    # The fields that an option gives. Existing nodes are compared only in these.
+    given: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -62,10 +66,26 @@ class ClusterSpec:
     expires_at: datetime | None = None
     # Every option that was given, over the template's. A backend reads its own options here.
     options: Mapping[str, Any] = field(default_factory=dict, repr=False)
+    # The names of the options that were given as variables, not by the template.
+    variables: frozenset[str] = frozenset()
 
     @property
     def groups(self) -> tuple[NodeGroup, ...]:
         return (self.control_plane, *self.node_groups, *filter(None, [self.bastion]))
+
+    def sized_by(self, name: str) -> str:
+        """The option that says how many nodes this group has, or that it has none. Empty when it was left out."""
+        option = "bastion_enabled" if name == BASTION else "node_groups"
+        unlisted = option if option in self.options else ""
+        return next((group.sized_by for group in self.groups if group.name == name), unlisted)
+
+    def refuse_removal_by_template(self, option: str, what: str) -> None:
+        """A variable may have overridden the template in an earlier run, and been forgotten in this one."""
+        if option in self.options and option not in self.variables:
+            raise Refusal(
+                printable(f"{option} in cluster_template would remove {what}, and a template holds only defaults."),
+                f"Give {option} as a variable: the template's value to remove that, or the cluster's to keep it.",
+            )
 
     def marks_for(self, role: str, retained: bool = False) -> list[Mark]:
         """What a resource carries from the request that creates it."""

@@ -36,7 +36,7 @@ def _labels(group: NodeGroup) -> dict[str, Any]:
 
 def _size(group: NodeGroup) -> dict[str, int]:
     """With no size given, one that an autoscaler has set stays."""
-    return {"node_count": group.count} if group.count_given else {}
+    return {"node_count": group.count} if group.sized_by else {}
 
 
 def _address_in(url: str) -> str:

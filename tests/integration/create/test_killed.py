@@ -5,8 +5,10 @@ from __future__ import annotations
 import threading
 
 import pytest
+from cryptography.hazmat.primitives.serialization import load_ssh_private_key, load_ssh_public_key
 
-from tests.integration.create.clusters import PUBLIC_KEY, attempt, counts, create, delete, state
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import Refusal
+from tests.integration.create.clusters import PRIVATE, PUBLIC_KEY, attempt, counts, create, delete, servers, state
 from tests.support.processes import wait_until
 
 # The smallest cluster with every kind of write. One request at a time, so that none slips past the kill.
@@ -73,3 +75,23 @@ def test_no_write_is_repeated_when_every_reply_is_lost(project, proxy):
     create(**{**CLUSTER, "teardown_concurrency": 8})
     assert len(seen) == len([exchange for exchange in proxy.writes() if exchange.method == "POST"]) > 15
     assert_whole(project)
+
+
+def test_a_keypair_whose_private_key_is_lost_is_replaced_until_a_server_has_it(project, proxy, tmp_path):
+    first, second, third = ({**PRIVATE, "inventory_path": f"{tmp_path}/{folder}/"} for folder in "abc")
+    dead = threading.Event()
+    rule = proxy.on("nova", "POST", "/os-keypairs").do(lambda _exchange, forward: (forward(), dead.set())[1])
+    assert attempt(killed=dead.is_set, teardown_concurrency=1, **first).failures
+    rule.remove()
+    assert counts(state(project)).keys() & {"keypair", "server"} == {"keypair"}
+
+    create(**second)
+
+    (keypair,), (server,) = state(project).of("keypair"), servers(project).values()
+    private = load_ssh_private_key((tmp_path / "b/prod-ssh-key").read_bytes(), None)
+    assert load_ssh_public_key(keypair["public_key"].encode()) == private.public_key()
+    assert server["key_name"] == keypair["name"]
+    for elsewhere in (first, third):  # another key, and none
+        with pytest.raises(Refusal, match=f"keypair {keypair['name']}, whose private key is not in .*prod-ssh-key"):
+            attempt(**elsewhere)
+    assert create(check_mode=True, keypair=keypair["name"], **third).changes == []

@@ -7,7 +7,7 @@ import time
 import pytest
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import Refusal
-from tests.integration.create.clusters import PRIVATE, attempt, counts, create, servers, state
+from tests.integration.create.clusters import LEAST, PRIVATE, attempt, counts, create, servers, state
 from tests.lab.clusters.workloads import csi_volume
 
 
@@ -16,14 +16,16 @@ def sized(count, **more):
 
 
 def test_a_group_grows_and_shrinks_to_zero_and_nodes_to_remove_chooses_who_goes(project, build):
-    create(**sized(1))
+    create(**sized(1, flavor="medium", api_port=443))
     first = servers(project)
-    create(**sized(2))
-    assert servers(project).keys() == {*first, "prod-worker-1"}
+    grown = create(node_count=2, **dict.fromkeys(LEAST))  # all else is left out, and stays: private, on port 443
+    assert servers(project).keys() == {*first, "prod-worker-1"} and grown.spec.api_port == 443
+    assert sorted(change.kind for change in grown.changes) == ["port", "server"]
+    assert servers(project)["prod-worker-1"]["flavor"]["original_name"] == "medium"
     data = csi_volume(build, "prod")
     build.attach(first["prod-worker-0"]["id"], data, delete_on_termination=True)
 
-    shrunk = sized(1, nodes_to_remove="prod-worker-0")
+    shrunk = sized(1, flavor=None, nodes_to_remove="prod-worker-0")
     since = time.time()
     preview = create(check_mode=True, **shrunk)
     assert preview.changed and project.writes(since) == []
@@ -32,7 +34,7 @@ def test_a_group_grows_and_shrinks_to_zero_and_nodes_to_remove_chooses_who_goes(
     assert data in project.snapshot("volume")
     assert not create(**shrunk).changed
 
-    create(**sized(0))
+    create(**sized(0, flavor=None))
     assert servers(project)["prod-control-plane-0"]["id"] == first["prod-control-plane-0"]["id"]
     assert [counts(state(project))[kind] for kind in ("server", "server_group", "port")] == [1, 1, 2]  # with DHCP's
 
@@ -50,7 +52,7 @@ def test_a_retained_locked_or_protected_node_stops_the_shrinking_before_any_chan
     refused("prod-worker-0 is blocked .it is locked")
     project.rest.post("nova", f"{path}/action", {"unlock": None})
     project.rest.post("nova", f"{path}/metadata", {"metadata": {"Retain": "yes"}})
-    refused("prod-worker-0 is retained .marked retain=yes")
+    refused("prod-worker-0 is retained .marked Retain=yes")
     project.rest.post("nova", f"{path}/metadata", {"metadata": {"Retain": "no", "cluster-protected": "true"}})
     refused("prod is protected")
     assert project.writes(since) == []

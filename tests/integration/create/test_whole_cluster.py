@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import base64
+import random
 import stat
 import time
 
@@ -10,7 +11,7 @@ import pytest
 import yaml
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import Refusal
-from tests.integration.create.clusters import attempt, counts, create, delete, ingress, named, servers, state
+from tests.integration.create.clusters import LEAST, attempt, counts, create, delete, ingress, named, servers, state
 
 OFFICE, HOME = "198.51.100.0/24", "192.0.2.7/32"
 GPU = {"name": "gpu", "flavor": "medium", "root_volume_size": 1, "user_data": "#cloud-config\nhostname: é\n"}
@@ -21,7 +22,7 @@ REFUSED = {
     "root_volume_size": {"node_groups": [{**GPU, "root_volume_size": 2}]},
     "subnet_cidr": {"subnet_cidr": "10.9.0.0/24"},
     "api_port": {"api_port": 443},
-    "master_lb_enabled": {"master_lb_enabled": False, "master_count": 1},
+    "master_lb_enabled": {"master_lb_enabled": False, "master_count": 1, "nodes_to_remove": "prod-control-plane-1"},
     "floating_ip_enabled": {"floating_ip_enabled": False},
     "api_floating_ip": {"api_floating_ip": "192.0.2.1"},
     "server_group_policy": {"server_group_policy": "anti-affinity"},
@@ -51,6 +52,13 @@ def test_a_cluster_is_previewed_built_changed_and_removed(project, build, tmp_pa
     for option, change in REFUSED.items():
         with pytest.raises(Refusal, match=f"^{option} cannot be changed in place"):
             attempt(**{**options, **change})
+    _check_subsets_change_nothing({**LEAST, **options})
+    with pytest.raises(Refusal, match="remove its etcd member first"):
+        attempt(**{**options, "master_count": 1})
+    with pytest.raises(Refusal, match=f"allowed_cidrs in cluster_template would remove the rule .* from {OFFICE}"):
+        attempt(cluster_template={"allowed_cidrs": [HOME]})
+    with pytest.raises(Refusal, match="A new node of gpu needs the user data"):
+        attempt(node_groups=[{"name": "gpu", "count": 2}])
     assert project.writes(since) == []
 
     options |= {"allowed_cidrs": [HOME], "dns_nameservers": ["192.0.2.53"]}
@@ -60,6 +68,7 @@ def test_a_cluster_is_previewed_built_changed_and_removed(project, build, tmp_pa
     assert made.of("subnet")[0]["dns_nameservers"] == ["192.0.2.53"]
 
     options |= {"master_count": 1, "node_groups": [], "bastion_enabled": False}
+    options["nodes_to_remove"] = ["prod-control-plane-1"]
     create(**options)
     made = state(project).without(before)
     assert list(servers(project)) == ["prod-control-plane-0"]
@@ -70,6 +79,13 @@ def test_a_cluster_is_previewed_built_changed_and_removed(project, build, tmp_pa
 
     delete()
     assert state(project) == before
+
+
+def _check_subsets_change_nothing(options):
+    rng, nothing = random.Random(1), dict.fromkeys(options)
+    for kept in ([], *(rng.sample(sorted(options), len(options) // 2) for _ in range(3))):
+        outcome = create(check_mode=True, **{**nothing, **{name: options[name] for name in kept}})
+        assert (outcome.changes, outcome.removal) == ([], []), kept
 
 
 def _address(made, name):
@@ -113,6 +129,7 @@ def _check_inventory(made, folder):
     assert members["kube_control_plane"] == members["etcd"] == ["prod-control-plane-0", "prod-control-plane-1"]
     assert members["kube_node"] == members["node_group_gpu"] == ["prod-gpu-0"]
     node, bastion = inventory["hosts"]["prod-gpu-0"], inventory["hosts"]["prod-bastion-0"]
+    assert (node["cluster_name"], node["dns_domain"]) == ("prod", "cluster.local")
     assert node["ansible_host"] == node["ip"] == _address(made, "prod-gpu-0")
     assert node["loadbalancer_apiserver"] == {"address": made.of("load_balancer")[0]["vip_address"], "port": 6443}
     assert f"ubuntu@{bastion['ansible_host']}" in node["ansible_ssh_common_args"]

@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 import base64
+import itertools
 import json
 
 import pytest
@@ -74,6 +75,25 @@ def test_resizing_adds_and_removes_only_the_difference_and_spares_a_departing_no
     after = vcenter.vms()
     assert set(after) == {*before, "elm-worker-2"} and all(after[name] == vm for name, vm in before.items())
     assert file.exists() and len(vcenter.volumes()) == 1 and vcenter.folders() == {"elm"}
+
+
+def test_a_second_create_with_any_subset_of_the_variables_changes_nothing(vcenter, create):
+    first = {"master_count": 2, "node_count": 0, "node_groups": [{"name": "gpu", "count": 2}], "bastion_enabled": True}
+    create(**first)
+    before = vcenter.vms()
+    vcenter.front.calls.clear()
+    for size in range(len(first)):
+        for kept in itertools.combinations(first, size):
+            assert not create(**{name: first[name] if name in kept else None for name in first}).changed, kept
+    with pytest.raises(Refusal, match="remove its etcd member first"):
+        create(**{**first, "master_count": 1})
+    assert vcenter.vms() == before and len(before) == 6 and vcenter.front.writes() == []
+
+
+def test_the_default_worker_is_still_made_after_its_clone_failed(vcenter, create):
+    vcenter.front.on("CloneVM_Task", no_permission("Any.Privilege"), times=1)
+    assert create(node_count=None).failures
+    assert not create(node_count=None).failures and set(vcenter.vms()) == {"ubuntu", *NODES}
 
 
 def test_a_lost_node_is_replaced_and_a_stopped_one_is_left_stopped(vcenter, create):

@@ -1,9 +1,11 @@
 """Who comes and who goes."""
 
+import random
+
 import pytest
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import Refusal
-from ansible_collections.clusterops.teardown.plugins.module_utils.creation.nodes import Node, size
+from ansible_collections.clusterops.teardown.plugins.module_utils.creation.nodes import Node, size, with_present_counts
 from tests.unit.create.specs import spec_of
 
 
@@ -11,6 +13,11 @@ def workers(existing, **variables):
     nodes = {Node("worker", number): [f"w{number}"] for number in existing}
     sizing = size(spec_of(**variables), nodes)
     return [[node.number for node in part if node.group == "worker"] for part in (sizing.wanted, sizing.departing)]
+
+
+def run(nodes, **variables):
+    spec = with_present_counts(spec_of(**variables), nodes, is_new=not nodes)
+    return size(spec, {node: [node.name_in("prod")] for node in nodes})
 
 
 def test_growing_fills_the_gaps():
@@ -36,7 +43,56 @@ def test_a_named_node_that_the_count_keeps_is_refused():
 
 
 def test_a_group_that_is_no_longer_listed_goes():
-    assert size(spec_of(), {Node("gpu", 0): []}).departing == (Node("gpu", 0),)
+    assert run({Node("gpu", 0)}, node_groups=[]).departing == (Node("gpu", 0),)
+
+
+def test_a_node_that_has_parts_already_is_made_first():
+    assert size(spec_of(node_count=1), {}, [Node("worker", 4)]).wanted[1:] == (Node("worker", 4),)
+
+
+def test_a_control_plane_node_goes_only_by_name():
+    three = run(set(), master_count=3).wanted
+    for named in ([], ["prod-control-plane-2"]):
+        with pytest.raises(Refusal, match=r"remove its etcd member first.*name it in nodes_to_remove"):
+            run(three, master_count=1, nodes_to_remove=named)
+    gone = run(three, master_count=2, nodes_to_remove=["prod-control-plane-0"]).departing
+    assert gone == (Node("control-plane", 0),)
+
+
+def test_a_templates_count_removes_only_nodes_that_are_named():
+    template = {"node_count": 1}
+    cluster = run(set(), cluster_template=template, node_count=2).wanted
+    with pytest.raises(Refusal, match="node_count in cluster_template would remove prod-worker-1"):
+        run(cluster, cluster_template=template)
+    assert run(cluster, cluster_template=template, nodes_to_remove="prod-worker-0").departing == (Node("worker", 0),)
+
+
+def random_variables(rng):
+    names = rng.sample(["gpu", "edge", "db"], rng.randint(0, 3))
+    variables = {
+        "master_count": rng.choice([1, 3, 5]),
+        "node_count": rng.randint(0, 4),
+        "node_groups": [{"name": name, **rng.choice([{}, {"count": rng.randint(0, 3)}])} for name in names],
+        "bastion_enabled": rng.random() < 0.7,
+    }
+    return {name: value for name, value in variables.items() if rng.random() < 0.8}
+
+
+def test_a_second_create_with_any_subset_of_the_variables_removes_nothing():
+    for seed in range(25):
+        rng = random.Random(seed)
+        first = random_variables(rng) | ({"cluster_template": random_variables(rng)} if seed % 2 else {})
+        cluster = run(set(), **first).wanted
+        for mask in range(2 ** len(first)):
+            second = {name: value for bit, (name, value) in enumerate(first.items()) if mask >> bit & 1}
+            try:
+                sizing = run(cluster, **second)
+            except Refusal as refusal:
+                # A refusal removes nothing, but only a template that disagrees with the cluster earns one.
+                assert "cluster_template" in second, (seed, second, str(refusal))
+            else:
+                assert not sizing.departing, (seed, first, second)
+                assert "cluster_template" in second or set(sizing.wanted) == set(cluster), (seed, first, second)
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ import pytest
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import Refusal
 from ansible_collections.clusterops.teardown.plugins.module_utils.creation import kubespray
+from ansible_collections.clusterops.teardown.plugins.module_utils.creation.builder import Built, Host
 from ansible_collections.clusterops.teardown.plugins.module_utils.creation.expiry import needs_renewal
 from tests.unit.create.specs import spec_of
 
@@ -31,6 +32,42 @@ def test_a_variable_beats_the_template_and_a_blank_one_does_not(tmp_path, encodi
         ("worker", 0, "large", "24.10"),
         ("gpu", 1, "big", "24.10"),
     ]
+
+
+def test_numbers_in_a_template_are_taken_as_typed(tmp_path):
+    (tmp_path / "t.yml").write_text("node_count: 010\nflavor: 22_04\nimage: 0x10\nmaster_flavor: 1:30\n")
+    spec = spec_of(cluster_template=str(tmp_path / "t.yml"), node_groups="[{name: gpu, count: 011}]")
+    assert shape(spec) == [
+        ("control-plane", 1, "1:30", "0x10"),
+        ("worker", 10, "22_04", "0x10"),
+        ("gpu", 11, "22_04", "0x10"),
+    ]
+
+
+def test_a_json_template_indented_with_tabs_reads(tmp_path):
+    text = json.dumps({"node_count": 4, "node_groups": [{"name": "gpu"}]}, indent="\t")
+    (tmp_path / "t.json").write_text(text)
+    for template in (text, str(tmp_path / "t.json")):
+        assert [group.count for group in spec_of(cluster_template=template).node_groups] == [4, 1]
+
+
+def test_nested_aliases_are_refused_before_they_are_written_out(tmp_path):
+    levels = [f"&a{n + 1} [{', '.join([f'*a{n}'] * 9)}]" for n in range(12)]
+    bomb = f"[&a0 x, {', '.join(levels)}]"
+    (tmp_path / "t.yml").write_text(f"node_groups: {bomb}")
+    for variables in ({"cluster_template": str(tmp_path / "t.yml")}, {"node_groups": bomb}):
+        with pytest.raises(Refusal, match="repeats too much through YAML aliases"):
+            spec_of(**variables)
+
+
+@pytest.mark.parametrize(
+    ("name", "is_new", "told"),
+    [("prod", True, "prod"), ("prod", False, None), ("no", True, None), ("{{x}}", True, None)],
+)
+def test_kubespray_is_told_a_plain_name_of_a_cluster_that_it_has_not_named_already(name, is_new, told):
+    built = Built([Host("node", "worker", address="192.0.2.1")], named_in_inventory=is_new)
+    (host,) = kubespray.hosts_of(spec_of(cluster_name=name), built)
+    assert (host["vars"].get("cluster_name"), host["vars"].get("dns_domain")) == (told, told and "cluster.local")
 
 
 def test_false_and_an_empty_list_beat_the_template():
@@ -75,6 +112,9 @@ def test_the_bastion_gets_no_user_data():
         ({"cluster_template": ["a"]}, "not a mapping"),
         ({"cluster_template": {"user_data": {"token": "hunter2"}}}, "must be text"),
         ({"node_count": "many"}, "node_count"),
+        ({"cluster_template": "{node_count: 0x10}"}, "node_count"),
+        ({"cluster_template": "{flavor: no}"}, "flavor must be text"),
+        ({"cluster_template": "{node_count: no}"}, "node_count must be a number"),
         ({"node_count": -1}, "count of worker is -1"),
         ({"master_count": 0}, "delete_cluster.yml"),
         ({"node_groups": "gpu"}, "not a list"),

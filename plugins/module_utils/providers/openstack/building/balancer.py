@@ -7,7 +7,7 @@ from collections.abc import Hashable, Sequence
 from ....core.errors import Refusal
 from ....core.executor import Pending
 from ....core.model import Resource
-from ....core.text import printable
+from ....core.text import printable, some
 from ....creation.builder import Change
 from ..client import Record
 from ..rest import as_tag
@@ -35,7 +35,10 @@ class Balancer:
         listener = self._link(Part(*LISTENER, name, self._listener_body, [*self.chain], settles=BALANCER))
         if listener and listener.facts["protocol_port"] != self.spec.api_port:
             refuse_change("api_port", listener, listener.facts["protocol_port"], self.spec.api_port)
-        if listener and BALANCER in site.own and sorted(listener.facts.get("allowed_cidrs") or ()) != self._admitted():
+        admitted = sorted(listener.facts.get("allowed_cidrs") or ()) if listener else []
+        if listener and BALANCER in site.own and "allowed_cidrs" in self.spec.options and admitted != self._admitted():
+            if dropped := sorted(set(admitted) - set(self._admitted())):
+                self.spec.refuse_removal_by_template("allowed_cidrs", f"{some(dropped)} from {listener.label}")
             change = Change("admit", "update", "listener", name, self._admit, [*self.chain], "allowed_cidrs")
             site.changes.append(change)
             self.chain.append(change.key)

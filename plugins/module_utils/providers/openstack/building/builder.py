@@ -21,6 +21,7 @@ from ....makers.registry import MAKERS
 from ..provider import OpenStack
 from . import addresses, firewall
 from .balancer import BALANCER, Balancer
+from .left_out import completed_spec
 from .lookups import Lookups
 from .machines import Machines
 from .marking import role_of
@@ -41,9 +42,8 @@ class OpenStackBuilder(Builder):
         self.context, self.spec, self.provider = context, spec, provider
 
     def plan(self) -> Blueprint:
-        self._refuse_impossible()
+        self._refuse_visiting()
         survey = Surveyor([self.provider], MAKERS, self.context).look(self._focus)
-        self._refuse_unclear(survey)
         return retrying(lambda: self._plan(survey), self.context.deadline.first_contact())
 
     def _focus(self, evidence: Evidence) -> tuple[Cluster | None, Ownership, Belongings]:
@@ -56,6 +56,8 @@ class OpenStackBuilder(Builder):
                 f"master_count is {self.spec.control_plane.count}, but without a load balancer there can be only one.",
                 "Set master_lb_enabled=true or master_count=1.",
             )
+
+    def _refuse_visiting(self) -> None:
         if self.provider.client.visiting:
             raise Refusal(
                 "Nova makes servers only in the project of the login, and openstack_project names another.",
@@ -83,6 +85,9 @@ class OpenStackBuilder(Builder):
 
     def _plan(self, survey: Survey) -> Blueprint:
         site = self.site = Site(self.provider, self.spec, survey.inventory)
+        self.spec = site.spec = completed_spec(site)
+        self._refuse_unclear(survey)
+        self._refuse_impossible()
         lookups = Lookups(site.client)
         self.networking = Networking(site, lookups)
         self.machines = Machines(site, lookups, self.networking)
@@ -139,7 +144,7 @@ class OpenStackBuilder(Builder):
             self.addresses.plan(addresses.Need(BASTION, partial(self._port_id, port), after))
 
     def _bastion_leftovers(self) -> list[Ref]:
-        kinds = () if self.spec.bastion else (firewall.KIND, addresses.KIND)
+        kinds = (firewall.KIND, addresses.KIND) if self.spec.sized_by(BASTION) and not self.spec.bastion else ()
         ours = [found for kind in kinds for found in self.site.ours(self.site.inventory.of_kind(kind))]
         return [found.ref for found in ours if role_of(found) == BASTION]
 
@@ -151,6 +156,6 @@ class OpenStackBuilder(Builder):
         if key_file and key_file.is_file():
             details["ssh_private_key_file"] = str(key_file)
         public = self.addresses.by_port
-        return Built(
-            list(self.machines.hosts(public)), public.get(self._port_id(self._endpoint), internal), internal, details
-        )
+        api_address = public.get(self._port_id(self._endpoint), internal)
+        hosts = list(self.machines.hosts(public))
+        return Built(hosts, api_address, internal, details, self.spec.api_port, self.machines.named_in_inventory)

@@ -38,6 +38,25 @@ def groups_of(node_group: str) -> list[str]:
     return {BASTION: [BASTION], CONTROL_PLANE: [NODES, CONTROL_PLANE]}.get(node_group, [NODES])
 
 
+def _is_ours(record: Record) -> bool:
+    return marks.Mark(marks.ROLE, _RULE_ROLE) in marks.in_description(record["description"] or "")
+
+
+def our_rules(site: Site, role: str) -> list[Record]:
+    group = site.own.get((KIND, role))
+    return list(filter(_is_ours, group.facts["security_group_rules"])) if group else []
+
+
+def admitted_cidrs(site: Site) -> tuple[str, ...]:
+    """What allowed_cidrs was. The rules for SSH tell, since the others also admit the cluster's subnet."""
+    rules = [rule for role in (NODES, BASTION) for rule in our_rules(site, role) if rule["port_range_min"] == SSH[0]]
+    return tuple(sorted({rule["remote_ip_prefix"] for rule in rules if rule["remote_ip_prefix"]}))
+
+
+def admitted_api_port(site: Site) -> int | None:
+    return next((rule["port_range_min"] for rule in our_rules(site, CONTROL_PLANE)), None)
+
+
 class Firewall:
     def __init__(self, site: Site, networking: Networking) -> None:
         self.site, self.spec, self.networking = site, site.spec, networking
@@ -48,6 +67,8 @@ class Firewall:
         for role in self.roles:
             group = site.ensure(Part(KIND, role, site.name(role), dict, retained=retained, dated=role == NODES))
             missing, surplus = self._difference(role, group)
+            for rule in map(self._rule, surplus):
+                self.spec.refuse_removal_by_template(self._option_behind(rule), f"the rule that admits {rule}")
             # A new group comes with two rules that let traffic out.
             site.needs["security_group_rule"] += len(missing) + (0 if group else 2)
             if missing or surplus:
@@ -77,6 +98,13 @@ class Firewall:
             sources = [*outside, *([] if self.networking.supplied else [subnet])]
             yield from (Rule(source, protocol, NODE_PORTS) for source in sources for protocol in ("tcp", "udp"))
 
+    def _option_behind(self, unwanted: Rule) -> str:
+        is_admitted = unwanted.source in self.spec.allowed_cidrs or "/" not in unwanted.source
+        if unwanted.ports == SSH:
+            return "bastion_enabled" if is_admitted else "allowed_cidrs"
+        is_old_api_port = unwanted.ports not in (NODE_PORTS, (self.spec.api_port, self.spec.api_port))
+        return "api_port" if is_old_api_port else "allowed_cidrs"
+
     def _rule(self, record: Record) -> Rule:
         roles = {found.id: role for (kind, role), found in list(self.site.own.items()) if kind == KIND}
         anywhere = "::/0" if record["ethertype"] == "IPv6" else "0.0.0.0/0"
@@ -85,14 +113,13 @@ class Firewall:
         return Rule(source, record["protocol"], (record["port_range_min"], record["port_range_max"]))
 
     def _difference(self, role: str, group: Resource | None) -> tuple[list[Rule], list[Record]]:
-        """Only a rule that carries our mark is ever surplus."""
+        """A rule is surplus only if it carries our mark, and the option that would drop it was given."""
         wanted = list(dict.fromkeys(self._wanted(role)))
         records = [r for r in (group.facts["security_group_rules"] if group else ()) if r["direction"] == "ingress"]
         present = set(map(self._rule, records))
-        ours = [
-            r for r in records if marks.Mark(marks.ROLE, _RULE_ROLE) in marks.in_description(r["description"] or "")
-        ]
-        return [rule for rule in wanted if rule not in present], [r for r in ours if self._rule(r) not in wanted]
+        unwanted = [record for record in filter(_is_ours, records) if self._rule(record) not in wanted]
+        surplus = [record for record in unwanted if self._option_behind(self._rule(record)) in self.spec.options]
+        return [rule for rule in wanted if rule not in present], surplus
 
     def _set_rules(self, role: str) -> None:
         site = self.site

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import base64
-import hashlib
 from collections.abc import Iterator
 from functools import partial
 
@@ -14,22 +13,16 @@ from ....core.retention import retaining_mark
 from ....core.text import printable
 from ....creation.builder import Host
 from ....creation.nodes import Node, size
-from ....creation.spec import CONTROL_PLANE, NodeGroup
+from ....creation.spec import CONTROL_PLANE, DEFAULT_GROUP, NodeGroup
 from ..client import Record
 from ..rest import as_tag, metadata_value
 from . import firewall, keypair, server_groups
 from .lookups import Lookups
 from .networking import INTERFACE, SUBNET, Networking
+from .server_metadata import FLAVOR_ID, IMAGE_ID, IMAGE_NAME, NAMED_IN_INVENTORY, USER_DATA, digest, made_with
 from .site import Part, Site, refuse_change
 
-# What a server was made from, where Nova shows a member nothing to compare with.
-IMAGE_NAME, IMAGE_ID = "cluster-image-name", "cluster-image-id"
-FLAVOR_ID, USER_DATA = "cluster-flavor-id", "cluster-user-data"
 MOST_USER_DATA = 65535
-
-
-def _digest(user_data: str) -> str:
-    return f"sha256:{hashlib.sha256(user_data.strip().encode()).hexdigest()[:16]}" if user_data else "none"
 
 
 def _encoded(user_data: str) -> str:
@@ -43,15 +36,13 @@ class Machines:
         self.keypair, self.server_groups = keypair.Keypair(site), server_groups.ServerGroups(site)
         existing = {
             node: [server.name, server.id, node.name_in(self.spec.name), *server.handles]
-            for node, server in self._parts("server")
+            for node, server in site.node_parts("server")
         }
-        self.sizing = size(site.spec, existing)
+        self.sizing = size(site.spec, existing, site.begun_nodes())
         self.new = [node for node in self.sizing.wanted if node not in existing]
-
-    def _parts(self, *kinds: str) -> Iterator[tuple[Node, Resource]]:
-        for (kind, role), found in self.site.own.items():
-            if kind in kinds and (node := Node.from_role(role)):
-                yield node, found
+        self.named_in_inventory = all(
+            NAMED_IN_INVENTORY in found.seen_metadata for _, found in site.node_parts("server")
+        )
 
     def ports_of(self, group: str) -> list[tuple[str, str]]:
         return [("port", node.role) for node in self.sizing.wanted if node.group == group]
@@ -67,13 +58,23 @@ class Machines:
 
     def departing(self) -> list[Ref]:
         """With the parts that a run which was stopped has left without a server."""
-        parts = [found.ref for node, found in self._parts("server", "port", "volume") if node not in self.sizing.wanted]
+        parts = [
+            found.ref
+            for node, found in self.site.node_parts("server", "port", "volume")
+            if node not in self.sizing.wanted and self.spec.sized_by(node.group)
+        ]
         addresses = [held.ref for ref in parts for held in self.site.inventory.targets(ref, Tie.HOLDS, "floating_ip")]
         # An address that a Service or the user has put there is only parted from the node, by the port's delete.
         ours = {found.ref for found in self.site.ours(self.site.inventory.of_kind("floating_ip"))}
         return [*parts, *ours.intersection(addresses), *self.server_groups.departing()]
 
     def _check_group(self, group: NodeGroup) -> None:
+        for server in () if "user_data" in group.given else self.site.servers_of(group.name):
+            if server.seen_metadata.get(USER_DATA) not in (None, digest("")):
+                raise Refusal(
+                    printable(f"A new node of {group.name} needs the user data that {server.label} was made with."),
+                    "Nova does not show it, so give that user_data again.",
+                )
         flavor, image = self.lookups.flavor(group.flavor), self.lookups.image(group.image)
         disk = group.root_volume_size or flavor["disk"]
         if 0 < disk < image["min_disk"] or flavor["ram"] < image["min_ram"]:
@@ -102,7 +103,7 @@ class Machines:
             site.needs.update(cores=flavor["vcpus"], ram=flavor["ram"])
         guards = [(firewall.KIND, guard) for guard in firewall.groups_of(node.group)]
         site.ensure(Part("port", role, name, partial(self._port_body, node), [SUBNET, *guards]))
-        if group.root_volume_size:
+        if group.root_volume_size and (not server or ("volume", role) in site.own):
             volume = site.ensure(Part("volume", role, f"{name}-root", partial(self._volume_body, group)))
             if volume is None:
                 site.needs["gigabytes"] += group.root_volume_size
@@ -113,6 +114,8 @@ class Machines:
         # cloud-init needs its way out and its peers at the first boot.
         after = [("port", role), ("volume", role), keypair.KEY, (server_groups.KIND, node.group), INTERFACE]
         after += [("rules", guard) for _, guard in guards]
+        # A later run with no node_count counts the workers' ports, as soon as a control-plane server exists.
+        after += self.ports_of(DEFAULT_GROUP)[:1]
         body = partial(self._server_body, node, group)
         site.ensure(Part("server", role, name, body, after, dated=node.group == CONTROL_PLANE))
 
@@ -120,17 +123,17 @@ class Machines:
         made, facts = server.seen_metadata, server.facts
         flavors = [facts["flavor"].get("original_name"), made.get(FLAVOR_ID)]
         disk = "a root volume" if ("volume", node.role) in self.site.own else "no root volume"
-        key_is_named = self.spec.keypair or self.spec.ssh_public_key
+        key_is_named = "keypair" in self.spec.options or self.spec.ssh_public_key
         comparisons: list[tuple[str, str, list[str | None]]] = [
             ("flavor", group.flavor, flavors),
             ("image", group.image, [made.get(IMAGE_NAME), made.get(IMAGE_ID)]),
-            ("user_data", _digest(group.user_data), [made.get(USER_DATA)]),
+            ("user_data", digest(group.user_data), [made.get(USER_DATA)]),
             ("root_volume_size", "a root volume" if group.root_volume_size else "no root volume", [disk]),
             ("availability_zone", group.availability_zone, [facts.get("OS-EXT-AZ:availability_zone")]),
             ("keypair", self.keypair.name if key_is_named else "", [facts.get("key_name") or "none"]),
         ]
         for option, wanted, actual in comparisons:
-            if wanted and any(actual) and wanted not in actual:
+            if option in (*group.given, "keypair") and wanted and any(actual) and wanted not in actual:
                 fix = f"Restore {option}. To replace nodes, add a new node group and scale this one down."
                 refuse_change(option, server, actual[0], wanted, fix)
         if ("port", node.role) not in self.site.own:
@@ -142,10 +145,14 @@ class Machines:
             self.site.warnings.append(f"{server.label} is {server.state}, and is left as it is.")
 
     def _check_volume(self, volume: Resource, group: NodeGroup) -> None:
-        if volume.facts["size"] != group.root_volume_size:
+        if "root_volume_size" in group.given and volume.facts["size"] != group.root_volume_size:
             refuse_change("root_volume_size", volume, volume.facts["size"], group.root_volume_size)
         wanted, actual = group.root_volume_type, volume.facts["volume_type"]
-        if wanted not in ("", actual) and self.lookups.volume_type(wanted)["name"] != actual:
+        if (
+            "root_volume_type" in group.given
+            and wanted != actual
+            and self.lookups.volume_type(wanted)["name"] != actual
+        ):
             refuse_change("root_volume_type", volume, actual, wanted)
 
     def _refuse_kept_disk(self, volume: Resource, group: NodeGroup) -> None:
@@ -175,11 +182,12 @@ class Machines:
     def _server_body(self, node: Node, group: NodeGroup) -> Record:
         site, image, flavor = self.site, self.lookups.image(group.image), self.lookups.flavor(group.flavor)
         own = site.marking.wanted(node.role, dated=node.group == CONTROL_PLANE)
-        origin = {IMAGE_NAME: image["name"] or "", IMAGE_ID: image["id"], FLAVOR_ID: flavor["id"]}
+        origin = made_with(self.spec, group, image, flavor)
+        origin |= {NAMED_IN_INVENTORY: "true"} if self.named_in_inventory else {}
         body = {
             "flavorRef": flavor["id"],
             "networks": [{"port": site.id_of("port", node.role)}],
-            "metadata": {**{m.key: metadata_value(m) for m in own}, **origin, USER_DATA: _digest(group.user_data)},
+            "metadata": {**{m.key: metadata_value(m) for m in own}, **origin},
             "tags": [as_tag(mark, marks.SHORT_VALUE) for mark in self.spec.marks_for(node.role)],
             "key_name": self.keypair.name,
             "availability_zone": group.availability_zone,

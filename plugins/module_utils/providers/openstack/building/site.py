@@ -4,18 +4,21 @@ from __future__ import annotations
 
 import time
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, NoReturn
 
+from ....core import marks
 from ....core.errors import CloudError, Refusal, Retryable
 from ....core.executor import Pending, Watch
 from ....core.inventory import Inventory
 from ....core.marks import Mark
 from ....core.model import Ref, Resource
+from ....core.retention import retaining_mark
 from ....core.text import printable
 from ....creation.builder import Change
+from ....creation.nodes import Node
 from ....creation.spec import ClusterSpec
 from ..client import Record, nova_version
 from ..provider import OpenStack
@@ -91,6 +94,25 @@ class Site:
 
     def name(self, purpose: str) -> str:
         return f"{self.spec.name[:200]}-{purpose}"
+
+    @property
+    def keypair_name(self) -> str:
+        return marks.hashed_name(self.client.project_id, self.spec.key, "key")
+
+    def node_parts(self, *kinds: str) -> Iterator[tuple[Node, Resource]]:
+        """Oldest first."""
+        for (kind, role), found in list(self.own.items()):
+            if kind in kinds and (node := Node.from_role(role)):
+                yield node, found
+
+    def servers_of(self, group: str) -> list[Resource]:
+        return [server for node, server in self.node_parts("server") if node.group == group]
+
+    def begun_nodes(self) -> set[Node]:
+        """Those with a server, and those with only a port so far. A retained port has outlived its node."""
+        today = self.client.context.request.now.date()
+        parts = self.node_parts("server", "port")
+        return {node for node, part in parts if part.kind == "server" or not retaining_mark(part, today)}
 
     def id_of(self, kind: str, role: str) -> str:
         return self.own[kind, role].id

@@ -16,7 +16,7 @@ from ....core.timing import retrying
 from ....creation import nodes
 from ....creation.builder import Blueprint, Builder, Built, Change, Host
 from ....creation.nodes import Node
-from ....creation.spec import CONTROL_PLANE, ClusterSpec
+from ....creation.spec import CONTROL_PLANE, DEFAULT_GROUP, ClusterSpec
 from ....vsphere.names import FOLDER, VM
 from ..folders import Folders
 from ..paths import the_datacenter, vm_folder
@@ -40,7 +40,6 @@ class VSphereBuilder(Builder):
     def __init__(self, spec: ClusterSpec, provider: VSphere) -> None:
         self.spec, self.client, self.vms = spec, provider.client, provider.vms
         self.watches = Watches(self.vms)
-        self.groups = {group.name: group for group in spec.groups}
         self.wanted: Sequence[Node] = ()
 
     def plan(self) -> Blueprint:
@@ -66,6 +65,9 @@ class VSphereBuilder(Builder):
         folders = [folder for folder in Folders(self.client).list() if not folder.outsider]
         self.folder = ClusterFolder(self.client, self.spec, parent, folders, self.watches.last_task)
         existing = self._nodes(vms)
+        is_new = all(node.group != CONTROL_PLANE for node in existing)
+        self.spec = nodes.with_present_counts(self.spec, existing, is_new)
+        self.groups = {group.name: group for group in self.spec.groups}
         sizing = nodes.size(self.spec, {node: (vm.name, vm.id, *vm.handles) for node, vm in existing.items()})
         self.wanted = sizing.wanted
         staying = {node: existing[node] for node in sizing.wanted if node in existing}
@@ -101,10 +103,13 @@ class VSphereBuilder(Builder):
         return NodeJob(self.vms, self.spec, node, self.folder, self.watches)
 
     def _clones(self, new: Sequence[Node], placements: Mapping[str, Placement]) -> Iterator[Change]:
+        # With no node_count, a later run takes a control plane without workers for a cluster that is to have none.
+        default_workers = [node for node in new if node.group == DEFAULT_GROUP and not self.spec.sized_by(node.group)]
         for node in new:
             job, placement = self._job(node), placements[node.group]
             run = partial(job.create, self.groups[node.group], placement)
-            yield Change(node, "create", VM, job.name, run, (FOLDER,), f"from {placement.template.name}")
+            after = (FOLDER, *(default_workers if node.group == CONTROL_PLANE else ()))
+            yield Change(node, "create", VM, job.name, run, after, f"from {placement.template.name}")
 
     def _resumptions(self, staying: Mapping[Node, Resource]) -> Iterator[Change]:
         for node, vm in staying.items():
