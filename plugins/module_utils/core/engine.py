@@ -14,7 +14,7 @@ from .executor import Results, execute
 from .findings import Maker
 from .judgement import Approval, Scope, approval_holds, judge, opening_warnings
 from .ledger import Ledger
-from .model import Gap, Outcome, Ref
+from .model import FINAL_LISTING, Gap, Outcome, Ref
 from .plan import Action, Plan, Step
 from .provider import Context, Provider
 from .recall import Recall
@@ -76,15 +76,17 @@ class Teardown:
 
     def _plan(self, survey: Survey) -> Plan:
         cleared = clearance(survey)
-        holds = dict(cleared.holds)
+        survey, holds = replace(survey, gaps=cleared.unseen), dict(cleared.holds)
         if self.approval is not None:
             holds |= approval_holds(survey, self.request, self.approval)
         plan = judge(survey, self.request, holds | self.ledger.failures, self.scope)
         for provider in self.providers:
             provider.vet(survey, plan)
         self.ledger.record(survey, plan)
+        gone, unread = self.surveyor.gone(self.ledger.staying_but_unlisted(survey.inventory))
+        self.ledger.note_gone(gone)
         self.recall.note(survey, plan)
-        self.gaps = cleared.unseen
+        self.gaps = tuple({gap[:2]: gap for gap in (*unread, *cleared.unseen)}.values())
         return plan
 
     def _sweep(self, survey: Survey, plan: Plan) -> None:
@@ -129,7 +131,7 @@ class Teardown:
     def _stop(self, reason: str) -> None:
         self.ledger.give_up(reason)
         if not any(entry.outcome in (Outcome.BLOCKED, Outcome.FAILED) for entry in self.ledger.entries()):
-            self.gaps += (Gap("all", "final_listing", reason),)
+            self.gaps += (Gap("all", FINAL_LISTING, reason),)
 
     def _execute(self, survey: Survey, plan: Plan, patience: float, failed: dict[Hashable, Exception]) -> Results:
         runner = StepRunner(plan, survey, self.surveyor.kind_of, self.request, self.ledger.memory)

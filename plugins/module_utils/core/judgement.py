@@ -69,6 +69,11 @@ def opening_warnings(survey: Survey, request: Request, plan: Plan) -> list[str]:
         for caveat in survey.ownership.evidence.caveats
         if caveat.ref is None or (caveat.ref in plan.verdicts and plan.verdicts[caveat.ref].outcome is Outcome.DELETED)
     ]
+    if survey.excused:
+        warnings.append(
+            f"This login may not list {some((gap.kind for gap in survey.excused), 10)} ({survey.excused[0].reason}). "
+            "Nothing shows that the cluster has any."
+        )
     unmatched = [entry for entry, refs in named_by(request.claim_ids, survey.inventory).items() if not refs]
     if unmatched:
         warnings.append(f"claim_ids names {some(unmatched)}, which matches no resource; it may be gone already.")

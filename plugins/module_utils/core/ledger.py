@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from .decide import Hold, Verdict
 from .inventory import Inventory
 from .marks import RETAIN
-from .model import Outcome, Ref
+from .model import Outcome, Ref, Resource
 from .plan import Action, Plan, Step
-from .report import Entry, Holder
+from .report import LOST, Entry, Holder
 from .steps import Memory
 from .survey import Survey
 from .text import some
+
+_STAYING = (Outcome.RETAINED, Outcome.RELEASED, Outcome.UNPROVEN)
 
 
 class Ledger:
@@ -24,6 +26,7 @@ class Ledger:
         # Planned to go, and not yet seen to have gone.
         self._open: set[Ref] = set()
         self._detached: dict[Ref, str] = {}
+        self._resources: dict[Ref, Resource] = {}
         self._marked: set[Ref] = set()
         self._notes: dict[Ref, str] = {}
 
@@ -33,11 +36,11 @@ class Ledger:
         # One failed listing can hide other kinds too, which are looked for only through it.
         half_seen = {gap.provider for gap in survey.gaps}
         for ref, entry in list(self._entries.items()):
-            if ref in plan.verdicts or entry.outcome is Outcome.RETAINED or entry.outcome is Outcome.UNPROVEN:
+            if ref in plan.verdicts or entry.outcome in _STAYING or entry.lost:
                 continue
-            if ref in inventory and entry.outcome is not Outcome.RELEASED:
-                self._close(ref, Outcome.RETAINED, "it changed during the run, and is no longer provably the cluster's")
-            elif ref not in inventory and entry.provider not in half_seen:
+            if ref in inventory:
+                self._close(ref, Outcome.UNPROVEN, "it changed during the run, and is no longer provably the cluster's")
+            elif entry.provider not in half_seen:
                 self._close(ref, Outcome.DELETED, entry.reason if entry.outcome is Outcome.DELETED else "")
         for ref, verdict in plan.verdicts.items():
             if not inventory[ref].incidental or (verdict.outcome is Outcome.RETAINED and not verdict.held_by):
@@ -52,9 +55,23 @@ class Ledger:
                 parted = some(map(inventory.label, step.detach_from), 2)
                 self._detached[step.resource.ref] = f"; detached from {parted}"
 
+    def staying_but_unlisted(self, inventory: Inventory) -> list[Resource]:
+        """A later listing may lack one only because nothing leads to it any more, so each must be read by id."""
+        refs = (ref for ref, entry in self._entries.items() if entry.outcome in _STAYING and ref not in inventory)
+        return [self._resources[ref] for ref in refs if not self._resources[ref].beyond_reach]
+
+    def note_gone(self, refs: Iterable[Ref]) -> None:
+        for ref in refs:
+            entry = self._entries[ref]
+            if entry.outcome is Outcome.UNPROVEN:
+                self._close(ref, Outcome.DELETED, f"it went during the run; when last seen, {entry.reason}")
+            else:
+                self._close(ref, Outcome.FAILED, f"{LOST} ({entry.reason})")
+
     def _enter(self, inventory: Inventory, ref: Ref, verdict: Verdict) -> None:
         resource, earlier = inventory[ref], self._entries.get(ref)
         self._open.discard(ref)
+        self._resources[ref] = resource
         by_our_mark = Outcome.RETAINED if ref in self._marked else Outcome.RELEASED
         if earlier and earlier.outcome is verdict.outcome is by_our_mark:
             return  # this run's reason says more than the mark that it left
@@ -109,7 +126,7 @@ class Ledger:
 
     def entries(self) -> tuple[Entry, ...]:
         entries = (self._as_reported(ref, entry) for ref, entry in list(self._entries.items()))
-        return tuple(sorted(entries, key=lambda e: (e.provider, e.kind, e.name, e.id)))
+        return tuple(sorted(entries, key=lambda e: (not e.lost, e.provider, e.kind, e.name, e.id)))
 
     def entries_so_far(self) -> tuple[Entry, ...]:
         """For a run that is still under way: a step that has not ended may or may not have been sent."""

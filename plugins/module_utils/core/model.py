@@ -97,6 +97,10 @@ class Resource:
         fields = (self.description, self.tags, self.metadata, self.lock, self.cascade)
         return list(dict.fromkeys(value.reason for value in fields if isinstance(value, Unknown)))
 
+    @property
+    def hides_marks(self) -> bool:
+        return any(isinstance(value, Unknown) for value in (self.description, self.tags, self.metadata))
+
     # The seen_ fields are for finding a mark. They never show that a mark is absent.
 
     @property
@@ -118,6 +122,10 @@ class Resource:
         if self.name and self.name != self.id:
             return f"{kind} {self.name} ({self.id})"
         return f"{kind} {self.id}"
+
+
+# In place of a kind: the run ended before it could list everything again.
+FINAL_LISTING = "final_listing"
 
 
 class Gap(NamedTuple):

@@ -38,10 +38,10 @@ class Kind(ABC):
     """One type of resource. No ownership, retry, waiting or Ansible in it: a method asks once, or raises."""
 
     name: str
-    # The kinds that a resource of this kind could keep. They are held back when it cannot be listed.
-    protects: frozenset[str] = frozenset()
     # One of these can hold marks, so one that cannot be seen may protect the whole cluster.
     holds_marks = True
+    # For a kind that holds no marks: the kinds that one could keep. They are held back when it cannot be listed.
+    protects: frozenset[str] = frozenset()
     # False where something other than its tags, metadata and description tells whose it is, such as its name.
     marks_tell_owner = True
     # Its delete is accepted first and finishes later.
@@ -58,6 +58,14 @@ class Kind(ABC):
     def follow(self, survey: Survey) -> Iterable[Resource]:
         """A closer look, for what is worth a request only once the cluster is known."""
         return ()
+
+    def fetch(self, ids: Sequence[str]) -> Iterable[Resource]:
+        """Reads by id what the cluster's resources name, but the listing left out. Only a 404 means gone."""
+        return ()
+
+    def expected(self, survey: Survey) -> bool:
+        """False when the cluster's installer never makes this kind, and nothing found points to one (rule 8)."""
+        return True
 
     def links(self, inventory: Inventory) -> Iterable[Link]:
         """Links that take more than one record to see."""

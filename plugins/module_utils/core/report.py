@@ -12,6 +12,8 @@ from .model import Gap, Outcome
 from .text import printable
 
 FORMAT = 1
+# How the reason begins for a resource that was retained or released, and was not there at the end.
+LOST = "it was to stay, but it has gone"
 
 
 class Holder(NamedTuple):
@@ -29,6 +31,10 @@ class Entry(NamedTuple):
     evidence: str
     reason: str = ""
     held_by: tuple[Holder, ...] = ()
+
+    @property
+    def lost(self) -> bool:
+        return self.outcome is Outcome.FAILED and self.reason.startswith(LOST)
 
     def as_dict(self) -> dict[str, Any]:
         return {
@@ -91,6 +97,6 @@ class Report:
             before.append(f"{line}\n")
             if entry.outcome is Outcome.RELEASED and self.changed:
                 after.append(f"{line}, released\n")
-            elif entry.outcome is not Outcome.DELETED:
+            elif entry.outcome is not Outcome.DELETED and not entry.lost:
                 after.append(f"{line}\n")
         return {"before": "".join(before), "after": "".join(after)}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 
-from .model import Outcome
+from .model import FINAL_LISTING, Outcome
 from .report import Entry, Report
 from .text import printable, some
 
@@ -27,7 +27,9 @@ def verdict(report: Report) -> str:
         state = "complete" if report.complete else "INTERRUPTED" if report.interrupted else "INCOMPLETE"
     subject = f"Cluster {report.cluster.key}" if report.cluster.name else "Selected resources"
     counts = counts or ("nothing found" if report.providers else "the cloud was not looked at")
-    return printable(f"{subject}: {state}. {counts.capitalize()}.")
+    lost = [f"{entry.kind} {entry.name} ({entry.id})" for entry in report.entries if entry.lost]
+    alarm = f"GONE, although it was to stay: {some(lost)}. " if lost else ""
+    return printable(f"{alarm}{subject}: {state}. {counts.capitalize()}.")
 
 
 def summary_lines(report: Report) -> list[str]:
@@ -59,10 +61,11 @@ def what_is_left(report: Report) -> str:
     stuck = report.having(Outcome.FAILED) + sorted(report.having(Outcome.BLOCKED), key=_waits)
     if stuck:
         parts.append(f"Left: {some(map(_line, stuck), 3)}. Deal with the cause and run again.")
-    if report.not_checked:
-        kinds = ",".join(dict.fromkeys(gap.kind for gap in report.not_checked))
+    parts += [f"It stopped early: {gap.reason}. Run again." for gap in report.not_checked if gap.kind == FINAL_LISTING]
+    if gaps := [gap for gap in report.not_checked if gap.kind != FINAL_LISTING]:
+        kinds = ",".join(dict.fromkeys(gap.kind for gap in gaps))
         parts.append(
-            f"Could not list {kinds} ({report.not_checked[0].reason}). "
+            f"Could not list {kinds} ({gaps[0].reason}). "
             f"Run again when that works, or set skip_kinds={kinds} to go on without."
         )
     return printable(" ".join(parts))

@@ -17,6 +17,7 @@ class ApplicationCredentials(OccasionalKind):
     name = member = "application_credential"
     service, collection = "keystone", "application_credentials"
     follows_in = 2  # by then the survey shows what could not be listed
+    holds_marks = False
 
     def __init__(self, client: Client) -> None:
         super().__init__(client)

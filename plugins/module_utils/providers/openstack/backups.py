@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from ...core.inventory import Inventory
 from ...core.marks import Mark
 from ...core.model import Link, Resource, Tie
+from ...core.survey import Survey
 from ...core.unknown import known
 from .client import Record
 from .rest import metadata_value, outdated
@@ -26,6 +27,9 @@ class Backups(CinderKind):
 
     def headers(self) -> Mapping[str, str]:
         return {"OpenStack-API-Version": "volume 3.43"}  # Pike; the first to show a backup's metadata
+
+    def expected(self, survey: Survey) -> bool:
+        return any("src_backup_id" in volume.seen_metadata for volume in survey.owned("volume"))
 
     def resource(self, record: Record) -> Resource:
         return self.build(record)

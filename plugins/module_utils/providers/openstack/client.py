@@ -1,7 +1,7 @@
 """Requests to one project of one OpenStack region. Each is sent once; the engine retries.
 
 openstacksdk supplies the settings, the login and the session. Its resource layer is not used: it drops
-filters that it does not know, hides revisions, and would spend a discovery request on every service.
+filters that it does not know, hides revisions, and turns a field that was not sent into an empty one.
 """
 
 from __future__ import annotations
@@ -14,10 +14,11 @@ from typing import Any
 from urllib.parse import parse_qs, quote, urlsplit
 
 from ...core.errors import AccessFault, CloudError, Fault, Gone, Retryable
+from ...core.limits import within_limit
 from ...core.provider import Context
 from ...core.text import clean, some
 from ...core.timing import Deadline, retrying
-from .catalog import Catalog
+from .endpoints import Endpoints
 from .login import Login
 from .replies import error_for, status_of
 from .settings import load_region
@@ -77,7 +78,7 @@ class Client:
                 Fault.UNKNOWN_PROJECT, "The login names no project.", "Set auth.project_name in clouds.yaml."
             )
         self.project_id, self.project_name = access.project_id, access.project_name
-        self.catalog = Catalog(self.login.region, access, self.login.auth_url)
+        self.endpoints = Endpoints(self.login.region, access, self.login.auth_url, self.login.session)
 
     def _find_project(self, wanted: str) -> Record:
         projects = self.projects()
@@ -108,7 +109,7 @@ class Client:
         return "admin" in self.login.access.role_names
 
     def has(self, service: str) -> bool:
-        return service in self.catalog.endpoints
+        return service in self.endpoints
 
     def request(
         self,
@@ -130,9 +131,8 @@ class Client:
         what = f"{service} {method} {path}"
         if method not in ("GET", "HEAD"):
             self.context.guard.allow(what)
-        endpoint = self.catalog.endpoints[service]
-        if endpoint is None:
-            raise CloudError(f"{service} has no endpoint on the chosen interface; check openstack_interface")
+        self._first_contact.setdefault(service, self.context.deadline.first_contact())
+        endpoint = self.endpoints[service].url
         sent = {
             "Accept": "application/json",
             **(nova_version(NOVA_VERSION) if service == "nova" else {}),
@@ -156,7 +156,7 @@ class Client:
         deadline = self.context.deadline
         if chosen := self.context.request.options.get("openstack_api_timeout"):
             return max(0.5, min(chosen, deadline.remaining))
-        first = self._first_contact.setdefault(service, deadline.first_contact())
+        first = self._first_contact[service]
         return min(deadline.request_timeout(), max(3.0, first.remaining)) if first else deadline.request_timeout()
 
     def _send(
@@ -201,7 +201,13 @@ class Client:
     def pages(
         self, service: str, path: str, key: str, params: Mapping[str, Any] | None = None, **more: Any
     ) -> Iterator[Record]:
-        """Every record of a listing. Only the query of a next link is used: the token goes to no other host."""
+        """Every record of a listing."""
+        return within_limit(self._pages(service, path, key, params, more), f"{service} GET {path}")
+
+    def _pages(
+        self, service: str, path: str, key: str, params: Mapping[str, Any] | None, more: Mapping[str, Any]
+    ) -> Iterator[Record]:
+        """Only the query of a next link is used, so that the token goes to no other host."""
         query = dict(params or {})
         seen: set[str] = set()
         while True:

@@ -28,8 +28,6 @@ class FloatingIps(NeutronKind):
     name, member = "floating_ip", "floatingip"
     path, collection = "/floatingips", "floatingips"
     extension = "router"
-    # With its port, an address would lose its only link to the cluster.
-    protects = frozenset({"port", "server", "load_balancer", "router_interface", "router"})
     priority = 2
 
     def resource(self, record: Record) -> Resource:
@@ -66,6 +64,7 @@ class FloatingIps(NeutronKind):
 class PortForwardings(RestKind):
     name = member = "port_forwarding"
     service, collection = "neutron", "port_forwardings"
+    holds_marks = False
     protects = frozenset({"floating_ip", "port", "router_interface"})
 
     def list(self) -> Iterable[Resource]:

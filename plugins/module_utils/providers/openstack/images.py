@@ -7,7 +7,8 @@ from typing import Any
 
 from ...core.marks import Mark
 from ...core.model import Resource
-from ...core.unknown import known
+from ...core.survey import Survey
+from ...core.unknown import Unknown, known
 from .client import Record
 from .rest import RestKind, outdated
 
@@ -22,6 +23,10 @@ class Images(RestKind):
     name, member = "image", ""
     service, path, collection = "glance", "/images", "images"
     project_field = "owner"
+    mark_fields = ("tags",)
+
+    def expected(self, survey: Survey) -> bool:
+        return "openshift" in survey.makers
 
     def records(self, **filters: Any) -> Iterator[Record]:
         query = {"owner": self.client.project_id, "limit": 1000}
@@ -34,10 +39,12 @@ class Images(RestKind):
             for key, value in record.items()
             if isinstance(value, str) and key not in _FIELDS and not key.startswith(("os_hash", "os_glance"))
         }
-        obstacle = (
-            "it is protected in Glance; run `openstack image set --unprotected`" if record.get("protected") else ""
-        )
-        return self.build(record, metadata=properties, obstacle=obstacle, markable=True)
+        return self.build(record, metadata=properties, lock=self._lock(record), markable=True)
+
+    def _lock(self, record: Record) -> str | Unknown:
+        if "protected" not in record:
+            return self.unsent("protected flag")
+        return "it is protected in Glance; run `openstack image set --unprotected`" if record["protected"] else ""
 
     def mark(self, resource: Resource, add: Sequence[Mark], remove: Sequence[str] = ()) -> None:
         self.write_tags(resource, add, remove)

@@ -14,6 +14,7 @@ from .rest import PROVIDER, RestKind
 class Keypairs(RestKind):
     name = member = "keypair"
     service, path, collection = "nova", "/os-keypairs", "keypairs"
+    holds_marks = False
 
     def records(self, **filters: Any) -> Iterator[Record]:
         return (record["keypair"] for record in self.client.pages("nova", self.path, self.collection))

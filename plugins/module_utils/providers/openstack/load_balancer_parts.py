@@ -9,7 +9,7 @@ from ...core.errors import Gone
 from ...core.model import Link, Ref, Resource, Tie
 from ...core.survey import Survey
 from .client import Record, segment
-from .load_balancers import CERTIFICATE_KINDS, CHILD_KINDS, OctaviaKind
+from .load_balancers import OctaviaKind
 
 
 def balancers_in_question(survey: Survey) -> list[Resource]:
@@ -29,9 +29,10 @@ def balancers_in_question(survey: Survey) -> list[Resource]:
 
 
 class _Part(OctaviaKind):
-    protects = CHILD_KINDS | CERTIFICATE_KINDS | {"load_balancer"}
-
     def list(self) -> Iterable[Resource]:
+        return ()
+
+    def fetch(self, ids: Sequence[str]) -> Iterable[Resource]:
         return ()
 
     def parents(self, survey: Survey) -> Sequence[Resource]:
@@ -41,7 +42,8 @@ class _Part(OctaviaKind):
         wanted = {
             link.target for parent in self.parents(survey) for link in parent.links if link.target.kind == self.name
         }
-        return [part for part in self.resources(self.records()) if part.ref in wanted] if wanted else []
+        listed = [part for part in self.resources(self.records()) if part.ref in wanted] if wanted else []
+        return [*listed, *super().fetch([ref.id for ref in wanted - {part.ref for part in listed}])]
 
     def belongs_to(self, record: Record, kind: str, ids: Iterable[str | None]) -> tuple[Link, ...]:
         return tuple(Link(self.ref(record), Tie.USES, Ref(kind, id)) for id in ids if id)
@@ -80,6 +82,7 @@ class Pools(_Part):
 class HealthMonitors(_Part):
     name, member = "health_monitor", "healthmonitor"
     path, collection = "/lbaas/healthmonitors", "healthmonitors"
+    mark_fields = ("tags",)
     follows_in = 2
 
     def parents(self, survey: Survey) -> Sequence[Resource]:
@@ -91,6 +94,8 @@ class HealthMonitors(_Part):
 
 class _Nested(_Part):
     """Listed under a parent, whose id its records do not hold."""
+
+    mark_fields = ("tags",)
 
     def parent_path(self, parent: Record) -> str:
         raise NotImplementedError

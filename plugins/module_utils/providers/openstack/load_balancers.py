@@ -10,24 +10,28 @@ from ...core.inventory import Inventory
 from ...core.marks import Mark
 from ...core.model import Link, Ref, Resource, Tie
 from ...core.plan import Step
-from ...core.survey import Survey
 from ...core.unknown import known
 from .client import Record
 from .rest import RestKind, as_tag, outdated
 
-CHILD_KINDS = frozenset({"listener", "pool", "member", "health_monitor", "l7_policy", "l7_rule"})
-CERTIFICATE_KINDS = frozenset({"secret", "secret_container"})
+# The first version of Octavia's API that has tags (Stein).
+WITH_TAGS = (2, 5)
 
 
 class OctaviaKind(RestKind):
     service = "octavia"
     asynchronous = True
     most_single_reads = 1
+    mark_fields: tuple[str, ...] = ("description", "tags")
+
+    def offers(self, field: str) -> bool:
+        return field != "tags" or (self.client.endpoints["octavia"].newest or WITH_TAGS) >= WITH_TAGS
 
     def build(self, record: Record, **fields: Any) -> Resource:
         state = record["provisioning_status"]
-        tags = tuple(filter(None, record.get("tags") or ()))
-        return super().build(record, state=state, leaving=state == "PENDING_DELETE", tags=tags, markable=True, **fields)
+        return super().build(
+            record, state=state, leaving=state == "PENDING_DELETE", markable="tags" in record, **fields
+        )
 
     def resources(self, records: Iterable[Record]) -> Iterator[Resource]:
         return super().resources(record for record in records if record["provisioning_status"] != "DELETED")
@@ -58,13 +62,6 @@ class LoadBalancers(OctaviaKind):
     name, member = "load_balancer", "loadbalancer"
     path, collection = "/lbaas/loadbalancers", "loadbalancers"
     priority = 4
-    protects = frozenset(
-        {"floating_ip", "security_group", "subnet", "network", "router", "router_interface", *CERTIFICATE_KINDS}
-    )
-
-    def could_protect(self, resource: Resource, survey: Survey) -> bool:
-        # Off the cluster's own subnets, its members may be all that links a load balancer to it.
-        return resource.kind in self.protects or (resource.kind == "server" and not survey.owned("subnet"))
 
     def resource(self, record: Record) -> Resource:
         ref = self.ref(record)

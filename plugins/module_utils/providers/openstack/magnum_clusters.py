@@ -43,6 +43,12 @@ class MagnumClusters(RestKind):
         # How each cluster stood when each of its deletes was sent.
         self._sent: dict[Ref, list[tuple[Any, ...]]] = {}
 
+    def expected(self, survey: Survey) -> bool:
+        """A stack that has Magnum's kind of name points to a record too."""
+        stacks = survey.inventory.of_kind("stack")
+        asked_for = self.client.context.request.maker == "magnum"
+        return asked_for or "magnum" in survey.makers or any(stack.ref in survey.belongings for stack in stacks)
+
     def filters(self) -> Mapping[str, Any]:
         return {}
 

@@ -13,7 +13,6 @@ from .neutron import NeutronKind
 class Networks(NeutronKind):
     name = member = "network"
     path, collection = "/networks", "networks"
-    protects = frozenset({"subnet"})
 
     def resource(self, record: Record) -> Resource:
         ref = self.ref(record)
@@ -24,7 +23,6 @@ class Networks(NeutronKind):
 class Subnets(NeutronKind):
     name = member = "subnet"
     path, collection = "/subnets", "subnets"
-    protects = frozenset({"network", "router", "router_interface"})
 
     def resource(self, record: Record) -> Resource:
         return self.build(record, links=(Link(self.ref(record), Tie.USES, Ref("network", record["network_id"])),))

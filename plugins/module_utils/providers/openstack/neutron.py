@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from typing import Any
 
 from ...core import marks
@@ -16,6 +17,7 @@ from .rest import RestKind
 
 # Keeps a query below the length that servers and proxies accept.
 IDS_PER_REQUEST = 100
+_FIELD_EXTENSIONS = {"description": {"standard-attr-description"}, "tags": {"standard-attr-tag", "tag", "tag-ext"}}
 
 
 def if_unchanged(resource: Resource) -> dict[str, str]:
@@ -28,19 +30,26 @@ class NeutronKind(RestKind):
     # The API extension that brings this kind, where a cloud may lack it.
     extension = ""
     most_single_reads = 1
+    mark_fields = ("description", "tags")
+
+    @cached_property
+    def _extensions(self) -> set[str]:
+        return {entry["alias"] for entry in self.client.pages("neutron", "/extensions", "extensions")}
+
+    def offers(self, field: str) -> bool:
+        return not self._extensions.isdisjoint(_FIELD_EXTENSIONS[field])
 
     def build(self, record: Record, **fields: Any) -> Resource:
         revision = record.get("revision_number")
         return super().build(
-            record, **{"revision": "" if revision is None else str(revision), "markable": True, **fields}
+            record, **{"revision": "" if revision is None else str(revision), "markable": "tags" in record, **fields}
         )
 
     def list(self) -> Iterable[Resource]:
         try:
             return tuple(super().list())
         except Gone:
-            offered = {entry["alias"] for entry in self.client.pages("neutron", "/extensions", "extensions")}
-            if self.extension and self.extension not in offered:
+            if self.extension and self.extension not in self._extensions:
                 return ()
             raise
 

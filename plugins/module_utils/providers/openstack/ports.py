@@ -26,10 +26,6 @@ def subnets_of(record: Mapping[str, Any]) -> list[Ref]:
 class Ports(NeutronKind):
     name = member = "port"
     path, collection = "/ports", "ports"
-    protects = frozenset(
-        {"server", "trunk", "floating_ip", "port_forwarding", "load_balancer", "security_group"}
-        | {"subnet", "network", "router", "router_route"}
-    )
 
     def ref(self, record: Record) -> Ref:
         return Ref("port", record["id"])
@@ -51,6 +47,8 @@ class Ports(NeutronKind):
         uses = [Link(ref, Tie.USES, other) for other in used]
         if owner.startswith("compute:") and record["device_id"]:
             uses.append(Link(Ref("server", record["device_id"]), Tie.USES, ref))
+        elif owner == "Octavia" and record["device_id"].startswith("lb-"):
+            uses.append(Link(Ref("load_balancer", record["device_id"].removeprefix("lb-")), Tie.PRECEDES, ref))
         addresses = tuple(address["ip_address"] for address in record["fixed_ips"])
         return self._with_role(self.build(record, links=tuple(uses), handles=addresses))
 

@@ -55,7 +55,7 @@ class OpenStack(Provider):
         }
 
     def resolved_place(self) -> Mapping[str, str]:
-        return {**self.place(), "region": self.client.catalog.region_name, "project": self.client.project_id}
+        return {**self.place(), "region": self.client.endpoints.region_name, "project": self.client.project_id}
 
     def rights(self) -> Rights:
         return prove_rights(self.client)

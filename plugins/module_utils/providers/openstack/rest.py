@@ -9,13 +9,13 @@ from contextlib import suppress
 from typing import Any, TypeVar
 
 from ...core import marks
-from ...core.errors import Gone
+from ...core.errors import Forbidden, Gone
 from ...core.marks import Mark
 from ...core.model import Link, Ref, Resource
 from ...core.plan import Plan
 from ...core.provider import Kind
 from ...core.survey import Survey
-from ...core.unknown import known
+from ...core.unknown import Unknown, known
 from .client import Client, Record, segment
 
 PROVIDER = "openstack"
@@ -34,9 +34,13 @@ class RestKind(Kind):
     project_field = "project_id"
     # More than this many are read again with one listing.
     most_single_reads = 2
+    # The places for marks that the service always sends. One that a record lacks is unknown, not empty.
+    mark_fields: tuple[str, ...] = ()
 
     def __init__(self, client: Client) -> None:
         self.client = client
+        # Ids that another project owns, such as a public image's: one read is enough for the whole run.
+        self._foreign: set[str] = set()
 
     @abstractmethod
     def resource(self, record: Record) -> Resource | None:
@@ -69,6 +73,18 @@ class RestKind(Kind):
     def path_of(self, resource: Resource) -> str:
         return f"{self.path}/{segment(resource.id)}"
 
+    def fetch(self, ids: Sequence[str]) -> Iterable[Resource]:
+        return self.each(self._fetch, [id for id in ids if id not in self._foreign])
+
+    def _fetch(self, id: str) -> Iterator[Resource]:
+        # The login may list its own project's, so a 403 means another project's.
+        with suppress(Forbidden):
+            found = [*self.resources(filter(None, [self.read(Resource(PROVIDER, Ref(self.name, id)))]))]
+            if not any(resource.outsider for resource in found):
+                yield from found
+                return
+        self._foreign.add(id)
+
     def read(self, resource: Resource) -> Record | None:
         try:
             document = self.client.get(self.service, self.path_of(resource), headers=self.headers())
@@ -90,14 +106,16 @@ class RestKind(Kind):
     def build(self, record: Record, **fields: Any) -> Resource:
         """The fields that most services spell alike. The whole record is in `facts`."""
         project = record.get(self.project_field) or record.get("tenant_id")
+        unsent = [name for name in self.mark_fields if name not in record and self.offers(name)]
         return Resource(
             **{
                 "provider": PROVIDER,
                 "ref": self.ref(record),
                 "name": record.get("name") or "",
                 "description": record.get("description") or "",
-                "tags": tuple(record.get("tags") or ()),
+                "tags": tuple(filter(None, record.get("tags") or ())),
                 "metadata": record.get("metadata") or {},
+                **{name: self.unsent(name) for name in unsent},
                 "facts": record,
                 "created_at": record.get("created_at") or "",
                 "state": record.get("status") or "",
@@ -105,6 +123,13 @@ class RestKind(Kind):
                 **fields,
             }
         )
+
+    def offers(self, field: str) -> bool:
+        """False only when the service has shown that it has no such field, so that no mark can be in it."""
+        return True
+
+    def unsent(self, what: str) -> Unknown:
+        return Unknown(f"{self.service} did not send its {what}")
 
     def ref(self, record: Record) -> Ref:
         return Ref(self.name, record["id"])

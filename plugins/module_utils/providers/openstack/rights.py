@@ -9,8 +9,8 @@ from typing import NamedTuple
 from ...core.errors import AccessFault, CloudError, Fault, Retryable
 from ...core.provider import Rights
 from ...core.timing import retrying
-from .catalog import SERVICES
 from .client import Client
+from .endpoints import SERVICES
 from .expiry import expiry_warnings
 from .replies import status_of
 

@@ -19,7 +19,6 @@ from .ports import Ports, subnets_of
 class Routers(NeutronKind):
     name = member = extension = "router"
     path, collection = "/routers", "routers"
-    protects = frozenset({"router_interface", "subnet", "network"})
 
     def resource(self, record: Record) -> Resource:
         gateway = (record.get("external_gateway_info") or {}).get("network_id")
@@ -27,7 +26,14 @@ class Routers(NeutronKind):
         return self.build(record, links=links)
 
     def list(self) -> Iterator[Resource]:
-        for router in super().list():
+        return self._with_routes(super().list())
+
+    def fetch(self, ids: Sequence[str]) -> Iterable[Resource]:
+        return self._with_routes(super().fetch(ids))
+
+    @staticmethod
+    def _with_routes(routers: Iterable[Resource]) -> Iterator[Resource]:
+        for router in routers:
             yield router
             yield from routes_of(router)
 
@@ -54,6 +60,9 @@ class RouterRoutes(Routers):
 
     def list(self) -> Iterator[Resource]:
         return iter(())
+
+    def fetch(self, ids: Sequence[str]) -> Iterable[Resource]:
+        return ()
 
     def links(self, inventory: Inventory) -> Iterator[Link]:
         routes = inventory.of_kind(self.name)

@@ -16,6 +16,7 @@ MAYBE_CUT = 50
 class ServerGroups(RestKind):
     name = member = "server_group"
     service, path, collection = "nova", "/os-server-groups", "server_groups"
+    holds_marks = False
 
     def records(self, **filters: Any) -> Iterator[Record]:
         query: dict[str, Any] = {"all_projects": True} if self.client.visiting else {}

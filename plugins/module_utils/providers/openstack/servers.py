@@ -13,9 +13,9 @@ from ...core.inventory import Inventory
 from ...core.marks import Mark
 from ...core.model import Link, Ref, Resource, Tie
 from ...core.text import moment
-from ...core.unknown import known
+from ...core.unknown import Unknown, known
 from .client import Record, nova_version, segment
-from .rest import RestKind, outdated
+from .rest import PROVIDER, RestKind, outdated
 
 # The first version that can change delete_on_termination on an attached volume (Ussuri).
 SPARING_VERSION = "2.85"
@@ -23,6 +23,7 @@ SPARING_VERSION = "2.85"
 CLOSE_LOOK_SECONDS = 30
 # A server is still listed, as DELETED, until its host has given back its quota. That is waited for this long.
 GHOST_SECONDS = 120
+_VOLUMES = "os-extended-volumes:volumes_attached"
 
 
 def made_no_earlier(resource: Resource, server: Resource) -> bool:
@@ -41,10 +42,7 @@ class Servers(RestKind):
     service, path, collection, listing_suffix = "nova", "/servers", "servers", "/detail"
     asynchronous = True
     priority = 3
-    protects = frozenset(
-        {"port", "trunk", "floating_ip", "volume", "image", "server_group", "keypair", "security_group"}
-        | {"subnet", "network", "router", "router_interface"}
-    )
+    mark_fields = ("description", "tags")
     _looked_closely = -math.inf
 
     def filters(self) -> Mapping[str, Any]:
@@ -55,12 +53,8 @@ class Servers(RestKind):
             return None
         if "metadata" not in record:
             raise Retryable(f"nova shows only part of server {record['id']}: its cell is down")
-        ref, links, cascade = self.ref(record), [], []
-        for attachment in record.get("os-extended-volumes:volumes_attached") or ():
-            volume = Ref("volume", attachment["id"])
-            links += [Link(ref, Tie.USES, volume), Link(ref, Tie.HOLDS, volume)]
-            if attachment.get("delete_on_termination"):
-                cascade.append(volume)
+        ref, volumes = self.ref(record), [Ref("volume", volume["id"]) for volume in record.get(_VOLUMES) or ()]
+        links = [Link(ref, tie, volume) for volume in volumes for tie in (Tie.USES, Tie.HOLDS)]
         if record.get("image"):
             links.append(Link(ref, Tie.USES, Ref("image", record["image"]["id"])))
         addresses = [entry for entries in (record.get("addresses") or {}).values() for entry in entries]
@@ -74,10 +68,24 @@ class Servers(RestKind):
             created_at=record["created"],
             state="deleting" if leaving else record["status"],
             leaving=leaving,
-            cascade=tuple(cascade),
-            lock="it is locked; unlock it with `openstack server unlock`" if record.get("locked") else "",
+            cascade=self._cascade(record),
+            lock=self._lock(record),
             markable=True,
         )
+
+    def _cascade(self, record: Record) -> tuple[Ref, ...] | Unknown:
+        if _VOLUMES not in record or not all("delete_on_termination" in volume for volume in record[_VOLUMES]):
+            return self.unsent("delete-on-termination flags")
+        return tuple(Ref("volume", volume["id"]) for volume in record[_VOLUMES] if volume["delete_on_termination"])
+
+    def _lock(self, record: Record) -> str | Unknown:
+        if "locked" not in record:
+            return self.unsent("lock")
+        return "it is locked; unlock it with `openstack server unlock`" if record["locked"] else ""
+
+    def _fetch(self, id: str) -> Iterator[Resource]:
+        """Another project's server counts too: it holds back the port or volume that it uses."""
+        return self.resources(filter(None, [self.read(Resource(PROVIDER, Ref(self.name, id)))]))
 
     def links(self, inventory: Inventory) -> Iterator[Link]:
         """Nova deletes the ports that it made, even on a detach, and does not say which those are."""

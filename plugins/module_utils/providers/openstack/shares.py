@@ -8,6 +8,7 @@ from typing import Any
 from ...core.errors import CloudError
 from ...core.marks import Mark
 from ...core.model import Link, Ref, Resource, Tie
+from ...core.survey import Survey
 from .client import Record
 from .replies import status_of
 from .rest import RestKind
@@ -19,7 +20,11 @@ WITH_SNAPSHOT_METADATA, OLDEST = "2.73", "2.17"
 class ManilaKind(RestKind):
     service, listing_suffix = "manila", "/detail"
     asynchronous = True
+    mark_fields = ("description", "metadata")
     version = WITH_SNAPSHOT_METADATA
+
+    def expected(self, survey: Survey) -> bool:
+        return "openshift" in survey.makers or bool(survey.owned("share") or survey.owned("share_snapshot"))
 
     def headers(self) -> Mapping[str, str]:
         return {"X-OpenStack-Manila-API-Version": self.version}
@@ -58,7 +63,6 @@ class ManilaKind(RestKind):
 class Shares(ManilaKind):
     name = member = "share"
     path, collection = "/shares", "shares"
-    protects = frozenset({"share_snapshot"})
 
     def resource(self, record: Record) -> Resource:
         origin = record.get("snapshot_id")
@@ -75,7 +79,9 @@ class Shares(ManilaKind):
 class ShareSnapshots(ManilaKind):
     name, member = "share_snapshot", "snapshot"
     path, collection = "/snapshots", "snapshots"
-    protects = frozenset({"share"})
+
+    def offers(self, field: str) -> bool:
+        return field != "metadata" or self.version != OLDEST
 
     def resource(self, record: Record) -> Resource:
         return self.build(record, links=(Link(self.ref(record), Tie.USES, Ref("share", record["share_id"])),))

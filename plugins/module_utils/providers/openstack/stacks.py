@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -22,13 +22,17 @@ class Stacks(RestKind):
     service, path, collection = "heat", "/stacks", "stacks"
     project_field = "project"  # shown to admins, who see every project's stacks
     asynchronous = True
+    mark_fields = ("description", "tags")
     most_single_reads = 0  # reading one stack makes Heat work out all its outputs
 
     def filters(self) -> Mapping[str, Any]:
         return {}
 
-    def could_protect(self, resource: Resource, survey: Survey) -> bool:
-        return survey.cluster is not None and survey.cluster.maker == "magnum"
+    def expected(self, survey: Survey) -> bool:
+        return "magnum" in survey.makers
+
+    def fetch(self, ids: Sequence[str]) -> Iterable[Resource]:
+        return ()  # only a stack's own record names a stack
 
     def path_of(self, resource: Resource) -> str:
         return stack_path(resource.name, resource.id)
@@ -67,7 +71,7 @@ class Stacks(RestKind):
 
     def confirm(self, resource: Resource, survey: Survey) -> None:
         judged = survey.inventory[resource.ref].facts.get("members", ())
-        unlisted = {gap.kind for gap in survey.gaps}
+        unlisted = survey.unlisted(())
         for member in members(self.client, self.path_of(resource)):
             if member not in judged:
                 raise Stale(f"{resource.label} has changed")

@@ -13,7 +13,6 @@ from .neutron import NeutronKind
 class Trunks(NeutronKind):
     name = member = extension = "trunk"
     path, collection = "/trunks", "trunks"
-    protects = frozenset({"port"})
 
     def resource(self, record: Record) -> Resource:
         port_ids = [record["port_id"], *(subport["port_id"] for subport in record["sub_ports"])]

@@ -14,6 +14,7 @@ from .rest import RestKind
 class CinderKind(RestKind):
     service, listing_suffix = "cinder", "/detail"
     asynchronous = True
+    mark_fields = ("description", "metadata")
 
     def filters(self) -> Mapping[str, Any]:
         return {"all_tenants": 1, "project_id": self.client.project_id} if self.client.visiting else {}
@@ -32,8 +33,6 @@ class Volumes(CinderKind):
     name = member = "volume"
     path, collection = "/volumes", "volumes"
     project_field = "os-vol-tenant-attr:tenant_id"
-    # A server may take a volume along, and may be all that links one to the cluster.
-    protects = frozenset({"server", "snapshot"})
 
     def resource(self, record: Record) -> Resource:
         ref = self.ref(record)
@@ -48,7 +47,6 @@ class Snapshots(CinderKind):
     name = member = "snapshot"
     path, collection = "/snapshots", "snapshots"
     project_field = "os-extended-snapshot-attributes:project_id"
-    protects = frozenset({"volume"})
 
     def resource(self, record: Record) -> Resource:
         return self.build(record, links=(Link(self.ref(record), Tie.USES, Ref("volume", record["volume_id"])),))
