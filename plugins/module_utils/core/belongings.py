@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from . import marks
 from .cluster import Cluster
-from .findings import Supplied
+from .findings import Inherit, Supplied
 from .model import Ref, Tie
 from .ownership import ANY_CLUSTER, Ownership, Proof, Suspicion
 from .text import some
@@ -61,6 +61,12 @@ class BelongingsIndex:
         # Positions in the evidence's lists, where the earlier of two findings wins.
         self._doubts: dict[Ref | None, list[int]] = defaultdict(list)
         self._supplied: dict[Hashable, list[int]] = defaultdict(list)
+        # What has no owner, but would have its parents'.
+        self._parts: dict[Ref, list[Inherit]] = defaultdict(list)
+        for ref, inherits in evidence.inherits.items():
+            for inherit in () if ownership.proofs(ref) else inherits:
+                for parent in inherit.parents:
+                    self._parts[parent].append(inherit)
         for ref, proof in ownership.owners.items():
             self._owned[proof.cluster][ref] = proof
         for ref in (*evidence.claims, *evidence.mentions, *evidence.inherits):
@@ -88,8 +94,11 @@ class BelongingsIndex:
         """All that the evidence ties to this cluster rather than to any."""
         key = cluster.key
         found = Belongings(dict(self._owned[key]), dict(self._shared[key]), dict(self._suspected[key]))
+        if cluster.suffix:
+            found.doubted.update(self._suspected[cluster.marked_key])
         self._add_released(found, cluster)
-        self._add_doubts(found, found.owned)
+        self._add_doubts(found, [*found.owned, *found.shared])
+        self._spread_doubt(found)
         self._add_supplied(found, cluster)
         return found
 
@@ -98,6 +107,18 @@ class BelongingsIndex:
         for ref, suspicion in self._suspected[ANY_CLUSTER].items() if found.owned else ():
             found.doubted.setdefault(ref, suspicion)
         self._add_doubts(found, [None])
+        self._spread_doubt(found)
+
+    def _spread_doubt(self, found: Belongings) -> None:
+        """What would be the cluster's through an unproven resource is itself unproven."""
+        stack = list(found.doubted)
+        while stack:
+            parent = stack.pop()
+            for part in self._parts.get(parent, ()):
+                if part.ref not in found.doubted and all(other in found for other in part.parents):
+                    reason = f"it was found through {self._ownership.inventory.label(parent)}, which is unproven"
+                    found.doubted[part.ref] = Suspicion(part.evidence, reason)
+                    stack.append(part.ref)
 
     def _add_released(self, found: Belongings, cluster: Cluster) -> None:
         inventory = self._ownership.inventory
@@ -113,11 +134,13 @@ class BelongingsIndex:
             found.doubted.setdefault(doubt.ref, Suspicion(doubt.evidence, doubt.reason))
 
     def _add_supplied(self, found: Belongings, cluster: Cluster) -> None:
-        served = (*found.owned, *(("alias", alias) for alias in cluster.known_as if alias), ("key", cluster.key))
+        served = (*found.owned, *(("alias", alias) for alias in cluster.known_as if alias), ("key", cluster.marked_key))
         for position in sorted({position for each in served for position in self._supplied.get(each, ())}):
             supplied = self._ownership.evidence.supplied[position]
             if supplied.ref in found.owned or supplied.ref in found.released:
                 continue
+            if cluster.suffix and supplied.parent is None:
+                supplied = supplied._replace(drop_tags=())  # the tags may be the other cluster's too
             if earlier := found.supplied.get(supplied.ref):
                 supplied = earlier._replace(
                     drop_tags=earlier.drop_tags + supplied.drop_tags, lets_go=earlier.lets_go + supplied.lets_go

@@ -34,12 +34,19 @@ class Cluster:
     capi_names: frozenset[str] = frozenset()
     # False when the marks do not tell its name: it is listed, but no name selects it.
     settled: bool = True
+    # Tells it from another cluster with the very same marks: the start of the id of its network. See namesakes.py.
+    suffix: str = ""
     # The record that tells its identity, such as a Cluster object, when its resources' own marks do not.
     via: tuple[Ref, ...] = field(default=(), compare=False)
 
     @cached_property
     def key(self) -> str:
         """The full identity, as an owner mark holds it: `name`, `namespace/name`, `name@id` or `@origin/name`."""
+        return self.marked_key + (f"@@{escape(self.suffix)}" if self.suffix else "")
+
+    @cached_property
+    def marked_key(self) -> str:
+        """The key without the suffix: all that the installer's own marks tell."""
         if self.origin:
             return f"@{escape(self.origin)}/{escape(self.name)}"
         namespace = f"{escape(self.namespace)}/" if self.namespace else ""
@@ -52,12 +59,13 @@ class Cluster:
     @classmethod
     def from_key(cls, key: str) -> Cluster:
         """A colon stands for the slash where a tag cannot hold one."""
+        key, _, suffix = key.partition("@@")
         rest, _, cluster_id = key.partition("@")
         origin, _, name = cluster_id.replace(":", "/").partition("/")
         if origin and name and not rest:
-            return cls(unquote(name), maker=unquote(origin), origin=unquote(origin))
+            return cls(unquote(name), maker=unquote(origin), origin=unquote(origin), suffix=unquote(suffix))
         namespace, _, name = rest.replace(":", "/").rpartition("/")
-        return cls(unquote(name), unquote(namespace), unquote(cluster_id), maker=OUR_MAKER)
+        return cls(unquote(name), unquote(namespace), unquote(cluster_id), maker=OUR_MAKER, suffix=unquote(suffix))
 
     def merged(self, other: Cluster) -> Cluster:
         # Our stamp on another maker's cluster does not make it one of ours.

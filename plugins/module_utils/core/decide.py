@@ -92,7 +92,7 @@ class _Judge:
     def _spread_retention(self) -> None:
         queue: deque[tuple[Ref, Ref]] = deque()
         marked = (ref for ref in self.belongings.supplied if self._is_marked_part(ref))
-        for ref in (*self.owned, *sorted(self.retention.named), *marked):
+        for ref in (*self.owned, *sorted(self.retention.named), *marked, *self._retained_users()):
             reason = self.retention.reason(self.inventory[ref])
             if reason and ref not in self.retained:
                 self.retained[ref] = (reason, ())
@@ -104,6 +104,23 @@ class _Judge:
                 if needed and link.target not in self.retained and link.target in self.inventory:
                     self.retained[link.target] = (f"needed by retained {self.inventory.label(root)}", (ref,))
                     queue.append((link.target, root))
+
+    def _retained_users(self) -> list[Ref]:
+        """What is marked to stay and needs something of the cluster's, although it is not provably the cluster's."""
+        users: set[Ref] = set()
+        stack = list(self.owned)
+        while stack:
+            for link in self.inventory.links_to(stack.pop()):
+                foreign = link.source not in self.owned and link.source in self.inventory
+                if foreign and link.tie in KEEPING_TIES and link.source not in users and not self._lets_go(link):
+                    users.add(link.source)
+                    stack.append(link.source)
+        resources = (self.inventory[ref] for ref in sorted(users))
+        return [resource.ref for resource in resources if not resource.outsider and self.retention.mark_on(resource)]
+
+    def _lets_go(self, link: Link) -> bool:
+        supplied = self.belongings.supplied.get(link.source)
+        return supplied is not None and link.target in supplied.lets_go
 
     def _is_marked_part(self, ref: Ref) -> bool:
         """Not the cluster's, but it cannot outlive something that is, as a port that Nova made for a server."""
@@ -139,8 +156,7 @@ class _Judge:
 
     def _blockers(self, ref: Ref) -> Iterator[tuple[str, Ref]]:
         for link in self.inventory.links_to(ref):
-            supplied = self.belongings.supplied.get(link.source)
-            if supplied and ref in supplied.lets_go:
+            if self._lets_go(link):
                 continue
             if link.tie in KEEPING_TIES and (self._stays(link.source) or self._unseen(link.source)):
                 yield "needed by", link.source

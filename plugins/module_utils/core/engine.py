@@ -75,6 +75,7 @@ class Teardown:
         return self._report(survey, changed=self.ledger.memory.changed or deleted)
 
     def _plan(self, survey: Survey) -> Plan:
+        self.recall.refuse_new_cluster(survey)
         cleared = clearance(survey)
         survey, holds = replace(survey, gaps=cleared.unseen), dict(cleared.holds)
         if self.approval is not None:
@@ -130,7 +131,7 @@ class Teardown:
 
     def _stop(self, reason: str) -> None:
         self.ledger.give_up(reason)
-        if not any(entry.outcome in (Outcome.BLOCKED, Outcome.FAILED) for entry in self.ledger.entries()):
+        if not any(entry.reason == reason for entry in self.ledger.entries()):
             self.gaps += (Gap("all", FINAL_LISTING, reason),)
 
     def _execute(self, survey: Survey, plan: Plan, patience: float, failed: dict[Hashable, Exception]) -> Results:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence, Set
+from dataclasses import replace
 
 from . import marks
 from .cluster import Cluster
@@ -32,6 +33,8 @@ class Evidence:
         self.supplied: list[Supplied] = []
         self.keeps: dict[Ref, Keep] = {}
         self.releases: dict[Ref, Release] = {}
+        # What an owner mark, or an earlier round, has given to one of two clusters with the same marks.
+        self.suffixes: dict[Ref, str] = {}
         self.node_disks: set[Ref] = set()
         self.caveats: list[Caveat] = []
         # A released address has no owner any more, whatever its description still says.
@@ -51,6 +54,7 @@ class Evidence:
                 self._file(finding)
 
     def add_cluster(self, cluster: Cluster) -> None:
+        cluster = replace(cluster, suffix="") if cluster.suffix else cluster
         known = self.clusters.get(cluster.key)
         if known != cluster:
             self.clusters[cluster.key] = known.merged(cluster) if known else cluster
@@ -69,7 +73,8 @@ class Evidence:
         elif isinstance(finding, Release):
             self.releases.setdefault(finding.ref, finding)
         elif isinstance(finding, NodeDisk):
-            self.node_disks.add(finding.ref)
+            if not self.inventory[finding.ref].copy_of:
+                self.node_disks.add(finding.ref)
         elif isinstance(finding, Supplied):
             self.supplied.append(finding)
             if finding.cluster:
@@ -82,6 +87,8 @@ class Evidence:
         if resource.outsider and not resource.incidental:
             return
         if isinstance(finding, Claim):
+            if finding.cluster.suffix:
+                self.suffixes[finding.ref] = finding.cluster.suffix
             self.claims[finding.ref].append(finding)
             self.add_cluster(finding.cluster)
         elif isinstance(finding, Mention):

@@ -23,6 +23,8 @@ class Claim(NamedTuple):
     via: tuple[Ref, ...] = ()
     # Our own full mark, which also settles a name on the resource that fits no known cluster.
     stamped: bool = False
+    # The record in `via` names the resource by its id.
+    by_id: bool = False
 
 
 class Mention(NamedTuple):

@@ -74,6 +74,9 @@ def opening_warnings(survey: Survey, request: Request, plan: Plan) -> list[str]:
             f"This login may not list {some((gap.kind for gap in survey.excused), 10)} ({survey.excused[0].reason}). "
             "Nothing shows that the cluster has any."
         )
+    namesakes = survey.ownership.namesakes.get(survey.cluster.marked_key, {}) if survey.cluster else {}
+    if others := [cluster for cluster in namesakes if cluster != survey.cluster]:
+        warnings.append(f"Another cluster has the same marks, and is left alone: {some(c.key for c in others)}.")
     unmatched = [entry for entry, refs in named_by(request.claim_ids, survey.inventory).items() if not refs]
     if unmatched:
         warnings.append(f"claim_ids names {some(unmatched)}, which matches no resource; it may be gone already.")

@@ -71,6 +71,8 @@ class Resource:
     obstacle: str = ""
     # Why only another user can remove it, and who.
     beyond_reach: str = ""
+    # What it was restored or snapshotted from, when its marks may have been copied from there (rule 16).
+    copy_of: str = ""
     holds_data: bool = False
     # Its delete has been accepted and is under way.
     leaving: bool = False

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 from . import marks
@@ -11,6 +12,7 @@ from .cluster import Cluster, escape
 from .evidence import Evidence
 from .findings import Mention
 from .model import Ref, Tie
+from .namesakes import Namesakes
 from .text import some
 
 # The key under which a doubt about a default name is filed: it could be any cluster's.
@@ -31,24 +33,55 @@ class Suspicion(NamedTuple):
 class Ownership:
     """`vouched` are the resources that the user has claimed, which no mark overrules."""
 
-    def __init__(self, evidence: Evidence, vouched: Mapping[Ref, Proof] | None = None) -> None:
+    def __init__(
+        self, evidence: Evidence, vouched: Mapping[Ref, Proof] | None = None, wanted: Cluster | None = None
+    ) -> None:
         self.evidence = evidence
         self.inventory = evidence.inventory
         self.clusters = dict(evidence.clusters)
         self.suspicions: dict[Ref, dict[str, Suspicion]] = defaultdict(dict)
-        self._vouched = vouched or {}
+        self._vouched: dict[Ref, Proof] = {}
+        self._suffixes = dict(evidence.suffixes)
+        for ref, proof in (vouched or {}).items():
+            cluster = Cluster.from_key(proof.cluster)
+            self._vouched[ref] = proof._replace(cluster=cluster.marked_key) if cluster.suffix else proof
+            self._suffixes.update({ref: cluster.suffix} if cluster.suffix else {})
         self._proofs: dict[Ref, dict[str, Proof]] = {}
         self._by_alias: dict[str, set[str]] = defaultdict(set)
         self._by_name: dict[str, set[str]] = defaultdict(set)
         for cluster in self.clusters.values():
             self._index(cluster)
         self._implied = self._imply_clusters()
+        spoken_for = dict.fromkeys((*evidence.claims, *evidence.mentions, *evidence.inherits, *self._vouched))
+        by_cluster: dict[str, dict[Ref, Proof]] = defaultdict(dict)
+        for ref in spoken_for:
+            for key, proof in self.proofs(ref).items():
+                by_cluster[key][ref] = proof
+        # For each key that stands for several clusters: those clusters, and which of them a Cluster object names.
+        self.namesakes: dict[str, dict[Cluster, bool]] = {}
+        for key, proofs in by_cluster.items():
+            # An infra id or a uuid is never another cluster's.
+            if key in self.clusters and not self.clusters[key].id:
+                self._tell_apart(key, proofs, wanted.suffix if wanted and wanted.marked_key == key else "")
         # The sole owner of each resource that has one.
-        self.owners: dict[Ref, Proof] = {}
-        for ref in (*evidence.claims, *evidence.mentions, *evidence.inherits, *self._vouched):
-            proofs = self.proofs(ref)
-            if len(proofs) == 1:
-                (self.owners[ref],) = proofs.values()
+        self.owners = {ref: next(iter(found.values())) for ref in spoken_for if len(found := self._proofs[ref]) == 1}
+
+    def _tell_apart(self, key: str, proofs: Mapping[Ref, Proof], wanted_suffix: str) -> None:
+        claims = (claim for ref in proofs for claim in self.evidence.claims.get(ref, ()))
+        recorded = {claim.ref: claim.via[0] for claim in claims if claim.by_id and claim.cluster.marked_key == key}
+        via = {ref: proof.via for ref, proof in proofs.items()}
+        found = Namesakes(self.inventory, via, self._suffixes, recorded).found(wanted_suffix)
+        if len(found) < (1 if wanted_suffix else 2):
+            return
+        marked = self.clusters.pop(key)
+        clusters = {replace(marked, suffix=each.suffix): each for each in found}
+        self.clusters.update({cluster.key: cluster for cluster in clusters})
+        self.namesakes[key] = {cluster: each.recorded for cluster, each in clusters.items()}
+        for ref, proof in proofs.items():
+            del self._proofs[ref][key]
+            for cluster in [cluster for cluster, each in clusters.items() if ref in each.refs] or clusters:
+                witnesses = tuple(witness for witness in clusters[cluster].witnesses if witness != ref)
+                self._proofs[ref][cluster.key] = Proof(cluster.key, proof.evidence, proof.via + witnesses)
 
     def proofs(self, ref: Ref) -> Mapping[str, Proof]:
         """By cluster key. With more than one, the resource is nobody's to delete."""
@@ -83,7 +116,7 @@ class Ownership:
         if ref in self._vouched:
             return {self._vouched[ref].cluster: self._vouched[ref]}
         claims = self.evidence.claims.get(ref, ())
-        found = [Proof(claim.cluster.key, claim.evidence, claim.via) for claim in claims]
+        found = [Proof(claim.cluster.marked_key, claim.evidence, claim.via) for claim in claims]
         mentions = self.evidence.mentions.get(ref, ())
         stamp_settles = any(claim.stamped for claim in claims) and len({m.name for m in mentions}) == 1
         for mention in mentions:
@@ -92,12 +125,22 @@ class Ownership:
         for inherit in self.evidence.inherits.get(ref, ()):
             parents = [self.proofs(parent) for parent in inherit.parents]
             keys = {key for proofs in parents for key in proofs}
-            if all(parents) and len(keys) == 1:
-                found.append(Proof(keys.pop(), inherit.evidence, inherit.parents))
+            # What is part of a contested resource is contested too.
+            if all(parents) and (len(keys) == 1 or any(len(proofs) > 1 for proofs in parents)):
+                found += [Proof(key, inherit.evidence, inherit.parents) for key in sorted(keys)]
         proofs: dict[str, Proof] = {}
         for proof in sorted(found, key=lambda proof: bool(proof.via)):
             proofs.setdefault(proof.cluster, proof)
-        return self._without_held(ref, proofs) if proofs else proofs
+        return self._without_held(ref, self._unless_copied(ref, proofs)) if proofs else proofs
+
+    def _unless_copied(self, ref: Ref, proofs: dict[str, Proof]) -> dict[str, Proof]:
+        """A copy of data is the cluster's data. On any other copy, the marks prove nothing (rule 16)."""
+        resource = self.inventory[ref]
+        if not resource.copy_of or resource.holds_data:
+            return proofs
+        reason = f"it was made from {resource.copy_of}, and may only have inherited that mark"
+        self.suspicions[ref].update({key: Suspicion(proof.evidence, reason) for key, proof in proofs.items()})
+        return {}
 
     def _without_held(self, ref: Ref, proofs: dict[str, Proof]) -> dict[str, Proof]:
         """A mark outlives its cluster: an address or a volume may be someone else's by now."""
@@ -107,6 +150,8 @@ class Ownership:
                 for key in [key for key in proofs if key not in holders]:
                     reason = f"it is attached to {self.inventory.label(link.source)}, which is not this cluster's"
                     self.suspicions[ref][key] = Suspicion(proofs.pop(key).evidence, reason)
+                for key in holders.keys() - proofs.keys() if proofs else ():
+                    proofs[key] = Proof(key, f"attached to {self.inventory.label(link.source)}", (link.source,))
         return proofs
 
     def _owners_of(self, refs: Iterable[Ref]) -> dict[str, Ref]:

@@ -4,21 +4,42 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from . import marks
+from .errors import Refusal
 from .findings import Claim, Doubt, Finding, Keep, NodeDisk, Release
 from .freshness import difference
 from .inventory import Inventory
-from .model import Link, Outcome, Ref, Resource
+from .model import CLUSTER_RECORDS, Link, Outcome, Ref, Resource
 from .plan import Plan
 from .survey import Survey
+from .text import some
+
+# An installer makes these when it creates a cluster, and never later.
+_MADE_ONCE = CLUSTER_RECORDS | {"network", "router", "folder"}
 
 
 class Recall:
     def __init__(self) -> None:
         self._claims: dict[Ref, tuple[Resource, Claim]] = {}
+        self._first_seen: set[Ref] | None = None
         self._node_disks: set[Ref] = set()
         self._releases: dict[Ref, Release] = {}
         self._keeps: dict[Ref, Keep] = {}
         self._doubts: dict[Ref, tuple[Resource, set[Link], Doubt]] = {}
+
+    def refuse_new_cluster(self, survey: Survey) -> None:
+        """Rule 13: a late load balancer or an autoscaler's node is swept, but a new cluster of the same name is not."""
+        if self._first_seen is None:
+            self._first_seen = {resource.ref for resource in survey.inventory}
+        new = [survey.inventory[ref] for ref in survey.belongings.owned if ref not in self._first_seen]
+        new_nodes = [resource for resource in new if resource.kind in ("server", "vm")]
+        signs = [resource for resource in new if resource.kind in _MADE_ONCE]
+        # Only our own create marks a node with its role, and no autoscaler makes a security group.
+        signs += [node for node in new_nodes if marks.values(node, marks.ROLE)]
+        signs += [resource for resource in new if new_nodes and resource.kind == "security_group"]
+        if signs:
+            labels = some((resource.label for resource in signs), 3)
+            raise Refusal(f"a cluster of this name was created during the run ({labels}), so the run stopped")
 
     def note(self, survey: Survey, plan: Plan) -> None:
         evidence = survey.ownership.evidence

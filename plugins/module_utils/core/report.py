@@ -73,7 +73,7 @@ class Report:
 
     def as_dict(self) -> dict[str, Any]:
         cluster = self.cluster
-        details = {"namespace": cluster.namespace, "id": cluster.id}
+        details = {"namespace": cluster.namespace, "id": cluster.id, "key": cluster.suffix and cluster.key}
         return {
             "format": FORMAT,
             "cluster": {"name": cluster.name, "maker": cluster.maker, **{k: v for k, v in details.items() if v}},

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from . import marks
 from .belongings import Belongings, belongings_of
-from .cluster import UNKNOWN_MAKER, Cluster, escape, has_namesake
+from .cluster import OUR_MAKER, UNKNOWN_MAKER, Cluster, escape, has_namesake
 from .errors import Refusal
 from .evidence import Evidence
 from .inventory import Inventory
@@ -23,19 +23,40 @@ def choose(evidence: Evidence, request: Request) -> Cluster:
     named = [c for c in evidence.clusters.values() if c.settled and request.name in (c.name, c.id)]
     fitting = [cluster for cluster in named if _fits(cluster, request)]
     if len(fitting) > 1:
-        choices = "; ".join(sorted(_how_to_pick(cluster, fitting) for cluster in fitting))
-        raise Refusal(f"The name '{request.name}' fits {len(fitting)} clusters.", f"Pick one: {printable(choices)}.")
+        raise _ambiguous(request, fitting)
+    keyed = Cluster.from_key(request.key)
     if fitting:
-        return fitting[0].merged(request.wanted)
-    if request.wanted.key in evidence.clusters:
+        return replace(fitting[0].merged(request.wanted), suffix=keyed.suffix)
+    wanted = request.wanted
+    if keyed.name == request.name:
+        wanted = replace(keyed, maker=keyed.origin or UNKNOWN_MAKER, aliases=wanted.aliases)
+    if wanted.marked_key in evidence.clusters:
         # That key is a cluster that the user has just ruled out.
         return replace(request.wanted, id=request.maker or "absent")
-    return request.wanted
+    return wanted
+
+
+def _ambiguous(request: Request, fitting: list[Cluster], why: str = "") -> Refusal:
+    choices = printable("; ".join(sorted(_how_to_pick(cluster, fitting) for cluster in fitting)))
+    return Refusal(f"The name '{request.name}' fits {len(fitting)} clusters{why}.", f"Pick one: {choices}.")
 
 
 def _fits(cluster: Cluster, request: Request) -> bool:
-    wanted = ((request.namespace, cluster.namespace), (request.cluster_id, cluster.id), (request.maker, cluster.maker))
-    return request.key in ("", cluster.key) and all(asked in ("", actual) for asked, actual in wanted)
+    wanted = (
+        (request.namespace, cluster.namespace),
+        (request.cluster_id, cluster.id),
+        (request.key.partition("@@")[0], cluster.key),
+    )
+    return request.maker in ("", *_possible_makers(cluster)) and all(asked in ("", actual) for asked, actual in wanted)
+
+
+def _possible_makers(cluster: Cluster) -> tuple[str, ...]:
+    """Our owner mark may be all that an interrupted run has left, and it does not name the maker."""
+    if cluster.maker == OUR_MAKER and cluster.id:
+        return OUR_MAKER, "magnum", "openshift"
+    if cluster.maker == OUR_MAKER and cluster.namespace:
+        return OUR_MAKER, "capo", "capi"
+    return (cluster.maker,)
 
 
 def _how_to_pick(cluster: Cluster, among: list[Cluster]) -> str:
@@ -50,9 +71,15 @@ def _how_to_pick(cluster: Cluster, among: list[Cluster]) -> str:
     return f"{cluster.key} (made by {cluster.maker}) with {choice}"
 
 
-def select(evidence: Evidence, request: Request, cluster: Cluster) -> tuple[Ownership, Belongings]:
+def select(evidence: Evidence, request: Request, cluster: Cluster) -> tuple[Cluster, Ownership, Belongings]:
     evidence.add_cluster(cluster)
-    ownership = Ownership(evidence)
+    ownership = Ownership(evidence, wanted=cluster)
+    if not cluster.suffix and (namesakes := ownership.namesakes.get(cluster.key)):
+        recorded = [namesake for namesake, is_recorded in namesakes.items() if is_recorded]
+        if len(recorded) != 1:
+            raise _ambiguous(request, [*namesakes], ", whose nodes are not connected to each other")
+        (cluster,) = recorded
+    cluster = ownership.clusters.get(cluster.key, cluster)
     belongings = belongings_of(cluster, ownership)
     vouched = {
         ref: Proof(cluster.key, "named in claim_ids")
@@ -63,9 +90,9 @@ def select(evidence: Evidence, request: Request, cluster: Cluster) -> tuple[Owne
     if request.floating_ip_mode == "delete":
         vouched |= _released_by(cluster, ownership, belongings, request)
     if vouched:
-        ownership = Ownership(evidence, vouched)
+        ownership = Ownership(evidence, vouched, cluster)
         belongings = belongings_of(cluster, ownership)
-    return ownership, belongings
+    return cluster, ownership, belongings
 
 
 def _released_by(cluster: Cluster, ownership: Ownership, belongings: Belongings, request: Request) -> dict[Ref, Proof]:

@@ -60,9 +60,7 @@ def focus_on_name(
 ) -> tuple[Cluster | None, Ownership, Belongings]:
     if not request.name:
         return None, Ownership(evidence), Belongings()
-    cluster = pinned or choose(evidence, request)
-    ownership, belongings = select(evidence, request, cluster)
-    return ownership.clusters[cluster.key], ownership, belongings
+    return select(evidence, request, pinned or choose(evidence, request))
 
 
 # By provider and kind.

@@ -141,12 +141,18 @@ def _loose_port(
         yield Doubt(port.ref, evidence, "nothing shows its namespace; if it is this cluster's, unset cluster_namespace")
 
 
+def _is_named_for(port: Resource, server: Resource) -> bool:
+    """Up to v0.10 the bastion `<name>-bastion` had the port `<namespace>-<name>-bastion-0`."""
+    old_bastion = server.name.endswith("-bastion") and f"-{server.name}-" in port.name
+    return port.name.startswith(f"{server.name}-") or old_bastion
+
+
 def _servers_and_trunks(inventory: Inventory, marked: set[Ref], joined_of: dict[Ref, Joined]) -> Iterator[Finding]:
     for server in inventory.of_kind("server"):
         ports = inventory.targets(server.ref, Tie.USES, "port")
         for port in ports:
-            named_alike = port.name.startswith(f"{server.name}-")
-            if port.ref in marked and (named_alike or all(other.ref in marked for other in ports)):
+            named_alike = _is_named_for(port, server)
+            if port.ref in marked and named_alike:
                 yield Inherit(server.ref, (port.ref,), f"the server behind {port.label}")
             elif port.ref in marked:
                 yield Doubt(server.ref, f"it has {port.label}", "that port was not made for this server", port.ref)

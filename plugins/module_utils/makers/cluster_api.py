@@ -40,7 +40,7 @@ def cluster_objects(sight: Sight) -> Iterator[Finding]:
         for part in footprint.parts:
             yield Claim(part.ref, cluster, f"a part of Cluster {record.name}")
         for ref, evidence in footprint.made.items():
-            yield Claim(ref, cluster, evidence, via=(record.ref,))
+            yield Claim(ref, cluster, evidence, via=(record.ref,), by_id=True)
         for pin in footprint.pins:
             yield Supplied(by_address[pin.address], f"{pin.infrastructure.name} uses it", cluster=cluster)
         yield from _supplied(footprint, cluster, sight)

@@ -74,6 +74,10 @@ class Expectation:
             lambda found: {ref for ref, resource in everything.items() if resource.facts.get("witness") in found},
         )
         marked = {ref for ref in self.owned if set(KEEP_MARKS) & set(everything[ref].tags)}
+        needing_ours = self._grow(
+            self.owned, lambda found: {x.source for x in links if x.target in found and x.tie in (Tie.USES, Tie.KEEPS)}
+        )
+        marked |= {ref for ref in needing_ours if set(KEEP_MARKS) & set(everything[ref].tags)}
         marked |= {ref for ref in self.owned if everything[ref].holds_data and not delete_volumes}
         self.retained = self._grow(
             marked,

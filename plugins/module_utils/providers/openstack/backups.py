@@ -29,7 +29,7 @@ class Backups(CinderKind):
         return {"OpenStack-API-Version": "volume 3.43"}  # Pike; the first to show a backup's metadata
 
     def expected(self, survey: Survey) -> bool:
-        return any("src_backup_id" in volume.seen_metadata for volume in survey.owned("volume"))
+        return any(volume.copy_of for volume in survey.owned("volume"))
 
     def resource(self, record: Record) -> Resource:
         return self.build(record)

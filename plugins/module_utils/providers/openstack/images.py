@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ...core.marks import Mark
+from ...core.marks import OWNER, Mark, parse
 from ...core.model import Resource
 from ...core.survey import Survey
 from ...core.unknown import Unknown, known
@@ -17,6 +17,13 @@ _FIELDS = frozenset(
     {"id", "name", "description", "status", "visibility", "owner", "created_at", "updated_at", "checksum"}
     | {"self", "file", "schema", "direct_url", "stores", "container_format", "disk_format"}
 )
+
+
+def _origin(record: Record) -> str:
+    """A server's snapshot inherits the properties of the image that the server booted from, but not its tags."""
+    is_snapshot = any(key in record for key in ("instance_uuid", "base_image_ref", "block_device_mapping"))
+    tagged = any(parse(tag).key in (OWNER, "openshiftclusterid") for tag in record.get("tags") or ())
+    return f"server {record.get('instance_uuid', '')}".strip() if is_snapshot and not tagged else ""
 
 
 class Images(RestKind):
@@ -39,7 +46,7 @@ class Images(RestKind):
             for key, value in record.items()
             if isinstance(value, str) and key not in _FIELDS and not key.startswith(("os_hash", "os_glance"))
         }
-        return self.build(record, metadata=properties, lock=self._lock(record), markable=True)
+        return self.build(record, metadata=properties, lock=self._lock(record), copy_of=_origin(record), markable=True)
 
     def _lock(self, record: Record) -> str | Unknown:
         if "protected" not in record:

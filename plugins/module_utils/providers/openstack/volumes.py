@@ -40,7 +40,9 @@ class Volumes(CinderKind):
         links = [Link(Ref("server", server_id), Tie.USES, ref) for server_id in servers]
         if record.get("snapshot_id"):
             links.append(Link(ref, Tie.PRECEDES, Ref("snapshot", record["snapshot_id"])))
-        return self.build(record, links=tuple(links))
+        # A restore copies the name, the description and the metadata of the volume that was backed up.
+        backup = (record.get("metadata") or {}).get("src_backup_id")
+        return self.build(record, links=tuple(links), copy_of=f"backup {backup}" if backup else "")
 
 
 class Snapshots(CinderKind):
