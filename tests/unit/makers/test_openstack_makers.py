@@ -15,7 +15,7 @@ def test_a_cluster_goes_whole_and_nothing_else_is_touched(fast, state):
     # The ingress controller describes a user's own address as it does one that it made.
     kept = {made.ingress_floating_ip} if state == "add_ons" else set()
 
-    result = delete(STATES[state][0], delete_volumes=True, teardown_timeout=20)
+    result = delete(STATES[state][0], delete_volumes=True, floating_ip_mode="delete", teardown_timeout=20)
 
     assert result.complete
     assert result.having("retained") == kept

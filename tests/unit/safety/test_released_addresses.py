@@ -1,0 +1,96 @@
+"""Rules 5 and 15: an address that someone may want is released, and an empty selector selects nothing."""
+
+import pytest
+
+from tests.integration.teardown.runs import delete, preview, release, small
+from tests.lab.clusters.capo import description
+from tests.lab.clusters.workloads import csi_volume, service
+
+LONG_AGO = "2020-01-01T00:00:00Z"
+
+
+def with_service(fast, namespace="default", **options):
+    made = small(fast.build, "prod", namespace, router=True, api_floating_ip=True, **options)
+    made.update(service(fast.build, "prod", made.subnet, node_ports=[made.cp_0_port]).prefixed("web"))
+    return made
+
+
+def test_a_services_address_is_released_when_the_workload_cluster_was_not_read(fast):
+    prod = with_service(fast)
+
+    planned, run = preview(), delete()
+
+    assert run.complete and planned.outcomes == run.outcomes
+    assert fast.ids() == run.having("released") == {prod.web_floating_ip}
+    assert fast.record(prod.web_floating_ip)["port_id"] is None
+    assert [warning for warning in run.report.warnings if "floating_ip_mode=delete" in warning]
+    assert not delete().changed
+
+    assert delete(floating_ip_mode="delete").outcomes == {prod.web_floating_ip: "deleted"}
+    assert not fast.ids()
+
+
+@pytest.mark.parametrize("how", [{"tags": ["cluster-expires=2020-01-01"]}, {}])
+def test_an_expiry_or_the_mode_delete_deletes_it_in_the_same_run(fast, how):
+    with_service(fast, servers=True, **how)
+
+    assert delete(floating_ip_mode="auto" if how else "delete").complete and not fast.ids()
+
+
+def test_an_expiry_on_an_earlier_clusters_leftover_does_not_make_a_cluster_disposable(fast):
+    prod = with_service(fast, servers=True)
+    fast.build.security_group("leaked", tags=["cluster-owner=prod", "cluster-expires=2020-01-01"])
+
+    assert preview().outcomes[prod.web_floating_ip] == "released"
+
+
+def test_a_cluster_api_address_that_is_older_than_its_cluster_is_released(fast):
+    prod = small(fast.build, router=True, api_floating_ip=True)
+    brought = fast.build.floating_ip(description=description("default-prod"))
+    fast.edit(brought, created_at=LONG_AGO)
+
+    run = delete()
+
+    assert (run.outcomes[brought], run.outcomes[prod.api_floating_ip]) == ("released", "deleted")
+
+
+def test_the_mode_delete_leaves_what_a_namesake_released_and_what_is_retained(fast):
+    of_a, of_b = with_service(fast, "a"), with_service(fast, "b")
+    kept = fast.build.floating_ip(tags=["cluster-released=b:prod", "retain"])
+    delete(cluster_namespace="a")
+
+    delete(cluster_namespace="b", floating_ip_mode="delete")
+
+    assert fast.ids() == {of_a.web_floating_ip, kept} and of_b.web_floating_ip not in fast.ids()
+    assert delete(cluster_namespace="a", floating_ip_mode="delete").outcomes == {of_a.web_floating_ip: "deleted"}
+
+
+def test_the_unseen_keep_marks_warn_only_with_delete_volumes_and_in_a_real_run_too(fast):
+    small(fast.build, servers=True, root_volumes=True)
+    assert not preview(delete_volumes=True).report.warnings
+    csi_volume(fast.build, "prod")
+
+    assert not preview().report.warnings
+    assert "Retain policy cannot be seen" in delete(delete_volumes=True).report.warnings[0]
+
+
+@pytest.mark.parametrize("selector", [{"address": ""}, {"address": []}, {"id": " "}, {"server": [""]}])
+def test_floating_ip_release_with_an_empty_selector_takes_no_address(fast, selector):
+    small(fast.build, router=True, api_floating_ip=True)
+
+    assert not release(cluster_name="prod", **selector).outcomes
+    assert fast.writes() == []
+
+
+def test_floating_ip_release_deletes_a_services_address_only_when_it_is_named(fast):
+    prod = with_service(fast)
+
+    assert release(check=True, cluster_name="prod").outcomes[prod.web_floating_ip] == "released"
+    assert release(cluster_name="prod", id=prod.web_floating_ip).outcomes == {prod.web_floating_ip: "deleted"}
+
+
+def test_floating_ip_release_gives_back_a_released_address_by_its_id(fast):
+    address = fast.build.floating_ip(tags=["cluster-released=prod"])
+
+    assert release(id=address).outcomes == {address: "released"}
+    assert release(id=address, floating_ip_mode="delete").outcomes == {address: "deleted"}
