@@ -67,7 +67,7 @@ def show_teardown(project: Project) -> None:
     prod, neighbour = together(
         lambda: capo(build, "prod", workers=1), lambda: capo(build, "prod-2", api_load_balancer=False)
     )
-    service(build, "prod", prod.subnet, node_ports=[prod.worker_0_port])
+    web = service(build, "prod", prod.subnet, node_ports=[prod.worker_0_port])
     volume = csi_volume(build, "prod", attached_to=prod.worker_0)
     build.tag("floatingips", prod.api_floating_ip, "retain")
     before = project.snapshot()
@@ -83,7 +83,12 @@ def show_teardown(project: Project) -> None:
     after = project.snapshot()
     confirm(after.only(neighbour.ids) == before.only(neighbour.ids), "prod-2 is unchanged in every field.")
     left = after.without(neighbour.ids).keys()
-    confirm(left == {volume, prod.api_floating_ip}, "of prod, only the volume and the retained address are left.")
+    kept = {volume, prod.api_floating_ip}
+    confirm(left == {*kept, web.floating_ip}, "the volume, the retained address and the Service's address are left.")
+
+    heading("Giving back the Service's address")
+    play(project, "delete_cluster.yml", cluster_name="prod", floating_ip_mode="delete")
+    confirm(project.snapshot().without(neighbour.ids).keys() == kept, "only the volume and the retained address stay.")
     print(f"The full report: {FOLDER / 'report.html'}")
 
 

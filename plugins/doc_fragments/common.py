@@ -93,8 +93,10 @@ options:
 options:
   floating_ip_mode:
     description:
-      - V(auto) deletes an address, and disassociates it instead when that is forbidden.
-      - V(disassociate) never sends a delete. V(delete) fails when it is forbidden.
+      - V(auto) deletes an address, but only disassociates it when the delete is forbidden, or when an unread Service or
+        Cluster object may ask to keep it.
+      - V(disassociate) never sends a delete.
+      - V(delete) also deletes the addresses that an earlier run disassociated, and fails when a delete is forbidden.
     type: str
     default: auto
     choices: [auto, disassociate, delete]

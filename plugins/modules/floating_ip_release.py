@@ -12,7 +12,8 @@ version_added: 1.0.0
 description:
   - Takes the floating IPs of a cluster or of servers, or those that are named, and judges them exactly as
     M(clusterops.teardown.cluster_teardown) would.
-  - With O(cluster_name), the other choices narrow that cluster's addresses.
+  - With O(cluster_name), the other choices narrow that cluster's addresses. An empty choice selects none.
+  - A Service's address is only disassociated, unless O(address) or O(id) names it or O(floating_ip_mode=delete).
   - An address that carries no cluster's mark is disassociated but never deleted, unless it is in O(claim_ids).
 author:
   - The clusterops.teardown maintainers (!UNKNOWN)

@@ -61,7 +61,7 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(folder)
         copy_checkout(copy)
-        for rule, what, edits, check in MUTATIONS:
+        for rule, what, edits, check in sorted(MUTATIONS, key=lambda mutation: mutation.rule):
             if wanted and rule not in wanted:
                 continue
             if check not in sound and (control := run(copy, check)).returncode:

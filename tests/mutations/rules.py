@@ -7,6 +7,7 @@ from typing import NamedTuple
 GRAPHS = "tests/unit/core/test_random_graphs.py::"
 CAMPAIGN = "tests/integration/chaos/test_campaign.py::"
 FAULTED = CAMPAIGN + "test_under_faults_nothing_is_lost_success_is_true_and_the_next_run_finishes"
+SAFETY = "tests/unit/safety/test_"
 
 
 class Edit(NamedTuple):
@@ -42,7 +43,7 @@ MUTATIONS = [
     Mutation(
         1,
         "names match by prefix",
-        [Edit("core/belongings.py", "proof.cluster == cluster.key", "proof.cluster.startswith(cluster.key)")],
+        [Edit("core/belongings.py", "self._owned[proof.cluster][ref]", "self._owned[proof.cluster[:4]][ref]")],
         campaign("clouddns", "0", "LOSS: blog."),
     ),
     Mutation(
@@ -69,7 +70,7 @@ MUTATIONS = [
     Mutation(
         5,
         "data goes unasked",
-        [Edit("core/retention.py", "if is_data and not self._request.delete_volumes", "if False")],
+        [Edit("core/retention.py", "if is_data and not self.request.delete_volumes", "if False")],
         PLANS,
     ),
     Mutation(
@@ -94,7 +95,7 @@ MUTATIONS = [
     Mutation(
         8,
         "a failed listing counts as empty",
-        [Edit("core/survey.py", "gaps[key] = Gap(*key, describe(error))", "pass")],
+        [Edit("core/survey.py", "listed.failures[key] = error", "pass")],
         Check(GRAPHS + "test_under_random_faults_nothing_is_lost_success_is_true_and_a_second_run_finishes"),
     ),
     Mutation(
@@ -135,5 +136,94 @@ MUTATIONS = [
         "a count that is left out goes back to its default",
         [Edit("creation/nodes.py", "count=max(least, present[name])", "count=least")],
         Check("tests/unit/create/test_nodes.py::test_a_second_create_with_any_subset_of_the_variables_removes_nothing"),
+    ),
+    Mutation(
+        2,
+        "a contested port leaves its server uncontested",
+        [Edit("core/ownership.py", " or any(len(proofs) > 1 for proofs in parents)", "")],
+        Check(
+            SAFETY
+            + "other_peoples_resources.py::test_the_server_behind_a_contested_port_is_contested_and_so_are_its_disks"
+        ),
+    ),
+    Mutation(
+        2,
+        "clusters with the same marks count as one",
+        [Edit("core/ownership.py", "if len(found) < (1 if wanted_suffix else 2):", "if True:")],
+        Check(
+            SAFETY
+            + "other_peoples_resources.py::test_two_clusters_with_the_same_marks_are_refused_and_a_key_picks_one",
+            "DID NOT RAISE",
+        ),
+    ),
+    Mutation(
+        5,
+        "an unread Service's address is deleted",
+        [Edit("makers/unread_kubernetes.py", " and not services_read:", " and services_read:")],
+        Check(
+            SAFETY + "released_addresses.py::test_a_services_address_is_released_when_the_workload_cluster_was_not_read"
+        ),
+    ),
+    Mutation(
+        13,
+        "a new cluster is swept as a late arrival",
+        [Edit("core/recall.py", "if signs:", "if False:")],
+        Check(SAFETY + "other_peoples_resources.py::test_a_cluster_that_is_created_during_the_delete_is_not_swept"),
+    ),
+    Mutation(
+        14,
+        "a field that was not sent counts as empty",
+        [Edit("providers/openstack/rest.py", "**{name: self.unsent(name) for name in unsent},", "")],
+        Check(SAFETY + "unknown_is_not_absent.py::test_a_field_that_was_not_sent_is_not_taken_for_empty"),
+    ),
+    Mutation(
+        14,
+        "a failed listing hides no protection",
+        [Edit("core/clearance.py", "if hiding_marks:", "if False:")],
+        Check(
+            SAFETY
+            + "unknown_is_not_absent.py::test_a_failed_listing_that_could_hide_a_protection_holds_the_whole_cluster"
+        ),
+    ),
+    Mutation(
+        14,
+        "what a listing leaves out counts as gone",
+        [Edit("core/survey.py", "missing[named.kind].append(named.id)", "pass")],
+        Check(
+            SAFETY + "unknown_is_not_absent.py::test_a_server_that_the_listing_leaves_out_is_read_by_id",
+            "DID NOT RAISE",
+        ),
+    ),
+    Mutation(
+        15,
+        "an empty selector selects everything",
+        [
+            Edit(
+                "address_release.py",
+                "request.options.get(name) is not None for",
+                "items(request.options.get(name)) for",
+            )
+        ],
+        Check(SAFETY + "released_addresses.py::test_floating_ip_release_with_an_empty_selector_takes_no_address"),
+    ),
+    Mutation(
+        16,
+        "a restored volume counts as a node disk",
+        [Edit("core/evidence.py", "if not self.inventory[finding.ref].copy_of:", "if True:")],
+        Check(SAFETY + "other_peoples_resources.py::test_a_volume_restored_from_a_node_disks_backup_is_data"),
+    ),
+    Mutation(
+        16,
+        "a snapshot's inherited mark proves its owner",
+        [Edit("core/ownership.py", "if not resource.copy_of or resource.holds_data:", "if True:")],
+        Check(
+            SAFETY + "other_peoples_resources.py::test_a_snapshot_that_inherited_the_owner_from_an_image_is_unproven"
+        ),
+    ),
+    Mutation(
+        17,
+        "what stayed is not confirmed",
+        [Edit("core/engine.py", "self.ledger.note_gone(gone)", "pass")],
+        Check(SAFETY + "checked_reports.py::test_a_retained_resource_that_has_gone_fails_the_run_and_is_read_first"),
     ),
 ]

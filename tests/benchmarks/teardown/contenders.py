@@ -49,7 +49,9 @@ def install_rival() -> None:
 
 
 def ours(scene: Scene, *arguments: str) -> None:
-    scene.play(BIN, ROOT / "playbooks/delete_cluster.yml", "-e", f"cluster_name={NAME} openstack_cloud=lab", *arguments)
+    """With floating_ip_mode=delete, since every other contender deletes every address."""
+    variables = f"cluster_name={NAME} openstack_cloud=lab floating_ip_mode=delete"
+    scene.play(BIN, ROOT / "playbooks/delete_cluster.yml", "-e", variables, *arguments)
 
 
 def preview(scene: Scene) -> None:

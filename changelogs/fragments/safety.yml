@@ -1,0 +1,42 @@
+---
+breaking_changes:
+  - >-
+    A Service's floating IP is released (disassociated and still allocated) when the workload cluster was not read. So is
+    a Cluster API address that is older than the rest of its cluster. To delete them as before, set
+    ``floating_ip_mode=delete``, or give ``workload_kubeconfig``. A cluster that has ``cluster-expires`` is not affected.
+  - >-
+    ``floating_ip_mode=delete`` also deletes the addresses that earlier runs released for the cluster. To keep one, tag it
+    ``retain``.
+  - >-
+    ``keep``, ``do-not-delete``, ``no-delete``, ``preserve`` and ``protected`` keep a resource as ``retain`` does, also
+    within a description. Remove the word from a resource that should go; a preview quotes it.
+  - >-
+    While a kind that can hold marks cannot be listed, nothing is deleted. If a service in your catalog is down for good,
+    put its kinds in ``skip_kinds``; the error names them.
+  - >-
+    Two clusters with the same marks whose nodes are not connected are refused. Set the ``cluster_key`` that the message
+    gives.
+  - >-
+    ``cluster.local`` is a default name, so it no longer gives a resource to a cluster without a second link. Put such
+    resources in ``claim_ids``.
+  - >-
+    A server on a Cluster API port that is not named for it, and a server's snapshot that only inherited ``cluster-owner``,
+    are ``unproven``. Put them in ``claim_ids`` to delete them.
+  - >-
+    ``floating_ip_release`` with an empty ``address``, ``id`` or ``server`` takes no address. Leave the option out to take
+    all of the cluster's.
+minor_changes:
+  - A 403 for a kind that the cluster's installer never uses, such as Heat's stacks, is a warning.
+  - An entry of ``retain_tags`` is also found in descriptions, and warns when it matches nothing.
+  - What a foreign resource with a keep mark needs is ``retained``, not ``blocked``.
+bugfixes:
+  - A catalog that lists Nova's ``/v2`` no longer hides tags, locks and delete-on-termination flags.
+  - A resource that a listing leaves out, but that the cluster's resources name, is read by id.
+  - A mark that is added to an installer's description no longer hides the resource from the teardown.
+  - What was found through a contested or unproven resource is ``unproven``, and is reported.
+  - A volume that was restored from a node disk's backup is data.
+  - A secret stays while a stranger's listener serves it or it has consumers. A colleague's private secret hides no other.
+  - A delete stops and fails when a cluster of the same name is created meanwhile.
+  - A retained resource that has gone by the end of the run is ``failed``, and is named first.
+  - A second run with ``cluster_maker`` finds what the first run tagged.
+  - A listing that never ends is refused as it passes 500,000 resources.
