@@ -1,6 +1,6 @@
 ---
 - name: Check credentials
-  hosts: localhost
+  hosts: "{{ lookup('clusterops.teardown.play_hosts', 'localhost') }}"
   connection: local
   gather_facts: false
   environment:

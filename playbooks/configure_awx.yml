@@ -1,6 +1,6 @@
 ---
 - name: Set up AWX
-  hosts: localhost
+  hosts: "{{ lookup('clusterops.teardown.play_hosts', 'localhost') }}"
   connection: local
   gather_facts: false
   vars:

@@ -1,6 +1,7 @@
 ---
 - name: Reap the expired clusters of an inventory
-  hosts: state_expired
+  # When no cluster has expired, any other host serves to say so.
+  hosts: "{{ lookup('clusterops.teardown.play_hosts', 'state_expired', 'localhost', 'clusters', needs_clusters=true) }}"
   connection: local
   gather_facts: false
   environment:
@@ -9,21 +10,36 @@
     ansible_python_interpreter: "{{ ansible_playbook_python }}"
     ansible_pipelining: true
   tasks:
-    - name: Refuse a variable that would not narrow the run
-      ansible.builtin.fail:
-        msg: cluster_name or cluster_keys is set, but the inventory picks the clusters. Nothing was changed. Use --limit.
-      when: cluster_name != cluster_facts.name or cluster_keys | default('', true) | length > 0
+    - name: Say that there is nothing to reap
+      ansible.builtin.debug:
+        msg: No cluster of the inventory{{ ' within --limit' if ansible_limit is defined else '' }} has expired.
+      when: "'state_expired' not in group_names and inventory_hostname == ansible_play_hosts_all[0]"
 
-    - name: Refuse to start above max_clusters
-      ansible.builtin.fail:
-        msg: >-
-          {{ ansible_play_hosts_all | length }} clusters are due, and max_clusters is {{ max_clusters | default(10, true) }}.
-          Nothing was changed. If they should all go, raise max_clusters.
-      when: ansible_play_hosts_all | length > max_clusters | default(10, true) | int
+    - name: Reap the expired clusters
+      when: "'state_expired' in group_names"
+      block:
+        - name: Refuse a variable that would not narrow the run
+          ansible.builtin.fail:
+            msg: >-
+              cluster_name, cluster_namespace, cluster_id, cluster_maker, cluster_key or cluster_keys is set,
+              but the inventory picks the clusters. Nothing was changed. Use --limit.
+          when: >-
+            [cluster_name, cluster_namespace, cluster_id, cluster_key]
+            != [cluster_facts.name, cluster_facts.namespace, cluster_facts.id, cluster_facts.key]
+            or cluster_maker not in ['', cluster_facts.maker] or cluster_keys is defined
 
-    # The inventory may be hours old, so each cluster is judged again before it goes.
-    - name: Reap
-      ansible.builtin.import_role:
-        name: clusterops.teardown.reap
-      vars:
-        reap_only: {cluster_keys: ["{{ cluster_key }}"]}
+        - name: Refuse to start above max_clusters
+          ansible.builtin.fail:
+            msg: >-
+              {{ ansible_play_hosts_all | length }} clusters are due, and max_clusters is {{ reap_most }}.
+              Nothing was changed. If they should all go, raise max_clusters.
+          vars:
+            reap_most: "{{ max_clusters if max_clusters | default(none) not in [none, ''] else 10 }}"
+          when: ansible_play_hosts_all | length > reap_most | int
+
+        # The inventory may be hours old, so each cluster is judged again before it goes.
+        - name: Reap
+          ansible.builtin.import_role:
+            name: clusterops.teardown.reap
+          vars:
+            reap_only: {cluster_keys: ["{{ cluster_key | string }}"]}

@@ -12,8 +12,9 @@ description:
   - Makes a host of each cluster that M(clusterops.teardown.cluster_info) finds, so that a fleet teardown is a play.
   - The name of its file must end in C(clusters.yml) or C(clusters.yaml).
   - Hosts are in the groups C(clusters), C(maker_<maker>), C(project_<project>) and C(state_<state>).
-  - Each has C(cluster_name), the other variables that pick it, C(cluster_key), and what was found in C(cluster_facts).
-    The options that say where to connect become variables too. Secrets do not.
+  - A failed listing adds the empty group C(clusters_listing_failed), on which C(reap_inventory.yml) fails.
+  - Each host has C(cluster_name), the other variables that pick it, C(cluster_key), and what was found in
+    C(cluster_facts). The options that say where to connect become variables too. Secrets do not.
 author:
   - The clusterops.teardown maintainers (!UNKNOWN)
 options:
@@ -61,13 +62,15 @@ from ansible.plugins.inventory import BaseInventoryPlugin, Cacheable, Constructa
 from ..module_utils.core.errors import TeardownError
 from ..module_utils.core.provider import Context
 from ..module_utils.core.request import Request
+from ..module_utils.core.text import printable
 from ..module_utils.fleet.finding import find_clusters
 from ..module_utils.fleet.wording import fleet_failure
+from ..module_utils.option_values import require_text
 from ..module_utils.options import MAKER_NAMES
 from ..modules.cluster_info import argument_spec
+from ..plugin_utils.inventory_groups import CLUSTERS, LISTING_FAILED
 
-GROUP = "clusters"
-_RESERVED = re.compile(rf"all|ungrouped|localhost|127\.0\.0\.1|{GROUP}|(maker|project|state)_.*")
+_RESERVED = re.compile(rf"all|ungrouped|localhost|127\.0\.0\.1|{CLUSTERS}|{LISTING_FAILED}|(maker|project|state)_.*")
 _FOR_LISTING_ONLY = ("all_projects", "report_path")
 
 
@@ -79,15 +82,26 @@ class InventoryModule(BaseInventoryPlugin, Constructable, Cacheable):
 
     def parse(self, inventory: Any, loader: Any, path: str, cache: bool = True) -> None:
         super().parse(inventory, loader, path, cache)
+        try:
+            self._populate(path, cache)
+        except Exception:
+            self.inventory.add_group(LISTING_FAILED)
+            raise
+
+    def _populate(self, path: str, cache: bool) -> None:
         config = self._read_config_data(path)
         if unknown := sorted(str(name) for name in config if not self.has_option(name)):
             raise AnsibleParserError(f"{path} sets {', '.join(unknown)}, which {self.NAME} does not know.")
+        try:
+            require_text(config, argument_spec())
+        except TeardownError as error:
+            raise AnsibleParserError(f"{path}: {error}") from None
         given = {name: self.get_option(name) for name in argument_spec() if config.get(name) not in (None, "")}
         report = self._cached_report(given, self.get_cache_key(path), cache)
-        self.inventory.add_group(GROUP)
+        self.inventory.add_group(CLUSTERS)
         shared = {**_without_secrets(given), "cluster_providers": report["providers"], "ansible_connection": "local"}
         if region := report["places"].get("openstack", {}).get("region"):
-            shared["openstack_region_name"] = region  # a project's id is the same in every region
+            shared |= _as_text({"openstack_region_name": region})  # a project's id is the same in every region
         # The libraries that listed the clusters are those of Ansible's own Python.
         shared["ansible_python_interpreter"] = _as_template("{{ ansible_playbook_python }}")
         names = _host_names(report["clusters"], bool(given.get("all_projects")))
@@ -116,13 +130,13 @@ class InventoryModule(BaseInventoryPlugin, Constructable, Cacheable):
         except TeardownError as error:
             failure = str(error)
         if failure:
-            raise AnsibleParserError(failure)
+            raise AnsibleParserError(printable(failure))
         for warning in report["warnings"]:
-            self.display.warning(warning)
+            self.display.warning(printable(warning))
         return report
 
     def _add(self, host: str, cluster: dict[str, Any], shared: dict[str, Any]) -> None:
-        self.inventory.add_host(host, GROUP)
+        self.inventory.add_host(host, CLUSTERS)
         for part in ("maker", "project", "state"):
             if cluster[part]:
                 group = self.inventory.add_group(re.sub(r"\W", "_", f"{part}_{cluster[part]}", flags=re.ASCII))

@@ -10,7 +10,9 @@ short_description: The variables that carry the names of a module's options
 version_added: 1.0.0
 description:
   - The collection's roles use it to hand the playbook's variables to its modules.
-  - It fails on a slip that would silently drop a protection, such as C(retain_id) for C(retain_ids).
+  - It fails on a variable that was meant to narrow or protect the run and would have no effect. Examples are
+    a misspelling such as C(retian_ids), C(dry_run=true), and C(name_pattern) in a teardown.
+  - The variable C(ignore_variables) lists the names that it should let pass.
 author:
   - The clusterops.teardown maintainers (!UNKNOWN)
 options:
@@ -19,6 +21,11 @@ options:
     type: list
     elements: str
     required: true
+  ignore:
+    description: Further variables to let pass, besides those in C(ignore_variables).
+    type: list
+    elements: str
+    default: []
 """
 
 EXAMPLES = r"""
@@ -36,36 +43,37 @@ _raw:
 """
 
 import importlib
+from functools import cache
 from typing import Any
 
 from ansible.errors import AnsibleError
 from ansible.plugins.loader import lookup_loader
 from ansible.plugins.lookup import LookupBase
+from ansible.utils.vars import load_extra_vars
 
-_SLIPS = {
-    "retain_ids": ("retain_id", "retained_ids", "retain_ips", "keep_ids"),
-    "retain_tags": ("retain_tag", "retained_tags", "keep_tags"),
-    "approved_plan": ("approve_plan", "approved_plan_path"),
-    "require_approved_plan": ("require_approval", "require_plan"),
-    "max_clusters": ("max_cluster",),
-    "cluster_keys": ("cluster_names",),
-}
+from ..module_utils.core.errors import Refusal
+from ..plugin_utils.variable_guard import VariableGuard
 
 
 class LookupModule(LookupBase):
     def run(self, terms: list[str], variables: dict[str, Any] | None = None, **kwargs: Any) -> list[dict[str, Any]]:
-        return [self._for_module(term, variables or {}) for term in terms]
+        self.set_options(direct=kwargs)
+        try:
+            return [self._for_module(term, variables or {}) for term in terms]
+        except Refusal as refusal:
+            failure = str(refusal)
+        raise AnsibleError(failure)
 
     def _for_module(self, module: str, variables: dict[str, Any]) -> dict[str, Any]:
         spec = importlib.import_module(f"..modules.{module}", __package__).argument_spec()
-        if "_raw_params" in variables:
-            raise AnsibleError(
-                "A value given with -e holds a space, and Ansible has cut it there. Nothing was changed. "
-                "Write a list as -e retain_ids=a,b or quote it: -e \"retain_ids='a, b'\"."
-            )
-        for meant in _SLIPS.keys() & spec.keys() - variables.keys():
-            for slip in variables.keys() & set(_SLIPS[meant]):
-                raise AnsibleError(f"The variable {slip} has no effect. Nothing was changed. Did you mean {meant}?")
-        names = [name for name in spec if name in variables]
         reader = lookup_loader.get("ansible.builtin.vars", loader=self._loader, templar=self._templar)
-        return dict(zip(names, reader.run(names, variables), strict=True))
+
+        @cache
+        def value_of(name: str) -> Any:
+            return reader.run([name], variables)[0]
+
+        # Ansible overwrites this variable, so only the command line shows that it was set.
+        if "ansible_check_mode" in load_extra_vars(self._loader) and not variables["ansible_check_mode"]:
+            raise Refusal("The variable ansible_check_mode cannot be set.", "Did you mean --check, which previews?")
+        VariableGuard(module, spec, variables.keys() - set(self.get_option("ignore")), value_of).check()
+        return {name: value_of(name) for name in spec if name in variables}

@@ -13,7 +13,9 @@
     job_slice_count: "{{ item.slices | default(1) }}"
     allow_simultaneous: "{{ not item.one_at_a_time | default(false) }}"
     ask_variables_on_launch: "{{ item.asks_variables | default(false) }}"
-    extra_vars: "{{ awx_extra_vars | combine(item.variables | default({})) }}"
+    extra_vars: >-
+      {{ awx_extra_vars | dict2items | rejectattr('key', 'in', item.refuses | default([])) | items2dict
+         | combine(item.variables | default({})) }}
     survey_enabled: "{{ item.questions is defined }}"
     survey_spec: "{{ awx_survey if item.questions is defined else omit }}"
   vars:

@@ -41,6 +41,9 @@ awx_questions:
 # None is named approved_plan: even unanswered, it would replace the preview's artifact.
 awx_delete_questions: [cluster_name, cluster_namespace, cluster_id, retain_ids, retain_tags, claim_ids, delete_volumes]
 
+# A template does not get the awx_extra_vars that are meant for another, and that its playbook would refuse.
+awx_reaper_variables: [reap, name_pattern, older_than, cluster_keys, max_clusters]
+
 awx_templates:
   - name: check credentials
     description: Logs in to each provider, and proves the rights that a teardown needs.
@@ -58,6 +61,7 @@ awx_templates:
   - name: preview a delete
     description: Shows what a delete would do, and publishes the plan. It cannot write.
     playbook: delete_cluster.yml
+    refuses: "{{ awx_reaper_variables }}"
     job_type: check
     questions: "{{ awx_delete_questions }}"
     # The plan outlasts the approval by an hour, in which the delete may wait for a free node.
@@ -65,6 +69,7 @@ awx_templates:
   - name: delete an approved plan
     description: The last step of the delete workflow. It refuses to run without a plan.
     playbook: delete_cluster.yml
+    refuses: "{{ awx_reaper_variables }}"
     variables: {require_approved_plan: true}
   - name: reap
     description: Deletes the clusters that have expired or grown too old.

@@ -3,18 +3,26 @@
 - name: Refuse a run that lacks its approved plan
   ansible.builtin.fail:
     msg: >-
-      require_approved_plan or plan_path is set, and there is no approved_plan. Nothing was changed.
+      There is no approved_plan, or it is empty, and this run needs one. Nothing was changed.
       Preview with --check and plan_path, then give that file as approved_plan.
   when:
     - not ansible_check_mode
     - approved_plan | default('', true) | length == 0
-    - require_approved_plan | default(false, true) | bool or plan_path | default('', true) | length > 0
+    - approved_plan is defined or require_approved_plan | default(false, true) | bool or plan_path | default('', true) | length > 0
 
 - name: Preview the teardown
   clusterops.teardown.cluster_teardown:
   module_defaults:
     clusterops.teardown.cluster_teardown: >-
       {{ lookup('clusterops.teardown.variables', 'cluster_teardown') | combine({'report_path': '', 'plan_path': ''}) }}
+  delegate_to: localhost
+  environment:
+    CLUSTEROPS_DIRECTORY: "{{ '.' | realpath }}"
+  vars:
+    ansible_connection: local
+    ansible_become: false
+    ansible_python_interpreter: "{{ ansible_playbook_python }}"
+    ansible_pipelining: true
   check_mode: true
   diff: false
   register: before_delete_preview
@@ -39,3 +47,7 @@
   loop: "{{ before_delete_files }}"
   loop_control:
     loop_var: before_delete_file
+
+- name: Note that they have run, for a teardown role that follows
+  ansible.builtin.set_fact:
+    before_delete_done_for: "{{ [cluster_name | default(''), cluster_namespace | default(''), before_delete_tasks] }}"

@@ -1,16 +1,13 @@
 ---
-- name: Refuse to drop a demand for approval
-  ansible.builtin.fail:
-    msg: >-
-      approved_plan or require_approved_plan is set, but the reaper has no plan to approve. Nothing was changed.
-      Unset it for this run, or use delete_cluster.yml.
-  when: require_approved_plan | default(false, true) | bool or approved_plan | default('', true) | length > 0
-
 - name: Reap the clusters that are due
   clusterops.teardown.cluster_reap:
   module_defaults:
     clusterops.teardown.cluster_reap: >-
-      {{ lookup('clusterops.teardown.variables', 'cluster_reap') | combine(reap_only | default({})) }}
+      {{ lookup('clusterops.teardown.variables', 'cluster_reap', ignore=reap_host_variables if reap_only.cluster_keys is defined else [])
+         | combine(reap_only | default({})) }}
+  vars:
+    # A host of the inventory plugin has these, and cluster_keys then narrows the run to that host's cluster.
+    reap_host_variables: [cluster_name, cluster_namespace, cluster_id, cluster_maker, cluster_key]
   register: reap_result
   failed_when: false  # the report role fails the play, in fewer words
 

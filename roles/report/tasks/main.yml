@@ -2,7 +2,9 @@
 - name: Show the summary
   ansible.builtin.debug:
     msg: "{{ (report_result | default(teardown_result)).summary }}"
-  when: (report_result | default(teardown_result)).summary is defined
+  when:
+    - (report_result | default(teardown_result)).summary is defined
+    - (report_result | default(teardown_result)).summary != teardown_shown.msg | default(none)
 
 # Before the failure, so that an incomplete preview has a plan too. In AWX it becomes a variable of the later jobs.
 - name: Publish the plan

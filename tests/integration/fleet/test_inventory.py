@@ -56,6 +56,21 @@ def test_a_misspelt_option_is_refused(project, source):
     assert project.requests() == []
 
 
+def test_reaping_an_inventory_fails_when_a_source_does_and_says_when_nothing_is_due(project, build, playbook, source):
+    made = [ours(build, "old", EXPIRED), ours(build, "leased", UNEXPIRED)]
+    entry = {**project.cloud_entry, "auth": {**project.cloud_entry["auth"], "password": "wrong"}}
+    wrong = source.with_name("wrong.clusters.yml")
+    wrong.write_text(json.dumps({"plugin": "clusterops.teardown.clusters", "openstack_cloud": entry}))
+    arguments = [["-i", wrong], ["-i", wrong, "-i", source], ["-i", source, "--limit", "leased"]]
+
+    runs = [playbook.start("reap_inventory.yml", env=project.env, reap=True, args=args) for args in arguments]
+
+    *failed, idle = [run.wait() for run in runs]
+    assert all(run.rc != 0 and "could not be listed" in run.text for run in failed)
+    assert idle.rc == 0 and "No cluster of the inventory within --limit has expired" in idle.text
+    assert set(project.snapshot()) == set(made)
+
+
 def test_two_slices_at_the_same_time_take_exactly_the_expired_ones(project, build, playbook, source):
     capo(build, "b", "prod"), ours(build, "leased", UNEXPIRED), ours(build, "safe", EXPIRED, "cluster-protected")
     staying = project.snapshot()
@@ -96,5 +111,5 @@ def test_the_manuals_play_deletes_the_remnants_and_a_name_is_never_a_template(pr
     play = source.with_name("play.yml")
     play.write_text(block("fleet.md", "hosts: state_remnant"))
 
-    assert playbook(play, env=project.env, args=["--inventory", source]).rc == 0
+    assert playbook(play, env=project.env, args=["--inventory", source], floating_ip_mode="delete").rc == 0
     assert set(project.snapshot()) == {kept, live}

@@ -79,20 +79,24 @@ def test_it_runs_in_a_checkouts_playbooks_folder_with_survey_answers_and_the_use
     ("given", "cause"),
     [
         ({"retain_id": "a"}, "Did you mean retain_ids?"),
+        ({"dry_run": "true"}, "Did you mean --check"),
+        ({"ansible_check_mode": True}, "Did you mean --check"),
+        ({"args": ["--limit", "dev"]}, "runs on localhost, which --limit dev leaves out"),
+        ({"args": ["-e", '{"cluster_name": 1.10}']}, "cluster_name was read as the number 1.1"),
         ({"args": ["-e", "retain_ids=a, b"]}, "holds a space"),
         ({"retain_ids": "{{ no_such_variable }}"}, "no_such_variable"),
         ({"before_delete_tasks": "missing.yml"}, "missing.yml, which is not a file"),
     ],
-    ids=["misspelt", "cut at a space", "undefined", "no task file"],
+    ids=["misspelt", "dry_run", "ansible_check_mode", "limit", "number", "cut at a space", "undefined", "no task file"],
 )
-def test_a_slip_that_would_drop_a_protection_stops_the_run(project, build, playbook, given, cause):
-    build.floating_ip(description="cluster-owner=prod")
+def test_a_slip_that_would_drop_a_protection_stops_the_run(fast, playbook, given, cause):
+    fast.build.floating_ip(description="cluster-owner=prod")
 
-    run = playbook("delete_cluster.yml", env=project.env, cluster_name="prod", **given)
+    run = playbook("delete_cluster.yml", env=fast.env, cluster_name="prod", **given)
 
     assert run.rc != 0
     assert cause in run.text
-    assert project.writes() == []
+    assert fast.writes() == []
 
 
 def test_names_from_the_cloud_stay_text_in_a_run_that_fails_after_writing_its_report(project, build, playbook):

@@ -1,0 +1,52 @@
+"""Whether a variable's name looks like a slip for an option's."""
+
+from __future__ import annotations
+
+import re
+
+_KEEP = "(retain|retained|keep|preserve|protect|protected)"
+# What other tools call the same thing. Each pattern fits a name in lower case, without separators.
+_OTHER_NAMES = {
+    "openstack_cloud": "(os)?cloud(name)?|openstackcloudname",
+    "openstack_project": "(os|openstack)project(name|id)?",
+    "openstack_region_name": "(os|openstack)region(name)?",
+    "openstack_config_file": "osclientconfigfile|cloudsyaml",
+    "retain_ids": f"{_KEEP}(id|ip|fip|floatingip|address|resource)(s|es)?",
+    "retain_tags": f"{_KEEP}(tag|label)s?",
+    "approved_plan": "approvedplan(path|file)",
+    "require_approved_plan": "require(approval|plan)",
+    "plan_path": "planfile",
+    "cluster_keys": "clusternames|(only|exclude|excluded|skip|keep)clusters",
+}
+
+
+def squashed(name: str) -> str:
+    """retain_ids, retainIds and retain-ids are all retainids."""
+    return re.sub(r"[-_.]", "", name.lower())
+
+
+def is_misspelling(name: str, option: str) -> bool:
+    """One slip in the whole name, one in each of two words (retian_id), or the words in another order."""
+    if abs(len(name) - len(option)) > 4:
+        return False
+    if _within_one_slip(name, option) or _within_one_slip(squashed(name), squashed(option)):
+        return True
+    words, meant = name.lower().split("_"), option.split("_")
+    if len(words) != len(meant):
+        return False
+    wrong = [(word, right) for word, right in zip(words, meant, strict=True) if word != right]
+    return sorted(words) == sorted(meant) or (len(wrong) == 2 and all(_within_one_slip(*pair) for pair in wrong))
+
+
+def is_other_name(name: str, option: str) -> bool:
+    return option in _OTHER_NAMES and bool(re.fullmatch(_OTHER_NAMES[option], squashed(name)))
+
+
+def _within_one_slip(one: str, other: str) -> bool:
+    """A slip adds, drops or replaces a letter, or swaps two neighbours."""
+    at = next((index for index, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), None)
+    if at is None:
+        return abs(len(one) - len(other)) <= 1
+    one, other = one[at:], other[at:]
+    swapped = one[:2] == other[1::-1] and one[2:] == other[2:]
+    return swapped or one[1:] == other[1:] or one[1:] == other or one == other[1:]

@@ -1,0 +1,156 @@
+"""Refuses a variable that was meant to narrow or protect a run, and would have no effect on it.
+
+Ansible refuses an unknown option of a module, but a playbook takes any variable in silence.
+"""
+
+from __future__ import annotations
+
+import ipaddress
+from collections.abc import Callable, Collection, Iterator, Mapping
+from typing import Any
+
+from ..module_utils.core.errors import Refusal
+from ..module_utils.core.text import clean, items, printable
+from .near_misses import is_misspelling, is_other_name, squashed
+
+# The options that pick the target, narrow a run or protect something. Losing one of these can cost a resource.
+PROTECTIVE = (
+    *("cluster_name", "cluster_namespace", "cluster_id", "cluster_maker", "cluster_key", "cluster_metadata"),
+    *("cluster_providers", "cluster_backend", "cluster_template", "cluster_domain"),
+    *("openstack_cloud", "openstack_config_file", "openstack_auth", "openstack_project", "openstack_region_name"),
+    *("dns_project", "dns_zone", "dns_txt_prefix", "dns_txt_suffix", "vcenter_hostname", "vcenter_datacenter"),
+    *("management_kubeconfig", "management_context", "management_host", "management_namespace"),
+    *("workload_kubeconfig", "workload_context"),
+    *("retain_ids", "retain_tags", "skip_kinds", "delete_volumes", "floating_ip_mode", "before_delete_tasks"),
+    *("approved_plan", "require_approved_plan", "plan_path", "plan_lifetime"),
+    *("cluster_keys", "name_pattern", "older_than", "max_clusters"),
+    *("master_count", "node_count", "node_groups", "nodes_to_remove", "bastion_enabled", "allowed_cidrs"),
+    *("retain", "expires_in", "fixed_network", "fixed_subnet"),
+    *("api_floating_ip", "floating_ip_enabled", "allocate_floating_ips"),
+)
+
+_IDENTITY = ("cluster_name", "cluster_namespace", "cluster_id", "cluster_maker", "cluster_key", "cluster_metadata")
+_APPROVAL = ("approved_plan", "require_approved_plan", "plan_path")
+# For each module: options of the other playbooks that seem to narrow it, and what to do instead.
+_SIBLINGS = {
+    "cluster_teardown": {
+        ("cluster_keys", "name_pattern", "older_than"): "It narrows reap_clusters.yml; a teardown takes cluster_name.",
+        ("nodes_to_remove",): "A teardown deletes the whole cluster. To remove nodes, use create_cluster.yml.",
+    },
+    "cluster_reap": {
+        _IDENTITY: "The reaper takes every cluster that is due. Use cluster_keys, or delete_cluster.yml.",
+        _APPROVAL: "The reaper has no plan to approve. Use delete_cluster.yml.",
+        ("before_delete_tasks",): "Only delete_cluster.yml runs your tasks first.",
+    },
+    "cluster_infrastructure": {
+        _APPROVAL: "A create has no plan to approve. Preview it with --check.",
+        ("cluster_id", "cluster_key"): "A create finds its cluster by cluster_name and cluster_namespace.",
+    },
+}
+_DELETING = ("cluster_teardown", "cluster_reap")
+_READ_ONLY = ("cluster_info", "creds_check")
+# One of these shows that the variables describe the cluster for create_cluster.yml too.
+_CREATE_VARIABLES = ("image", "flavor", "cluster_template")
+
+# Any value but a false one asks for a preview, as in kubectl's dry_run=server.
+_PREVIEW_WORDS = ("dryrun", "checkmode", "checkonly", "whatif", "previewonly", "planonly")
+# These have other uses too, so only a true value asks for one.
+_AMBIGUOUS_PREVIEW_WORDS = ("check", "preview", "plan", "dry", "noop", "simulate", "pretend", "testmode")
+_TRUE = ("true", "yes", "on", "y", "t", "1")
+_FALSE = ("false", "no", "off", "n", "f", "0")
+
+
+class VariableGuard:
+    def __init__(
+        self, module: str, spec: Mapping[str, Any], names: Collection[str], value_of: Callable[[str], Any]
+    ) -> None:
+        """`value_of` is asked only about suspects, since evaluating a variable can run a lookup or fail."""
+        self.module, self.spec, self.value_of = module, spec, value_of
+        ignored = items(value_of("ignore_variables")) if "ignore_variables" in names else ()
+        self.names = {name for name in names if isinstance(name, str) and name not in ignored}
+        self.options = {*spec, "before_delete_tasks"} if module == "cluster_teardown" else set(spec)
+        self.given = self.options.intersection(names)
+
+    def check(self) -> None:
+        if "_raw_params" in self.names:
+            raise Refusal(
+                "A value given with -e holds a space, and Ansible has cut it there.",
+                "Write a list as -e retain_ids=a,b or quote it: -e \"retain_ids='a, b'\".",
+            )
+        for name, fix in (*self._slips(), *self._previews(), *self._siblings(), *self._shared_siblings()):
+            raise Refusal(
+                f"The variable {printable(name)} has no effect on this run.",
+                f"{fix} If you set it for something else, list it in ignore_variables.",
+            )
+
+    def _slips(self) -> Iterator[tuple[str, str]]:
+        guarded = [option for option in PROTECTIVE if option in self.options]
+        for name in sorted(self.names.difference(self.options, PROTECTIVE)):
+            for option in guarded:
+                if is_misspelling(name, option):
+                    slipped = not self._feeds(name, option) and not self._is_service_address(name)
+                else:
+                    slipped = is_other_name(name, option) and not self._is_set(option) and self._is_set(name)
+                if slipped:
+                    yield name, f"Did you mean {option}?"
+
+    def _feeds(self, name: str, option: str) -> bool:
+        """The user has set the option from this variable, as in a loop over cluster_names."""
+        if option not in self.given or not self._is_set(option):
+            return False
+        value, takes = self.value_of(name), self.spec.get(option, {}).get("type")
+        if isinstance(value, (list, Mapping)) and takes in ("str", "path", "int"):
+            return True
+        return set(items(value)) <= set(items(self.value_of(option)))
+
+    def _is_service_address(self, name: str) -> bool:
+        """Kubernetes' cluster_ip is one letter from cluster_id, but an id is never an address."""
+        if squashed(name) != "clusterip":
+            return False
+        try:
+            return bool(ipaddress.ip_address(self._text(name)))
+        except ValueError:
+            return self._text(name) in ("", "none")
+
+    def _previews(self) -> Iterator[tuple[str, str]]:
+        if self.module in _READ_ONLY or self._is_true("ansible_check_mode"):
+            return
+        if self.module == "cluster_reap" and not self._is_true("reap"):
+            return
+        for name in sorted(self.names):
+            word = squashed(name)
+            if any(is_misspelling(word, preview) for preview in _PREVIEW_WORDS):
+                is_scalar = not isinstance(self.value_of(name), (list, Mapping))
+                wants_preview = is_scalar and self._text(name) not in (*_FALSE, "none", "")
+            elif word == "reap" and self.module == "cluster_teardown":
+                wants_preview = self._text(name) in _FALSE
+            else:
+                wants_preview = word in _AMBIGUOUS_PREVIEW_WORDS and self._is_true(name)
+            if wants_preview:
+                yield name, "Did you mean --check, which previews?"
+
+    def _siblings(self) -> Iterator[tuple[str, str]]:
+        for names, fix in _SIBLINGS.get(self.module, {}).items():
+            for name in self.names.intersection(names) - self.options:
+                asks_nothing = name == "require_approved_plan" and self._text(name) in _FALSE
+                if name == "cluster_keys" or (self._is_set(name) and not asks_nothing):  # no keys means no cluster
+                    yield name, fix
+
+    def _shared_siblings(self) -> Iterator[tuple[str, str]]:
+        """These belong in a file of variables that several playbooks share, so they are refused only out of place."""
+        if self.module in _DELETING and self._is_set("retain"):
+            names_an_id = any(char.isdigit() for char in self._text("retain"))
+            if names_an_id or not any(map(self._is_set, _CREATE_VARIABLES)):
+                yield "retain", "Only create_cluster.yml reads it. Did you mean retain_ids?"
+        most = self._text("max_clusters") if self.module == "cluster_teardown" else ""
+        if most.isdecimal() and int(most) < len(self.value_of("ansible_play_hosts_all")):
+            yield "max_clusters", "It limits only the reaper, and this play has more hosts than that."
+
+    def _is_set(self, name: str) -> bool:
+        return self._text(name) not in ("", "[]", "{}")
+
+    def _is_true(self, name: str) -> bool:
+        return self._text(name) in _TRUE
+
+    def _text(self, name: str) -> str:
+        return clean(self.value_of(name)).lower() if name in self.names or name in self.given else ""

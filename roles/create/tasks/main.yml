@@ -1,0 +1,53 @@
+---
+- name: Create the cluster from the controller, whatever the play's hosts are
+  # Two hosts may name the same cluster, and two creates of one cluster must not overlap.
+  throttle: 1
+  delegate_to: localhost
+  environment:
+    CLUSTEROPS_DIRECTORY: "{{ '.' | realpath }}"
+  vars:
+    ansible_connection: local
+    ansible_become: false
+    ansible_python_interpreter: "{{ ansible_playbook_python }}"
+    ansible_pipelining: true
+  block:
+    - name: Check credentials
+      ansible.builtin.import_role:
+        name: clusterops.teardown.credentials
+      vars:
+        credentials_for_create: true
+
+    # Given no addresses, the role writes nothing.
+    - name: Check the DNS names before anything is built
+      ansible.builtin.include_role:
+        name: clusterops.teardown.cluster_dns
+      when: >-
+        [cluster_domain | default(''), dns_names | default(''), dns_zone | default('')] | select | list | length > 0
+
+    - name: Build the infrastructure
+      ansible.builtin.import_role:
+        name: clusterops.teardown.infrastructure
+
+    - name: Publish the cluster's DNS records
+      ansible.builtin.include_role:
+        name: clusterops.teardown.cluster_dns
+      vars:
+        cluster_dns_api_addresses: ["{{ infrastructure_result.cluster.api_address }}"]
+        cluster_dns_internal_addresses: ["{{ infrastructure_result.cluster.api_internal_address }}"]
+        cluster_dns_bastion_addresses: >-
+          {{ infrastructure_result.cluster.nodes | selectattr('group', 'eq', 'bastion')
+             | map(attribute='public_address') | list }}
+
+    - name: Install the add-ons
+      ansible.builtin.include_role:
+        name: clusterops.teardown.cluster_addons
+      vars:
+        # In the management cluster, a Magnum cluster goes by its stack id, which a preview may not have yet.
+        cluster_addons_cluster: "{{ infrastructure_result.cluster.stack_id | default('') }}"
+      when:
+        - addons | default([], true) | length > 0
+        - infrastructure_result.cluster.stack_id | default('none') | length > 0
+
+    - name: Add the nodes to this run
+      ansible.builtin.import_role:
+        name: clusterops.teardown.cluster_hosts
