@@ -48,6 +48,7 @@ options:
     description:
       - The kubeconfig file of the cluster itself.
       - It is only read, for C(keep-floatingip) annotations and C(Retain) policies.
+      - The run is refused if its Nodes show that it is another cluster's.
     type: path
   workload_context:
     description:

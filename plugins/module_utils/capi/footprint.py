@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ..core.inventory import Inventory
 from ..core.model import Link, Ref, Resource, Tie
 from . import names
-from .fields import dig, each
+from .fields import Object, dig, each
 
 
 class Pin(NamedTuple):
@@ -31,6 +31,10 @@ class Footprint:
     pins: list[Pin] = field(default_factory=list)
     # An API address with no load balancer: CAPO attaches it again when it is parted, and deletes it with the machine.
     clinging: list[Ref] = field(default_factory=list)
+    # Once a machine's server is gone, CAPO deletes the volumes with these names, whatever they were attached to.
+    volume_names: set[str] = field(default_factory=set)
+    # Before v0.12.2, CAPO deletes the bastion's address even when the spec names it.
+    bastion_address: Ref | None = None
 
 
 def footprints(inventory: Inventory) -> Iterator[Footprint]:
@@ -41,8 +45,20 @@ def footprints(inventory: Inventory) -> Iterator[Footprint]:
     for cluster in inventory.of_kind(names.CLUSTER):
         neighbours = by_namespace[cluster.facts["namespace"]]
         pools = [part for part in neighbours if part.facts["kind"] == "OpenStackFloatingIPPool"]
-        parts = [part for part in neighbours if part not in pools and _belongs(part, cluster)]
+        parts = parts_of(cluster, neighbours)
         yield reader.read(Footprint(cluster, parts), pools)
+
+
+def parts_of(cluster: Resource, parts: Iterable[Resource]) -> list[Resource]:
+    neighbours = (part for part in parts if part.facts["namespace"] == cluster.facts["namespace"])
+    return [part for part in neighbours if part.facts["kind"] != "OpenStackFloatingIPPool" and _belongs(part, cluster)]
+
+
+def infrastructure_of(cluster: Resource) -> str:
+    """The kind of its infrastructure. Supervisor-mode CAPV has a VSphereCluster too, whose VMs nothing here records."""
+    reference = dig(cluster.facts, "spec.infrastructureRef") or {}
+    group = reference.get("apiGroup") or (reference.get("apiVersion") or "").partition("/")[0]
+    return names.SUPERVISOR_CLUSTER if group == names.SUPERVISOR_GROUP else reference.get("kind") or ""
 
 
 def _belongs(part: Resource, cluster: Resource) -> bool:
@@ -53,6 +69,11 @@ def _belongs(part: Resource, cluster: Resource) -> bool:
 
 def addresses(inventory: Inventory) -> dict[str, Ref]:
     return {handle: resource.ref for resource in inventory.of_kind("floating_ip") for handle in resource.handles}
+
+
+def _volume_names(machine: str, spec: Object) -> list[str]:
+    root = ["root"] if spec.get("rootVolume") else []
+    return [f"{machine}-{device}" for device in (*root, *each(spec, "additionalBlockDevices", "name"))]
 
 
 class _Reader:
@@ -71,8 +92,10 @@ class _Reader:
             if kind == "OpenStackCluster":
                 self._network(found, part)
                 self._api_addresses(found, part)
+                self._bastion(found, part)
             elif kind in ("OpenStackMachine", "OpenStackServer"):
                 self._machine(found, part, "status", "instanceID")
+                found.volume_names.update(_volume_names(part.facts["name"], part.facts["spec"]))
             elif kind == "VSphereVM":
                 self._vm(found, part)
         for pool in pools:
@@ -102,6 +125,12 @@ class _Reader:
     def _machine(self, found: Footprint, part: Resource, status: str, id_field: str) -> None:
         self._note(found, part, True, "server", dig(part.facts, f"{status}.{id_field}"))
         self._note(found, part, True, "port", *each(part.facts, f"{status}.resources.ports", "id"))
+
+    def _bastion(self, found: Footprint, part: Resource) -> None:
+        found.bastion_address = self.addresses.get(dig(part.facts, "status.bastion.floatingIP"))
+        # Up to v0.10 a bastion has no OpenStackServer of its own.
+        spec = dig(part.facts, "spec.bastion.spec") or dig(part.facts, "spec.bastion.instance") or {}
+        found.volume_names.update(_volume_names(f"{found.cluster.facts['name']}-bastion", spec))
 
     def _api_addresses(self, found: Footprint, part: Resource) -> None:
         spec, status = part.facts["spec"], part.facts["status"]

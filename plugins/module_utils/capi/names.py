@@ -26,3 +26,5 @@ PINNED_ANNOTATION = "cluster-pinned-addresses"
 AUTOSCALER = "cluster-autoscaler"
 # The provider that can see each kind of infrastructure.
 CLOUDS = {"OpenStackCluster": "openstack", "VSphereCluster": "vsphere"}
+SUPERVISOR_GROUP = "vmware.infrastructure.cluster.x-k8s.io"
+SUPERVISOR_CLUSTER = "supervisor-mode VSphereCluster"

@@ -5,14 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ..capi import names
+from ..capi import hooks, names
 from ..capi.fields import dig
-from ..capi.footprint import Footprint, addresses, footprints
+from ..capi.footprint import Footprint, addresses, footprints, infrastructure_of
 from ..core.cluster import Cluster
 from ..core.findings import Caveat, Claim, Finding, Keep, Sight, Supplied
 from ..core.known_clusters import KnownClusters
 from ..core.marks import installer_text
 from ..core.model import Resource
+from ..core.text import some
 
 
 def identity(namespace: str, name: str, known: KnownClusters, infrastructure: str = "") -> Cluster:
@@ -44,7 +45,9 @@ def cluster_objects(sight: Sight) -> Iterator[Finding]:
         for pin in footprint.pins:
             yield Supplied(by_address[pin.address], f"{pin.infrastructure.name} uses it", cluster=cluster)
         yield from _supplied(footprint, cluster, sight)
-        infrastructure = dig(record.facts, "spec.infrastructureRef.kind")
+        if waiting := hooks.pending(record, footprint.parts):
+            yield Caveat(f"No machine of Cluster {record.name} goes while it waits for {some(waiting, 3)}.", record.ref)
+        infrastructure = infrastructure_of(record)
         if infrastructure and infrastructure not in names.CLOUDS:
             text = f"Cluster {record.name} runs on a {infrastructure}: only its controllers delete that infrastructure."
             yield Caveat(text, record.ref)

@@ -1,15 +1,21 @@
 ---
+# A list that is not defined is left out: with state absent, an empty one means "remove nothing".
 - name: Bring the cluster's DNS records to their state
   clusterops.teardown.dns_cluster_records:
     state: "{{ cluster_dns_state }}"
+    api_addresses: >-
+      {{ [cluster_dns_api_addresses] | flatten | select | list if cluster_dns_api_addresses is defined else omit }}
+    internal_addresses: >-
+      {{ [cluster_dns_internal_addresses] | flatten | select | list
+         if cluster_dns_internal_addresses is defined else omit }}
+    bastion_addresses: >-
+      {{ [cluster_dns_bastion_addresses] | flatten | select | list
+         if cluster_dns_bastion_addresses is defined else omit }}
+    records: "{{ cluster_dns_records | default(omit) }}"
   module_defaults:
+    # A play's own variable called `records`, for example, is not meant for this role.
     clusterops.teardown.dns_cluster_records: >-
-      {{ lookup('clusterops.teardown.variables', 'dns_cluster_records') | combine({
-           'api_addresses': none if cluster_dns_api_addresses is none
-             else [cluster_dns_api_addresses] | flatten | select | list,
-           'internal_addresses': none if cluster_dns_internal_addresses is none
-             else [cluster_dns_internal_addresses] | flatten | select | list,
-           'bastion_addresses': none if cluster_dns_bastion_addresses is none
-             else [cluster_dns_bastion_addresses] | flatten | select | list,
-           'records': cluster_dns_records}) }}
+      {{ lookup('clusterops.teardown.variables', 'dns_cluster_records') | dict2items
+         | rejectattr('key', 'in', ['records', 'api_addresses', 'internal_addresses', 'bastion_addresses'])
+         | items2dict }}
   register: cluster_dns_result

@@ -109,3 +109,31 @@ def test_finalizers_stay_on_infrastructure_that_cannot_be_listed(management, elm
 
     assert "AWSCluster's resources cannot be listed" in entry(report, elm).reason
     assert management.exists(elm)
+
+
+@pytest.mark.parametrize(
+    "group",
+    [
+        {"apiVersion": "vmware.infrastructure.cluster.x-k8s.io/v1beta1"},
+        {"apiGroup": "vmware.infrastructure.cluster.x-k8s.io"},
+    ],
+)
+def test_remove_finalizers_is_refused_in_vspheres_supervisor_mode(management, vcenter, elm, group):
+    management.api.patch(elm, {"spec": {"infrastructureRef": {"kind": "VSphereCluster", "name": "elm", **group}}})
+
+    with pytest.raises(Refusal, match="supervisor mode"):
+        tear_down(management.options | vcenter.options, controller_timeout=1, remove_finalizers=True)
+
+    assert management.writes() == []
+
+
+@pytest.mark.parametrize(
+    "metadata", [{"labels": {"keep": ""}}, {"annotations": {"example.com/do-not-delete": "ask the owner"}}]
+)
+def test_a_keep_word_on_a_machine_keeps_its_cluster(management, elm, metadata):
+    management.api.patch(management.part(elm, "Machine", "elm-cp-0"), {"metadata": metadata})
+
+    report = tear_down(management.options)
+
+    assert "Machine" in entry(report, elm).reason and outcome(report, elm) != "deleted"
+    assert management.writes() == []

@@ -101,6 +101,56 @@ def test_a_bastions_address_is_written_into_the_spec_so_that_the_controller_lets
     assert list(project.snapshot()) == [address]
 
 
+def test_a_retained_bastion_address_is_refused_under_a_capo_that_would_delete_it(
+    management, project, build, team, options
+):
+    address = build.floating_ip(description=built.description(f"{team}-elm"), tags=["retain"])
+    capo = Capo(management, project, version="v0.12.1")
+    capo.record(Made(bastion_floating_ip=address), team)
+
+    with pytest.raises(Refusal, match=rf"{build.address(address)}.*it is v0\.12\.1"):
+        tear_down(options)
+    management.api.purge(capo.deployment)
+    with pytest.raises(Refusal, match="its version is unknown"):
+        tear_down(options)
+
+    assert management.writes() == project.writes() == []
+
+
+@pytest.mark.parametrize(
+    ("device", "spec"),
+    [("root", {"rootVolume": {"sizeGiB": 1}}), ("etcd", {"additionalBlockDevices": [{"name": "etcd"}]})],
+)
+def test_a_retained_volume_that_capo_deletes_by_name_is_refused_until_renamed(
+    management, project, build, team, capo, options, device, spec
+):
+    volume = build.volume(f"elm-cp-0-{device}", metadata={"retain": "true", "cluster-owner": f"{team}/elm"})
+    management.part(capo.record(Made(), team), "OpenStackServer", "elm-cp-0", spec=spec)
+
+    with pytest.raises(Refusal, match=f"by name.*volume elm-cp-0-{device}.*marked retain"):
+        tear_down(options)
+    assert management.writes() == project.writes() == []
+
+    project.rest.put("cinder", f"/v3/volumes/{volume}", {"volume": {"name": f"elm-cp-0-{device}-kept"}})
+    assert outcome(tear_down(options, check=True), volume) == "retained"
+
+
+def test_another_clusters_kubeconfig_costs_no_volume_and_no_address(project, build, workload):
+    ours, theirs = (build.server(name, metadata={"cluster-owner": name}) for name in ("elm", "oak"))
+    volume = csi_volume(build, "elm")
+    build.floating_ip(description="Floating IP for Kubernetes external service default/web from cluster elm")
+    workload.create("Node", None, "oak-0", spec={"providerID": f"openstack:///{theirs}"})
+    options = {"openstack_cloud": project.cloud_name, "workload_kubeconfig": workload.kubeconfig()}
+
+    with pytest.raises(Refusal, match="leads to cluster oak"):
+        tear_down(options, delete_volumes=True)
+    assert project.writes() == []
+
+    workload.purge(workload.get("Node", None, "oak-0"))
+    workload.create("Node", None, "elm-0", spec={"providerID": f"openstack://RegionOne/{ours}"})
+    assert outcome(tear_down(options, delete_volumes=True, check=True), volume) == "deleted"
+
+
 def test_what_the_user_supplied_stays_even_with_capos_description(project, build, team, capo, options):
     network = build.network("shared", router=False, dhcp=False)
     address = build.floating_ip(description=built.description(f"{team}-elm"))
@@ -190,16 +240,17 @@ def test_a_machines_address_follows_its_pools_policy_and_an_api_address_cannot_b
         tear_down(options)
 
 
-def persistent_volume(workload, volume, policy):
+def persistent_volume(project, workload, volume, policy):
     source = {"driver": "cinder.csi.openstack.org", "volumeHandle": volume}
     spec = {"capacity": {"storage": "1Gi"}, "accessModes": ["ReadWriteOnce"], "csi": source}
-    workload.create("PersistentVolume", None, f"pv-{volume}", spec=spec | {"persistentVolumeReclaimPolicy": policy})
+    name = project.rest.get("cinder", f"/v3/volumes/{volume}")["volume"]["name"]
+    workload.create("PersistentVolume", None, name, spec=spec | {"persistentVolumeReclaimPolicy": policy})
 
 
 def test_b09_what_the_workload_cluster_keeps_stays_on_this_run_and_the_next(project, build, workload):
     kept, doomed = csi_volume(build, "elm"), csi_volume(build, "elm")
-    persistent_volume(workload, kept, "Retain")
-    persistent_volume(workload, doomed, "Delete")
+    persistent_volume(project, workload, kept, "Retain")
+    persistent_volume(project, workload, doomed, "Delete")
     addresses = {}
     for keep in ("true", "false"):
         text = f"Floating IP for Kubernetes external service default/{keep} from cluster elm"

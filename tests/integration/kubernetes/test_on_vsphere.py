@@ -7,7 +7,9 @@ import uuid
 import pytest
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import Refusal
-from tests.integration.kubernetes.runs import outcome, tear_down
+from tests.integration.kubernetes.runs import entry, outcome, tear_down
+from tests.lab.kubernetes.controller import KCP_HOOK, OK_TO_DELETE
+from tests.lab.vsphere.clusters import marked_vm
 
 
 @pytest.fixture
@@ -98,3 +100,112 @@ def test_a_retained_in_tree_volume_is_known_by_its_name(vcenter, workload):
     tear_down(vcenter.options, workload_kubeconfig=workload.kubeconfig(), delete_volumes=True)
 
     assert vcenter.volumes() == {kept}
+
+
+BIOS_UUID = "42010203-0405-0607-0809-0a0b0c0d0e0f"
+OUR_NODES = {
+    "a providerID": {"spec": {"providerID": f"vsphere://{BIOS_UUID.upper()}"}},
+    "no cloud controller": {"status": {"nodeInfo": {"systemUUID": "03020142-0504-0706-0809-0a0b0c0d0e0f"}}},
+}
+
+
+@pytest.fixture
+def with_workload(vcenter, workload):
+    return vcenter.options | {"workload_kubeconfig": workload.kubeconfig(), "delete_volumes": True}
+
+
+@pytest.mark.parametrize("node", OUR_NODES.values(), ids=OUR_NODES)
+def test_a_retained_snapshot_content_keeps_its_volume(vcenter, workload, with_workload, node):
+    marked_vm(vcenter, "elm-0", "elm", uuid=BIOS_UUID, on=False)
+    workload.create("Node", None, "elm-0", **node)
+    kept, _ = vcenter.volume("pvc-1", "elm"), vcenter.volume("pvc-2", "elm")
+    body = {"spec": {"deletionPolicy": "Retain"}, "status": {"snapshotHandle": f"{kept}+{uuid.uuid4()}"}}
+    workload.create("VolumeSnapshotContent", None, "nightly", **body)
+
+    report = tear_down(with_workload)
+
+    assert report.complete and "VolumeSnapshotContent nightly" in entry(report, kept).reason
+    assert vcenter.volumes() == {kept}
+
+
+def test_a_kubeconfig_whose_nodes_run_elsewhere_is_refused(vcenter, workload, with_workload):
+    marked_vm(vcenter, "elm-0", "elm", on=False)
+    vcenter.volume("pvc-1", "elm")
+    workload.create("Node", None, "far-0", spec={"providerID": "aws:///eu-west-1a/i-0123"})
+
+    with pytest.raises(Refusal, match=r"none of its Nodes \(far-0\)"):
+        tear_down(with_workload)
+    assert vcenter.front.writes() == []
+
+
+@pytest.mark.parametrize("nodes", [[], ["stale-0"]], ids=["no Nodes", "the machines are gone"])
+def test_a_kubeconfig_that_nothing_ties_to_the_cluster_is_no_empty_listing(vcenter, workload, with_workload, nodes):
+    volume = vcenter.volume("pvc-1", "elm")
+    for name in nodes:
+        workload.create("Node", None, name, spec={"providerID": f"vsphere://{BIOS_UUID}"})
+
+    report = tear_down(with_workload)
+
+    assert (outcome(report, volume), [gap.kind for gap in report.not_checked]) == ("blocked", ["workload_volume"])
+    assert vcenter.volumes() == {volume}
+
+    spec = {"capacity": {"storage": "1Gi"}, "accessModes": ["ReadWriteOnce"], "persistentVolumeReclaimPolicy": "Delete"}
+    source = {"driver": "csi.vsphere.vmware.com", "volumeHandle": volume}
+    workload.create("PersistentVolume", None, "pvc-1", spec=spec | {"csi": source})
+    assert tear_down(with_workload).complete and vcenter.volumes() == set()
+
+
+BACKUP_HOOK = "pre-terminate.delete.hook.machine.cluster.x-k8s.io/backup"
+
+
+def annotate(management, thing, annotations):
+    management.api.patch(thing, {"metadata": {"annotations": annotations}})
+
+
+def test_a_machines_hook_blocks_the_sweep_and_is_named(management, vcenter, elm, node):
+    machine = management.part(elm, "Machine", "elm-cp-0")
+    annotate(management, machine, {BACKUP_HOOK: "", KCP_HOOK: ""})
+    management.controller.cleanup["VSphereVM"] = lambda _: False
+    options = management.options | vcenter.options | {"controller_timeout": 1, "remove_finalizers": True}
+
+    assert BACKUP_HOOK in " ".join(tear_down(options, check=True).warnings)
+    report = tear_down(options)
+
+    assert (outcome(report, elm), outcome(report, node._moId)) == ("blocked", "blocked")
+    assert f"{BACKUP_HOOK} on Machine elm-cp-0" in entry(report, elm).reason
+    assert KCP_HOOK not in entry(report, elm).reason
+    assert vcenter.is_on(node) and management.exists(machine)
+
+    annotate(management, machine, {BACKUP_HOOK: None})
+    assert tear_down(options).complete and "elm-cp-0" not in vcenter.vms()
+
+
+def test_a_cluster_at_its_before_delete_hook_keeps_its_machines(management, vcenter, elm, node):
+    waiting = {"type": "Deleting", "status": "True", "reason": "WaitingForBeforeDeleteHook"}
+    management.api.patch(elm, {"spec": {"topology": {"class": "a"}}, "status": {"v1beta2": {"conditions": [waiting]}}})
+    management.api.delete(elm)
+    options = management.options | vcenter.options | {"controller_timeout": 1}
+
+    report = tear_down(options)
+
+    assert outcome(report, elm) == "blocked" and "BeforeClusterDelete hook" in entry(report, elm).reason
+    assert vcenter.is_on(node)
+
+    annotate(management, elm, {OK_TO_DELETE: ""})
+    assert outcome(tear_down(options, check=True), node._moId) == "deleted"
+
+
+def test_a_hook_that_lets_go_in_time_does_not_stop_the_run(management, vcenter, elm, node):
+    machine = management.part(elm, "Machine", "elm-cp-0")
+    annotate(management, machine, {BACKUP_HOOK: ""})
+    running_at_the_hook = []
+
+    def back_up(_):
+        running_at_the_hook.append(vcenter.is_on(node))
+        annotate(management, machine, {BACKUP_HOOK: None})
+        return True
+
+    management.controller.cleanup["VSphereVM"] = back_up
+
+    assert tear_down(management.options | vcenter.options).complete
+    assert running_at_the_hook[0] and "elm-cp-0" not in vcenter.vms()

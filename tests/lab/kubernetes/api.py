@@ -19,6 +19,7 @@ BUILT_IN = {
     "PersistentVolume": "v1",
     "Secret": "v1",
     "Service": "v1",
+    "Deployment": "apps/v1",
     "Ingress": "networking.k8s.io/v1",
     "ClusterRole": "rbac.authorization.k8s.io/v1",
     "ClusterRoleBinding": "rbac.authorization.k8s.io/v1",

@@ -13,8 +13,13 @@ from tests.lab.openstack.project import Project
 class Capo:
     """It knows no retain marks. `refused` holds each delete that the cloud turned down, as (path, status)."""
 
-    def __init__(self, management: Management, project: Project) -> None:
+    def __init__(self, management: Management, project: Project, version: str = "v0.12.2") -> None:
         self.management, self.project = management, project
+        labels = {"cluster.x-k8s.io/provider": "infrastructure-openstack"}
+        manager = {"name": "manager", "image": f"images.example.test/capi-openstack-controller:{version}"}
+        template = {"metadata": {"labels": labels}, "spec": {"containers": [manager]}}
+        spec = {"selector": {"matchLabels": labels}, "template": template}
+        self.deployment = management.make("Deployment", management.namespace, "capo", {"labels": labels}, spec=spec)
         self.refused: list[tuple[str, int]] = []
         management.controller.cleanup.update(
             OpenStackMachine=self._delete_machine, OpenStackCluster=self._delete_cluster

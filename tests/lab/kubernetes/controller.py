@@ -10,6 +10,8 @@ import requests
 from tests.lab.kubernetes.api import ApiServer, Object
 
 CLUSTER_LABEL = "cluster.x-k8s.io/cluster-name"
+OK_TO_DELETE = "runtime.cluster.x-k8s.io/ok-to-delete"
+KCP_HOOK = "pre-terminate.delete.hook.machine.cluster.x-k8s.io/kcp-cleanup"
 FINALIZERS = {
     "Cluster": "cluster.cluster.x-k8s.io",
     "Machine": "machine.cluster.x-k8s.io",
@@ -59,7 +61,7 @@ class Controller:
         metadata, finalizer = thing["metadata"], FINALIZERS[thing["kind"]]
         if "deletionTimestamp" not in metadata or finalizer not in metadata.get("finalizers", []):
             return
-        if thing.get("spec", {}).get("paused"):
+        if thing.get("spec", {}).get("paused") or _hooked(thing):
             return
         children = _children(
             thing, [other for other in world if other["metadata"]["namespace"] == metadata["namespace"]]
@@ -71,6 +73,14 @@ class Controller:
             others = [name for name in metadata["finalizers"] if name != finalizer]
             change = {"finalizers": others, "resourceVersion": metadata["resourceVersion"]}
             self.server.patch(thing, {"metadata": change})
+
+
+def _hooked(thing: Object) -> bool:
+    """A ClusterClass's Cluster waits for its extension's word, and a Machine for its hooks to be taken off."""
+    annotations = thing["metadata"].get("annotations", {})
+    if thing.get("spec", {}).get("topology"):
+        return OK_TO_DELETE not in annotations
+    return thing["kind"] == "Machine" and any(".delete.hook." in key and key != KCP_HOOK for key in annotations)
 
 
 def _children(parent: Object, neighbours: list[Object]) -> list[Object]:

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from datetime import datetime, timezone
+import math
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
-from ...capi import names
+from ...capi import hooks, names
 from ...capi.fields import Object
-from ...capi.footprint import Pin
+from ...capi.footprint import Pin, parts_of
 from ...core.errors import Blocked, CloudError, Retryable, Stale
 from ...core.model import Ref, Resource
 from ...core.survey import Survey
-from ...core.text import moment
+from ...core.text import moment, some
 from . import api_types
 from .client import Client, Type
 from .finalizers import Patience
@@ -38,11 +40,23 @@ class Clusters(ObjectKind):
         # What to write before each Cluster's delete, and whether that address must survive.
         self.pins: dict[Ref, list[tuple[Pin, bool]]] = {}
         self._management: dict[str, str] = {}
+        # When each Cluster was first seen to be deleting.
+        self._deleting_since: dict[Ref, float] = {}
+        # Whether a hook was known when the sweep was last told how long to wait.
+        self._hooked: dict[Ref, bool] = {}
 
     def list(self) -> Iterable[Resource]:
         records = self.client.everywhere(self.type)
         self._management = self.own.among(records)
         return [self.resource(record, self.type) for record in records]
+
+    def follow(self, survey: Survey) -> Iterator[Resource]:
+        """A Cluster that a hook has held for too long is blocked, and with it all that it governs."""
+        for cluster in survey.owned(self.name):
+            waiting = hooks.pending(cluster, parts_of(cluster, survey.inventory.of_kind(names.PART)))
+            if waiting and self._overdue(cluster):
+                advice = "run again once that has let it go"
+                yield replace(cluster, obstacle=f"Cluster API is waiting for {some(waiting, 3)}; {advice}")
 
     def resource(self, record: Object, type: Type) -> Resource:
         metadata = record["metadata"]
@@ -83,12 +97,34 @@ class Clusters(ObjectKind):
 
     def grace(self, resource: Resource) -> float:
         """Once nothing is left that would be rebuilt, waiting only keeps the controllers stuck on what we can clear."""
-        since = moment(resource.facts["deleted_at"])
-        if since and (datetime.now(timezone.utc) - since).total_seconds() > self.patience.seconds:
+        self._hooked[resource.ref] = bool(self._hooks(resource))
+        if self._hooked[resource.ref]:
+            return math.inf
+        if self._overdue(resource):
             return 0.0
         parts = self._parts(resource, api_types.BUILDERS)
         busy = any(not part.leaving or part.facts["kind"] not in names.CLOUDS for part in parts)
-        return self.patience.seconds if busy else 0.0
+        return self.patience.seconds if busy or hooks.may_call_extension(resource) else 0.0
+
+    def stalled(self, resource: Resource, waited: float) -> Exception | None:
+        if not resource.facts["deleted_at"] or not (waiting := self._hooks(resource)):
+            return super().stalled(resource, waited)
+        # A new round either calls off the sweep's timer, or finds the Cluster blocked.
+        if not self._hooked.get(resource.ref) or self._overdue(resource):
+            return Stale(f"{resource.label} is waiting for {some(waiting, 3)}")
+        return None
+
+    def _hooks(self, cluster: Resource) -> Sequence[str]:
+        skipped = names.PART in self.client.context.request.skip_kinds
+        return hooks.pending(cluster, () if skipped else self._parts(cluster, [api_types.MACHINE]))
+
+    def _overdue(self, cluster: Resource) -> bool:
+        """It has been deleting for longer than controller_timeout."""
+        since = moment(cluster.facts["deleted_at"])
+        if not since:
+            return False
+        watched = time.monotonic() - self._deleting_since.setdefault(cluster.ref, time.monotonic())
+        return max(watched, (self.client.context.request.now - since).total_seconds()) > self.patience.seconds
 
     def dependents(self, resource: Resource) -> Sequence[Resource]:
         types = [type for group in api_types.PART_GROUPS for type in self.client.served(group)]
@@ -110,7 +146,12 @@ class Parts(ObjectKind):
 
     def list(self) -> Iterable[Resource]:
         types = (*api_types.BUILDERS, api_types.ADDRESS_POOL)
-        return [self.resource(record, type) for type in types for record in self.client.everywhere(type)]
+        # A Machine matters for its hooks and its marks.
+        return (
+            self.resource(record, type)
+            for type in (*types, api_types.MACHINE)
+            for record in self.client.everywhere(type, metadata_only=type == api_types.MACHINE)
+        )
 
     def resource(self, record: Object, type: Type) -> Resource:
         metadata = record["metadata"]

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 
 from ...capi import names
 from ...capi.fields import dig
-from ...capi.footprint import Footprint, footprints
+from ...capi.footprint import Footprint, footprints, infrastructure_of
 from ...core.errors import Refusal
 from ...core.inventory import Inventory
 from ...core.judgement import losses_among
@@ -36,7 +36,8 @@ def controller_links(
         yield from (Link(cluster, Tie.TAKES, part.ref) for part in footprint.parts)
         # A kind that was not listed may carry a retain mark.
         machines = (Ref(VM, part.facts["name"]) for part in footprint.parts if part.facts["kind"] == "VSphereVM")
-        yield from (Link(cluster, Tie.TAKES, ref) for ref in (*footprint.made, *machines) if ref.kind in unlisted)
+        doomed = (*footprint.made, *machines, *(Ref("volume", name) for name in footprint.volume_names))
+        yield from (Link(cluster, Tie.TAKES, ref) for ref in doomed if ref.kind in unlisted)
         # While it lives, its nodes rebuild Service load balancers and records too, so it governs everything.
         for ref in survey.belongings.certain:
             if ref.kind == RECORD and ref in owned:
@@ -63,7 +64,7 @@ def refuse_untouchable(footprint: Footprint, survey: Survey) -> None:
         if reason := standstill(resource):
             what = f"Cluster {cluster.name}" if resource is cluster else resource.name
             raise Refusal(f"{what} {reason}, so the cluster may be alive elsewhere.", "Finish the move, or unpause it.")
-    cloud = names.CLOUDS.get(dig(cluster.facts, "spec.infrastructureRef.kind"))
+    cloud = names.CLOUDS.get(infrastructure_of(cluster))
     if cloud and cloud not in survey.providers:
         raise Refusal(
             f"Cluster {cluster.name} runs on {cloud}, which takes no part, so what is marked to stay there is unseen.",
@@ -74,7 +75,7 @@ def refuse_untouchable(footprint: Footprint, survey: Survey) -> None:
 def refuse_blind(footprint: Footprint, inventory: Inventory, skipped: Collection[str]) -> None:
     """The controllers would delete resources whose marks this run has not seen."""
     cluster = footprint.cluster
-    cloud = names.CLOUDS.get(dig(cluster.facts, "spec.infrastructureRef.kind"))
+    cloud = names.CLOUDS.get(infrastructure_of(cluster))
     needed = {names.PART, "floating_ip"} if cloud == "openstack" else {names.PART}
     if cloud and (blind := sorted(needed.intersection(skipped))):
         raise Refusal(
@@ -93,7 +94,7 @@ def refuse_blind(footprint: Footprint, inventory: Inventory, skipped: Collection
 
 def refuse_losses(footprint: Footprint, survey: Survey, plan: Plan, under_way: bool) -> None:
     """Controllers know no marks. Once they are `under_way`, holding back helps only what is meant to stay."""
-    stays = [Outcome.RETAINED, Outcome.UNPROVEN, *([] if under_way else [Outcome.BLOCKED, Outcome.RELEASED])]
+    stays = _staying(under_way)
     losses = losses_among(_reach(footprint, survey.inventory, under_way), survey, plan, stays, "not this cluster's")
     if losses:
         raise Refusal(
@@ -103,6 +104,40 @@ def refuse_losses(footprint: Footprint, survey: Survey, plan: Plan, under_way: b
             ),
             "Clear what keeps these, or take them out of the Cluster first.",
         )
+
+
+def refuse_named_volumes(footprint: Footprint, survey: Survey, plan: Plan, under_way: bool) -> None:
+    """Detaching does not save these. CAPO also looks for them when it repeats a delete that it had begun."""
+    volumes = survey.inventory.of_kind("volume")
+    named = [volume.ref for volume in volumes if volume.name in footprint.volume_names and not volume.outsider]
+    if losses := losses_among(named, survey, plan, _staying(under_way), "not this cluster's"):
+        raise Refusal(
+            printable(
+                f"Deleting Cluster {footprint.cluster.name} would make Cluster API Provider OpenStack delete "
+                f"its machines' volumes by name, and these must stay: {losses}."
+            ),
+            "Rename each one, for example with openstack volume set --name <name>-kept <id>, and run again.",
+        )
+
+
+def refuse_bastion_address(
+    footprint: Footprint, survey: Survey, plan: Plan, under_way: bool, threat: Callable[[], str]
+) -> None:
+    reach = [footprint.bastion_address] if footprint.bastion_address else []
+    loss = losses_among(reach, survey, plan, _staying(under_way), "not this cluster's")
+    if loss and (why := threat()):
+        raise Refusal(
+            printable(
+                f"The bastion of Cluster {footprint.cluster.name} has {loss}. Cluster API Provider OpenStack "
+                f"deletes that address before v0.12.2, whatever the spec says, and {why}."
+            ),
+            "Upgrade it, or let this login see its version. If the address may go, clear what keeps it, "
+            "and set floating_ip_mode=delete.",
+        )
+
+
+def _staying(under_way: bool) -> list[Outcome]:
+    return [Outcome.RETAINED, Outcome.UNPROVEN, *([] if under_way else [Outcome.BLOCKED, Outcome.RELEASED])]
 
 
 def _reach(footprint: Footprint, inventory: Inventory, under_way: bool) -> list[Ref]:

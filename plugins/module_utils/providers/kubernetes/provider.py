@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 
 from ...capi import names
-from ...capi.fields import dig
-from ...capi.footprint import addresses, footprints
-from ...core.errors import AccessFault, Fault, Forbidden, Refusal
+from ...capi.footprint import Footprint, addresses, footprints, infrastructure_of
+from ...core.errors import AccessFault, CloudError, Fault, Forbidden, Refusal
 from ...core.model import Link, Outcome
 from ...core.plan import Plan
 from ...core.provider import Context, Kind, Provider, Rights
@@ -16,6 +15,7 @@ from ...core.survey import Survey
 from ...core.timing import retrying
 from . import api_types, governance, rights
 from .addons import ChartProxies, ConfigMaps, ReleaseProxies, ResourceSets
+from .capo_version import threat_to_bastion_address
 from .client import Client
 from .clusters import Clusters, Parts
 from .finalizers import Patience
@@ -114,14 +114,34 @@ class Kubernetes(Provider):
                 raise Refusal("workload_kubeconfig leads to the management cluster itself.", fix)
             governance.refuse_untouchable(footprint, survey)
             if governance.is_deleted(cluster.ref, plan):
-                governance.refuse_blind(footprint, survey.inventory, self.context.request.skip_kinds)
-                governance.refuse_losses(footprint, survey, plan, under_way=bool(cluster.facts["deleted_at"]))
+                self._vet_delete(self._clusters.client, footprint, survey, plan)
                 verdicts = [(pin, plan.verdicts.get(by_address[pin.address])) for pin in footprint.pins]
                 pins = [(pin, not verdict or verdict.outcome is not Outcome.DELETED) for pin, verdict in verdicts]
                 self._clusters.pins[cluster.ref] = pins
-            infrastructure = dig(cluster.facts, "spec.infrastructureRef.kind") or ""
+            infrastructure = infrastructure_of(cluster)
             unseen = unseen or ("" if infrastructure in names.CLOUDS else infrastructure)
         self.patience.note(survey, plan, unseen)
+
+    def _vet_delete(self, client: Client, footprint: Footprint, survey: Survey, plan: Plan) -> None:
+        cluster = footprint.cluster
+        if self.patience.may_remove and infrastructure_of(cluster) == names.SUPERVISOR_CLUSTER:
+            raise Refusal(
+                f"Cluster {cluster.name} runs in vSphere's supervisor mode, where this run cannot tell which VMs are "
+                "its own. Without its finalizers, they would go on running.",
+                "Run again without remove_finalizers.",
+            )
+
+        def threat() -> str:
+            try:
+                return retrying(lambda: threat_to_bastion_address(client), self.context.deadline.first_contact())
+            except CloudError as error:
+                return f"its version is unknown: {error}"
+
+        under_way = bool(cluster.facts["deleted_at"])
+        governance.refuse_blind(footprint, survey.inventory, self.context.request.skip_kinds)
+        governance.refuse_losses(footprint, survey, plan, under_way)
+        governance.refuse_named_volumes(footprint, survey, plan, under_way)
+        governance.refuse_bastion_address(footprint, survey, plan, under_way, threat)
 
     def close(self) -> None:
         for client in (self.management, self.workload):

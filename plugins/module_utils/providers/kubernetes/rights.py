@@ -29,7 +29,7 @@ def management_needs(
     addons = [api_types.CHART_PROXY, api_types.RELEASE_PROXY, api_types.RESOURCE_SET]
     if client.api_version(api_types.RESOURCE_SET):
         addons.append(api_types.CONFIG_MAP)
-    for type in (api_types.CLUSTER, *api_types.BUILDERS, api_types.ADDRESS_POOL, *addons):
+    for type in (api_types.CLUSTER, api_types.MACHINE, *api_types.BUILDERS, api_types.ADDRESS_POOL, *addons):
         for namespace in client.namespaces or ("",):
             yield Need(client, "list", type, namespace)
     for verb in ("get", "delete"):
@@ -45,7 +45,8 @@ def management_needs(
 
 
 def workload_needs(client: Client) -> Iterator[Need]:
-    for type in (api_types.SERVICE, api_types.INGRESS, api_types.PERSISTENT_VOLUME, api_types.SNAPSHOT_CONTENT):
+    keeping = (api_types.SERVICE, api_types.INGRESS, api_types.PERSISTENT_VOLUME, api_types.SNAPSHOT_CONTENT)
+    for type in (api_types.NODE, *keeping):
         yield Need(client, "list", type)
 
 

@@ -7,7 +7,7 @@ from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 
 from ...capi import names
-from ...capi.fields import Object, dig, each
+from ...capi.fields import Object, dig
 from ...core import marks
 from ...core.errors import AccessFault, CloudError, Fault, Retryable, WriteRefused
 from ...core.model import Ref, Resource
@@ -16,6 +16,7 @@ from ...core.retention import retaining_mark
 from ...core.survey import Survey
 from . import api_types
 from .client import Client
+from .workload_proof import prove, served_addresses, volume_ids
 
 KEEP_ANNOTATIONS = ("loadbalancer.openstack.org/keep-floatingip", "octavia.ingress.kubernetes.io/keep-floatingip")
 
@@ -26,9 +27,9 @@ class Workload:
     def __init__(self, client: Client) -> None:
         self.client = client
         self._lock = threading.Lock()
-        self._connected = False
+        self._connected = self._proved = False
 
-    def connected(self) -> Client:
+    def proved(self, survey: Survey) -> Client:
         with self._lock:
             if not self._connected:
                 try:
@@ -37,10 +38,17 @@ class Workload:
                     error = Retryable if fault.fault is Fault.UNREACHABLE else CloudError
                     raise error(fault.cause.removesuffix(".")) from None
                 self._connected = True
+            if not self._proved:
+                prove(self.client, survey)
+                self._proved = True
         return self.client
 
 
 class KeepMarks(Kind):
+    # They keep single addresses and volumes, never the whole cluster.
+    holds_marks = False
+    follows_in = 2  # by then, every server is known
+
     def __init__(self, workload: Workload) -> None:
         self.workload, self.request = workload, workload.client.context.request
         self._read: Sequence[Resource] | None = None
@@ -49,18 +57,27 @@ class KeepMarks(Kind):
     def concerns(self, resource: Resource) -> bool: ...
 
     @abstractmethod
+    def at_risk(self, resource: Resource, survey: Survey) -> bool:
+        """The run would delete it, unless the workload cluster says otherwise."""
+
+    def could_protect(self, resource: Resource, survey: Survey) -> bool:
+        """Without its machines and its API address, the cluster's keep marks could never be read."""
+        return True
+
+    @abstractmethod
     def read(self, client: Client) -> Iterator[Resource]: ...
 
     def follow(self, survey: Survey) -> Iterable[Resource]:
         unmarked = [resource for resource in survey.inventory if self._unmarked(resource, survey)]
         if unmarked and self._read is None:
             try:
-                self._read = [*self.read(self.workload.connected())]
+                self._read = [*self.read(self.workload.proved(survey))]
             except CloudError as error:
-                if any(self.could_protect(resource, survey) for resource in unmarked):
+                if any(self.at_risk(resource, survey) for resource in unmarked):
                     raise
                 text = f"The workload cluster's keep marks were not read, and nothing they could keep goes: {error}."
-                self._read = [Resource(names.PROVIDER, Ref(self.name, "unread"), facts={"unread": text})]
+                # Not remembered as read: a later listing may find something that they could keep.
+                return [Resource(names.PROVIDER, Ref(self.name, "unread"), facts={"unread": text})]
         return self._read or ()
 
     def _unmarked(self, resource: Resource, survey: Survey) -> bool:
@@ -86,10 +103,8 @@ class Services(KeepMarks):
     def concerns(self, resource: Resource) -> bool:
         return resource.releasable
 
-    def could_protect(self, resource: Resource, survey: Survey) -> bool:
-        """The Cluster as well: the marks would go with it."""
-        at_risk = resource.releasable and self.request.floating_ip_mode != "disassociate"
-        return resource.kind == names.CLUSTER or (at_risk and resource.ref in survey.belongings.owned)
+    def at_risk(self, resource: Resource, survey: Survey) -> bool:
+        return self.request.floating_ip_mode != "disassociate" and resource.ref in survey.belongings.owned
 
     def read(self, client: Client) -> Iterator[Resource]:
         for record in (*client.listing(api_types.SERVICE), *client.listing(api_types.INGRESS)):
@@ -97,11 +112,8 @@ class Services(KeepMarks):
             if any(
                 key in annotations and marks.Mark(key, annotations[key].strip()).switched_on for key in KEEP_ANNOTATIONS
             ):
-                # With the PROXY protocol the status holds a host name such as 203.0.113.7.nip.io.
-                hosts = each(record, "status.loadBalancer.ingress", "hostname")
                 handles = [
-                    *each(record, "status.loadBalancer.ingress", "ip"),
-                    *(".".join(host.split(".")[:4]) for host in hosts),
+                    *served_addresses(record),
                     dig(record, "spec.loadBalancerIP"),
                     annotations.get("loadbalancer.openstack.org/load-balancer-address"),
                     annotations.get("octavia.ingress.kubernetes.io/floatingip"),
@@ -115,20 +127,19 @@ class Volumes(KeepMarks):
     def concerns(self, resource: Resource) -> bool:
         return resource.holds_data
 
-    def could_protect(self, resource: Resource, survey: Survey) -> bool:
-        is_data = resource.holds_data and resource.ref not in survey.ownership.evidence.node_disks
-        at_risk = is_data and self.request.delete_volumes and resource.ref in survey.belongings.owned
-        return resource.kind == names.CLUSTER or at_risk
+    def at_risk(self, resource: Resource, survey: Survey) -> bool:
+        is_data = resource.ref not in survey.ownership.evidence.node_disks
+        return is_data and self.request.delete_volumes and resource.ref in survey.belongings.owned
 
     def read(self, client: Client) -> Iterator[Resource]:
         for record in client.listing(api_types.PERSISTENT_VOLUME):
             if dig(record, "spec.persistentVolumeReclaimPolicy") == "Retain":
-                paths = ("spec.csi.volumeHandle", "spec.csi.volumeAttributes.shareID", "spec.cinder.volumeID")
-                handles = [dig(record, path) for path in paths]
+                handles = volume_ids(record)
                 if dig(record, "spec.vsphereVolume"):  # it holds no volume id, but CNS knows it by name
                     handles.append(record["metadata"]["name"])
                 yield self.keeping(record, handles, "has the reclaim policy Retain")
         for record in client.listing(api_types.SNAPSHOT_CONTENT):
             if dig(record, "spec.deletionPolicy") == "Retain":
-                handles = [dig(record, "status.snapshotHandle"), dig(record, "spec.source.snapshotHandle")]
-                yield self.keeping(record, handles, "has the deletion policy Retain")
+                given = filter(None, (dig(record, "status.snapshotHandle"), dig(record, "spec.source.snapshotHandle")))
+                # On vSphere the handle is `<volume>+<snapshot>`, and the snapshot lives inside that volume.
+                yield self.keeping(record, (each.partition("+")[0] for each in given), "has the deletion policy Retain")
