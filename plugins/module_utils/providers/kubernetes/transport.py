@@ -8,9 +8,10 @@ import ssl
 import sys
 import threading
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future
 from concurrent.futures import TimeoutError as Unfinished
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 from urllib.parse import urlencode
@@ -21,6 +22,8 @@ from ...core.provider import Context
 from ...core.text import printable
 from ...core.timing import Deadline, retry_after
 from .settings import Settings, misconfigured
+
+_LOADING = threading.Lock()
 
 
 class Unauthorized(CloudError):
@@ -57,8 +60,9 @@ class Transport:
                 config_base_path=self.settings.folder,
                 get_google_credentials=_no_google_credentials,
             )
-            _within(self.context.deadline.first_contact(), partial(loader.load_and_set, configuration))
-            _check_certificates(configuration)
+            with _temporary_files_removed():
+                _within(self.context.deadline.first_contact(), partial(loader.load_and_set, configuration))
+                tls = _tls_context(configuration)
         except Unfinished:
             fix = "If it waits for a browser or a code, log in with kubectl first."
             raise misconfigured(f"The exec plugin of the {role} cluster's kubeconfig did not answer.", fix) from None
@@ -69,7 +73,10 @@ class Transport:
         if not configuration.verify_ssl:
             warnings.simplefilter("ignore", InsecureRequestWarning)
         configuration.connection_pool_maxsize = self.context.request.concurrency
-        self._client = ApiClient(configuration)
+        configuration.ssl_ca_cert = configuration.cert_file = configuration.key_file = None
+        client: Any = ApiClient(configuration)
+        client.rest_client.pool_manager.connection_pool_kw.update(ssl_context=tls, ca_certs=None)
+        self._client = client
 
     def close(self) -> None:
         if self._client:
@@ -140,13 +147,30 @@ def _no_google_credentials() -> None:
     raise NotImplementedError
 
 
-def _check_certificates(configuration: Any) -> None:
-    """Otherwise a damaged file would show only at the first request, and look like a lost connection."""
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+@contextmanager
+def _temporary_files_removed() -> Iterator[None]:
+    """The client writes the private key to a file, and removes it only at a normal exit. All logins share the file."""
+    from kubernetes.config.kube_config import _cleanup_temp_files
+
+    with _LOADING:
+        try:
+            yield
+        finally:
+            _cleanup_temp_files()
+
+
+def _tls_context(configuration: Any) -> ssl.SSLContext:
+    """Holds the key in memory. A damaged file shows here, not at the first request as a lost connection."""
+    from urllib3.util.ssl_ import create_urllib3_context
+
+    context = create_urllib3_context(cert_reqs=ssl.CERT_REQUIRED if configuration.verify_ssl else ssl.CERT_NONE)
     if configuration.ssl_ca_cert:
         context.load_verify_locations(configuration.ssl_ca_cert)
+    else:
+        context.load_default_certs()
     if configuration.cert_file:
         context.load_cert_chain(configuration.cert_file, configuration.key_file, password="")
+    return context
 
 
 def _document(reply: Any, what: str) -> Object:
