@@ -7,17 +7,21 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
+from ansible.module_utils.common.parameters import remove_values
 from ansible.module_utils.common.validation import check_type_dict
 
 from .core.errors import TeardownError, describe
+from .core.files import HIDDEN_CONTENT, is_content, refuse_content
 from .core.provider import Context
 from .core.request import Request
-from .core.text import clean, printable
+from .core.text import clean, printable, url_passwords
 from .makers.openshift_install import with_metadata
 from .option_values import require_text, without_blanks
+from .pages.report_file import ReportFile
 from .progress import Progress
 
 # Our playbooks set it, so that a relative path means what it meant where the command was typed.
@@ -57,11 +61,16 @@ class Module(AnsibleModule):
     ) -> None:
         """`secrets_in` finds those that the spec cannot show, before Ansible logs the arguments."""
         self._secrets_in = secrets_in
-        super().__init__(argument_spec=dict(argument_spec), supports_check_mode=True, **constraints)
-        with self.failing_cleanly():
-            require_text(self._as_given, self.argument_spec)
+        self.report_file = ReportFile({}, check_mode=False)
         if directory := os.environ.get(DIRECTORY_VARIABLE):
             os.chdir(directory)
+        super().__init__(argument_spec=dict(argument_spec), supports_check_mode=True, **constraints)
+        self.report_file = self._report_file()
+        with self.failing_cleanly():
+            for name, option in self.argument_spec.items():
+                if option.get("type") == "path":
+                    refuse_content(self.params.get(name), name)
+            require_text(self._as_given, self.argument_spec)
         self.progress = Progress()
         self.progress.secrets = sorted(self.no_log_values, key=len, reverse=True)
 
@@ -72,9 +81,22 @@ class Module(AnsibleModule):
         for name, option in self.argument_spec.items():
             if option.get("type") in ("raw", "dict"):
                 self.no_log_values.update(secrets_within(self.params.get(name)))
-        self.no_log_values.update(self._secrets_in(self.params))
+            if option.get("type") == "path" and is_content(self.params.get(name)):
+                self.params[name] = HIDDEN_CONTENT
+        self.no_log_values.update(url_passwords(self.params), self._secrets_in(self.params))
         self._as_given = without_blanks(self.params, self.argument_spec)
         self.params = {name: self._tidied(name, value) for name, value in self._as_given.items()}
+        self.report_file = self._report_file()  # for a failure in Ansible's own check of the options
+
+    def _report_file(self) -> ReportFile:
+        state = self.params.get("state", self.argument_spec.get("state", {}).get("default"))
+        reports = "report_path" in self.argument_spec and state != "present"
+        check_mode = bool(self.check_mode or self.params.get("_ansible_check_mode"))
+        return ReportFile(self.params if reports else {}, check_mode, "cluster_name" not in self.argument_spec)
+
+    def fail_json(self, msg: str, **result: Any) -> Any:
+        self.report_file.fail(remove_values(msg, self.no_log_values))
+        super().fail_json(msg=msg, **result)
 
     def _tidied(self, name: str, value: Any) -> Any:
         option = self.argument_spec.get(name, {})
@@ -85,9 +107,9 @@ class Module(AnsibleModule):
         return value
 
     def context(self, needs_name: bool = True) -> Context:
-        return Context.start(
-            Request.parse(with_metadata(self.params), self.check_mode, needs_name), self.progress.abandoned
-        )
+        self.report_file.begin()
+        request = Request.parse(with_metadata(self.params), self.check_mode, needs_name)
+        return replace(Context.start(request, self.progress.abandoned), checkpoint=self.report_file.checkpoint)
 
     @contextmanager
     def failing_cleanly(self) -> Iterator[None]:

@@ -13,7 +13,6 @@ from .connections import build_providers, choose_providers, connected
 from .core.engine import Teardown
 from .core.errors import Refusal
 from .core.files import write_json
-from .core.outputs import check_outputs
 from .core.provider import Context
 from .core.report import Report
 from .core.summary import summary_lines, what_is_left
@@ -21,7 +20,6 @@ from .core.text import printable
 from .credentials.never_provisioned import unless_never_provisioned
 from .makers.registry import MAKERS
 from .module import Module
-from .pages.saving import save_report
 
 
 def tear_down(
@@ -33,14 +31,20 @@ def tear_down(
 ) -> Report:
     """`among` limits the providers; `narrowing` is the engine's scope, focus and approve."""
     options = context.request.options
-    check_outputs(options, "report_path")
     approver = approver or Approver(context.request)
     narrowing.setdefault("approve", approver.approve)
     choice = choose_providers(options, among)
+
+    def with_warnings(report: Report) -> Report:
+        return replace(report, warnings=(*choice.warnings, *report.warnings))
+
+    def checkpoint(so_far: Callable[[], Report]) -> None:
+        context.checkpoint(lambda: with_warnings(so_far()).as_dict())
+
     with connected(build_providers(choice.specs, context)) as providers:
         approver.check_places(providers)
-        report = Teardown(providers, MAKERS, context, progress=progress, **narrowing).run()
-    return replace(report, warnings=(*choice.warnings, *report.warnings))
+        report = Teardown(providers, MAKERS, context, progress=progress, checkpoint=checkpoint, **narrowing).run()
+    return with_warnings(report)
 
 
 def tear_down_or_plan(module: Module) -> None:
@@ -80,11 +84,11 @@ def exit_with_document(module: Module, document: dict[str, Any], failure: str, *
     result["report"] = document
     for warning in document["warnings"]:
         module.warn(printable(warning))
-    if path := module.params.get("report_path"):
-        try:
-            save_report(path, document, result.get("plan"))
-        except OSError as error:
-            module.fail_json(msg=f"The run has ended, but {path} could not be written: {error.strerror}.", **result)
+    try:
+        module.report_file.end(document, result.get("plan"))
+    except OSError as error:
+        path = module.params["report_path"]
+        module.fail_json(msg=f"The run has ended, but {path} could not be written: {error.strerror}.", **result)
     if failure:
         module.fail_json(msg=failure, **result)
     module.exit_json(**result)

@@ -21,6 +21,8 @@ _CONTENT = re.compile(
     r"[\r\n]|^(\{|---|# |[\w-]+:\s)|-----BEGIN|PRIVATE KEY"
     r"|(?i:password|secret|token|key-data)[\"']?\s*[:=]|^(?!/)[A-Za-z0-9+/ ]{100,}={0,2}$"
 )
+# Takes the place of such content among a module's arguments, which Ansible shows. It reads as content too.
+HIDDEN_CONTENT = "--- a file's content, not shown ---"
 
 
 def path_of(value: object) -> Path:

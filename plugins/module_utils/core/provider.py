@@ -28,6 +28,8 @@ class Context:
     request: Request
     deadline: Deadline
     guard: WriteGuard
+    # Saves the report so far, which it is given a way to make.
+    checkpoint: Callable[[Callable[[], Mapping[str, Any]]], None] = lambda so_far: None
 
     @classmethod
     def start(cls, request: Request, abandoned: Callable[[], bool] = lambda: False) -> Context:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime, timezone
 
 # Byte-order marks and zero-width spaces come along with pasted text.
@@ -28,6 +28,15 @@ def boolean(value: object) -> bool | None:
 def stems(name: str) -> list[str]:
     """Each beginning that a hyphen follows, longest first: `a-b-c` gives `a-b` and `a`."""
     return [name[:at] for at in range(len(name) - 1, 0, -1) if name[at] == "-"]
+
+
+def url_passwords(value: object) -> Iterator[str]:
+    """The password of each `https://user:password@host` in a value of any shape."""
+    if isinstance(value, str):
+        yield from re.findall(r"://[^:/@\s]*:(?!\d+/)(\S+)@", value)
+    elif isinstance(value, (Mapping, list)):
+        for inner in value.values() if isinstance(value, Mapping) else value:
+            yield from url_passwords(inner)
 
 
 def without_userinfo(url: str) -> str:

@@ -12,17 +12,18 @@ from ..capi.names import CLUSTER as CLUSTER_OBJECT
 from ..core import marks
 from ..core.belongings import Belongings, BelongingsIndex
 from ..core.cluster import Cluster
+from ..core.cluster_age import NODE_KINDS, is_node
 from ..core.evidence import Evidence
 from ..core.memory import collector_paused
-from ..core.model import Resource
+from ..core.model import Ref, Resource
 from ..core.request import Request
 from ..core.survey import Survey
+from ..dns.entries import RECORD, ZONE
 from ..durations import timestamp
 from ..makers.magnum_reach import KIND as MAGNUM_RECORD
-from .lifetime import Lifetime, lifetime_of
+from .lifetime import Lifetime, Lifetimes
 
 STATES = ("active", "remnant", "retained", "expired", "protected")
-NODE_KINDS = frozenset({"server", "vm"})
 # A Cluster object's nodes may be on a provider that takes no part.
 SIGNS_OF_LIFE = NODE_KINDS | {CLUSTER_OBJECT}
 _SIZED_KINDS = frozenset({"volume", "snapshot", "backup", "share", "share_snapshot"})
@@ -36,6 +37,8 @@ class Sighting:
     # The resources that carry cluster-protected.
     protected_by: Sequence[str]
     remnant: bool
+    # Why it may be running although none of its nodes was found, or an empty string.
+    may_run_unseen: str
     seen_at: datetime
 
     @property
@@ -78,20 +81,46 @@ class Sighting:
         }
 
 
-def sighting_of(
-    cluster: Cluster, belongings: Belongings, evidence: Evidence, request: Request, sees_nodes: bool = True
-) -> Sighting:
-    inventory = evidence.inventory
-    resources = [inventory[ref] for ref in (*belongings.owned, *belongings.shared) if not inventory[ref].incidental]
-    alive = any(_is_node(resource) or _stands_for_nodes(resource) for resource in resources)
-    return Sighting(
-        cluster,
-        resources,
-        lifetime_of(belongings, evidence, request),
-        protected_by=[inventory[ref].label for ref in belongings.certain if marks.is_protected(inventory[ref])],
-        remnant=sees_nodes and not alive,
-        seen_at=request.now,
-    )
+class Census:
+    def __init__(self, evidence: Evidence, request: Request, sees_nodes: bool = True) -> None:
+        self._evidence, self._inventory, self._sees_nodes = evidence, evidence.inventory, sees_nodes
+        self._lifetimes, self._now = Lifetimes(evidence, request), request.now
+
+    def sighting_of(self, cluster: Cluster, belongings: Belongings) -> Sighting:
+        listed = (self._inventory[ref] for ref in (*belongings.owned, *belongings.shared))
+        resources = [resource for resource in listed if not resource.incidental]
+        alive = any(is_node(resource) or _stands_for_nodes(resource) for resource in resources)
+        elsewhere = "" if alive else self._why_it_may_run(resources, belongings)
+        inside = [ref for ref in belongings.doubted if self._uses(ref, belongings)]
+        guards = (self._inventory[ref] for ref in (*belongings.certain, *inside))
+        return Sighting(
+            cluster,
+            resources,
+            self._lifetimes.of(belongings),
+            protected_by=[resource.label for resource in guards if marks.is_protected(resource)],
+            remnant=self._sees_nodes and not alive and not elsewhere,
+            may_run_unseen=elsewhere,
+            seen_at=self._now,
+        )
+
+    def _uses(self, ref: Ref, belongings: Belongings) -> bool:
+        return any(link.target in belongings.owned for link in self._inventory.links_from(ref))
+
+    def _why_it_may_run(self, resources: Sequence[Resource], belongings: Belongings) -> str:
+        if resources and all(resource.kind in (RECORD, ZONE) for resource in resources):
+            return "only DNS marks name it, so it may run elsewhere"
+        for ref in (*belongings.owned, *belongings.shared, *belongings.doubted):
+            for node in self._nodes_served(ref):
+                what = f"{self._inventory.label(ref)} names it and serves {node.label}"
+                return f"{what}, so it may run on nodes that this run cannot tell for its own"
+        return ""
+
+    def _nodes_served(self, ref: Ref) -> list[Resource]:
+        """By what a controller made under the cluster's name; and by anything, outside the place that was chosen."""
+        named = (mention for mention in self._evidence.mentions.get(ref, ()) if not mention.generic)
+        users = filter(None, (self._inventory.get(user) for mention in named for user in mention.users))
+        linked = filter(None, (self._inventory.get(link.source) for link in self._inventory.links_to(ref)))
+        return [each for each in (*users, *(each for each in linked if each.outsider)) if is_node(each)]
 
 
 @collector_paused()
@@ -99,12 +128,8 @@ def sightings(survey: Survey, request: Request, listed_kinds: Iterable[str]) -> 
     """A name that only a user's own resource mentions is no cluster."""
     unlisted = survey.unlisted(request.skip_kinds)
     sees_nodes = bool(SIGNS_OF_LIFE.intersection(listed_kinds)) and not SIGNS_OF_LIFE & unlisted
-    ownership = survey.ownership
-    index = BelongingsIndex(ownership)
-    found = (
-        sighting_of(cluster, index.of(cluster), ownership.evidence, request, sees_nodes)
-        for _, cluster in sorted(ownership.clusters.items())
-    )
+    census, index = Census(survey.ownership.evidence, request, sees_nodes), BelongingsIndex(survey.ownership)
+    found = (census.sighting_of(cluster, index.of(cluster)) for _, cluster in sorted(survey.ownership.clusters.items()))
     return [sighting for sighting in found if sighting.resources]
 
 
@@ -122,10 +147,6 @@ def unattributed(survey: Survey) -> Iterator[dict[str, str]]:
             }
 
 
-def _is_node(resource: Resource) -> bool:
-    return resource.kind in NODE_KINDS and not resource.facts.get("template")
-
-
 def _stands_for_nodes(resource: Resource) -> bool:
     """A listing opens no Heat stack, so Magnum's record speaks for its nodes."""
     in_magnum = resource.kind == MAGNUM_RECORD and not resource.state.startswith("DELETE")
@@ -133,7 +154,7 @@ def _stands_for_nodes(resource: Resource) -> bool:
 
 
 def _holdings(resources: Sequence[Resource]) -> Mapping[str, int]:
-    nodes = [resource.facts for resource in resources if _is_node(resource)]
+    nodes = [resource.facts for resource in resources if is_node(resource)]
     return {
         "servers": len(nodes),
         "cores": sum(int(node.get("cores") or (node.get("flavor") or {}).get("vcpus") or 0) for node in nodes),

@@ -9,9 +9,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ..connections import build_providers, choose_providers, connected
+from ..core.clearance import Clearance, clearance
 from ..core.errors import Refusal
-from ..core.model import Gap
-from ..core.outputs import check_outputs
 from ..core.provider import Context, Provider
 from ..core.survey import Surveyor
 from ..core.timing import retrying
@@ -32,7 +31,7 @@ class Site:
     project_id: str
     sightings: Sequence[Sighting]
     unattributed: Sequence[Mapping[str, str]]
-    gaps: Sequence[Gap]
+    clearance: Clearance
 
 
 @dataclass(frozen=True)
@@ -48,7 +47,7 @@ class Fleet:
             for site in self.sites
             for sighting in site.sightings
         ]
-        gaps = [{**gap._asdict(), "project": site.project} for site in self.sites for gap in site.gaps]
+        gaps = [{**gap._asdict(), "project": site.project} for site in self.sites for gap in site.clearance.unseen]
         states = Counter(cluster["state"] for cluster in clusters)
         unreadable = [
             f"Cluster {sighting.cluster.key} is marked {mark}, which is not an ISO time, so it never expires."
@@ -74,7 +73,6 @@ class Fleet:
 def find_clusters(context: Context) -> Fleet:
     """It cannot write, whatever the mode of `context`."""
     options = context.request.options
-    check_outputs(options, "report_path")
     context = Context.start(replace(context.request, check_mode=True), context.guard.abandoned)
     choice = choose_providers(options)
     if options.get("all_projects") and [spec.name for spec in choice.specs] != [OpenStack.name]:
@@ -115,5 +113,5 @@ def survey_site(providers: Sequence[Provider], context: Context) -> Site:
         client.project_id if client else "",
         sightings(survey, context.request, (kind for _, kind in surveyor.kinds)),
         [*unattributed(survey)],
-        survey.gaps,
+        clearance(survey),
     )

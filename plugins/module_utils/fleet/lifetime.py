@@ -8,6 +8,7 @@ from datetime import datetime
 
 from ..core import marks
 from ..core.belongings import Belongings
+from ..core.cluster_age import age_of, is_node
 from ..core.decide import decide
 from ..core.evidence import Evidence
 from ..core.model import Outcome, Resource
@@ -27,34 +28,52 @@ class Lifetime:
     # Whether anything is left but what is marked to stay; and, of that, anything but data.
     has_unretained: bool
     has_more_than_data: bool
+    # Its only expiry marks are on resources that are older than the cluster.
+    only_leftovers_expired: bool
 
     def expired(self, now: datetime) -> bool:
         return self.expires is not None and self.expires <= now and not self.unreadable
 
 
-def lifetime_of(belongings: Belongings, evidence: Evidence, request: Request) -> Lifetime:
-    living = _unretained(belongings, evidence, replace(request, delete_volumes=False))
-    with_data = _unretained(belongings, evidence, replace(request, delete_volumes=True))
-    # What outlives a teardown speaks only when nothing else does.
-    fresh = _without_reused([resource for resource in living if not marks.values(resource, marks.RETAIN_UNTIL)])
-    witnesses = fresh or living or with_data
-    births = [born for resource in witnesses if (born := moment(resource.created_at))]
-    marked = _expiries(fresh or living or (with_data if request.delete_volumes else ()))
-    # Anything that would go can put the end off, but a leftover cannot bring it about.
-    later = _expiries(with_data if request.delete_volumes else living)
-    marked |= {text: end for text, end in later.items() if marked or end is None or end > request.now}
-    return Lifetime(
-        born=min(births, default=None),
-        expires=max(filter(None, marked.values()), default=None),
-        unreadable=next((f"{marks.EXPIRES}={text}" for text, end in marked.items() if end is None), ""),
-        has_unretained=bool(with_data),
-        has_more_than_data=bool(living),
-    )
+class Lifetimes:
+    """For all clusters of one survey, since retain_ids is looked up in the whole inventory."""
+
+    def __init__(self, evidence: Evidence, request: Request) -> None:
+        self._evidence, self._request = evidence, request
+        self._keeping_data, self._deleting_data = (
+            Retention(evidence, replace(request, delete_volumes=delete)) for delete in (False, True)
+        )
+
+    def of(self, belongings: Belongings) -> Lifetime:
+        living, with_data = _unretained(belongings, self._keeping_data), _unretained(belongings, self._deleting_data)
+        going = with_data if self._request.delete_volumes else living
+        # Data and once-retained resources outlive a teardown, so they set the age only when nothing else is left.
+        fresh = _without_reused([resource for resource in living if not marks.values(resource, marks.RETAIN_UNTIL)])
+        age = age_of(fresh or living or with_data, self._evidence)
+        if fresh and not any(map(is_node, fresh)):
+            # Nodes that are all retained may still show that the cluster is newer than a leftover.
+            nodes = filter(is_node, (self._evidence.inventory[ref] for ref in belongings.owned))
+            with_nodes = age_of([*fresh, *nodes], self._evidence)
+            age = with_nodes if age.born and with_nodes.born and with_nodes.born > age.born else age
+        deletable = {resource.ref for resource in going}
+        marked = _expiries(resource for resource in age.own if resource.ref in deletable)
+        # Any deletable resource can extend the expiry. A leftover's mark cannot expire the cluster.
+        every = _expiries(going)
+        marked |= {text: end for text, end in every.items() if marked or end is None or end > self._request.now}
+        return Lifetime(
+            born=age.born,
+            expires=max(filter(None, marked.values()), default=None),
+            unreadable=next((f"{marks.EXPIRES}={text}" for text, end in marked.items() if end is None), ""),
+            has_unretained=bool(with_data),
+            has_more_than_data=bool(living),
+            only_leftovers_expired=bool(every) and not marked,
+        )
 
 
-def _unretained(belongings: Belongings, evidence: Evidence, request: Request) -> list[Resource]:
-    verdicts = decide(evidence.inventory, belongings, Retention(evidence, request), request, {})
-    resources = (evidence.inventory[ref] for ref in belongings.owned if verdicts[ref].outcome is not Outcome.RETAINED)
+def _unretained(belongings: Belongings, retention: Retention) -> list[Resource]:
+    inventory = retention.evidence.inventory
+    verdicts = decide(inventory, belongings, retention, retention.request, {})
+    resources = (inventory[ref] for ref in belongings.owned if verdicts[ref].outcome is not Outcome.RETAINED)
     return [resource for resource in resources if not resource.incidental]
 
 

@@ -15,8 +15,20 @@ def age_of(cluster: Document) -> str:
     return "unknown" if cluster["age_seconds"] is None else in_words(cluster["age_seconds"])
 
 
+def why_stopped(report: Document) -> tuple[str, str] | None:
+    """The verdict of a cluster's or a fleet's run that did not reach its end, and a sentence to go with it."""
+    if report.get("refused"):
+        return "refused", report["refused"]
+    if report.get("interrupted"):
+        done = "This shows what it had done." if report.get("changed") else "It had changed nothing."
+        return "interrupted", f"The run was stopped, or has not ended yet. {done} Run it again to finish."
+    return None
+
+
 def headline(report: Document) -> tuple[str, str]:
     """The verdict, and a sentence to go with it."""
+    if stopped := why_stopped(report):
+        return stopped
     total = len(report["clusters"])
     found = f"{total} cluster{'' if total == 1 else 's'}"
     counts = ", ".join(f"{number} {name}" for name, number in report["summary"].items() if number)

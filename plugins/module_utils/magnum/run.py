@@ -15,7 +15,7 @@ from ..module import Module
 from ..providers.openstack.client import Client
 from ..teardown import tear_down
 from .api import Magnum
-from .changes import URL_PASSWORD, Changes, shown
+from .changes import Changes, shown
 from .clusters import find_cluster, plan_cluster
 from .kubeconfig import add_kubeconfig
 from .removal import focused
@@ -46,9 +46,6 @@ def connect(
 
 
 def connect_module(module: Module) -> Magnum:
-    for value in module.params.values():
-        if isinstance(value, str):
-            module.no_log_values.update(match[2] for match in URL_PASSWORD.finditer(value))
     return connect(module.params, module.check_mode, module.progress.say, module.progress.abandoned)
 
 

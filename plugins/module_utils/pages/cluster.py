@@ -5,6 +5,9 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from ..core.report import LOST
+from ..core.text import some
+from ..fleet.wording import why_stopped
 from .holds import key_of, picture
 from .markup import Markup, folded, page, table, tag
 from .parts import Document, chip, counts, gap_tasks, header, needs_a_person, task, warning_tasks, words
@@ -37,13 +40,18 @@ def cluster_page(report: Document, plan: Document | None = None) -> str:
 
 
 def cluster_details(report: Document) -> list[Markup]:
-    tasks = [*gap_tasks(report), *_resource_tasks(report["resources"]), *warning_tasks(report)]
+    tasks = [*lost_tasks(report), *gap_tasks(report), *_resource_tasks(report["resources"]), *warning_tasks(report)]
     groups = [*_by_outcome(report)]
     heading = [tag("h2", "Resources")] if groups else []
     return [*needs_a_person(tasks), *picture(report["resources"]), *heading, *groups]
 
 
 def _verdict(report: Document) -> tuple[str, str, str]:
+    if lost := [resource for resource in report["resources"] if _is_lost(resource)]:
+        names = some(f"{words(resource['kind'])} {resource['name']}" for resource in lost)
+        return "bad", "a retained resource has gone", f"This was to stay, and is no longer there: {names}."
+    if stopped := why_stopped(report):
+        return "bad", *stopped
     if report["check_mode"] and report["complete"]:
         return "preview", "preview", "Nothing was changed. This is what a run would do."
     if report["check_mode"]:
@@ -67,9 +75,23 @@ def _resource_tasks(resources: Sequence[Document]) -> Iterator[Markup]:
     waiting = {key_of(r) for r in resources if r["held_by"] and all(key_of(h) in stuck for h in r["held_by"])}
     for outcome, advice in _ADVICE.items():
         for resource in resources:
-            if resource["outcome"] == outcome and (key_of(resource) not in waiting or stuck <= waiting):
-                what = [tag("b", f"{words(resource['kind'])} {resource['name']}"), f": {resource['reason']}"]
-                yield task(outcome, outcome, what, f"{advice} Id: {resource['id']}")
+            is_cause = key_of(resource) not in waiting or stuck <= waiting
+            if resource["outcome"] == outcome and is_cause and not _is_lost(resource):
+                yield _resource_task(resource, outcome, advice)
+
+
+def _is_lost(resource: Document) -> bool:
+    return resource["reason"].startswith(LOST)
+
+
+def lost_tasks(report: Document) -> list[Markup]:
+    advice = "Find out what deleted it, and restore it if you can."
+    return [_resource_task(resource, "gone", advice) for resource in report["resources"] if _is_lost(resource)]
+
+
+def _resource_task(resource: Document, label: str, advice: str) -> Markup:
+    what = [tag("b", f"{words(resource['kind'])} {resource['name']}"), f": {resource['reason']}"]
+    return task(resource["outcome"], label, what, f"{advice} Id: {resource['id']}")
 
 
 def _by_outcome(report: Document) -> Iterator[Markup]:

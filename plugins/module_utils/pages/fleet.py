@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ..fleet.wording import age_of, headline
-from .cluster import cluster_details
+from .cluster import cluster_details, lost_tasks
 from .markup import Markup, folded, page, table, tag
 from .parts import Document, chip, counts, gap_tasks, header, needs_a_person, task, warning_tasks, words
 
@@ -21,11 +21,12 @@ def fleet_page(report: Document) -> str:
     tone = "bad" if not report["complete"] else "preview" if report.get("preview") else "good"
     clusters = report["clusters"]
     reaped = [cluster for cluster in clusters if cluster.get("report")]
+    lost = [each for cluster in reaped for each in lost_tasks(cluster["report"])]
     return page(
         f"Fleet: {verdict}",
         header(tone, "Fleet", verdict, explanation, report),
         counts((name, name, number) for name, number in report["summary"].items()),
-        needs_a_person([*gap_tasks(report), *_tasks(report), *warning_tasks(report)]),
+        needs_a_person([*lost, *gap_tasks(report), *_tasks(report), *warning_tasks(report)]),
         [tag("h2", "Clusters"), tag("div.card", _table(report))] if clusters else None,
         tag("h2", "Each teardown") if reaped else None,
         (folded([chip(each["action"]), each["key"]], cluster_details(each["report"])) for each in reaped),

@@ -93,7 +93,7 @@ def test_a_broken_clouds_yaml_is_not_passed_over_for_the_next_one(project, playb
         cluster_name="prod",
     )
 
-    assert run.rc == 2 and f"{broken} is not valid YAML at line 4" in run.text
+    assert run.rc == 2 and f"{broken} is not valid YAML or JSON at line 4" in run.text
     assert WRONG not in run.output and "Traceback" not in run.output
 
 

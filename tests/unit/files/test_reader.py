@@ -67,7 +67,7 @@ def bomb(level):
         (bomb("[{}]"), "repeats too much"),
         (bomb("{{<<: [{}]}}"), "repeats too much"),
         ("&a [s3cret, *a]", "an alias holds itself"),
-        ("[" * 2000, "nested too deeply"),
+        ("- " * 1000, "nested too deeply"),
         ("a: s3cret\n---\nb: 1", "holds 2 YAML documents"),
         ("a: 1\nb: !s3cret x", "not valid YAML or JSON at line 2"),
         ("a: !!bool s3cret", "not valid YAML or JSON"),

@@ -73,7 +73,7 @@ def project_with(clusters):
     return [each for number in range(clusters) for each in makers[number % len(makers)](number)]
 
 
-class _Listed(Kind):
+class Listed(Kind):
     def __init__(self, name, resources):
         self.name, self.resources = name, resources
 
@@ -81,7 +81,7 @@ class _Listed(Kind):
         return self.resources
 
     def reread(self, resources):
-        return resources
+        return [each for each in resources if each in self.resources]
 
     def delete(self, resource):
         self.resources.remove(resource)
@@ -94,7 +94,7 @@ class InMemory(Provider):
         by_kind = defaultdict(list, server=[])
         for each in resources:
             by_kind[each.kind].append(each)
-        self.kinds = [_Listed(*pair) for pair in by_kind.items()]
+        self.kinds = [Listed(*pair) for pair in by_kind.items()]
 
     def connect(self):
         """There is nothing to log in to."""

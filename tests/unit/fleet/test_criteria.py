@@ -15,7 +15,7 @@ from ansible_collections.clusterops.teardown.plugins.module_utils.core.model imp
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.ownership import Ownership
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.request import Request
 from ansible_collections.clusterops.teardown.plugins.module_utils.durations import duration
-from ansible_collections.clusterops.teardown.plugins.module_utils.fleet.census import sighting_of
+from ansible_collections.clusterops.teardown.plugins.module_utils.fleet.census import Census
 from ansible_collections.clusterops.teardown.plugins.module_utils.fleet.criteria import Criteria
 from tests.support.clocks import StoppedClock
 
@@ -33,7 +33,7 @@ def thing(name, days, *tags, **fields):
 def ruling(*resources, cluster=CLUSTER, **options):
     request = replace(Request.parse(options, needs_name=False), clock=StoppedClock(NOW))
     evidence = Evidence(Inventory(resources), [lambda _: [Claim(r.ref, cluster, "") for r in resources]], request)
-    sighting = sighting_of(cluster, belongings_of(cluster, Ownership(evidence)), evidence, request)
+    sighting = Census(evidence, request).sighting_of(cluster, belongings_of(cluster, Ownership(evidence)))
     return Criteria.parse(request).rule(sighting)
 
 
@@ -82,6 +82,11 @@ def test_the_ruling(resources, due, reason):
     assert found.due is due and reason in found.reason
 
 
+def test_a_name_that_is_spared_stays_even_when_it_has_expired():
+    assert ruling(thing("a", 9, PAST), name_pattern="!ci-1") == (False, "name_pattern spares it: !ci-1")
+    assert ruling(thing("a", 9, PAST), name_pattern="!ci-2").due
+
+
 def test_data_counts_once_it_would_be_deleted():
     assert ruling(thing("data", 9, holds_data=True), **WEEK_OLD, delete_volumes=True).due
     assert not ruling(thing("a", 9, PAST), thing("data", 9, FUTURE, holds_data=True), delete_volumes=True).due
@@ -93,7 +98,25 @@ def test_a_cluster_whose_name_is_not_known_is_left():
 
 @pytest.mark.parametrize(
     ("pattern", "due"),
-    [("ci-[0-9]", True), ("x, ci-?", True), ("x\r\nteam/*", True), ("ci", False), ("CI-*", False), ("other/*", False)],
+    [
+        ("ci-[0-9]", True),
+        ("x, ci-?", True),
+        ("x\r\nteam/*", True),
+        ("ci", False),
+        ("CI-*", False),
+        ("other/*", False),
+        ("ci-[^1]*", False),
+        ("ci-[^p]*", True),
+        ("ci-[!1]", False),
+        ("ci-*,!ci-1", False),
+        ("!ci-1,ci-*", False),
+        ("ci-*:!team/*", False),
+        (["ci-*", "!CI-1"], False),
+        ("ci-*;!ci-2", True),
+        ("- ci-*\n- '!ci-1'", False),
+        ("ci-*,&other/*", False),
+        ("ci-*,&team/*", True),
+    ],
 )
 def test_a_pattern_is_for_the_whole_name(pattern, due):
     assert ruling(thing("a", 9), name_pattern=pattern, older_than="1w").due is due
@@ -104,7 +127,23 @@ def test_a_pattern_is_for_the_whole_name(pattern, due):
     [
         {"name_pattern": "ci-*"},
         {"older_than": "7d"},
-        *({**WEEK_OLD, "name_pattern": pattern} for pattern in ("^ci-", "ci-(a|b)", "ci-[0-9", "ci-.*")),
+        *(
+            {**WEEK_OLD, "name_pattern": pattern}
+            for pattern in (
+                "^ci-",
+                "ci-(a|b)",
+                "ci-[0-9",
+                "ci-.*",
+                "!prod",
+                "ci-*,! ci-1",
+                "ci-*!ci-1",
+                "ci-*,!ci-{1,2}",
+                "ci-*,-ci-1",
+                "ci-* - ci-1",
+                "ci-*,!~ci",
+                "ci-[[:digit:]]",
+            )
+        ),
         *({**WEEK_OLD, "older_than": age} for age in ("7", "-1d", "0h", "1M", "1 month", "1,5d", "9" * 500 + "d")),
     ],
 )

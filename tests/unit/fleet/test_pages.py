@@ -7,7 +7,7 @@ import pytest
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.cluster import Cluster
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.model import Gap, Outcome
-from ansible_collections.clusterops.teardown.plugins.module_utils.core.report import Entry, Holder, Report
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.report import LOST, Entry, Holder, Report
 from ansible_collections.clusterops.teardown.plugins.module_utils.pages.cluster import cluster_page
 from ansible_collections.clusterops.teardown.plugins.module_utils.pages.fleet import fleet_page
 from ansible_collections.clusterops.teardown.plugins.module_utils.pages.saving import save_report
@@ -83,6 +83,23 @@ def test_it_leads_with_the_verdict_and_the_cause():
     assert (
         rest.index("theirs") < rest.index("nodes") < rest.index(" net ") < rest.index("Resources") < rest.index("cp-0")
     )
+
+
+def test_a_retained_resource_that_has_gone_comes_first_on_both_pages():
+    stuck = [entry("port", f"p{n}", "failed", "busy") for n in range(20)]
+    lost = report(*stuck, entry("volume", "ledger", "failed", LOST), not_checked=(Gap("openstack", "share", "503"),))
+    fleet = fleet_saying("plain")
+    fleet["clusters"][0]["report"] = lost
+
+    assert Page(cluster_page(lost)).text.strip().startswith("Cluster prod: a retained resource has gone")
+    for html in (cluster_page(lost), fleet_page(fleet)):
+        assert Page(html).text.partition("Needs a person")[2].split()[:3] == ["gone", "volume", "ledger"]
+
+
+def test_an_interrupted_run_does_not_say_that_all_else_is_gone():
+    text = Page(cluster_page(report(entry("server", "cp-0", "deleted"), interrupted=True))).text
+
+    assert "Cluster prod: interrupted" in text and "is gone" not in text
 
 
 def test_a_preview_does_not_say_that_anything_was_deleted():

@@ -3,8 +3,9 @@
 import pytest
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import AccessFault
-from ansible_collections.clusterops.teardown.plugins.module_utils.module import secrets_within
+from ansible_collections.clusterops.teardown.plugins.module_utils.module import Module, secrets_within
 from ansible_collections.clusterops.teardown.plugins.module_utils.providers.openstack.settings import load_region
+from tests.support.modules import MODULES, module_arguments, module_named
 
 PASTED_YAML = "auth:\n  password: S3cret"
 
@@ -34,3 +35,28 @@ def test_an_entry_pasted_in_place_of_a_clouds_name_is_not_quoted(tmp_path):
     with pytest.raises(AccessFault, match="neither a name nor a dictionary") as refusal:
         load_region({"openstack_cloud": PASTED_YAML, "openstack_config_file": str(tmp_path / "clouds.yaml")})
     assert "S3cret" not in str(refusal.value)
+
+
+def _path_options():
+    for name in MODULES:
+        if hasattr(module := module_named(name), "argument_spec"):
+            yield from ((option, name) for option, spec in module.argument_spec().items() if spec.get("type") == "path")
+
+
+@pytest.mark.parametrize(("option", "module"), dict(_path_options()).items())
+@pytest.mark.parametrize("content", ["users:\n- token: S3cret$HOME", {"private_key": "S3cret"}], ids=["yaml", "json"])
+def test_content_given_for_any_path_is_refused_and_not_among_the_arguments_shown(capsys, module, option, content):
+    with module_arguments(**{option: content}), pytest.raises(SystemExit):
+        Module({option: module_named(module).argument_spec()[option]})
+
+    output = capsys.readouterr().out
+    assert f"{option} holds a file's content" in output and "S3cret" not in output
+
+
+@pytest.mark.parametrize("value", ["https://me:S3c@ret@keystone/v3", {"auth": {"auth_url": "http://me:S3c/ret@k"}}])
+def test_a_password_inside_a_url_is_masked(capsys, value):
+    with module_arguments(cloud=value), pytest.raises(SystemExit):
+        Module({"cloud": {"type": "raw"}}).exit_json(echo=value)
+
+    output = capsys.readouterr().out
+    assert "://me:********@" in output and "S3c" not in output
