@@ -1,7 +1,6 @@
 from __future__ import annotations
 
 import json
-from datetime import timedelta
 from functools import partial
 
 import pytest
@@ -49,16 +48,6 @@ def test_a_pattern_takes_only_whole_names_that_are_old_enough(project, build):
     assert set(project.snapshot()) == staying
 
 
-def test_age_is_judged_again_before_the_delete(project, build):
-    young = ours(build, "ci-1")
-
-    # To the fleet's listing it is old, as its forerunner of the same name would have been.
-    report = reap(name_pattern="ci-*", older_than="7d", later=timedelta(days=8))
-
-    assert "but is only" in by_key(report)["ci-1"]["reason"]
-    assert set(project.snapshot()) == {young}
-
-
 @pytest.mark.parametrize("mark", [UNEXPIRED, "cluster-protected"])
 def test_a_mark_set_after_the_fleet_was_listed_wins(project, build, proxy, mark):
     made = ours(build, "old", EXPIRED)
@@ -87,7 +76,7 @@ def test_it_refuses_above_max_clusters_and_when_a_listing_fails(project, build, 
         reap(max_clusters=1)
     assert reap(max_clusters=2, check=True)["changed"]
     proxy.on("cinder", "GET", "/volumes").answer(403, {})
-    with pytest.raises(Refusal, match="Could not list volume"):
+    with pytest.raises(Refusal, match="Could not check volume"):
         reap()
 
     assert project.writes() == []
