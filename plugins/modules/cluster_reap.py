@@ -12,7 +12,7 @@ version_added: 1.0.0
 description:
   - Takes each cluster whose C(cluster-expires) mark has passed, and each that has no such mark, matches
     O(name_pattern) and is older than O(older_than). It only previews unless O(reap=true).
-  - It leaves a cluster that is protected or of unknown age.
+  - It leaves a cluster that is protected or of unknown age. Only an expiry takes one that only DNS marks name.
   - Each cluster is judged again on the listing that it is deleted from, by the rules of
     M(clusterops.teardown.cluster_teardown). Each gets O(teardown_timeout) seconds, and a stuck one stops no other.
 author:
@@ -25,7 +25,8 @@ options:
   name_pattern:
     description:
       - Shell patterns such as C(ci-*), for the whole name. One with a slash is for C(namespace/name).
-      - It needs O(older_than), and does not narrow the choice of expired clusters.
+      - A plain pattern needs O(older_than), and does not narrow the choice of expired clusters.
+      - C(!ci-prod) spares the clusters that match, and C(&team/*) those that do not, even when they have expired.
     type: list
     elements: str
   older_than:

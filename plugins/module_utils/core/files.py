@@ -74,8 +74,10 @@ def not_utf8(source: str, byte: int) -> Refusal:
 def read_json(value: object, option: str) -> Any:
     """For what only a program writes. The error quotes nothing from the file, which may hold secrets."""
     source = named(value, option)
+    if not (data := read_bytes(value, option)).strip():
+        raise Refusal(f"{source} is empty, which is not valid JSON.", "Restore the file.")
     try:
-        return load_json(read_bytes(value, option), source)
+        return load_json(data, source)
     except UnicodeDecodeError as error:
         raise not_utf8(source, error.start) from None
     except (ValueError, RecursionError) as error:
@@ -94,7 +96,7 @@ def load_json(data: bytes, source: str) -> Any:
             found[key] = value
         return found
 
-    return json.loads(data, object_pairs_hook=mapping, parse_float=partial(as_typed, float))
+    return json.loads(data, object_pairs_hook=mapping, parse_float=partial(as_typed, float), parse_constant=str)
 
 
 def duplicate_key(source: str, key: str, detail: str = "") -> Refusal:

@@ -80,8 +80,10 @@ def checked(values: object, known: Options, where: str) -> dict[str, Any]:
         if known[name]["type"] == "str" and isinstance(value, (Mapping, list, bool)):
             cause = f"{where}: {name} must be text, not a list, a mapping or a boolean."
             raise Refusal(cause, "Quote it, or use a | block.")
-        if known[name]["type"] == "int" and isinstance(value, bool):
-            raise Refusal(f"{where}: {name} must be a number, not a boolean.", "Give a number, or leave it out.")
+        if known[name]["type"] == "int" and (isinstance(value, bool) or "inf" in str(value).lower()):
+            raise Refusal(
+                f"{where}: {name} must be a number, not a boolean or infinity.", "Give a number, or leave it out."
+            )
     result = ArgumentSpecValidator({name: known[name] for name in given}).validate(given)
     if result.error_messages:
         raise Refusal(f"{where}: {printable(result.error_messages[0][:300])}.", "Correct the value.")

@@ -56,6 +56,7 @@ def _load_yaml(data: bytes, source: str, json_ends: tuple[int, int]) -> list[Any
 
     for tag, kind in (("int", int), ("float", float), ("timestamp", str), ("value", str)):
         Loader.add_constructor(_TAG + tag, partial(_scalar_as_typed, kind))
+    Loader.add_constructor(f"{_TAG}bool", _boolean)
     try:
         return [document for document in yaml.load_all(data, Loader) if document is not None]
     except yaml.reader.ReaderError as error:
@@ -74,6 +75,12 @@ def _load_yaml(data: bytes, source: str, json_ends: tuple[int, int]) -> list[Any
 
 def _scalar_as_typed(kind: type, loader: Any, node: Any) -> Any:
     return as_typed(kind, loader.construct_scalar(node))
+
+
+def _boolean(loader: Any, node: Any) -> bool | str:
+    """As in YAML 1.2, so that a region called NO keeps its name. An option that is a switch still takes yes and no."""
+    text = loader.construct_scalar(node)
+    return {"true": True, "false": False}.get(text.lower(), text)
 
 
 def _checked_length(node: Any, source: str, lengths: dict[int, int]) -> int:

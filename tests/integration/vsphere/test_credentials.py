@@ -86,10 +86,10 @@ def test_awx_variables_are_enough_and_an_option_beats_them(vcenter, product, mon
 
 def test_the_authority_is_read_however_it_was_saved(vcenter, product, tmp_path):
     pem = Path(vcenter.options["vcenter_ca_cert"]).read_text()
-    saved = [f"\ufeffLab é\n{pem}".replace("\n", "\r\n").encode(), pem.encode("utf-16"), ssl.PEM_cert_to_DER_cert(pem)]
+    saved = [f"\ufeffLab é\n{pem}".replace("\n", "\r\n").encode(), ssl.PEM_cert_to_DER_cert(pem)]
     for number, content in enumerate(saved):
         (tmp_path / str(number)).write_bytes(content)
-    for value in (*(str(tmp_path / str(number)) for number in range(3)), pem.replace("\n", " ")):
+    for value in (*(str(tmp_path / str(number)) for number in range(2)), pem.replace("\n", " ")):
         with product.provider(vcenter_ca_cert=value) as provider:
             assert provider.rights().warnings == ()
 

@@ -19,6 +19,14 @@ def shape(spec):
     return [(group.name, group.count, group.flavor, group.image) for group in spec.groups]
 
 
+def test_a_templates_values_are_read_as_typed():
+    spec = spec_of(cluster_template="{node_count: 010, flavor: 22_04, image: no, master_lb_enabled: yes}")
+
+    assert shape(spec)[1] == ("worker", 10, "22_04", "no")
+    with pytest.raises(Refusal, match="node_count must be a number"):
+        spec_of(cluster_template='{"node_count": Infinity}')
+
+
 def test_the_least_input_is_one_control_plane_server_and_one_worker():
     assert shape(spec_of(image="i", flavor="f")) == [("control-plane", 1, "f", "i"), ("worker", 1, "f", "i")]
 
@@ -113,8 +121,8 @@ def test_the_bastion_gets_no_user_data():
         ({"cluster_template": {"user_data": {"token": "hunter2"}}}, "must be text"),
         ({"node_count": "many"}, "node_count"),
         ({"cluster_template": "{node_count: 0x10}"}, "node_count"),
-        ({"cluster_template": "{flavor: no}"}, "flavor must be text"),
-        ({"cluster_template": "{node_count: no}"}, "node_count must be a number"),
+        ({"cluster_template": "{flavor: false}"}, "flavor must be text"),
+        ({"cluster_template": "{node_count: false}"}, "node_count must be a number"),
         ({"node_count": -1}, "count of worker is -1"),
         ({"master_count": 0}, "delete_cluster.yml"),
         ({"node_groups": "gpu"}, "not a list"),

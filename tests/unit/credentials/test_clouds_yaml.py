@@ -111,6 +111,12 @@ def test_a_quoted_boolean_means_what_it_says(load, line, verified):
     assert load(f"{CLEAN}    {line}\n").get_session().verify is verified
 
 
+def test_a_region_called_no_and_an_interface_in_capitals_are_read_as_meant(load):
+    region = load(CLEAN.replace("RegionOne", "NO") + "    interface: Internal\n    verify: no\n")
+
+    assert (region.get_region_name(), region.get_interface(), region.get_session().verify) == ("NO", "internal", False)
+
+
 def test_an_application_credential_needs_no_auth_type(load):
     auth = {
         "auth_url": "https://127.0.0.1:1/v3",

@@ -36,7 +36,9 @@ def test_yaml_and_json_with_tabs_read_the_same_however_they_were_saved(tmp_path,
     assert read_document(tmp_path / "file", "option") == DOCUMENT
 
 
-@pytest.mark.parametrize("typed", ["010", "1.10", "22_04", "0x1F", "12:30", "+3", "1.5e+3", "2024-01-01", "="])
+@pytest.mark.parametrize(
+    "typed", ["010", "1.10", "22_04", "0x1F", "12:30", "+3", "1.5e+3", "2024-01-01", "=", "NO", "on"]
+)
 def test_a_value_that_yaml_would_respell_stays_as_typed(typed):
     assert parse_document(f"a: {typed}", "option") == {"a": typed}
 
@@ -70,7 +72,6 @@ def bomb(level):
         ("- " * 1000, "nested too deeply"),
         ("a: s3cret\n---\nb: 1", "holds 2 YAML documents"),
         ("a: 1\nb: !s3cret x", "not valid YAML or JSON at line 2"),
-        ("a: !!bool s3cret", "not valid YAML or JSON"),
         ('{\n\t"a": "s3cret"\n\t"b": 1}', "not valid YAML or JSON at line 3"),
         ("a: s3cret é".encode("latin-1"), "not UTF-8 at byte 10"),
         ("a: s3cret\x1b", "control character"),

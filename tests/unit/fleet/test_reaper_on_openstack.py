@@ -10,7 +10,9 @@ from ansible_collections.clusterops.teardown.plugins.module_utils.core import cl
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.provider import Context
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.request import Request
 from ansible_collections.clusterops.teardown.plugins.module_utils.fleet.reaping import reap_clusters
-from tests.integration.fleet.product import by_key, ours, reap
+from tests.integration.fleet.product import EXPIRED, by_key, find, ours, reap
+from tests.integration.teardown.runs import small
+from tests.lab.clusters import workloads
 
 LONG_AGO = "2020-01-01T00:00:00Z"
 YEARS_LATER = timedelta(days=36500)
@@ -64,3 +66,29 @@ def test_an_address_that_the_reaper_released_is_not_a_remnant_for_its_next_run(f
 
     assert released and released <= fast.ids()
     assert second["complete"]
+
+
+@pytest.mark.parametrize("expired", [1, 2])
+def test_two_unconnected_clusters_of_one_name_are_judged_and_reaped_apart(fast, expired):
+    twins = [small(fast.build, servers=True, security_groups=True) for _ in range(2)]
+    for twin in twins[:expired]:
+        fast.edit(twin.network, tags=[EXPIRED])
+
+    assert [cluster["holds"]["servers"] for cluster in find().values()] == [1, 1]
+    report = reap()
+
+    assert report["complete"] and report["summary"]["reaped"] == expired
+    assert fast.ids() == {id for twin in twins[expired:] for id in twin.ids}
+
+
+def test_a_cluster_built_by_hand_keeps_what_its_service_made(fast):
+    site = fast.build.network("site")
+    port = fast.build.port(site.network)
+    fast.build.server("node", ports=[port])
+    workloads.service(fast.build, "by-hand", site.subnet, node_ports=[port])
+    workloads.csi_volume(fast.build, "by-hand")
+    before = fast.ids()
+
+    report = reap(name_pattern="*", older_than="1d", later=YEARS_LATER, delete_volumes=True)
+
+    assert by_key(report)["by-hand"]["action"] == "left" and fast.ids() == before

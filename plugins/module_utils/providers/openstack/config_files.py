@@ -7,6 +7,7 @@ It also takes the first of several regions, and reads `insecure: "false"` as tru
 from __future__ import annotations
 
 import os
+import re
 from typing import Any
 
 from ...core.errors import AccessFault, Fault, Refusal
@@ -75,6 +76,8 @@ def _as_meant(config: dict[str, Any]) -> dict[str, Any]:
             config[name] = meant
         else:
             config.pop(name, None)
+    if isinstance(config.get("interface"), str):
+        config["interface"] = re.sub("url$", "", clean(config["interface"]).lower())
     # gophercloud, and so every Kubernetes controller, needs no auth_type for an application credential.
     auth = {**config, **config["auth"]}
     if config.get("auth_type") == "password" and auth.get("application_credential_secret") and not auth.get("password"):

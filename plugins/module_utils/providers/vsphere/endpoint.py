@@ -8,13 +8,13 @@ import ssl
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from http.client import HTTPException, HTTPSConnection
-from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from ansible.module_utils.parsing.convert_bool import boolean
 
-from ...core.errors import AccessFault, Fault, Retryable
+from ...core.errors import AccessFault, Fault, Refusal, Retryable
+from ...core.files import read_bytes
 from ...core.text import clean, printable
 from ...core.timing import retry_after
 
@@ -28,7 +28,6 @@ ENVIRONMENT = {
     "vcenter_proxy_port": "VMWARE_PROXY_PORT",
 }
 PEM = re.compile(r"-----BEGIN CERTIFICATE-----([A-Za-z0-9+/=\s]+)-----END CERTIFICATE-----")
-LARGEST_BUNDLE = 4 * 2**20
 # A logout may come after the deadline.
 LOGOUT_SECONDS = 3.0
 
@@ -142,20 +141,14 @@ def _tls(validate: str, ca_cert: str) -> ssl.SSLContext:
 
 
 def _trust(context: ssl.SSLContext, ca_cert: str) -> None:
-    fix = "Give the path of a PEM or DER certificate, or the PEM text itself."
+    fix = "Give the path of a PEM certificate saved as UTF-8, of a DER one, or the PEM text itself."
     try:
-        content = ca_cert.encode() if "-----BEGIN" in ca_cert else _read(ca_cert)
-    except OSError as error:
-        raise _misconfigured(f"vcenter_ca_cert {ca_cert} cannot be read: {error.strerror}.", fix) from None
-    # Without its zero bytes, UTF-16 is ASCII.
-    bodies = PEM.findall(content.replace(b"\0", b"").decode("latin-1"))
+        content = ca_cert.encode() if "-----BEGIN" in ca_cert else read_bytes(ca_cert, "vcenter_ca_cert")
+    except Refusal as refusal:
+        raise _misconfigured(refusal.cause, fix) from None
+    bodies = PEM.findall(content.decode("latin-1"))
     wrapped = (f"-----BEGIN CERTIFICATE-----\n{''.join(body.split())}\n-----END CERTIFICATE-----" for body in bodies)
     try:
         context.load_verify_locations(cadata=b"".join(map(ssl.PEM_cert_to_DER_cert, wrapped)) or content)
     except (ValueError, ssl.SSLError):
         raise _misconfigured("vcenter_ca_cert holds no certificate that can be read.", fix) from None
-
-
-def _read(path: str) -> bytes:
-    with Path(path).expanduser().open("rb") as file:
-        return file.read(LARGEST_BUNDLE)
