@@ -14,7 +14,19 @@ breaking_changes:
   - >-
     A Cluster's delete is refused when CAPO would delete a retained volume by its name, or a bastion address that must
     stay. Rename the volume. For the address, use CAPO v0.12.2 or later, and allow the login to list Deployments.
+  - >-
+    cluster_addon - ``state: absent`` now reads the Cluster's Machines and infrastructure objects, which may protect it.
+    Allow the login to list them, or set ``skip_kinds: capi_part``. An empty ``name`` is refused; leave it out to
+    remove every add-on.
+  - >-
+    A teardown is refused if the cluster has a VM or folder outside ``vcenter_folder``. Leave the option out to delete
+    the cluster wherever it is.
+  - >-
+    If ``cluster_metadata`` names several vCenters, a run deletes only VMs and folders, and is incomplete. Once every
+    vCenter is done, run against each again with ``skip_kinds: other_vcenter``.
 bugfixes:
+  - An untagged VM that may be a node of an OpenShift install is now ``unproven``, and keeps the install's tag, policy and volumes.
+  - A CNS volume whose disk vCenter cannot find no longer loses its retain tag.
   - A Cluster that waits for a ``BeforeClusterDelete``, pre-drain or pre-terminate hook is now ``blocked``, and keeps its machines.
   - A VolumeSnapshotContent with the policy ``Retain`` now keeps its vSphere volume.
   - "``remove_finalizers`` is refused for a Cluster in vSphere's supervisor mode."

@@ -42,7 +42,8 @@ options:
   vcenter_folder:
     description:
       - A VM folder, by name, path or id. A new cluster's folder is made in it, and privileges are checked on it.
-      - Defaults to the datacenter's top folder of VMs. It does not limit a teardown.
+      - Defaults to the datacenter's top folder of VMs.
+      - A teardown is refused if the cluster has a VM or folder outside it.
     type: str
 requirements:
   - pyvmomi, when vSphere takes part

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 
 from .capi import names
 from .capi.addon import Addon, addon_name, is_part_of
 from .connections import connected
+from .core.errors import Refusal
 from .core.provider import Context
 from .core.report import Report
+from .core.text import clean
 from .providers.kubernetes.install import Installed, install
 from .providers.kubernetes.provider import Kubernetes
 from .teardown import tear_down
@@ -24,7 +25,7 @@ def add(context: Context) -> Installed:
 
 
 def remove(context: Context, progress: Callable[[str], None] = lambda line: None) -> Report:
-    scope = partial(is_part_of, addon_name(context.request.options.get("name")))
-    # A Cluster's parts say nothing about add-ons, and reading them takes further rights.
-    context = replace(context, request=replace(context.request, skip_kinds=(names.PART,)))
-    return replace(tear_down(context, (names.PROVIDER,), progress, scope=scope), skipped_kinds=())
+    name = context.request.options.get("name")
+    if name is not None and not clean(name):
+        raise Refusal("name is empty.", "Name the add-on, or leave name out to remove all of the cluster's add-ons.")
+    return tear_down(context, (names.PROVIDER,), progress, scope=partial(is_part_of, addon_name(name)))

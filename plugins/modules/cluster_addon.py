@@ -78,6 +78,10 @@ options:
     description: Objects reported as C(unproven) that you vouch for, by UID or as C(namespace/name).
     type: list
     elements: str
+  skip_kinds:
+    description: Kinds not to examine with O(state=absent), such as V(capi_part) for a login that may not list those.
+    type: list
+    elements: str
   report_path:
     description: Where to write the report, with O(state=absent).
     type: path
@@ -133,7 +137,7 @@ def argument_spec() -> Options:
     return {
         **connection_options(names.PROVIDER),
         **run_options(),
-        **{name: dict(shared[name]) for name in (*used, "retain_tags", "retain_ids", "claim_ids")},
+        **{name: dict(shared[name]) for name in (*used, "retain_tags", "retain_ids", "claim_ids", "skip_kinds")},
         "state": {"type": "str", "default": "present", "choices": ["present", "absent"]},
         "name": {"type": "str"},
         "kind": {"type": "str", "choices": [addon.CHART_PROXY, addon.RESOURCE_SET]},

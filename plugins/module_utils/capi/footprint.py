@@ -33,6 +33,8 @@ class Footprint:
     clinging: list[Ref] = field(default_factory=list)
     # Once a machine's server is gone, CAPO deletes the volumes with these names, whatever they were attached to.
     volume_names: set[str] = field(default_factory=set)
+    # VMs with a machine's name whose UUIDs vCenter cannot read. CAPV may still destroy them.
+    unidentified: list[Ref] = field(default_factory=list)
     # Before v0.12.2, CAPO deletes the bastion's address even when the spec names it.
     bastion_address: Ref | None = None
 
@@ -85,6 +87,8 @@ class _Reader:
             for fact in ("instance_uuid", "bios_uuid"):
                 if vm.facts.get(fact):
                     self.vms[fact, vm.facts[fact].lower()].append(vm)
+            if not vm.facts.get("instance_uuid"):
+                self.vms["name", vm.name].append(vm)
 
     def read(self, found: Footprint, pools: list[Resource]) -> Footprint:
         for part in found.parts:
@@ -168,6 +172,7 @@ class _Reader:
         for vm in self.vms.get(("instance_uuid", part.id.lower()), ()):
             found.made[vm.ref] = f"its instance UUID is the UID of {part.name}"
             return
+        found.unidentified += [vm.ref for vm in self.vms.get(("name", part.facts["name"]), ())]
         # A move gives the object a new UID. A copy of a VM can keep its BIOS UUID, so the name must agree as well.
         twins = self.vms.get(("bios_uuid", str(dig(part.facts, "spec.biosUUID") or "").lower()), [])
         named = [vm for vm in twins if vm.name == part.facts["name"]]

@@ -11,9 +11,6 @@ from ..core.survey import Survey
 from . import names
 from .model import RecordSet
 
-# Without these listings, an address could be a stranger's and we would not know.
-HOLDING_KINDS = ("floating_ip", "port")
-
 
 class Holding(NamedTuple):
     address: str
@@ -33,7 +30,6 @@ class Addresses:
     def __init__(self, survey: Survey) -> None:
         self._ours: dict[str, list[Holding]] = defaultdict(list)
         self._foreign: dict[str, list[Holding]] = defaultdict(list)
-        self.unlisted = [gap.kind for gap in survey.gaps if gap.kind in HOLDING_KINDS]
         certain = set(survey.belongings.certain) - survey.belongings.shared.keys()
         for resource in survey.inventory:
             for address in filter(None, map(names.address, resource.handles if "dns" not in resource.facts else ())):

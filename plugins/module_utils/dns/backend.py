@@ -5,8 +5,10 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
 
 from ..core.executor import Pending
+from ..core.limits import within_limit
 from ..core.provider import Context
 from ..core.timing import FIRST_CONTACT_SECONDS, retrying
 from .batches import Unit
@@ -58,8 +60,8 @@ class Backend(ABC):
             )
 
         with ThreadPoolExecutor(context.request.concurrency) as pool:
-            listings = list(pool.map(read, [zone for zone in zones if zone.editable and not zone.deleting]))
-        return [record for listing in listings for record in listing]
+            listings = pool.map(read, [zone for zone in zones if zone.editable and not zone.deleting])
+            return list(within_limit(chain.from_iterable(listings), "The DNS service"))
 
 
 class Writes:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from datetime import datetime, timezone
+from datetime import date
 from typing import NamedTuple
 
 from ..core.errors import Refusal
@@ -35,9 +35,15 @@ def _same(record: RecordSet, values: Sequence[str]) -> bool:
 
 class Drafter:
     def __init__(
-        self, zone: Zone, records: Sequence[RecordSet], identity: Identity, naming: Naming, claimed: Collection[str]
+        self,
+        zone: Zone,
+        records: Sequence[RecordSet],
+        identity: Identity,
+        naming: Naming,
+        claimed: Collection[str],
+        today: date,
     ) -> None:
-        self.zone, self.identity, self.claimed = zone, identity, claimed
+        self.zone, self.identity, self.claimed, self.today = zone, identity, claimed, today
         self.marks = OwnerMarks(records, naming)
         self.at: dict[str, dict[str, RecordSet]] = defaultdict(dict)
         for record in records:
@@ -88,7 +94,7 @@ class Drafter:
     def _is_marked_to_stay(self, record: RecordSet) -> bool:
         tags = tuple(tag for mark in self.marks.on(record) for tag in keep_marks(mark.holder))
         marked = Resource("", record_ref(record), description=record.description, tags=tags)
-        return is_protected(marked) or bool(retaining_mark(marked, datetime.now(timezone.utc).date()))
+        return is_protected(marked) or bool(retaining_mark(marked, self.today))
 
     def _why_not_ours(self, record: RecordSet) -> str:
         marks = self.marks.on(record)

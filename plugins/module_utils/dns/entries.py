@@ -118,11 +118,7 @@ class Entries:
         for mark in self._covering.get(record.key, ()):
             if identity.fit(owners.of_mark(mark)) is not Fit.OTHER:
                 links.append(Link(ref, Tie.USES, self._mark_ref(mark)))
-        resource = self._record(Entry(record, cluster=identity.cluster, ruling=ruling, via=via), links)
-        if ruling.by_name and judge.addresses.unlisted:
-            kind = judge.addresses.unlisted[0]
-            return replace(resource, obstacle=f"{kind} could not be listed, so its address may be a stranger's")
-        return resource
+        return self._record(Entry(record, cluster=identity.cluster, ruling=ruling, via=via), links)
 
     def _record(self, entry: Entry, links: Sequence[Link] = ()) -> Resource:
         record = entry.record
@@ -166,7 +162,8 @@ def _mark_ruling(mark: OwnerMark, owner: Owner, fit: Fit, covered: list[tuple[Re
 
 def keep_marks(holder: RecordSet) -> list[str]:
     """A Cloud DNS record has no labels, so `retain` is a further value of the TXT set that holds its mark."""
-    found = (core_marks.parse(txt.unquote(value)) for value in holder.values if len(holder.values) > 1)
+    found = [core_marks.parse(txt.unquote(value)) for value in holder.values if len(holder.values) > 1]
+    found += core_marks.in_description(holder.description)
     return [str(mark) for mark in found if mark.is_keep_mark]
 
 

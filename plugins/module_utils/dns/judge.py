@@ -25,8 +25,6 @@ class Ruling(NamedTuple):
     doubt: str = ""  # empty when it is the cluster's
     # What the evidence needs, and must therefore outlive the record.
     via: tuple[Ref | RecordSet | Zone, ...] = ()
-    # Its name is all that speaks for it, so a stranger's address would overrule it.
-    by_name: bool = False
 
 
 def _is_named_for(zone: Zone, name: str, owner: Owner) -> bool:
@@ -144,7 +142,7 @@ class Judge:
             return Ruling(evidence, doubt)
         via = (self.domain_zone,) if self.domain_zone else ()
         if record.name in self.settings.names:
-            return Ruling(evidence, by_name=True)
+            return Ruling(evidence)
         if held := self.addresses.ours(record):
             return Ruling(f"{evidence}, and {held[0]}", via=(*via, held[0].resource.ref))
         if doubt := self._contested(record, marked):
@@ -152,7 +150,7 @@ class Judge:
         sign, witnesses = self._second_sign(record)
         if not sign:
             return Ruling(evidence, _NO_SIGN)
-        return Ruling(f"{evidence}, {sign}", via=(*via, *witnesses), by_name=True)
+        return Ruling(f"{evidence}, {sign}", via=(*via, *witnesses))
 
     def _contested(self, record: RecordSet, marked: Sequence[Owner]) -> str:
         if marked:

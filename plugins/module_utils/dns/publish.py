@@ -103,7 +103,8 @@ class Publisher:
 
     def _draft(self, backend: Backend, zone: Zone, wishes: Sequence[Wish]) -> Draft:
         claimed = {names.canonical(entry) for entry in self.request.claim_ids}
-        return Drafter(zone, backend.records(zone), self.identity, self.settings.naming, claimed).draft(wishes)
+        records, today = backend.records(zone), self.request.now.date()
+        return Drafter(zone, records, self.identity, self.settings.naming, claimed, today).draft(wishes)
 
     def _note(self, backend: Backend, zone: Zone, wishes: Sequence[Wish], draft: Draft) -> None:
         self.result.warnings += draft.warnings

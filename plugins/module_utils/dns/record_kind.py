@@ -70,10 +70,6 @@ class Records(Kind):
             self.settings.refuse_misplaced(zones, domain, deleting=request.name)
         self._names_checked = True
 
-    def could_protect(self, resource: Resource, survey: Survey) -> bool:
-        same_service = resource.provider == self.backend.provider
-        return resource.releasable or (same_service and resource.kind in (RECORD, ZONE))
-
     def reread(self, resources: Sequence[Resource]) -> Iterator[Resource]:
         current = self._current([resource.facts["dns"].record for resource in resources])
         for resource in resources:

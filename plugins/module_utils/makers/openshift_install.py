@@ -12,6 +12,7 @@ from ..core.errors import Refusal
 from ..core.files import path_of, read_json, refuse_content
 from ..core.findings import Sight
 from ..core.text import clean, printable
+from ..vsphere.names import INSTALL_VCENTERS
 
 MAKER = "openshift"
 LONGEST_STEM = 21
@@ -77,7 +78,20 @@ def with_metadata(options: Mapping[str, Any]) -> Mapping[str, Any]:
                 printable(f"{option} is '{given}', but {path} describes the OpenShift cluster {name} ({infra_id})."),
                 f"Leave {option} out, or give that cluster's metadata.json.",
             )
-    return {**options, **identity}
+    return {**options, **identity, INSTALL_VCENTERS: _vcenters(document)}
+
+
+def _vcenters(document: object) -> list[str]:
+    platform = _in_any_case(document, "vsphere")
+    listed = _in_any_case(platform, "vcenters")
+    hosts = (_in_any_case(entry, "vcenter") for entry in (platform, *(listed if isinstance(listed, list) else ())))
+    return sorted({clean(host).lower().removesuffix(".") for host in hosts if isinstance(host, str)} - {""})
+
+
+def _in_any_case(mapping: object, key: str) -> object:
+    """The installer has written both `VCenters` and `vcenters`."""
+    entries = mapping.items() if isinstance(mapping, dict) else ()
+    return next((value for name, value in entries if str(name).lower() == key), None)
 
 
 def _field(document: object, key: str, path: str) -> str:

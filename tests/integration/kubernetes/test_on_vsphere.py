@@ -209,3 +209,12 @@ def test_a_hook_that_lets_go_in_time_does_not_stop_the_run(management, vcenter, 
 
     assert tear_down(management.options | vcenter.options).complete
     assert running_at_the_hook[0] and "elm-cp-0" not in vcenter.vms()
+
+
+def test_a_machine_whose_vm_cannot_be_read_keeps_its_cluster(management, vcenter, elm, node):
+    vcenter.front.omitted.append(r"<propSet><name>config\.(?:(?!</propSet>).)*</propSet>")
+
+    report = tear_down(management.options | vcenter.options)
+
+    assert outcome(report, elm) == "blocked" and "vm elm-cp-0" in entry(report, elm).reason
+    assert management.writes() == []

@@ -5,14 +5,15 @@ import uuid
 import pytest
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.connections import connected
+from ansible_collections.clusterops.teardown.plugins.module_utils.core import limits
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import Refusal
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.provider import Context
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.request import Request
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.survey import Surveyor
 from ansible_collections.clusterops.teardown.plugins.module_utils.makers.registry import MAKERS
-from ansible_collections.clusterops.teardown.plugins.module_utils.providers.kubernetes import client
+from ansible_collections.clusterops.teardown.plugins.module_utils.providers.kubernetes import api_types, client
 from ansible_collections.clusterops.teardown.plugins.module_utils.providers.kubernetes.provider import Kubernetes
-from tests.integration.kubernetes.runs import add_addon, entry, outcome, remove_addons, tear_down
+from tests.integration.kubernetes.runs import add_addon, context, entry, outcome, remove_addons, tear_down
 from tests.lab.kubernetes.api import owner_reference
 from tests.lab.kubernetes.controller import CLUSTER_LABEL, FINALIZERS
 from tests.lab.kubernetes.world import UUID_ANNOTATION
@@ -216,3 +217,39 @@ def test_an_addon_that_runs_on_its_own_cluster_and_another_stays_when_the_host_i
     report = remove_addons({"management_kubeconfig": management.api.kubeconfig()}, cluster_namespace=team)
 
     assert outcome(report, proxy) == "unproven" and management.untouched(proxy)
+
+
+def test_a_protected_part_or_an_empty_name_refuses_the_removal_of_addons(management, team):
+    cluster, proxy, _ = with_uuid_autoscaler(management, team)
+    with pytest.raises(Refusal, match="name is empty"):
+        remove_addons(management.options, name="")
+
+    machine = management.part(cluster, "Machine", "elm-cp-0")
+    management.api.patch(machine, {"metadata": {"labels": {"cluster-protected": "true"}}})
+    with pytest.raises(Refusal, match="is protected"):
+        remove_addons(management.options)
+
+    assert management.untouched(proxy)
+
+
+def test_an_addon_can_be_removed_while_a_hook_waits_for_that(management, team):
+    cluster, proxy, _ = with_uuid_autoscaler(management, team)
+    waiting = {"type": "Deleting", "status": "True", "reason": "WaitingForBeforeDeleteHook"}
+    management.api.patch(cluster, {"spec": {"topology": {"class": "a"}}, "status": {"conditions": [waiting]}})
+    management.api.delete(cluster)
+    options = management.options | {"controller_timeout": 1}
+    wait_until(lambda: outcome(tear_down(options, check=True), cluster) == "blocked", "the hook to be overdue")
+
+    assert outcome(remove_addons(management.options, check=True, controller_timeout=1), proxy) == "deleted"
+
+
+def test_a_listing_stops_as_it_passes_the_limit_and_the_server_tells_the_time(management, monkeypatch):
+    run = context(management.options)
+    told = []
+    monkeypatch.setattr(run.request.clock, "set", lambda provider, time: told.append(provider))
+    monkeypatch.setattr(limits, "MOST_RESOURCES", 2)
+
+    with connected([Kubernetes(run)]) as (provider,), pytest.raises(Refusal, match="more than 2 resources"):
+        list(provider.management.listing(api_types.NAMESPACE))
+
+    assert set(told) == {"management cluster"}

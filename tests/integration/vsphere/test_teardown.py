@@ -157,6 +157,16 @@ def test_another_datacenter_is_not_touched(vcenter, product):
     assert vcenter.vms() == {} and vcenter.volumes() == set()
 
 
+def test_a_cluster_outside_vcenter_folder_is_refused(vcenter, product):
+    vcenter.folder("dev")
+    marked_vm(vcenter, "elm-0", "elm", folder=vcenter.folder("nodes", parent=vcenter.folder("prod")), on=False)
+
+    with pytest.raises(Refusal, match=r"vm elm-0 .* outside vcenter_folder 'dev'"):
+        product.delete("elm", vcenter_folder="dev")
+    assert vcenter.front.writes() == []
+    assert product.delete("elm", vcenter_folder="/DC0/vm/prod").complete and vcenter.vms() == {}
+
+
 def test_skipped_vms_hold_back_their_folder_and_tag(vcenter, product):
     elm = openshift(vcenter, "elm-x7k2q")
     report = product.delete("elm", skip_kinds=["vm"])
@@ -180,7 +190,7 @@ def test_a_failed_page_is_not_the_end_of_the_listing(vcenter, product):
     assert set(vcenter.tags()) == {elm.infra_id} and len(vcenter.vms()) == 4
 
 
-def test_volumes_that_cannot_be_listed_keep_the_tag_and_a_second_run_finishes(vcenter, product):
+def test_volumes_that_cannot_be_listed_hold_the_cluster_and_a_second_run_finishes(vcenter, product):
     elm = openshift(vcenter, "elm-x7k2q")
     file = vcenter.attach_disk(elm.vms[0], vcenter.volume("pvc-1", elm.infra_id))
     vcenter.front.on("CnsQueryVolume", no_permission("Cns.Searchable"))
@@ -188,7 +198,7 @@ def test_volumes_that_cannot_be_listed_keep_the_tag_and_a_second_run_finishes(vc
     report = product.delete("elm", delete_volumes=True)
 
     assert not report.complete and "Cns.Searchable" in report.not_checked[0].reason
-    assert vcenter.vms() == {} and file.exists() and set(vcenter.tags()) == {elm.infra_id}
+    assert vcenter.front.writes() == [] and file.exists()
     vcenter.front.heal()
     assert product.delete("elm", delete_volumes=True).complete
     assert vcenter.volumes() == set() and vcenter.tags() == {}

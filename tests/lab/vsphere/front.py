@@ -24,7 +24,7 @@ ENVELOPE = (
     "<soapenv:Body>{}</soapenv:Body></soapenv:Envelope>"
 )
 READS = re.compile(
-    r"^(GET |Retrieve|ContinueRetrieve|Fetch|Log(in|out)|Has|List|Find|CnsQuery|PbmQuery|PbmRetrieve)"
+    r"^(GET |Retrieve|ContinueRetrieve|Fetch|Log(in|out)|Has|List|Find|CnsQuery|PbmQuery|PbmRetrieve|Search)"
     r"|/session$|action=list-|View$"
 )
 
@@ -67,6 +67,8 @@ class Front(ThreadingHTTPServer):
         self.page_size = 1000
         self.dialect = "/rest"  # the only tagging API that answers
         self.api_version = "6.5"  # the simulator's own
+        self.omitted: list[str] = []  # patterns that are cut out of SOAP replies
+        self.date = ""  # the Date header, if not this machine's
         self.open_sessions = 0
         self._rules: list[list] = []
         self._pages: dict[str, list[str]] = {}
@@ -128,6 +130,8 @@ class Front(ThreadingHTTPServer):
         reply = self._forward("POST", path.replace("/pbm/sdk", "/pbm"), headers, call.body)
         if reply.status != 200:
             return reply
+        for pattern in self.omitted:
+            reply.body = re.sub(pattern, "", reply.body, flags=re.DOTALL)
         if call.name == "RetrievePropertiesEx":
             return self._page(call.name, re.findall(r"<objects>.*?</objects>", reply.body, re.DOTALL))
         if call.name == "CnsQueryVolume":
@@ -199,6 +203,9 @@ class _Handler(BaseHTTPRequestHandler):
         self.wfile.write(payload)
 
     do_GET = do_POST = do_DELETE = do_PATCH = _serve
+
+    def date_time_string(self, timestamp: float | None = None) -> str:
+        return self.server.date or super().date_time_string(timestamp)
 
     def log_message(self, format: str, *args: object) -> None:
         """The calls are in `Front.calls`."""

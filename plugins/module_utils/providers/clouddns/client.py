@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any
 
 from ...core.errors import AccessFault, CloudError, Fault, Forbidden, Gone, MissingLibrary, Retryable, Stale
+from ...core.limits import within_limit
 from ...core.provider import Context
 from ...core.text import printable
 from ...core.timing import Deadline, retry_after
@@ -47,6 +48,7 @@ class Client:
             credentials, max_refresh_attempts=1, auth_request=Request(self._token_session)
         )
         self._session.mount(login.endpoint, requests.adapters.HTTPAdapter(pool_maxsize=context.request.concurrency))
+        self._session.hooks["response"].append(self._note_time)
         for session in (self._session, self._token_session):
             # As an attribute, it would lose to REQUESTS_CA_BUNDLE.
             session.request = partial(session.request, verify=login.verify)  # type: ignore[method-assign]
@@ -58,6 +60,9 @@ class Client:
         return self._request("GET", path, deadline, query_params=query)
 
     def pages(self, path: str, key: str, **query: Any) -> Iterator[dict[str, Any]]:
+        return within_limit(self._pages(path, key, query), f"Cloud DNS's listing of {key}")
+
+    def _pages(self, path: str, key: str, query: dict[str, Any]) -> Iterator[dict[str, Any]]:
         seen = set()
         while True:
             page = self.get(path, **query)
@@ -66,6 +71,8 @@ class Client:
                 return
             if token in seen:
                 raise CloudError(f"Cloud DNS gave the same page of {key} twice")
+            if self.context.deadline.passed:
+                raise CloudError(f"the listing of {key} had not ended when teardown_timeout was reached")
             seen.add(token)
             query["pageToken"] = token
 
@@ -105,6 +112,9 @@ class Client:
         if method != "DELETE" and not isinstance(reply, dict):
             raise Retryable(f"no usable reply from {self.login.endpoint}")
         return reply
+
+    def _note_time(self, response: Any, **_: Any) -> None:
+        self.context.request.clock.set_from_header("clouddns", response.headers.get("Date"))
 
     def _login_error(self, error: Any) -> CloudError:
         if self.login.token:

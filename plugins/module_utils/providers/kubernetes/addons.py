@@ -16,9 +16,6 @@ from .objects import ObjectKind
 
 
 class Addons(ObjectKind):
-    # An autoscaler that is left running would fight the Cluster's deletion.
-    protects = names.ADDON_KINDS | {names.CLUSTER}
-
     def confirm(self, resource: Resource, survey: Survey) -> None:
         judged = survey.inventory[resource.ref]
         paths = ("spec.clusterSelector", "spec.namespace", "status.matchingClusters")
@@ -69,7 +66,6 @@ class ResourceSets(Addons):
 class ConfigMaps(Addons):
     name = names.CONFIG_MAP
     type = api_types.CONFIG_MAP
-    protects = frozenset({names.RESOURCE_SET})
     metadata_only = True
 
     def list(self) -> Iterable[Resource]:

@@ -8,6 +8,7 @@ from urllib.parse import quote
 
 from ...capi.fields import Object, dig, each
 from ...core.errors import AccessFault, CloudError, Fault, Forbidden, Gone, Retryable
+from ...core.limits import within_limit
 from ...core.provider import Context
 from ...core.timing import retrying
 from .settings import Settings
@@ -96,6 +97,9 @@ class Client:
     def listing(
         self, type: Type, namespace: str = "", labels: str = "", metadata_only: bool = False
     ) -> Iterator[Object]:
+        return within_limit(self._pages(type, namespace, labels, metadata_only), f"The listing of {type}")
+
+    def _pages(self, type: Type, namespace: str, labels: str, metadata_only: bool) -> Iterator[Object]:
         version = self.api_version(type)
         query = {"limit": PAGE_SIZE, **({"labelSelector": labels} if labels else {})}
         accept = _METADATA_ONLY.format("List") if metadata_only else "application/json"
@@ -106,6 +110,8 @@ class Client:
             yield from ({**item, "apiVersion": version, "kind": type.kind} for item in page["items"] or ())
             if not dig(page, "metadata.continue"):
                 return
+            if self.context.deadline.passed:
+                raise CloudError(f"the listing of {type} had not ended when teardown_timeout was reached")
             query["continue"] = page["metadata"]["continue"]
 
     def get(self, type: Type, namespace: str, name: str, metadata_only: bool = False) -> Object | None:

@@ -65,9 +65,6 @@ class Clusters(ObjectKind):
         facts = {"is_management": self._management.get(metadata["uid"], "")}
         return as_resource(self.name, type, record, facts, leaving=leaving, markable=True)
 
-    def could_protect(self, resource: Resource, survey: Survey) -> bool:
-        return True
-
     def confirm(self, resource: Resource, survey: Survey) -> None:
         if reason := standstill(resource):
             raise Stale(f"{resource.label} {reason}")
@@ -157,7 +154,3 @@ class Parts(ObjectKind):
         metadata = record["metadata"]
         name = f"{type.kind} {metadata['namespace']}/{metadata['name']}"
         return as_resource(self.name, type, record, name=name, incidental=True)
-
-    def could_protect(self, resource: Resource, survey: Survey) -> bool:
-        """Through the Cluster, which holds all that it governs."""
-        return resource.kind == names.CLUSTER

@@ -34,6 +34,7 @@ def controller_links(
             yield from (Link(cluster, Tie.KEEPS, ref) for ref in needed if ref in owned)
             continue
         yield from (Link(cluster, Tie.TAKES, part.ref) for part in footprint.parts)
+        yield from (Link(cluster, Tie.TAKES, ref) for ref in footprint.unidentified)
         # A kind that was not listed may carry a retain mark.
         machines = (Ref(VM, part.facts["name"]) for part in footprint.parts if part.facts["kind"] == "VSphereVM")
         doomed = (*footprint.made, *machines, *(Ref("volume", name) for name in footprint.volume_names))
@@ -46,7 +47,8 @@ def controller_links(
             elif inventory[ref].provider != names.PROVIDER and not inventory[ref].incidental:
                 yield Link(cluster, Tie.GOVERNS, ref)
             elif ref.kind in names.ADDON_KINDS and ref in owned and not retention.wish(inventory[ref]):
-                yield Link(cluster, Tie.KEEPS, ref)
+                if not footprint.cluster.obstacle:  # the hook that holds it may be waiting for this very add-on
+                    yield Link(cluster, Tie.KEEPS, ref)
                 # A finalizer is removed only after the sweep, so then a stuck add-on must not hold the sweep back.
                 yield Link(ref, Tie.GOVERNS if addons_may_linger else Tie.PRECEDES, cluster)
     for proxy in survey.owned(names.CHART_PROXY):

@@ -104,6 +104,7 @@ class Transport:
         if reply.status == 401:
             self.log_in()
             reply = self._exchange(*request)
+        self.context.request.clock.set_from_header(f"{self.settings.role} cluster", reply.headers.get("Date"))
         return _document(reply, what)
 
     def _exchange(self, method: str, url: str, headers: dict[str, str], body: Object | None, deadline: Deadline) -> Any:

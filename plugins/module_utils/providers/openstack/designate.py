@@ -96,7 +96,7 @@ class Designate(Backend):
             id=raw["id"],
             name=apex,
             apex=apex,
-            description=raw.get("description") or "",
+            description=_sent(raw, "description") or "",
             created=raw.get("created_at") or "",
             deleting=_deleting(raw),
             editable=raw.get("type", "PRIMARY") == "PRIMARY",
@@ -108,14 +108,21 @@ class Designate(Backend):
             zone,
             names.canonical(raw["name"]),
             raw["type"],
-            tuple(sorted(raw.get("records") or ())),
+            tuple(sorted(_sent(raw, "records") or ())),
             raw.get("ttl"),
-            description=raw.get("description") or "",
+            description=_sent(raw, "description") or "",
             id=raw["id"],
             created=raw.get("created_at") or "",
             outsider=raw.get("project_id") != self.client.project_id,
             deleting=_deleting(raw),
         )
+
+
+def _sent(raw: Record, field: str) -> Any:
+    """For a field that holds marks. Designate sends an empty one as null, so one that is missing is unknown."""
+    if field not in raw:
+        raise CloudError(f"designate did not send the {field} of {raw['name']}")
+    return raw[field]
 
 
 def _deleting(raw: Record) -> bool:

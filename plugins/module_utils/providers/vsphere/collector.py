@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 from urllib.parse import unquote
@@ -10,6 +10,7 @@ from urllib.parse import unquote
 from pyVmomi import vim, vmodl
 
 from ...core.errors import CloudError, Gone, Retryable
+from ...core.limits import within_limit
 from .faults import translated
 from .soap import Session
 
@@ -50,18 +51,22 @@ class Collector:
         key, collector = self._session.key, self._session.content.propertyCollector
         page = collector.RetrievePropertiesEx([spec], Query.RetrieveOptions(maxObjects=PAGE_SIZE))
         records: Records = {}
-        while page:
-            for found in page.objects:
-                faults = [missing.fault for missing in found.missingSet]
-                if any(isinstance(fault, vmodl.fault.ManagedObjectNotFound) for fault in faults):
-                    continue
-                if any(isinstance(fault, vim.fault.NotAuthenticated) for fault in faults):
-                    self._session.renew(key)
-                if faults:
-                    raise translated(faults[0], f"reading {found.missingSet[0].path} of {found.obj._moId}")
-                records[found.obj._moId] = {"object": found.obj, **{each.name: each.val for each in found.propSet}}
-            page = collector.ContinueRetrievePropertiesEx(page.token) if page.token else None
+        for found in within_limit(_objects(collector, page), "vCenter"):
+            faults = [missing.fault for missing in found.missingSet]
+            if any(isinstance(fault, vmodl.fault.ManagedObjectNotFound) for fault in faults):
+                continue
+            if any(isinstance(fault, vim.fault.NotAuthenticated) for fault in faults):
+                self._session.renew(key)
+            if faults:
+                raise translated(faults[0], f"reading {found.missingSet[0].path} of {found.obj._moId}")
+            records[found.obj._moId] = {"object": found.obj, **{each.name: each.val for each in found.propSet}}
         return records
+
+
+def _objects(collector: Any, page: Any) -> Iterator[Any]:
+    while page:
+        yield from page.objects
+        page = collector.ContinueRetrievePropertiesEx(page.token) if page.token else None
 
 
 def name_of(record: dict[str, Any]) -> str:

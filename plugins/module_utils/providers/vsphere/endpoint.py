@@ -35,6 +35,7 @@ LOGOUT_SECONDS = 3.0
 class Answer(NamedTuple):
     status: int
     body: bytes
+    date: str | None
 
 
 @dataclass(frozen=True)
@@ -83,7 +84,7 @@ class Endpoint:
         try:
             connection.request(verb, path, body, dict(headers or {}))
             response = connection.getresponse()
-            answer = Answer(response.status, response.read())
+            answer = Answer(response.status, response.read(), response.getheader("Date"))
         except ssl.SSLCertVerificationError as error:
             raise AccessFault(
                 Fault.UNTRUSTED_CERTIFICATE,

@@ -11,7 +11,7 @@ from ...core.errors import Conflict
 from ...core.marks import Mark
 from ...core.model import Link, Ref, Resource, Tie
 from ...core.text import some
-from ...vsphere.names import CATEGORY, FOLDER, PROVIDER, TAG, VM
+from ...vsphere.names import FOLDER, PROVIDER, VM
 from . import marking
 from .collector import Records, name_of
 from .tagging import Tag
@@ -23,7 +23,8 @@ KIND_OF_TYPE = {"VirtualMachine": VM, "Folder": FOLDER}
 
 class Folders(TaskKind):
     name = FOLDER
-    protects = frozenset({TAG, CATEGORY})
+    # Its owner is in a tag or a named attribute, which are always read. A stranger's unreadable attribute stops no run.
+    marks_tell_owner = False
 
     def list(self) -> Iterable[Resource]:
         everything = self.client.collector.everything(vim.Folder, PROPERTIES)
@@ -52,7 +53,13 @@ class Folders(TaskKind):
     ) -> Sequence[Resource]:
         defined = marking.definitions(self.client) if records else {}
         return [
-            self._resource(key, record, tags.get(key, ()), marking.attribute_values(record, defined), key in outsiders)
+            marking.unless_unnamed(
+                self._resource(
+                    key, record, tags.get(key, ()), marking.attribute_values(record, defined), key in outsiders
+                ),
+                record,
+                defined,
+            )
             for key, record in records.items()
         ]
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from pyVmomi import vim
@@ -12,6 +13,7 @@ from ...core import marks
 from ...core.errors import Blocked
 from ...core.marks import Mark
 from ...core.model import Resource
+from ...core.unknown import Unknown, known
 from .client import Client
 from .tagging import Tag, Tagged
 
@@ -44,6 +46,17 @@ def attribute_values(record: Mapping[str, Any], defined: Mapping[int, Any]) -> d
     return {defined[key].name: value for key, value in latest.items() if key in defined and value.strip()}
 
 
+def unless_unnamed(resource: Resource, record: Mapping[str, Any], defined: Mapping[int, Any]) -> Resource:
+    """An attribute whose definition this user cannot read has no name, and may be a keep mark."""
+    unnamed = [value.key for value in record.get("customValue", ()) if value.key not in defined and value.value.strip()]
+    if not unnamed:
+        return resource
+    # The other attributes still tell whose it is.
+    named = (f"{name}={value}" for name, value in resource.seen_metadata.items())
+    unknown = Unknown(f"vCenter did not send the name of its custom attribute {unnamed[0]}")
+    return replace(resource, tags=(*resource.seen_tags, *named), metadata=unknown)
+
+
 def set_attribute(client: Client, entity: Any, name: str, value: str) -> None:
     manager = client.session.content.customFieldsManager
     with _DEFINING:
@@ -58,12 +71,12 @@ def set_attribute(client: Client, entity: Any, name: str, value: str) -> None:
 
 def write_marks(client: Client, entity: Any, resource: Resource, add: Sequence[Mark], remove: Sequence[str]) -> None:
     """The new marks come first, so that a run killed halfway leaves a mark too many, never none."""
-    keys = {*remove, *(mark.key for mark in add)}
+    keys, attributes = {*remove, *(mark.key for mark in add)}, known(resource.metadata)
     if any(mark.key in keys and mark not in add for mark in marks.in_description(resource.seen_description)):
         raise Blocked("the mark is in the VM's notes: edit them in vCenter")
     for mark in add:
         set_attribute(client, entity, mark.key, mark.value or "true")
-    for name in resource.seen_metadata:
+    for name in attributes:
         if marks.parse(name).key in keys and name not in {mark.key for mark in add}:
             set_attribute(client, entity, name, "")
     for tag in superseded(resource.facts["tags"], add, remove):

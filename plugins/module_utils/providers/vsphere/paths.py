@@ -31,6 +31,23 @@ def vm_folder(client: Client) -> str:
     return one("vcenter_folder", client.folder_path, of_vms, {**folders, datacenter._moId: record})
 
 
+def folders_in_scope(client: Client) -> set[str]:
+    """The ids of the folders that `vcenter_folder` can mean, and of all below them."""
+    folders = client.collector.everything(vim.Folder, ["name", "parent"])
+    ancestors = {**folders, **client.datacenters}
+    tail = [part for part in client.folder_path.split("/") if part]
+
+    def is_inside(key: str) -> bool:
+        record = folders.get(key)
+        if record is None:
+            return False
+        path = _path(record, ancestors)
+        named = not tail or client.folder_path in (key, path[-1]) or path[-len(tail) :] == tail
+        return named or (bool(record.get("parent")) and is_inside(record["parent"]._moId))
+
+    return set(filter(is_inside, folders))
+
+
 def one(option: str, wanted: str, candidates: Records, ancestors: Mapping[str, dict[str, Any]]) -> str:
     """The only candidate whose id is `wanted` or whose path ends so. With nothing wanted, the only candidate."""
     paths = {key: _path(record, ancestors) for key, record in candidates.items()}

@@ -11,14 +11,13 @@ from pyVmomi import pbm
 from ...core.errors import Blocked
 from ...core.model import Ref, Resource
 from ...core.provider import Kind
-from ...vsphere.names import CATEGORY, POLICY, PROVIDER, TAG
+from ...vsphere.names import POLICY, PROVIDER
 from .client import Client
 from .soap import POLICIES
 
 
 class Policies(Kind):
     name = POLICY
-    protects = frozenset({TAG, CATEGORY})
 
     def __init__(self, client: Client) -> None:
         self.client = client

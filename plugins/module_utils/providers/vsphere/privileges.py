@@ -28,6 +28,7 @@ SOMETIMES = {
     "InventoryService.Tagging.CreateCategory": "mark a volume",
     "InventoryService.Tagging.CreateTag": "mark a volume",
     "InventoryService.Tagging.AttachTag": "mark a volume",
+    "Datastore.Browse": "confirm that a detached disk is still there",
     "Global.ManageCustomFields": "define a mark's custom attribute",
 }
 

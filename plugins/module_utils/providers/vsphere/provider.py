@@ -4,15 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 
+from ...core.errors import CloudError, Refusal
 from ...core.model import Link, Tie
 from ...core.plan import Action, Plan
 from ...core.provider import Context, Provider, Rights
 from ...core.survey import Survey
+from ...core.text import printable, some
 from ...core.timing import retrying
-from ...vsphere.names import FOLDER, POLICY, PROVIDER, TAG, VM, VOLUME
+from ...makers.openshift_install import MAKER as OPENSHIFT
+from ...vsphere.names import CATEGORY, FOLDER, POLICY, PROVIDER, TAG, VM, VOLUME
 from .attached_disks import AttachedDisks
 from .client import Client
 from .folders import Folders
+from .other_vcenters import OtherVCenters
+from .paths import folders_in_scope
 from .policies import Policies
 from .privileges import teardown_rights
 from .tags import Categories, Tags
@@ -38,8 +43,8 @@ class VSphere(Provider):
     def connect(self) -> None:
         self.client.connect()
         self.vms = VirtualMachines(self.client)
-        listed = (Folders, Volumes, Policies, Tags, Categories)
-        self.kinds = (self.vms, *(kind(self.client) for kind in listed), AttachedDisks())
+        listed = (Folders, Volumes, Policies, Tags, Categories, AttachedDisks, OtherVCenters)
+        self.kinds = (self.vms, *(kind(self.client) for kind in listed))
 
     def place(self) -> Mapping[str, str]:
         datacenter = {"datacenter": self.client.datacenter_name} if self.client.datacenter_name else {}
@@ -58,9 +63,39 @@ class VSphere(Provider):
                 for first in survey.owned(first_kind):
                     if owned[first.ref].cluster == owned[then.ref].cluster:
                         yield Link(first.ref, tie, then.ref)
+        yield from _needs_of_possible_nodes(survey)
 
     def vet(self, survey: Survey, plan: Plan) -> None:
         self.vms.governed = {key.ref for key in plan.steps if key.action is Action.SPARE}
+        if self.client.folder_path:
+            self._refuse_outside_folder(survey, plan)
+
+    def _refuse_outside_folder(self, survey: Survey, plan: Plan) -> None:
+        going = [survey.inventory[key.ref] for key in plan.steps if key.action is Action.DELETE]
+        homes = {each.ref: each.id for each in going if each.kind == FOLDER}
+        homes |= {each.ref: getattr(each.facts["parent"], "_moId", "") for each in going if each.kind == VM}
+        if not homes:
+            return
+        try:
+            inside = retrying(lambda: folders_in_scope(self.client), self.client.context.deadline.first_contact())
+        except CloudError as error:
+            raise Refusal(f"The folders in vcenter_folder could not be read: {error}.", "Run again.") from None
+        if outside := [survey.inventory.label(ref) for ref, home in homes.items() if home not in inside]:
+            raise Refusal(
+                printable(f"The cluster has {some(outside)} outside vcenter_folder '{self.client.folder_path}'."),
+                "To delete the cluster wherever it is, leave vcenter_folder out.",
+            )
 
     def close(self) -> None:
         self.client.close()
+
+
+def _needs_of_possible_nodes(survey: Survey) -> Iterator[Link]:
+    """A VM that stays, and may be a node of an OpenShift install, may still need its storage and its tag."""
+    belongings, inventory = survey.belongings, survey.inventory
+    if survey.cluster is None or survey.cluster.maker != OPENSHIFT:
+        return
+    tagged = [vm.ref for tag in survey.owned(TAG) for vm in inventory.sources(tag.ref, Tie.USES, VM)]
+    staying = [ref for ref in (*belongings.doubted, *belongings.shared, *tagged) if ref not in belongings.owned]
+    needed = [resource.ref for kind in (TAG, CATEGORY, POLICY, VOLUME) for resource in survey.owned(kind)]
+    yield from (Link(vm, Tie.KEEPS, ref) for vm in dict.fromkeys(staying) if vm.kind == VM for ref in needed)

@@ -39,6 +39,7 @@ READS = frozenset(
         "PbmRetrieveContent",
         "PbmRetrieveServiceContent",
         "RetrievePropertiesEx",
+        "SearchDatastore_Task",
     }
 )
 

@@ -14,6 +14,7 @@ from urllib.parse import quote
 
 from ...core.errors import CloudError, Forbidden, Gone, Retryable, TeardownError
 from ...core.provider import Context
+from ...vsphere.names import PROVIDER
 from .endpoint import LOGOUT_SECONDS, Answer, Endpoint
 
 SESSION_PATHS = ("/api/session", "/rest/com/vmware/cis/session")
@@ -45,6 +46,7 @@ class Tagging:
         for path in SESSION_PATHS:
             answer = self._endpoint.request("POST", path, timeout, headers={"Authorization": f"Basic {secret}"})
             if answer.status < 300:
+                self._context.request.clock.set_from_header(PROVIDER, answer.date)
                 self._session_path = path
                 self._token = self._value(answer)
                 return

@@ -15,7 +15,6 @@ KIND_OF_TYPE = {"VirtualMachine": VM, "Folder": FOLDER, "fcd": VOLUME}
 
 class Tags(Kind):
     name = TAG
-    protects = frozenset({CATEGORY})
 
     def __init__(self, client: Client) -> None:
         self.client = client
@@ -54,8 +53,6 @@ class Tags(Kind):
 
 class Categories(Kind):
     name = CATEGORY
-    # A category may be known as a cluster's only by the tag in it.
-    protects = frozenset({TAG})
 
     def __init__(self, client: Client) -> None:
         self.client = client

@@ -15,7 +15,8 @@ from ...core.inventory import Inventory
 from ...core.marks import Mark
 from ...core.model import Link, Ref, Resource, Tie
 from ...core.text import some
-from ...vsphere.names import CATEGORY, FOLDER, POLICY, PROVIDER, TAG, VM, VOLUME, WRITTEN_FOR
+from ...core.unknown import Unknown
+from ...vsphere.names import FOLDER, PROVIDER, VM, WRITTEN_FOR
 from . import marking
 from .client import Client
 from .collector import Records, name_of
@@ -50,7 +51,8 @@ IDENTITY_IN_NOTES = re.compile(rf"(?<![\w-])({'|'.join(IDENTITY)})=([^\s,;]+)", 
 
 class VirtualMachines(TaskKind):
     name = VM
-    protects = frozenset({FOLDER, VOLUME, POLICY, TAG, CATEGORY})
+    # Its owner is in a tag or a named attribute, which are always read. A stranger's unreadable notes stop no run.
+    marks_tell_owner = False
     priority = 1
 
     def __init__(self, client: Client) -> None:
@@ -143,7 +145,11 @@ class VirtualMachines(TaskKind):
     ) -> Sequence[Resource]:
         defined = marking.definitions(self.client) if records else {}
         return [
-            _resource(key, record, tags.get(key, ()), marking.attribute_values(record, defined), key in outsiders)
+            marking.unless_unnamed(
+                _resource(key, record, tags.get(key, ()), marking.attribute_values(record, defined), key in outsiders),
+                record,
+                defined,
+            )
             for key, record in records.items()
         ]
 
@@ -172,7 +178,7 @@ def _resource(
         PROVIDER,
         ref,
         name_of(record),
-        notes,
+        notes if "config.hardware.device" in record else Unknown("vCenter cannot read its configuration and notes"),
         marking.spelt(tags),
         attributes,
         links=tuple(links),

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -11,10 +11,12 @@ from pyVmomi import vim
 
 from ...core import marks
 from ...core.errors import Blocked, CloudError, Gone
+from ...core.limits import within_limit
 from ...core.marks import Mark
 from ...core.model import Link, Ref, Resource, Tie
 from ...core.survey import Survey
-from ...vsphere.names import CATEGORY, POLICY, PROVIDER, TAG, VOLUME
+from ...core.unknown import Unknown
+from ...vsphere.names import POLICY, PROVIDER, VOLUME
 from . import marking
 from .faults import translated
 from .soap import CNS, NoSuchService
@@ -30,12 +32,15 @@ _DEFINING = threading.Lock()
 
 class Volumes(TaskKind):
     name = VOLUME
-    protects = frozenset({POLICY, TAG, CATEGORY})
+    marks_tell_owner = False  # CNS's cluster id does
 
     def list(self) -> Iterable[Resource]:
         try:
             records = self._query()
         except (NoSuchService, Gone):
+            # CNS came within version 6. From a later vCenter, "not found" does not mean that there are no volumes.
+            if not self.client.session.content.about.apiVersion.startswith("6."):
+                raise
             return []
         if not records:
             return []
@@ -61,7 +66,10 @@ class Volumes(TaskKind):
 
     def reread(self, resources: Sequence[Resource]) -> Iterable[Resource]:
         records = self._query([each.id for each in resources])
-        return [_resource(record, self._tags(key) if _is_disk(record) else ()) for key, record in records.items()]
+        return [
+            _resource(record, self._tags(key) if _is_disk(record) else self._associated(key))
+            for key, record in records.items()
+        ]
 
     def existing(self, ids: Sequence[str]) -> Iterable[str]:
         return self._query(ids)
@@ -84,7 +92,12 @@ class Volumes(TaskKind):
         for mark in add:
             if str(mark) not in marking.spelt(present):
                 self._define(mark)
-                disks.AttachTagToVStorageObject(disk, MARKS_CATEGORY, str(mark))
+                try:
+                    disks.AttachTagToVStorageObject(disk, MARKS_CATEGORY, str(mark))
+                except Gone:
+                    if self._query([resource.id]):
+                        raise Blocked("CNS lists it, but vCenter does not find its disk") from None
+                    raise
         for tag in marking.superseded(present, add, remove):
             disks.DetachTagFromVStorageObject(disk, tag.category, tag.name)
         if any(marks.parse(label).key in remove for label in resource.seen_metadata):
@@ -112,24 +125,31 @@ class Volumes(TaskKind):
         try:
             entries = disks.ListTagsAttachedToVStorageObject(vim.vslm.ID(id=volume_id))
         except Gone:
-            return []
+            # CNS can list a volume whose disk cannot be found just now, as when its datastore is down.
+            return self._associated(volume_id)
         return [Tag("", entry.tagName, entry.parentCategoryName) for entry in entries]
+
+    def _associated(self, volume_id: str) -> Sequence[Tag]:
+        return self.client.tagging.on("fcd", [volume_id]).get(volume_id, ())
 
     def _manager(self) -> Any:
         return vim.cns.VolumeManager("cns-volume-manager", self.client.session.stub(CNS))
 
     def _query(self, ids: Sequence[str] = ()) -> dict[str, Any]:
         """Every volume, unless `ids` narrows it."""
+        volumes = within_limit(self._pages(ids), "CNS")
+        return {each.volumeId.id: each for each in volumes if not ids or each.volumeId.id in ids}
+
+    def _pages(self, ids: Sequence[str]) -> Iterator[Any]:
         wanted = [vim.cns.VolumeId(id=each) for each in ids]
-        records: dict[str, Any] = {}
         offset = 0
         while True:
             cursor = vim.cns.Cursor(offset=offset, limit=PAGE_SIZE)
             page = self._manager().Query(vim.cns.QueryFilter(volumeIds=wanted, cursor=cursor))
-            records.update({each.volumeId.id: each for each in page.volumes if not ids or each.volumeId.id in ids})
+            yield from page.volumes
             offset += len(page.volumes)
             if not page.volumes or offset >= (page.cursor.totalRecords or 0):
-                return records
+                return
 
 
 def _is_disk(record: Any) -> bool:
@@ -141,16 +161,15 @@ def _resource(record: Any, tags: Sequence[Tag]) -> Resource:
     clusters = [metadata.containerCluster, *metadata.containerClusterArray] if metadata else []
     entities = metadata.entityMetadata if metadata else ()
     labels = [label for entity in entities for label in entity.labels]
+    # A volume and its claim may disagree on a label; then the one that is switched on counts.
+    by_key = {label.key: label.value for label in sorted(labels, key=lambda each: Mark("", each.value).switched_on)}
     megabytes = getattr(record.backingObjectDetails, "capacityInMb", 0) or 0
     return Resource(
         PROVIDER,
         ref,
         record.name or "",
         tags=marking.spelt(tags),
-        # A volume and its claim may disagree on a label; then the one that is switched on counts.
-        metadata={
-            label.key: label.value for label in sorted(labels, key=lambda each: Mark("", each.value).switched_on)
-        },
+        metadata=by_key if metadata else Unknown("CNS did not send its labels"),
         links=(Link(ref, Tie.USES, Ref(POLICY, record.storagePolicyId)),) if record.storagePolicyId else (),
         facts={
             "volume_id": ref.id,
