@@ -20,6 +20,7 @@ def fast(tmp_path_factory: pytest.TempPathFactory, monkeypatch: pytest.MonkeyPat
     for name in list(os.environ):
         if name.startswith("OS_") or name.lower().endswith("_proxy"):
             monkeypatch.delenv(name)
+    monkeypatch.setenv("no_proxy", "127.0.0.1")  # else `requests` spends a third of a run in search of a proxy
     # The stand-in finishes its work at once, so the product need not wait before it looks again.
     monkeypatch.setattr(executor, "SHORTEST_POLL_SECONDS", 0.005)
     monkeypatch.setattr(freshness, "GATHERING_SECONDS", 0.002)
