@@ -1,6 +1,6 @@
 ---
 - name: Delete a cluster
-  hosts: "{{ lookup('clusterops.teardown.play_hosts', 'localhost') }}"
+  hosts: "{{ lookup('clusterops.teardown.play_hosts', 'localhost', module='cluster_teardown') }}"
   gather_facts: false
   # For before_delete_tasks, which run on the play's host.
   connection: local

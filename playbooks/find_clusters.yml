@@ -1,6 +1,6 @@
 ---
 - name: Find clusters
-  hosts: "{{ lookup('clusterops.teardown.play_hosts', 'localhost') }}"
+  hosts: "{{ lookup('clusterops.teardown.play_hosts', 'localhost', module='cluster_info') }}"
   connection: local
   gather_facts: false
   environment:

@@ -1,6 +1,6 @@
 ---
 - name: Reap clusters
-  hosts: "{{ lookup('clusterops.teardown.play_hosts', 'localhost') }}"
+  hosts: "{{ lookup('clusterops.teardown.play_hosts', 'localhost', module='cluster_reap') }}"
   connection: local
   gather_facts: false
   environment:

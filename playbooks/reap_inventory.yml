@@ -28,6 +28,13 @@
             != [cluster_facts.name, cluster_facts.namespace, cluster_facts.id, cluster_facts.key]
             or cluster_maker not in ['', cluster_facts.maker] or cluster_keys is defined
 
+        - name: Refuse one report file for all clusters
+          ansible.builtin.fail:
+            msg: >-
+              Each cluster would overwrite the others' report. Nothing was changed.
+              Use the variable inventory_hostname in report_path.
+          when: report_path | default('', true) | length > 0 and inventory_hostname not in report_path
+
         - name: Refuse to start above max_clusters
           ansible.builtin.fail:
             msg: >-

@@ -23,6 +23,9 @@ options:
     description: Also fail unless P(clusterops.teardown.clusters#inventory) has listed all of its sources.
     type: bool
     default: false
+  module:
+    description: The module that the play would run. The failure then replaces that module's report at C(report_path).
+    type: str
 """
 
 EXAMPLES = r"""
@@ -48,6 +51,7 @@ from ansible.errors import AnsibleError
 from ansible.inventory.manager import InventoryManager
 from ansible.plugins.lookup import LookupBase
 
+from ..module_utils.core.errors import Refusal
 from ..plugin_utils.inventory_groups import CLUSTERS, LISTING_FAILED
 
 
@@ -56,23 +60,34 @@ class LookupModule(LookupBase):
         self.set_options(direct=kwargs)
         if any(context.CLIARGS.get(flag) for flag in ("syntax", "listtasks", "listtags")):
             return terms[:1]
-        groups, limit = (variables or {})["groups"], (variables or {}).get("ansible_limit")
+        variables = variables or {}
+        try:
+            return [self._first_with_a_host(terms, variables["groups"], variables.get("ansible_limit"))]
+        except Refusal as refusal:
+            message = str(refusal)
+        if module := self.get_option("module"):
+            # Imported here, so that a run which has a host does not wait for it.
+            from ..plugin_utils.module_variables import ModuleVariables
+
+            ModuleVariables(module, variables, self._loader, self._templar).report_refusal(message)
+        raise AnsibleError(message)
+
+    def _first_with_a_host(self, terms: list[str], groups: dict[str, list[str]], limit: str | None) -> str:
         if self.get_option("needs_clusters") and (CLUSTERS not in groups or LISTING_FAILED in groups):
-            raise AnsibleError(
-                "The inventory of clusters is missing or could not be listed. Nothing was changed. "
-                "Give -i a file such as ci.clusters.yml. If you did, the warning above says why it failed."
+            raise Refusal(
+                "The inventory of clusters is missing or could not be listed.",
+                "Give -i a file such as ci.clusters.yml. If you did, the warning above says why it failed.",
             )
         allowed = self._within(limit, groups) if limit else None
         for term in terms:
             hosts = groups.get(term, ["localhost"] if term == "localhost" else [])
             if any(allowed is None or host in allowed for host in hosts):
-                return [term]
+                return term
         wanted = " or ".join(terms)
         if not limit:
-            raise AnsibleError(f"The inventory has no host in {wanted}. Nothing was changed.")
-        raise AnsibleError(
-            f"This play runs on {wanted}, which --limit {limit} leaves out. Nothing was changed. "
-            f"Drop --limit, or add {terms[0]} to it."
+            raise Refusal(f"The inventory has no host in {wanted}.")
+        raise Refusal(
+            f"This play runs on {wanted}, which --limit {limit} leaves out.", f"Drop --limit, or add {terms[0]} to it."
         )
 
     def _within(self, limit: str, groups: dict[str, list[str]]) -> set[str]:

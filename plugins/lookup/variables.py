@@ -26,6 +26,11 @@ options:
     type: list
     elements: str
     default: []
+  not_started:
+    description:
+      - Why the module has not run yet. The report at C(report_path) says so until the module replaces it.
+      - A refused variable is written there too.
+    type: str
 """
 
 EXAMPLES = r"""
@@ -42,38 +47,37 @@ _raw:
   elements: dict
 """
 
-import importlib
-from functools import cache
 from typing import Any
 
 from ansible.errors import AnsibleError
-from ansible.plugins.loader import lookup_loader
 from ansible.plugins.lookup import LookupBase
 from ansible.utils.vars import load_extra_vars
 
 from ..module_utils.core.errors import Refusal
+from ..plugin_utils.module_variables import ModuleVariables
 from ..plugin_utils.variable_guard import VariableGuard
 
 
 class LookupModule(LookupBase):
     def run(self, terms: list[str], variables: dict[str, Any] | None = None, **kwargs: Any) -> list[dict[str, Any]]:
         self.set_options(direct=kwargs)
-        try:
-            return [self._for_module(term, variables or {}) for term in terms]
-        except Refusal as refusal:
-            failure = str(refusal)
-        raise AnsibleError(failure)
+        return [self._checked(ModuleVariables(term, variables or {}, self._loader, self._templar)) for term in terms]
 
-    def _for_module(self, module: str, variables: dict[str, Any]) -> dict[str, Any]:
-        spec = importlib.import_module(f"..modules.{module}", __package__).argument_spec()
-        reader = lookup_loader.get("ansible.builtin.vars", loader=self._loader, templar=self._templar)
+    def _checked(self, given: ModuleVariables) -> dict[str, Any]:
+        refusal = self._refusal(given)
+        if message := refusal or self.get_option("not_started"):
+            given.report_refusal(message)
+        if refusal:
+            raise AnsibleError(refusal)
+        return given.options()
 
-        @cache
-        def value_of(name: str) -> Any:
-            return reader.run([name], variables)[0]
-
+    def _refusal(self, given: ModuleVariables) -> str:
         # Ansible overwrites this variable, so only the command line shows that it was set.
-        if "ansible_check_mode" in load_extra_vars(self._loader) and not variables["ansible_check_mode"]:
-            raise Refusal("The variable ansible_check_mode cannot be set.", "Did you mean --check, which previews?")
-        VariableGuard(module, spec, variables.keys() - set(self.get_option("ignore")), value_of).check()
-        return {name: value_of(name) for name in spec if name in variables}
+        if "ansible_check_mode" in load_extra_vars(self._loader) and not given.variables["ansible_check_mode"]:
+            return "The variable ansible_check_mode cannot be set. Nothing was changed. Did you mean --check?"
+        names = given.variables.keys() - set(self.get_option("ignore"))
+        try:
+            VariableGuard(given.module, given.spec, names, given.value_of).check()
+        except Refusal as refusal:
+            return str(refusal)
+        return ""

@@ -226,4 +226,13 @@ MUTATIONS = [
         [Edit("core/engine.py", "self.ledger.note_gone(gone)", "pass")],
         Check(SAFETY + "checked_reports.py::test_a_retained_resource_that_has_gone_fails_the_run_and_is_read_first"),
     ),
+    Mutation(
+        15,
+        "a protective variable with two letters swapped is ignored",
+        [Edit("../plugin_utils/near_misses.py", "return swapped or ", "return ")],
+        Check(
+            "tests/unit/plugins/test_variable_guard.py::test_no_one_letter_slip_in_a_protective_name_passes_in_silence",
+            "passed for",
+        ),
+    ),
 ]

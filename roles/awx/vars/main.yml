@@ -51,6 +51,7 @@ awx_templates:
   - name: create
     description: Creates a cluster's infrastructure.
     playbook: create_cluster.yml
+    refuses: [require_approved_plan, plan_path]
     questions: [cluster_name, expires_in]
     asks_variables: true
   - name: find

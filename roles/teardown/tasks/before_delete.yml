@@ -1,4 +1,11 @@
 ---
+- name: Check the variables, and replace an earlier run's report
+  ansible.builtin.assert:
+    that: lookup('clusterops.teardown.variables', 'cluster_teardown', not_started=teardown_waiting) is mapping
+    quiet: true
+  vars:
+    teardown_waiting: before_delete_tasks, or the preview before them, did not finish. Nothing was deleted.
+
 - name: Run the tasks, unless the play has just run them with the before_delete role
   ansible.builtin.include_role:
     name: clusterops.teardown.before_delete

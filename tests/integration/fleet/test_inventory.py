@@ -62,11 +62,13 @@ def test_reaping_an_inventory_fails_when_a_source_does_and_says_when_nothing_is_
     wrong = source.with_name("wrong.clusters.yml")
     wrong.write_text(json.dumps({"plugin": "clusterops.teardown.clusters", "openstack_cloud": entry}))
     arguments = [["-i", wrong], ["-i", wrong, "-i", source], ["-i", source, "--limit", "leased"]]
+    arguments.append(["-i", source, "-e", "report_path=all.json"])
 
     runs = [playbook.start("reap_inventory.yml", env=project.env, reap=True, args=args) for args in arguments]
 
-    *failed, idle = [run.wait() for run in runs]
+    *failed, idle, one_file = [run.wait() for run in runs]
     assert all(run.rc != 0 and "could not be listed" in run.text for run in failed)
+    assert one_file.rc != 0 and "would overwrite the others' report" in one_file.text
     assert idle.rc == 0 and "No cluster of the inventory within --limit has expired" in idle.text
     assert set(project.snapshot()) == set(made)
 

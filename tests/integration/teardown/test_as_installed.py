@@ -97,6 +97,7 @@ def test_a_slip_that_would_drop_a_protection_stops_the_run(fast, playbook, given
     assert run.rc != 0
     assert cause in run.text
     assert fast.writes() == []
+    assert "no_such_variable" in cause or run.report["refused"]
 
 
 def test_names_from_the_cloud_stay_text_in_a_run_that_fails_after_writing_its_report(project, build, playbook):

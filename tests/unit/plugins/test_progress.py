@@ -1,11 +1,12 @@
 from ansible_collections.clusterops.teardown.plugins.module_utils.progress import PROGRESS_VARIABLE, Progress
+from ansible_collections.clusterops.teardown.plugins.module_utils.teardown import tear_down
+from tests.integration.fleet.product import capo, context
 
 
-def test_progress_on_a_full_disk_is_dropped_and_raises_nothing(monkeypatch, tmp_path):
-    file = tmp_path / "progress"
-    file.touch()
-    for path in ("/dev/full", file):
-        monkeypatch.setenv(PROGRESS_VARIABLE, str(path))
-        Progress().say("deleted port a")
+def test_a_teardown_goes_on_when_its_progress_file_is_on_a_full_disk(fast, monkeypatch):
+    capo(fast.build, "team", "prod")
+    monkeypatch.setenv(PROGRESS_VARIABLE, "/dev/full")
 
-    assert file.read_text() == "deleted port a\n"
+    report = tear_down(context(cluster_name="prod"), progress=Progress().say)
+
+    assert (report.complete, fast.ids()) == (True, set())

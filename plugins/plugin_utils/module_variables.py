@@ -1,0 +1,35 @@
+"""A play's variables, as the options of one of the collection's modules."""
+
+from __future__ import annotations
+
+import importlib
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import cache
+from typing import Any
+
+from ansible.errors import AnsibleError
+from ansible.plugins.loader import lookup_loader
+
+from ..module_utils.pages.report_file import ReportFile
+
+# The other modules write a report only in some states.
+_ALWAYS_REPORTING = ("cluster_teardown", "cluster_reap", "cluster_info")
+
+
+class ModuleVariables:
+    def __init__(self, module: str, variables: Mapping[str, Any], loader: Any, templar: Any) -> None:
+        self.module, self.variables = module, variables
+        self.spec = importlib.import_module(f"..modules.{module}", __package__).argument_spec()
+        reader = lookup_loader.get("ansible.builtin.vars", loader=loader, templar=templar)
+        self.value_of = cache(lambda name: reader.run([name], variables)[0])
+
+    def options(self) -> dict[str, Any]:
+        return {name: self.value_of(name) for name in self.spec if name in self.variables}
+
+    def report_refusal(self, message: str) -> None:
+        """The module will not run, and an earlier run's report must not pass for this one's."""
+        if self.module in _ALWAYS_REPORTING and "report_path" in self.variables:
+            with suppress(AnsibleError):  # an undefined variable must not hide the refusal
+                check_mode = bool(self.variables.get("ansible_check_mode"))
+                ReportFile(self.options(), check_mode, "cluster_name" not in self.spec).fail(message)
