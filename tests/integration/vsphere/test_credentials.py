@@ -100,7 +100,7 @@ def test_the_authority_is_read_however_it_was_saved(vcenter, product, tmp_path):
         ({"vcenter_username": " "}, "vcenter_username (or VMWARE_USER)"),
         ({"vcenter_port": 70000}, "vcenter_port is '70000'"),
         ({"vcenter_hostname": "https://root:hunter2@127.0.0.1"}, "vcenter_hostname is not a host name"),
-        ({"vcenter_ca_cert": "/nowhere/ca.pem"}, "cannot be read"),
+        ({"vcenter_ca_cert": "/nowhere/ca.pem"}, "cannot read"),
         ({"vcenter_ca_cert": __file__}, "holds no certificate"),
     ],
 )
