@@ -133,6 +133,9 @@ def test_progress_is_live_and_nothing_goes_on_deleting_once_the_playbook_is_stop
 
     assert family
     assert prod.network in project.snapshot("network")
+    outcomes = {resource["name"]: resource["outcome"] for resource in run.report["resources"]}
+    assert run.report["interrupted"] and outcomes["prod-cp-0-0"] == "deleted"
+    assert [each["outcome"] != "deleted" for each in run.report["resources"] if each["id"] == prod.network] == [True]
 
 
 def process_fields(pid):
