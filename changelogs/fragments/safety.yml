@@ -24,7 +24,8 @@ breaking_changes:
     are ``unproven``. Put them in ``claim_ids`` to delete them.
   - >-
     ``floating_ip_release`` with an empty ``address``, ``id`` or ``server`` takes no address. Leave the option out to take
-    all of the cluster's.
+    all of the cluster's. It releases an address that a DNS record of the cluster points at, unless you name the address
+    or set ``floating_ip_mode=delete``.
 minor_changes:
   - A 403 for a kind that the cluster's installer never uses, such as Heat's stacks, is a warning.
   - An entry of ``retain_tags`` is also found in descriptions, and warns when it matches nothing.
@@ -38,5 +39,6 @@ bugfixes:
   - A secret stays while a stranger's listener serves it or it has consumers. A colleague's private secret hides no other.
   - A delete stops and fails when a cluster of the same name is created meanwhile.
   - A retained resource that has gone by the end of the run is ``failed``, and is named first.
+  - A Swift container that has the cluster's mark is found whatever its name.
   - A second run with ``cluster_maker`` finds what the first run tagged.
   - A listing that never ends is refused as it passes 500,000 resources.

@@ -10,7 +10,7 @@ from .core.belongings import Belongings, belongings_of
 from .core.cluster import Cluster
 from .core.errors import Refusal
 from .core.evidence import Evidence
-from .core.findings import Supplied
+from .core.findings import Release, Supplied
 from .core.inventory import Inventory
 from .core.model import Outcome, Ref, Resource, Tie
 from .core.ownership import Ownership, Proof
@@ -79,6 +79,10 @@ class _Choice:
         return not self.narrows or address in self._choose(survey.inventory)
 
     def focus(self, evidence: Evidence) -> tuple[Cluster | None, Ownership, Belongings]:
+        # Whoever is given a deleted address next would get the traffic of the records that still point at it.
+        for address in evidence.inventory.of_kind("floating_ip"):
+            if records := evidence.inventory.sources(address.ref, Tie.PRECEDES, "dns_record"):
+                evidence.releases[address.ref] = Release(address.ref, f"DNS record {records[0].name} points at it")
         # To name one address is to ask for its delete, whatever an unread Service may say.
         for refs in named_by(self.handles, evidence.inventory).values():
             for ref in refs:

@@ -65,6 +65,11 @@ class Namesakes:
             for group in groups
             if group.suffix or self._nodes(group) or self._has_twin(group, groups if group in recorded else recorded)
         )
+        if len(clusters) > 1 or wanted_suffix:
+            # Once there are two, a network with no nodes may be a third's, or that of one whose nodes have gone.
+            placed = {ref for cluster in clusters for ref in cluster.refs}
+            idle = (group for group in groups if any(ref.kind == "network" for ref in group.refs - placed))
+            clusters = self._merged([*clusters, *idle])
         reached = self._reached(clusters, groups) if len(clusters) > 1 else {}
         return [
             Namesake(

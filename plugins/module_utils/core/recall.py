@@ -21,6 +21,7 @@ _MADE_ONCE = CLUSTER_RECORDS | {"network", "router", "folder"}
 class Recall:
     def __init__(self) -> None:
         self._claims: dict[Ref, tuple[Resource, Claim]] = {}
+        self._namesakes_claims: dict[Ref, Claim] = {}
         self._first_seen: set[Ref] | None = None
         self._node_disks: set[Ref] = set()
         self._releases: dict[Ref, Release] = {}
@@ -53,6 +54,11 @@ class Recall:
         for ref, verdict in plan.verdicts.items():
             if survey.inventory[ref].releasable and verdict.outcome in (Outcome.DELETED, Outcome.RELEASED):
                 self._releases[ref] = Release(ref, verdict.reason if verdict.outcome is Outcome.RELEASED else "")
+        namesakes = survey.ownership.namesakes.get(survey.cluster.marked_key, {}) if survey.cluster else {}
+        others = {cluster.key: cluster for cluster in namesakes if cluster != survey.cluster}
+        for ref, proof in survey.ownership.owners.items() if others else ():
+            if proof.cluster in others:
+                self._namesakes_claims[ref] = Claim(ref, others[proof.cluster], proof.evidence)
         self._node_disks |= evidence.node_disks
         self._keeps.update({ref: keep for ref, keep in evidence.keeps.items() if keep.remember})
 
@@ -61,6 +67,7 @@ class Recall:
             fresh = inventory.get(ref)
             if fresh and not difference(judged, fresh) and links.issuperset(inventory.links_to(ref)):
                 yield doubt
+        yield from self._namesakes_claims.values()
         yield from self._keeps.values()
         yield from self._releases.values()
         yield from map(NodeDisk, self._node_disks)

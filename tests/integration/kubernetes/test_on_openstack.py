@@ -316,3 +316,16 @@ def test_records_go_before_the_cluster_and_so_before_its_address_is_released(man
 
     assert report.complete and not management.exists(cluster)
     assert [name for name, type in zone.rrsets if type == "A"] == []
+
+
+def test_of_two_clusters_with_the_same_marks_the_status_picks_one(management, project, build, team, capo, options):
+    plain = {"api_load_balancer": False, "api_floating_ip": False, "router": False, **BARE}
+    ours, _ = (built.capo(build, "elm", team, **plain) for _ in range(2))
+    cluster = capo.record(ours, team)
+    before = project.snapshot()
+
+    report = tear_down(options)
+
+    assert report.complete and "Another cluster has the same marks" in report.warnings[0]
+    assert not management.exists(cluster)
+    assert project.snapshot() == before.without(ours.ids)

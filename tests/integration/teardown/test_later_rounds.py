@@ -1,7 +1,7 @@
 """What a run's own deletes must not change: a doubt stays a doubt, and a leftover stays findable."""
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.providers.openstack import servers
-from tests.integration.teardown.runs import delete, preview, small
+from tests.integration.teardown.runs import delete, small
 from tests.lab.clusters import extras
 from tests.lab.clusters.made import together
 from tests.lab.clusters.workloads import join_load_balancer
@@ -38,15 +38,6 @@ def test_a_part_that_heat_spares_stays_although_it_has_the_owner_mark(project, b
 
     assert [delete().outcomes[kept] for _ in range(2)] == ["retained"] * 2
     assert set(project.snapshot()) == {kept}
-
-
-def test_a_run_deletes_the_containers_that_its_preview_showed_and_no_other(project, build):
-    group = build.security_group("nodes", tags=OWNER)
-    named, other = (extras.container(build, name, {"cluster-owner": "prod"}) for name in ("prod-etcd", "backups"))
-
-    assert preview().outcomes == delete().outcomes == {group: "deleted", named: "deleted"}
-    assert set(project.snapshot()) == {other}
-    assert delete().outcomes == {other: "deleted"}
 
 
 def test_a_listener_that_could_not_be_listed_is_found_by_the_next_run(project, build, proxy):

@@ -2,6 +2,7 @@
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.summary import summary_lines, what_is_left
 from tests.integration.teardown.runs import delete, small
+from tests.lab.clusters import extras
 from tests.lab.clusters.workloads import csi_volume, join_load_balancer, service
 
 
@@ -53,3 +54,12 @@ def test_a_second_run_with_cluster_maker_finds_what_the_first_has_tagged(fast):
     refusal.remove()
 
     assert delete(cluster_maker="capo").outcomes == {web.security_group: "deleted"}
+
+
+def test_a_marked_container_goes_whatever_its_name(fast):
+    small(fast.build)
+    extras.container(fast.build, "backups", {"cluster-owner": "prod"})
+    unmarked = extras.container(fast.build, "prod-media")
+
+    assert delete().complete and fast.ids() == {unmarked}
+    assert len(fast.requests("swift", "HEAD", unmarked)) == 1

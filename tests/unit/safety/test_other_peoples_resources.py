@@ -154,3 +154,10 @@ def test_a_preview_of_a_lone_cluster_offers_no_suffix(fast):
     fast.load("capo")
 
     assert preview().report.cluster.key == "default/prod"
+
+
+def test_a_namesake_whose_nodes_have_gone_is_not_taken_along(fast):
+    one, other = small(fast.build, servers=True), small(fast.build)
+
+    assert delete(cluster_key=key_of(one)).complete
+    assert fast.ids() == other.ids

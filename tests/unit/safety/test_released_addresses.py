@@ -3,6 +3,7 @@
 import pytest
 
 from tests.integration.teardown.runs import delete, preview, release, small
+from tests.lab.clusters import extras
 from tests.lab.clusters.capo import description
 from tests.lab.clusters.workloads import csi_volume, service
 
@@ -94,3 +95,15 @@ def test_floating_ip_release_gives_back_a_released_address_by_its_id(fast):
 
     assert release(id=address).outcomes == {address: "released"}
     assert release(id=address, floating_ip_mode="delete").outcomes == {address: "deleted"}
+
+
+def test_floating_ip_release_leaves_no_dns_record_pointing_at_a_deleted_address(fast):
+    prod = small(fast.build, router=True, api_floating_ip=True)
+    record = extras.recordset(
+        fast.build, extras.zone(fast.build, "example"), "api", "A", fast.build.address(prod.api_floating_ip)
+    )
+    fast.edit(record, description="cluster-owner=prod")
+
+    run = release(cluster_name="prod")
+
+    assert run.outcomes == {prod.api_floating_ip: "released"} and "DNS record api." in run.reason(prod.api_floating_ip)

@@ -10,10 +10,10 @@ from urllib.parse import quote
 
 from ...core.errors import Blocked, Gone, Retryable
 from ...core.marks import Mark
-from ...core.model import Resource
+from ...core.model import Link, Resource
 from ...core.survey import Survey
 from ...core.unknown import known
-from .client import Record, segment
+from .client import Client, Record, segment
 from .occasional import OccasionalKind
 from .rest import metadata_value, outdated
 
@@ -25,18 +25,19 @@ _UNADDRESSABLE = (".", "..")
 class Containers(OccasionalKind):
     name = "container"
     service, path = "swift", ""
-    # What a container's name must hold to be read. The first look decides, so that a run sees what its preview saw.
-    _name_part: str | None = None
+
+    def __init__(self, client: Client) -> None:
+        super().__init__(client)
+        # Marks cost a request for each container, so one without any is read only once in a run.
+        self._unmarked: set[str] = set()
 
     def expected(self, survey: Survey) -> bool:
-        return survey.cluster is not None and survey.cluster.maker == "openshift"
+        return "openshift" in survey.makers
 
-    def follow(self, survey: Survey) -> Iterable[Resource]:
-        """Marks cost a request for each container, so a cluster that is plainly another maker's reads only a few."""
-        if self._name_part is None and survey.cluster:
-            plainly_another = survey.belongings.owned and not self.expected(survey)
-            self._name_part = survey.cluster.name if plainly_another else ""
-        return super().follow(survey)
+    def relate(self, survey: Survey) -> Iterable[Link]:
+        others = (each for each in survey.inventory.of_kind(self.name) if each.ref not in survey.belongings)
+        self._unmarked.update(container.id for container in others if not container.seen_metadata)
+        return ()
 
     def _names(self, path: str) -> Iterator[Sequence[str]]:
         """Page by page, the containers of the account or the objects of a container."""
@@ -56,7 +57,7 @@ class Containers(OccasionalKind):
 
     def records(self, **filters: Any) -> Iterator[Record]:
         names = (name for page in self._names("") for name in page if name not in _UNADDRESSABLE)
-        return ({"id": name} for name in names if (self._name_part or "") in name)
+        return ({"id": name} for name in names if name not in self._unmarked)
 
     def resources(self, records: Iterable[Record]) -> Iterator[Resource]:
         return self.each(lambda record: filter(None, [self.resource(record)]), [*records])

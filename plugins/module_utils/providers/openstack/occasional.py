@@ -11,7 +11,7 @@ from .rest import RestKind
 
 
 class OccasionalKind(RestKind):
-    """Listed only when one cluster is asked for, and whatever its maker: it may be all that a killed run has left."""
+    """Not listed for a fleet. For one cluster it is, whatever the maker: it may be all that a killed run has left."""
 
     def list(self) -> Iterable[Resource]:
         return ()
@@ -20,7 +20,7 @@ class OccasionalKind(RestKind):
         return ()
 
     def follow(self, survey: Survey) -> Iterable[Resource]:
-        if survey.cluster is None:
+        if survey.cluster is None and not survey.belongings.owned:
             return ()
         if self.client.visiting:
             raise Forbidden(f"{self.service} shows only the login's own project; log in to that project")
