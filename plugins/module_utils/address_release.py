@@ -72,7 +72,7 @@ class _Choice:
             address = Ref("floating_ip", resource.facts["floatingip_id"])
         elif resource.kind == "floating_ip":
             address = resource.ref
-            records = survey.inventory.sources(address, Tie.PRECEDES, "dns_record")
+            records = survey.inventory.sources(address, Tie.USES, "dns_record")
             self.named_by_dns[address.id] = [record.name for record in records]
         else:
             return False
@@ -81,7 +81,7 @@ class _Choice:
     def focus(self, evidence: Evidence) -> tuple[Cluster | None, Ownership, Belongings]:
         # Whoever is given a deleted address next would get the traffic of the records that still point at it.
         for address in evidence.inventory.of_kind("floating_ip"):
-            if records := evidence.inventory.sources(address.ref, Tie.PRECEDES, "dns_record"):
+            if records := evidence.inventory.sources(address.ref, Tie.USES, "dns_record"):
                 evidence.releases[address.ref] = Release(address.ref, f"DNS record {records[0].name} points at it")
         # To name one address is to ask for its delete, whatever an unread Service may say.
         for refs in named_by(self.handles, evidence.inventory).values():

@@ -61,6 +61,12 @@ class Inventory:
     def sources(self, ref: Ref, tie: Tie, kind: str | None = None) -> list[Resource]:
         return self._present((link.source for link in self.links_to(ref) if link.tie is tie), kind)
 
+    def absent(self) -> Iterator[tuple[Ref, Ref]]:
+        """Each resource that a link names but that was not listed, with the listed one at the link's other end."""
+        for ref in (self._from.keys() | self._to.keys()) - self._resources.keys():
+            others = (*(link.target for link in self.links_from(ref)), *(link.source for link in self.links_to(ref)))
+            yield from ((ref, other) for other in others if other in self)
+
     def label(self, ref: Ref) -> str:
         resource = self.get(ref)
         return resource.label if resource else f"{ref.kind.replace('_', ' ')} {ref.id}"

@@ -147,7 +147,8 @@ class Ownership:
         for link in self.inventory.links_to(ref):
             if link.tie is Tie.HOLDS:
                 holders = self.proofs(link.source)
-                for key in [key for key in proofs if key not in holders]:
+                # If the holder's cluster claims it too, it is contested.
+                for key in list(proofs) if holders.keys().isdisjoint(proofs) else ():
                     reason = f"it is attached to {self.inventory.label(link.source)}, which is not this cluster's"
                     self.suspicions[ref][key] = Suspicion(proofs.pop(key).evidence, reason)
                 for key in holders.keys() - proofs.keys() if proofs else ():

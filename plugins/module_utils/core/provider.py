@@ -46,6 +46,8 @@ class Kind(ABC):
     protects: frozenset[str] = frozenset()
     # False where something other than its tags, metadata and description tells whose it is, such as its name.
     marks_tell_owner = True
+    # What names one of these may be the cluster's only through it, so `fetch` is called whoever names it.
+    links_owners = False
     # Its delete is accepted first and finishes later.
     asynchronous = False
     # Slow deletes start first.

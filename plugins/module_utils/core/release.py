@@ -6,9 +6,9 @@ from collections.abc import Collection
 
 from . import marks
 from .cluster import Cluster, escape, has_namesake
-from .inventory import Inventory
+from .cluster_age import age_of
 from .marks import Mark
-from .model import CLUSTER_RECORDS, Ref, Resource, Tie
+from .model import Ref, Resource
 from .retention import Retention
 from .text import moment
 
@@ -23,7 +23,7 @@ def release_reasons(owned: Collection[Ref], retention: Retention) -> dict[Ref, s
         return {}
     # Retained resources and data outlive a cluster, so they may be an earlier cluster's.
     current = [inventory[ref] for ref in owned if not inventory[ref].holds_data and not retention.wish(inventory[ref])]
-    if _is_disposable(current, inventory):
+    if any(marks.values(resource, marks.EXPIRES) for resource in age_of(current, retention.evidence).own):
         return {}
     others = [born for each in current if not each.releasable and (born := moment(each.created_at))]
     first = min(others, default=None)
@@ -33,21 +33,6 @@ def release_reasons(owned: Collection[Ref], retention: Retention) -> dict[Ref, s
         return born is None or first is None or born < first
 
     return {address.ref: release.reason for address, release in wanted if not release.if_oldest or is_oldest(address)}
-
-
-def _is_disposable(resources: list[Resource], inventory: Inventory) -> bool:
-    """While a cluster has nodes, only an expiry on them or on what they use counts: another may be on a leftover."""
-    expiring = {resource.ref for resource in resources if marks.values(resource, marks.EXPIRES)}
-    stack = [resource.ref for resource in resources if resource.kind == "server"]
-    if not expiring or not stack:
-        return bool(expiring)
-    used = set(stack)
-    while stack:
-        for link in inventory.links_from(stack.pop()):
-            if link.tie in (Tie.USES, Tie.KEEPS) and link.target not in used:
-                used.add(link.target)
-                stack.append(link.target)
-    return any(ref in used or ref.kind in CLUSTER_RECORDS for ref in expiring)
 
 
 def released_mark(cluster: Cluster, clusters: Collection[Cluster]) -> Mark:

@@ -135,13 +135,14 @@ class Surveyor:
 
     def _fetches(self, survey: Survey, listed: _Listed) -> Listings:
         """A listing can leave a resource out and still answer 200, as Nova's does when a cell is down."""
-        inventory, missing = survey.inventory, defaultdict(list)
-        for ref in (*survey.belongings.owned, *survey.belongings.shared, *survey.belongings.released):
-            for link in (*inventory.links_from(ref), *inventory.links_to(ref)):
-                for named in (link.source, link.target):
-                    if named not in inventory and named not in listed.asked_for:
-                        listed.asked_for.add(named)
-                        missing[named.kind].append(named.id)
+        inventory, belongings, missing = survey.inventory, survey.belongings, defaultdict(list)
+        linking = {kind.name for kind in self.kinds.values() if kind.links_owners}
+        for named, naming in inventory.absent():
+            ours = naming in belongings.owned or naming in belongings.shared or naming in belongings.released
+            wanted = ours or (named.kind in linking and not inventory[naming].outsider)
+            if wanted and named not in listed.asked_for:
+                listed.asked_for.add(named)
+                missing[named.kind].append(named.id)
         return {key: partial(kind.fetch, missing[kind.name]) for key, kind in self.kinds.items() if missing[kind.name]}
 
     def gone(self, resources: Iterable[Resource]) -> tuple[set[Ref], tuple[Gap, ...]]:

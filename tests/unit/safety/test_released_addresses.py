@@ -40,7 +40,8 @@ def test_an_expiry_or_the_mode_delete_deletes_it_in_the_same_run(fast, how):
 
 def test_an_expiry_on_an_earlier_clusters_leftover_does_not_make_a_cluster_disposable(fast):
     prod = with_service(fast, servers=True)
-    fast.build.security_group("leaked", tags=["cluster-owner=prod", "cluster-expires=2020-01-01"])
+    leaked = fast.build.security_group("leaked", tags=["cluster-owner=prod", "cluster-expires=2020-01-02"])
+    fast.edit(leaked, created_at=LONG_AGO)
 
     assert preview().outcomes[prod.web_floating_ip] == "released"
 

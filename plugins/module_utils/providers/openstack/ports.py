@@ -26,6 +26,7 @@ def subnets_of(record: Mapping[str, Any]) -> list[Ref]:
 class Ports(NeutronKind):
     name = member = "port"
     path, collection = "/ports", "ports"
+    links_owners = True
 
     def ref(self, record: Record) -> Ref:
         return Ref("port", record["id"])
@@ -49,6 +50,8 @@ class Ports(NeutronKind):
             uses.append(Link(Ref("server", record["device_id"]), Tie.USES, ref))
         elif owner == "Octavia" and record["device_id"].startswith("lb-"):
             uses.append(Link(Ref("load_balancer", record["device_id"].removeprefix("lb-")), Tie.PRECEDES, ref))
+        if trunk := (record.get("trunk_details") or {}).get("trunk_id"):
+            uses.append(Link(Ref("trunk", trunk), Tie.USES, ref))
         addresses = tuple(address["ip_address"] for address in record["fixed_ips"])
         return self._with_role(self.build(record, links=tuple(uses), handles=addresses))
 

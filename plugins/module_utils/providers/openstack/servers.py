@@ -42,6 +42,7 @@ class Servers(RestKind):
     service, path, collection, listing_suffix = "nova", "/servers", "servers", "/detail"
     asynchronous = True
     priority = 3
+    links_owners = True
     mark_fields = ("description", "tags")
     _looked_closely = -math.inf
 
