@@ -85,7 +85,8 @@ class Trial:
             self._open_requests.remove(threading.get_ident())
 
     def _left(self, seen: Seen) -> set[str]:
-        return (self.going & seen.keys()) - (self.stage.released(seen) if self.may_release else set())
+        released = self.stage.released(seen)
+        return (self.going & seen.keys()) - (released if self.may_release else released & self.stage.wanted_addresses)
 
     def _missing(self, seen: Seen) -> list[str]:
         return sorted({*self.intrusion.held, *self.intrusion.foreign} - seen.keys())

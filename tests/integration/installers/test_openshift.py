@@ -23,7 +23,7 @@ def test_a_failed_install_goes_by_its_name_with_all_that_it_made(project, build)
     service(build, INFRA_ID, cluster.subnet, node_ports=[cluster.master_port])
     extras.container(build, f"{INFRA_ID}-image-registry", {"openshiftClusterID": INFRA_ID})
 
-    result = delete("prod")
+    result = delete("prod", floating_ip_mode="delete")
 
     assert project.snapshot().names() == []
     assert result.complete

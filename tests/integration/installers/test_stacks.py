@@ -73,7 +73,8 @@ def test_heat_is_not_sent_after_an_address_that_was_released(project, build, mod
 
 def test_a_stack_that_magnum_has_forgotten_is_unproven_until_claimed(project, build):
     stack = extras.stack(build, "prod-abcdefgh2345", {"group": GROUP})
+    group = extras.stack_resources(build, stack)["group"]
 
-    assert delete().outcomes == {stack: "unproven"}
+    assert delete().outcomes == {stack: "unproven", group: "unproven"}
     assert delete(claim_ids=[stack]).complete
     assert project.snapshot().names() == []

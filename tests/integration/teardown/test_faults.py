@@ -23,8 +23,8 @@ def test_b22_a_forbidden_listing_is_not_an_empty_one(project, build, proxy):
     assert not first.complete
     assert [gap.kind for gap in first.report.not_checked] == ["load_balancer"]
     assert "skip_kinds=load_balancer" in what_is_left(first.report)
-    assert first.having("deleted") == {prod.cp_0_port}
-    assert refusal.hits == 2  # once for each look, with no retry
+    assert first.outcomes[prod.cp_0_port] == "blocked" and project.writes() == []
+    assert refusal.hits == 1
     refusal.remove()
     assert delete().complete
     assert project.snapshot().names() == []

@@ -38,7 +38,7 @@ def test_b35_leaked_service_resources_go_and_then_the_network(project, build):
     service(build, "my-prod", prod.subnet, security_group=True)
 
     assert not delete("prod").changed
-    assert delete("my-prod").complete
+    assert delete("my-prod", floating_ip_mode="delete").complete
     assert project.snapshot().names() == []
 
 
@@ -75,7 +75,7 @@ def test_the_default_name_needs_a_second_link(project, build):
     attached, loose = csi_volume(build, "kubernetes", attached_to=prod.cp_0), csi_volume(build, "kubernetes")
     before = project.snapshot()
 
-    first = delete()
+    first = delete(floating_ip_mode="delete")
 
     assert first.complete
     assert project.snapshot().without([attached]) == before.without({*prod.ids, *ours.ids, attached})

@@ -86,7 +86,7 @@ def set_mark(build, cluster, record, mark):
 def assert_plan_keeps(plan, cluster, label):
     expected = {cluster[needed] for needed in {label, *NEEDS.get(label, ())}}
     assert plan.having("retained") & cluster.ids == expected, label
-    assert plan.having("deleted") >= cluster.ids - expected - {cluster.dhcp_port}, label
+    assert plan.having("deleted") | plan.having("released") >= cluster.ids - expected - {cluster.dhcp_port}, label
 
 
 @pytest.mark.parametrize("every_way", [False, pytest.param(True, marks=pytest.mark.long)])
@@ -111,7 +111,7 @@ def test_retaining_any_one_resource_plans_to_keep_it_and_what_it_needs(project, 
     kept = ["cp_0_root", "image", "snapshot", "router", "api_floating_ip", "network", "worker_group"]
     kept += ["worker_0_trunk", "web_listener", "bastion"]
     while kept:
-        run = delete(delete_volumes=True, retain_ids=[cluster[label] for label in kept])
+        run = delete(delete_volumes=True, floating_ip_mode="delete", retain_ids=[cluster[label] for label in kept])
         expected = {cluster[needed] for label in kept for needed in {label, *NEEDS.get(label, ())}}
         assert run.complete
         assert project.snapshot().keys() - {cluster.dhcp_port} == expected, kept

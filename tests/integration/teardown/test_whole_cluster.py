@@ -41,19 +41,21 @@ def test_the_preview_predicts_a_run_that_takes_the_cluster_and_nothing_else(proj
     assert project.snapshot() == before
     assert "server prod-cp-0: the server behind port prod-cp-0-0" in planned.text
     assert "delete, or release if forbidden" in planned.text
-    assert "live only in Kubernetes" in planned.text
+    assert "Retain policy cannot be seen" in planned.text
     assert f"-server prod-cp-0 ({prod.cp_0})" in planned.output
 
     done = run(playbook, project, delete_volumes="Yes")
 
     assert (done.rc, done.changed) == (0, 1)
-    assert project.snapshot() == before.without(prod.ids)
+    assert project.snapshot().without([prod.web_floating_ip]) == before.without(prod.ids)
+    assert done.outcome(prod.web_floating_ip) == "released"
     assert outcomes(done) == outcomes(planned)
     assert prod.ids - outcomes(done).keys() == {prod.dhcp_port}
     assert done.report["cluster"] == {"name": "prod", "namespace": "default", "maker": "capo"}
     assert "] deleted server prod-cp-0" in done.output
     assert '"evidence"' not in done.output
 
+    assert delete(floating_ip_mode="delete").outcomes == {prod.web_floating_ip: "deleted"}
     again = run(playbook, project, delete_volumes="Yes")
 
     assert (again.rc, again.changed) == (0, 0)
@@ -76,10 +78,10 @@ def test_under_the_admin_only_policy_every_address_is_released_after_one_refusal
     assert after.without(addresses) == before.without(prod.ids)
     for address in addresses:
         assert (after[address]["port_id"], after[address]["tags"]) == (None, ["cluster-released=prod"])
-        assert done.entry(address)["reason"] == "policy forbids delete_floatingip; disassociated instead"
         assert done.outcome(address) == again.outcome(address) == "released"
         deletes = [r.status for r in project.writes() if r.method == "DELETE" and r.path.endswith(address)]
-        assert deletes == [403]
+        assert deletes == ([] if address == prod.web_floating_ip else [403])
+    assert done.entry(prod.api_floating_ip)["reason"] == "policy forbids delete_floatingip; disassociated instead"
 
 
 def test_an_amphora_an_ingress_and_every_page(project, build, proxy):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from ...core.errors import Forbidden, Gone
@@ -53,7 +54,10 @@ class BarbicanKind(OccasionalKind):
         if not ids or not self.client.has("octavia") or "listener" in self.client.context.request.skip_kinds:
             return found
         listeners = Listeners(self.client)
-        return [*found, *(each for each in listeners.resources(listeners.records()) if ids & _served_by(each))]
+        try:
+            return [*found, *(each for each in listeners.resources(listeners.records()) if ids & _served_by(each))]
+        except Forbidden as refusal:
+            return [replace(each, obstacle=f"a listener may serve it: {refusal}") for each in found]
 
     def may_be_a_clusters(self, resource: Resource) -> bool:
         return True

@@ -43,6 +43,8 @@ class Stage(ABC):
     listing: int
     # The teardown_timeout of a run whose fault does not pass.
     short_timeout = 5
+    # The addresses that a run may release although no delete was refused.
+    wanted_addresses: frozenset[str] = frozenset()
 
     @abstractmethod
     def build(self, draw: Random) -> Built: ...

@@ -62,6 +62,7 @@ class OpenStack(Stage):
         made["cp_0_port"] = make.port(
             made.network, "prod-cp-0-0", description=description("prod"), security_groups=[made.controlplane_group]
         )
+        self.wanted_addresses |= {made.address}  # it may be the oldest, or the last, of the cluster
         if extra == "server":
             made["cp_0"] = make.server("prod-cp-0", [made.cp_0_port])
         if extra == "load_balancer":
@@ -120,4 +121,5 @@ class WholeOpenStack(OpenStack):
             lambda: service(self.make, "kubernetes", made.subnet, node_ports=[made.cp_0_port]),
             lambda: self.make.attach(made.cp_0, self.volume, delete_on_termination=True),
         )
+        self.wanted_addresses |= {web.floating_ip}
         return Built(made.ids | web.ids, 10)
