@@ -10,7 +10,7 @@ breaking_changes:
     Leave the option out for a cluster whose API is gone.
   - >-
     Hooks and keep marks on Cluster API's Machines are now respected. Allow the management cluster's login to list
-    ``machines.cluster.x-k8s.io``.
+    ``machines.cluster.x-k8s.io``, and to get ConfigMaps in the Cluster's namespace.
   - >-
     A Cluster's delete is refused when CAPO would delete a retained volume by its name, or a bastion address that must
     stay. Rename the volume. For the address, use CAPO v0.12.2 or later, and allow the login to list Deployments.

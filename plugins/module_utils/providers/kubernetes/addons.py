@@ -25,10 +25,21 @@ class Addons(ObjectKind):
     def grace(self, resource: Resource) -> float:
         return self.patience.seconds
 
+    def unlisted(self, named: Iterable[tuple[str, str]], survey: Survey) -> Iterator[Resource]:
+        """Reads by namespace and name what another object names, but the listing lacks. Only a 404 means gone."""
+        listed = {(found.facts["namespace"], found.facts["name"]) for found in survey.inventory.of_kind(self.name)}
+        for namespace, name in sorted(set(named) - listed):
+            if record := self.client.get(self.type, namespace, name, self.metadata_only):
+                yield self.resource(record, self.type)
+
 
 class ChartProxies(Addons):
     name = names.CHART_PROXY
     type = api_types.CHART_PROXY
+
+    def follow(self, survey: Survey) -> Iterator[Resource]:
+        releases = [each for each in survey.owned(names.RELEASE_PROXY) if names.PROXY_LABEL in each.seen_metadata]
+        return self.unlisted(((r.facts["namespace"], r.seen_metadata[names.PROXY_LABEL]) for r in releases), survey)
 
     def links(self, inventory: Inventory) -> Iterator[Link]:
         proxies = {proxy.name: proxy for proxy in inventory.of_kind(self.name)}
@@ -71,8 +82,21 @@ class ConfigMaps(Addons):
     def list(self) -> Iterable[Resource]:
         if not self.client.api_version(api_types.RESOURCE_SET):
             return ()
-        return [
-            found
-            for found in super().list()
-            if found.facts["name"].startswith((f"{names.AUTOSCALER}-", "ca-")) or marks.values(found, marks.OWNER)
-        ]
+        return filter(_may_be_an_addons, super().list())
+
+    def follow(self, survey: Survey) -> Iterator[Resource]:
+        """A set's ConfigMap sits beside the set or, for Nutanix, beside the workload Cluster."""
+        home = survey.cluster.namespace if survey.cluster else ""
+        named = (
+            (namespace, entry["name"])
+            for resource_set in survey.owned(names.RESOURCE_SET)
+            for entry in dig(resource_set.facts, "spec.resources") or ()
+            if entry.get("kind") == "ConfigMap" and entry.get("name")
+            for namespace in filter(None, (resource_set.facts["namespace"], home))
+        )
+        return filter(_may_be_an_addons, self.unlisted(named, survey))
+
+
+def _may_be_an_addons(config_map: Resource) -> bool:
+    named_so = config_map.facts["name"].startswith((f"{names.AUTOSCALER}-", "ca-"))
+    return named_so or bool(marks.values(config_map, marks.OWNER))

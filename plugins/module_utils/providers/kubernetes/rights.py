@@ -36,6 +36,8 @@ def management_needs(
         yield Need(client, verb, api_types.CLUSTER, cluster_namespace)
     for verb in ("get", "patch"):
         yield Need(client, verb, api_types.OPENSTACK_CLUSTER, cluster_namespace)
+    if api_types.CONFIG_MAP in addons:
+        yield Need(client, "get", api_types.CONFIG_MAP, cluster_namespace)
     yield Need(client, "patch", api_types.CLUSTER, cluster_namespace, "remove_finalizers and cluster_retain")
     for type in addons:
         for verb in ("get", "patch", "delete"):
