@@ -1,0 +1,99 @@
+"""What the product listed in the Kubernetes and vSphere labs, kept so that their makers can run without a lab."""
+
+from __future__ import annotations
+
+import dataclasses
+import importlib
+import json
+from collections.abc import Mapping, Sequence
+from enum import Enum
+from typing import Any, NamedTuple
+
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.evidence import Evidence
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.inventory import Inventory
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.provider import Context
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.request import Request
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.retention import Retention
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.survey import focus_on_name
+from ansible_collections.clusterops.teardown.plugins.module_utils.makers.registry import MAKERS
+from ansible_collections.clusterops.teardown.plugins.module_utils.teardown import tear_down
+from tests.lab.fast.recordings import FOLDER
+
+PACKAGE = "ansible_collections.clusterops.teardown.plugins.module_utils."
+
+
+class Listed(NamedTuple):
+    cluster_name: str
+    kinds: list[str]
+    resources: list
+    links: list
+
+
+def list_for(cluster_name: str, options: Mapping[str, Any]) -> Listed:
+    """What a preview lists."""
+    surveys: list = []
+    request = Request.parse({"cluster_name": cluster_name, **options}, True)
+    tear_down(Context.start(request), approve=surveys.append)
+    (survey,) = surveys
+    assert not survey.gaps
+    inventory = survey.inventory
+    links = {link: None for r in inventory for link in (*inventory.links_from(r.ref), *inventory.links_to(r.ref))}
+    in_resources = {link for resource in inventory for link in resource.links}
+    further = [link for link in links if link not in in_resources]
+    return Listed(cluster_name, sorted(kind for _, kind in survey.kinds), [*inventory], further)
+
+
+def verdicts(listed: Listed, makers: Sequence = MAKERS) -> dict[str, str]:
+    """By kind and name, less any namespace: what the makers' findings come to for the cluster."""
+    inventory, request = Inventory(listed.resources, listed.links), Request.parse({"cluster_name": listed.cluster_name})
+    evidence = Evidence(inventory, makers, request, listed=frozenset(listed.kinds))
+    belongings, retention = focus_on_name(request, None, evidence)[2], Retention(evidence, request)
+    parts = {
+        "supplied": belongings.supplied,
+        "unproven": belongings.doubted | belongings.shared,
+        "owned": belongings.owned,
+    }
+    found = {ref: verdict for verdict, refs in parts.items() for ref in refs if not inventory[ref].incidental}
+    found.update({ref: "released" for ref in found if ref in evidence.releases and evidence.releases[ref].reason})
+    found.update({ref: "retained" for ref in found if retention.wish(inventory[ref])})
+    return {f"{ref.kind} {inventory[ref].name.rpartition('/')[2] or ref.id}": verdict for ref, verdict in found.items()}
+
+
+def save(name: str, listed: Listed) -> None:
+    rows = [[listed.cluster_name, listed.kinds, listed.links], *listed.resources]
+    text = "".join(json.dumps(_encoded(row), separators=(",", ":")) + "\n" for row in rows)
+    (FOLDER / f"listed_{name}.jsonl").write_text(text)
+
+
+def load(name: str) -> Listed:
+    lines = (FOLDER / f"listed_{name}.jsonl").read_text().splitlines()
+    (cluster_name, kinds, links), *resources = (json.loads(line, object_hook=_decoded) for line in lines)
+    return Listed(cluster_name, kinds, resources, links)
+
+
+def _encoded(value: Any) -> Any:
+    """A value of one of the product's classes becomes {"@module:Class": arguments}."""
+    name = f"@{type(value).__module__.removeprefix(PACKAGE)}:{type(value).__name__}"
+    if type(value).__module__.startswith("pyVmomi"):
+        return type(value).__name__  # kinds use these objects, and makers do not
+    if dataclasses.is_dataclass(value):
+        given = [field.name for field in dataclasses.fields(value) if getattr(value, field.name) != field.default]
+        return {name: {field: _encoded(getattr(value, field)) for field in given}}
+    if isinstance(value, Enum):
+        return {name: [value.value]}
+    if hasattr(value, "_fields"):
+        return {name: [*map(_encoded, value)]}
+    if isinstance(value, (tuple, frozenset, set)):
+        return {name: [[*map(_encoded, value)]]}
+    if isinstance(value, Mapping):
+        return {key: _encoded(inner) for key, inner in value.items()}
+    return [*map(_encoded, value)] if isinstance(value, list) else value
+
+
+def _decoded(value: dict) -> Any:
+    name = next(iter(value), "")
+    if not name.startswith("@"):
+        return value
+    module, _, kind = name[1:].partition(":")
+    make = getattr(importlib.import_module(module if module == "builtins" else PACKAGE + module), kind)
+    return make(**value[name]) if isinstance(value[name], dict) else make(*value[name])

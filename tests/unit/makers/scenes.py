@@ -1,0 +1,63 @@
+"""A cluster for each maker, and what a teardown must make of it."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from tests.lab.clusters import extras, workloads
+from tests.lab.clusters.made import Made
+from tests.lab.fast.states import STATES
+
+
+class Scene(NamedTuple):
+    cluster_name: str
+    build: Callable  # takes the fast tier, and gives the labels of all that it made
+    # By label, the outcome of each resource that stays although delete_volumes is true.
+    stays: dict[str, str]
+
+
+def recorded(state, **stays):
+    return Scene(STATES[state][0], lambda fast: fast.load(state), stays)
+
+
+def leftovers(fast):
+    """What a teardown that was cut short left of `default/old`, known by the stamps and marks that it still has."""
+    build, stamp = fast.build, "cluster-owner=default/old"
+    made = Made(group=build.security_group("no-name", tags=[stamp]))
+    zone = extras.zone(build, "public")
+    made["address"] = build.floating_ip(tags=[stamp])
+    made["shared_volume"] = workloads.csi_volume(build, "old", metadata={"kubernetes.io/cluster/old": "shared"})
+    made["volume"] = workloads.csi_volume(build, "old")
+    mark = '"heritage=external-dns,external-dns/owner=old"'
+    made["record"] = extras.recordset(build, zone, "shop", "A", build.address(made.address))
+    made["record_mark"] = extras.recordset(build, zone, "a-shop", "TXT", mark)
+    return made
+
+
+ON_OPENSTACK = {
+    "capo": recorded("capo", web_floating_ip="released"),
+    # The ingress controller describes a user's own address as it does one that it made.
+    "add_ons": recorded("add_ons", ingress_floating_ip="retained"),
+    **{state: recorded(state) for state in ("kops", "openshift", "magnum_capi", "magnum_helm", "magnum_heat")},
+    "leftovers": Scene("old", leftovers, {"shared_volume": "retained"}),
+}
+# tests/integration/lab/test_recorded_listings.py builds these in their labs, and records what the product lists.
+ELSEWHERE = {
+    "openshift_vsphere": {
+        "tag_category openshift-elm-x7k2q": "owned",
+        "vsphere_tag elm-x7k2q": "owned",
+        "folder elm-x7k2q": "owned",
+        "vm elm-x7k2q-master-0": "owned",
+        "vm elm-x7k2q-rhcos": "owned",
+        "storage_policy openshift-storage-policy-elm-x7k2q": "owned",
+        "cns_volume pvc-of-elm": "owned",
+    },
+    "our_own_vsphere": {"vm elm-0": "owned", "vm copy-of-elm-0": "unproven"},
+    "cluster_api": {
+        "capi_cluster elm": "owned",
+        "helm_chart_proxy cluster-autoscaler-elm": "owned",
+        "server unmarked-node": "owned",
+        "port unmarked-port": "owned",
+        "volume pvc-delete": "owned",
+        "volume pvc-retain": "retained",
+    },
+}
