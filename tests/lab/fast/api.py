@@ -49,9 +49,8 @@ class Api:
 
     def reply(self, exchange: Exchange, blind: BlindSpots) -> Reply:
         service, (path, _, query) = exchange.service.partition("@")[0], exchange.path.partition("?")
-        body = (
-            json.loads(exchange.body) if "json" in exchange.headers.get("content-type", "") and exchange.body else None
-        )
+        is_json = exchange.body and "json" in exchange.headers.get("content-type", "")
+        body = exchange.json if is_json else exchange.body
         call = Call(exchange.method, path, parse_qs(query), exchange.headers, body, blind=blind)
         headers = {"Date": format_datetime(self.store.now(), usegmt=True), "X-Openstack-Request-Id": "req-fast"}
         with self.lock:

@@ -18,7 +18,17 @@ _VARYING_TEXT = re.compile(
 )
 # Counters, and what depends on how far a service's background work has come.
 _VARYING_FIELDS = frozenset(
-    {"id", "revision_number", "standard_attr_id", "serial", "version", "updated_at", "last_modified", "required_by"}
+    {
+        "id",
+        "audit_ids",
+        "revision_number",
+        "standard_attr_id",
+        "serial",
+        "version",
+        "updated_at",
+        "last_modified",
+        "required_by",
+    }
 )
 
 

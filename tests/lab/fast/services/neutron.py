@@ -299,7 +299,8 @@ class SecurityGroups(Neutron):
 
     def derived(self, record: dict) -> dict:
         rules = self.store.all("security_group_rule", security_group_id=record["id"])
-        return {"security_group_rules": [{**rule, "tags": []} for rule in rules]}
+        only_here = {"tags": [], "belongs_to_default_sg": None, "standard_attr_id": 0}
+        return {"security_group_rules": [{**rule, **only_here} for rule in rules]}
 
     def create(self, fields: dict, call: Call) -> dict:
         group = super().create(fields, call)

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import hashlib
+
 from tests.lab.fast.services.base import Answer, Call, Collection, NotModelled, Refuse
 
 PREFIX = "x-container-meta-"
 
 
-def _page(names: list[str], call: Call) -> Answer:
-    later = [{"name": name} for name in sorted(names) if name > call.one("marker")]
+def _page(items: list[dict], call: Call) -> Answer:
+    later = [item for item in sorted(items, key=lambda item: item["name"]) if item["name"] > call.one("marker")]
     return Answer(200, later[: int(call.one("limit") or 10000)])
 
 
@@ -17,7 +19,7 @@ class Containers(Collection):
 
     def answer(self, call: Call, parts: list[str]) -> Answer:
         if not parts:
-            return _page([record["id"] for record in self.listed(call)], call)
+            return _page([{"name": record["id"]} for record in self.listed(call)], call)
         if call.method == "PUT" and len(parts) == 1 and not self.store.get(self.kind, parts[0]):
             self.store.new(self.kind, id=parts[0])
         record = self.need(parts[0])
@@ -33,7 +35,7 @@ class Containers(Collection):
             self.delete(record, call)
             return Answer(204)
         headers = {"X-Container-Object-Count": str(len(record["objects"])), **record["metadata"]}
-        listing = Answer(204) if call.method == "HEAD" else _page([item["name"] for item in record["objects"]], call)
+        listing = Answer(204) if call.method == "HEAD" else _page(record["objects"], call)
         return listing._replace(headers=headers)
 
     def _object(self, container: dict, name: str, call: Call) -> Answer:
@@ -42,8 +44,13 @@ class Containers(Collection):
             raise NotModelled
         if call.method == "DELETE" and others == container["objects"]:
             raise Refuse(404, "The resource could not be found.")
-        container["objects"] = others + [{"name": name}] * (call.method == "PUT")
-        return Answer(201 if call.method == "PUT" else 204)
+        container["objects"] = others
+        if call.method == "DELETE":
+            return Answer(204)
+        content = {"bytes": len(call.body), "hash": hashlib.md5(call.body).hexdigest()}
+        described = {"content_type": call.headers.get("content-type"), "last_modified": self.store.now().isoformat()}
+        others.append({"name": name, **content, **described})
+        return Answer(201)
 
 
 COLLECTIONS = (Containers,)
