@@ -34,7 +34,7 @@ class Observer(Rest):
         self, service: str, method: str, path: str, body: Any = None, headers: dict | None = None
     ) -> requests.Response:
         is_json = not isinstance(body, bytes)
-        sent = {"X-Auth-Token": TOKEN, "Content-Type": "application/json" * is_json}
+        sent = {"X-Auth-Token": TOKEN, "Content-Type": "application/json" if is_json else "application/octet-stream"}
         sent |= {**MICROVERSIONS.get(service, {}), **(headers or {})}
         content = json.dumps(body).encode() if is_json else body
         exchange = Exchange(service, method, path, {name.lower(): value for name, value in sent.items()}, content)

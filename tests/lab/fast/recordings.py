@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta, timezone
 from functools import cache
 from pathlib import Path
 
@@ -68,8 +68,8 @@ def _expanded(name: str) -> str:
         for kind, own, *absent in rows
     ]
     text = json.dumps([labels, records])
-    newest = datetime.fromisoformat(max(TIME.findall(text))).replace(tzinfo=UTC)
-    shift = datetime.now(UTC) - timedelta(hours=1) - newest
+    newest = datetime.fromisoformat(max(TIME.findall(text))).replace(tzinfo=timezone.utc)
+    shift = datetime.now(timezone.utc) - timedelta(hours=1) - newest
     return TIME.sub(lambda found: f"{datetime.fromisoformat(found[0]) + shift:%Y-%m-%dT%H:%M:%S}", text)
 
 

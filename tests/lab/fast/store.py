@@ -6,7 +6,7 @@ import copy
 import itertools
 import uuid
 from collections import defaultdict
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta, timezone
 from typing import Any
 
 from tests.lab.fast import recordings
@@ -28,7 +28,7 @@ class Store:
         self.roles = ["member", "reader"]
 
     def now(self) -> datetime:
-        return datetime.now(UTC) + self.clock_ahead
+        return datetime.now(timezone.utc) + self.clock_ahead
 
     def load(self, state: str) -> dict[str, str]:
         labels, records = recordings.state(state)
