@@ -31,14 +31,16 @@ options:
     default: present
     choices: [present, absent]
   magnum_template:
-    description: The template, by name or uuid. Required to create. Another than the cluster's starts an upgrade.
+    description:
+      - The template, by name or uuid. Required to create.
+      - Another than the cluster's starts an upgrade. One with an older Kubernetes version is refused.
     type: str
     aliases: [cluster_template, cluster_template_id]
   node_count:
     description: The size of the default worker group, which may be zero. Other groups do not count.
     type: int
   master_count:
-    description: The number of masters. Only the Cluster API drivers can change it.
+    description: The number of masters. Only the Cluster API drivers can raise it. Lowering it is refused.
     type: int
   nodes_to_remove:
     description:
@@ -105,6 +107,15 @@ options:
     description: With O(state=absent), also delete the cluster's persistent volumes and snapshots.
     type: bool
     default: false
+  workload_kubeconfig:
+    description:
+      - With O(state=absent), the cluster's own kubeconfig file, such as the one that O(kubeconfig_path) wrote.
+      - It is only read, for C(keep-floatingip) annotations and C(Retain) policies.
+        Without it, the floating IPs of Services are released instead of deleted.
+    type: path
+  workload_context:
+    description: The context to use in O(workload_kubeconfig), instead of its current one.
+    type: str
   wait:
     description: Wait for the wanted values and a settled status. If false, only the last change is not waited for.
     type: bool
@@ -193,7 +204,8 @@ def argument_spec() -> options.Options:
         "keypair": {"type": "str", "no_log": False},
         "nodes_to_remove": dict(options.STRINGS),
         "health_status": {"type": "str", "choices": ["HEALTHY", "UNHEALTHY", "UNKNOWN"]},
-        "kubeconfig_path": {"type": "path"},
+        **{name: {"type": "path"} for name in ("kubeconfig_path", "workload_kubeconfig")},
+        "workload_context": {"type": "str"},
     }
 
 

@@ -92,6 +92,10 @@ options:
     description: Further marks that keep a server, each C(key) or C(key=value), in any letter case.
     type: list
     elements: str
+  skip_kinds:
+    description: Kinds not to examine for marks before nodes are removed. V(server) and V(volume) are refused.
+    type: list
+    elements: str
   wait:
     description: Wait for the wanted values and a settled status. If false, only the last change is not waited for.
     type: bool
@@ -157,7 +161,7 @@ def argument_spec() -> Options:
         **{name: {"type": "str"} for name in ("cluster_id", "role")},
         **{name: {"type": "str", "aliases": [f"{name}_id"]} for name in ("flavor", "image")},
         **{name: {"type": "dict"} for name in ("labels", "node_labels")},
-        **{name: dict(STRINGS) for name in ("nodes_to_remove", "retain_tags")},
+        **{name: dict(STRINGS) for name in ("nodes_to_remove", "retain_tags", "skip_kinds")},
         "merge_labels": {"type": "bool"},
         "node_taints": {"type": "list", "elements": "dict", "options": taint},
     }

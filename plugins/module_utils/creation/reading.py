@@ -48,7 +48,7 @@ def read_spec(request: Request, given: Mapping[str, Any], backend: Backend) -> C
         floating_ip_pool=_words(given.get("floating_ip_pool")),
         ssh_public_key=_public_key(given.get("ssh_public_key", "")),
         retain=_retained(given, backend),
-        expires_at=request.now + duration(given["expires_in"], "expires_in") if "expires_in" in given else None,
+        expires_in=duration(given["expires_in"], "expires_in") if "expires_in" in given else None,
         options=given,
         variables=frozenset(name for name, value in request.options.items() if clean(value)),
         **{name: given[name] for name in _AS_GIVEN if name in given},

@@ -11,6 +11,7 @@ from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 from ..core.errors import Refusal
 from ..core.text import clean, printable
 from ..documents.reader import parse_document, read_document
+from ..option_values import require_text
 from .registry import BACKENDS
 
 Options = dict[str, dict[str, Any]]
@@ -63,9 +64,20 @@ def with_template(options: Mapping[str, Any]) -> dict[str, Any]:
     if isinstance(template, str):
         read = parse_document if clean(template).startswith("{") else read_document
         template = read(template, "cluster_template")
+    elif isinstance(template, Mapping):
+        require_text(template, known)
+        _require_text_in_groups(template.get("node_groups"))
+    _require_text_in_groups(options.get("node_groups"))
     own = checked({name: options.get(name) for name in known}, known, "The variables")
     others = {name: value for name, value in options.items() if name not in known}
     return {**others, **checked(template, known, "cluster_template"), **own}
+
+
+def _require_text_in_groups(groups: object) -> None:
+    """Ansible has read these values, so a number in them may not be what was typed. Our own reader keeps that."""
+    for group in groups.values() if isinstance(groups, Mapping) else groups if isinstance(groups, list) else ():
+        if isinstance(group, Mapping):
+            require_text(group, GROUP_OPTIONS)
 
 
 def checked(values: object, known: Options, where: str) -> dict[str, Any]:

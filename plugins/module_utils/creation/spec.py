@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta, timezone
 from typing import Any
 
 from ..core import marks
@@ -63,7 +63,9 @@ class ClusterSpec:
     ssh_user: str = ""
     # Each is one of the backend's `retainable`.
     retain: frozenset[str] = frozenset()
-    expires_at: datetime | None = None
+    expires_in: timedelta | None = None
+    # When this run began, by the cloud's clock once it has logged in: the reaper goes by that clock too.
+    now: datetime = field(default_factory=lambda: datetime.now(timezone.utc))
     # Every option that was given, over the template's. A backend reads its own options here.
     options: Mapping[str, Any] = field(default_factory=dict, repr=False)
     # The names of the options that were given as variables, not by the template.
@@ -91,6 +93,10 @@ class ClusterSpec:
         """What a resource carries from the request that creates it."""
         found = [Mark(marks.OWNER, self.key), Mark(marks.ROLE, role)]
         return [*found, Mark(marks.RETAIN)] if retained else found
+
+    @property
+    def expires_at(self) -> datetime | None:
+        return None if self.expires_in is None else self.now + self.expires_in
 
     @property
     def expiry_mark(self) -> Mark | None:

@@ -12,9 +12,9 @@ from ..core.errors import CloudError, Refusal, Retryable
 from ..core.provider import Context
 from ..creation.builder import Backend, Blueprint, Builder, Built, Change
 from ..creation.spec import DEFAULT_GROUP, ClusterSpec, NodeGroup
-from .api import Magnum
+from .api import Magnum, Record
 from .changes import Changes
-from .clusters import find_cluster, plan_cluster
+from .clusters import default_group, find_cluster, plan_cluster
 from .kubeconfig import add_kubeconfig
 from .nodegroups import plan_group
 
@@ -85,11 +85,19 @@ class MagnumBuilder(Builder):
     def _apply_group(self, group: NodeGroup) -> None:
         self._plan_group(group).apply(self.magnum)
 
+    def _refuse_shrink_by_template(self, group: NodeGroup, present: Record) -> None:
+        named = len(self.spec.nodes_to_remove) if group.name == DEFAULT_GROUP else 0
+        if present.get("node_count", 0) - group.count > named:
+            self.spec.refuse_removal_by_template(group.sized_by, f"nodes of {present['name']}")
+
     def plan(self) -> Blueprint:
         magnum, name = self.magnum, self.spec.name
         cluster = plan_cluster(magnum, self.options)
         if path := self.spec.options.get("kubeconfig_path"):
             add_kubeconfig(magnum, cluster, path)
+        if cluster.before and cluster.actions:
+            workers = next(group for group in self.spec.node_groups if group.name == DEFAULT_GROUP)
+            self._refuse_shrink_by_template(workers, default_group(magnum, cluster.before, "worker"))
         if self.groups:
             magnum.need("node groups")
         warnings = list(cluster.warnings)
@@ -97,9 +105,10 @@ class MagnumBuilder(Builder):
         for group in self.groups:
             planned = self._plan_group(group) if cluster.before else Changes({}, {}, dict)
             warnings += planned.warnings
+            self._refuse_shrink_by_template(group, planned.before)
             if planned.actions or not cluster.before:
                 work.append(("magnum_nodegroup", group.name, planned, partial(self._apply_group, group)))
-        for found in magnum.groups(cluster.before) if cluster.before else ():
+        for found in magnum.groups(cluster.before) if cluster.before and "node_groups" in self.spec.options else ():
             if not found["is_default"] and all(found["name"] != group.name for group in self.groups):
                 warnings.append(f"Node group {found['name']} is not in node_groups. magnum_nodegroup can delete it.")
         # Magnum takes one change at a time.

@@ -14,6 +14,7 @@ from .changes import Action, Changes, at_least, differing, given, refuse_fixed
 from .removal import refuse_replacing_kept_nodes
 from .resizing import plan_resize
 from .templates import deprecations, patch_value, usable_template
+from .versions import refuse_downgrade
 from .waiting import finish, has_failed, idle, is_busy, standing
 
 # What a cluster may set over its template, and can never change afterwards.
@@ -145,6 +146,7 @@ def _plan_sizes(magnum: Magnum, cluster: Record, options: Mapping[str, Any], cha
 
 def _upgrade(magnum: Magnum, cluster: Record, template: Record, batch: int | None) -> Action:
     magnum.need("upgrade")
+    refuse_downgrade(magnum, cluster, template)
     refuse_replacing_kept_nodes(magnum, cluster)
     text, body = f"upgrade to template {template['name']}", {"cluster_template": template["uuid"]}
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from ..core.clearance import refuse_protected
+from ..core.clearance import clearance
 from ..core.errors import Refusal
 from ..core.model import Resource, Tie
 from ..core.provider import Context
@@ -18,6 +18,8 @@ from ..makers.registry import MAKERS
 from ..providers.openstack.provider import OpenStack
 from .api import Magnum, Record
 
+_NODE_KINDS = frozenset({"server", "volume"})
+
 
 def focused(context: Context, cluster: Record) -> Context:
     return replace(context, request=replace(context.request, name=cluster["name"], cluster_id=cluster["uuid"]))
@@ -25,7 +27,7 @@ def focused(context: Context, cluster: Record) -> Context:
 
 def _is_node(server: Resource, cluster: Record, group: Record) -> bool:
     """Heat records its nodes' addresses. The Cluster API drivers name machines for their group."""
-    addresses = {entry["addr"] for entries in server.facts["addresses"].values() for entry in entries}
+    addresses = {entry["addr"] for entries in (server.facts.get("addresses") or {}).values() for entry in entries}
     named = server.name.startswith(f"{cluster.get('stack_id')}-{group['name']}-")
     return named or bool(addresses.intersection(group.get("node_addresses") or ()))
 
@@ -40,29 +42,36 @@ def refuse_kept_nodes(
 ) -> None:
     """Magnum reads no marks. It may take any of the group's nodes, unless enough are `named`."""
     survey, retention = _look(magnum, cluster)
-    refuse_protected(survey)
     servers = survey.inventory.of_kind("server")
     # Magnum does not check the list: for a stranger in it, or a node that it has let go, it picks one of its own.
     only_named = only_named and set(named) <= {s.id for s in servers if _is_node(s, cluster, group) and not s.leaving}
-    at_risk = [s for s in servers if s.id in named or (not only_named and _is_node(s, cluster, group))]
+    nodes = [server for server in servers if _is_node(server, cluster, group)]
+    if len(nodes) < (group.get("node_count") or 0) and driver_of(cluster) is Driver.HEAT:
+        nodes += survey.owned("server")  # Magnum did not give every node's address, so any server may be one
+    at_risk = [s for s in servers if s.id in named or (not only_named and s in nodes)]
     fix = "Clear the mark." if whole else "Clear the mark, or name other nodes of the group in nodes_to_remove."
     _refuse_kept(_with_their_parts(at_risk, cluster, survey), retention, fix)
     _refuse_kept(survey.owned(KIND), retention, "Clear the mark.", "nodes of ")
+    strangers = [s.label for s in servers if s.id in named and s not in nodes]
+    if strangers and driver_of(cluster) is not Driver.UNKNOWN:
+        cause = f"nodes_to_remove names {some(strangers)}, not a node of {group['name']}, so Magnum would pick one."
+        raise Refusal(printable(cause), "Name nodes of this group. magnum_nodegroup resizes another group.")
 
 
 def refuse_replacing_kept_nodes(magnum: Magnum, cluster: Record) -> None:
-    """The Cluster API drivers upgrade by replacing every machine."""
+    """The Cluster API drivers upgrade by replacing every machine. A protected cluster may still be upgraded."""
     if driver_of(cluster) in (Driver.CLUSTER_API, Driver.HELM):
-        survey, retention = _look(magnum, cluster)
+        survey, retention = _look(magnum, cluster, protection_stops=False)
         _refuse_kept(_with_their_parts(survey.owned("server"), cluster, survey), retention, "Clear the mark.")
 
 
-def _look(magnum: Magnum, cluster: Record) -> tuple[Survey, Retention]:
+def _look(magnum: Magnum, cluster: Record, protection_stops: bool = True) -> tuple[Survey, Retention]:
     context = focused(magnum.context, cluster)
+    if skipped := sorted(_NODE_KINDS.intersection(context.request.skip_kinds)):
+        cause = f"skip_kinds names {', '.join(skipped)}, and Magnum could delete one that is marked to stay."
+        raise Refusal(cause, "Take that out of skip_kinds.")
     survey = Surveyor([OpenStack(context, magnum.client)], MAKERS, context).look()
-    for gap in survey.gaps:
-        if gap.kind == "server":
-            raise Refusal(f"The servers could not be checked for retain marks: {gap.reason}.", "Run again.")
+    clearance(survey, protection_stops).require()
     return survey, Retention(survey.ownership.evidence, context.request)
 
 

@@ -35,6 +35,13 @@ def plan_resize(
     _refuse_impossible(magnum, cluster, count, bool(servers), by_update, rollback)
     if group.get("role") != "master":
         refuse_outside(group, count)
+    elif count < group["node_count"] or servers:
+        raise Refusal(
+            f"The control plane has {group['node_count']} nodes. One is removed only when nodes_to_remove names it, "
+            "and Magnum's drivers ignore that list for the control plane: they pick the node themselves.",
+            "Leave the count out. A node's etcd member must be removed first, and only the driver knows which node "
+            f"goes. To leave both to it, run `openstack coe cluster resize --nodegroup {printable(group['name'])}`.",
+        )
     if count < group["node_count"] or servers:
         refuse_kept_nodes(magnum, cluster, group, servers, only_named=len(servers) >= group["node_count"] - count)
 

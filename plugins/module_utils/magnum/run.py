@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any
 
 from ..core.errors import Refusal, TeardownError
@@ -84,4 +85,10 @@ def exit_with(module: Module, result: dict[str, Any]) -> None:
 def remove_cluster(magnum: Magnum) -> Report | None:
     """None when Magnum has no such cluster: a namesake from another maker is not this module's to delete."""
     cluster = find_cluster(magnum, magnum.context.request.options)
-    return tear_down(focused(magnum.context, cluster), ["openstack"], magnum.say) if cluster else None
+    if not cluster:
+        return None
+    context = focused(magnum.context, cluster)
+    options = context.request.options
+    providers = ["openstack", *(["kubernetes"] if options.get("workload_kubeconfig") else [])]
+    request = replace(context.request, options={**options, "cluster_providers": providers})
+    return tear_down(replace(context, request=request), providers, magnum.say)

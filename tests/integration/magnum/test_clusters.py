@@ -1,6 +1,7 @@
 """magnum_cluster and magnum_cluster_info on the real API and conductor."""
 
 import base64
+import re
 import uuid
 
 import pytest
@@ -141,15 +142,17 @@ def test_the_backend_leaves_a_size_that_was_not_given(build):
     assert [change.kind for change in planned.changes] == ["magnum_nodegroup"]
 
 
-def test_an_upgrade_moves_to_the_template_and_its_label_is_no_drift(project, build):
-    magnum.record(build, "prod", magnum.template(build, "old", labels={"kube_tag": "v1"}))
-    new = magnum.template(build, "new", labels={"kube_tag": "v2"})
+def test_an_upgrade_moves_to_the_template_and_an_older_play_does_not_move_it_back(project, build):
+    new = magnum.template(build, "new", labels={"kube_tag": "v1.33.1"})
+    magnum.record(build, "prod", magnum.template(build, "old", labels={"kube_tag": "v1.32.10"}))
 
-    once(project, cluster, magnum_template="new", labels={"kube_tag": "v1"}, max_batch_size=2)
+    once(project, cluster, magnum_template="new", labels={"kube_tag": "v1.32.10"}, max_batch_size=2)
+    with pytest.raises(Refusal, match=r"runs v1\.33\.1, and template old has the older v1\.32\.10"):
+        cluster(magnum_template="old", node_count=2)
 
     now = magnum.read(build, "prod")
     assert (now["cluster_template_id"], now["status"]) == (new, "UPDATE_COMPLETE")
-    assert cluster_info()["clusters"][0]["coe_version"] == "v2"
+    assert cluster_info()["clusters"][0]["coe_version"] == "v1.33.1"
 
 
 def test_an_update_with_rollback_succeeds_or_fails_as_rolled_back(project, build):
@@ -259,7 +262,7 @@ def test_an_admin_reaches_another_project_only_by_naming_it(project, build, new_
     assert not magnum.read(build, made)
 
 
-def test_the_kubeconfig_is_private_signed_and_written_once(project, build, tmp_path):
+def test_the_kubeconfig_is_private_signed_written_once_and_one_clusters_alone(project, build, tmp_path):
     magnum.record(build, "prod")
     path = tmp_path / "kube/prod"
 
@@ -277,6 +280,18 @@ def test_the_kubeconfig_is_private_signed_and_written_once(project, build, tmp_p
     assert user["client-key-data"][100:140] not in repr(result)
 
     text = path.read_text()
+    for written in (text, re.sub(r"# Cluster .*\n", "", text)):  # the second is as version 1.0 wrote it
+        path.write_text(written)
+        with pytest.raises(Refusal, match="is the kubeconfig of cluster prod"):
+            cluster("dev", magnum_template="prod-template", kubeconfig_path=str(path))
+        assert not cluster(kubeconfig_path=str(path))["changed"] and path.read_text() == written
+    gone = text.replace(result["cluster"]["uuid"], str(uuid.uuid4()))
+    path.write_text(gone)
+    successor = {"magnum_template": "prod-template", "kubeconfig_path": str(path), "check": True}
+    assert cluster("dev", **successor)["actions"][-1] == f"write {path}"
+    path.write_text(gone.replace(project.id, "another"))
+    with pytest.raises(Refusal, match="in project another"):
+        cluster("dev", **successor)
     path.write_bytes(b"\xef\xbb\xbf" + text.replace("\n", "\r\n").encode())
     path.chmod(0o644)
     assert cluster(kubeconfig_path=str(path))["actions"] == [f"make {path} private"]

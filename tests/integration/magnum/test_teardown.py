@@ -104,7 +104,7 @@ def test_data_and_addresses_are_hidden_from_the_janitor_before_magnum_deletes(pr
     volume = workloads.csi_volume(build, name)
     copy, address = workloads.csi_snapshot(build, name, volume), service_address(build, name, tags=["retain"])
     named = workloads.csi_snapshot(build, name, volume, metadata={"csi.storage.k8s.io/volumesnapshot/name": "daily"})
-    marked = workloads.csi_snapshot(build, name, volume, metadata={"example.com/keep": "yes"})
+    marked = workloads.csi_snapshot(build, name, volume, metadata={"example.com/pinned": "yes"})
     seen = {}
     proxy.on("magnum", "DELETE").before(lambda _: seen.update(project.snapshot("volume", "snapshot", "floating_ip")))
     announced = {entry.id for entry in teardown(check=True).entries if "to hide it from Magnum" in entry.reason}
@@ -117,7 +117,7 @@ def test_data_and_addresses_are_hidden_from_the_janitor_before_magnum_deletes(pr
     assert seen[named]["metadata"]["csi.storage.k8s.io:volumesnapshot:name"] == "daily"
     assert not seen[address]["description"].startswith("Floating IP")
     assert project.snapshot().keys() == {volume, copy, named, marked, address}
-    assert teardown(delete_volumes=True, retain_tags=["example.com/keep"]).complete
+    assert teardown(delete_volumes=True, retain_tags=["example.com/pinned"]).complete
     assert project.snapshot().keys() == {volume, marked, address}
     assert outcomes(teardown(delete_volumes=True)) == {volume: "deleted", marked: "deleted", address: "retained"}
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ipaddress
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any
@@ -36,6 +37,14 @@ TO_MAKE_A_NODE = (
 )
 
 
+def _address_of(vm: Resource) -> str:
+    """The guest reports it, and Ansible evaluates an inventory's strings, so nothing but an address may pass."""
+    try:
+        return str(ipaddress.ip_address(vm.facts["address"].partition("%")[0]))
+    except ValueError:
+        return ""
+
+
 class VSphereBuilder(Builder):
     def __init__(self, spec: ClusterSpec, provider: VSphere) -> None:
         self.spec, self.client, self.vms = spec, provider.client, provider.vms
@@ -54,7 +63,7 @@ class VSphereBuilder(Builder):
         hosts = []
         for node in self.wanted:
             vm = existing.get(node)
-            hosts.append(Host(node.name_in(self.spec.name), node.group, *((vm.id, vm.facts["address"]) if vm else ())))
+            hosts.append(Host(node.name_in(self.spec.name), node.group, *((vm.id, _address_of(vm)) if vm else ())))
         first = next((host.address for host in hosts if host.group == CONTROL_PLANE), "")
         api = clean(self.spec.options.get("vcenter_api_address")) or first
         return Built(hosts, api, api, {"folder_id": self.folder.id})
