@@ -28,7 +28,7 @@ options:
     description: The text of cloud-init's user data, for every node but the bastion.
     type: str
   master_count:
-    description: The number of control-plane servers. Defaults to V(1).
+    description: The number of control-plane servers. Left out, it stays, and a new cluster gets V(1).
     type: int
   master_flavor:
     description: The control plane's flavor, in place of O(flavor).
@@ -43,20 +43,26 @@ options:
     description: The control plane's user data, in place of O(user_data).
     type: str
   node_count:
-    description: The number of nodes in the group C(worker), which every cluster has. Defaults to V(1), and may be V(0).
+    description:
+      - The number of nodes in the group C(worker), which every cluster has. It may be V(0).
+      - Left out, it stays, and a new cluster gets V(1).
     type: int
   node_groups:
     description:
-      - Further groups of nodes, as a list. The nodes of a group that is no longer listed are removed.
-      - Each has a C(name), and may have C(count) (default 1), C(flavor), C(image), C(root_volume_size),
-        C(root_volume_type), C(availability_zone) and C(user_data).
+      - Further groups of nodes, as a list. A group that the list lacks is removed. Left out, all groups stay.
+      - Each has a C(name), and may have C(count), C(flavor), C(image), C(root_volume_size),
+        C(root_volume_type), C(availability_zone) and C(user_data). A new group's count defaults to 1.
     type: raw
   nodes_to_remove:
-    description: The nodes that go when a count is lowered, by name, id or address. By default the highest numbers go.
+    description:
+      - The nodes that go when a count is lowered, by name, id or address. By default the highest numbers go.
+      - A control-plane node goes only when it is named here. Remove its etcd member first.
     type: list
     elements: str
   bastion_enabled:
-    description: Adds a bastion with a floating IP, through which alone SSH reaches the nodes. Defaults to V(false).
+    description:
+      - Adds a bastion with a floating IP, through which alone SSH reaches the nodes.
+      - V(false) removes it. Left out, a bastion stays, and a new cluster gets none.
     type: bool
   bastion_flavor:
     description: The bastion's flavor, in place of O(flavor).
@@ -81,7 +87,9 @@ options:
     type: list
     elements: str
   allowed_cidrs:
-    description: Who may reach the API, SSH and node ports. By default, no one outside the cluster's subnet.
+    description:
+      - Who may reach the API, SSH and node ports.
+      - Left out, the rules stay, and a new cluster admits no one outside its subnet.
     type: list
     elements: str
   master_lb_enabled:
