@@ -32,6 +32,8 @@ minor_changes:
   - magnum_nodegroup - added ``skip_kinds``.
   - The preview and the report show the writes that hide an address, a volume or a snapshot from Magnum.
 bugfixes:
+  - create_cluster - ``expires_in`` counts from the cloud's clock, not the controller's.
+  - magnum_cluster, magnum_nodegroup - a server of another group in ``nodes_to_remove`` is refused before Magnum picks a node.
   - create_cluster - a keypair whose private key was lost is replaced while no server has it.
   - create_cluster - a template file's ``010`` and ``22_04`` are taken as typed, and JSON may be indented with tabs.
   - create_cluster - on vSphere, only an IP address from the guest's report reaches the inventory.

@@ -50,7 +50,6 @@ def build_cluster(context: Context, progress: Callable[[str], None] = lambda lin
     if path:
         kubespray.check_path(path)
     with connected(build_providers(choose_providers(given, [backend.provider]).specs, context)) as (provider,):
-        spec = replace(spec, now=context.request.now)
         outcome = _Run(context, spec, backend, provider, progress).run()
     outcome.spec = replace(spec, api_port=outcome.built.api_port or spec.api_port)
     outcome.hosts = kubespray.hosts_of(outcome.spec, outcome.built)

@@ -64,7 +64,7 @@ class ClusterSpec:
     # Each is one of the backend's `retainable`.
     retain: frozenset[str] = frozenset()
     expires_in: timedelta | None = None
-    # When this run began, by the cloud's clock once it has logged in: the reaper goes by that clock too.
+    # A builder sets it by the cloud's clock once the cloud has answered, since the reaper goes by that clock.
     now: datetime = field(default_factory=lambda: datetime.now(timezone.utc))
     # Every option that was given, over the template's. A backend reads its own options here.
     options: Mapping[str, Any] = field(default_factory=dict, repr=False)

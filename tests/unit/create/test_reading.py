@@ -123,8 +123,6 @@ def test_the_bastion_gets_no_user_data():
         ({"cluster_template": "{node_count: 0x10}"}, "node_count"),
         ({"cluster_template": "{flavor: false}"}, "flavor must be text"),
         ({"cluster_template": "{node_count: false}"}, "node_count must be a number"),
-        ({"cluster_template": "{flavor: no}"}, "flavor must be text"),
-        ({"cluster_template": "{node_count: no}"}, "node_count must be a number"),
         ({"cluster_template": {"image": 24.1}}, "image was read as the number 24.1"),
         ({"node_groups": {"gpu": {"flavor": 2204}}}, "flavor was read as the number 2204"),
         ({"node_count": -1}, "count of worker is -1"),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import partial
 
 from ....core.belongings import Belongings
@@ -84,7 +85,7 @@ class OpenStackBuilder(Builder):
             )
 
     def _plan(self, survey: Survey) -> Blueprint:
-        site = self.site = Site(self.provider, self.spec, survey.inventory)
+        site = self.site = Site(self.provider, replace(self.spec, now=self.context.request.now), survey.inventory)
         self.spec = site.spec = completed_spec(site)
         self._refuse_unclear(survey)
         self._refuse_impossible()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ipaddress
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -71,6 +72,7 @@ class VSphereBuilder(Builder):
     def _plan(self) -> Blueprint:
         the_datacenter(self.client)
         vms, parent = self._listed(), vm_folder(self.client)
+        self.spec = replace(self.spec, now=self.client.context.request.now)
         folders = [folder for folder in Folders(self.client).list() if not folder.outsider]
         self.folder = ClusterFolder(self.client, self.spec, parent, folders, self.watches.last_task)
         existing = self._nodes(vms)
