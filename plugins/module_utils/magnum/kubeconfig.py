@@ -34,7 +34,7 @@ def add_kubeconfig(magnum: Magnum, changes: Changes, path: str) -> None:
 
 
 def _place(magnum: Magnum) -> str:
-    return printable(f"project {magnum.client.project_id}, region {magnum.client.catalog.region_name}").strip()
+    return printable(f"project {magnum.client.project_id}, region {magnum.client.endpoints.region_name}").strip()
 
 
 def _replaceable_text(magnum: Magnum, cluster: Record, name: str, path: str) -> str:
