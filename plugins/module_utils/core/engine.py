@@ -120,7 +120,7 @@ class Teardown:
             refused.update(results.failed)
             self.progress(f"Listing again: {results.interruption or 'to confirm what is gone'}")
             try:
-                survey = self.surveyor.look(self.focus, self.recall.findings)
+                survey = self.surveyor.look(self.focus, self.recall.findings, self.ledger.staying_but_unlisted)
                 plan = self._plan(survey)
             except Refusal as refusal:
                 self._stop(refusal.cause)

@@ -92,8 +92,12 @@ class Surveyor:
         return self.kinds[resource.provider, resource.kind]
 
     def look(
-        self, focus: Focus | None = None, remembered: Callable[[Inventory], Iterable[Finding]] = lambda inventory: ()
+        self,
+        focus: Focus | None = None,
+        remembered: Callable[[Inventory], Iterable[Finding]] = lambda inventory: (),
+        missed: Callable[[Inventory], Iterable[Resource]] = lambda inventory: (),
     ) -> Survey:
+        """`missed` gives what an earlier look found, should still exist, and is not in these listings."""
         focus = focus or partial(focus_on_name, self.context.request, None)
         listed = _Listed()
         judge = partial(self._judge, listed, focus, remembered)
@@ -106,7 +110,7 @@ class Surveyor:
         self._gather({key: kind.list for key, kind in self.kinds.items()}, listed)
         survey = judge()
         for number in (1, 2):
-            while fetches := self._fetches(survey, listed):
+            while fetches := self._fetches(survey, listed, missed(survey.inventory)):
                 survey = after(fetches, survey)
             followers = {key: kind for key, kind in self.kinds.items() if kind.follows_in == number}
             survey = after({key: partial(kind.follow, survey) for key, kind in followers.items()}, survey)
@@ -133,16 +137,18 @@ class Surveyor:
             (excused if unused else gaps).append(Gap(*key, describe(error)))
         return replace(survey, gaps=tuple(gaps), excused=tuple(excused))
 
-    def _fetches(self, survey: Survey, listed: _Listed) -> Listings:
+    def _fetches(self, survey: Survey, listed: _Listed, missed: Iterable[Resource]) -> Listings:
         """A listing can leave a resource out and still answer 200, as Nova's does when a cell is down."""
         inventory, belongings, missing = survey.inventory, survey.belongings, defaultdict(list)
         linking = {kind.name for kind in self.kinds.values() if kind.links_owners}
+        wanted = {resource.ref for resource in missed}
         for named, naming in inventory.absent():
             ours = naming in belongings.owned or naming in belongings.shared or naming in belongings.released
-            wanted = ours or (named.kind in linking and not inventory[naming].outsider)
-            if wanted and named not in listed.asked_for:
-                listed.asked_for.add(named)
-                missing[named.kind].append(named.id)
+            if ours or (named.kind in linking and not inventory[naming].outsider):
+                wanted.add(named)
+        for ref in sorted(wanted - listed.asked_for):
+            missing[ref.kind].append(ref.id)
+        listed.asked_for |= wanted
         return {key: partial(kind.fetch, missing[kind.name]) for key, kind in self.kinds.items() if missing[kind.name]}
 
     def gone(self, resources: Iterable[Resource]) -> tuple[set[Ref], tuple[Gap, ...]]:

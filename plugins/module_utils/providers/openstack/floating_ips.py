@@ -14,7 +14,7 @@ from ...core.plan import Step
 from ...core.survey import Survey
 from ...core.unknown import known
 from .client import Record, segment
-from .neutron import NeutronKind
+from .neutron import NeutronKind, extensions
 from .rest import RestKind
 
 
@@ -64,11 +64,16 @@ class FloatingIps(NeutronKind):
 class PortForwardings(RestKind):
     name = member = "port_forwarding"
     service, collection = "neutron", "port_forwardings"
-    holds_marks = False
-    protects = frozenset({"floating_ip", "port", "router_interface"})
+    mark_fields = ("description",)
+
+    def offers(self, field: str) -> bool:
+        return "floating-ip-port-forwarding-description" in extensions(self.client)
 
     def list(self) -> Iterable[Resource]:
         return ()
+
+    def fetch(self, ids: Sequence[str]) -> Iterable[Resource]:
+        return ()  # its path needs its floating IP
 
     def follow(self, survey: Survey) -> Iterable[Resource]:
         ours = {address for port in survey.owned("port") for address in port.handles}

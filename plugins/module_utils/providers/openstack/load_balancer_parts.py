@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from typing import Any
 
 from ...core.errors import Gone
 from ...core.model import Link, Ref, Resource, Tie
@@ -49,7 +51,7 @@ class _Part(OctaviaKind):
         return tuple(Link(self.ref(record), Tie.USES, Ref(kind, id)) for id in ids if id)
 
 
-def _ids(record: Record, key: str) -> list[str]:
+def _ids(record: Mapping[str, Any], key: str) -> list[str]:
     return [entry["id"] for entry in record.get(key) or ()]
 
 
@@ -100,33 +102,54 @@ class _Nested(_Part):
     def parent_path(self, parent: Record) -> str:
         raise NotImplementedError
 
-    def under(self, parent: Record) -> Iterator[Resource]:
-        with suppress(Gone):
-            records = self.client.pages("octavia", self.parent_path(parent), self.collection)
-            yield from self.resources({**record, **parent, "parent": parent} for record in records)
+    def under(self, parent: Record, expected: Iterable[str] = ()) -> Iterator[Resource]:
+        """One that is `expected`, and that the listing leaves out, is read by id."""
+        path = self.parent_path(parent)
+        try:
+            records = {record["id"]: record for record in self.client.pages("octavia", path, self.collection)}
+        except Gone:
+            return
+        for id in set(expected) - records.keys():
+            with suppress(Gone):
+                records[id] = self.client.get("octavia", f"{path}/{segment(id)}")[self.member]
+        yield from self.resources({**record, **parent, "parent": parent} for record in records.values())
 
     def path_of(self, resource: Resource) -> str:
         return f"{self.parent_path(resource.facts['parent'])}/{segment(resource.id)}"
 
     def reread(self, resources: Sequence[Resource]) -> Iterable[Resource]:
-        parents = {self.parent_path(resource.facts["parent"]): resource.facts["parent"] for resource in resources}
-        return self.each(self.under, [*parents.values()])
+        siblings: dict[str, list[Resource]] = defaultdict(list)
+        for resource in resources:
+            siblings[self.parent_path(resource.facts["parent"])].append(resource)
+        return self.each(
+            lambda group: self.under(group[0].facts["parent"], [r.id for r in group]), [*siblings.values()]
+        )
 
 
 class Members(_Nested):
     name = member = "member"
     collection = "members"
+    # Those whose members the latest look has listed.
+    _pools: Sequence[Record] = ()
 
     def parent_path(self, parent: Record) -> str:
         return f"/lbaas/pools/{segment(parent['pool_id'])}/members"
 
     def follow(self, survey: Survey) -> Iterable[Resource]:
-        pools = [
+        self._pools = [
             {"pool_id": pool["id"], "load_balancer_id": balancer.id}
             for balancer in balancers_in_question(survey)
             for pool in balancer.facts["pools"]
         ]
-        return self.each(self.under, pools)
+        return self.each(self.under, self._pools)
+
+    def fetch(self, ids: Sequence[str]) -> Iterable[Resource]:
+        """A member's path holds its pool, so the pools are read again to see which one names it."""
+        pools = Pools(self.client).records()
+        named = {pool["id"]: set(ids).intersection(_ids(pool, "members")) for pool in pools}
+        parents = [parent for parent in self._pools if named.get(parent["pool_id"])]
+        found = self.each(lambda parent: self.under(parent, named[parent["pool_id"]]), parents)
+        return [member for member in found if member.id in ids]
 
     def resource(self, record: Record) -> Resource:
         links = (
@@ -159,8 +182,10 @@ class L7Policies(_Part):
 
     def follow(self, survey: Survey) -> Iterable[Resource]:
         policies = [*super().follow(survey)]
-        with_rules = [{"l7policy_id": policy.id} for policy in policies if policy.facts["rules"]]
-        return [*policies, *self.each(L7Rules(self.client).under, with_rules)]
+        return [*policies, *self.each(self._rules_of, [policy for policy in policies if policy.facts["rules"]])]
+
+    def _rules_of(self, policy: Resource) -> Iterator[Resource]:
+        return L7Rules(self.client).under({"l7policy_id": policy.id}, _ids(policy.facts, "rules"))
 
     def resource(self, record: Record) -> Resource:
         links = (

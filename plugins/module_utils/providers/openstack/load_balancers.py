@@ -62,6 +62,7 @@ class LoadBalancers(OctaviaKind):
     name, member = "load_balancer", "loadbalancer"
     path, collection = "/lbaas/loadbalancers", "loadbalancers"
     priority = 4
+    links_owners = True
 
     def resource(self, record: Record) -> Resource:
         ref = self.ref(record)

@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from ...core.errors import CloudError, Gone, Retryable, Stale
+from ...core.inventory import Inventory
 from ...core.model import Link, Ref, Resource, Tie
 from ...core.plan import Action, Plan, StepKey
 from ...core.survey import Survey
@@ -77,6 +78,10 @@ class MagnumClusters(RestKind):
                 if status_of(error) != 406:  # a Magnum from before node groups
                     raise
         yield replace(record, facts={**record.facts, "nodegroups": groups})
+
+    def links(self, inventory: Inventory) -> Iterator[Link]:
+        for record in inventory.of_kind(self.name):
+            yield from (Link(record.ref, Tie.WANTS, stack) for stack in reach.stacks_of(record))
 
     def could_protect(self, resource: Resource, survey: Survey) -> bool:
         """Without its record, a Magnum cluster is known by a uuid, or by the namespace that its driver uses."""

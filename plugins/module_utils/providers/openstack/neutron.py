@@ -12,7 +12,7 @@ from ...core.marks import Mark
 from ...core.model import Resource
 from ...core.plan import Step
 from ...core.unknown import known
-from .client import Record
+from .client import Client, Record
 from .rest import RestKind
 
 # Keeps a query below the length that servers and proxies accept.
@@ -25,6 +25,10 @@ def if_unchanged(resource: Resource) -> dict[str, str]:
     return {"If-Match": f"revision_number={int(resource.revision)}"} if resource.revision else {}
 
 
+def extensions(client: Client) -> set[str]:
+    return {entry["alias"] for entry in client.pages("neutron", "/extensions", "extensions")}
+
+
 class NeutronKind(RestKind):
     service = "neutron"
     # The API extension that brings this kind, where a cloud may lack it.
@@ -34,7 +38,7 @@ class NeutronKind(RestKind):
 
     @cached_property
     def _extensions(self) -> set[str]:
-        return {entry["alias"] for entry in self.client.pages("neutron", "/extensions", "extensions")}
+        return extensions(self.client)
 
     def offers(self, field: str) -> bool:
         return not self._extensions.isdisjoint(_FIELD_EXTENSIONS[field])

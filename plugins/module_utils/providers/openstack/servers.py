@@ -98,7 +98,7 @@ class Servers(RestKind):
                     and not inventory.sources(port.ref, Tie.USES, "trunk")
                 ):
                     yield Link(port.ref, Tie.WANTS, server.ref)
-                    if port.incidental:
+                    if port.incidental or (not port.name and marks.values(port, marks.OWNER)):
                         yield Link(server.ref, Tie.TAKES, port.ref)
 
     def poll(self, waited: Mapping[Ref, float], resources: Sequence[Resource]) -> Iterable[Resource]:

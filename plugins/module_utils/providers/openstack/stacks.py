@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -31,11 +31,9 @@ class Stacks(RestKind):
     def expected(self, survey: Survey) -> bool:
         return "magnum" in survey.makers
 
-    def fetch(self, ids: Sequence[str]) -> Iterable[Resource]:
-        return ()  # only a stack's own record names a stack
-
     def path_of(self, resource: Resource) -> str:
-        return stack_path(resource.name, resource.id)
+        """With the id alone, as Magnum's record gives it, Heat redirects a GET."""
+        return stack_path(resource.name, resource.id) if resource.name else super().path_of(resource)
 
     def resource(self, record: Record) -> Resource | None:
         state = record["stack_status"]
