@@ -13,8 +13,9 @@ FIELDS = {
     **dict.fromkeys((*_TAGGED, "load_balancer", "listener", "pool", "l7_policy"), ("tags", "description")),
     **dict.fromkeys(("member", "health_monitor", "l7_rule", "image", "stack"), ("tags",)),
     **dict.fromkeys(("volume", "snapshot", "backup", "share", "share_snapshot"), ("metadata", "description")),
-    **dict.fromkeys(("zone", "recordset", "port_forwarding", "application_credential"), ("description",)),
-    **dict.fromkeys(("keypair", "server_group", "secret_container"), ()),
+    **dict.fromkeys(("zone", "recordset", "port_forwarding"), ("description",)),
+    # Keystone cannot change a credential, so one that an installer made never gets a mark.
+    **dict.fromkeys(("application_credential", "keypair", "server_group", "secret_container"), ()),
     "server": ("tags", "metadata", "description"),
     "magnum_cluster": ("labels",),
     "secret": ("_metadata",),
@@ -32,19 +33,21 @@ REFERENCED = {
 
 
 class Case(NamedTuple):
-    # "listing", "omitted", "legacy_nova", "no_cascade_flag", "no_<field>", or "nothing".
+    # "listing", "omitted", "omitted_later", "legacy_nova", "no_cascade_flag", "no_<field>", or "nothing".
     blind_spot: str
     # A key of MARKS, "locked" or "unmarked".
     mark: str
     field: str = ""
 
 
-def cases(label: str, kind: str, is_named: bool) -> Iterator[Case]:
+def cases(label: str, kind: str, is_named: bool, in_rounds: bool) -> Iterator[Case]:
     fields = FIELDS[kind]
     marked = [(mark, fields[0]) for mark in ("protected", "retain") if fields]
     yield from (Case("listing", *mark) for mark in marked or [("unmarked",)])
     if kind in REFERENCED and is_named:
         yield from (Case("omitted", *mark) for mark in [*marked, ("unmarked",)])
+    if kind in REFERENCED and in_rounds:
+        yield Case("omitted_later", "retain", fields[0])
     if fields and kind != "container":  # its one place for an owner is taken
         yield Case("nothing", "contested", "description" if fields[0] == "metadata" else fields[0])
     if fields and kind not in _NOT_IN_A_RECORD:
@@ -82,6 +85,8 @@ def blind(fast, key: str, case: Case) -> None:
     elif case.blind_spot == "omitted":
         assert any(key in json.dumps(fast.record(other)) for other in fast.ids() - {key}), "Nothing names it."
         fast.hide(key)
+    elif case.blind_spot == "omitted_later":
+        fast.on(where=lambda exchange: exchange.writes).before(lambda exchange: fast.hide(key))
     elif case.blind_spot == "legacy_nova":
         fast.use_legacy_nova()
     elif case.blind_spot == "no_cascade_flag":

@@ -38,7 +38,10 @@ def subjects(name):
 
 def cases_of(name):
     unnamed = ENTRY_POINTS[name].unnamed.split()
-    return [(label, case) for label, kind in subjects(name) for case in cases(label, kind, label not in unnamed)]
+    in_rounds = ENTRY_POINTS[name].module == "cluster_teardown"  # the others' later rounds are the same code
+    return [
+        (label, case) for label, kind in subjects(name) for case in cases(label, kind, label not in unnamed, in_rounds)
+    ]
 
 
 def chosen_cases():

@@ -137,10 +137,10 @@ class Ports(OnANetwork):
     def delete(self, record: dict, call: Call) -> None:
         if record["device_owner"] == INTERFACE and self.store.get("router", record["device_id"]):
             raise Refuse(409, f"Port {record['id']} cannot be deleted directly via the port API: has device owner.")
-        if self.trunks_with(record):
-            raise Refuse(409, f"Port {record['id']} is currently a parent port or a subport of a trunk.")
         if record["device_owner"].startswith("compute:") and "admin" not in self.store.roles:
             raise Refuse(403, "rule:delete_port is disallowed by policy")
+        if self.trunks_with(record):
+            raise Refuse(409, f"Port {record['id']} is currently a parent port or a subport of a trunk.")
         self.remove(record)
 
     def trunks_with(self, port: dict) -> list[dict]:
