@@ -25,7 +25,8 @@ def awx(module_playbook: Playbooks) -> Iterator[Api]:
             "CONTROLLER_OAUTH_TOKEN": "lab-token",
             "ANSIBLE_COLLECTIONS_PATH": collection.install(),
         }
-        assert run_example(module_playbook, "awx.md", "awx_scm_url=", env=env).rc == 0
+        for_the_reaper = {"name_pattern": "ci-*"}
+        assert run_example(module_playbook, "awx.md", "awx_scm_url=", env=env, awx_extra_vars=for_the_reaper).rc == 0
         yield api
 
 

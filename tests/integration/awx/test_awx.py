@@ -40,6 +40,13 @@ def test_the_workflow_previews_then_asks_then_deletes(awx):
     assert json.loads(preview["extra_vars"]) == {"plan_lifetime": "25h"}
 
 
+def test_a_variable_for_the_reaper_does_not_reach_the_delete_that_would_refuse_it(awx):
+    reap, delete = (awx.one("job_templates", name=f"Clusters: {name}") for name in ("reap", "delete an approved plan"))
+
+    assert json.loads(reap["extra_vars"]) == {"name_pattern": "ci-*"}
+    assert json.loads(delete["extra_vars"]) == {"require_approved_plan": True}
+
+
 def test_every_template_has_its_playbook_its_credential_and_a_survey_that_awx_accepts(awx):
     templates = awx.find("job_templates")
 
