@@ -10,10 +10,10 @@ export PATH := $(CURDIR)/$(BIN):$(PATH)
 lab_tests = $(WITH_LAB) sh -c '$(BIN)/pytest -q -n 5 --dist worksteal -m "$1 and not exclusive" --durations 15 $2 tests/integration \
 	&& $(BIN)/pytest -q -m "$1 and exclusive" tests/integration'
 
-.PHONY: test long quick lint demo bench chaos mutations versions labs openstack-lab pins
+.PHONY: test long quick lint demo bench chaos mutations versions recordings labs openstack-lab pins
 
 test: lint labs
-	$(BIN)/pytest -q -n 2 tests/unit
+	MATRIX=whole $(BIN)/pytest -q -n 2 tests/unit
 	$(call lab_tests,not long)
 
 long: labs
@@ -46,6 +46,10 @@ mutations: labs
 
 versions: openstack-lab
 	$(WITH_LAB) tests/versions
+
+recordings: labs
+	$(WITH_LAB) $(BIN)/python -m tests.lab.fast
+	RECORD=1 $(BIN)/pytest -q tests/integration/lab/test_recorded_listings.py
 
 labs: openstack-lab
 	$(BIN)/python -m tests.lab.vsphere install

@@ -188,7 +188,7 @@ MUTATIONS = [
     Mutation(
         14,
         "what a listing leaves out counts as gone",
-        [Edit("core/survey.py", "missing[named.kind].append(named.id)", "pass")],
+        [Edit("core/survey.py", "missing[ref.kind].append(ref.id)", "pass")],
         Check(
             SAFETY + "unknown_is_not_absent.py::test_a_server_that_the_listing_leaves_out_is_read_by_id",
             "DID NOT RAISE",
