@@ -93,7 +93,7 @@ options:
     type: list
     elements: str
   skip_kinds:
-    description: Kinds not to examine for marks before nodes are removed. V(server) and V(volume) are refused.
+    description: Kinds not to examine for marks before nodes are removed. V(server), V(volume) and V(port) are refused.
     type: list
     elements: str
   wait:

@@ -18,7 +18,7 @@ from ..makers.registry import MAKERS
 from ..providers.openstack.provider import OpenStack
 from .api import Magnum, Record
 
-_NODE_KINDS = frozenset({"server", "volume"})
+_NODE_KINDS = frozenset({"server", "volume", "port"})
 
 
 def focused(context: Context, cluster: Record) -> Context:
@@ -50,7 +50,7 @@ def refuse_kept_nodes(
         nodes += survey.owned("server")  # Magnum did not give every node's address, so any server may be one
     at_risk = [s for s in servers if s.id in named or (not only_named and s in nodes)]
     fix = "Clear the mark." if whole else "Clear the mark, or name other nodes of the group in nodes_to_remove."
-    _refuse_kept(_with_their_parts(at_risk, cluster, survey), retention, fix)
+    _refuse_losses(at_risk, cluster, survey, retention, fix)
     _refuse_kept(survey.owned(KIND), retention, "Clear the mark.", "nodes of ")
     strangers = [s.label for s in servers if s.id in named and s not in nodes]
     if strangers and driver_of(cluster) is not Driver.UNKNOWN:
@@ -62,7 +62,10 @@ def refuse_replacing_kept_nodes(magnum: Magnum, cluster: Record) -> None:
     """The Cluster API drivers upgrade by replacing every machine. A protected cluster may still be upgraded."""
     if driver_of(cluster) in (Driver.CLUSTER_API, Driver.HELM):
         survey, retention = _look(magnum, cluster, protection_stops=False)
-        _refuse_kept(_with_their_parts(survey.owned("server"), cluster, survey), retention, "Clear the mark.")
+        prefix = f"{cluster['stack_id']}-"
+        servers = survey.inventory.of_kind("server")
+        nodes = [s for s in servers if s.ref in survey.belongings.owned or s.name.startswith(prefix)]
+        _refuse_losses(nodes, cluster, survey, retention, "Clear the mark.")
 
 
 def _look(magnum: Magnum, cluster: Record, protection_stops: bool = True) -> tuple[Survey, Retention]:
@@ -75,10 +78,20 @@ def _look(magnum: Magnum, cluster: Record, protection_stops: bool = True) -> tup
     return survey, Retention(survey.ownership.evidence, context.request)
 
 
+def _refuse_losses(nodes: Sequence[Resource], cluster: Record, survey: Survey, retention: Retention, fix: str) -> None:
+    parts = list(_with_their_parts(nodes, cluster, survey))
+    _refuse_kept(parts, retention, fix)
+    doubts = survey.belongings.doubted | survey.belongings.shared
+    if unproven := [f"{part.label} ({doubts[part.ref].reason})" for part in parts if part.ref in doubts]:
+        raise Refusal(printable(f"Magnum could delete what is not provably this cluster's: {some(unproven)}."), fix)
+
+
 def _with_their_parts(servers: Sequence[Resource], cluster: Record, survey: Survey) -> Iterator[Resource]:
     for server in servers:
         yield server
         yield from survey.inventory.targets(server.ref, Tie.TAKES_UNLESS_SPARED)
+        for kind in ("port", "trunk"):
+            yield from survey.inventory.targets(server.ref, Tie.USES, kind)
         if driver_of(cluster) is Driver.HEAT:
             yield from survey.inventory.targets(server.ref, Tie.HOLDS, "floating_ip")
 

@@ -48,6 +48,10 @@ class MagnumClusters(RestKind):
         """A stack that has Magnum's kind of name points to a record too."""
         stacks = survey.inventory.of_kind("stack")
         asked_for = self.client.context.request.maker == "magnum"
+        # Without its record, a Magnum cluster is known by a uuid, or by the namespace that its driver uses.
+        cluster = survey.cluster
+        if cluster and (UUID.fullmatch(cluster.id or cluster.name) or cluster.namespace.startswith("magnum-")):
+            return True
         return asked_for or "magnum" in survey.makers or any(stack.ref in survey.belongings for stack in stacks)
 
     def filters(self) -> Mapping[str, Any]:
@@ -82,11 +86,6 @@ class MagnumClusters(RestKind):
     def links(self, inventory: Inventory) -> Iterator[Link]:
         for record in inventory.of_kind(self.name):
             yield from (Link(record.ref, Tie.WANTS, stack) for stack in reach.stacks_of(record))
-
-    def could_protect(self, resource: Resource, survey: Survey) -> bool:
-        """Without its record, a Magnum cluster is known by a uuid, or by the namespace that its driver uses."""
-        cluster = survey.cluster
-        return bool(cluster and (UUID.fullmatch(cluster.id or cluster.name) or cluster.namespace.startswith("magnum-")))
 
     def follow(self, survey: Survey) -> Iterator[Resource]:
         for record in survey.owned(self.name):

@@ -38,7 +38,7 @@ TO_MAKE_A_NODE = (
 )
 
 
-def _address_of(vm: Resource) -> str:
+def address_of(vm: Resource) -> str:
     """The guest reports it, and Ansible evaluates an inventory's strings, so nothing but an address may pass."""
     try:
         return str(ipaddress.ip_address(vm.facts["address"].partition("%")[0]))
@@ -64,7 +64,7 @@ class VSphereBuilder(Builder):
         hosts = []
         for node in self.wanted:
             vm = existing.get(node)
-            hosts.append(Host(node.name_in(self.spec.name), node.group, *((vm.id, _address_of(vm)) if vm else ())))
+            hosts.append(Host(node.name_in(self.spec.name), node.group, *((vm.id, address_of(vm)) if vm else ())))
         first = next((host.address for host in hosts if host.group == CONTROL_PLANE), "")
         api = clean(self.spec.options.get("vcenter_api_address")) or first
         return Built(hosts, api, api, {"folder_id": self.folder.id})
