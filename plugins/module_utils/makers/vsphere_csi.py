@@ -9,7 +9,8 @@ from ..core.findings import Claim, Finding, Mention, Sight, Supplied
 from ..core.model import Tie
 from ..vsphere.names import DISK, VM, VOLUME
 
-DEFAULT_IDS = frozenset({"", "kubernetes", "default"})
+# The last two are Kubespray's stock values.
+DEFAULT_IDS = frozenset({"", "kubernetes", "default", "cluster.local", "kubernetes-cluster-id"})
 
 
 def read(sight: Sight) -> Iterator[Finding]:

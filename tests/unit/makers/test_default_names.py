@@ -1,0 +1,17 @@
+"""Rule 2: the name that an installer uses when the user gives none is no cluster's."""
+
+import pytest
+
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.evidence import Evidence
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.inventory import Inventory
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.model import Ref, Resource
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.ownership import Ownership
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.request import Request
+from ansible_collections.clusterops.teardown.plugins.module_utils.makers import vsphere_csi
+
+
+@pytest.mark.parametrize(("name", "clusters"), [("kubernetes-cluster-id", []), ("cluster.local", []), ("elm", ["elm"])])
+def test_a_detached_vsphere_volume_that_names_kubesprays_default_is_no_clusters(name, clusters):
+    volume = Resource("vsphere", Ref("cns_volume", "1"), facts={"cluster_ids": [name]})
+
+    assert list(Ownership(Evidence(Inventory([volume]), [vsphere_csi.read], Request())).clusters) == clusters
