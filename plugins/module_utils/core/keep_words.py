@@ -6,18 +6,21 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-_WORDS = "retain|keep|preserve|protected|do-?not-?delete|don'?t-?delete|no-?delete".replace("-?", "[-_. ]?")
+# "Do not remove" is missing on purpose: the OpenShift installer writes it on its own vSphere tag category.
+_PLEA = "(?:do-?not|don['\u2019]?t|never)-?delete".replace("-?", "[-_. ]?")
+_WORDS = f"retain|keep|preserve|protected|{_PLEA}|no-?delete|delet(?:e|ion)-?protection".replace("-?", "[-_. ]?")
 _WORD = rf"(?:{_WORDS})(?:[-_](?:me|this|forever|always))?"
 _UNTIL = rf"(?:{_WORDS})[-_. ]?until"
 # As a key, with or without a prefix such as `example.com/`.
-_KEY = re.compile(rf"(?:[a-z0-9-]+(?:\.[a-z0-9-]+)+[/:])?(?:(?P<until>{_UNTIL})|{_WORD})")
+_KEY = re.compile(rf"(?:[a-z0-9-]+(?:\.[a-z0-9-]+)+[/:])?(?:(?P<until>{_UNTIL})|{_WORD}|{_PLEA}[-_][\w-]+)")
 _IN_TEXT = re.compile(
     rf"""
     (?<![\w/.=-])
     (?<!not\ )(?<!n't\ )(?<!never\ )(?<!no\ need\ to\ )
     # An installer's text may name a cluster, a namespace or an Ingress that is called "keep".
-    (?<!from\ cluster\ )(?<!in\ cluster\ )(?<!openstack\ cluster\ )(?<!namespace\ )(?<!ingress\ )
-    (?!keep\ alive|protected\ (?!until|true|yes|[:=])\w)
+    (?<!from\ cluster\ )(?<!balancer\ in\ cluster\ )(?<!openstack\ cluster\ )
+    (?!(?<=ingress\ )[\w-]+\ in\ namespace\ |(?<=namespace\ )[\w-]+\ from\ cluster\ )
+    (?!keep\ alive)
     (?:please\ )?
     (?:
         (?P<dated>{_UNTIL}) (?:\ *[:=]\ *|\ +|$) (?P<date>[^\s,;()\[\]]*)
@@ -28,7 +31,8 @@ _IN_TEXT = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE,
 )
-_DO_NOT_DELETE = re.compile(r"do[-_. ]?not[-_. ]?delete", re.IGNORECASE)
+# In prose, but not in a JSON document such as the copy of a manifest that kubectl keeps in an annotation.
+_PLEADING = re.compile(rf"(?:[^{{]*\s)?{_PLEA}", re.IGNORECASE)
 
 
 class Phrase(NamedTuple):
@@ -52,7 +56,7 @@ def means_retain_until(key: str) -> bool:
 
 def is_plea(value: str) -> bool:
     """A value that asks to stay under any key, as in `note=do not delete`."""
-    return bool(_DO_NOT_DELETE.match(value))
+    return bool(_PLEADING.match(value))
 
 
 def phrases(text: str) -> Iterator[Phrase]:

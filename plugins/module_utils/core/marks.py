@@ -33,6 +33,13 @@ _PROTECTED = re.compile(r"cluster[-_. ]?protected")
 _EXACT = re.compile(rf"(?<![^\s,;])({OWNER}|{RELEASED}|{EXPIRES}|{ROLE})(?:=([^\s,;]*))?(?![^\s,;])", re.IGNORECASE)
 _SEPARATORS = " \t\r\n,;:.!|-\u2013\u2014()[]\"'"
 
+# How the descriptions that makers read begin, up to the end of that clause.
+_INSTALLERS = re.compile(
+    r"(?:Created by (?:cluster-api|OpenStack)|Cluster API managed|Added by openshift|Root volume for"
+    r"|Additional block device for|Floating IP for|Kubernetes (?:external|[Ii]ngress)|Security [Gg]roup (?:for|created)"
+    r"|\bfip-|provisioned-by=|snapshotted-by=).*?(?=[,;:.!]\s|\s[-|\u2013\u2014]|[(\[\n]|$)"
+)
+
 
 class Mark(NamedTuple):
     key: str  # in lower case
@@ -53,7 +60,8 @@ class Mark(NamedTuple):
     @property
     def retains(self) -> bool:
         """`retain`, or a word that means the same, such as `keep` or `do-not-delete`."""
-        return (keep_words.means_retain(self.key) and self.switched_on) or keep_words.is_plea(self.value)
+        pleads = self.key not in (OWNER, RELEASED, ROLE) and keep_words.is_plea(self.value)
+        return pleads or (keep_words.means_retain(self.key) and self.switched_on)
 
     @property
     def is_keep_mark(self) -> bool:
@@ -121,12 +129,9 @@ def installer_text(resource: Resource) -> str:
     found = _written_in(description)
     if not found:
         return description
-    first, *rest = _between(description, found)
-    # The mark may stand inside a note in brackets, as in "(audit: retain)".
-    first = re.sub(r"[(\[][^)\]]*$", "", first).strip(_SEPARATORS)
-    if len(first.split()) >= 3:
-        return first
-    return max([first, *(part.strip(_SEPARATORS) for part in rest)], key=len)
+    rest = "\n".join(_between(description, found))
+    installers = _INSTALLERS.search(rest)
+    return (installers[0] if installers else rest).strip(_SEPARATORS)
 
 
 def quoted_marks(resource: Resource) -> Iterator[tuple[Mark, str]]:
@@ -171,9 +176,10 @@ def spellings(value: str) -> frozenset[str]:
 
 
 def released_values(cluster: Cluster) -> frozenset[str]:
-    """What a cluster-released mark may hold for this cluster: its name, or its key."""
+    """What a cluster-released mark may hold for this cluster: its name, its id, or its key."""
     keys = spellings(cluster.key)
-    return spellings(escape(cluster.name)) | keys | {key.replace("/", ":") for key in keys}
+    names = spellings(escape(cluster.name)) | spellings(escape(cluster.id or cluster.name))
+    return names | keys | {key.replace("/", ":") for key in keys}
 
 
 def hashed_name(project_id: str, cluster_key: str, purpose: str) -> str:

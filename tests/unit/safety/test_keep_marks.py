@@ -31,6 +31,9 @@ def reason(retain_tags=(), **fields):
         "Preserve",
         "protected",
         "example.com/keep",
+        "do-not-delete-2031",
+        "never-delete",
+        "deletion_protection",
     ],
 )
 def test_the_usual_words_keep_a_resource_and_are_quoted(word):
@@ -46,7 +49,10 @@ def test_a_tag_with_spaces_keeps(tag):
 
 @pytest.mark.parametrize(
     "text",
-    ["Retain.", "[retain]", "(retain=yes)", "retain: no one may delete this", "DO NOT DELETE!", "db, please keep"],
+    [
+        *("Retain.", "[retain]", "(retain=yes)", "retain: no one may delete this", "DO NOT DELETE!", "db, please keep"),
+        *("for the ingress retain=true", "used in cluster do not delete", "protected by ops", "don\u2019t delete"),
+    ],
 )
 def test_a_description_as_people_write_it_keeps(text):
     assert reason(description=text)
@@ -60,10 +66,18 @@ def test_a_description_as_people_write_it_keeps(text):
         "retain until 2020-01-01",
         "Kubernetes external service keep/web from cluster prod",
         "Kubernetes ingress web in namespace protected from cluster keep",
+        "Kubernetes ingress keep in namespace web from cluster prod",
+        "Security Group for web/db Service LoadBalancer in cluster keep",
+        "Added by openshift-install do not remove",
     ],
 )
 def test_a_word_that_only_holds_a_keep_word_or_names_something_does_not_keep(text):
     assert not reason(description=text)
+
+
+def test_a_plea_in_a_note_keeps_but_not_in_a_clusters_name_or_a_copied_manifest():
+    assert reason(metadata={"note": "the database, please do not delete"})
+    assert not reason(metadata={"cluster-owner": "do-not-delete-2", "applied": '{"file": "# do not delete"}'})
 
 
 @pytest.mark.parametrize("entry", ["pinned hold", "pinned;hold", "{'pinned': True}", "Pinned"])
@@ -82,15 +96,18 @@ def test_an_entry_of_retain_tags_that_matches_nothing_warns(fast):
     assert run.report.warnings == ("retain_tags names pined, which none of the cluster's resources has.",)
 
 
-def test_a_protection_appended_to_the_installers_description_refuses_the_cluster(fast):
+@pytest.mark.parametrize(
+    "written", ["{} cluster-protected", "Needed by Bob, cluster-protected. {}", "cluster-protected for audit: {}"]
+)
+def test_a_protection_appended_to_the_installers_description_refuses_the_cluster(fast, written):
     prod = small(fast.build, router=True)
-    fast.edit(prod.router, description=fast.record(prod.router)["description"] + " cluster-protected")
+    fast.edit(prod.router, description=written.format(fast.record(prod.router)["description"]))
 
     with pytest.raises(Refusal, match=f"is protected.*{prod.router}"):
         delete()
 
 
-@pytest.mark.parametrize("written", ["{} retain", "keep - {}", "{} (audit: do not delete)"])
+@pytest.mark.parametrize("written", ["{} retain", "keep - {}", "{} (audit: do not delete)", "{}, Bob says keep"])
 def test_a_mark_in_any_description_hides_no_resource_from_its_maker(fast, written):
     fast.load("capo")
     plain = preview(delete_volumes=True)
