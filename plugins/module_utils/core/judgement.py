@@ -77,6 +77,11 @@ def opening_warnings(survey: Survey, request: Request, plan: Plan) -> list[str]:
     namesakes = survey.ownership.namesakes.get(survey.cluster.marked_key, {}) if survey.cluster else {}
     if others := [cluster for cluster in namesakes if cluster != survey.cluster]:
         warnings.append(f"Another cluster has the same marks, and is left alone: {some(c.key for c in others)}.")
+        if survey.cluster and not request.key:
+            warnings.append(
+                f"To run again, set cluster_key={survey.cluster.key}: once this cluster has gone, the name alone "
+                "means the other one."
+            )
     unmatched = [entry for entry, refs in named_by(request.claim_ids, survey.inventory).items() if not refs]
     if unmatched:
         warnings.append(f"claim_ids names {some(unmatched)}, which matches no resource; it may be gone already.")

@@ -39,18 +39,20 @@ class _Group:
 class Namesakes:
     """For the resources of one cluster key.
 
-    `via` holds what each was found through, `suffixes` the ones that are already known to be a namesake's, and
-    `recorded` the record that names each by id.
+    `via` holds what each was found through, `nodes` the servers that an installer made, `suffixes` the ones that are
+    already known to be a namesake's, and `recorded` the record that names each by id.
     """
 
     def __init__(
         self,
         inventory: Inventory,
         via: Mapping[Ref, tuple[Ref, ...]],
+        nodes: Set[Ref],
         suffixes: Mapping[Ref, str],
         recorded: Mapping[Ref, Ref],
     ) -> None:
-        self.inventory, self.via, self.suffixes, self.recorded = inventory, via, suffixes, recorded
+        self.inventory, self.via, self.nodes = inventory, via, nodes
+        self.suffixes, self.recorded = suffixes, recorded
 
     def found(self, wanted_suffix: str = "") -> list[Namesake]:
         """A resource that none of them has could be any one's."""
@@ -115,8 +117,9 @@ class Namesakes:
 
     def _nodes(self, group: _Group) -> list[Ref]:
         """A server with no port, such as one that found no host, shows no connection."""
-        servers = sorted(ref for ref in group.refs if ref.kind == "server")
-        return [ref for ref in servers if self.inventory.targets(ref, Tie.USES, "port")]
+        return [
+            ref for ref in sorted(group.refs) if ref in self.nodes and self.inventory.targets(ref, Tie.USES, "port")
+        ]
 
     def _clash(self, one: _Group, other: _Group) -> bool:
         """No installer makes two networks, routers or security groups of one name for one cluster."""

@@ -70,7 +70,8 @@ class Ownership:
         claims = (claim for ref in proofs for claim in self.evidence.claims.get(ref, ()))
         recorded = {claim.ref: claim.via[0] for claim in claims if claim.by_id and claim.cluster.marked_key == key}
         via = {ref: proof.via for ref, proof in proofs.items()}
-        found = Namesakes(self.inventory, via, self._suffixes, recorded).found(wanted_suffix)
+        nodes = {ref for ref in proofs if ref.kind == "server" and self._is_node(ref)}
+        found = Namesakes(self.inventory, via, nodes, self._suffixes, recorded).found(wanted_suffix)
         if len(found) < (1 if wanted_suffix else 2):
             return
         marked = self.clusters.pop(key)
@@ -82,6 +83,13 @@ class Ownership:
             for cluster in [cluster for cluster, each in clusters.items() if ref in each.refs] or clusters:
                 witnesses = tuple(witness for witness in clusters[cluster].witnesses if witness != ref)
                 self._proofs[ref][cluster.key] = Proof(cluster.key, proof.evidence, proof.via + witnesses)
+
+    def _is_node(self, server: Ref) -> bool:
+        """A server that someone has only marked `cluster-owner` may be on any network, so it shows no cluster."""
+        by_installer = any(not claim.stamped for claim in self.evidence.claims.get(server, ()))
+        return (
+            by_installer or server in self.evidence.inherits or bool(marks.values(self.inventory[server], marks.ROLE))
+        )
 
     def proofs(self, ref: Ref) -> Mapping[str, Proof]:
         """By cluster key. With more than one, the resource is nobody's to delete."""

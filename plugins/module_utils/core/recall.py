@@ -35,9 +35,11 @@ class Recall:
         new = [survey.inventory[ref] for ref in survey.belongings.owned if ref not in self._first_seen]
         new_nodes = [resource for resource in new if resource.kind in ("server", "vm")]
         signs = [resource for resource in new if resource.kind in _MADE_ONCE]
-        # Only our own create marks a node with its role, and no autoscaler makes a security group.
+        # Only our own create marks a node with its role.
         signs += [node for node in new_nodes if marks.values(node, marks.ROLE)]
-        signs += [resource for resource in new if new_nodes and resource.kind == "security_group"]
+        # No autoscaler makes a security group. A Service does, but its group only mentions the cluster.
+        claims = survey.ownership.evidence.claims
+        signs += [each for each in new if new_nodes and each.kind == "security_group" and each.ref in claims]
         if signs:
             labels = some((resource.label for resource in signs), 3)
             raise Refusal(f"a cluster of this name was created during the run ({labels}), so the run stopped")

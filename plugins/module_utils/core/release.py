@@ -23,9 +23,12 @@ def release_reasons(owned: Collection[Ref], retention: Retention) -> dict[Ref, s
         return {}
     # Retained resources and data outlive a cluster, so they may be an earlier cluster's.
     current = [inventory[ref] for ref in owned if not inventory[ref].holds_data and not retention.wish(inventory[ref])]
-    if any(marks.values(resource, marks.EXPIRES) for resource in age_of(current, retention.evidence).own):
+    own = age_of(current, retention.evidence).own
+    if any(marks.values(resource, marks.EXPIRES) for resource in own):
         return {}
-    others = [born for each in current if not each.releasable and (born := moment(each.created_at))]
+    # The API's load balancer is made just before its address, and stays while the nodes are replaced.
+    own += [each for each in current if each.kind == "load_balancer" and each.ref in retention.evidence.claims]
+    others = [born for each in own if not each.releasable and (born := moment(each.created_at))]
     first = min(others, default=None)
 
     def is_oldest(address: Resource) -> bool:
@@ -35,7 +38,10 @@ def release_reasons(owned: Collection[Ref], retention: Retention) -> dict[Ref, s
     return {address.ref: release.reason for address, release in wanted if not release.if_oldest or is_oldest(address)}
 
 
-def released_mark(cluster: Cluster, clusters: Collection[Cluster]) -> Mark:
-    """It holds the cluster's name, or its full key when another cluster has that name too."""
-    value = cluster.key if has_namesake(cluster, clusters) else escape(cluster.name)
+def released_mark(cluster: Cluster, clusters: Collection[Cluster], asked_for: str) -> Mark:
+    """What leads the same command back to it: the name or id asked for, or the full key when two have that name."""
+    if cluster.id and asked_for == cluster.id:
+        value = escape(cluster.id)
+    else:
+        value = cluster.key if has_namesake(cluster, clusters) else escape(cluster.name)
     return Mark(marks.RELEASED, marks.shortened(value))

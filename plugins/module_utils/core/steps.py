@@ -111,7 +111,8 @@ class StepRunner:
         else:
             clusters = self.survey.ownership.clusters
             cluster = clusters.get(self.survey.belongings.owned[fresh.ref].cluster)
-            kind.release(fresh, released_mark(cluster, clusters.values()) if cluster else Mark(marks.RELEASED))
+            mark = released_mark(cluster, clusters.values(), self.request.name) if cluster else Mark(marks.RELEASED)
+            kind.release(fresh, mark)
         self.memory.changed = True
 
     def _delete(self, kind: Kind, fresh: Resource, step: Step) -> Pending | None:

@@ -161,3 +161,25 @@ def test_a_namesake_whose_nodes_have_gone_is_not_taken_along(fast):
 
     assert delete(cluster_key=key_of(one)).complete
     assert fast.ids() == other.ids
+
+
+def test_a_server_that_the_user_gave_to_the_cluster_is_no_second_cluster(fast):
+    small(fast.build, servers=True)
+    site = fast.build.network("site", router=False)
+    tools = fast.build.server("tools", network=site.network, metadata={"cluster-owner": "default/prod"})
+    (port,) = fast.build.rest.list("neutron", f"/v2.0/ports?device_id={tools}", "ports")
+    fast.edit(port["id"], security_groups=[])
+
+    assert delete().complete and fast.ids() == site.ids
+
+
+def test_a_late_node_and_a_late_services_group_are_no_new_cluster(fast):
+    prod = small(fast.build, servers=True)
+
+    def arrive(_):
+        fast.build.server("late", metadata={"cluster-owner": "default/prod"})
+        fast.build.security_group("lb-sg", description="Security Group for a/b Service LoadBalancer in cluster prod")
+
+    fast.on("neutron", "DELETE", prod.network).after(arrive)
+
+    assert delete().complete and not fast.ids()

@@ -56,6 +56,34 @@ def test_a_cluster_api_address_that_is_older_than_its_cluster_is_released(fast):
     assert (run.outcomes[brought], run.outcomes[prod.api_floating_ip]) == ("released", "deleted")
 
 
+def test_an_earlier_clusters_image_does_not_make_a_brought_address_look_new(fast):
+    small(fast.build, servers=True)
+    brought = fast.build.floating_ip(description=description("default-prod"))
+    fast.edit(brought, created_at=LONG_AGO)
+    fast.edit(fast.build.image("node", tags=["cluster-owner=prod"]), created_at="2019-01-01T00:00:00Z")
+
+    assert preview().outcomes[brought] == "released"
+
+
+def test_an_api_address_that_has_outlived_every_node_is_still_the_clusters(fast):
+    site = fast.build.network("site")
+    prod = small(fast.build, servers=True, network=site, api_load_balancer=True, api_floating_ip=True)
+    for made in (prod.api_load_balancer, prod.api_floating_ip):
+        fast.edit(made, created_at=LONG_AGO)
+
+    assert preview().outcomes[prod.api_floating_ip] == "deleted"
+
+
+def test_a_cluster_that_was_named_by_its_id_leads_back_to_its_released_address(fast):
+    fast.build.security_group("ocp-x7k2p-master", tags=["openshiftClusterID=ocp-x7k2p"])
+    address = fast.build.floating_ip(
+        description="Floating IP for Kubernetes external service a/b from cluster ocp-x7k2p"
+    )
+
+    assert delete("ocp-x7k2p").outcomes[address] == "released"
+    assert delete("ocp-x7k2p", floating_ip_mode="delete").outcomes == {address: "deleted"}
+
+
 def test_the_mode_delete_leaves_what_a_namesake_released_and_what_is_retained(fast):
     of_a, of_b = with_service(fast, "a"), with_service(fast, "b")
     kept = fast.build.floating_ip(tags=["cluster-released=b:prod", "retain"])

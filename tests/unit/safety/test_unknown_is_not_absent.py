@@ -160,3 +160,13 @@ def test_a_listing_that_never_ends_is_refused_as_it_passes_the_limit(fast, monke
     with pytest.raises(Refusal, match="more than 10 resources"):
         preview()
     assert endless.hits <= 11
+
+
+def test_cephs_401_for_a_role_that_it_does_not_accept_only_warns(fast):
+    small(fast.build)
+    fast.on("swift").answer(401)
+
+    run = delete()
+
+    assert run.complete and not fast.ids()
+    assert "may not list container" in run.report.warnings[0]

@@ -26,7 +26,8 @@ def error_for(reply: Any, request: str) -> CloudError:
     error: CloudError
     if status == 404:
         error = Retryable(text) if _is_from_a_proxy(reply) else Gone(text)
-    elif status == 403:
+    elif status == 403 or (status == 401 and request.startswith("swift ")):
+        # Ceph answers 401 to a good token whose roles it does not accept. The client has tried a new token by now.
         error = Forbidden(text)
     elif status == 412:
         error = Outdated(text)
