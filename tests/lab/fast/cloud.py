@@ -18,6 +18,7 @@ from tests.lab.fast.services.base import BlindSpots, Call, NotModelled
 from tests.lab.fast.services.keystone import PASSWORD, TOKEN
 from tests.lab.openstack import snapshot
 from tests.lab.openstack.lab import REGION
+from tests.lab.openstack.project import Request
 from tests.lab.openstack.proxy import CloudProxy
 from tests.lab.openstack.rest import MICROVERSIONS, Rest
 from tests.lab.openstack.services.keystone import REGULATED
@@ -53,8 +54,8 @@ class FastProject:
     user_id, user_name, password = recordings.USER_ID, recordings.USER_NAME, PASSWORD
     cloud_name = "lab"
 
-    def __init__(self, api: Api, folder: Path) -> None:
-        self._api, self.rest = api, Observer(api)
+    def __init__(self, fast: FastCloud, folder: Path) -> None:
+        self._fast, self.rest = fast, Observer(fast.api)
         self.lab = SimpleNamespace(url=recordings.url)
         given = {"public_network_id": recordings.PUBLIC_NETWORK_ID, "image_id": recordings.IMAGE_ID}
         self.cloud = SimpleNamespace(folder=folder, **given)
@@ -63,13 +64,21 @@ class FastProject:
         self.cloud_entry = {"region_name": REGION, "identity_api_version": 3, "auth": {**login, **domains}}
 
     def grant(self, role: str) -> None:
-        self._api.store.roles.append(role)
+        self._fast.store.roles.append(role)
 
     def forbid_floating_ip_delete(self) -> None:
         self.grant(REGULATED)
 
     def snapshot(self, *kinds: str) -> snapshot.Snapshot:
         return snapshot.take(self.rest, self.id, self.user_id, kinds or snapshot.LISTINGS)
+
+    def requests(self, since: float = 0) -> list[Request]:
+        """Those that reached a service."""
+        answered = [e for e in self._fast.exchanges if e.time >= since and e.forwarded and e.status]
+        return [Request(e.time, e.service, e.method, e.path, e.status, 0, "client") for e in answered]
+
+    def writes(self, since: float = 0) -> list[Request]:
+        return [request for request in self.requests(since) if request.writes]
 
 
 class FastCloud(CloudProxy):
@@ -78,10 +87,11 @@ class FastCloud(CloudProxy):
     def __init__(self, folder: Path) -> None:
         self.api, self._blind = Api(), BlindSpots()
         self.store = self.api.store
-        self.project = FastProject(self.api, folder)
+        self.project = FastProject(self, folder)
         self.rest, self.snapshot, self.build = self.project.rest, self.project.snapshot, Build(self.project)
         super().__init__(self.project)
         self.project.env, self.project.clouds_yaml = self.env, self.clouds_yaml
+        self.project.cloud_entry, self.project.lab.url = self.cloud_entry, self.url
 
     def _forward(self, exchange: Exchange) -> Reply:
         exchange.forwarded = True

@@ -32,12 +32,14 @@ def new_project(openstack_lab: Cloud) -> Callable[..., Project]:
 
 
 @pytest.fixture
-def project(openstack_lab: Cloud, monkeypatch: pytest.MonkeyPatch) -> Project:
+def project(request: pytest.FixtureRequest, monkeypatch: pytest.MonkeyPatch) -> Project:
     """An empty project. Code that runs inside the test finds it as the cloud `lab`, and finds no other."""
+    if request.node.get_closest_marker("fast_tier") and not os.environ.get("REAL_SERVICES"):
+        return request.getfixturevalue("fast").project
     for name in list(os.environ):
         if name.startswith("OS_") or name.lower().endswith("_proxy"):
             monkeypatch.delenv(name)
-    made = openstack_lab.new_project()
+    made = request.getfixturevalue("openstack_lab").new_project()
     monkeypatch.setenv("OS_CLIENT_CONFIG_FILE", str(made.clouds_yaml))
     return made
 
