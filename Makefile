@@ -17,7 +17,7 @@ test: lint labs
 	$(call lab_tests,not long)
 
 long: labs
-	$(call lab_tests,long,--ignore tests/integration/chaos)
+	REAL_SERVICES=1 $(call lab_tests,(long or fast_tier),--ignore tests/integration/chaos)
 
 quick: build/venv/installed
 	$(BIN)/ruff check -q

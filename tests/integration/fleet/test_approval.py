@@ -12,6 +12,8 @@ from tests.lab.clusters.workloads import csi_volume, service
 from tests.lab.vsphere.clusters import marked_vm
 from tests.support.doc_examples import run_example
 
+pytestmark = pytest.mark.fast_tier
+
 OURS = ["cluster-owner=prod"]
 
 

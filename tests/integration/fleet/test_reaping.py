@@ -11,6 +11,8 @@ from tests.lab.clusters.made import together
 from tests.support.doc_examples import run_example
 from tests.support.processes import wait_until
 
+pytestmark = pytest.mark.fast_tier
+
 
 def test_the_reaper_previews_then_takes_exactly_the_expired_ones(project, build, playbook, tmp_path):
     together(

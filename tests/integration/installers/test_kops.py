@@ -8,6 +8,8 @@ from tests.integration.teardown.runs import delete, preview
 from tests.lab.clusters.kops import FINGERPRINT, kops
 from tests.lab.clusters.made import together
 
+pytestmark = pytest.mark.fast_tier
+
 
 def names_alone(build, name):
     """A network with kops's mark, and what kops only names."""
@@ -22,6 +24,7 @@ def names_alone(build, name):
     return made
 
 
+@pytest.mark.real_services
 def test_a_cluster_goes_whole_and_names_that_end_or_begin_like_its_own_stay(project, build):
     cluster, *_ = together(
         lambda: kops(build, "example.com", bastion=True),

@@ -12,6 +12,8 @@ from tests.lab.clusters.workloads import csi_snapshot, csi_volume, service
 from tests.lab.kubernetes.capo import Capo
 from tests.support.processes import wait_until
 
+pytestmark = pytest.mark.fast_tier
+
 BARE = {"servers": False, "security_groups": False}
 
 
@@ -30,6 +32,7 @@ def capo(management, project):
     return Capo(management, project)
 
 
+@pytest.mark.real_services
 def test_a_cluster_stuck_on_neutrons_403_is_gone_after_one_run(management, project, build, team, playbook, google):
     """The run also covers DNS, and its preview is its plan."""
     made = built.capo(build, "elm", team, api_load_balancer=False, **BARE)
@@ -64,6 +67,7 @@ def test_a_cluster_stuck_on_neutrons_403_is_gone_after_one_run(management, proje
     assert {line["id"] for line in run.report["resources"]} == {line.id for line in preview.entries}
 
 
+@pytest.mark.real_services
 def test_b43_the_clusters_name_finds_everything_and_its_retained_address_survives(
     management, project, build, team, capo, options
 ):
@@ -81,6 +85,7 @@ def test_b43_the_clusters_name_finds_everything_and_its_retained_address_survive
     assert not tear_down(options).changed
 
 
+@pytest.mark.real_services
 def test_a_bastions_address_is_written_into_the_spec_so_that_the_controller_lets_go(management, project, build, team):
     """CAPO deletes this one by its address, so disassociating it neither saves it nor frees the Cluster."""
     address = build.floating_ip(description=built.description(f"{team}-elm"))

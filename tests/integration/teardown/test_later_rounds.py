@@ -1,10 +1,14 @@
 """What a run's own deletes must not change: a doubt stays a doubt, and a leftover stays findable."""
 
+import pytest
+
 from ansible_collections.clusterops.teardown.plugins.module_utils.providers.openstack import servers
 from tests.integration.teardown.runs import delete, small
 from tests.lab.clusters import extras
 from tests.lab.clusters.made import together
 from tests.lab.clusters.workloads import join_load_balancer
+
+pytestmark = pytest.mark.fast_tier
 
 OWNER = ["cluster-owner=prod"]
 
@@ -32,6 +36,7 @@ def test_a_strangers_router_on_the_subnet_stays_plugged_in(project, build):
     assert project.snapshot() == before
 
 
+@pytest.mark.real_services
 def test_a_part_that_heat_spares_stays_although_it_has_the_owner_mark(project, build):
     part = {"type": "OS::Neutron::SecurityGroup", "deletion_policy": "Retain", "properties": {"description": OWNER[0]}}
     kept = extras.stack_resources(build, extras.stack(build, "ours", {"kept": part}, OWNER))["kept"]

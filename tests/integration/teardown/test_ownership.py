@@ -9,6 +9,8 @@ from tests.lab.clusters.capo import capo
 from tests.lab.clusters.made import together
 from tests.lab.clusters.workloads import csi_snapshot, csi_volume, join_load_balancer, route, service
 
+pytestmark = pytest.mark.fast_tier
+
 
 def test_b01_namesakes_in_two_namespaces_are_refused_until_one_is_picked(project, build):
     in_a, _ = together(lambda: small(build, "elm", "a"), lambda: small(build, "elm", "b"))
@@ -33,6 +35,7 @@ def test_b05_service_load_balancers_of_look_alike_names_stay_whole(project, buil
     assert project.snapshot() == before.without(dev.ids)
 
 
+@pytest.mark.real_services
 def test_b35_leaked_service_resources_go_and_then_the_network(project, build):
     prod = capo(build, "my-prod", control_planes=0, api_load_balancer=False, api_floating_ip=False)
     service(build, "my-prod", prod.subnet, security_group=True)
@@ -98,6 +101,7 @@ def test_a_load_balancer_that_serves_an_unmarked_namesake_is_unproven(project, b
     assert project.writes() == []
 
 
+@pytest.mark.real_services
 def test_a_stranger_blocks_its_network_keeps_its_way_out_and_is_named(project, build):
     prod = small(build, router=True, security_groups=True)
     stranger = build.port(prod.network, "someone-elses")
@@ -127,6 +131,7 @@ def test_another_projects_port_on_the_network_blocks_it(project, build, new_proj
     assert run.having("deleted") == {prod.cp_0_port}
 
 
+@pytest.mark.real_services
 def test_the_users_own_router_loses_only_the_clusters_interface_and_routes(project, build):
     site = build.network("office", cidr="10.9.0.0/24", dhcp=False)
     route(build, site.router, build.port(site.network, "vpn"), "10.200.0.0/24")
@@ -141,6 +146,7 @@ def test_the_users_own_router_loses_only_the_clusters_interface_and_routes(proje
     assert after[site.router]["routes"] == before[site.router]["routes"]
 
 
+@pytest.mark.real_services
 def test_a_shared_load_balancer_loses_only_the_clusters_listener(project, build):
     site = build.network("shared", router=False, dhcp=False)
     users_own, made_by_us = together(
@@ -164,6 +170,7 @@ def test_a_shared_load_balancer_loses_only_the_clusters_listener(project, build)
     assert "other claims or uses it too" in run.reason(made_by_us.load_balancer)
 
 
+@pytest.mark.real_services
 def test_a_neighbours_rule_that_admits_only_our_group_goes_and_the_report_says_so(project, build):
     prod = small(build, security_groups=True)
     database = build.security_group("database")
@@ -187,6 +194,7 @@ def test_b36_a_hand_made_snapshot_is_unproven_and_keeps_its_volume(project, buil
     assert project.snapshot().names() == []
 
 
+@pytest.mark.real_services
 def test_our_own_marks_on_every_kind_and_what_nova_made_for_the_server(project, build):
     mark = ["cluster-owner=prod"]
     site = build.network("net", description="cluster-owner=prod")
@@ -208,6 +216,7 @@ def test_our_own_marks_on_every_kind_and_what_nova_made_for_the_server(project, 
     assert project.snapshot().keys() == spared
 
 
+@pytest.mark.real_services
 def test_b27_a_colleague_finishes_and_is_told_of_the_creators_keypair(project, build):
     creator = project.new_user()
     key = Build(creator).keypair(hashed(project, "prod", "key"))

@@ -31,10 +31,16 @@ def new_project(openstack_lab: Cloud) -> Callable[..., Project]:
     return openstack_lab.new_project
 
 
+def _runs_on_the_fast_tier(request: pytest.FixtureRequest) -> bool:
+    marked = request.node.get_closest_marker
+    needs_the_lab = marked("real_services") or "new_project" in request.fixturenames or os.environ.get("REAL_SERVICES")
+    return bool(marked("fast_tier") and not needs_the_lab)
+
+
 @pytest.fixture
 def project(request: pytest.FixtureRequest, monkeypatch: pytest.MonkeyPatch) -> Project:
     """An empty project. Code that runs inside the test finds it as the cloud `lab`, and finds no other."""
-    if request.node.get_closest_marker("fast_tier") and not os.environ.get("REAL_SERVICES"):
+    if _runs_on_the_fast_tier(request):
         return request.getfixturevalue("fast").project
     for name in list(os.environ):
         if name.startswith("OS_") or name.lower().endswith("_proxy"):

@@ -71,6 +71,7 @@ class Servers(WithMetadata, WithTags):
         for disk in fields.get("block_device_mapping_v2", ()):
             if disk["destination_type"] == "volume":
                 made = {"size": disk.get("volume_size"), "description": "", "imageRef": disk.get("uuid")}
+                made["name"] = f"{server['id']}-blank-vol" if disk["source_type"] == "blank" else ""
                 volume = (
                     disk["uuid"] if disk["source_type"] == "volume" else self.others["volume"].create(made, call)["id"]
                 )
