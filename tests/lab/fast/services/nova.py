@@ -78,6 +78,7 @@ class Servers(WithMetadata, WithTags):
                 self._attach(server, volume, disk.get("delete_on_termination", False))
         if group := call.body.get("os:scheduler_hints", {}).get("group"):
             self.others["server_group"].need(group)["members"].append(server["id"])
+        server["OS-SRV-USG:launched_at"] = self.store.written_like(server["OS-SRV-USG:launched_at"])
         return server
 
     def _port(self, port_id: str) -> dict:

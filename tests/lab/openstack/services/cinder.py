@@ -15,7 +15,8 @@ def settings(lab: Lab) -> dict[str, dict]:
             "resource_query_filters_file": lab.etc / "cinder/resource_filters.json",
             **{f"quota_{kind}": -1 for kind in ("volumes", "snapshots", "gigabytes", "backups", "backup_gigabytes")},
             "report_interval": 120,
-            "service_down_time": 3600,
+            # Cinder keeps one service id for each process, so here only the backup service's heartbeat is recorded.
+            "service_down_time": 10**9,
             "scheduler_driver_init_wait_time": 1,
             "rpc_response_timeout": 300,
         },
