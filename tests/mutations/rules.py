@@ -43,7 +43,13 @@ MUTATIONS = [
     Mutation(
         1,
         "names match by prefix",
-        [Edit("core/belongings.py", "self._owned[proof.cluster][ref]", "self._owned[proof.cluster[:4]][ref]")],
+        [
+            Edit(
+                "core/belongings.py",
+                "dict(self._owned[key])",
+                "{r: p for r, p in self._ownership.owners.items() if p.cluster.startswith(key)}",
+            )
+        ],
         campaign("clouddns", "0", "LOSS: blog."),
     ),
     Mutation(
@@ -168,7 +174,10 @@ MUTATIONS = [
         13,
         "a new cluster is swept as a late arrival",
         [Edit("core/recall.py", "if signs:", "if False:")],
-        Check(SAFETY + "other_peoples_resources.py::test_a_cluster_that_is_created_during_the_delete_is_not_swept"),
+        Check(
+            SAFETY + "other_peoples_resources.py::test_a_cluster_that_is_created_during_the_delete_is_not_swept",
+            "assert (not True)",
+        ),
     ),
     Mutation(
         14,
