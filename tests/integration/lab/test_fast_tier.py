@@ -12,6 +12,7 @@ from tests.lab.clusters.made import Made
 from tests.lab.fast import reading, recorder, recordings
 from tests.lab.fast.shapes import differences, shape
 from tests.lab.fast.states import STATES
+from tests.lab.openstack.rest import Refused
 from tests.support.processes import wait_until
 
 
@@ -134,7 +135,10 @@ def lasting_differences(real, fast):
     """The real services need a while to finish what they have accepted."""
 
     def found():
-        return differences(recorder.portable(real, [*reading.records(real)]), [*reading.records(fast.project)])
+        try:
+            return differences(recorder.portable(real, [*reading.records(real)]), [*reading.records(fast.project)])
+        except Refused as refusal:  # as when a pool goes between its listing and its members'
+            return [str(refusal)]
 
     with suppress(TimeoutError):
         return wait_until(lambda: not found(), timeout=45, pause=1) and []
