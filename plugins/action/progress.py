@@ -16,7 +16,7 @@ from ansible.plugins.action.normal import ActionModule as NormalAction
 from ansible.plugins.loader import module_loader
 from ansible.utils.display import Display
 
-from ..module_utils.progress import PROGRESS_VARIABLE
+from ..module_utils.frontend.progress import PROGRESS_VARIABLE
 
 POLL_SECONDS = 0.1
 PLUGINS = Path(__file__).parents[1]

@@ -59,14 +59,14 @@ from ansible.errors import AnsibleParserError
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 from ansible.plugins.inventory import BaseInventoryPlugin, Cacheable, Constructable
 
+from ..module_utils.core.discovery.provider import Context
 from ..module_utils.core.errors import TeardownError
-from ..module_utils.core.provider import Context
 from ..module_utils.core.request import Request
 from ..module_utils.core.text import printable
-from ..module_utils.fleet.finding import find_clusters
-from ..module_utils.fleet.wording import fleet_failure
-from ..module_utils.option_values import require_text
-from ..module_utils.options import MAKER_NAMES
+from ..module_utils.frontend.option_values import require_text
+from ..module_utils.frontend.options import MAKER_NAMES
+from ..module_utils.frontend.reports.fleet_text import fleet_failure
+from ..module_utils.operations.fleet.listing import find_clusters
 from ..modules.cluster_info import argument_spec
 from ..plugin_utils.inventory_groups import CLUSTERS, LISTING_FAILED
 

@@ -123,12 +123,12 @@ summary:
   elements: str
 """
 
-from ..module_utils.addons import add, remove
-from ..module_utils.capi import addon, names
-from ..module_utils.module import Module
-from ..module_utils.options import Options, connection_options, deleting_options, identity_options, run_options
+from ..module_utils.domain.capi import addon, names
+from ..module_utils.frontend.module import Module
+from ..module_utils.frontend.options import Options, connection_options, deleting_options, identity_options, run_options
+from ..module_utils.operations.addons import add, remove
+from ..module_utils.operations.teardown import exit_with_report
 from ..module_utils.providers.kubernetes.spec import SPEC
-from ..module_utils.teardown import exit_with_report
 
 
 def argument_spec() -> Options:

@@ -117,12 +117,12 @@ summary:
   elements: str
 """
 
-from ..module_utils.fleet.finding import find_clusters
-from ..module_utils.fleet.options import fleet_options
-from ..module_utils.fleet.wording import fleet_failure, fleet_lines
-from ..module_utils.module import Module
-from ..module_utils.options import Options
-from ..module_utils.teardown import exit_with_document
+from ..module_utils.frontend.fleet_options import fleet_options
+from ..module_utils.frontend.module import Module
+from ..module_utils.frontend.options import Options
+from ..module_utils.frontend.reports.fleet_text import fleet_failure, fleet_lines
+from ..module_utils.operations.fleet.listing import find_clusters
+from ..module_utils.operations.teardown import exit_with_document
 
 
 def argument_spec() -> Options:

@@ -107,12 +107,12 @@ summary:
   elements: str
 """
 
-from ..module_utils import options
 from ..module_utils.core.text import printable, some
-from ..module_utils.creation.result import as_diff, as_result
-from ..module_utils.creation.run import build_cluster
-from ..module_utils.creation.settings import cluster_options, user_data_in
-from ..module_utils.module import Module
+from ..module_utils.frontend import options
+from ..module_utils.frontend.module import Module
+from ..module_utils.operations.create.result import as_diff, as_result
+from ..module_utils.operations.create.run import build_cluster
+from ..module_utils.operations.create.settings import cluster_options, user_data_in
 
 
 def argument_spec() -> options.Options:

@@ -86,13 +86,13 @@ summary:
   elements: str
 """
 
-from ..module_utils.fleet.options import fleet_options
-from ..module_utils.fleet.reaping import DEFAULT_MAX_CLUSTERS, reap_clusters
-from ..module_utils.fleet.wording import fleet_diff, fleet_failure, fleet_lines
-from ..module_utils.module import Module
-from ..module_utils.options import STRINGS, Options, floating_ip_options
+from ..module_utils.frontend.fleet_options import fleet_options
+from ..module_utils.frontend.module import Module
+from ..module_utils.frontend.options import STRINGS, Options, floating_ip_options
+from ..module_utils.frontend.reports.fleet_text import fleet_diff, fleet_failure, fleet_lines
+from ..module_utils.operations.fleet.reaping import DEFAULT_MAX_CLUSTERS, reap_clusters
+from ..module_utils.operations.teardown import exit_with_document
 from ..module_utils.providers.kubernetes.spec import SPEC as KUBERNETES
-from ..module_utils.teardown import exit_with_document
 
 
 def argument_spec() -> Options:

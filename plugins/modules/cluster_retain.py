@@ -99,10 +99,10 @@ resources:
       failure: ""
 """
 
-from ..module_utils import options
-from ..module_utils.module import Module
-from ..module_utils.retain.run import set_marks
-from ..module_utils.retain.wish import KEYS
+from ..module_utils.frontend import options
+from ..module_utils.frontend.module import Module
+from ..module_utils.operations.retain.mark_change import KEYS
+from ..module_utils.operations.retain.run import set_marks
 
 
 def argument_spec() -> options.Options:

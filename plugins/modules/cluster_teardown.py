@@ -99,10 +99,10 @@ summary:
   elements: str
 """
 
-from ..module_utils import options
-from ..module_utils.approval.approver import DEFAULT_LIFETIME
-from ..module_utils.module import Module
-from ..module_utils.teardown import tear_down_or_plan
+from ..module_utils.frontend import options
+from ..module_utils.frontend.module import Module
+from ..module_utils.operations.approval.approver import DEFAULT_LIFETIME
+from ..module_utils.operations.teardown import tear_down_or_plan
 
 
 def argument_spec() -> options.Options:

@@ -102,9 +102,9 @@ summary:
   elements: str
 """
 
-from ..module_utils import options
-from ..module_utils.credentials.run import check_credentials
-from ..module_utils.module import Module
+from ..module_utils.frontend import options
+from ..module_utils.frontend.module import Module
+from ..module_utils.operations.credentials.run import check_credentials
 
 
 def argument_spec() -> options.Options:

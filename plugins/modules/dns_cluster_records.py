@@ -110,11 +110,12 @@ summary:
   elements: str
 """
 
-from ..module_utils import options
-from ..module_utils.cluster_records import PROVIDERS, exit_with_publication, publish, remove
-from ..module_utils.dns import settings, wishes
-from ..module_utils.module import Module
-from ..module_utils.teardown import exit_with_report
+from ..module_utils.domain.dns import settings
+from ..module_utils.frontend import options
+from ..module_utils.frontend.module import Module
+from ..module_utils.operations.dns import desired_records as wishes
+from ..module_utils.operations.dns.cluster_records import PROVIDERS, exit_with_publication, publish, remove
+from ..module_utils.operations.teardown import exit_with_report
 
 
 def argument_spec() -> options.Options:

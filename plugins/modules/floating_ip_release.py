@@ -64,10 +64,10 @@ summary:
   elements: str
 """
 
-from ..module_utils import options
-from ..module_utils.address_release import release_addresses
-from ..module_utils.module import Module
-from ..module_utils.teardown import exit_with_report
+from ..module_utils.frontend import options
+from ..module_utils.frontend.module import Module
+from ..module_utils.operations.address_release import release_addresses
+from ..module_utils.operations.teardown import exit_with_report
 
 
 def argument_spec() -> options.Options:

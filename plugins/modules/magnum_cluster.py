@@ -179,10 +179,10 @@ summary:
   elements: str
 """
 
-from ..module_utils import options
-from ..module_utils.magnum import run
-from ..module_utils.module import Module
-from ..module_utils.teardown import exit_with_report
+from ..module_utils.frontend import options
+from ..module_utils.frontend.module import Module
+from ..module_utils.operations.magnum import run
+from ..module_utils.operations.teardown import exit_with_report
 
 
 def argument_spec() -> options.Options:

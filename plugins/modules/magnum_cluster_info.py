@@ -80,10 +80,10 @@ microversion:
   type: str
 """
 
-from ..module_utils.magnum.info import gather
-from ..module_utils.magnum.run import connect_module, exit_with
-from ..module_utils.module import Module
-from ..module_utils.options import Options, connection_options
+from ..module_utils.frontend.module import Module
+from ..module_utils.frontend.options import Options, connection_options
+from ..module_utils.operations.magnum.info import gather
+from ..module_utils.operations.magnum.run import connect_module, exit_with
 
 
 def argument_spec() -> Options:

@@ -149,10 +149,10 @@ actions:
   elements: str
 """
 
-from ..module_utils.magnum import templates
-from ..module_utils.magnum.run import connect_module, converge, exit_with
-from ..module_utils.module import Module
-from ..module_utils.options import STRINGS, Options, connection_options
+from ..module_utils.frontend.module import Module
+from ..module_utils.frontend.options import STRINGS, Options, connection_options
+from ..module_utils.operations.magnum import templates
+from ..module_utils.operations.magnum.run import connect_module, converge, exit_with
 
 
 def argument_spec() -> Options:

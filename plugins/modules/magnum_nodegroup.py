@@ -139,10 +139,10 @@ actions:
   elements: str
 """
 
-from ..module_utils.magnum.nodegroups import plan_group
-from ..module_utils.magnum.run import connect_module, converge, exit_with, waiting_options
-from ..module_utils.module import Module
-from ..module_utils.options import STRINGS, Options, connection_options
+from ..module_utils.frontend.module import Module
+from ..module_utils.frontend.options import STRINGS, Options, connection_options
+from ..module_utils.operations.magnum.nodegroups import plan_group
+from ..module_utils.operations.magnum.run import connect_module, converge, exit_with, waiting_options
 
 
 def argument_spec() -> Options:

@@ -11,7 +11,7 @@ from typing import Any
 from ansible.errors import AnsibleError
 from ansible.plugins.loader import lookup_loader
 
-from ..module_utils.pages.report_file import ReportFile
+from ..module_utils.frontend.reports.report_file import ReportFile
 
 # The other modules write a report only in some states.
 _ALWAYS_REPORTING = ("cluster_teardown", "cluster_reap", "cluster_info")

@@ -45,7 +45,7 @@ MUTATIONS = [
         "names match by prefix",
         [
             Edit(
-                "core/belongings.py",
+                "core/ownership/cluster_resources.py",
                 "dict(self._owned[key])",
                 "{r: p for r, p in self._ownership.owners.items() if p.cluster.startswith(key)}",
             )
@@ -55,7 +55,7 @@ MUTATIONS = [
     Mutation(
         2,
         "a name that fits two clusters picks the first",
-        [Edit("core/selection.py", "if len(fitting) > 1:", "if False:")],
+        [Edit("core/ownership/selection.py", "if len(fitting) > 1:", "if False:")],
         Check(
             "tests/integration/vsphere/test_teardown.py::test_two_installs_of_one_name_are_refused_until_one_is_picked",
             "DID NOT RAISE",
@@ -64,33 +64,37 @@ MUTATIONS = [
     Mutation(
         3,
         "a retain mark is ignored",
-        [Edit("core/retention.py", "if mark.retains:", "if False:")],
+        [Edit("core/planning/retention.py", "if mark.retains:", "if False:")],
         PLANS,
     ),
     Mutation(
         4,
         "a disk that stays is not saved from its server's delete",
-        [Edit("core/steps.py", "if step.spare:", "if False:")],
+        [Edit("core/execution/steps.py", "if step.spare:", "if False:")],
         RUNS,
     ),
     Mutation(
         5,
         "data goes unasked",
-        [Edit("core/retention.py", "if is_data and not self.request.delete_volumes", "if False")],
+        [Edit("core/planning/retention.py", "if is_data and not self.request.delete_volumes", "if False")],
         PLANS,
     ),
     Mutation(
         6,
         "a stranger holds nothing back",
-        [Edit("core/decide.py", "return ref in self.inventory\n", "return False\n")],
+        [Edit("core/planning/decide.py", "return ref in self.inventory\n", "return False\n")],
         PLANS,
     ),
     Mutation(
         7,
         "an admin's listings cover every project",
         [
-            Edit("providers/openstack/rest.py", 'return {"project_id": self.client.project_id}', "return {}"),
-            Edit("providers/openstack/rest.py", "project is not None and project != self.client.project_id", "False"),
+            Edit("providers/openstack/kinds/rest.py", 'return {"project_id": self.client.project_id}', "return {}"),
+            Edit(
+                "providers/openstack/kinds/rest.py",
+                "project is not None and project != self.client.project_id",
+                "False",
+            ),
         ],
         # It must stay a preview: a real run would delete in the lab's other projects.
         Check(
@@ -101,14 +105,14 @@ MUTATIONS = [
     Mutation(
         8,
         "a failed listing counts as empty",
-        [Edit("core/survey.py", "listed.failures[key] = error", "pass")],
+        [Edit("core/discovery/discover.py", "listed.failures[key] = error", "pass")],
         Check(GRAPHS + "test_under_random_faults_nothing_is_lost_success_is_true_and_a_second_run_finishes"),
     ),
     Mutation(
         9,
         "check mode carries out its plan",
         [
-            Edit("core/engine.py", "if self.request.check_mode:", "if False:"),
+            Edit("core/execution/engine.py", "if self.request.check_mode:", "if False:"),
             Edit("core/guard.py", "if self.check_mode:", "if False:"),
         ],
         RUNS,
@@ -116,7 +120,7 @@ MUTATIONS = [
     Mutation(
         10,
         "the fresh read is not compared with what was judged",
-        [Edit("core/freshness.py", "if all(changes):", "if False:")],
+        [Edit("core/execution/freshness.py", "if all(changes):", "if False:")],
         Check(GRAPHS + "test_a_retain_mark_added_after_planning_wins_with_all_that_it_needs"),
     ),
     Mutation(
@@ -128,25 +132,25 @@ MUTATIONS = [
     Mutation(
         12,
         "evidence goes before what it proves",
-        [Edit("core/plan.py", "    planner.preserve_evidence(keeps)\n", "")],
+        [Edit("core/planning/plan.py", "    planner.preserve_evidence(keeps)\n", "")],
         Check(GRAPHS + "test_killed_after_any_write_a_second_run_finishes"),
     ),
     Mutation(
         13,
         "the run ends without listing again",
-        [Edit("core/engine.py", "if not sooner and results.done:", "if results.done:")],
+        [Edit("core/execution/engine.py", "if not sooner and results.done:", "if results.done:")],
         campaign("clouddns", "5", "FALSE SUCCESS"),
     ),
     Mutation(
         15,
         "a count that is left out goes back to its default",
-        [Edit("creation/nodes.py", "count=max(least, present[name])", "count=least")],
+        [Edit("domain/create/nodes.py", "count=max(least, present[name])", "count=least")],
         Check("tests/unit/create/test_nodes.py::test_a_second_create_with_any_subset_of_the_variables_removes_nothing"),
     ),
     Mutation(
         2,
         "a contested port leaves its server uncontested",
-        [Edit("core/ownership.py", " or any(len(proofs) > 1 for proofs in parents)", "")],
+        [Edit("core/ownership/owners.py", " or any(len(proofs) > 1 for proofs in parents)", "")],
         Check(
             SAFETY
             + "other_peoples_resources.py::test_the_server_behind_a_contested_port_is_contested_and_so_are_its_disks"
@@ -155,7 +159,7 @@ MUTATIONS = [
     Mutation(
         2,
         "clusters with the same marks count as one",
-        [Edit("core/ownership.py", "if len(found) < (1 if wanted_suffix else 2):", "if True:")],
+        [Edit("core/ownership/owners.py", "if len(found) < (1 if wanted_suffix else 2):", "if True:")],
         Check(
             SAFETY
             + "other_peoples_resources.py::test_two_clusters_with_the_same_marks_are_refused_and_a_key_picks_one",
@@ -173,7 +177,7 @@ MUTATIONS = [
     Mutation(
         13,
         "a new cluster is swept as a late arrival",
-        [Edit("core/recall.py", "if signs:", "if False:")],
+        [Edit("core/execution/prior_findings.py", "if signs:", "if False:")],
         Check(
             SAFETY + "other_peoples_resources.py::test_a_cluster_that_is_created_during_the_delete_is_not_swept",
             "assert (not True)",
@@ -182,13 +186,13 @@ MUTATIONS = [
     Mutation(
         14,
         "a field that was not sent counts as empty",
-        [Edit("providers/openstack/rest.py", "**{name: self.unsent(name) for name in unsent},", "")],
+        [Edit("providers/openstack/kinds/rest.py", "**{name: self.unsent(name) for name in unsent},", "")],
         Check(SAFETY + "unknown_is_not_absent.py::test_a_field_that_was_not_sent_is_not_taken_for_empty"),
     ),
     Mutation(
         14,
         "a failed listing hides no protection",
-        [Edit("core/clearance.py", "if hiding_marks:", "if False:")],
+        [Edit("core/discovery/clearance.py", "if hiding_marks:", "if False:")],
         Check(
             SAFETY
             + "unknown_is_not_absent.py::test_a_failed_listing_that_could_hide_a_protection_holds_the_whole_cluster"
@@ -197,7 +201,7 @@ MUTATIONS = [
     Mutation(
         14,
         "what a listing leaves out counts as gone",
-        [Edit("core/survey.py", "missing[ref.kind].append(ref.id)", "pass")],
+        [Edit("core/discovery/discover.py", "missing[ref.kind].append(ref.id)", "pass")],
         Check(
             SAFETY + "unknown_is_not_absent.py::test_a_server_that_the_listing_leaves_out_is_read_by_id",
             "DID NOT RAISE",
@@ -208,7 +212,7 @@ MUTATIONS = [
         "an empty selector selects everything",
         [
             Edit(
-                "address_release.py",
+                "operations/address_release.py",
                 "request.options.get(name) is not None for",
                 "items(request.options.get(name)) for",
             )
@@ -218,13 +222,13 @@ MUTATIONS = [
     Mutation(
         16,
         "a restored volume counts as a node disk",
-        [Edit("core/evidence.py", "if not self.inventory[finding.ref].copy_of:", "if True:")],
+        [Edit("core/ownership/evidence.py", "if not self.inventory[finding.ref].copy_of:", "if True:")],
         Check(SAFETY + "other_peoples_resources.py::test_a_volume_restored_from_a_node_disks_backup_is_data"),
     ),
     Mutation(
         16,
         "a snapshot's inherited mark proves its owner",
-        [Edit("core/ownership.py", "if not resource.copy_of or resource.holds_data:", "if True:")],
+        [Edit("core/ownership/owners.py", "if not resource.copy_of or resource.holds_data:", "if True:")],
         Check(
             SAFETY + "other_peoples_resources.py::test_a_snapshot_that_inherited_the_owner_from_an_image_is_unproven"
         ),
@@ -232,7 +236,7 @@ MUTATIONS = [
     Mutation(
         17,
         "what stayed is not confirmed",
-        [Edit("core/engine.py", "self.ledger.note_gone(gone)", "pass")],
+        [Edit("core/execution/engine.py", "self.ledger.note_gone(gone)", "pass")],
         Check(SAFETY + "checked_reports.py::test_a_retained_resource_that_has_gone_fails_the_run_and_is_read_first"),
     ),
     Mutation(

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ..core.cluster import OUR_MAKER, Cluster
-from ..core.findings import Caveat, Claim, Doubt, Finding, Inherit, Keep, Mention, Sight
 from ..core.model import Ref
+from ..core.ownership.findings import Caveat, Claim, Doubt, Finding, Inherit, Keep, Mention, Sight
 from ..core.text import some
-from ..dns import owners
-from ..dns.entries import RECORD, ZONE, Entry
-from ..dns.owners import Owner
-from ..dns.settings import Settings
+from ..domain.dns import owners
+from ..domain.dns.entries import RECORD, ZONE, Entry
+from ..domain.dns.owners import Owner
+from ..domain.dns.settings import Settings
 
 
 def dns(sight: Sight) -> Iterator[Finding]:

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 
 from ..core import marks
-from ..core.findings import Doubt, Finding, Inherit, Keep, Sight, Supplied
 from ..core.model import Resource
+from ..core.ownership.findings import Doubt, Finding, Inherit, Keep, Sight, Supplied
 
 _RANDOM_END = re.compile(r"(.*)-[a-z2-7]{12}")
 

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 from ..core import marks
 from ..core.cluster import Cluster
-from ..core.findings import Finding, Keep, Sight
 from ..core.marks import Mark, installer_text
+from ..core.ownership.findings import Finding, Keep, Sight
 
 _SHARED_PREFIXES = ("kubernetes.io/cluster/", "kubernetes-io-cluster-")
 _POOL_TAG = "cluster-api-provider-openstack-fip-pool-"

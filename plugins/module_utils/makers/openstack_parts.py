@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ..core.findings import Doubt, Finding, Inherit, NodeDisk, Sight, Supplied
-from ..core.inventory import Inventory
 from ..core.marks import installer_text
 from ..core.model import Ref, Resource, Tie
+from ..core.ownership.findings import Doubt, Finding, Inherit, NodeDisk, Sight, Supplied
+from ..core.resource_graph import Inventory
 from ..core.text import moment
-from . import cinder_csi
+from .workloads import cinder_csi
 
 _BALANCER_PARTS = ("listener", "pool", "member", "health_monitor", "l7_policy", "l7_rule")
 

@@ -2,29 +2,20 @@
 
 from __future__ import annotations
 
-from ..core.findings import Maker
-from . import (
-    barbican,
-    capo,
-    cinder_csi,
-    cloud_controller,
-    clusterops_vsphere,
-    heat,
-    keep_marks,
-    kops,
-    magnum,
-    manila_csi,
-    openshift,
-    openshift_vsphere,
-    openstack_parts,
-    own,
-    unread_kubernetes,
-    vsphere_csi,
-)
-from .cluster_addons import cluster_addons
-from .cluster_api import cluster_objects
+from ..core.ownership.findings import Maker
+from . import heat, keep_marks, openstack_parts, unread_kubernetes
+from .capo import marks as capo
+from .cluster_api.addons import cluster_addons
+from .cluster_api.clusters import cluster_objects
+from .clusterops import owner_marks as own
+from .clusterops import vsphere as clusterops_vsphere
 from .dns import dns
-from .workload_keeps import workload_keeps
+from .kops import marks as kops
+from .magnum import marks as magnum
+from .openshift import openstack as openshift
+from .openshift import vsphere as openshift_vsphere
+from .workloads import barbican, cinder_csi, cloud_controller, manila_csi, vsphere_csi
+from .workloads.keep_marks import workload_keeps
 
 MAKERS: tuple[Maker, ...] = (
     magnum.read,

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ..capi import names
-from ..core.findings import Caveat, Finding, Release, Sight
-from .capo_names import described_cluster
-from .cloud_controller import is_service_address
+from ..core.ownership.findings import Caveat, Finding, Release, Sight
+from ..domain.capi import names
+from .capo.names import described_cluster
+from .workloads.cloud_controller import is_service_address
 
 _SERVICE = "its Service may ask to keep it, and the workload cluster was not read"
 _BROUGHT = "nothing else in the cluster is older, so someone may have brought it from an earlier cluster"

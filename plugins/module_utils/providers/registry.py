@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..core.provider import ProviderSpec
+from ..core.discovery.provider import ProviderSpec
 from .clouddns.spec import SPEC as CLOUDDNS
 from .kubernetes.spec import SPEC as KUBERNETES
 from .openstack.spec import SPEC as OPENSTACK

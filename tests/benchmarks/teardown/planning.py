@@ -7,12 +7,12 @@ import sys
 import time
 from types import SimpleNamespace
 
-from ansible_collections.clusterops.teardown.plugins.module_utils.core.judgement import judge
-from ansible_collections.clusterops.teardown.plugins.module_utils.core.provider import Context
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.discovery.discover import Surveyor
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.discovery.provider import Context
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.execution.planning import judge
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.request import Request
-from ansible_collections.clusterops.teardown.plugins.module_utils.core.survey import Surveyor
 from ansible_collections.clusterops.teardown.plugins.module_utils.makers.registry import MAKERS
-from ansible_collections.clusterops.teardown.plugins.module_utils.providers.openstack import (
+from ansible_collections.clusterops.teardown.plugins.module_utils.providers.openstack.kinds import (
     networks,
     ports,
     servers,

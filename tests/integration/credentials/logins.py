@@ -12,13 +12,13 @@ from datetime import datetime, timedelta, timezone
 
 import trustme
 
-from ansible_collections.clusterops.teardown.plugins.module_utils.core.provider import Context
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.discovery.provider import Context
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.request import Request
-from ansible_collections.clusterops.teardown.plugins.module_utils.credentials.never_provisioned import (
+from ansible_collections.clusterops.teardown.plugins.module_utils.operations.credentials.never_provisioned import (
     unless_never_provisioned,
 )
-from ansible_collections.clusterops.teardown.plugins.module_utils.credentials.run import check_credentials
-from ansible_collections.clusterops.teardown.plugins.module_utils.teardown import tear_down
+from ansible_collections.clusterops.teardown.plugins.module_utils.operations.credentials.run import check_credentials
+from ansible_collections.clusterops.teardown.plugins.module_utils.operations.teardown import tear_down
 from tests.support.processes import wait_until
 
 WRONG = "wr0ng-Secret-7391"

@@ -11,8 +11,10 @@ from datetime import timedelta
 import pytest
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import AccessFault, Refusal
-from ansible_collections.clusterops.teardown.plugins.module_utils.credentials.run import check_credentials
-from ansible_collections.clusterops.teardown.plugins.module_utils.credentials.status import record_provisioning_began
+from ansible_collections.clusterops.teardown.plugins.module_utils.operations.credentials.run import check_credentials
+from ansible_collections.clusterops.teardown.plugins.module_utils.operations.credentials.status import (
+    record_provisioning_began,
+)
 from tests.integration.credentials.logins import WRONG, check, context, delete, entry
 from tests.support.clocks import StoppedClock
 from tests.support.doc_examples import block, production

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from ansible_collections.clusterops.teardown.plugins.module_utils import cluster_records
-from ansible_collections.clusterops.teardown.plugins.module_utils.core.provider import Context
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.discovery.provider import Context
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.request import Request
-from ansible_collections.clusterops.teardown.plugins.module_utils.teardown import tear_down
+from ansible_collections.clusterops.teardown.plugins.module_utils.operations.dns import cluster_records
+from ansible_collections.clusterops.teardown.plugins.module_utils.operations.teardown import tear_down
 
 
 def context(host, name, check=False, **options):

@@ -9,9 +9,9 @@ import ssl
 import pytest
 import trustme
 
-from ansible_collections.clusterops.teardown.plugins.module_utils.connections import connected
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import AccessFault
 from ansible_collections.clusterops.teardown.plugins.module_utils.providers.clouddns.spec import SPEC
+from ansible_collections.clusterops.teardown.plugins.module_utils.providers.connections import connected
 from tests.integration.dns.product import context
 from tests.lab.clouddns.accounts import pem, private_key
 from tests.lab.clouddns.project import READER

@@ -6,11 +6,11 @@ from types import SimpleNamespace
 
 import pytest
 
-from ansible_collections.clusterops.teardown.plugins.module_utils.connections import connected
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.discovery.discover import Surveyor
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import Refusal
-from ansible_collections.clusterops.teardown.plugins.module_utils.core.survey import Surveyor
 from ansible_collections.clusterops.teardown.plugins.module_utils.makers.registry import MAKERS
 from ansible_collections.clusterops.teardown.plugins.module_utils.providers.clouddns.spec import SPEC
+from ansible_collections.clusterops.teardown.plugins.module_utils.providers.connections import connected
 from tests.integration.dns.hosts import registry
 from tests.integration.dns.product import context, delete, outcomes, publish, reason, remove
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 from dataclasses import replace
 from datetime import datetime, timedelta, timezone
 
-from ansible_collections.clusterops.teardown.plugins.module_utils.approval.approver import Approver
-from ansible_collections.clusterops.teardown.plugins.module_utils.core.provider import Context
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.discovery.provider import Context
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.request import Request
-from ansible_collections.clusterops.teardown.plugins.module_utils.fleet.finding import find_clusters
-from ansible_collections.clusterops.teardown.plugins.module_utils.fleet.reaping import reap_clusters
-from ansible_collections.clusterops.teardown.plugins.module_utils.teardown import tear_down
+from ansible_collections.clusterops.teardown.plugins.module_utils.operations.approval.approver import Approver
+from ansible_collections.clusterops.teardown.plugins.module_utils.operations.fleet.listing import find_clusters
+from ansible_collections.clusterops.teardown.plugins.module_utils.operations.fleet.reaping import reap_clusters
+from ansible_collections.clusterops.teardown.plugins.module_utils.operations.teardown import tear_down
 from tests.lab.clusters.capo import description
 from tests.support.clocks import StoppedClock
 

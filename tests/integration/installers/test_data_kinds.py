@@ -2,9 +2,9 @@
 
 import pytest
 
-from ansible_collections.clusterops.teardown.plugins.module_utils.core.provider import Context
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.discovery.provider import Context
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.request import Request
-from ansible_collections.clusterops.teardown.plugins.module_utils.retain.run import set_marks
+from ansible_collections.clusterops.teardown.plugins.module_utils.operations.retain.run import set_marks
 from tests.integration.teardown.runs import delete, preview
 from tests.lab.clusters import extras
 from tests.lab.clusters.made import together

@@ -5,9 +5,9 @@ from __future__ import annotations
 import time
 from typing import Any
 
-from ansible_collections.clusterops.teardown.plugins.module_utils import addons, teardown
-from ansible_collections.clusterops.teardown.plugins.module_utils.core.provider import Context
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.discovery.provider import Context
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.request import Request
+from ansible_collections.clusterops.teardown.plugins.module_utils.operations import addons, teardown
 
 
 def context(options: dict[str, Any], check: bool = False) -> Context:

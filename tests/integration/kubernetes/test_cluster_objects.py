@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import Refusal
-from ansible_collections.clusterops.teardown.plugins.module_utils.teardown import tear_down as run_engine
+from ansible_collections.clusterops.teardown.plugins.module_utils.operations.teardown import tear_down as run_engine
 from tests.integration.kubernetes.runs import context, entry, outcome, tear_down
 from tests.lab.kubernetes.controller import CLUSTER_LABEL, FINALIZERS
 

@@ -8,9 +8,9 @@ import pytest
 import trustme
 import yaml
 
-from ansible_collections.clusterops.teardown.plugins.module_utils.connections import connected
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import AccessFault, WriteRefused
-from ansible_collections.clusterops.teardown.plugins.module_utils.providers.kubernetes import api_types
+from ansible_collections.clusterops.teardown.plugins.module_utils.providers.connections import connected
+from ansible_collections.clusterops.teardown.plugins.module_utils.providers.kubernetes.client import api_types
 from ansible_collections.clusterops.teardown.plugins.module_utils.providers.kubernetes.provider import Kubernetes
 from tests.integration.kubernetes.runs import context
 from tests.support.processes import free_port

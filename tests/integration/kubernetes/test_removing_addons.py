@@ -4,14 +4,17 @@ import uuid
 
 import pytest
 
-from ansible_collections.clusterops.teardown.plugins.module_utils.connections import connected
 from ansible_collections.clusterops.teardown.plugins.module_utils.core import limits
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.discovery.discover import Surveyor
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.discovery.provider import Context
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import Refusal
-from ansible_collections.clusterops.teardown.plugins.module_utils.core.provider import Context
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.request import Request
-from ansible_collections.clusterops.teardown.plugins.module_utils.core.survey import Surveyor
 from ansible_collections.clusterops.teardown.plugins.module_utils.makers.registry import MAKERS
-from ansible_collections.clusterops.teardown.plugins.module_utils.providers.kubernetes import api_types, client
+from ansible_collections.clusterops.teardown.plugins.module_utils.providers.connections import connected
+from ansible_collections.clusterops.teardown.plugins.module_utils.providers.kubernetes.client import api_types
+from ansible_collections.clusterops.teardown.plugins.module_utils.providers.kubernetes.client import (
+    objects_api as client,
+)
 from ansible_collections.clusterops.teardown.plugins.module_utils.providers.kubernetes.provider import Kubernetes
 from tests.integration.kubernetes.runs import add_addon, context, entry, outcome, remove_addons, tear_down
 from tests.lab.kubernetes.api import owner_reference

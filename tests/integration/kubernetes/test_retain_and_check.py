@@ -5,8 +5,8 @@ from __future__ import annotations
 import pytest
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import Refusal
-from ansible_collections.clusterops.teardown.plugins.module_utils.credentials.run import check_credentials
-from ansible_collections.clusterops.teardown.plugins.module_utils.retain.run import set_marks
+from ansible_collections.clusterops.teardown.plugins.module_utils.operations.credentials.run import check_credentials
+from ansible_collections.clusterops.teardown.plugins.module_utils.operations.retain.run import set_marks
 from tests.integration.kubernetes.runs import context, tear_down
 
 

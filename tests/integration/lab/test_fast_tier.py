@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import pytest
 
-from ansible_collections.clusterops.teardown.plugins.module_utils.providers.openstack.replies import error_for
+from ansible_collections.clusterops.teardown.plugins.module_utils.providers.openstack.client.replies import error_for
 from tests.integration.teardown.runs import delete
 from tests.lab.clusters.build import Build
 from tests.lab.clusters.made import Made

@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
-from ansible_collections.clusterops.teardown.plugins.module_utils.core.provider import Context
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.discovery.provider import Context
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.report import Report
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.request import Request
-from ansible_collections.clusterops.teardown.plugins.module_utils.creation.run import Outcome, build_cluster
-from ansible_collections.clusterops.teardown.plugins.module_utils.magnum import info, nodegroups, run, templates
-from ansible_collections.clusterops.teardown.plugins.module_utils.teardown import tear_down
+from ansible_collections.clusterops.teardown.plugins.module_utils.operations.create.run import Outcome, build_cluster
+from ansible_collections.clusterops.teardown.plugins.module_utils.operations.magnum import (
+    info,
+    nodegroups,
+    run,
+    templates,
+)
+from ansible_collections.clusterops.teardown.plugins.module_utils.operations.teardown import tear_down
 from tests.lab.proxy import Proxy, Rule
 
 

@@ -10,7 +10,7 @@ from cryptography import x509
 from cryptography.hazmat.primitives.serialization import load_pem_private_key
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import Refusal
-from ansible_collections.clusterops.teardown.plugins.module_utils.magnum import waiting
+from ansible_collections.clusterops.teardown.plugins.module_utils.operations.magnum import waiting
 from tests.integration.magnum.product import (
     cluster,
     cluster_info,

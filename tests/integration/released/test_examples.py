@@ -8,7 +8,7 @@ import subprocess
 import pytest
 import yaml
 
-from ansible_collections.clusterops.teardown.plugins.module_utils.module import Module
+from ansible_collections.clusterops.teardown.plugins.module_utils.frontend.module import Module
 from ansible_collections.clusterops.teardown.plugins.plugin_utils.variable_guard import VariableGuard
 from tests.integration.fleet.product import EXPIRED, ours
 from tests.integration.teardown.runs import small

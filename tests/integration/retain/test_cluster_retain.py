@@ -6,11 +6,11 @@ from datetime import datetime, timedelta, timezone
 
 import pytest
 
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.discovery.provider import Context
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import Refusal
-from ansible_collections.clusterops.teardown.plugins.module_utils.core.provider import Context
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.request import Request
-from ansible_collections.clusterops.teardown.plugins.module_utils.retain.run import set_marks
-from ansible_collections.clusterops.teardown.plugins.module_utils.teardown import tear_down
+from ansible_collections.clusterops.teardown.plugins.module_utils.operations.retain.run import set_marks
+from ansible_collections.clusterops.teardown.plugins.module_utils.operations.teardown import tear_down
 from tests.lab.clusters.made import together
 
 OWNER = "cluster-owner=prod"

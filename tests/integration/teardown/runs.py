@@ -2,11 +2,11 @@
 
 import hashlib
 
-from ansible_collections.clusterops.teardown.plugins.module_utils.address_release import release_addresses
-from ansible_collections.clusterops.teardown.plugins.module_utils.core.provider import Context
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.discovery.provider import Context
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.request import Request
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.summary import summary_lines
-from ansible_collections.clusterops.teardown.plugins.module_utils.teardown import tear_down
+from ansible_collections.clusterops.teardown.plugins.module_utils.operations.address_release import release_addresses
+from ansible_collections.clusterops.teardown.plugins.module_utils.operations.teardown import tear_down
 from tests.lab.clusters.capo import capo
 from tests.lab.clusters.workloads import csi_snapshot, csi_volume, route, service
 

@@ -4,8 +4,8 @@ import itertools
 
 import pytest
 
-from ansible_collections.clusterops.teardown.plugins.module_utils.core import freshness
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import Refusal
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.execution import freshness
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.summary import what_is_left
 from tests.integration.teardown.runs import delete, preview, small
 from tests.lab.clusters.made import together

@@ -2,7 +2,7 @@
 
 import pytest
 
-from ansible_collections.clusterops.teardown.plugins.module_utils.providers.openstack import servers
+from ansible_collections.clusterops.teardown.plugins.module_utils.providers.openstack.kinds import servers
 from tests.integration.teardown.runs import delete, small
 from tests.lab.clusters import extras
 from tests.lab.clusters.made import together

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from contextlib import contextmanager
 
-from ansible_collections.clusterops.teardown.plugins.module_utils.connections import connected
-from ansible_collections.clusterops.teardown.plugins.module_utils.core.provider import Context
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.discovery.provider import Context
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.request import Request
-from ansible_collections.clusterops.teardown.plugins.module_utils.creation.run import build_cluster
+from ansible_collections.clusterops.teardown.plugins.module_utils.operations.create.run import build_cluster
+from ansible_collections.clusterops.teardown.plugins.module_utils.operations.teardown import tear_down
+from ansible_collections.clusterops.teardown.plugins.module_utils.providers.connections import connected
 from ansible_collections.clusterops.teardown.plugins.module_utils.providers.vsphere.spec import SPEC
-from ansible_collections.clusterops.teardown.plugins.module_utils.teardown import tear_down
 
 
 class Product:

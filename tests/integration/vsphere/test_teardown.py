@@ -7,7 +7,7 @@ import pytest
 from pyVmomi import vim
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import Refusal
-from ansible_collections.clusterops.teardown.plugins.module_utils.teardown import tear_down
+from ansible_collections.clusterops.teardown.plugins.module_utils.operations.teardown import tear_down
 from tests.integration.vsphere.product import entry, outcome
 from tests.lab.vsphere.clusters import marked_vm, openshift
 from tests.lab.vsphere.front import LOST, Reply, fault, no_permission

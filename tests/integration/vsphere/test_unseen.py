@@ -8,7 +8,7 @@ import pytest
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.core import limits
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import Refusal
-from ansible_collections.clusterops.teardown.plugins.module_utils.makers.openshift_install import with_metadata
+from ansible_collections.clusterops.teardown.plugins.module_utils.makers.openshift.install import with_metadata
 from tests.integration.vsphere.product import entry, outcome
 from tests.lab.vsphere.clusters import INSTALLER, marked_vm, openshift
 from tests.lab.vsphere.front import fault, no_permission

@@ -15,7 +15,8 @@ from tests.lab.fast.cloud import FastCloud
 def fast(tmp_path_factory: pytest.TempPathFactory, monkeypatch: pytest.MonkeyPatch) -> Iterator[FastCloud]:
     """An empty project. Code that runs inside the test finds it as the cloud `lab`, and finds no other."""
     # Ansible's collection loader is not yet in place when pytest imports this file.
-    from ansible_collections.clusterops.teardown.plugins.module_utils.core import executor, freshness, timing
+    from ansible_collections.clusterops.teardown.plugins.module_utils.core import executor, timing
+    from ansible_collections.clusterops.teardown.plugins.module_utils.core.execution import freshness
 
     for name in list(os.environ):
         if name.startswith("OS_") or name.lower().endswith("_proxy"):

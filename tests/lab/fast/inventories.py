@@ -9,14 +9,14 @@ from collections.abc import Mapping, Sequence
 from enum import Enum
 from typing import Any, NamedTuple
 
-from ansible_collections.clusterops.teardown.plugins.module_utils.core.evidence import Evidence
-from ansible_collections.clusterops.teardown.plugins.module_utils.core.inventory import Inventory
-from ansible_collections.clusterops.teardown.plugins.module_utils.core.provider import Context
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.discovery.discover import focus_on_name
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.discovery.provider import Context
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.ownership.evidence import Evidence
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.planning.retention import Retention
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.request import Request
-from ansible_collections.clusterops.teardown.plugins.module_utils.core.retention import Retention
-from ansible_collections.clusterops.teardown.plugins.module_utils.core.survey import focus_on_name
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.resource_graph import Inventory
 from ansible_collections.clusterops.teardown.plugins.module_utils.makers.registry import MAKERS
-from ansible_collections.clusterops.teardown.plugins.module_utils.teardown import tear_down
+from ansible_collections.clusterops.teardown.plugins.module_utils.operations.teardown import tear_down
 from tests.lab.fast.recordings import FOLDER
 
 PACKAGE = "ansible_collections.clusterops.teardown.plugins.module_utils."

@@ -7,13 +7,14 @@ from graphlib import TopologicalSorter
 
 import pytest
 
-from ansible_collections.clusterops.teardown.plugins.module_utils.core import executor, freshness, timing
-from ansible_collections.clusterops.teardown.plugins.module_utils.core.judgement import judge
+from ansible_collections.clusterops.teardown.plugins.module_utils.core import executor, timing
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.discovery.discover import Surveyor
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.discovery.provider import Context
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.execution import freshness
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.execution.planning import judge
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.model import Outcome, Tie
-from ansible_collections.clusterops.teardown.plugins.module_utils.core.plan import Action
-from ansible_collections.clusterops.teardown.plugins.module_utils.core.provider import Context
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.planning.plan import Action
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.request import Request
-from ansible_collections.clusterops.teardown.plugins.module_utils.core.survey import Surveyor
 from tests.unit.core.world import Expectation, World, maker, random_resources
 
 # Rare shapes: a late mark whose needs pass through a stranger, and a witness that goes with another delete.

@@ -11,8 +11,8 @@ from ansible_collections.clusterops.teardown.plugins.module_utils.core.cluster i
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import Refusal
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.files import check_writable, read_json
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.model import Ref, Resource
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.planning.retention import retaining_mark
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.request import Request
-from ansible_collections.clusterops.teardown.plugins.module_utils.core.retention import retaining_mark
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.timing import retry_after
 
 TODAY = date(2030, 6, 15)

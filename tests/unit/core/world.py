@@ -6,10 +6,15 @@ from dataclasses import replace
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.core import errors
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.cluster import Cluster
-from ansible_collections.clusterops.teardown.plugins.module_utils.core.engine import Teardown
-from ansible_collections.clusterops.teardown.plugins.module_utils.core.findings import Claim, Inherit
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.discovery.provider import (
+    Context,
+    Kind,
+    Provider,
+    Rights,
+)
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.execution.engine import Teardown
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.model import Link, Ref, Resource, Tie
-from ansible_collections.clusterops.teardown.plugins.module_utils.core.provider import Context, Kind, Provider, Rights
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.ownership.findings import Claim, Inherit
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.request import Request
 
 KINDS = ("quick", "slow", "data")

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.request import Request
-from ansible_collections.clusterops.teardown.plugins.module_utils.creation.reading import read_spec
-from ansible_collections.clusterops.teardown.plugins.module_utils.creation.registry import OPENSTACK
-from ansible_collections.clusterops.teardown.plugins.module_utils.creation.settings import with_template
+from ansible_collections.clusterops.teardown.plugins.module_utils.operations.create.reading import read_spec
+from ansible_collections.clusterops.teardown.plugins.module_utils.operations.create.registry import OPENSTACK
+from ansible_collections.clusterops.teardown.plugins.module_utils.operations.create.settings import with_template
 
 
 def spec_of(**variables):

@@ -5,7 +5,11 @@ import random
 import pytest
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import Refusal
-from ansible_collections.clusterops.teardown.plugins.module_utils.creation.nodes import Node, size, with_present_counts
+from ansible_collections.clusterops.teardown.plugins.module_utils.domain.create.nodes import (
+    Node,
+    size,
+    with_present_counts,
+)
 from tests.unit.create.specs import spec_of
 
 

@@ -6,9 +6,9 @@ from datetime import datetime, timedelta, timezone
 import pytest
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import Refusal
-from ansible_collections.clusterops.teardown.plugins.module_utils.creation import kubespray
-from ansible_collections.clusterops.teardown.plugins.module_utils.creation.builder import Built, Host
-from ansible_collections.clusterops.teardown.plugins.module_utils.creation.expiry import needs_renewal
+from ansible_collections.clusterops.teardown.plugins.module_utils.domain.create import kubespray
+from ansible_collections.clusterops.teardown.plugins.module_utils.domain.create.builder import Built, Host
+from ansible_collections.clusterops.teardown.plugins.module_utils.domain.create.expiry import needs_renewal
 from tests.unit.create.specs import spec_of
 
 TEMPLATE = "image: 24.10\nflavor: small\nmaster_count: 3\nnode_groups:\n  - {name: gpu, flavor: big}\n"

@@ -7,8 +7,8 @@ import os
 import pytest
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import AccessFault
-from ansible_collections.clusterops.teardown.plugins.module_utils.providers.openstack.login import Login
-from ansible_collections.clusterops.teardown.plugins.module_utils.providers.openstack.settings import load_region
+from ansible_collections.clusterops.teardown.plugins.module_utils.providers.openstack.client.login import Login
+from ansible_collections.clusterops.teardown.plugins.module_utils.providers.openstack.client.settings import load_region
 
 SECRET = "s3crét"
 CLEAN = f"""clouds:

@@ -7,9 +7,9 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import Fault
-from ansible_collections.clusterops.teardown.plugins.module_utils.credentials.check import Result
-from ansible_collections.clusterops.teardown.plugins.module_utils.credentials.condition import condition_of
-from ansible_collections.clusterops.teardown.plugins.module_utils.credentials.metrics import render
+from ansible_collections.clusterops.teardown.plugins.module_utils.operations.credentials.check import Result
+from ansible_collections.clusterops.teardown.plugins.module_utils.operations.credentials.condition import condition_of
+from ansible_collections.clusterops.teardown.plugins.module_utils.operations.credentials.metrics import render
 from tests.support.environment import ROOT
 
 NOW = datetime(2026, 3, 2, 8, tzinfo=timezone.utc)

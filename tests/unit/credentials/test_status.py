@@ -9,10 +9,10 @@ from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
 
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.discovery.provider import Context
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import Refusal
-from ansible_collections.clusterops.teardown.plugins.module_utils.core.provider import Context
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.request import Request
-from ansible_collections.clusterops.teardown.plugins.module_utils.credentials import status
+from ansible_collections.clusterops.teardown.plugins.module_utils.operations.credentials import status
 
 # Format 1 as it is stored. Later versions must go on reading it.
 RECORD = {

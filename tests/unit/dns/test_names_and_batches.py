@@ -3,10 +3,10 @@ from __future__ import annotations
 import pytest
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import AccessFault
-from ansible_collections.clusterops.teardown.plugins.module_utils.dns import names
-from ansible_collections.clusterops.teardown.plugins.module_utils.dns.batches import Quota, split
-from ansible_collections.clusterops.teardown.plugins.module_utils.dns.model import Edit, RecordSet, Zone
-from ansible_collections.clusterops.teardown.plugins.module_utils.providers.clouddns.credentials import Login
+from ansible_collections.clusterops.teardown.plugins.module_utils.domain.dns import names
+from ansible_collections.clusterops.teardown.plugins.module_utils.domain.dns.batches import Quota, split
+from ansible_collections.clusterops.teardown.plugins.module_utils.domain.dns.model import Edit, RecordSet, Zone
+from ansible_collections.clusterops.teardown.plugins.module_utils.providers.clouddns.client.credentials import Login
 
 
 @pytest.mark.parametrize(

@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ansible_collections.clusterops.teardown.plugins.module_utils.dns import external_dns, own_mark
-from ansible_collections.clusterops.teardown.plugins.module_utils.dns.external_dns import Naming
-from ansible_collections.clusterops.teardown.plugins.module_utils.dns.model import RecordSet, Zone
-from ansible_collections.clusterops.teardown.plugins.module_utils.dns.owner_marks import OwnerMarks
+from ansible_collections.clusterops.teardown.plugins.module_utils.domain.dns import external_dns, own_mark
+from ansible_collections.clusterops.teardown.plugins.module_utils.domain.dns.external_dns import Naming
+from ansible_collections.clusterops.teardown.plugins.module_utils.domain.dns.model import RecordSet, Zone
+from ansible_collections.clusterops.teardown.plugins.module_utils.domain.dns.owner_marks import OwnerMarks
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=200)
 ZONE = Zone("z", "z", "example.test")

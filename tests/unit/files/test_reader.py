@@ -7,7 +7,7 @@ import pytest
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import Refusal
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.files import is_content, read_json
-from ansible_collections.clusterops.teardown.plugins.module_utils.documents.reader import (
+from ansible_collections.clusterops.teardown.plugins.module_utils.domain.documents.reader import (
     parse_document,
     parse_documents,
     read_document,

@@ -9,9 +9,9 @@ from functools import partial
 
 import pytest
 
-from ansible_collections.clusterops.teardown.plugins.module_utils import teardown
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import Retryable
-from ansible_collections.clusterops.teardown.plugins.module_utils.fleet import finding
+from ansible_collections.clusterops.teardown.plugins.module_utils.operations import teardown
+from ansible_collections.clusterops.teardown.plugins.module_utils.operations.fleet import listing as finding
 from tests.support.modules import module_arguments, module_named
 from tests.unit.fleet.many_clusters import InMemory, Listed, resource
 

@@ -4,10 +4,15 @@ from __future__ import annotations
 
 from collections import defaultdict
 
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.discovery.provider import (
+    Context,
+    Kind,
+    Provider,
+    Rights,
+)
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.model import Link, Ref, Resource, Tie
-from ansible_collections.clusterops.teardown.plugins.module_utils.core.provider import Context, Kind, Provider, Rights
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.request import Request
-from ansible_collections.clusterops.teardown.plugins.module_utils.fleet.finding import Fleet, survey_site
+from ansible_collections.clusterops.teardown.plugins.module_utils.operations.fleet.listing import Fleet, survey_site
 
 CAPO = "Created by cluster-api-provider-openstack cluster"
 CSI = "cinder.csi.openstack.org/cluster"

@@ -5,18 +5,18 @@ from datetime import datetime, timedelta, timezone
 
 import pytest
 
-from ansible_collections.clusterops.teardown.plugins.module_utils.core.belongings import belongings_of
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.cluster import Cluster
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.durations import duration
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import Refusal
-from ansible_collections.clusterops.teardown.plugins.module_utils.core.evidence import Evidence
-from ansible_collections.clusterops.teardown.plugins.module_utils.core.findings import Claim
-from ansible_collections.clusterops.teardown.plugins.module_utils.core.inventory import Inventory
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.model import Link, Ref, Resource, Tie
-from ansible_collections.clusterops.teardown.plugins.module_utils.core.ownership import Ownership
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.ownership.cluster_resources import belongings_of
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.ownership.evidence import Evidence
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.ownership.findings import Claim
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.ownership.owners import Ownership
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.request import Request
-from ansible_collections.clusterops.teardown.plugins.module_utils.durations import duration
-from ansible_collections.clusterops.teardown.plugins.module_utils.fleet.census import Census
-from ansible_collections.clusterops.teardown.plugins.module_utils.fleet.criteria import Criteria
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.resource_graph import Inventory
+from ansible_collections.clusterops.teardown.plugins.module_utils.operations.fleet.census import Census
+from ansible_collections.clusterops.teardown.plugins.module_utils.operations.fleet.criteria import Criteria
 from tests.support.clocks import StoppedClock
 
 NOW = datetime(2030, 6, 15, 12, tzinfo=timezone.utc)

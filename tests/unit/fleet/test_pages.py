@@ -8,9 +8,9 @@ import pytest
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.cluster import Cluster
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.model import Gap, Outcome
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.report import LOST, Entry, Holder, Report
-from ansible_collections.clusterops.teardown.plugins.module_utils.pages.cluster import cluster_page
-from ansible_collections.clusterops.teardown.plugins.module_utils.pages.fleet import fleet_page
-from ansible_collections.clusterops.teardown.plugins.module_utils.pages.saving import save_report
+from ansible_collections.clusterops.teardown.plugins.module_utils.frontend.reports.cluster import cluster_page
+from ansible_collections.clusterops.teardown.plugins.module_utils.frontend.reports.fleet import fleet_page
+from ansible_collections.clusterops.teardown.plugins.module_utils.frontend.reports.saving import save_report
 
 HOSTILE = "\"'><script>alert(1)</script><img src=x>&amp;"
 

@@ -9,12 +9,16 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ansible_collections.clusterops.teardown.plugins.module_utils.approval.approver import Approver
-from ansible_collections.clusterops.teardown.plugins.module_utils.approval.document import Item, SavedPlan, read_plan
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.cluster import Cluster
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import Refusal
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.model import Outcome, Ref
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.request import Request
+from ansible_collections.clusterops.teardown.plugins.module_utils.operations.approval.approver import Approver
+from ansible_collections.clusterops.teardown.plugins.module_utils.operations.approval.document import (
+    Item,
+    SavedPlan,
+    read_plan,
+)
 
 NOW = datetime(2030, 1, 1, tzinfo=timezone.utc)
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=200)

@@ -6,12 +6,12 @@ from datetime import datetime, timedelta, timezone
 
 import pytest
 
-from ansible_collections.clusterops.teardown.plugins.module_utils import teardown
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.discovery.provider import Context
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import Refusal
-from ansible_collections.clusterops.teardown.plugins.module_utils.core.provider import Context
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.request import Request
-from ansible_collections.clusterops.teardown.plugins.module_utils.fleet import finding
-from ansible_collections.clusterops.teardown.plugins.module_utils.fleet.reaping import reap_clusters
+from ansible_collections.clusterops.teardown.plugins.module_utils.operations import teardown
+from ansible_collections.clusterops.teardown.plugins.module_utils.operations.fleet import listing as finding
+from ansible_collections.clusterops.teardown.plugins.module_utils.operations.fleet.reaping import reap_clusters
 from tests.unit.fleet.many_clusters import CSI, InMemory, listing_of, project_with, resource
 
 OWNER, EXPIRED = "cluster-owner=ci/nightly", "cluster-expires=2021-01-01"

@@ -7,9 +7,9 @@ from datetime import datetime, timedelta, timezone
 import pytest
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.core import clock
-from ansible_collections.clusterops.teardown.plugins.module_utils.core.provider import Context
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.discovery.provider import Context
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.request import Request
-from ansible_collections.clusterops.teardown.plugins.module_utils.fleet.reaping import reap_clusters
+from ansible_collections.clusterops.teardown.plugins.module_utils.operations.fleet.reaping import reap_clusters
 from tests.integration.fleet.product import EXPIRED, by_key, find, ours, reap
 from tests.integration.teardown.runs import small
 from tests.lab.clusters import workloads

@@ -1,7 +1,7 @@
 """docs/kinds.md agrees with the code. test_side_by_side.py checks its cells against real teardowns."""
 
-from ansible_collections.clusterops.teardown.plugins.module_utils.options import MAKER_NAMES
-from ansible_collections.clusterops.teardown.plugins.module_utils.providers.openstack.kinds import KINDS
+from ansible_collections.clusterops.teardown.plugins.module_utils.frontend.options import MAKER_NAMES
+from ansible_collections.clusterops.teardown.plugins.module_utils.providers.openstack.kinds.registry import KINDS
 from ansible_collections.clusterops.teardown.plugins.module_utils.providers.registry import PROVIDERS
 from tests.lab.openstack.services import SERVICES
 from tests.support.kinds_table import kinds_table

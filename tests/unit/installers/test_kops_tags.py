@@ -1,6 +1,6 @@
 """The cluster's tag on kops's ports."""
 
-from ansible_collections.clusterops.teardown.plugins.module_utils.makers.kops import port_tag
+from ansible_collections.clusterops.teardown.plugins.module_utils.makers.kops.marks import port_tag
 
 
 def test_a_tag_is_cut_and_hashed_only_above_sixty_characters():

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import Refusal
-from ansible_collections.clusterops.teardown.plugins.module_utils.makers.openshift_install import (
+from ansible_collections.clusterops.teardown.plugins.module_utils.makers.openshift.install import (
     stem_of_name,
     with_metadata,
 )

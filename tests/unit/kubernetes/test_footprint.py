@@ -2,12 +2,12 @@
 
 import pytest
 
-from ansible_collections.clusterops.teardown.plugins.module_utils.capi import names
-from ansible_collections.clusterops.teardown.plugins.module_utils.capi.footprint import footprints
-from ansible_collections.clusterops.teardown.plugins.module_utils.core.inventory import Inventory
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.model import Ref, Resource
-from ansible_collections.clusterops.teardown.plugins.module_utils.providers.kubernetes import api_types
-from ansible_collections.clusterops.teardown.plugins.module_utils.providers.kubernetes.objects import as_resource
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.resource_graph import Inventory
+from ansible_collections.clusterops.teardown.plugins.module_utils.domain.capi import names
+from ansible_collections.clusterops.teardown.plugins.module_utils.domain.capi.footprint import footprints
+from ansible_collections.clusterops.teardown.plugins.module_utils.providers.kubernetes.client import api_types
+from ansible_collections.clusterops.teardown.plugins.module_utils.providers.kubernetes.kinds.objects import as_resource
 
 ADDRESS = Resource("openstack", Ref("floating_ip", "address"), handles=("203.0.113.7",))
 VERSIONS = [

@@ -10,10 +10,12 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 import trustme
 
-from ansible_collections.clusterops.teardown.plugins.module_utils.core.provider import Context
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.discovery.provider import Context
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.request import Request
-from ansible_collections.clusterops.teardown.plugins.module_utils.providers.kubernetes.settings import workload_settings
-from ansible_collections.clusterops.teardown.plugins.module_utils.providers.kubernetes.transport import (
+from ansible_collections.clusterops.teardown.plugins.module_utils.providers.kubernetes.client.settings import (
+    workload_settings,
+)
+from ansible_collections.clusterops.teardown.plugins.module_utils.providers.kubernetes.client.transport import (
     Transport,
     Untrusted,
 )

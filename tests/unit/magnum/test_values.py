@@ -1,8 +1,8 @@
 import pytest
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import Refusal
-from ansible_collections.clusterops.teardown.plugins.module_utils.magnum.changes import given, shown
-from ansible_collections.clusterops.teardown.plugins.module_utils.makers.magnum_drivers import Driver, driver_of
+from ansible_collections.clusterops.teardown.plugins.module_utils.domain.magnum.drivers import Driver, driver_of
+from ansible_collections.clusterops.teardown.plugins.module_utils.operations.magnum.changes import given, shown
 
 
 @pytest.mark.parametrize(

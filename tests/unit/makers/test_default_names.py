@@ -2,12 +2,12 @@
 
 import pytest
 
-from ansible_collections.clusterops.teardown.plugins.module_utils.core.evidence import Evidence
-from ansible_collections.clusterops.teardown.plugins.module_utils.core.inventory import Inventory
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.model import Ref, Resource
-from ansible_collections.clusterops.teardown.plugins.module_utils.core.ownership import Ownership
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.ownership.evidence import Evidence
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.ownership.owners import Ownership
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.request import Request
-from ansible_collections.clusterops.teardown.plugins.module_utils.makers import vsphere_csi
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.resource_graph import Inventory
+from ansible_collections.clusterops.teardown.plugins.module_utils.makers.workloads import vsphere_csi
 
 
 @pytest.mark.parametrize(("name", "clusters"), [("kubernetes-cluster-id", []), ("cluster.local", []), ("elm", ["elm"])])

@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ansible_collections.clusterops.teardown.plugins.module_utils import cluster_records
-from ansible_collections.clusterops.teardown.plugins.module_utils.address_release import release_addresses
-from ansible_collections.clusterops.teardown.plugins.module_utils.core.provider import Context
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.discovery.provider import Context
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.request import Request
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.summary import summary_lines
-from ansible_collections.clusterops.teardown.plugins.module_utils.fleet.reaping import reap_clusters
-from ansible_collections.clusterops.teardown.plugins.module_utils.teardown import tear_down
+from ansible_collections.clusterops.teardown.plugins.module_utils.operations.address_release import release_addresses
+from ansible_collections.clusterops.teardown.plugins.module_utils.operations.dns import cluster_records
+from ansible_collections.clusterops.teardown.plugins.module_utils.operations.fleet.reaping import reap_clusters
+from ansible_collections.clusterops.teardown.plugins.module_utils.operations.teardown import tear_down
 from tests.integration.create.clusters import PUBLIC_KEY, attempt
 from tests.integration.magnum import product as magnum
 from tests.lab.clusters import extras, workloads

@@ -18,7 +18,7 @@ import pytest
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.core import timing
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import TeardownError
-from ansible_collections.clusterops.teardown.plugins.module_utils.providers.openstack.kinds import KINDS
+from ansible_collections.clusterops.teardown.plugins.module_utils.providers.openstack.kinds.registry import KINDS
 from tests.lab.fast.cloud import FastCloud
 from tests.unit.matrix.blind_spots import MARKS, Case, blind, cases, put_mark
 from tests.unit.matrix.entry_points import ENTRY_POINTS, Said

@@ -5,9 +5,9 @@ import json
 import pytest
 import yaml
 
-from ansible_collections.clusterops.teardown.plugins.module_utils.approval.approver import Approver
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import Refusal
-from ansible_collections.clusterops.teardown.plugins.module_utils.module import Module
+from ansible_collections.clusterops.teardown.plugins.module_utils.frontend.module import Module
+from ansible_collections.clusterops.teardown.plugins.module_utils.operations.approval.approver import Approver
 from tests.support.modules import MODULES, module_arguments, module_named
 
 

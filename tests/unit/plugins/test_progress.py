@@ -1,5 +1,5 @@
-from ansible_collections.clusterops.teardown.plugins.module_utils.progress import PROGRESS_VARIABLE, Progress
-from ansible_collections.clusterops.teardown.plugins.module_utils.teardown import tear_down
+from ansible_collections.clusterops.teardown.plugins.module_utils.frontend.progress import PROGRESS_VARIABLE, Progress
+from ansible_collections.clusterops.teardown.plugins.module_utils.operations.teardown import tear_down
 from tests.integration.fleet.product import capo, context
 
 

@@ -3,8 +3,8 @@
 import pytest
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import AccessFault
-from ansible_collections.clusterops.teardown.plugins.module_utils.module import Module, secrets_within
-from ansible_collections.clusterops.teardown.plugins.module_utils.providers.openstack.settings import load_region
+from ansible_collections.clusterops.teardown.plugins.module_utils.frontend.module import Module, secrets_within
+from ansible_collections.clusterops.teardown.plugins.module_utils.providers.openstack.client.settings import load_region
 from tests.support.modules import MODULES, module_arguments, module_named
 
 PASTED_YAML = "auth:\n  password: S3cret"

@@ -6,15 +6,15 @@ from datetime import datetime, timedelta, timezone
 
 import pytest
 
-from ansible_collections.clusterops.teardown.plugins.module_utils.approval.approver import Approver
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.discovery.provider import Context
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import Refusal
-from ansible_collections.clusterops.teardown.plugins.module_utils.core.provider import Context
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.request import Request
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.text import moment
-from ansible_collections.clusterops.teardown.plugins.module_utils.credentials import status
-from ansible_collections.clusterops.teardown.plugins.module_utils.fleet.finding import find_clusters
-from ansible_collections.clusterops.teardown.plugins.module_utils.pages.cluster import cluster_page
-from ansible_collections.clusterops.teardown.plugins.module_utils.teardown import tear_down
+from ansible_collections.clusterops.teardown.plugins.module_utils.frontend.reports.cluster import cluster_page
+from ansible_collections.clusterops.teardown.plugins.module_utils.operations.approval.approver import Approver
+from ansible_collections.clusterops.teardown.plugins.module_utils.operations.credentials import status
+from ansible_collections.clusterops.teardown.plugins.module_utils.operations.fleet.listing import find_clusters
+from ansible_collections.clusterops.teardown.plugins.module_utils.operations.teardown import tear_down
 from tests.integration.create.clusters import create
 from tests.released import FOLDER, RELEASES, saved
 

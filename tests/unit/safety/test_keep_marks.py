@@ -6,7 +6,10 @@ import pytest
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import Refusal
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.model import Ref, Resource
-from ansible_collections.clusterops.teardown.plugins.module_utils.core.retention import readings, retaining_mark
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.planning.retention import (
+    readings,
+    retaining_mark,
+)
 from tests.integration.teardown.runs import delete, preview, small
 
 TODAY = date(2030, 6, 15)

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
+from ...core.discovery.provider import Context, Provider, Rights
 from ...core.errors import AccessFault, CloudError, Fault, Retryable
-from ...core.provider import Context, Provider, Rights
 from ...core.text import clean, some
 from ...core.timing import retrying
-from ...dns import names
-from ...dns.kinds import dns_kinds
-from ...dns.settings import Settings, default_domain
-from .backend import NAME, CloudDns
-from .client import Client, Denied, LoginRefused, Untrusted
-from .credentials import PUBLIC_ENDPOINT, Login
+from ...domain.dns import names
+from ...domain.dns.settings import Settings, default_domain
+from ..dns.kinds import dns_kinds
+from .client.credentials import PUBLIC_ENDPOINT, Login
+from .client.google import Client, Denied, LoginRefused, Untrusted
+from .kinds.backend import NAME, CloudDns
 
 _NEEDED = [
     "dns.managedZones.get",

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from ...core.provider import ProviderSpec
-from ...dns.kinds import KIND_NAMES
-from ...dns.settings import OPTIONS
-from .backend import NAME
+from ...core.discovery.provider import ProviderSpec
+from ...domain.dns.settings import OPTIONS
+from ..dns.kinds import KIND_NAMES
+from .kinds.backend import NAME
 from .provider import CloudDnsProvider
 
 SPEC = ProviderSpec(

@@ -4,25 +4,26 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 
-from ...capi import names
-from ...capi.footprint import Footprint, addresses, footprints, infrastructure_of
+from ...core.discovery.discover import Survey
+from ...core.discovery.provider import Context, Kind, Provider, Rights
 from ...core.errors import AccessFault, CloudError, Fault, Forbidden, Refusal
 from ...core.model import Link, Outcome
-from ...core.plan import Plan
-from ...core.provider import Context, Kind, Provider, Rights
-from ...core.retention import Retention
-from ...core.survey import Survey
+from ...core.planning.plan import Plan
+from ...core.planning.retention import Retention
 from ...core.timing import retrying
-from . import api_types, governance, rights
-from .addons import ChartProxies, ConfigMaps, ReleaseProxies, ResourceSets
-from .capo_version import threat_to_bastion_address
-from .client import Client
-from .clusters import Clusters, Parts
-from .finalizers import Patience
-from .own_cluster import OwnCluster
-from .settings import management_settings, misconfigured, namespace_option, workload_settings
-from .transport import require_library
-from .workload import Services, Volumes, Workload
+from ...domain.capi import names
+from ...domain.capi.footprint import Footprint, addresses, footprints, infrastructure_of
+from .client import api_types, rights
+from .client.capo_version import threat_to_bastion_address
+from .client.objects_api import Client
+from .client.settings import management_settings, misconfigured, namespace_option, workload_settings
+from .client.transport import require_library
+from .kinds import governance
+from .kinds.addons import ChartProxies, ConfigMaps, ReleaseProxies, ResourceSets
+from .kinds.clusters import Clusters, Parts
+from .kinds.finalizers import Patience
+from .kinds.own_cluster import OwnCluster
+from .kinds.workload import Services, Volumes, Workload
 
 
 class Kubernetes(Provider):

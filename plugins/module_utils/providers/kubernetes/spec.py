@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from ...capi import names
-from ...core.provider import ProviderSpec
-from .finalizers import DEFAULT_CONTROLLER_TIMEOUT
+from ...core.discovery.provider import ProviderSpec
+from ...domain.capi import names
+from .kinds.finalizers import DEFAULT_CONTROLLER_TIMEOUT
 from .provider import Kubernetes
 
 SPEC = ProviderSpec(

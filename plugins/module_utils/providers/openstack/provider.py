@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 
+from ...core.discovery.discover import Survey
+from ...core.discovery.provider import Context, Provider, Rights
 from ...core.model import Link
-from ...core.plan import Plan
-from ...core.provider import Context, Provider, Rights
-from ...core.survey import Survey
+from ...core.planning.plan import Plan
 from ...core.text import clean
-from ...dns.kinds import dns_kinds
-from .client import Client
-from .designate import Designate
-from .kinds import KINDS
-from .rest import PROVIDER
-from .rights import prove_rights
+from ..dns.kinds import dns_kinds
+from .client.rights import prove_rights
+from .client.session import Client
+from .kinds.designate import Designate
+from .kinds.registry import KINDS
+from .kinds.rest import PROVIDER
 
 
 class OpenStack(Provider):

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from ...core.provider import ProviderSpec
-from ...dns.kinds import KIND_NAMES as DNS_KIND_NAMES
-from ...dns.settings import OPTIONS as DNS_OPTIONS
-from .kinds import KINDS
+from ...core.discovery.provider import ProviderSpec
+from ...domain.dns.settings import OPTIONS as DNS_OPTIONS
+from ..dns.kinds import KIND_NAMES as DNS_KIND_NAMES
+from .kinds.registry import KINDS
 from .provider import OpenStack
 
 SPEC = ProviderSpec(

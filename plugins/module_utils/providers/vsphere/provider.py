@@ -4,25 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 
+from ...core.discovery.discover import Survey
+from ...core.discovery.provider import Context, Provider, Rights
 from ...core.errors import CloudError, Refusal
 from ...core.model import Link, Tie
-from ...core.plan import Action, Plan
-from ...core.provider import Context, Provider, Rights
-from ...core.survey import Survey
+from ...core.planning.plan import Action, Plan
 from ...core.text import printable, some
 from ...core.timing import retrying
-from ...makers.openshift_install import MAKER as OPENSHIFT
-from ...vsphere.names import CATEGORY, FOLDER, POLICY, PROVIDER, TAG, VM, VOLUME
-from .attached_disks import AttachedDisks
-from .client import Client
-from .folders import Folders
-from .other_vcenters import OtherVCenters
-from .paths import folders_in_scope
-from .policies import Policies
-from .privileges import teardown_rights
-from .tags import Categories, Tags
-from .vms import VirtualMachines
-from .volumes import Volumes
+from ...domain.vsphere.names import CATEGORY, FOLDER, POLICY, PROVIDER, TAG, VM, VOLUME
+from ...makers.openshift.install import MAKER as OPENSHIFT
+from .client.paths import folders_in_scope
+from .client.privileges import teardown_rights
+from .client.vcenter import Client
+from .kinds.attached_disks import AttachedDisks
+from .kinds.folders import Folders
+from .kinds.other_vcenters import OtherVCenters
+from .kinds.policies import Policies
+from .kinds.tags import Categories, Tags
+from .kinds.vms import VirtualMachines
+from .kinds.volumes import Volumes
 
 # Within one cluster. A policy is made of the tag, and only the tag tells whose name a volume's infra id is.
 ORDER = (

@@ -6,9 +6,9 @@ import sys
 
 from ansible.module_utils.basic import env_fallback
 
+from ...core.discovery.provider import Context, Provider, ProviderSpec
 from ...core.errors import MissingLibrary
-from ...core.provider import Context, Provider, ProviderSpec
-from ...vsphere.names import KINDS, PROVIDER
+from ...domain.vsphere.names import KINDS, PROVIDER
 
 
 def build(context: Context) -> Provider:

@@ -1,0 +1,182 @@
+"""Discovery: lists every kind at once, and works out whose each resource is (rule 8)."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from ..cluster import Cluster
+from ..errors import Forbidden, Refusal, describe
+from ..limits import within_limit
+from ..memory import collector_paused
+from ..model import Gap, Ref, Resource
+from ..ownership.cluster_resources import Belongings
+from ..ownership.evidence import Evidence
+from ..ownership.findings import Finding, Maker
+from ..ownership.owners import Ownership
+from ..ownership.selection import choose, select
+from ..request import Request
+from ..resource_graph import Inventory
+from ..timing import FIRST_CONTACT_SECONDS, retrying
+from .provider import Context, Kind, Provider
+
+
+@dataclass(frozen=True)
+class Survey:
+    inventory: Inventory
+    ownership: Ownership
+    # None when no single cluster was asked for.
+    cluster: Cluster | None
+    belongings: Belongings
+    gaps: tuple[Gap, ...] = ()
+    providers: frozenset[str] = frozenset()
+    # Those that were examined, by provider and name.
+    kinds: Mapping[tuple[str, str], Kind] = field(default_factory=dict)
+    # Kinds that the login may not list, and that nothing shows the cluster to use. They only warn.
+    excused: tuple[Gap, ...] = ()
+
+    @property
+    def makers(self) -> set[str]:
+        """The maker of the cluster that was asked for, or else those of all clusters."""
+        return {cluster.maker for cluster in ([self.cluster] if self.cluster else self.ownership.clusters.values())}
+
+    def unlisted(self, skipped: Iterable[str]) -> frozenset[str]:
+        """The kinds that were skipped, or whose listing failed."""
+        return frozenset({*skipped, *(gap.kind for gap in (*self.gaps, *self.excused))})
+
+    def owned(self, kind: str) -> list[Resource]:
+        return [resource for resource in self.inventory.of_kind(kind) if resource.ref in self.belongings.owned]
+
+
+# Picks what a run is about. The default is the cluster that the request names.
+Focus = Callable[[Evidence], tuple["Cluster | None", Ownership, Belongings]]
+
+
+def focus_on_name(
+    request: Request, pinned: Cluster | None, evidence: Evidence
+) -> tuple[Cluster | None, Ownership, Belongings]:
+    if not request.name:
+        return None, Ownership(evidence), Belongings()
+    return select(evidence, request, pinned or choose(evidence, request))
+
+
+# By provider and kind.
+Listings = Mapping[tuple[str, str], Callable[[], Iterable[Resource]]]
+
+
+@dataclass
+class _Listed:
+    """What one look has read so far."""
+
+    resources: list[Resource] = field(default_factory=list)
+    failures: dict[tuple[str, str], BaseException] = field(default_factory=dict)
+    asked_for: set[Ref] = field(default_factory=set)
+
+
+class Surveyor:
+    def __init__(self, providers: Sequence[Provider], makers: Sequence[Maker], context: Context) -> None:
+        self.providers, self.makers, self.context = providers, makers, context
+        self.kinds = {
+            (provider.name, kind.name): kind
+            for provider in providers
+            for kind in provider.kinds
+            if kind.name not in context.request.skip_kinds
+        }
+        # Kinds that an earlier look listed, or missed. A 403 from one of them is never excused.
+        self._expected: set[tuple[str, str]] = set()
+
+    def kind_of(self, resource: Resource) -> Kind:
+        return self.kinds[resource.provider, resource.kind]
+
+    def look(
+        self,
+        focus: Focus | None = None,
+        remembered: Callable[[Inventory], Iterable[Finding]] = lambda inventory: (),
+        missed: Callable[[Inventory], Iterable[Resource]] = lambda inventory: (),
+    ) -> Survey:
+        """`missed` gives what an earlier look found, should still exist, and is not in these listings."""
+        focus = focus or partial(focus_on_name, self.context.request, None)
+        listed = _Listed()
+        judge = partial(self._judge, listed, focus, remembered)
+
+        def after(listings: Listings, survey: Survey) -> Survey:
+            before = len(listed.resources), len(listed.failures)
+            self._gather({key: each for key, each in listings.items() if key not in listed.failures}, listed)
+            return survey if (len(listed.resources), len(listed.failures)) == before else judge()
+
+        self._gather({key: kind.list for key, kind in self.kinds.items()}, listed)
+        survey = judge()
+        for number in (1, 2):
+            while fetches := self._fetches(survey, listed, missed(survey.inventory)):
+                survey = after(fetches, survey)
+            followers = {key: kind for key, kind in self.kinds.items() if kind.follows_in == number}
+            survey = after({key: partial(kind.follow, survey) for key, kind in followers.items()}, survey)
+        self._expected |= {key for key in self.kinds if key not in listed.failures}
+        self._expected |= {(gap.provider, gap.kind) for gap in survey.gaps}
+        for provider in self.providers:
+            survey.inventory.add_links(list(provider.relate(survey)))
+        return survey
+
+    @collector_paused()
+    def _judge(self, listed: _Listed, focus: Focus, remembered: Callable[[Inventory], Iterable[Finding]]) -> Survey:
+        inventory = Inventory(within_limit(listed.resources, "The cloud"))
+        for kind in self.kinds.values():
+            inventory.add_links(list(kind.links(inventory)))
+        seen_kinds = {name for _, name in self.kinds} - {name for _, name in listed.failures}
+        evidence = Evidence(inventory, self.makers, self.context.request, remembered(inventory), seen_kinds)
+        cluster, ownership, belongings = focus(evidence)
+        providers = frozenset(provider.name for provider in self.providers)
+        survey = Survey(inventory, ownership, cluster, belongings, (), providers, self.kinds)
+        gaps: list[Gap] = []
+        excused: list[Gap] = []
+        for key, error in listed.failures.items():
+            unused = isinstance(error, Forbidden) and key not in self._expected and not self.kinds[key].expected(survey)
+            (excused if unused else gaps).append(Gap(*key, describe(error)))
+        return replace(survey, gaps=tuple(gaps), excused=tuple(excused))
+
+    def _fetches(self, survey: Survey, listed: _Listed, missed: Iterable[Resource]) -> Listings:
+        """A listing can leave a resource out and still answer 200, as Nova's does when a cell is down."""
+        inventory, belongings, missing = survey.inventory, survey.belongings, defaultdict(list)
+        linking = {kind.name for kind in self.kinds.values() if kind.links_owners}
+        wanted = {resource.ref for resource in missed}
+        for named, naming in inventory.absent():
+            ours = naming in belongings.owned or naming in belongings.shared or naming in belongings.released
+            if ours or (named.kind in linking and not inventory[naming].outsider):
+                wanted.add(named)
+        for ref in sorted(wanted - listed.asked_for):
+            missing[ref.kind].append(ref.id)
+        listed.asked_for |= wanted
+        return {key: partial(kind.fetch, missing[kind.name]) for key, kind in self.kinds.items() if missing[kind.name]}
+
+    def gone(self, resources: Iterable[Resource]) -> tuple[set[Ref], tuple[Gap, ...]]:
+        """Which of these a read by id does not find, and the kinds that could not be read."""
+        by_kind: dict[tuple[str, str], list[Resource]] = defaultdict(list)
+        for resource in resources:
+            by_kind[resource.provider, resource.kind].append(resource)
+        read = _Listed()
+        self._gather({key: partial(self.kinds[key].reread, wanted) for key, wanted in by_kind.items()}, read)
+        asked = {resource.ref for key, wanted in by_kind.items() if key not in read.failures for resource in wanted}
+        gaps = tuple(Gap(*key, describe(error)) for key, error in read.failures.items())
+        return asked - {resource.ref for resource in read.resources}, gaps
+
+    def _gather(self, listings: Listings, listed: _Listed) -> None:
+        deadline = self.context.deadline
+
+        def read(kind: str, listing: Callable[[], Iterable[Resource]]) -> list[Resource]:
+            # A service that stays down must not use up the whole run's time.
+            patience = deadline.within(min(FIRST_CONTACT_SECONDS, deadline.seconds / 5))
+            return retrying(lambda: list(within_limit(listing(), f"The listing of {kind}")), patience)
+
+        with ThreadPoolExecutor(self.context.request.concurrency) as pool:
+            futures = {key: pool.submit(read, key[1], listing) for key, listing in listings.items()}
+        for key, future in futures.items():
+            error = future.exception()
+            if isinstance(error, Refusal):
+                raise error
+            if error:
+                listed.failures[key] = error
+            else:
+                listed.resources += [found for found in future.result() if (found.provider, found.kind) in self.kinds]

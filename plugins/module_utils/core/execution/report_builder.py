@@ -1,0 +1,144 @@
+"""Keeps account of every resource across a run's rounds."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+
+from ..discovery.discover import Survey
+from ..marks import RETAIN
+from ..model import Outcome, Ref, Resource
+from ..planning.decide import Hold, Verdict
+from ..planning.plan import Action, Plan, Step
+from ..report import LOST, Entry, Holder
+from ..resource_graph import Inventory
+from ..text import some
+from .steps import Memory
+
+_STAYING = (Outcome.RETAINED, Outcome.RELEASED, Outcome.UNPROVEN)
+
+
+class Ledger:
+    def __init__(self) -> None:
+        self.memory = Memory()
+        # Deletes that failed for good, which later rounds do not send again.
+        self.failures: dict[Ref, Hold] = {}
+        self._entries: dict[Ref, Entry] = {}
+        # Planned to go, and not yet seen to have gone.
+        self._open: set[Ref] = set()
+        self._detached: dict[Ref, str] = {}
+        self._resources: dict[Ref, Resource] = {}
+        self._marked: set[Ref] = set()
+        self._notes: dict[Ref, str] = {}
+
+    def record(self, survey: Survey, plan: Plan) -> None:
+        """A new listing replaces all that earlier rounds believed about what it shows."""
+        inventory = survey.inventory
+        # One failed listing can hide other kinds too, which are looked for only through it.
+        half_seen = {gap.provider for gap in survey.gaps}
+        for ref, entry in list(self._entries.items()):
+            if ref in plan.verdicts or entry.outcome in _STAYING or entry.lost:
+                continue
+            if ref in inventory:
+                self._close(ref, Outcome.UNPROVEN, "it changed during the run, and is no longer provably the cluster's")
+            elif entry.provider not in half_seen:
+                self._close(ref, Outcome.DELETED, entry.reason if entry.outcome is Outcome.DELETED else "")
+        for ref, verdict in plan.verdicts.items():
+            if not inventory[ref].incidental or (verdict.outcome is Outcome.RETAINED and not verdict.held_by):
+                self._enter(inventory, ref, verdict)
+        for step in plan.steps.values():
+            self._open.update(self._ended_by(step))
+            if any(mark.key == RETAIN for mark in step.marks):
+                self._marked.add(step.resource.ref)
+            if step.note:
+                self._notes[step.resource.ref] = step.note
+            if step.detach_from:
+                parted = some(map(inventory.label, step.detach_from), 2)
+                self._detached[step.resource.ref] = f"; detached from {parted}"
+
+    def staying_but_unlisted(self, inventory: Inventory) -> list[Resource]:
+        """A later listing may lack one only because nothing leads to it any more, so each must be read by id."""
+        refs = (ref for ref, entry in self._entries.items() if entry.outcome in _STAYING and ref not in inventory)
+        return [self._resources[ref] for ref in refs if not self._resources[ref].beyond_reach]
+
+    def note_gone(self, refs: Iterable[Ref]) -> None:
+        for ref in refs:
+            entry = self._entries[ref]
+            if entry.outcome is Outcome.UNPROVEN:
+                self._close(ref, Outcome.DELETED, f"it went during the run; when last seen, {entry.reason}")
+            else:
+                self._close(ref, Outcome.FAILED, f"{LOST} ({entry.reason})")
+
+    def _enter(self, inventory: Inventory, ref: Ref, verdict: Verdict) -> None:
+        resource, earlier = inventory[ref], self._entries.get(ref)
+        self._open.discard(ref)
+        self._resources[ref] = resource
+        by_our_mark = Outcome.RETAINED if ref in self._marked else Outcome.RELEASED
+        if earlier and earlier.outcome is verdict.outcome is by_our_mark:
+            return  # this run's reason says more than the mark that it left
+        holders = tuple(
+            Holder(*other, inventory[other].name if other in inventory else "") for other in verdict.held_by
+        )
+        evidence = earlier.evidence if earlier else verdict.evidence
+        self._entries[ref] = Entry(
+            resource.provider, *ref, resource.name or resource.id, verdict.outcome, evidence, verdict.reason, holders
+        )
+        if verdict.outcome is Outcome.RELEASED:
+            self._note_release(ref)
+
+    def _ended_by(self, step: Step) -> list[Ref]:
+        if step.action not in (Action.DELETE, Action.RELEASE):
+            return []
+        return [resource.ref for resource in (step.resource, *step.takes) if resource.ref in self._entries]
+
+    def _close(self, ref: Ref, outcome: Outcome, reason: str) -> None:
+        self._entries[ref] = self._entries[ref]._replace(outcome=outcome, reason=reason, held_by=())
+        self._open.discard(ref)
+
+    def _note_release(self, ref: Ref) -> None:
+        if ref in self.memory.forbidden:
+            self._close(ref, Outcome.RELEASED, "policy forbids delete_floatingip; disassociated instead")
+
+    def finished(self, step: Step) -> None:
+        for ref in self._ended_by(step):
+            self._open.discard(ref)
+            self._note_release(ref)
+
+    def stopped(self, step: Step, outcome: Outcome, reason: str) -> None:
+        for ref in self._ended_by(step):
+            along = ref != step.resource.ref
+            self._close(
+                ref, Outcome.BLOCKED if along else outcome, f"goes with {step.resource.label}" if along else reason
+            )
+        if (
+            step.action in (Action.MARK, Action.SPARE, Action.DETACH, Action.SHIELD)
+            and step.resource.ref in self._entries
+        ):
+            self._close(step.resource.ref, outcome, reason)
+
+    def annotate(self, remarks: Mapping[Ref, str]) -> None:
+        for ref in remarks.keys() & self._entries.keys():
+            entry = self._entries[ref]
+            self._entries[ref] = entry._replace(reason="; ".join(filter(None, (entry.reason, remarks[ref]))))
+
+    def give_up(self, reason: str) -> None:
+        for ref in list(self._open):
+            self._close(ref, Outcome.BLOCKED, reason)
+
+    def entries(self) -> tuple[Entry, ...]:
+        entries = (self._as_reported(ref, entry) for ref, entry in list(self._entries.items()))
+        return tuple(sorted(entries, key=lambda e: (not e.lost, e.provider, e.kind, e.name, e.id)))
+
+    def entries_so_far(self) -> tuple[Entry, ...]:
+        """For a run that is still under way: a step that has not ended may or may not have been sent."""
+        reason = "the run was interrupted before this was seen to be done"
+        return tuple(
+            entry._replace(outcome=Outcome.BLOCKED, reason=reason) if Ref(entry.kind, entry.id) in self._open else entry
+            for entry in self.entries()
+        )
+
+    def _as_reported(self, ref: Ref, entry: Entry) -> Entry:
+        if ref in self._notes and entry.outcome not in (Outcome.BLOCKED, Outcome.FAILED):
+            entry = entry._replace(reason="; ".join(filter(None, (entry.reason, self._notes[ref]))))
+        if entry.outcome is Outcome.RETAINED:
+            return entry._replace(reason=entry.reason + self._detached.get(ref, ""))
+        return entry

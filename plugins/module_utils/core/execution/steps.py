@@ -1,0 +1,172 @@
+"""Carries out a plan's steps as jobs of the executor."""
+
+from __future__ import annotations
+
+import time
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from .. import marks
+from ..discovery.discover import Survey
+from ..discovery.provider import Kind
+from ..errors import Forbidden, Gone
+from ..executor import Job, Pending
+from ..marks import Mark
+from ..model import KEEPING_TIES, Ref, Resource, Tie
+from ..planning.plan import Action, Plan, Step, StepKey
+from ..planning.release import released_mark
+from ..request import Request
+from .freshness import Freshness
+
+
+@dataclass
+class Memory:
+    """What the steps of one run have learned, across its rounds."""
+
+    changed: bool = False
+    # Addresses whose delete was refused, with the refusal: it is never sent twice.
+    forbidden: dict[Ref, str] = field(default_factory=dict)
+    sent_at: dict[Ref, float] = field(default_factory=dict)
+    # The state in which each accepted delete was last seen.
+    last_state: dict[Ref, str] = field(default_factory=dict)
+
+
+class StepRunner:
+    def __init__(
+        self, plan: Plan, survey: Survey, kind_of: Callable[[Resource], Kind], request: Request, memory: Memory
+    ) -> None:
+        self.plan, self.survey, self.kind_of, self.request, self.memory = plan, survey, kind_of, request, memory
+        kinds = {kind_of(resource) for step in plan.steps.values() for resource in (step.resource, *step.takes)}
+        gathering = {kind for kind in kinds if kind.gathers_reads(len(survey.inventory.of_kind(kind.name)))}
+        self.freshness = Freshness(kind_of, {proof.cluster for proof in survey.belongings.owned.values()}, gathering)
+        self.sent: set[Ref] = set()
+        self.ended_at: dict[StepKey, float] = {}
+        self.watches: dict[Kind, Callable[[Mapping[Ref, float]], dict[Ref, Exception | None]]] = {}
+        # The steps behind each job: one, or a batch.
+        self.steps_of: dict[Hashable, list[Step]] = defaultdict(list)
+
+    def jobs(self, failed: Mapping[Hashable, Exception]) -> list[Job]:
+        """A job in `failed` was refused in an earlier round: it fails again without a request."""
+        job_of: dict[StepKey, Hashable] = {}
+        for key, step in self.plan.steps.items():
+            kind = self.kind_of(step.resource)
+            batch = kind.batch(step.resource) if step.action is Action.DELETE else None
+            job_of[key] = key if batch is None else (kind, batch)
+            self.steps_of[job_of[key]].append(step)
+            self.watches.setdefault(kind, partial(self._watch, kind))
+        return [
+            Job(
+                key,
+                partial(self._start, steps, key != steps[0].key, failed.get(key)),
+                lane=steps[0].resource.provider,
+                after=frozenset(job_of[earlier] for step in steps for earlier in step.after) - {key},
+                # A batch waits for a controller only if all of it may: the controller may be waiting for a part.
+                soon_after=frozenset(map(job_of.get, set.intersection(*(step.soon_after for step in steps)))) - {key},
+                priority=self.kind_of(steps[0].resource).priority,
+            )
+            for key, steps in self.steps_of.items()
+        ]
+
+    def _start(self, steps: list[Step], batched: bool, refusal: Exception | None) -> Pending | None:
+        if refusal:
+            raise refusal
+        return self._run_batch(steps) if batched else self._run(steps[0])
+
+    def _run_batch(self, steps: list[Step]) -> Pending | None:
+        self._look_around(steps)
+        pending = self.kind_of(steps[0].resource).delete_batch([step.resource for step in steps])
+        self.memory.changed = True
+        self.sent.update(step.resource.ref for step in steps)
+        return pending
+
+    def _run(self, step: Step) -> Pending | None:
+        kind = self.kind_of(step.resource)
+        if step.action is not Action.MARK:
+            self._look_around([step])
+        fresh = self.freshness.current(step.resource)
+        pending = None
+        try:
+            if fresh and step.action is Action.DELETE:
+                pending = self._delete(kind, fresh, step)
+            elif fresh:
+                self._amend(kind, fresh, step)
+        except Gone:
+            pass
+        if step.action in (Action.DELETE, Action.RELEASE):
+            self.sent.update(resource.ref for resource in (step.resource, *step.takes))
+        return pending
+
+    def _amend(self, kind: Kind, fresh: Resource, step: Step) -> None:
+        if step.action is Action.MARK:
+            self.freshness.rewritten(replace(fresh, tags=(*fresh.seen_tags, *map(str, step.marks))))
+            kind.mark(fresh, step.marks)
+        elif step.action is Action.SPARE:
+            kind.spare(fresh, step.spare)
+        elif step.controller:
+            self.freshness.rewritten(self.kind_of(step.controller).shield(step.controller, fresh))
+        elif step.action is Action.DETACH:
+            kind.detach(fresh, step)
+        else:
+            clusters = self.survey.ownership.clusters
+            cluster = clusters.get(self.survey.belongings.owned[fresh.ref].cluster)
+            mark = released_mark(cluster, clusters.values(), self.request.name) if cluster else Mark(marks.RELEASED)
+            kind.release(fresh, mark)
+        self.memory.changed = True
+
+    def _delete(self, kind: Kind, fresh: Resource, step: Step) -> Pending | None:
+        if not fresh.leaving and fresh.ref not in self.memory.forbidden:
+            kind.confirm(fresh, self.survey)
+            if step.spare:
+                kind.spare(fresh, step.spare)
+            try:
+                kind.delete(fresh)
+                self.memory.changed = True
+            except Forbidden as refusal:
+                if not (fresh.releasable and self.request.floating_ip_mode == "auto"):
+                    raise
+                self.memory.forbidden[fresh.ref] = str(refusal)
+        if fresh.ref in self.memory.forbidden:
+            self._amend(kind, fresh, replace(step, action=Action.RELEASE))
+            return None
+        if not kind.asynchronous:
+            return None
+        waited = time.monotonic() - self.memory.sent_at.setdefault(fresh.ref, time.monotonic())
+        return Pending(self.watches[kind], fresh.ref, max(0.0, kind.grace(fresh) - waited))
+
+    def _look_around(self, steps: list[Step]) -> None:
+        """A mark that was set while an earlier step ran must be seen."""
+        earlier = (self.ended_at.get(key, 0.0) for step in steps for key in (*step.after, *step.soon_after))
+        self.freshness.confirm(self._surroundings(steps), not_before=max(earlier, default=0.0))
+
+    def _surroundings(self, steps: list[Step]) -> list[Resource]:
+        """What would go along, and all of ours that would keep any of it if it were marked to stay now."""
+        inventory, owned = self.survey.inventory, self.survey.belongings.owned
+        own = {step.resource.ref for step in steps}
+        stack = [*own, *(resource.ref for step in steps for resource in step.takes)]
+        for ref in own:
+            ties = (Tie.TAKES_UNLESS_SPARED,) if inventory[ref].leaving else (Tie.TAKES_UNLESS_SPARED, Tie.GOVERNS)
+            stack += [link.target for link in inventory.links_from(ref) if link.tie in ties and link.target in owned]
+        seen = set(stack)
+        while stack:
+            for link in inventory.links_to(stack.pop()):
+                keeps = link.tie in KEEPING_TIES or link.tie is Tie.WANTS
+                if keeps and link.source not in seen and link.source not in self.sent:
+                    seen.add(link.source)
+                    stack.append(link.source)
+        # What is not ours is not read, though it has passed on the needs of what is.
+        # A service's own plumbing changes as the service works, and is nothing that people mark.
+        return [inventory[ref] for ref in seen - own if ref in owned and not inventory[ref].incidental]
+
+    def _watch(self, kind: Kind, waited: Mapping[Ref, float]) -> dict[Ref, Exception | None]:
+        remaining = {fresh.ref: fresh for fresh in kind.poll(waited, [self.survey.inventory[ref] for ref in waited])}
+        settled: dict[Ref, Exception | None] = {}
+        for ref, seconds in waited.items():
+            if ref not in remaining:
+                settled[ref] = None
+                continue
+            self.memory.last_state[ref] = remaining[ref].state
+            if error := kind.stalled(remaining[ref], seconds):
+                settled[ref] = error
+        return settled

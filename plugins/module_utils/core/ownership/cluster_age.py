@@ -1,0 +1,74 @@
+"""When a cluster began, and which of its resources an earlier cluster of that name left behind. Pure."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from ..model import CLUSTER_RECORDS, Ref, Resource, Tie
+from ..resource_graph import Inventory
+from ..text import moment
+from .evidence import Evidence
+
+NODE_KINDS = frozenset({"server", "vm"})
+_NETWORK_KINDS = frozenset({"network", "subnet", "router"})
+# An installer makes a cluster's network and security groups within this time of each other.
+ONE_INSTALL = timedelta(minutes=15)
+
+
+class Age(NamedTuple):
+    born: datetime | None
+    # Without what an earlier cluster may have left.
+    own: list[Resource]
+
+
+def is_node(resource: Resource) -> bool:
+    return resource.kind in NODE_KINDS and not resource.facts.get("template")
+
+
+def age_of(resources: Sequence[Resource], evidence: Evidence) -> Age:
+    """Installers adopt a leaked network or group by its name, so the youngest of those counts, not the oldest."""
+    nodes = [each for each in resources if is_node(each)]
+    records = [each for each in resources if each.kind in CLUSTER_RECORDS]
+    used = _used_by([*nodes, *records], evidence.inventory) if nodes or records else {each.ref for each in resources}
+    # Only an installer's own: a Service's security group can be added at any time.
+    base = [r for r in resources if r.kind in (*_NETWORK_KINDS, "security_group") and r.ref in evidence.claims]
+    base = [each for each in base if each.ref in used]
+    if records:
+        born = max(_births(records), default=None)
+    elif nodes:
+        # Nodes are replaced over time, so the network may show that the cluster is older than all of them.
+        network = _last_install(base) if any(each.kind in _NETWORK_KINDS for each in base) else []
+        born = min([*_births(nodes), *network], default=None)
+    else:
+        born = min(_last_install(base) or _births(resources), default=None)
+
+    def is_own(resource: Resource) -> bool:
+        made = moment(resource.created_at)
+        if born is None or made is None:
+            return resource.ref in used
+        return made >= (born - ONE_INSTALL if resource.ref in used else born)
+
+    return Age(born, [each for each in resources if is_own(each)])
+
+
+def _births(resources: Iterable[Resource]) -> list[datetime]:
+    return [born for resource in resources if (born := moment(resource.created_at))]
+
+
+def _last_install(resources: Iterable[Resource]) -> list[datetime]:
+    births = _births(resources)
+    last = max(births, default=None)
+    return [born for born in births if last and last - born <= ONE_INSTALL]
+
+
+def _used_by(resources: Iterable[Resource], inventory: Inventory) -> set[Ref]:
+    stack = [resource.ref for resource in resources]
+    used = set(stack)
+    while stack:
+        for link in inventory.links_from(stack.pop()):
+            if link.tie in (Tie.USES, Tie.KEEPS) and link.target not in used:
+                used.add(link.target)
+                stack.append(link.target)
+    return used

@@ -1,0 +1,101 @@
+"""Runs the makers and files what they find."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence, Set
+from dataclasses import replace
+
+from .. import marks
+from ..cluster import Cluster
+from ..model import Ref
+from ..request import Request
+from ..resource_graph import Inventory
+from .findings import Caveat, Claim, Doubt, Finding, Inherit, Keep, Maker, Mention, NodeDisk, Release, Sight, Supplied
+from .known_clusters import KnownClusters
+
+
+class Evidence:
+    def __init__(
+        self,
+        inventory: Inventory,
+        makers: Sequence[Maker],
+        request: Request,
+        remembered: Iterable[Finding] = (),
+        listed: Set[str] = frozenset(),
+    ) -> None:
+        self.inventory = inventory
+        self.clusters: dict[str, Cluster] = {}
+        self.claims: dict[Ref, list[Claim]] = defaultdict(list)
+        self.mentions: dict[Ref, list[Mention]] = defaultdict(list)
+        self.inherits: dict[Ref, list[Inherit]] = defaultdict(list)
+        self.doubts: list[Doubt] = []
+        self.supplied: list[Supplied] = []
+        self.keeps: dict[Ref, Keep] = {}
+        self.releases: dict[Ref, Release] = {}
+        # What an owner mark, or an earlier round, has given to one of two clusters with the same marks.
+        self.suffixes: dict[Ref, str] = {}
+        self.node_disks: set[Ref] = set()
+        self.caveats: list[Caveat] = []
+        # A released address has no owner any more, whatever its description still says.
+        self.released: dict[Ref, list[str]] = {
+            resource.ref: names
+            for resource in inventory
+            if resource.releasable and (names := marks.values(resource, marks.RELEASED))
+        }
+        self._in_doubt: set[Ref] = set()
+        for finding in remembered:
+            self._file(finding)
+        for maker in makers:
+            spoken_for = self.claims.keys() | self.mentions.keys() | self.inherits.keys()
+            for finding in maker(
+                Sight(inventory, request, KnownClusters(self.clusters), spoken_for, self.node_disks, listed)
+            ):
+                self._file(finding)
+
+    def add_cluster(self, cluster: Cluster) -> None:
+        cluster = replace(cluster, suffix="") if cluster.suffix else cluster
+        known = self.clusters.get(cluster.key)
+        if known != cluster:
+            self.clusters[cluster.key] = known.merged(cluster) if known else cluster
+
+    def _file(self, finding: Finding) -> None:
+        if isinstance(finding, Cluster):
+            self.add_cluster(finding)
+        elif isinstance(finding, Caveat):
+            self.caveats.append(finding)
+        elif finding.ref not in self.inventory:
+            return
+        elif isinstance(finding, Keep):
+            # A mark on the resource itself needs no remembering.
+            if finding.ref not in self.keeps or not finding.remember:
+                self.keeps[finding.ref] = finding
+        elif isinstance(finding, Release):
+            self.releases.setdefault(finding.ref, finding)
+        elif isinstance(finding, NodeDisk):
+            if not self.inventory[finding.ref].copy_of:
+                self.node_disks.add(finding.ref)
+        elif isinstance(finding, Supplied):
+            self.supplied.append(finding)
+            if finding.cluster:
+                self.add_cluster(finding.cluster)
+        elif finding.ref not in self.released and finding.ref not in self._in_doubt:
+            self._file_ownership(finding)
+
+    def _file_ownership(self, finding: Claim | Mention | Inherit | Doubt) -> None:
+        resource = self.inventory[finding.ref]
+        if resource.outsider and not resource.incidental:
+            return
+        if isinstance(finding, Claim):
+            if finding.cluster.suffix:
+                self.suffixes[finding.ref] = finding.cluster.suffix
+            self.claims[finding.ref].append(finding)
+            self.add_cluster(finding.cluster)
+        elif isinstance(finding, Mention):
+            self.mentions[finding.ref].append(finding)
+        elif isinstance(finding, Inherit):
+            self.inherits[finding.ref].append(finding)
+        else:
+            self.doubts.append(finding)
+            if finding.binding:
+                self._in_doubt.add(finding.ref)

@@ -1,0 +1,184 @@
+"""Tells apart clusters that have the very same marks, by what their nodes are connected to (rule 2). Pure."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Set
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from ..model import Ref, Tie
+from ..resource_graph import Inventory
+
+# Nodes that share one of these are one cluster. The first that a cluster has gives it its suffix.
+_SHARED_BY_NODES = ("network", "router", "security_group", "subnet", "load_balancer")
+_CONNECTING = (*_SHARED_BY_NODES, "server", "port", "trunk", "router_interface", "listener", "pool", "member")
+_CONNECTING_TIES = (Tie.USES, Tie.KEEPS, Tie.TAKES)
+SUFFIX_LENGTH = 8
+
+
+class Namesake(NamedTuple):
+    suffix: str
+    refs: Set[Ref]
+    # What shows that the other resources are this cluster's. They are tagged before it is deleted.
+    witnesses: tuple[Ref, ...]
+    # A Cluster object names its resources by id.
+    recorded: bool
+
+
+@dataclass(eq=False)
+class _Group:
+    """Resources of one cluster key that are connected to each other."""
+
+    refs: set[Ref] = field(default_factory=set)
+    # What it uses but does not own, such as the user's network.
+    borrowed: set[Ref] = field(default_factory=set)
+    suffix: str = ""
+
+
+class Namesakes:
+    """For the resources of one cluster key.
+
+    `via` holds what each was found through, `nodes` the servers that an installer made, `suffixes` the ones that are
+    already known to be a namesake's, and `recorded` the record that names each by id.
+    """
+
+    def __init__(
+        self,
+        inventory: Inventory,
+        via: Mapping[Ref, tuple[Ref, ...]],
+        nodes: Set[Ref],
+        suffixes: Mapping[Ref, str],
+        recorded: Mapping[Ref, Ref],
+    ) -> None:
+        self.inventory, self.via, self.nodes = inventory, via, nodes
+        self.suffixes, self.recorded = suffixes, recorded
+
+    def found(self, wanted_suffix: str = "") -> list[Namesake]:
+        """A resource that none of them has could be any one's."""
+        groups = self._connected_groups()
+        for group in groups:
+            stamps = [self.suffixes[ref] for ref in group.refs if ref in self.suffixes]
+            asked_for = wanted_suffix and any(ref.id[:SUFFIX_LENGTH] == wanted_suffix for ref in group.refs)
+            group.suffix = min(stamps, default=wanted_suffix if asked_for else "")
+        recorded = [group for group in groups if any(ref in self.recorded for ref in group.refs)]
+        clusters = self._merged(
+            group
+            for group in groups
+            if group.suffix or self._nodes(group) or self._has_twin(group, groups if group in recorded else recorded)
+        )
+        if len(clusters) > 1 or wanted_suffix:
+            # Once there are two, a network with no nodes may be a third's, or that of one whose nodes have gone.
+            placed = {ref for cluster in clusters for ref in cluster.refs}
+            idle = (group for group in groups if any(ref.kind == "network" for ref in group.refs - placed))
+            clusters = self._merged([*clusters, *idle])
+        reached = self._reached(clusters, groups) if len(clusters) > 1 else {}
+        return [
+            Namesake(
+                group.suffix or min(group.refs, key=_anchor_rank).id[:SUFFIX_LENGTH],
+                group.refs | reached.get(group, set()),
+                (*self._nodes(group), min(group.refs, key=_anchor_rank)),
+                any(ref in self.recorded for ref in group.refs),
+            )
+            for group in clusters
+        ]
+
+    def _neighbours(self, ref: Ref, ties: Iterable[Tie] = Tie) -> Iterator[Ref]:
+        yield from (link.target for link in self.inventory.links_from(ref) if link.tie in ties)
+        yield from (link.source for link in self.inventory.links_to(ref) if link.tie in ties)
+
+    def _connected_groups(self) -> list[_Group]:
+        left = {ref for ref in self.via if ref.kind in _CONNECTING}
+        groups = [_Group({ref}) for ref in self.via if ref in self.suffixes and ref not in left]
+        for start in sorted(left):
+            if start in left:
+                left.remove(start)
+                group, stack = _Group({start}), [start]
+                while stack:
+                    joined = left.intersection(self._neighbours(stack.pop(), _CONNECTING_TIES))
+                    left -= joined
+                    group.refs |= joined
+                    stack += joined
+                group.borrowed = self._borrowed(group.refs)
+                groups.append(group)
+        return groups
+
+    def _borrowed(self, refs: set[Ref]) -> set[Ref]:
+        """A router's gateway is not followed: every cluster has the same external network."""
+        found: set[Ref] = set()
+        stack = [ref for ref in refs if ref.kind != "router"]
+        while stack:
+            for link in self.inventory.links_from(stack.pop()):
+                used = link.target
+                if link.tie in _CONNECTING_TIES and used.kind in _CONNECTING and used not in refs and used not in found:
+                    found.add(used)
+                    stack += [used] if used.kind != "router" else []
+        return found
+
+    def _nodes(self, group: _Group) -> list[Ref]:
+        """A server with no port, such as one that found no host, shows no connection."""
+        return [
+            ref for ref in sorted(group.refs) if ref in self.nodes and self.inventory.targets(ref, Tie.USES, "port")
+        ]
+
+    def _clash(self, one: _Group, other: _Group) -> bool:
+        """No installer makes two networks, routers or security groups of one name for one cluster."""
+
+        def names(group: _Group) -> set[tuple[str, str]]:
+            kinds = ("network", "router", "security_group")
+            return {(ref.kind, name) for ref in group.refs if ref.kind in kinds and (name := self.inventory[ref].name)}
+
+        return not names(one).isdisjoint(names(other))
+
+    def _has_twin(self, group: _Group, among: list[_Group]) -> bool:
+        return any(other is not group and self._clash(group, other) for other in among)
+
+    def _are_one(self, one: _Group, other: _Group) -> bool:
+        if one.suffix and other.suffix:
+            return one.suffix == other.suffix
+        if all(any(ref in self.recorded for ref in group.refs) for group in (one, other)):
+            return True
+        shares = not (one.refs | one.borrowed).isdisjoint(other.refs | other.borrowed)
+        return shares and not self._clash(one, other)
+
+    def _merged(self, groups: Iterable[_Group]) -> list[_Group]:
+        merged: list[_Group] = []
+        for each in groups:
+            group = _Group(set(each.refs), set(each.borrowed), each.suffix)
+            while other := next((other for other in merged if self._are_one(group, other)), None):
+                merged.remove(other)
+                group = _Group(group.refs | other.refs, group.borrowed | other.borrowed, group.suffix or other.suffix)
+            merged.append(group)
+        return merged
+
+    def _reached(self, clusters: list[_Group], groups: list[_Group]) -> dict[_Group, set[Ref]]:
+        """The volumes, addresses, records and unused groups that are linked to one of the clusters, and no other."""
+        placed = {ref for cluster in clusters for ref in cluster.refs}
+        # A backup has no link to its volume, nor a detached disk to its machine's port.
+        found_through = defaultdict(list)
+        for ref, witnesses in self.via.items():
+            for witness in witnesses if ref.kind in ("volume", "backup") else ():
+                found_through[witness].append(ref)
+        reached = {}
+        for cluster in clusters:
+            stack = [*cluster.refs, *(ref for g in groups if g.borrowed & cluster.borrowed for ref in g.refs - placed)]
+            # The Cluster object and all else in its management cluster go with the resources that it names.
+            providers = {self.inventory[self.recorded[ref]].provider for ref in cluster.refs if ref in self.recorded}
+            if providers:
+                stack += [ref for ref in self.via if ref in self.recorded or self.inventory[ref].provider in providers]
+            seen = set(stack)
+            while stack:
+                ref = stack.pop()
+                for other in (*self._neighbours(ref), *found_through[ref]):
+                    if other in self.via and other not in seen and other not in placed:
+                        seen.add(other)
+                        stack.append(other)
+            reached[cluster] = seen - placed
+        return {
+            cluster: refs.difference(*(others for each, others in reached.items() if each is not cluster))
+            for cluster, refs in reached.items()
+        }
+
+
+def _anchor_rank(ref: Ref) -> tuple[int, Ref]:
+    return _CONNECTING.index(ref.kind) if ref.kind in _CONNECTING else len(_CONNECTING), ref

@@ -1,0 +1,216 @@
+"""Weighs the evidence: which cluster owns each resource, and what only looks owned (rules 1 and 2)."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import NamedTuple
+
+from .. import marks
+from ..cluster import Cluster, escape
+from ..model import Ref, Tie
+from ..text import some
+from .evidence import Evidence
+from .findings import Mention
+from .namesakes import Namesakes
+
+# The key under which a doubt about a default name is filed: it could be any cluster's.
+ANY_CLUSTER = ""
+
+
+class Proof(NamedTuple):
+    cluster: str
+    evidence: str
+    via: tuple[Ref, ...] = ()
+
+
+class Suspicion(NamedTuple):
+    evidence: str
+    reason: str
+
+
+class Ownership:
+    """`vouched` are the resources that the user has claimed, which no mark overrules."""
+
+    def __init__(
+        self, evidence: Evidence, vouched: Mapping[Ref, Proof] | None = None, wanted: Cluster | None = None
+    ) -> None:
+        self.evidence = evidence
+        self.inventory = evidence.inventory
+        self.clusters = dict(evidence.clusters)
+        self.suspicions: dict[Ref, dict[str, Suspicion]] = defaultdict(dict)
+        self._vouched: dict[Ref, Proof] = {}
+        self._suffixes = dict(evidence.suffixes)
+        for ref, proof in (vouched or {}).items():
+            cluster = Cluster.from_key(proof.cluster)
+            self._vouched[ref] = proof._replace(cluster=cluster.marked_key) if cluster.suffix else proof
+            self._suffixes.update({ref: cluster.suffix} if cluster.suffix else {})
+        self._proofs: dict[Ref, dict[str, Proof]] = {}
+        self._by_alias: dict[str, set[str]] = defaultdict(set)
+        self._by_name: dict[str, set[str]] = defaultdict(set)
+        for cluster in self.clusters.values():
+            self._index(cluster)
+        self._implied = self._imply_clusters()
+        spoken_for = dict.fromkeys((*evidence.claims, *evidence.mentions, *evidence.inherits, *self._vouched))
+        by_cluster: dict[str, dict[Ref, Proof]] = defaultdict(dict)
+        for ref in spoken_for:
+            for key, proof in self.proofs(ref).items():
+                by_cluster[key][ref] = proof
+        # For each key that stands for several clusters: those clusters, and which of them a Cluster object names.
+        self.namesakes: dict[str, dict[Cluster, bool]] = {}
+        for key, proofs in by_cluster.items():
+            # An infra id or a uuid is never another cluster's.
+            if key in self.clusters and not self.clusters[key].id:
+                self._tell_apart(key, proofs, wanted.suffix if wanted and wanted.marked_key == key else "")
+        # The sole owner of each resource that has one.
+        self.owners = {ref: next(iter(found.values())) for ref in spoken_for if len(found := self._proofs[ref]) == 1}
+
+    def _tell_apart(self, key: str, proofs: Mapping[Ref, Proof], wanted_suffix: str) -> None:
+        claims = (claim for ref in proofs for claim in self.evidence.claims.get(ref, ()))
+        recorded = {claim.ref: claim.via[0] for claim in claims if claim.by_id and claim.cluster.marked_key == key}
+        via = {ref: proof.via for ref, proof in proofs.items()}
+        nodes = {ref for ref in proofs if ref.kind == "server" and self._is_node(ref)}
+        found = Namesakes(self.inventory, via, nodes, self._suffixes, recorded).found(wanted_suffix)
+        if len(found) < (1 if wanted_suffix else 2):
+            return
+        marked = self.clusters.pop(key)
+        clusters = {replace(marked, suffix=each.suffix): each for each in found}
+        self.clusters.update({cluster.key: cluster for cluster in clusters})
+        self.namesakes[key] = {cluster: each.recorded for cluster, each in clusters.items()}
+        for ref, proof in proofs.items():
+            del self._proofs[ref][key]
+            for cluster in [cluster for cluster, each in clusters.items() if ref in each.refs] or clusters:
+                witnesses = tuple(witness for witness in clusters[cluster].witnesses if witness != ref)
+                self._proofs[ref][cluster.key] = Proof(cluster.key, proof.evidence, proof.via + witnesses)
+
+    def _is_node(self, server: Ref) -> bool:
+        """A server that someone has only marked `cluster-owner` may be on any network, so it shows no cluster."""
+        by_installer = any(not claim.stamped for claim in self.evidence.claims.get(server, ()))
+        return (
+            by_installer or server in self.evidence.inherits or bool(marks.values(self.inventory[server], marks.ROLE))
+        )
+
+    def proofs(self, ref: Ref) -> Mapping[str, Proof]:
+        """By cluster key. With more than one, the resource is nobody's to delete."""
+        if ref not in self._proofs:
+            self._proofs[ref] = {}  # evidence that leans on itself proves nothing
+            self._proofs[ref] = self._weigh(ref)
+        return self._proofs[ref]
+
+    def _index(self, cluster: Cluster) -> None:
+        for alias in cluster.known_as:
+            self._by_alias[alias].add(cluster.key)
+        for name in (*marks.spellings(escape(cluster.name)), cluster.name, *cluster.known_as):
+            self._by_name[name].add(cluster.key)
+
+    def _candidates(self, mention: Mention) -> set[str]:
+        return (self._by_name if mention.by_name else self._by_alias).get(mention.name, set())
+
+    def _imply_clusters(self) -> set[str]:
+        """A name that fits no known cluster is a cluster of which only these resources are left."""
+        implied: dict[str, Cluster] = {}
+        for mentions in self.evidence.mentions.values():
+            for mention in mentions:
+                if not mention.generic and not self._candidates(mention):
+                    cluster = Cluster(mention.name, maker=mention.maker)
+                    implied[cluster.key] = implied.get(cluster.key, cluster).merged(cluster)
+        for cluster in implied.values():
+            self.clusters.setdefault(cluster.key, cluster)
+            self._index(cluster)
+        return set(implied)
+
+    def _weigh(self, ref: Ref) -> dict[str, Proof]:
+        if ref in self._vouched:
+            return {self._vouched[ref].cluster: self._vouched[ref]}
+        claims = self.evidence.claims.get(ref, ())
+        found = [Proof(claim.cluster.marked_key, claim.evidence, claim.via) for claim in claims]
+        mentions = self.evidence.mentions.get(ref, ())
+        stamp_settles = any(claim.stamped for claim in claims) and len({m.name for m in mentions}) == 1
+        for mention in mentions:
+            if not (stamp_settles and (mention.generic or self._candidates(mention) <= self._implied)):
+                found += self._resolve(mention)
+        for inherit in self.evidence.inherits.get(ref, ()):
+            parents = [self.proofs(parent) for parent in inherit.parents]
+            keys = {key for proofs in parents for key in proofs}
+            # What is part of a contested resource is contested too.
+            if all(parents) and (len(keys) == 1 or any(len(proofs) > 1 for proofs in parents)):
+                found += [Proof(key, inherit.evidence, inherit.parents) for key in sorted(keys)]
+        proofs: dict[str, Proof] = {}
+        for proof in sorted(found, key=lambda proof: bool(proof.via)):
+            proofs.setdefault(proof.cluster, proof)
+        return self._without_held(ref, self._unless_copied(ref, proofs)) if proofs else proofs
+
+    def _unless_copied(self, ref: Ref, proofs: dict[str, Proof]) -> dict[str, Proof]:
+        """A copy of data is the cluster's data. On any other copy, the marks prove nothing (rule 16)."""
+        resource = self.inventory[ref]
+        if not resource.copy_of or resource.holds_data:
+            return proofs
+        reason = f"it was made from {resource.copy_of}, and may only have inherited that mark"
+        self.suspicions[ref].update({key: Suspicion(proof.evidence, reason) for key, proof in proofs.items()})
+        return {}
+
+    def _without_held(self, ref: Ref, proofs: dict[str, Proof]) -> dict[str, Proof]:
+        """A mark outlives its cluster: an address or a volume may be someone else's by now."""
+        for link in self.inventory.links_to(ref):
+            if link.tie is Tie.HOLDS:
+                holders = self.proofs(link.source)
+                # If the holder's cluster claims it too, it is contested.
+                for key in list(proofs) if holders.keys().isdisjoint(proofs) else ():
+                    reason = f"it is attached to {self.inventory.label(link.source)}, which is not this cluster's"
+                    self.suspicions[ref][key] = Suspicion(proofs.pop(key).evidence, reason)
+                for key in holders.keys() - proofs.keys() if proofs else ():
+                    proofs[key] = Proof(key, f"attached to {self.inventory.label(link.source)}", (link.source,))
+        return proofs
+
+    def _owners_of(self, refs: Iterable[Ref]) -> dict[str, Ref]:
+        return {key: ref for ref in refs for key in self.proofs(ref)}
+
+    def _resolve(self, mention: Mention) -> list[Proof]:
+        users, places = self._owners_of(mention.users), self._owners_of(mention.places)
+        candidates = self._candidates(mention)
+        if len(candidates) == 1 and not mention.generic:
+            return self._resolve_exact(mention, next(iter(candidates)), users, places)
+        linked = users or places
+        fitting = [key for key in linked if mention.generic or key in candidates]
+        strangers = [ref for ref in mention.users if ref in self.inventory and not self.proofs(ref)]
+        if fitting and not strangers:
+            return [self._linked(mention, key, places.get(key) or users[key]) for key in linked]
+        if fitting:
+            self._suspect(mention, fitting, f"it also serves {some(map(self.inventory.label, strangers))}")
+        elif not mention.generic:
+            if not linked:
+                self._suspect(mention, candidates, f"that name fits {some(sorted(candidates))}")
+        elif not strangers:
+            reason = f"'{mention.name}' is a default that any cluster may use, and nothing else links it to this one"
+            self._suspect(mention, [ANY_CLUSTER], reason)
+        return []
+
+    def _resolve_exact(self, mention: Mention, key: str, users: dict[str, Ref], places: dict[str, Ref]) -> list[Proof]:
+        linked = users or places
+        if linked and key not in linked:
+            self._suspect(mention, [key], f"it is in the service of cluster {some(sorted(linked))}")
+            if key in self._implied:
+                self._suspect(
+                    mention, users, f"it names '{mention.name}'; if that is this cluster, set cluster_aliases"
+                )
+            return []
+        strangers = [ref for ref in mention.users if ref.kind == "server" and not self.proofs(ref)]
+        if strangers and mention.places and not linked:
+            self._suspect(mention, [key], f"it serves {some(map(self.inventory.label, strangers))}, not this cluster")
+            return []
+        # On another cluster's network, only what it serves keeps it from being in doubt.
+        via = mention.via + ((users[key],) if places and key not in places else ())
+        cluster = self.clusters[key]
+        if cluster.id and mention.name != cluster.name:
+            # Only the cluster's record ties an id to the name that the user gives.
+            via += tuple(ref for ref in cluster.via if ref != mention.ref)
+        rivals = [self._linked(mention, rival, ref) for rival, ref in users.items() if rival != key]
+        return [Proof(key, mention.evidence, via), *rivals]
+
+    def _linked(self, mention: Mention, key: str, witness: Ref) -> Proof:
+        return Proof(key, f"{mention.evidence}, and it is linked to {self.inventory.label(witness)}", (witness,))
+
+    def _suspect(self, mention: Mention, keys: Iterable[str], reason: str) -> None:
+        for key in keys:
+            self.suspicions[mention.ref].setdefault(key, Suspicion(mention.evidence, reason))

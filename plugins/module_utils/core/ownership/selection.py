@@ -1,0 +1,158 @@
+"""Finds the one cluster that the user means, and the resources that the user named."""
+
+from __future__ import annotations
+
+import difflib
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+
+from .. import marks
+from ..cluster import OUR_MAKER, UNKNOWN_MAKER, Cluster, escape, has_namesake
+from ..errors import Refusal
+from ..model import Ref
+from ..request import Request
+from ..resource_graph import Inventory
+from ..text import printable, some
+from .cluster_resources import Belongings, belongings_of
+from .evidence import Evidence
+from .owners import ANY_CLUSTER, Ownership, Proof
+
+
+def choose(evidence: Evidence, request: Request) -> Cluster:
+    named = [c for c in evidence.clusters.values() if c.settled and request.name in (c.name, c.id)]
+    fitting = [cluster for cluster in named if _fits(cluster, request)]
+    if len(fitting) > 1:
+        raise _ambiguous(request, fitting)
+    keyed = Cluster.from_key(request.key)
+    if fitting:
+        return replace(fitting[0].merged(request.wanted), suffix=keyed.suffix)
+    wanted = request.wanted
+    if keyed.name == request.name:
+        wanted = replace(keyed, maker=keyed.origin or UNKNOWN_MAKER, aliases=wanted.aliases)
+    if wanted.marked_key in evidence.clusters:
+        # That key is a cluster that the user has just ruled out.
+        return replace(request.wanted, id=request.maker or "absent")
+    return wanted
+
+
+def _ambiguous(request: Request, fitting: list[Cluster], why: str = "") -> Refusal:
+    choices = printable("; ".join(sorted(_how_to_pick(cluster, fitting) for cluster in fitting)))
+    return Refusal(f"The name '{request.name}' fits {len(fitting)} clusters{why}.", f"Pick one: {choices}.")
+
+
+def _fits(cluster: Cluster, request: Request) -> bool:
+    wanted = (
+        (request.namespace, cluster.namespace),
+        (request.cluster_id, cluster.id),
+        (request.key.partition("@@")[0], cluster.key),
+    )
+    return request.maker in ("", *_possible_makers(cluster)) and all(asked in ("", actual) for asked, actual in wanted)
+
+
+def _possible_makers(cluster: Cluster) -> tuple[str, ...]:
+    """Our owner mark may be all that an interrupted run has left, and it does not name the maker."""
+    if cluster.maker == OUR_MAKER and cluster.id:
+        return OUR_MAKER, "magnum", "openshift"
+    if cluster.maker == OUR_MAKER and cluster.namespace:
+        return OUR_MAKER, "capo", "capi"
+    return (cluster.maker,)
+
+
+def _how_to_pick(cluster: Cluster, among: list[Cluster]) -> str:
+    if cluster.id:
+        choice = f"cluster_id={cluster.id}"
+    elif cluster.namespace and sum(other.namespace == cluster.namespace for other in among) == 1:
+        choice = f"cluster_namespace={cluster.namespace}"
+    elif cluster.maker != UNKNOWN_MAKER and sum(other.maker == cluster.maker for other in among) == 1:
+        choice = f"cluster_maker={cluster.maker}"
+    else:
+        choice = f"cluster_key={cluster.key}"
+    return f"{cluster.key} (made by {cluster.maker}) with {choice}"
+
+
+def select(evidence: Evidence, request: Request, cluster: Cluster) -> tuple[Cluster, Ownership, Belongings]:
+    evidence.add_cluster(cluster)
+    ownership = Ownership(evidence, wanted=cluster)
+    if not cluster.suffix and (namesakes := ownership.namesakes.get(cluster.key)):
+        recorded = [namesake for namesake, is_recorded in namesakes.items() if is_recorded]
+        if len(recorded) != 1:
+            raise _ambiguous(request, [*namesakes], ", whose nodes are not connected to each other")
+        (cluster,) = recorded
+    cluster = ownership.clusters.get(cluster.key, cluster)
+    belongings = belongings_of(cluster, ownership)
+    vouched = {
+        ref: Proof(cluster.key, "named in claim_ids")
+        for refs in named_by(request.claim_ids, evidence.inventory).values()
+        for ref in refs
+        if _claimable(ref, ownership, belongings)
+    }
+    if request.floating_ip_mode == "delete":
+        vouched |= _released_by(cluster, ownership, belongings, request)
+    if vouched:
+        ownership = Ownership(evidence, vouched, cluster)
+        belongings = belongings_of(cluster, ownership)
+    return cluster, ownership, belongings
+
+
+def _released_by(cluster: Cluster, ownership: Ownership, belongings: Belongings, request: Request) -> dict[Ref, Proof]:
+    """A mark that holds only a name does not tell two clusters of that name apart; claim_ids then settles it."""
+    claimed = {ref for refs in named_by(request.claim_ids, ownership.inventory).values() for ref in refs}
+    bare = marks.spellings(escape(cluster.name)) if has_namesake(cluster, ownership.clusters.values()) else frozenset()
+    return {
+        ref: Proof(cluster.key, evidence)
+        for ref, evidence in belongings.released.items()
+        if ref in claimed or bare.isdisjoint(ownership.evidence.released[ref])
+    }
+
+
+def _claimable(ref: Ref, ownership: Ownership, belongings: Belongings) -> bool:
+    could_be_anyones = ANY_CLUSTER in ownership.suspicions.get(ref, ()) and not ownership.proofs(ref)
+    return could_be_anyones or ref in belongings.doubted or ref in belongings.shared
+
+
+def named_by(entries: Iterable[str], inventory: Inventory) -> dict[str, list[Ref]]:
+    """The resources that each id, address or record name stands for."""
+    by_handle = defaultdict(list)
+    for entry in entries:
+        by_handle[_handle(entry)].append(entry)
+    found: dict[str, list[Ref]] = {entry: [] for spelt in by_handle.values() for entry in spelt}
+    if by_handle:
+        for resource in inventory:
+            for handle in {_handle(text) for text in (resource.id, *resource.handles)}:
+                for entry in by_handle.get(handle, ()):
+                    found[entry].append(resource.ref)
+    return found
+
+
+def _handle(text: str) -> str:
+    return text.lower().removesuffix(".")
+
+
+def near_names(name: str, clusters: Iterable[Cluster]) -> list[str]:
+    wanted = name.lower()
+
+    def near(other: str) -> bool:
+        return wanted in other or other in wanted or difflib.SequenceMatcher(None, wanted, other).ratio() >= 0.7
+
+    return sorted({cluster.key for cluster in clusters if near(cluster.name.lower())})
+
+
+def refuse_unmatched(request: Request, inventory: Inventory, belongings: Belongings, unlisted: Iterable[str]) -> None:
+    """A typo in retain_ids would cost the very resource that it was meant to save."""
+    missing = [entry for entry, refs in named_by(request.retain_ids, inventory).items() if not refs]
+    if missing:
+        namesakes = [resource.label for resource in inventory if resource.name in missing]
+        hints = [f"That is the name of {some(namesakes)}."] if namesakes else []
+        if kinds := sorted(unlisted):
+            hints.append(f"These kinds were not listed: {some(kinds)}.")
+        raise Refusal(
+            f"retain_ids names {printable(some(missing))}, which matches no resource.",
+            printable(" ".join([*hints, "Give ids, addresses or record names."])),
+        )
+    for entry, refs in named_by(request.claim_ids, inventory).items():
+        if refs and not any(ref in belongings for ref in refs):
+            raise Refusal(
+                printable(f"claim_ids names {entry}, but nothing ties {inventory.label(refs[0])} to this cluster."),
+                "claim_ids takes only what a preview reports as unproven.",
+            )

@@ -1,0 +1,212 @@
+"""Gives each of a cluster's resources its outcome (rules 3 to 6). Pure."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from ..model import KEEPING_TIES, Link, Outcome, Ref, Tie
+from ..ownership.cluster_resources import Belongings
+from ..request import Request
+from ..resource_graph import Inventory
+from ..text import some
+from ..unknown import Unknown
+from .release import release_reasons
+from .retention import Retention
+
+GOING = (Outcome.DELETED, Outcome.RELEASED)
+
+
+class Verdict(NamedTuple):
+    outcome: Outcome
+    evidence: str
+    reason: str = ""
+    # What makes it stay, when that is another resource.
+    held_by: tuple[Ref, ...] = ()
+
+
+class Hold(NamedTuple):
+    """A reason from outside the graph why an owned resource cannot go now."""
+
+    reason: str
+    outcome: Outcome = Outcome.BLOCKED
+
+
+def decide(
+    inventory: Inventory,
+    belongings: Belongings,
+    retention: Retention,
+    request: Request,
+    holds: Mapping[Ref, Hold],
+    unlisted_kinds: frozenset[str] = frozenset(),
+) -> dict[Ref, Verdict]:
+    return _Judge(inventory, belongings, retention, request, unlisted_kinds).verdicts(holds)
+
+
+class _Judge:
+    def __init__(
+        self,
+        inventory: Inventory,
+        belongings: Belongings,
+        retention: Retention,
+        request: Request,
+        unlisted_kinds: frozenset[str],
+    ) -> None:
+        self.inventory = inventory
+        self.belongings = belongings
+        self.owned = belongings.owned
+        self.retention = retention
+        self.request = request
+        self.unlisted_kinds = unlisted_kinds
+        # Everything that is wanted, or needed by what is wanted; not all of it is ours.
+        self.retained: dict[Ref, tuple[str, tuple[Ref, ...]]] = {}
+        self.blocked: set[Ref] = set()
+        self.releases = release_reasons(self.owned, retention)
+
+    def verdicts(self, holds: Mapping[Ref, Hold]) -> dict[Ref, Verdict]:
+        self._spread_retention()
+        holds = {
+            ref: hold
+            for ref in self.owned
+            if ref not in self.retained and (hold := holds.get(ref) or self._obstacle(ref))
+        }
+        self._spread_blocks(holds)
+        verdicts = dict(self._not_owned())
+        for ref, proof in self.owned.items():
+            if ref in self.retained:
+                verdicts[ref] = Verdict(Outcome.RETAINED, proof.evidence, *self.retained[ref])
+            elif ref in holds:
+                verdicts[ref] = Verdict(holds[ref].outcome, proof.evidence, holds[ref].reason)
+            elif ref in self.blocked:
+                verdicts[ref] = self._blocked(ref, proof.evidence)
+            else:
+                verdicts[ref] = self._going(ref, proof.evidence)
+        return verdicts
+
+    def _obstacle(self, ref: Ref) -> Hold | None:
+        resource = self.inventory[ref]
+        obstacle = resource.lock.reason if isinstance(resource.lock, Unknown) else resource.lock or resource.obstacle
+        return Hold(obstacle) if obstacle else None
+
+    def _spread_retention(self) -> None:
+        queue: deque[tuple[Ref, Ref]] = deque()
+        marked = (ref for ref in self.belongings.supplied if self._is_marked_part(ref))
+        for ref in (*self.owned, *sorted(self.retention.named), *marked, *self._retained_users()):
+            reason = self.retention.reason(self.inventory[ref])
+            if reason and ref not in self.retained:
+                self.retained[ref] = (reason, ())
+                queue.append((ref, ref))
+        while queue:
+            ref, root = queue.popleft()
+            for link in self.inventory.links_from(ref):
+                needed = link.tie in KEEPING_TIES or link.tie is Tie.WANTS
+                if needed and link.target not in self.retained and link.target in self.inventory:
+                    self.retained[link.target] = (f"needed by retained {self.inventory.label(root)}", (ref,))
+                    queue.append((link.target, root))
+
+    def _retained_users(self) -> list[Ref]:
+        """What is marked to stay and needs something of the cluster's, although it is not provably the cluster's."""
+        users: set[Ref] = set()
+        stack = list(self.owned)
+        while stack:
+            for link in self.inventory.links_to(stack.pop()):
+                foreign = link.source not in self.owned and link.source in self.inventory
+                if foreign and link.tie in KEEPING_TIES and link.source not in users and not self._lets_go(link):
+                    users.add(link.source)
+                    stack.append(link.source)
+        resources = (self.inventory[ref] for ref in sorted(users))
+        return [resource.ref for resource in resources if not resource.outsider and self.retention.mark_on(resource)]
+
+    def _lets_go(self, link: Link) -> bool:
+        supplied = self.belongings.supplied.get(link.source)
+        return supplied is not None and link.target in supplied.lets_go
+
+    def _is_marked_part(self, ref: Ref) -> bool:
+        """Not the cluster's, but it cannot outlive something that is, as a port that Nova made for a server."""
+        wanted = (link.target for link in self.inventory.links_from(ref) if link.tie is Tie.WANTS)
+        holders = {link.source for link in self.inventory.links_to(ref) if link.tie is Tie.USES}
+        return not holders.isdisjoint(wanted) and bool(self.retention.mark_on(self.inventory[ref]))
+
+    def _spread_blocks(self, holds: Mapping[Ref, Hold]) -> None:
+        self.blocked = set(holds)
+        free = [ref for ref in self.owned if ref not in self.retained and ref not in holds]
+        self.blocked.update([ref for ref in free if any(self._blockers(ref))])
+        queue = deque(self.blocked)
+        while queue:
+            ref = queue.popleft()
+            needs = (link.target for link in self.inventory.links_from(ref) if self._passes_block(link))
+            cascades = (link.source for link in self.inventory.links_to(ref) if link.tie is Tie.TAKES)
+            for other in (*needs, *cascades):
+                if other in self.owned and other not in self.retained and other not in self.blocked:
+                    self.blocked.add(other)
+                    queue.append(other)
+
+    @staticmethod
+    def _passes_block(link: Link) -> bool:
+        return link.tie in KEEPING_TIES or link.tie is Tie.PRECEDES
+
+    def _stays(self, ref: Ref) -> bool:
+        if ref in self.owned:
+            return ref in self.retained or ref in self.blocked
+        return ref in self.inventory
+
+    def _unseen(self, ref: Ref) -> bool:
+        return ref.kind in self.unlisted_kinds and ref not in self.inventory
+
+    def _blockers(self, ref: Ref) -> Iterator[tuple[str, Ref]]:
+        for link in self.inventory.links_to(ref):
+            if self._lets_go(link):
+                continue
+            if link.tie in KEEPING_TIES and (self._stays(link.source) or self._unseen(link.source)):
+                yield "needed by", link.source
+            elif link.tie is Tie.HOLDS and link.source not in self.inventory:
+                yield "attached to", link.source
+            elif link.tie is Tie.PRECEDES and link.source in self.blocked:
+                yield "must wait for", link.source
+        for link in self.inventory.links_from(ref):
+            if link.tie is Tie.TAKES and (self._unseen(link.target) or self._stays(link.target)):
+                yield "its delete would also remove", link.target
+
+    def _blocked(self, ref: Ref, evidence: str) -> Verdict:
+        # Strangers first: they are what a person has to deal with.
+        blockers = sorted(set(self._blockers(ref)), key=lambda found: (found[1] in self.owned, found))
+        relation = blockers[0][0]
+        others = tuple(other for how, other in blockers if how == relation)
+        shown = [other for other in others if not self._is_our_plumbing(other)] or list(others)
+        return Verdict(Outcome.BLOCKED, evidence, f"{relation} {some(map(self._standing, shown), 3)}", tuple(shown))
+
+    def _is_our_plumbing(self, ref: Ref) -> bool:
+        return ref in self.owned and self.inventory[ref].incidental
+
+    def _standing(self, ref: Ref) -> str:
+        if ref in self.owned:
+            standing = "retained" if ref in self.retained else "held back"
+        elif ref in self.belongings.doubted or ref in self.belongings.shared:
+            standing = "unproven"
+        else:
+            standing = "not this cluster's" if ref in self.inventory else "not examined"
+        return f"{self.inventory.label(ref)} [{standing}]"
+
+    def _going(self, ref: Ref, evidence: str) -> Verdict:
+        if ref in self.releases:
+            return Verdict(Outcome.RELEASED, evidence, self.releases[ref])
+        if self.inventory[ref].releasable and self.request.floating_ip_mode == "auto" and self.request.check_mode:
+            return Verdict(Outcome.DELETED, evidence, "delete, or release if forbidden")
+        wants = (link for link in self.inventory.links_to(ref) if link.tie is Tie.WANTS)
+        losses = (link.note for link in wants if link.note and self._stays(link.source))
+        return Verdict(Outcome.DELETED, evidence, "; ".join(dict.fromkeys(losses)))
+
+    def _not_owned(self) -> Iterator[tuple[Ref, Verdict]]:
+        for ref, suspicion in (*self.belongings.doubted.items(), *self.belongings.shared.items()):
+            wish = self.retention.wish(self.inventory[ref])
+            yield (
+                ref,
+                Verdict(Outcome.RETAINED if wish else Outcome.UNPROVEN, suspicion.evidence, wish or suspicion.reason),
+            )
+        for ref, supplied in self.belongings.supplied.items():
+            if ref not in self.belongings.doubted and ref not in self.belongings.shared:
+                reason = self.retention.wish(self.inventory[ref]) or "the cluster uses it, but did not make it"
+                yield ref, Verdict(Outcome.RETAINED, supplied.evidence, reason)
+        for ref, evidence in self.belongings.released.items():
+            yield ref, Verdict(Outcome.RELEASED, evidence, "disassociated instead of deleted, and still allocated")

@@ -1,0 +1,313 @@
+"""Turns verdicts into ordered steps (rules 4 and 12). Pure."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import NamedTuple
+
+from .. import marks
+from ..marks import Mark
+from ..model import CASCADING_TIES, KEEPING_TIES, Outcome, Ref, Resource, Tie
+from ..ownership.cluster_resources import Belongings
+from ..ownership.findings import Keep
+from ..resource_graph import Inventory
+from .decide import GOING, Verdict
+
+
+class Action(Enum):
+    MARK = "mark"
+    SPARE = "spare"
+    DETACH = "detach"
+    SHIELD = "shield"
+    RELEASE = "release"
+    DELETE = "delete"
+
+
+class StepKey(NamedTuple):
+    action: Action
+    ref: Ref
+
+
+@dataclass(slots=True)
+class Step:
+    """Only the planner fills one in."""
+
+    action: Action
+    resource: Resource
+    after: set[StepKey] = field(default_factory=set)
+    # Controllers: this step starts when they are gone, or have had their time.
+    soon_after: set[StepKey] = field(default_factory=set)
+    # DELETE: what goes with it, and what must first be saved from going with it.
+    takes: tuple[Resource, ...] = ()
+    spare: tuple[Ref, ...] = ()
+    # MARK: what to write.
+    marks: tuple[Mark, ...] = ()
+    # DETACH: what to part it from, and the cluster's tags to take off it.
+    detach_from: tuple[Ref, ...] = ()
+    drop_tags: tuple[str, ...] = ()
+    # SHIELD: the controller to hide it from.
+    controller: Resource | None = None
+    # What the report should say of this step, beside the reason for the resource's outcome.
+    note: str = ""
+
+    @property
+    def key(self) -> StepKey:
+        return StepKey(self.action, self.resource.ref)
+
+
+@dataclass(frozen=True)
+class Plan:
+    verdicts: Mapping[Ref, Verdict]
+    steps: Mapping[StepKey, Step]
+
+
+def make_plan(
+    inventory: Inventory,
+    belongings: Belongings,
+    verdicts: Mapping[Ref, Verdict],
+    keeps: Mapping[Ref, Keep],
+    in_scope: Callable[[Resource], bool] = lambda resource: True,
+) -> Plan:
+    """What is out of scope is judged, so that it protects what it needs, but is not touched or reported."""
+    planner = _Planner(inventory, belongings, verdicts, in_scope)
+    planner.add_removals()
+    planner.add_detachments()
+    planner.order()
+    planner.order_cascades()
+    planner.preserve_evidence(keeps)
+    planner.order_cascades()  # again: a witness may go with another delete, before its own
+    planner.order_controllers()
+    planner.add_shields()
+    reported = {ref: verdict for ref, verdict in verdicts.items() if ref in planner.scope or ref in planner.removed_by}
+    for step in planner.steps.values():
+        if step.controller:  # the report shows this write even on a resource that is not the cluster's
+            stranger = Verdict(Outcome.RETAINED, f"a mark names {step.controller.label}", "not this cluster's")
+            reported.setdefault(step.resource.ref, verdicts.get(step.resource.ref, stranger))
+    return Plan(reported, planner.steps)
+
+
+class _Planner:
+    def __init__(
+        self,
+        inventory: Inventory,
+        belongings: Belongings,
+        verdicts: Mapping[Ref, Verdict],
+        in_scope: Callable[[Resource], bool],
+    ) -> None:
+        self.inventory = inventory
+        self.belongings = belongings
+        self.verdicts = verdicts
+        self.scope = {ref for ref in verdicts if in_scope(inventory[ref])}
+        self.going = {ref for ref in belongings.owned if verdicts[ref].outcome in GOING}
+        self.steps: dict[StepKey, Step] = {}
+        # The step that ends each resource: its own, or that of what takes it along.
+        self.removed_by: dict[Ref, Step] = {}
+        self.followers: dict[StepKey, list[Step]] = defaultdict(list)
+
+    def _add(self, step: Step) -> Step:
+        return self.steps.setdefault(step.key, step)
+
+    def _sequence(self, first: Step, then: Step) -> None:
+        if first is not then and first.key not in then.after:
+            then.after.add(first.key)
+            self.followers[first.key].append(then)
+
+    def _carriers(self, ref: Ref) -> list[Ref]:
+        """What takes it along, nearest first."""
+        chain = [ref]
+        while parent := next(
+            (
+                link.source
+                for link in self.inventory.links_to(chain[-1])
+                if link.tie is Tie.TAKES and link.source in self.going and link.source not in chain
+            ),
+            None,
+        ):
+            chain.append(parent)
+        return chain[1:]
+
+    def add_removals(self) -> None:
+        taken: dict[StepKey, list[Resource]] = defaultdict(list)
+        for ref in self.belongings.owned:
+            if ref not in self.going:
+                continue
+            root = next((other for other in (*reversed(self._carriers(ref)), ref) if other in self.scope), None)
+            if root is None or self.inventory[root].incidental:
+                continue
+            action = Action.DELETE if self.verdicts[root].outcome is Outcome.DELETED else Action.RELEASE
+            step = self.removed_by[ref] = self._add(Step(action, self.inventory[root]))
+            if root != ref:
+                taken[step.key].append(self.inventory[ref])
+        for step in self.steps.values():
+            step.takes = tuple(taken.get(step.key, ()))
+            step.spare = tuple(dict.fromkeys(ref for ref in self._savable(step) if ref not in self.removed_by))
+
+    def _savable(self, step: Step) -> Iterator[Ref]:
+        for link in self.inventory.links_from(step.resource.ref):
+            if link.tie is Tie.TAKES_UNLESS_SPARED:
+                yield link.target
+
+    def add_detachments(self) -> None:
+        for ref in self.verdicts:
+            if ref in self.going or ref not in self.scope:
+                continue
+            supplied = self.belongings.supplied.get(ref)
+            parted = [*self._departing_holders(ref), *(supplied.lets_go if supplied else ())]
+            detach_from = tuple(other for other in parted if other in self.going)
+            # While something of the cluster's still needs the resource, its tags stay true.
+            drop_tags = supplied.drop_tags if supplied and not self._kept_by_ours(ref) else ()
+            if detach_from or drop_tags:
+                self._add(Step(Action.DETACH, self.inventory[ref], detach_from=detach_from, drop_tags=drop_tags))
+
+    def _kept_by_ours(self, ref: Ref) -> bool:
+        return any(
+            link.source in self.belongings.owned
+            and link.source not in self.going
+            and (link.tie in KEEPING_TIES or link.tie is Tie.WANTS)
+            for link in self.inventory.links_to(ref)
+        )
+
+    def _departing_holders(self, ref: Ref) -> list[Ref]:
+        """An address that stays is parted from what goes, so that it holds nothing back."""
+        movable = self.verdicts[ref].outcome in (Outcome.RETAINED, Outcome.RELEASED) or ref in self.belongings.supplied
+        if not (self.inventory[ref].releasable and movable):
+            return []
+        links = self.inventory.links_to(ref)
+        if any(link.tie is Tie.WANTS and self._is_retained(link.source) for link in links):
+            return []
+        return [link.source for link in links if link.tie is Tie.HOLDS]
+
+    def _is_retained(self, ref: Ref) -> bool:
+        return ref in self.belongings.owned and self.verdicts[ref].outcome is Outcome.RETAINED
+
+    def _acting_on(self, ref: Ref) -> Step | None:
+        return self.removed_by.get(ref) or self.steps.get(StepKey(Action.DETACH, ref))
+
+    def order(self) -> None:
+        for step in list(self.steps.values()):
+            for resource in (step.resource, *step.takes):
+                for link in self.inventory.links_from(resource.ref):
+                    then = self._acting_on(link.target)
+                    if then and link.tie in (Tie.USES, Tie.PRECEDES) and self._may_order(step, then, link.tie):
+                        self._sequence(step, then)
+
+    def order_cascades(self) -> None:
+        for step in list(self.steps.values()):
+            for ref in self._savable(step):
+                if step.action is Action.DELETE and ref in self.removed_by:
+                    self._order_cascade(step, self.removed_by[ref])
+
+    @staticmethod
+    def _may_order(first: Step, then: Step, tie: Tie) -> bool:
+        if first.action is Action.DETACH and then.action is Action.DETACH:
+            return False
+        # An address is parted at once; a borrowed thing loses the cluster's tags last.
+        return then.action is not Action.DETACH or tie is Tie.PRECEDES or not then.detach_from
+
+    def _order_cascade(self, parent: Step, child: Step) -> None:
+        """What must go before the child must go before the delete that may take it."""
+        for key in list(child.after):
+            earlier = self.steps[key]
+            if not self._leads_to(parent, earlier):
+                self._sequence(earlier, parent)
+        if not self._leads_to(child, parent):
+            self._sequence(parent, child)
+
+    def _leads_to(self, start: Step, end: Step) -> bool:
+        seen, stack = {start.key}, [start]
+        while stack:
+            step = stack.pop()
+            if step is end:
+                return True
+            for follower in self.followers.get(step.key, ()):
+                if follower.key not in seen:
+                    seen.add(follower.key)
+                    stack.append(follower)
+        return False
+
+    def preserve_evidence(self, keeps: Mapping[Ref, Keep]) -> None:
+        for ref, proof in self.belongings.owned.items():
+            resource, own = self.inventory[ref], self.removed_by.get(ref)
+            if resource.incidental:
+                continue
+            for witness in filter(None, map(self.removed_by.get, proof.via)):
+                if own and (self._leads_to(own, witness) or self._cascades(witness, ref)):
+                    continue
+                if resource.markable:
+                    self._sequence(self._mark(resource, Mark(marks.OWNER, proof.cluster)), witness)
+                elif own and not self._leads_to(witness, own) and not self._governed(ref, witness):
+                    self._sequence(own, witness)
+        if self.removed_by:
+            self._remember(keeps)
+
+    def _remember(self, keeps: Mapping[Ref, Keep]) -> None:
+        """A keep mark that lives in the cluster may go with any part of it, so these writes come first."""
+        removals = [step for step in self.steps.values() if step.action is Action.DELETE and self._after_marks(step)]
+        for ref, keep in keeps.items():
+            resource = self.inventory[ref]
+            remembered = marks.is_retained(resource)
+            if keep.remember and ref in self.verdicts and resource.markable and not remembered:
+                step = self._mark(resource, Mark(marks.RETAIN, "true"))
+                for removal in removals:
+                    self._sequence(step, removal)
+
+    @staticmethod
+    def _after_marks(step: Step) -> bool:
+        return all(key.action is not Action.DELETE for key in step.after)
+
+    def _cascades(self, step: Step, ref: Ref) -> bool:
+        return any(
+            link.tie in CASCADING_TIES and link.source == step.resource.ref for link in self.inventory.links_to(ref)
+        )
+
+    def _governed(self, ref: Ref, step: Step) -> bool:
+        return any(
+            link.tie is Tie.GOVERNS and link.source == step.resource.ref for link in self.inventory.links_to(ref)
+        )
+
+    def _mark(self, resource: Resource, mark: Mark) -> Step:
+        step = self._add(Step(Action.MARK, resource))
+        if mark not in step.marks:
+            step.marks += (mark,)
+        if own := self._acting_on(resource.ref):
+            self._sequence(step, own)
+        return step
+
+    def order_controllers(self) -> None:
+        """A controller knows no marks: what stays is put out of its reach before it is told to delete."""
+        for controller in [step for step in self.steps.values() if step.action is Action.DELETE]:
+            links = [link for link in self.inventory.links_from(controller.resource.ref) if link.tie is Tie.GOVERNS]
+            steps = [step for link in links if (step := self._acting_on(link.target))]
+            stamps = [step for step in self.steps.values() if step.action is Action.MARK] if links else []
+            for step in (*stamps, *steps):
+                if step.action is not Action.DELETE and not self._leads_to(controller, step):
+                    self._sequence(step, controller)
+                if step.spare:
+                    self._sequence(self._add(Step(Action.SPARE, step.resource, spare=step.spare)), controller)
+            for step in steps:
+                if not self._leads_to(step, controller):
+                    step.soon_after.add(controller.key)
+
+    def add_shields(self) -> None:
+        """Hides from a controller all that it would take and that is still there when it is told to delete."""
+        for controller in [step for step in self.steps.values() if step.action is Action.DELETE]:
+            for link in self.inventory.links_from(controller.resource.ref):
+                if link.tie is Tie.TAKES_UNLESS_SHIELDED:
+                    self._shield(self.inventory[link.target], controller, link.note)
+
+    def _shield(self, resource: Resource, controller: Step, note: str) -> None:
+        own = self._acting_on(resource.ref)
+        comes_first = own is not None and self._leads_to(own, controller)
+        if own and comes_first and own.action is Action.DELETE:
+            return
+        step = self._add(Step(Action.SHIELD, resource, controller=controller.resource, note=note))
+        self._sequence(step, controller)
+        if own:
+            self._sequence(*((own, step) if comes_first else (step, own)))
+        # The shield spoils the mark that tells the owner, so ours is written first. A release leaves its own.
+        proof = self.belongings.owned.get(resource.ref)
+        if proof and resource.markable and not (own and own.action is Action.RELEASE):
+            self._sequence(self._mark(resource, Mark(marks.OWNER, proof.cluster)), step)

@@ -1,0 +1,47 @@
+"""Which of a cluster's addresses are released (disassociated and kept) instead of deleted: rule 5. Pure."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+
+from .. import marks
+from ..cluster import Cluster, escape, has_namesake
+from ..marks import Mark
+from ..model import Ref, Resource
+from ..ownership.cluster_age import age_of
+from ..text import moment
+from .retention import Retention
+
+
+def release_reasons(owned: Collection[Ref], retention: Retention) -> dict[Ref, str]:
+    inventory, mode = retention.evidence.inventory, retention.request.floating_ip_mode
+    addresses = [inventory[ref] for ref in owned if inventory[ref].releasable]
+    if mode == "disassociate":
+        return {address.ref: "floating_ip_mode is disassociate" for address in addresses}
+    wanted = [(a, release) for a in addresses if (release := retention.evidence.releases.get(a.ref)) and release.reason]
+    if mode == "delete" or not wanted:
+        return {}
+    # Retained resources and data outlive a cluster, so they may be an earlier cluster's.
+    current = [inventory[ref] for ref in owned if not inventory[ref].holds_data and not retention.wish(inventory[ref])]
+    own = age_of(current, retention.evidence).own
+    if any(marks.values(resource, marks.EXPIRES) for resource in own):
+        return {}
+    # The API's load balancer is made just before its address, and stays while the nodes are replaced.
+    own += [each for each in current if each.kind == "load_balancer" and each.ref in retention.evidence.claims]
+    others = [born for each in own if not each.releasable and (born := moment(each.created_at))]
+    first = min(others, default=None)
+
+    def is_oldest(address: Resource) -> bool:
+        born = moment(address.created_at)
+        return born is None or first is None or born < first
+
+    return {address.ref: release.reason for address, release in wanted if not release.if_oldest or is_oldest(address)}
+
+
+def released_mark(cluster: Cluster, clusters: Collection[Cluster], asked_for: str) -> Mark:
+    """What leads the same command back to it: the name or id asked for, or the full key when two have that name."""
+    if cluster.id and asked_for == cluster.id:
+        value = escape(cluster.id)
+    else:
+        value = cluster.key if has_namesake(cluster, clusters) else escape(cluster.name)
+    return Mark(marks.RELEASED, marks.shortened(value))

@@ -1,0 +1,155 @@
+"""An add-on as the user describes it, and the objects that make it. Pure."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from ...core import marks
+from ...core.cluster import Cluster
+from ...core.discovery.discover import Survey
+from ...core.errors import Refusal
+from ...core.model import Resource
+from ...core.text import clean, printable
+from ..documents.reader import parse_documents
+from . import autoscaler, names
+from .fields import Object
+
+CHART_PROXY = "HelmChartProxy"
+RESOURCE_SET = "ClusterResourceSet"
+_ONLY_FOR = {CHART_PROXY: ("chart", "repo_url", "chart_values"), RESOURCE_SET: ("manifests",)}
+_PREFIX = "addon-"
+_NAME = re.compile(r"[a-z0-9]([-a-z0-9]{0,38}[a-z0-9])?")
+
+
+def addon_name(value: object) -> str:
+    name = clean(value)
+    if name and not _NAME.fullmatch(name):
+        fix = "Use at most 40 lower-case letters, digits and hyphens."
+        raise Refusal(f"'{printable(name[:60])}' cannot name an add-on.", fix)
+    return name
+
+
+def object_name(addon: str, cluster: Cluster) -> str:
+    """Fits a Helm release's 53 characters. The hash parts namesakes, and the prefix keeps clear of Nutanix's names."""
+    readable = re.sub(r"[^a-z0-9]", "-", f"{_PREFIX}{cluster.name}-{addon}")[:40].rstrip("-")
+    return f"{readable}-{marks.name_hash(addon, cluster.key)}"
+
+
+def is_part_of(addon: str, resource: Resource, survey: Survey) -> bool:
+    """Whether it is an object of that add-on or, with no name, of any."""
+    if resource.kind not in names.ADDON_KINDS:
+        return False
+    name = resource.seen_metadata.get(names.PROXY_LABEL) or resource.facts["name"]
+    if name.startswith((f"{names.AUTOSCALER}-", "ca-")):
+        return addon in ("", names.AUTOSCALER)
+    return not addon or (survey.cluster is not None and name == object_name(addon, survey.cluster))
+
+
+@dataclass(frozen=True)
+class Addon:
+    name: str
+    kind: str
+    chart: str
+    repo_url: str
+    version: str
+    values: Object = field(repr=False)
+    manifests: str = field(repr=False)
+    selector: dict[str, str]
+
+    @classmethod
+    def parse(cls, options: Mapping[str, Any]) -> Addon:
+        name = addon_name(options.get("name")) or names.AUTOSCALER
+        kind = options.get("kind") or (RESOURCE_SET if options.get("manifests") else CHART_PROXY)
+        for other, exclusive in _ONLY_FOR.items():
+            for option in exclusive if other != kind else ():
+                if options.get(option):
+                    raise Refusal(
+                        f"{option} is for a {other}, and add-on {name} is a {kind}.", "Leave one of them out."
+                    )
+        chart = clean(options.get("chart")) or name
+        addon = cls(
+            name,
+            kind,
+            chart,
+            clean(options.get("repo_url")) or (autoscaler.REPOSITORY if chart == names.AUTOSCALER else ""),
+            clean(options.get("version")),
+            options.get("chart_values") or {},
+            _checked_manifests(options.get("manifests") or ""),
+            {key: _label(value) for key, value in (options.get("cluster_selector") or {}).items()},
+        )
+        if kind == CHART_PROXY and not addon.repo_url:
+            raise Refusal(f"Add-on {name} has no chart repository.", "Set repo_url.")
+        if kind == RESOURCE_SET and not addon.manifests and not (name == names.AUTOSCALER and addon.version):
+            fix = "Set manifests or, for cluster-autoscaler, a version such as v1.34.1."
+            raise Refusal(f"Add-on {name} has nothing to apply.", fix)
+        return addon
+
+    def objects(
+        self, cluster: Cluster, namespace: str, selector: Mapping[str, str], owner: Object | None
+    ) -> list[Object]:
+        """In the order to make them. None has an owner: one in another namespace would get it collected at once."""
+        name = object_name(self.name, cluster)
+        metadata = {
+            "name": name,
+            "namespace": namespace,
+            "labels": {names.ADDON_LABEL: self.name},
+            "annotations": {marks.OWNER: cluster.key},
+        }
+        spec: Object = {"clusterSelector": {"matchLabels": dict(selector)}}
+        if self.kind == CHART_PROXY:
+            return [{"kind": CHART_PROXY, "metadata": metadata, "spec": spec | self._chart(name, cluster)}]
+        spec |= {"strategy": "Reconcile", "resources": [{"kind": "ConfigMap", "name": name}]}
+        text = self.manifests or self._autoscaler_manifests(name, cluster, owner)
+        return [
+            {"kind": "ConfigMap", "metadata": metadata, "data": {"manifests.yaml": text}},
+            {"kind": RESOURCE_SET, "metadata": metadata, "spec": spec},
+        ]
+
+    def _chart(self, name: str, cluster: Cluster) -> Object:
+        is_autoscaler = self.chart == names.AUTOSCALER
+        defaults = autoscaler.chart_values(name, cluster.namespace, cluster.name) if is_autoscaler else {}
+        values = _as_yaml([_merged(defaults, self.values)])
+        return {
+            "chartName": self.chart,
+            "repoURL": self.repo_url,
+            "version": self.version or None,
+            "releaseName": name,
+            "namespace": cluster.namespace,
+            # The field is a Go template, and the user's values are text.
+            "valuesTemplate": values.replace("{{", '{{"{{"}}'),
+        }
+
+    def _autoscaler_manifests(self, name: str, cluster: Cluster, owner: Object | None) -> str:
+        image = f"{autoscaler.IMAGE}:v{self.version.removeprefix('v')}"
+        return _as_yaml(autoscaler.manifests(name, cluster.namespace, cluster.name, image, [owner] if owner else []))
+
+
+def _label(value: object) -> str:
+    return str(value).lower() if isinstance(value, bool) else clean(value)
+
+
+def _merged(defaults: Object, overrides: Object) -> Object:
+    merged = dict(defaults)
+    for key, value in overrides.items():
+        both_maps = isinstance(value, dict) and isinstance(merged.get(key), dict)
+        merged[key] = _merged(merged[key], value) if both_maps else value
+    return merged
+
+
+def _as_yaml(documents: list[Object]) -> str:
+    import yaml
+
+    # The round trip leaves plain types, and no shared object that YAML would write as an alias.
+    return yaml.safe_dump_all(json.loads(json.dumps(documents)), width=1 << 20)
+
+
+def _checked_manifests(text: str) -> str:
+    text = text.lstrip("\ufeff").replace("\r\n", "\n")
+    documents = parse_documents(text, "manifests")
+    if not all(isinstance(document, dict) and document.get("kind") for document in documents):
+        raise Refusal("manifests holds something that is no Kubernetes object.", "Give the YAML itself, not its path.")
+    return text if documents else ""

@@ -1,0 +1,180 @@
+"""What a Cluster's objects say about the cloud. A status lists what is used, so the spec must tell what was made."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from ...core.model import Link, Ref, Resource, Tie
+from ...core.resource_graph import Inventory
+from . import names
+from .fields import Object, dig, each
+
+
+class Pin(NamedTuple):
+    """An address that CAPO would delete, and the field of the spec that makes it leave the address alone."""
+
+    address: str
+    infrastructure: Resource
+    path: str
+
+
+@dataclass
+class Footprint:
+    cluster: Resource
+    parts: list[Resource]
+    # With the evidence. The controllers delete all that they made.
+    made: dict[Ref, str] = field(default_factory=dict)
+    supplied: dict[Ref, str] = field(default_factory=dict)
+    pins: list[Pin] = field(default_factory=list)
+    # An API address with no load balancer: CAPO attaches it again when it is parted, and deletes it with the machine.
+    clinging: list[Ref] = field(default_factory=list)
+    # Once a machine's server is gone, CAPO deletes the volumes with these names, whatever they were attached to.
+    volume_names: set[str] = field(default_factory=set)
+    # VMs with a machine's name whose UUIDs vCenter cannot read. CAPV may still destroy them.
+    unidentified: list[Ref] = field(default_factory=list)
+    # Before v0.12.2, CAPO deletes the bastion's address even when the spec names it.
+    bastion_address: Ref | None = None
+
+
+def footprints(inventory: Inventory) -> Iterator[Footprint]:
+    by_namespace = defaultdict(list)
+    for part in inventory.of_kind(names.PART):
+        by_namespace[part.facts["namespace"]].append(part)
+    reader = _Reader(inventory)
+    for cluster in inventory.of_kind(names.CLUSTER):
+        neighbours = by_namespace[cluster.facts["namespace"]]
+        pools = [part for part in neighbours if part.facts["kind"] == "OpenStackFloatingIPPool"]
+        parts = parts_of(cluster, neighbours)
+        yield reader.read(Footprint(cluster, parts), pools)
+
+
+def parts_of(cluster: Resource, parts: Iterable[Resource]) -> list[Resource]:
+    neighbours = (part for part in parts if part.facts["namespace"] == cluster.facts["namespace"])
+    return [part for part in neighbours if part.facts["kind"] != "OpenStackFloatingIPPool" and _belongs(part, cluster)]
+
+
+def infrastructure_of(cluster: Resource) -> str:
+    """The kind of its infrastructure. Supervisor-mode CAPV has a VSphereCluster too, whose VMs nothing here records."""
+    reference = dig(cluster.facts, "spec.infrastructureRef") or {}
+    group = reference.get("apiGroup") or (reference.get("apiVersion") or "").partition("/")[0]
+    return names.SUPERVISOR_CLUSTER if group == names.SUPERVISOR_GROUP else reference.get("kind") or ""
+
+
+def _belongs(part: Resource, cluster: Resource) -> bool:
+    reference = dig(cluster.facts, "spec.infrastructureRef") or {}
+    named = (reference.get("kind"), reference.get("name")) == (part.facts["kind"], part.facts["name"])
+    return named or part.seen_metadata.get(names.CLUSTER_LABEL) == cluster.facts["name"]
+
+
+def addresses(inventory: Inventory) -> dict[str, Ref]:
+    return {handle: resource.ref for resource in inventory.of_kind("floating_ip") for handle in resource.handles}
+
+
+def _volume_names(machine: str, spec: Object) -> list[str]:
+    root = ["root"] if spec.get("rootVolume") else []
+    return [f"{machine}-{device}" for device in (*root, *each(spec, "additionalBlockDevices", "name"))]
+
+
+class _Reader:
+    def __init__(self, inventory: Inventory) -> None:
+        self.inventory = inventory
+        self.addresses = addresses(inventory)
+        self.vms: dict[tuple[str, str], list[Resource]] = defaultdict(list)
+        for vm in inventory.of_kind("vm"):
+            for fact in ("instance_uuid", "bios_uuid"):
+                if vm.facts.get(fact):
+                    self.vms[fact, vm.facts[fact].lower()].append(vm)
+            if not vm.facts.get("instance_uuid"):
+                self.vms["name", vm.name].append(vm)
+
+    def read(self, found: Footprint, pools: list[Resource]) -> Footprint:
+        for part in found.parts:
+            kind = part.facts["kind"]
+            if kind == "OpenStackCluster":
+                self._network(found, part)
+                self._api_addresses(found, part)
+                self._bastion(found, part)
+            elif kind in ("OpenStackMachine", "OpenStackServer"):
+                self._machine(found, part, "status", "instanceID")
+                found.volume_names.update(_volume_names(part.facts["name"], part.facts["spec"]))
+            elif kind == "VSphereVM":
+                self._vm(found, part)
+        for pool in pools:
+            self._pool(found, pool)
+        return found
+
+    @staticmethod
+    def _note(found: Footprint, part: Resource, made: object, kind: str, *ids: str | None) -> None:
+        for ref in (Ref(kind, id) for id in ids if id):
+            if made and "cluster.x-k8s.io/managed-by" not in part.seen_metadata:
+                found.made[ref] = f"its id is in the status of {part.name}"
+            else:
+                found.supplied[ref] = f"{part.name} was given it to use"
+
+    def _network(self, found: Footprint, part: Resource) -> None:
+        spec, status = part.facts["spec"], part.facts["status"]
+        managed = spec.get("managedSubnets") or spec.get("nodeCidr")
+        self._note(found, part, managed, "network", dig(status, "network.id"))
+        self._note(found, part, managed, "subnet", *each(status, "network.subnets", "id"))
+        self._note(found, part, managed and not spec.get("router"), "router", dig(status, "router.id"))
+        groups = (dig(status, f"{role}SecurityGroup.id") for role in ("controlPlane", "worker", "bastion"))
+        self._note(found, part, True, "security_group", *groups)
+        balancers = (dig(status, f"{name}.id") for name in ("apiServerLoadBalancer", "apiServerManagedLoadBalancer"))
+        self._note(found, part, True, "load_balancer", *balancers)
+        self._machine(found, part, "status.bastion", "id")
+
+    def _machine(self, found: Footprint, part: Resource, status: str, id_field: str) -> None:
+        self._note(found, part, True, "server", dig(part.facts, f"{status}.{id_field}"))
+        self._note(found, part, True, "port", *each(part.facts, f"{status}.resources.ports", "id"))
+
+    def _bastion(self, found: Footprint, part: Resource) -> None:
+        found.bastion_address = self.addresses.get(dig(part.facts, "status.bastion.floatingIP"))
+        # Up to v0.10 a bastion has no OpenStackServer of its own.
+        spec = dig(part.facts, "spec.bastion.spec") or dig(part.facts, "spec.bastion.instance") or {}
+        found.volume_names.update(_volume_names(f"{found.cluster.facts['name']}-bastion", spec))
+
+    def _api_addresses(self, found: Footprint, part: Resource) -> None:
+        spec, status = part.facts["spec"], part.facts["status"]
+        newer = part.facts["api_version"].endswith("/v1beta2")
+        api_field = "apiServer.floatingIP" if newer else "apiServerFloatingIP"
+        balancer = status.get("apiServerManagedLoadBalancer") or status.get("apiServerLoadBalancer") or {}
+        pinned_by_us = part.seen_metadata.get(names.PINNED_ANNOTATION, "").split(",")
+        in_use = {api_field: balancer.get("ip"), "bastion.floatingIP": dig(status, "bastion.floatingIP")}
+        for path, used in in_use.items():
+            given = dig(spec, path)
+            if given in self.addresses and given not in pinned_by_us:
+                found.supplied[self.addresses[given]] = f"{part.name} was given it in spec.{path}"
+            if used in self.addresses and not given:
+                found.pins.append(Pin(used, part, path))
+        endpoint = dig(spec, "controlPlaneEndpoint.host")
+        if endpoint in self.addresses and not balancer.get("id") and not dig(spec, api_field):
+            found.clinging.append(self.addresses[endpoint])
+
+    def _pool(self, found: Footprint, pool: Resource) -> None:
+        """An address returns to its pool when its machine goes, and the pool's policy decides the rest."""
+        spec = pool.facts["spec"]
+        for address in dig(pool.facts, "status.claimedIPs") or ():
+            ref = self.addresses.get(address)
+            if not ref or not any(link.source in found.made for link in self._holders(ref)):
+                continue
+            if spec.get("reclaimPolicy") == "Delete" and address not in (spec.get("preAllocatedFloatingIPs") or ()):
+                found.made[ref] = f"a machine took it from {pool.name}, whose reclaimPolicy is Delete"
+            else:
+                found.supplied[ref] = f"it returns to {pool.name}"
+
+    def _holders(self, ref: Ref) -> list[Link]:
+        return [link for link in self.inventory.links_to(ref) if link.tie is Tie.HOLDS]
+
+    def _vm(self, found: Footprint, part: Resource) -> None:
+        for vm in self.vms.get(("instance_uuid", part.id.lower()), ()):
+            found.made[vm.ref] = f"its instance UUID is the UID of {part.name}"
+            return
+        found.unidentified += [vm.ref for vm in self.vms.get(("name", part.facts["name"]), ())]
+        # A move gives the object a new UID. A copy of a VM can keep its BIOS UUID, so the name must agree as well.
+        twins = self.vms.get(("bios_uuid", str(dig(part.facts, "spec.biosUUID") or "").lower()), [])
+        named = [vm for vm in twins if vm.name == part.facts["name"]]
+        if len(named) == 1:
+            found.made[named[0].ref] = f"its BIOS UUID is recorded in {part.name}"

@@ -1,0 +1,118 @@
+"""Which nodes a cluster should have, given those that it has. Pure."""
+
+from __future__ import annotations
+
+import itertools
+import re
+from collections import Counter
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from typing import NamedTuple
+
+from ...core.errors import Refusal
+from ...core.text import printable, some
+from .spec import BASTION, CONTROL_PLANE, DEFAULT_GROUP, ClusterSpec, NodeGroup
+
+_ROLE = re.compile(r"node\.([a-z0-9-]+)\.(\d{1,6})", re.ASCII)
+
+
+class Node(NamedTuple):
+    group: str
+    number: int
+
+    @property
+    def role(self) -> str:
+        """The value of its role mark, by which it is found again even after a rename."""
+        return f"node.{self.group}.{self.number}"
+
+    @classmethod
+    def from_role(cls, role: str) -> Node | None:
+        match = _ROLE.fullmatch(role)
+        return cls(match[1], int(match[2])) if match else None
+
+    def name_in(self, cluster_name: str) -> str:
+        """A valid host name, and so a valid name for a Kubernetes node."""
+        suffix = f"-{self.group}-{self.number}"
+        stem = re.sub(r"[^a-z0-9]+", "-", cluster_name.lower())[: 63 - len(suffix)].strip("-")
+        return (stem or "cluster") + suffix
+
+
+class Sizing(NamedTuple):
+    # Those that stay and those to make.
+    wanted: tuple[Node, ...]
+    departing: tuple[Node, ...]
+    warnings: tuple[str, ...]
+
+
+def with_present_counts(spec: ClusterSpec, nodes: Collection[Node], is_new: bool) -> ClusterSpec:
+    """A count, a group or a bastion that was left out stays as `nodes` has it (rule 15).
+
+    The default of one worker applies only while the cluster `is_new`, which is until it has a control-plane machine.
+    """
+    present = Counter(node.group for node in nodes)
+    groups = {group.name: group for group in spec.groups}
+    for name in sorted({*groups, *present}):
+        if not spec.sized_by(name):
+            least = int(name in groups and (is_new or name != DEFAULT_GROUP))
+            groups[name] = replace(groups.get(name) or NodeGroup(name, 0), count=max(least, present[name]))
+    control_plane, bastion = groups.pop(CONTROL_PLANE), groups.pop(BASTION, None)
+    return replace(spec, control_plane=control_plane, bastion=bastion, node_groups=tuple(groups.values()))
+
+
+def size(spec: ClusterSpec, existing: Mapping[Node, Collection[str]], begun: Collection[Node] = ()) -> Sizing:
+    """`existing` gives, for each node, what nodes_to_remove may call it: its name, id and addresses.
+
+    A node in `begun` has parts already, so it is made before any other.
+    """
+    named = {node for node, handles in existing.items() if set(handles) & set(spec.nodes_to_remove)}
+    counts = {group.name: group.count for group in spec.groups}
+    counts |= {node.group: 0 for node in sorted(existing) if node.group not in counts}
+    wanted: list[Node] = []
+    departing: list[Node] = []
+    for group, count in counts.items():
+        # Those that are named go first, then the newest.
+        present = sorted((node for node in existing if node.group == group), key=lambda node: (node in named, node))
+        staying = present[:count]
+        if stuck := sorted(named.intersection(staying)):
+            raise Refusal(
+                f"nodes_to_remove names {some(node.name_in(spec.name) for node in stuck)}, "
+                f"but the count of {group} ({count}) keeps it.",
+                "Lower the count by as many nodes as you name. A count that is left out stays as it is.",
+            )
+        unfinished = sorted(node for node in begun if node.group == group and node not in existing)
+        numbered = (Node(group, number) for number in itertools.count())
+        free = itertools.chain(unfinished, (node for node in numbered if node not in existing and node not in begun))
+        wanted += sorted([*staying, *itertools.islice(free, count - len(staying))])
+        departing += present[count:]
+    unnamed = [node for node in departing if node not in named]
+    _refuse_guessing(spec, existing, unnamed)
+    if any(node.group == CONTROL_PLANE for node in unnamed):
+        _refuse_unnamed_control_plane(spec, sorted(node for node in existing if node.group == CONTROL_PLANE))
+    for group, nodes in itertools.groupby(unnamed, lambda node: node.group):
+        spec.refuse_removal_by_template(spec.sized_by(group), some(node.name_in(spec.name) for node in nodes))
+    warnings = []
+    if any(node.group == CONTROL_PLANE for node in departing):
+        warnings.append("A control-plane server goes. Its etcd member is not removed for you.")
+    return Sizing(tuple(wanted), tuple(departing), tuple(warnings))
+
+
+def _refuse_unnamed_control_plane(spec: ClusterSpec, present: list[Node]) -> None:
+    raise Refusal(
+        f"master_count is {spec.control_plane.count}, and the control plane has {len(present)} nodes: "
+        f"{some((node.name_in(spec.name) for node in present), 9)}. Deleting one can cost etcd its quorum.",
+        "For each node that is to go, remove its etcd member first, for example with Kubespray's remove-node.yml. "
+        "Then name it in nodes_to_remove.",
+    )
+
+
+def _refuse_guessing(spec: ClusterSpec, existing: Mapping[Node, Collection[str]], unnamed: list[Node]) -> None:
+    """An entry that matches nothing is a node already gone, unless another would go in its place."""
+    known = {handle for handles in existing.values() for handle in handles}
+    unknown = [entry for entry in spec.nodes_to_remove if entry not in known]
+    if unknown and unnamed:
+        names = some((node.name_in(spec.name) for node in sorted(existing)), 20)
+        raise Refusal(
+            f"nodes_to_remove names {printable(some(unknown))}, which is no node of this cluster, "
+            f"so {some(node.name_in(spec.name) for node in unnamed)} would go instead.",
+            f"Correct or drop the entry. The nodes are {names}.",
+        )

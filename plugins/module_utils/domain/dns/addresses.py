@@ -1,0 +1,49 @@
+"""Who holds the addresses that records point at."""
+
+from __future__ import annotations
+
+import ipaddress
+from collections import defaultdict
+from typing import NamedTuple
+
+from ...core.discovery.discover import Survey
+from ...core.model import Resource, Tie
+from . import names
+from .model import RecordSet
+
+
+class Holding(NamedTuple):
+    address: str
+    resource: Resource
+
+    def __str__(self) -> str:
+        held = "" if self.resource.name == self.address else f"{self.address}, held by "
+        return f"it points at {held}{self.resource.label}"
+
+    @property
+    def public(self) -> bool:
+        """Tenant networks repeat each other's private ranges, so a fixed address there says little."""
+        return self.resource.releasable or ipaddress.ip_address(self.address).is_global
+
+
+class Addresses:
+    def __init__(self, survey: Survey) -> None:
+        self._ours: dict[str, list[Holding]] = defaultdict(list)
+        self._foreign: dict[str, list[Holding]] = defaultdict(list)
+        certain = set(survey.belongings.certain) - survey.belongings.shared.keys()
+        for resource in survey.inventory:
+            for address in filter(None, map(names.address, resource.handles if "dns" not in resource.facts else ())):
+                # An address that the user brought serves whatever it is attached to.
+                holders = [link.source for link in survey.inventory.links_to(resource.ref) if link.tie is Tie.HOLDS]
+                ours = resource.ref in certain or (bool(holders) and certain.issuperset(holders))
+                (self._ours if ours else self._foreign)[address].append(Holding(address, resource))
+
+    def held(self, record: RecordSet) -> list[Holding]:
+        """By the cluster, whoever else uses the same private address."""
+        return [holding for address in sorted(record.addresses) for holding in self._ours.get(address, ())]
+
+    def ours(self, record: RecordSet) -> list[Holding]:
+        return [holding for holding in self.held(record) if holding.address not in self._foreign]
+
+    def foreign(self, record: RecordSet) -> list[Holding]:
+        return [held[0] for a in sorted(record.addresses) if a not in self._ours and (held := self._foreign.get(a))]

@@ -1,0 +1,171 @@
+"""Record sets and owner marks as the engine's resources."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from ...core import marks as core_marks
+from ...core.cluster import Cluster
+from ...core.model import Link, Ref, Resource, Tie
+from . import names, owners, txt
+from .model import Edit, Key, RecordSet, Zone
+from .owner_marks import OwnerMark, OwnerMarks
+from .owners import Fit, Owner
+from .record_owners import NAMING_HINT, Judge, Ruling
+
+RECORD, ZONE = "dns_record", "dns_zone"
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A resource's `facts["dns"]`: a whole record set or, with `values`, one owner's part of a TXT set."""
+
+    record: RecordSet
+    values: tuple[str, ...] = ()
+    owners: tuple[Owner, ...] = ()
+    # The TXT sets that hold its marks.
+    holders: tuple[RecordSet, ...] = ()
+    # For a mark: the records that it stands for.
+    covers: tuple[Ref, ...] = ()
+    # Set once the wanted cluster is known. The ruling then replaces `owners`.
+    cluster: Cluster | None = None
+    ruling: Ruling | None = None
+    via: tuple[Ref, ...] = ()
+
+
+def zone_ref(zone: Zone) -> Ref:
+    return Ref(ZONE, zone.id)
+
+
+def record_ref(record: RecordSet) -> Ref:
+    return Ref(RECORD, record.id)
+
+
+def removal(entries: Sequence[Entry]) -> Edit:
+    """Of entries for one record set. A TXT set keeps the values that are not theirs."""
+    record = entries[0].record
+    going = {value for entry in entries for value in entry.values or record.values}
+    left = tuple(value for value in record.values if value not in going)
+    return Edit(record, replace(record, values=left) if left else None)
+
+
+class Entries:
+    def __init__(self, provider: str, records: Sequence[RecordSet], marks: OwnerMarks) -> None:
+        self.provider, self.records, self.marks = provider, records, marks
+        self._parts: dict[Ref, list[OwnerMark]] = defaultdict(list)
+        self._mark_refs: dict[Key, list[Ref]] = defaultdict(list)
+        self._covering: dict[Key, list[OwnerMark]] = defaultdict(list)
+        for mark in marks.all:
+            self._parts[self._mark_ref(mark)].append(mark)
+            self._mark_refs[mark.holder.key].append(self._mark_ref(mark))
+            for record in mark.covers:
+                self._covering[record.key].append(mark)
+        self._crossing = {r.zone for mark in marks.all for r in mark.covers if r.zone != mark.holder.zone}
+
+    @staticmethod
+    def _mark_ref(mark: OwnerMark) -> Ref:
+        # The set outlives a part of it, so the part needs an id that the set does not answer to afterwards.
+        return Ref(RECORD, mark.holder.id + (f"#{mark.owner}" if len(mark.holder.values) > 1 else ""))
+
+    def _only_marks(self, record: RecordSet) -> bool:
+        return len(self._mark_refs.get(record.key, ())) == len(record.values) > 0
+
+    def marked(self) -> Iterator[Resource]:
+        """All that carries an owner's name, whichever cluster that is."""
+        for record in self.records:
+            found = (*map(owners.of_mark, self.marks.on(record)), *owners.in_description(record))
+            if found and not self._only_marks(record):
+                yield self._record(Entry(record, owners=found))
+        for ref, part in self._parts.items():
+            yield self._mark(ref, part, owners=(owners.of_mark(part[0]),))
+
+    def judged(self, judge: Judge, wanted: Iterable[str]) -> Iterator[Resource]:
+        """The cluster's records, those in doubt, those that keep its zones, and those that the user named."""
+        rulings, cluster, named = judge.rulings(), judge.identity.cluster, set(wanted)
+        for record in self.records:
+            if record.is_zones_own or self._only_marks(record):
+                continue
+            if ruling := rulings.get(record.key):
+                yield self._ruled(record, ruling, judge)
+            elif record.key not in self._covering and not owners.in_description(record):
+                in_the_way = record.zone in judge.our_zones
+                if in_the_way or (named and named.intersection(_handles(record))):
+                    yield self._record(Entry(record))
+        for ref, part in self._parts.items():
+            mark = part[0]
+            owner, covered = owners.of_mark(mark), [r for each in part for r in each.covers if r.key in rulings]
+            fit = judge.identity.fit(owner)
+            if fit is Fit.OTHER:
+                continue
+            ruling = _mark_ruling(mark, owner, fit, [(record, rulings[record.key]) for record in covered])
+            yield self._mark(ref, part, cluster=cluster, ruling=ruling, covers=tuple(map(record_ref, covered)))
+
+    def _ruled(self, record: RecordSet, ruling: Ruling, judge: Judge) -> Resource:
+        ref, identity = record_ref(record), judge.identity
+        via = tuple(
+            zone_ref(item) if isinstance(item, Zone) else record_ref(item) if isinstance(item, RecordSet) else item
+            for item in ruling.via
+            # A zone whose mark lies in another must go first; it cannot also wait for that one.
+            if not (isinstance(item, RecordSet) and item.zone != record.zone and item.zone in self._crossing)
+        )
+        links = [Link(ref, Tie.PRECEDES, witness) for witness in via]
+        for holding in judge.addresses.held(record):
+            # A retained record keeps its public address from the pool. A doubtful one keeps nothing.
+            keeps = holding.resource.releasable and not ruling.doubt
+            links.append(Link(ref, Tie.USES if keeps else Tie.PRECEDES, holding.resource.ref))
+        for mark in self._covering.get(record.key, ()):
+            if identity.fit(owners.of_mark(mark)) is not Fit.OTHER:
+                links.append(Link(ref, Tie.USES, self._mark_ref(mark)))
+        return self._record(Entry(record, cluster=identity.cluster, ruling=ruling, via=via), links)
+
+    def _record(self, entry: Entry, links: Sequence[Link] = ()) -> Resource:
+        record = entry.record
+        holders = tuple(mark.holder for mark in self._covering.get(record.key, ()))
+        return self._resource(record_ref(record), replace(entry, holders=holders), holders, links)
+
+    def _mark(self, ref: Ref, part: Sequence[OwnerMark], **fields: object) -> Resource:
+        entry = Entry(part[0].holder, tuple(mark.value for mark in part), **fields)  # type: ignore[arg-type]
+        return self._resource(ref, entry, [entry.record])
+
+    def _resource(self, ref: Ref, entry: Entry, texts: Sequence[RecordSet], links: Sequence[Link] = ()) -> Resource:
+        record = entry.record
+        return Resource(
+            self.provider,
+            ref,
+            name=record.name,
+            description=record.description,
+            tags=tuple(tag for holder in texts for tag in keep_marks(holder)),
+            links=(Link(ref, Tie.USES, zone_ref(record.zone)), *links),
+            facts={"dns": entry},
+            handles=_handles(record),
+            created_at=record.created,
+            leaving=record.deleting,
+            outsider=record.outsider,
+        )
+
+
+def _mark_ruling(mark: OwnerMark, owner: Owner, fit: Fit, covered: list[tuple[RecordSet, Ruling]]) -> Ruling | None:
+    """With no ruling, a mark goes only if its record does."""
+    if fit is Fit.GENERIC:
+        return None
+    for record, ruling in covered:
+        if ruling.doubt:
+            return Ruling(owner.evidence, f"it stays with {record}, which is unproven")
+    if fit is Fit.NAMESAKES:
+        return Ruling(owner.evidence, "that name fits another cluster too")
+    if mark.may_cover and not mark.covers:
+        return Ruling(owner.evidence, f"it may be the only evidence for {mark.may_cover[0]}; {NAMING_HINT}")
+    return Ruling(owner.evidence)
+
+
+def keep_marks(holder: RecordSet) -> list[str]:
+    """A Cloud DNS record has no labels, so `retain` is a further value of the TXT set that holds its mark."""
+    found = [core_marks.parse(txt.unquote(value)) for value in holder.values if len(holder.values) > 1]
+    found += core_marks.in_description(holder.description)
+    return [str(mark) for mark in found if mark.is_keep_mark]
+
+
+def _handles(record: RecordSet) -> tuple[str, ...]:
+    return tuple(dict.fromkeys((record.id.lower(), record.name, names.readable(record.name))))

@@ -1,0 +1,191 @@
+"""Which records are the cluster's, and which only look so. Pure."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ...core.model import Ref
+from . import names, own_mark, owners
+from .addresses import Addresses
+from .model import HOST_TYPES, Key, RecordSet, Zone
+from .owner_marks import OwnerMarks
+from .owners import Fit, Identity, Owner
+from .settings import Settings, default_domain
+
+# Only an installer makes these two, so they vouch for the domain.
+INTERNAL_HOSTS = ("api.internal", "api-int")
+HOSTS = ("api", "bastion", "kops-controller.internal", "*.apps", *INTERNAL_HOSTS)
+_NO_SIGN = "nothing else shows that it is the cluster's; if the domain is the cluster's alone, set cluster_domain"
+NAMING_HINT = "set dns_txt_prefix, dns_txt_suffix or dns_txt_wildcard_replacement as external-dns has them"
+
+
+class Ruling(NamedTuple):
+    evidence: str
+    doubt: str = ""  # empty when it is the cluster's
+    # What the evidence needs, and must therefore outlive the record.
+    via: tuple[Ref | RecordSet | Zone, ...] = ()
+
+
+def _is_named_for(zone: Zone, name: str, owner: Owner) -> bool:
+    """An infra id is the start of the zone's first label, and five random characters."""
+    label = zone.apex.partition(".")[0]
+    return label == name or (not owner.by_name and name[:-5] == f"{label[:21].rstrip('-')}-")
+
+
+class Judge:
+    def __init__(
+        self,
+        zones: Sequence[Zone],
+        records: Sequence[RecordSet],
+        marks: OwnerMarks,
+        identity: Identity,
+        settings: Settings,
+        addresses: Addresses,
+    ) -> None:
+        self.records, self.marks, self.identity = records, marks, identity
+        self.settings, self.addresses = settings, addresses
+        self.our_zones = {zone: owner for zone in zones if (owner := self._first(owners.of_zone(zone), Fit.OURS))}
+        self.lent_zones = {
+            zone: owner for zone in zones if (owner := self._first(owners.of_zone(zone, "shared"), Fit.OURS))
+        }
+        self.domain, self.domain_zone = self._domain()
+        self.conventional = {f"{host}.{self.domain}": host for host in HOSTS} if self.domain else {}
+        # Another install of the same name and domain has the same record names.
+        self.rival_zones = {
+            zone: claimed[0]
+            for zone in zones
+            if self._is_dedicated(zone) and zone not in self.our_zones
+            if (claimed := owners.of_zone(zone))
+        }
+        named = [record for record in records if record.type in HOST_TYPES and names.within(record.name, self.domain)]
+        # api.internal.<domain> is also the API of a cluster called internal.<domain>.
+        inner = {f"{host}.internal.{self.domain}" for host in INTERNAL_HOSTS}
+        self.inner_cluster = any(record.name in inner for record in named)
+        self.siblings: list[RecordSet] = []
+        internal = [record for record in named if self.conventional.get(record.name) in INTERNAL_HOSTS]
+        self.siblings = [record for record in internal if (ruling := self._rule(record)) and not ruling.doubt]
+
+    def _domain(self) -> tuple[str, Zone | None]:
+        name = self.identity.cluster.name
+        if domain := self.settings.domain or default_domain(name):
+            return domain, None
+        # OpenShift's private zone is the domain. A zone of a wider name, even if owned, is not.
+        marked = self.lent_zones | self.our_zones
+        zones = [zone for zone, owner in marked.items() if _is_named_for(zone, name.lower(), owner)]
+        return (zones[0].apex, zones[0]) if len({zone.apex for zone in zones}) == 1 else ("", None)
+
+    def _is_dedicated(self, zone: Zone) -> bool:
+        """To a cluster of this name, unlike a base domain's zone, which serves many whoever owns it."""
+        if self.domain:
+            return names.within(zone.apex, self.domain)
+        return zone.apex.startswith(f"{self.identity.cluster.name.lower()}.")
+
+    def _first(self, candidates: Sequence[Owner], fit: Fit) -> Owner | None:
+        return next((owner for owner in candidates if self.identity.fit(owner) is fit), None)
+
+    def rulings(self) -> dict[Key, Ruling]:
+        judged = ((record.key, self._rule(record)) for record in self.records if not record.is_zones_own)
+        return {key: ruling for key, ruling in judged if ruling}
+
+    def _rule(self, record: RecordSet) -> Ruling | None:
+        marked = [*map(owners.of_mark, self.marks.on(record)), *owners.in_description(record)]
+        name = self._name_evidence(record)
+        rival = self._first(marked, Fit.OTHER)
+        if ours := self._first(marked, Fit.OURS):
+            doubt = f"{rival.evidence} too" if rival else self._repointed(record, bool(name))
+            doubt = doubt or self._ambiguous(record, name)
+            exact = ours.is_full_key or ours.name == self.identity.cluster.id
+            return Ruling(ours.evidence, doubt or ("" if exact else self._in_rival_zone(record)))
+        if rival:
+            return Ruling(name, f"{rival.evidence}, another owner") if name else None
+        held = self.addresses.ours(record)
+        if namesake := self._first(marked, Fit.NAMESAKES):
+            if held and not self.addresses.foreign(record):
+                return Ruling(f"{namesake.evidence}, and {held[0]}", via=(held[0].resource.ref,))
+            return Ruling(namesake.evidence, "that name fits another cluster too")
+        return self._rule_by_name(record, name, marked) if name else self._suspicion(record)
+
+    def _name_evidence(self, record: RecordSet) -> str:
+        if record.type not in HOST_TYPES:
+            return ""
+        if record.name in self.settings.names:
+            return "named in dns_names"
+        host = self.conventional.get(record.name)
+        return f"the conventional name {host} under {self.domain}" if host else ""
+
+    def _in_rival_zone(self, record: RecordSet) -> str:
+        owner = self.rival_zones.get(record.zone)
+        return f"its zone {record.zone} is {owner.evidence}; if that is this cluster, set cluster_id" if owner else ""
+
+    def _ambiguous(self, record: RecordSet, name_evidence: str) -> str:
+        marks = [mark for mark in self.marks.on(record) if self.identity.fit(owners.of_mark(mark)) is Fit.OURS]
+        if not marks or owners.in_description(record) or not all(mark.also_fits for mark in marks):
+            return ""
+        if name_evidence and not self._rule_by_name(record, name_evidence, ()).doubt:
+            return ""
+        return f"that mark may instead be the old-format mark of {marks[0].also_fits}"
+
+    def _repointed(self, record: RecordSet, named: bool) -> str:
+        """A mark stays behind when someone points the name at the cluster's successor."""
+        published = [mark.own.published for mark in self.marks.on(record) if mark.own]
+        moved = bool(published) and own_mark.digest(record.values) not in published
+        foreign = self.addresses.foreign(record)
+        if foreign and (moved if published else named):
+            return f"{foreign[0]}, which is not this cluster's"
+        return "it was pointed elsewhere after it was published" if moved and not self.addresses.held(record) else ""
+
+    def _rule_by_name(self, record: RecordSet, evidence: str, marked: Sequence[Owner]) -> Ruling:
+        if foreign := self.addresses.foreign(record):
+            return Ruling(evidence, f"{foreign[0]}, which is not this cluster's")
+        if doubt := self._in_rival_zone(record):
+            return Ruling(evidence, doubt)
+        via = (self.domain_zone,) if self.domain_zone else ()
+        if record.name in self.settings.names:
+            return Ruling(evidence)
+        if held := self.addresses.ours(record):
+            return Ruling(f"{evidence}, and {held[0]}", via=(*via, held[0].resource.ref))
+        if doubt := self._contested(record, marked):
+            return Ruling(evidence, doubt)
+        sign, witnesses = self._second_sign(record)
+        if not sign:
+            return Ruling(evidence, _NO_SIGN)
+        return Ruling(f"{evidence}, {sign}", via=(*via, *witnesses))
+
+    def _contested(self, record: RecordSet, marked: Sequence[Owner]) -> str:
+        if marked:
+            return f"{marked[0].evidence}, an owner that proves nothing"
+        if stray := self._first([owners.of_mark(mark) for mark in self.marks.near(record)], Fit.OTHER):
+            return f"{stray.evidence}, and may be this record's mark; {NAMING_HINT}"
+        for zone, owner in self.rival_zones.items():
+            if names.within(record.name, zone.apex) and record.zone not in self.our_zones:
+                return f"zone {zone} is {owner.evidence}, another cluster with the same names"
+        if self.inner_cluster and record.name == f"api.internal.{self.domain}":
+            return f"it is also the API name of the cluster internal.{self.domain}"
+        return ""
+
+    def _second_sign(self, record: RecordSet) -> tuple[str, tuple[RecordSet, ...]]:
+        if self.settings.domain:
+            return "which is cluster_domain", ()
+        if owner := self.our_zones.get(record.zone):
+            return f"in a zone {owner.evidence}", ()
+        if self.conventional[record.name] in INTERNAL_HOSTS:
+            return "which only an installer makes", ()
+        if self.siblings:
+            # One in the same zone, so that two zones never wait for each other.
+            sibling = next((other for other in self.siblings if other.zone == record.zone), self.siblings[0])
+            return f"beside {sibling.name}", (sibling,)
+        return "", ()
+
+    def _suspicion(self, record: RecordSet) -> Ruling | None:
+        if stray := self._first([owners.of_mark(mark) for mark in self.marks.near(record)], Fit.OURS):
+            if rival := next((mark.covers[0] for mark in self.marks.near(record) if mark.covers), None):
+                return Ruling(stray.evidence, f"that mark may stand for this record or for {rival}")
+            return Ruling(stray.evidence, f"that mark may or may not stand for this record; {NAMING_HINT}")
+        if held := [holding for holding in self.addresses.ours(record) if holding.public]:
+            return Ruling(str(held[0]), "no mark gives it to the cluster; if it should go, add it to dns_names")
+        if record.type == "NS":
+            for zone in self.our_zones:
+                if zone.apex == record.name and not zone.private:
+                    return Ruling(f"it delegates to the cluster's zone {zone}", "no mark gives it to the cluster")
+        return None

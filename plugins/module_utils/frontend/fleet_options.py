@@ -1,0 +1,19 @@
+"""The options of whatever looks at a whole fleet. The doc fragment `fleet` describes them."""
+
+from __future__ import annotations
+
+from ..domain.dns.settings import OPTIONS as DNS_OPTIONS
+from .options import STRINGS, Options, connection_options, run_options
+
+# These belong to one cluster.
+_NOT_FLEET_WIDE = ("cluster_domain", "dns_names")
+
+
+def fleet_options() -> Options:
+    return {
+        **connection_options(),
+        **run_options(),
+        **{name: dict(option) for name, option in DNS_OPTIONS.items() if name not in _NOT_FLEET_WIDE},
+        "retain_tags": dict(STRINGS),
+        "skip_kinds": dict(STRINGS),
+    }

@@ -1,0 +1,125 @@
+"""What all modules share: options as people type them, and one place where errors become results."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+from ansible.module_utils.basic import AnsibleModule
+from ansible.module_utils.common.parameters import remove_values
+from ansible.module_utils.common.validation import check_type_dict
+
+from ..core.discovery.provider import Context
+from ..core.errors import TeardownError, describe
+from ..core.files import HIDDEN_CONTENT, is_content, refuse_content
+from ..core.request import Request
+from ..core.text import clean, printable, url_passwords
+from ..makers.openshift.install import with_metadata
+from .option_values import require_text, without_blanks
+from .progress import Progress
+from .reports.report_file import ReportFile
+
+# Our playbooks set it, so that a relative path means what it meant where the command was typed.
+DIRECTORY_VARIABLE = "CLUSTEROPS_DIRECTORY"
+# The module that was asked for, when a stand-in runs it in place.
+MODULE_VARIABLE = "CLUSTEROPS_MODULE"
+_SECRET_KEY = re.compile(r"password|passcode|secret$|token$|api.?key|private.key$|key-data", re.IGNORECASE)
+_SECRET_SETTING = re.compile(r"(?:password|passcode|secret|token|key|key-data)['\"]?\s*[:=]", re.IGNORECASE)
+
+
+def secrets_within(value: object, key: str = "") -> Iterator[str]:
+    """Ansible's no_log on a whole dict would also mask the project's name, and often the cluster's."""
+    if isinstance(value, str) and not _SECRET_KEY.search(key) and (not key or value.lstrip().startswith("{")):
+        try:
+            yield from secrets_within(check_type_dict(value))  # JSON, a Python literal, or `a=b c=d`
+        except (TypeError, ValueError, RecursionError):
+            if _SECRET_SETTING.search(value):
+                yield value
+    elif isinstance(value, Mapping):
+        for name, inner in value.items():
+            yield from secrets_within(inner, str(name))
+    elif isinstance(value, list):
+        for inner in value:
+            yield from secrets_within(inner, key)
+    elif _SECRET_KEY.search(key) and isinstance(value, (str, int)) and not isinstance(value, bool) and value != "":
+        yield str(value)
+
+
+class Module(AnsibleModule):
+    params: dict[str, Any]
+
+    def __init__(
+        self,
+        argument_spec: Mapping[str, Any],
+        secrets_in: Callable[[Mapping[str, Any]], Iterable[str]] = lambda params: (),
+        **constraints: Any,
+    ) -> None:
+        """`secrets_in` finds those that the spec cannot show, before Ansible logs the arguments."""
+        self._secrets_in = secrets_in
+        self.report_file = ReportFile({}, check_mode=False)
+        if directory := os.environ.get(DIRECTORY_VARIABLE):
+            os.chdir(directory)
+        super().__init__(argument_spec=dict(argument_spec), supports_check_mode=True, **constraints)
+        self.report_file = self._report_file()
+        with self.failing_cleanly():
+            for name, option in self.argument_spec.items():
+                if option.get("type") == "path":
+                    refuse_content(self.params.get(name), name)
+            require_text(self._as_given, self.argument_spec)
+        self.progress = Progress()
+        self.progress.secrets = sorted(self.no_log_values, key=len, reverse=True)
+
+    def _load_params(self) -> None:
+        super()._load_params()
+        if name := os.environ.get(MODULE_VARIABLE):
+            self.params["_ansible_module_name"] = name
+        for name, option in self.argument_spec.items():
+            if option.get("type") in ("raw", "dict"):
+                self.no_log_values.update(secrets_within(self.params.get(name)))
+            if option.get("type") == "path" and is_content(self.params.get(name)):
+                self.params[name] = HIDDEN_CONTENT
+        self.no_log_values.update(url_passwords(self.params), self._secrets_in(self.params))
+        self._as_given = without_blanks(self.params, self.argument_spec)
+        self.params = {name: self._tidied(name, value) for name, value in self._as_given.items()}
+        self.report_file = self._report_file()  # for a failure in Ansible's own check of the options
+
+    def _report_file(self) -> ReportFile:
+        state = self.params.get("state", self.argument_spec.get("state", {}).get("default"))
+        reports = "report_path" in self.argument_spec and state != "present"
+        check_mode = bool(self.check_mode or self.params.get("_ansible_check_mode"))
+        return ReportFile(self.params if reports else {}, check_mode, "cluster_name" not in self.argument_spec)
+
+    def fail_json(self, msg: str, **result: Any) -> Any:
+        self.report_file.fail(remove_values(msg, self.no_log_values))
+        super().fail_json(msg=msg, **result)
+
+    def _tidied(self, name: str, value: Any) -> Any:
+        option = self.argument_spec.get(name, {})
+        if option.get("type") == "json" and isinstance(value, Mapping):
+            return json.dumps(value)  # as one secret: no_log would mask each leaf, a project's id too
+        if isinstance(value, str) and (option.get("type") in ("bool", "int") or "choices" in option):
+            return next((c for c in option.get("choices", ()) if str(c).lower() == clean(value).lower()), clean(value))
+        return value
+
+    def context(self, needs_name: bool = True) -> Context:
+        self.report_file.begin()
+        request = Request.parse(with_metadata(self.params), self.check_mode, needs_name)
+        return replace(Context.start(request, self.progress.abandoned), checkpoint=self.report_file.checkpoint)
+
+    @contextmanager
+    def failing_cleanly(self) -> Iterator[None]:
+        try:
+            yield
+        except TeardownError as error:
+            failure = printable(str(error))
+        except Exception as error:
+            failure = f"The module stopped on an {describe(error)}. Run it again; if this repeats, report it as a bug."
+        else:
+            return
+        # Outside the handler, so that Ansible attaches no traceback, whose text could hold a secret.
+        self.fail_json(msg=failure)

@@ -1,0 +1,53 @@
+"""Option values that YAML or Ansible would silently turn into something else."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from ..core.errors import Refusal
+from ..core.text import clean
+
+# Each of these lists picks what to act on. An empty one picks nothing, while one that is left out picks everything.
+_SELECTORS = frozenset({"address", "id", "server", "name", "kind", "cluster_keys", "records"})
+# Their own parser refuses a bare number, and says which units it takes.
+_DURATIONS = frozenset({"older_than", "plan_lifetime", "expires_in"})
+
+
+def without_blanks(values: Mapping[str, Any], spec: Mapping[str, Any]) -> dict[str, Any]:
+    """An AWX survey sends "" for an open question, so a blank means "not given", unless that would delete more."""
+    kept = {}
+    for name, value in values.items():
+        if name.startswith("_ansible_") or clean(value):
+            kept[name] = value
+        elif name in _SELECTORS and spec.get(name, {}).get("type") == "list":
+            kept[name] = []
+        elif name == "approved_plan":
+            kept[name] = ""
+    return kept
+
+
+def require_text(values: Mapping[str, Any], spec: Mapping[str, Any]) -> None:
+    """YAML reads 1.10 as 1.1, 010 as 8 and no as false. What was typed is lost by then, so it cannot be restored."""
+    for name, value in _retyped(values, spec):
+        read_as = str(value).lower() if isinstance(value, bool) else f"the number {value}"
+        raise Refusal(
+            f"{name} was read as {read_as}, not as text, so it may not be what you typed.",
+            f'Put it in quotes, as in {name}: "1.10", or give it on the command line as {name}=1.10.',
+        )
+
+
+def _retyped(values: Mapping[str, Any], spec: Mapping[str, Any]) -> Iterator[tuple[str, float]]:
+    for name, option in spec.items():
+        given = values.get(name)
+        for value in given if isinstance(given, list) else [given]:
+            if isinstance(value, Mapping):
+                yield from _retyped(value, option.get("options", {}))
+            elif isinstance(value, (int, float)) and _takes_text(name, option):
+                yield name, value
+
+
+def _takes_text(name: str, option: Mapping[str, Any]) -> bool:
+    if option.get("no_log") or "choices" in option or name in _DURATIONS:
+        return False
+    return name == "openstack_cloud" or option.get("elements", option.get("type", "str")) == "str"

@@ -1,0 +1,64 @@
+"""The page of a fleet, as found or as reaped."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from .cluster import cluster_details, lost_tasks
+from .fleet_text import age_of, headline
+from .markup import Markup, folded, page, table, tag
+from .parts import Document, chip, counts, gap_tasks, header, needs_a_person, task, warning_tasks, words
+
+_HOLDINGS = ("servers", "cores", "addresses", "gigabytes")
+_CONCERNS = {
+    "remnant": "It has no nodes left. Delete it with delete_cluster.yml, or mark what should stay.",
+    "expired": "reap_clusters.yml would take it.",
+}
+
+
+def fleet_page(report: Document) -> str:
+    verdict, explanation = headline(report)
+    tone = "bad" if not report["complete"] else "preview" if report.get("preview") else "good"
+    clusters = report["clusters"]
+    reaped = [cluster for cluster in clusters if cluster.get("report")]
+    lost = [each for cluster in reaped for each in lost_tasks(cluster["report"])]
+    return page(
+        f"Fleet: {verdict}",
+        header(tone, "Fleet", verdict, explanation, report),
+        counts((name, name, number) for name, number in report["summary"].items()),
+        needs_a_person([*lost, *gap_tasks(report), *_tasks(report), *warning_tasks(report)]),
+        [tag("h2", "Clusters"), tag("div.card", _table(report))] if clusters else None,
+        tag("h2", "Each teardown") if reaped else None,
+        (folded([chip(each["action"]), each["key"]], cluster_details(each["report"])) for each in reaped),
+    )
+
+
+def _tasks(report: Document) -> Iterator[Markup]:
+    for cluster in report["clusters"]:
+        name, action = tag("b", cluster["key"]), cluster.get("action")
+        if action in ("incomplete", "refused"):
+            yield task(action, action, [name, f": {cluster['reason']}"])
+        elif action is None and cluster["state"] in _CONCERNS:
+            held = ", ".join(f"{number} {words(kind)}" for kind, number in cluster["kinds"].items())
+            yield task(cluster["state"], cluster["state"], [name, f": {held}"], _CONCERNS[cluster["state"]])
+    for stray in report["unattributed"]:
+        what = [tag("b", f"{words(stray['kind'])} {stray['name']}"), f": {stray['evidence']}"]
+        yield task("unproven", "no cluster", what, f"No mark tells whose it is. Id: {stray['id']}")
+
+
+def _table(report: Document) -> Markup:
+    reaping = "preview" in report
+    headings = ["Cluster", "Maker", "State", "Age", "Expires", *map(str.capitalize, _HOLDINGS), *["Reaper"] * reaping]
+    rows = (
+        [
+            [cluster["key"], tag("small", cluster["project"])],
+            cluster["maker"],
+            chip(cluster["state"]),
+            age_of(cluster),
+            cluster["expires_at"] or "",
+            *(cluster["holds"][name] for name in _HOLDINGS),
+            *([[chip(cluster["action"]), tag("small", cluster["reason"])]] if reaping else []),
+        ]
+        for cluster in report["clusters"]
+    )
+    return table(headings, rows)

@@ -1,0 +1,94 @@
+"""A fleet's report in plain text."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ...core.durations import in_words
+from ...core.text import printable, some
+
+Document = Mapping[str, Any]
+
+
+def age_of(cluster: Document) -> str:
+    return "unknown" if cluster["age_seconds"] is None else in_words(cluster["age_seconds"])
+
+
+def why_stopped(report: Document) -> tuple[str, str] | None:
+    """The verdict of a cluster's or a fleet's run that did not reach its end, and a sentence to go with it."""
+    if report.get("refused"):
+        return "refused", report["refused"]
+    if report.get("interrupted"):
+        done = "This shows what it had done." if report.get("changed") else "It had changed nothing."
+        return "interrupted", f"The run was stopped, or has not ended yet. {done} Run it again to finish."
+    return None
+
+
+def headline(report: Document) -> tuple[str, str]:
+    """The verdict, and a sentence to go with it."""
+    if stopped := why_stopped(report):
+        return stopped
+    total = len(report["clusters"])
+    found = f"{total} cluster{'' if total == 1 else 's'}"
+    counts = ", ".join(f"{number} {name}" for name, number in report["summary"].items() if number)
+    counts = f"{counts}." if counts else "No resource carries a cluster's marks."
+    if "preview" not in report:
+        return (found if report["complete"] else f"{found}, but the listing is incomplete"), counts
+    if report["preview"]:
+        verdict = "preview" if report["complete"] else "preview, would be incomplete"
+        return verdict, f"{counts} Nothing was changed: only reap=true deletes, and not in check mode."
+    return ("complete" if report["complete"] else "incomplete"), counts
+
+
+def fleet_lines(report: Document) -> list[str]:
+    clusters = report["clusters"]
+    if "preview" in report:
+        rows = [("CLUSTER", "ACTION", "REASON"), *((each["key"], each["action"], each["reason"]) for each in clusters)]
+        lines = _aligned(rows)
+    else:
+        headings = ("CLUSTER", "PROJECT", "MAKER", "STATE", "AGE", "SERVERS", "CORES", "ADDRESSES", "GB", "EXPIRES")
+        lines = _aligned([headings, *map(_listing_row, clusters)])
+    lines = ["Fleet: {}. {}".format(*headline(report)), *(lines if clusters else ())]
+    if strays := report["unattributed"]:
+        lines.append(f"Of no known cluster: {some((_stray(stray) for stray in strays), 10)}")
+    lines += [f"Not checked: {gap['kind']} ({gap['provider']}): {gap['reason']}" for gap in report["not_checked"]]
+    lines += [f"Warning: {warning}" for warning in report["warnings"]]
+    return [printable(line) for line in lines]
+
+
+def fleet_failure(report: Document) -> str:
+    """Why the run is incomplete, or an empty string."""
+    if gaps := report["not_checked"]:
+        kinds = ",".join(dict.fromkeys(gap["kind"] for gap in gaps))
+        return printable(
+            f"Could not list {kinds} ({gaps[0]['reason']}), so clusters may be missing or misjudged. "
+            f"Run again when that works, or set skip_kinds={kinds} to go on without."
+        )
+    stuck = [cluster for cluster in report["clusters"] if cluster.get("action") in ("incomplete", "refused")]
+    if not stuck:
+        return ""
+    return printable(f"Not every cluster can be reaped: {some(each['key'] for each in stuck)}. {stuck[0]['reason']}")
+
+
+def fleet_diff(report: Document) -> dict[str, str]:
+    lines = [(printable(cluster["key"]) + "\n", cluster["action"]) for cluster in report["clusters"]]
+    return {
+        "before": "".join(line for line, _ in lines),
+        "after": "".join(line for line, action in lines if action not in ("reaped", "due")),
+    }
+
+
+def _stray(stray: Document) -> str:
+    return f"{stray['kind']} {stray['name']}"
+
+
+def _listing_row(cluster: Document) -> Sequence[str]:
+    holds = (str(cluster["holds"][name]) for name in ("servers", "cores", "addresses", "gigabytes"))
+    identity = (cluster["key"], cluster["project"] or "-", cluster["maker"], cluster["state"])
+    return (*identity, age_of(cluster), *holds, cluster["expires_at"] or "-")
+
+
+def _aligned(rows: Sequence[Sequence[str]]) -> list[str]:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]

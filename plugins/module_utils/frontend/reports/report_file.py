@@ -1,0 +1,93 @@
+"""Keeps the file at report_path true from a run's start to its end, however the run ends.
+
+The file is written as the run goes, not from a signal handler, so it is also true after SIGKILL.
+"""
+
+from __future__ import annotations
+
+import threading
+import time
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from typing import Any
+
+from ...core.cluster import Cluster
+from ...core.discovery.provider import Context
+from ...core.errors import Refusal
+from ...core.outputs import check_outputs
+from ...core.report import Report
+from ...core.request import Request
+from ...core.text import clean, printable
+from ...operations.fleet.listing import Fleet
+from .parts import Document
+from .saving import save_report
+
+OPTION = "report_path"
+# A large report is not written after every step: writing may take this long, plus this share of the run's time.
+FREE_SECONDS = 1.0
+MOST_SHARE = 0.05
+
+
+class ReportFile:
+    """Without a report_path, no method does anything."""
+
+    def __init__(self, options: Mapping[str, Any], check_mode: bool, of_fleet: bool = False) -> None:
+        self._options, self._path = options, clean(options.get(OPTION))
+        self._check_mode, self._of_fleet = check_mode, of_fleet
+        self._lock = threading.Lock()
+        self._began, self._spent = time.monotonic(), 0.0
+        self._so_far: Document | None = None
+        self._ended = False
+
+    def begin(self) -> None:
+        """Replaces an earlier run's report."""
+        if self._path:
+            check_outputs(self._options, OPTION)
+            self._save_or_refuse({**self._empty(), "interrupted": True})
+
+    def checkpoint(self, so_far: Callable[[], Document]) -> None:
+        """The first call must come before the first change. After it, a full disk does not stop the run."""
+        with self._lock:
+            start = time.monotonic()
+            if not self._path or self._spent > FREE_SECONDS + MOST_SHARE * (start - self._began):
+                return
+            document = so_far()
+            if self._so_far is None:
+                self._save_or_refuse(document)
+            else:
+                with suppress(OSError):
+                    save_report(self._path, document)
+            self._so_far = document
+            self._spent += time.monotonic() - start
+
+    def end(self, report: Document, plan: Document | None = None) -> None:
+        """Raises OSError."""
+        self._ended = True
+        if self._path:
+            save_report(self._path, report, plan)
+
+    def fail(self, message: str) -> None:
+        """For a run that ends with no report of its own. A path that is one of the run's inputs is left alone."""
+        if self._ended or not self._path:
+            return
+        with suppress(Refusal, OSError):
+            check_outputs(self._options, OPTION)
+            if self._so_far:
+                self.end({**self._so_far, "warnings": [message, *self._so_far["warnings"]]})
+            else:
+                self.end({**self._empty(), "refused": message})
+
+    def _save_or_refuse(self, document: Document) -> None:
+        try:
+            save_report(self._path, document)
+        except OSError as error:
+            cause = f"{OPTION}: cannot write to {printable(self._path)}: {error.strerror}."
+            raise Refusal(cause, "Choose another file's path.") from None
+
+    def _empty(self) -> Document:
+        if self._of_fleet:
+            document = Fleet(Context.start(Request()), {}, (), ()).as_dict()
+        else:
+            name, namespace, id = (clean(self._options.get(f"cluster_{part}")) for part in ("name", "namespace", "id"))
+            document = Report(Cluster(name, namespace, id), self._check_mode, False, ()).as_dict()
+        return {**document, "complete": False}

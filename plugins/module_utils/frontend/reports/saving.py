@@ -1,0 +1,17 @@
+"""Writes a report in the form that its path asks for."""
+
+from __future__ import annotations
+
+from ...core.files import path_of, write_json, write_text
+from .cluster import cluster_page
+from .fleet import fleet_page
+from .parts import Document
+
+
+def save_report(path: object, report: Document, plan: Document | None = None) -> None:
+    if path_of(path).suffix.lower() not in (".html", ".htm"):
+        write_json(path, report)
+    elif "clusters" in report:
+        write_text(path, fleet_page(report))
+    else:
+        write_text(path, cluster_page(report, plan))

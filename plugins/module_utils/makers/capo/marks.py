@@ -1,0 +1,193 @@
+"""Cluster API Provider OpenStack."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from ...core import marks
+from ...core.cluster import Cluster
+from ...core.marks import installer_text
+from ...core.model import Ref, Resource, Tie
+from ...core.ownership.findings import Claim, Doubt, Finding, Inherit, Mention, NodeDisk, Sight
+from ...core.resource_graph import Inventory
+from ...core.text import stems
+from ...domain.evidence_source import witness
+from .names import MAKER, Joined, described_cluster, name_readings
+
+_PREFIX = "k8s-clusterapi-cluster-"
+_GROUP = re.compile(r"k8s-cluster-(.+)-secgroup-(?:controlplane|worker|bastion)")
+_DISK = re.compile(r"(?:Root volume|Additional block device) for (.+)")
+_DESCRIBED_KINDS = ("subnet", "router", "load_balancer", "floating_ip")
+
+
+def read(sight: Sight) -> Iterator[Finding]:
+    inventory = sight.inventory
+    joined: dict[str, Joined] = {}
+    joined_of: dict[Ref, Joined] = {}
+    for resource, name, evidence in _infrastructure(sight):
+        joined_of[resource.ref] = joined.setdefault(name, Joined(name))
+        joined[name].marked.append((resource, evidence))
+    ports = [
+        (port, name) for port in inventory.of_kind("port") if (name := described_cluster(port)) and not port.outsider
+    ]
+    loose = []
+    for port, name in ports:
+        home = next((ref for ref in _homes(port) if ref in joined_of and joined_of[ref].may_be_called(name)), None)
+        if home:
+            joined_of[home].ports.append((port, name, home))
+        elif _is_old_style(port, name):
+            joined.setdefault(name, Joined(name)).ports.append((port, name, None))
+        else:
+            loose.append((port, name))
+    clusters = {name: group.clusters(sight) for name, group in joined.items()}
+    for name, group in joined.items():
+        yield from _claims(group, clusters[name], sight)
+    placed = {port.ref for group in joined.values() for port, _, _ in group.ports}
+    by_alias = defaultdict(list)
+    for name, found in clusters.items():
+        for cluster in found:
+            for alias in cluster.known_as:
+                by_alias[alias].append((name, cluster))
+    for port, name in loose:
+        yield from _loose_port(port, name, by_alias[name], placed, joined, clusters, sight)
+    yield from _servers_and_trunks(inventory, {port.ref for port, _ in ports}, joined_of)
+    yield from _disks(sight, [port for port, _ in ports], [c for found in clusters.values() for c in found])
+
+
+def _infrastructure(sight: Sight) -> Iterator[tuple[Resource, str, str]]:
+    """What carries `<namespace>-<name>`."""
+    for kind in ("network", "security_group", *_DESCRIBED_KINDS):
+        for resource in sight.inventory.of_kind(kind):
+            if resource.outsider or marks.values(resource, marks.RELEASED):
+                continue
+            if kind == "network" and resource.name.startswith(_PREFIX) and resource.name != _PREFIX:
+                yield resource, resource.name.removeprefix(_PREFIX), f"named {resource.name}"
+            elif kind == "security_group" and installer_text(resource) == "Cluster API managed group":
+                if match := _GROUP.fullmatch(resource.name):
+                    yield resource, match[1], f"named {resource.name}"
+            elif kind in _DESCRIBED_KINDS and (name := described_cluster(resource)):
+                yield resource, name, f"description names cluster {name}"
+
+
+def _homes(port: Resource) -> list[Ref]:
+    """Its security groups say more than its network, which another cluster may have borrowed."""
+    groups = [Ref("security_group", id) for id in port.facts.get("security_groups") or ()]
+    subnets = [Ref("subnet", address["subnet_id"]) for address in port.facts["fixed_ips"]]
+    return [*groups, Ref("network", port.facts["network_id"]), *subnets]
+
+
+def _is_old_style(port: Resource, described: str) -> bool:
+    """Up to v0.10 a port's description held `<namespace>-<name>`, while its own name starts with `<name>`."""
+    if port.name.startswith(f"{described}-"):
+        return False
+    return any(port.name.startswith(f"{name}-") for _, name in name_readings(described))
+
+
+def _claims(group: Joined, clusters: list[Cluster], sight: Sight) -> Iterator[Finding]:
+    ports = [(port, f"description names cluster {name}", name, home) for port, name, home in group.ports]
+    if not clusters[0].settled and group.may_be_called(sight.request.name) and sight.request.name != group.name:
+        namespace = group.name.removesuffix(f"-{sight.request.name}")
+        reason = f"'{group.name}' can be read in several ways; if its namespace is {namespace}, set cluster_namespace"
+        doubted = [*group.marked, *((port, evidence) for port, evidence, _, _ in ports)]
+        yield from (Doubt(resource.ref, evidence, reason) for resource, evidence in doubted)
+        return
+    for cluster in clusters:
+        for resource, evidence in group.marked:
+            yield Claim(resource.ref, cluster, evidence, tuple(ref for ref in cluster.via if ref != resource.ref))
+        for port, evidence, name, home in ports:
+            if len(clusters) == 1 or name == group.name or name in cluster.known_as:
+                yield Claim(port.ref, cluster, evidence, (home,) if home else ())
+
+
+def _loose_port(
+    port: Resource,
+    name: str,
+    namesakes: list[tuple[str, Cluster]],
+    placed: set[Ref],
+    joined: dict[str, Joined],
+    clusters: dict[str, list[Cluster]],
+    sight: Sight,
+) -> Iterator[Finding]:
+    """A marked port that is on none of its cluster's networks and in none of its groups."""
+    evidence, request = f"description names cluster {name}", sight.request
+    servers = sight.inventory.sources(port.ref, Tie.USES, "server")
+    siblings = [p.ref for s in servers for p in sight.inventory.targets(s.ref, Tie.USES, "port") if p.ref in placed]
+    if siblings:
+        yield Inherit(port.ref, (siblings[0],), f"{evidence}, and it shares a server with another of its ports")
+        return
+    may_be_joined = not port.name.startswith(f"{name}-") or port.name.startswith(f"{name}-bastion")
+    if may_be_joined and not namesakes and name in clusters and clusters[name][0].settled:
+        yield from (Claim(port.ref, cluster, evidence, cluster.via) for cluster in clusters[name])
+    elif may_be_joined and not namesakes and name == f"{request.namespace}-{request.name}":
+        yield Claim(port.ref, Cluster(request.name, request.namespace, maker=MAKER), evidence)
+    elif namesakes and all(joined[group].surrounds_its_ports for group, _ in namesakes):
+        if name == request.name or any(cluster.name == request.name for _, cluster in namesakes):
+            yield Doubt(
+                port.ref, evidence, "it has neither the cluster's network nor its groups: it may be a namesake's"
+            )
+    elif may_be_joined and not namesakes and request.name and name.endswith(f"-{request.name}"):
+        namespace = name.removesuffix(f"-{request.name}")
+        yield Doubt(
+            port.ref, evidence, f"that may be another cluster's name; set cluster_namespace={namespace} if it is not"
+        )
+    elif namesakes or not request.namespace or name != request.name:
+        marked = [resource for group, _ in namesakes for resource, _ in joined[group].marked]
+        yield Mention(port.ref, name, evidence, maker=MAKER, via=witness(marked))
+    elif servers and servers[0].ref in sight.spoken_for and port.ref not in sight.spoken_for:
+        yield Inherit(port.ref, (servers[0].ref,), f"{evidence}, and it is a port of {servers[0].label}")
+    else:
+        yield Doubt(port.ref, evidence, "nothing shows its namespace; if it is this cluster's, unset cluster_namespace")
+
+
+def _is_named_for(port: Resource, server: Resource) -> bool:
+    """Up to v0.10 the bastion `<name>-bastion` had the port `<namespace>-<name>-bastion-0`."""
+    old_bastion = server.name.endswith("-bastion") and f"-{server.name}-" in port.name
+    return port.name.startswith(f"{server.name}-") or old_bastion
+
+
+def _servers_and_trunks(inventory: Inventory, marked: set[Ref], joined_of: dict[Ref, Joined]) -> Iterator[Finding]:
+    for server in inventory.of_kind("server"):
+        ports = inventory.targets(server.ref, Tie.USES, "port")
+        for port in ports:
+            named_alike = _is_named_for(port, server)
+            if port.ref in marked and named_alike:
+                yield Inherit(server.ref, (port.ref,), f"the server behind {port.label}")
+            elif port.ref in marked:
+                yield Doubt(server.ref, f"it has {port.label}", "that port was not made for this server", port.ref)
+            elif named_alike:
+                for group in inventory.targets(port.ref, Tie.USES, "security_group"):
+                    if group.ref in joined_of:
+                        evidence, reason = f"it is in {group.label}", "its port lacks Cluster API's description"
+                        yield from (Doubt(ref, evidence, reason, group.ref) for ref in (server.ref, port.ref))
+    for trunk in inventory.of_kind("trunk"):
+        parent = Ref("port", trunk.facts["port_id"])
+        if parent in marked and installer_text(trunk) == installer_text(inventory[parent]):
+            yield Inherit(trunk.ref, (parent,), f"the trunk of {inventory.label(parent)}")
+
+
+def _disks(sight: Sight, ports: list[Resource], clusters: list[Cluster]) -> Iterator[Finding]:
+    inventory, wanted = sight.inventory, sight.request.name
+    names = {wanted, *(cluster.name for cluster in clusters)}
+    machines: dict[str, list[Ref]] = defaultdict(list)
+    for port in ports:
+        machines[port.name.rpartition("-")[0]].append(port.ref)
+    for volume in inventory.of_kind("volume"):
+        match = _DISK.fullmatch(installer_text(volume))
+        if not match or not volume.name.startswith(f"{match[1]}-"):
+            continue
+        machine, evidence = match[1], f"description is '{installer_text(volume)}'"
+        holders = inventory.sources(volume.ref, Tie.USES, "server")
+        if not holders or holders[0].name == machine:
+            yield NodeDisk(volume.ref)
+        if holders and holders[0].name == machine:
+            yield Inherit(volume.ref, (holders[0].ref,), evidence)
+        elif not holders and machine in machines:
+            yield Inherit(volume.ref, tuple(machines[machine]), f"{evidence}, whose port is the cluster's")
+        elif not holders and _best_fit(machine, names) == wanted != "":
+            yield Doubt(volume.ref, evidence, "that server is gone, and only its name resembles the cluster's")
+
+
+def _best_fit(machine: str, names: set[str]) -> str:
+    return next((stem for stem in stems(machine) if stem in names), "")

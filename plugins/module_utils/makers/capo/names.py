@@ -1,0 +1,86 @@
+"""Works out which cluster Cluster API's `<namespace>-<name>` stands for (rule 2)."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from ...core import marks
+from ...core.cluster import Cluster
+from ...core.model import Ref, Resource, Tie
+from ...core.ownership.findings import Sight
+from ..workloads.cloud_controller import cluster_named_on
+
+MAKER = "capo"
+_DESCRIPTION = "Created by cluster-api-provider-openstack cluster "
+
+
+def described_cluster(resource: Resource) -> str:
+    text = marks.installer_text(resource)
+    name = text.removeprefix(_DESCRIPTION) if text.startswith(_DESCRIPTION) else ""
+    # A Kubernetes name holds no space, so what follows it is a note on the mark.
+    return name if text == resource.seen_description else name.partition(" ")[0].rstrip(",;.")
+
+
+def name_readings(joined: str) -> list[tuple[str, str]]:
+    """Each (namespace, name) that gives this text."""
+    cuts = [at for at, char in enumerate(joined) if char == "-" and 0 < at < len(joined) - 1]
+    return [(joined[:at], joined[at + 1 :]) for at in cuts]
+
+
+@dataclass
+class Joined:
+    """The resources that carry one `<namespace>-<name>`."""
+
+    name: str
+    marked: list[tuple[Resource, str]] = field(default_factory=list)
+    # Each port, the name in its description, and the network or group that places it here.
+    ports: list[tuple[Resource, str, Ref | None]] = field(default_factory=list)
+
+    def may_be_called(self, name: str) -> bool:
+        return bool(name) and (name == self.name or self.name.endswith(f"-{name}"))
+
+    @property
+    def surrounds_its_ports(self) -> bool:
+        return any(resource.kind in ("network", "security_group") for resource, _ in self.marked)
+
+    def clusters(self, sight: Sight) -> list[Cluster]:
+        """Never empty. With more than one, they share these resources."""
+        readings = {name: namespace for namespace, name in name_readings(self.name)}
+        found = self._known(sight, len(readings) == 1)
+        for port, name, _ in self.ports:
+            if name in readings and not any(cluster.id or name == cluster.name for cluster in found):
+                found.append(self._cluster(name, readings, port.ref))
+        if found:
+            return found
+        if len(readings) == 1:
+            return [self._cluster(next(iter(readings)), readings, None)]
+        for witnesses in (dict(self._service_marks(sight, readings)), dict(self._machine_names(readings))):
+            if len(witnesses) == 1:
+                return [self._cluster(name, readings, ref) for name, ref in witnesses.items()]
+        if readings.get(sight.request.name) == sight.request.namespace:
+            return [self._cluster(sight.request.name, readings, None)]
+        return [Cluster(self.name, id="unsettled", maker=MAKER, settled=False)]
+
+    @staticmethod
+    def _cluster(name: str, readings: dict[str, str], witness: Ref | None) -> Cluster:
+        return Cluster(name, readings[name], maker=MAKER, via=(witness,) if witness and len(readings) > 1 else ())
+
+    def _known(self, sight: Sight, plain: bool) -> list[Cluster]:
+        """Magnum and OpenShift run Cluster API under names of their own; a stamp keeps that known."""
+        stamped = {key for resource, _ in self.marked for key in marks.values(resource, marks.OWNER) if "@" in key}
+        hosts = [*sight.known.by_capi_name[self.name], *(sight.known[k] for k in sorted(stamped) if k in sight.known)]
+        return [*dict.fromkeys(hosts)] or [
+            replace(cluster, maker=MAKER, via=() if plain else cluster.via)
+            for cluster in sight.known.by_joined_name[self.name]
+        ]
+
+    def _service_marks(self, sight: Sight, readings: dict[str, str]) -> Iterator[tuple[str, Ref]]:
+        for resource, _ in self.marked:
+            for balancer in sight.inventory.sources(resource.ref, Tie.USES, "load_balancer"):
+                if (name := cluster_named_on(balancer)) in readings:
+                    yield name, balancer.ref
+
+    def _machine_names(self, readings: dict[str, str]) -> Iterator[tuple[str, Ref]]:
+        for port, _, _ in self.ports:
+            yield from ((name, port.ref) for name in readings if port.name.startswith(f"{name}-"))

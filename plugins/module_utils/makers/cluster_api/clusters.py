@@ -1,0 +1,63 @@
+"""Cluster objects of a management cluster, and the cloud resources that their controllers have recorded."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ...core.cluster import Cluster
+from ...core.marks import installer_text
+from ...core.model import Resource
+from ...core.ownership.findings import Caveat, Claim, Finding, Keep, Sight, Supplied
+from ...core.ownership.known_clusters import KnownClusters
+from ...core.text import some
+from ...domain.capi import hooks, names
+from ...domain.capi.fields import dig
+from ...domain.capi.footprint import Footprint, addresses, footprints, infrastructure_of
+
+
+def identity(namespace: str, name: str, known: KnownClusters, infrastructure: str = "") -> Cluster:
+    """Magnum and OpenShift run Cluster API for clusters that have another name."""
+    for cluster in known.by_capi_name[f"{namespace}-{name}"]:
+        if cluster.id:
+            return cluster
+    # CAPV's older templates gave the CSI driver this cluster id.
+    aliases = frozenset({f"{namespace}/{name}"} if infrastructure == "VSphereCluster" else ())
+    return Cluster(name, namespace, maker="capo" if infrastructure == "OpenStackCluster" else "capi", aliases=aliases)
+
+
+def identity_of(cluster: Resource, known: KnownClusters) -> Cluster:
+    infrastructure = dig(cluster.facts, "spec.infrastructureRef.kind") or ""
+    found = identity(cluster.facts["namespace"], cluster.facts["name"], known, infrastructure)
+    return found if found.id else replace(found, via=(cluster.ref,))
+
+
+def cluster_objects(sight: Sight) -> Iterator[Finding]:
+    by_address = addresses(sight.inventory)
+    for footprint in footprints(sight.inventory):
+        record = footprint.cluster
+        cluster = identity_of(record, sight.known)
+        yield Claim(record.ref, cluster, "the Cluster object")
+        for part in footprint.parts:
+            yield Claim(part.ref, cluster, f"a part of Cluster {record.name}")
+        for ref, evidence in footprint.made.items():
+            yield Claim(ref, cluster, evidence, via=(record.ref,), by_id=True)
+        for pin in footprint.pins:
+            yield Supplied(by_address[pin.address], f"{pin.infrastructure.name} uses it", cluster=cluster)
+        yield from _supplied(footprint, cluster, sight)
+        if waiting := hooks.pending(record, footprint.parts):
+            yield Caveat(f"No machine of Cluster {record.name} goes while it waits for {some(waiting, 3)}.", record.ref)
+        infrastructure = infrastructure_of(record)
+        if infrastructure and infrastructure not in names.CLOUDS:
+            text = f"Cluster {record.name} runs on a {infrastructure}: only its controllers delete that infrastructure."
+            yield Caveat(text, record.ref)
+
+
+def _supplied(footprint: Footprint, cluster: Cluster, sight: Sight) -> Iterator[Finding]:
+    full_name = "{namespace}-{name}".format_map(footprint.cluster.facts)
+    for ref, evidence in footprint.supplied.items():
+        yield Supplied(ref, evidence, cluster=cluster)
+        resource = sight.inventory.get(ref)
+        # CAPO describes an address that it allocated for the spec as its own, and only the spec says otherwise.
+        if resource and any(text.endswith(full_name) for text in (resource.name, installer_text(resource))):
+            yield Keep(ref, evidence, remember=True)

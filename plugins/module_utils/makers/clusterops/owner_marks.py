@@ -1,0 +1,85 @@
+"""Our own marks: `cluster-owner`, and the hashed names of kinds that hold no marks."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from urllib.parse import unquote
+
+from ...core import marks
+from ...core.cluster import OUR_MAKER, Cluster
+from ...core.model import Resource, Tie
+from ...core.ownership.findings import Claim, Finding, Mention, NodeDisk, Sight
+
+# A bare name on one of these is a cluster in its own right. On anything else, such as a DNS record
+# or an image, it may as well be an addition to another maker's cluster of that name.
+_FOUNDING_KINDS = frozenset({"network", "router", "server", "vm", "folder"})
+_HASH_NAMED_KINDS = ("keypair", "server_group")
+
+
+def _owner_keys(resource: Resource, wanted: Cluster) -> list[str]:
+    """A shortened value stands for the whole one beside it, or for the wanted cluster's."""
+    values = [value.replace(":", "/") for value in marks.values(resource, marks.OWNER) if value]
+    if not any("~" in value for value in values):
+        return list(dict.fromkeys(values))
+    wholes = (wanted.key, Cluster(wanted.name).key, *values)
+    whole_of = {spelling: whole for whole in wholes for spelling in marks.spellings(whole) - {whole}}
+    return list(dict.fromkeys(whole_of.get(value, value) for value in values))
+
+
+def _is_bare(key: str) -> bool:
+    return "/" not in key and "@" not in key
+
+
+def stamps(sight: Sight) -> Iterator[Finding]:
+    """Owner marks that hold a full identity. Later makers build on the clusters that they name."""
+    wanted = sight.request.wanted
+    for resource in sight.inventory:
+        for key in _owner_keys(resource, wanted):
+            if not _is_bare(key):
+                cluster = replace(Cluster.from_key(key), via=(resource.ref,))
+                # Magnum and OpenShift run Cluster API for clusters that have another name.
+                hosts = iter(sight.known.by_capi_name[f"{cluster.namespace}-{cluster.name}"])
+                yield Claim(resource.ref, next(hosts, cluster), f"marked {marks.OWNER}={key}", stamped=True)
+
+
+def names(sight: Sight) -> Iterator[Finding]:
+    """Owner marks that hold a bare name, read once the other makers have spoken."""
+    wanted = sight.request.wanted
+    marked = [
+        (resource, key, f"marked {marks.OWNER}={key}")
+        for resource in sight.inventory
+        for key in _owner_keys(resource, wanted)
+        if _is_bare(key)
+    ]
+    standing = {key for resource, key, _ in marked if _founds_a_cluster(resource, sight)}
+    keys = {*sight.known, *(key for _, key, _ in marked), wanted.key, Cluster(wanted.name).key}
+    for resource, key, evidence in [*marked, *_hash_named(sight, keys)]:
+        if not _is_bare(key) or (key in standing and resource.ref not in sight.spoken_for):
+            yield Claim(resource.ref, Cluster.from_key(key), evidence, stamped=True)
+        else:
+            yield Mention(resource.ref, unquote(key), evidence, by_name=True, maker=OUR_MAKER)
+    for volume in sight.inventory.of_kind("volume"):
+        if marks.NODE_DISK in marks.values(volume, marks.ROLE):
+            yield NodeDisk(volume.ref)
+
+
+def _founds_a_cluster(resource: Resource, sight: Sight) -> bool:
+    if resource.outsider or resource.ref in sight.spoken_for:
+        return False
+    if marks.values(resource, marks.ROLE):
+        return True
+    ports = sight.inventory.targets(resource.ref, Tie.USES, "port")
+    networks = [network for port in ports for network in sight.inventory.targets(port.ref, Tie.USES, "network")]
+    return resource.kind in _FOUNDING_KINDS and not any(network.ref in sight.spoken_for for network in networks)
+
+
+def _hash_named(sight: Sight, keys: set[str]) -> Iterator[tuple[Resource, str, str]]:
+    hashes: dict[str, dict[str, str]] = {}
+    for kind in _HASH_NAMED_KINDS:
+        for resource in sight.inventory.of_kind(kind):
+            project = resource.facts["project_id"]
+            if project not in hashes:
+                hashes[project] = {marks.name_hash(project, key): key for key in keys if key}
+            if key := hashes[project].get(resource.name.rpartition("-")[2]):
+                yield resource, key, f"its name ends in the hash of this project and cluster {key}"

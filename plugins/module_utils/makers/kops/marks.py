@@ -1,0 +1,85 @@
+"""kops on OpenStack. It marks servers, ports, volumes and networks; the rest has only a name (kops_names.py)."""
+
+from __future__ import annotations
+
+import base64
+from collections import defaultdict
+from collections.abc import Iterator
+
+from ...core.cluster import Cluster
+from ...core.model import Ref, Resource
+from ...core.ownership.findings import Claim, Finding, NodeDisk, Sight, Supplied
+from ...core.resource_graph import Inventory
+from .names import dashed, named_resources
+
+MAKER = "kops"
+KEY = "KubernetesCluster"
+LONGEST_TAG = 60
+
+
+def port_tag(name: str) -> str:
+    """kops cuts a long tag, and ends it with the start of its 32-bit FNV-1a hash."""
+    tag, digest = f"{KEY}={name}", 0x811C9DC5
+    if len(tag) <= LONGEST_TAG:
+        return tag
+    for byte in tag.encode():
+        digest = (digest ^ byte) * 0x01000193 % 2**32
+    return f"{tag[: LONGEST_TAG - 7]}-{base64.b32hexencode(digest.to_bytes(4, 'big')).decode().lower()[:6]}"
+
+
+def _cluster(name: str) -> Cluster:
+    return Cluster(name, maker=MAKER, origin=MAKER)
+
+
+def read(sight: Sight) -> Iterator[Finding]:
+    inventory = sight.inventory
+    marks = [*_marks(inventory)]
+    marks += _port_marks(inventory, {name for _, name, _ in marks} | {sight.request.name})
+    marked: dict[str, list[Resource]] = defaultdict(list)
+    for resource, name, evidence in marks:
+        if not resource.outsider:
+            marked[name].append(resource)
+            yield Claim(resource.ref, _cluster(name), evidence)
+            if any(key.startswith("k8s.io/etcd/") for key in resource.seen_metadata):
+                yield NodeDisk(resource.ref)
+    clusters = {name: _cluster(name) for name in marked}
+    for kind in ("network", "subnet"):
+        for resource in inventory.of_kind(kind):
+            for name in clusters.keys() & set(resource.seen_tags):
+                yield Supplied(resource.ref, f"tagged {name}", cluster=clusters[name], drop_tags=(name,))
+    yield from named_resources(sight, clusters, marked)
+
+
+def _marks(inventory: Inventory) -> Iterator[tuple[Resource, str, str]]:
+    for server in inventory.of_kind("server"):
+        # A bastion has no KubernetesCluster, and `k8s` alone is a key that anyone might use.
+        if "KopsInstanceGroup" in server.seen_metadata and (name := server.seen_metadata.get("k8s")):
+            yield server, name, f"marked k8s={name} by kops"
+    for volume in inventory.of_kind("volume"):
+        name = volume.seen_metadata.get(KEY)
+        if name and (
+            volume.name.endswith(f".{name}") or any(key.startswith("k8s.io/") for key in volume.seen_metadata)
+        ):
+            yield volume, name, f"marked {KEY}={name}"
+    for network in inventory.of_kind("network"):
+        if "." in network.name and network.name in network.seen_tags:
+            yield network, network.name, f"named and tagged {network.name}"
+    for subnet in inventory.of_kind("subnet"):
+        # kops tags a borrowed subnet too. `a.dev.example.com` is not the subnet `a.dev` of `example.com`,
+        # unless it is on that cluster's own network.
+        name, parent = subnet.name.partition(".")[2], inventory.get(Ref("network", subnet.facts["network_id"]))
+        if name not in subnet.seen_tags and parent and parent.name in parent.seen_tags:
+            name = parent.name
+        if "." in name and name in subnet.seen_tags and subnet.name.endswith(f".{name}"):
+            yield subnet, name, f"named for and tagged {name}"
+
+
+def _port_marks(inventory: Inventory, names: set[str]) -> Iterator[tuple[Resource, str, str]]:
+    whole = {port_tag(name): name for name in names}
+    for port in inventory.of_kind("port"):
+        by_kops = any(tag.startswith("KopsInstanceGroup=") for tag in port.seen_tags)
+        for tag in port.seen_tags:
+            if by_kops and tag.startswith(f"{KEY}=") and (tag in whole or len(tag) < LONGEST_TAG):
+                yield port, whole.get(tag) or tag.partition("=")[2], f"tagged {tag}"
+            elif tag in names and port.name.startswith("port-") and port.name.endswith(f"-{dashed(tag)}"):
+                yield port, tag, f"named for and tagged {tag}"  # as older releases did

@@ -1,0 +1,164 @@
+"""What kops only names. A name counts when it is whole, and marks elsewhere show that the cluster exists."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+
+from ...core.cluster import Cluster
+from ...core.marks import installer_text
+from ...core.model import Ref, Resource, Tie
+from ...core.ownership.findings import Claim, Doubt, Finding, Inherit, Sight
+from ...core.resource_graph import Inventory
+from ...core.text import stems
+from ...domain.evidence_source import witness
+
+_GROUP_ROLES = ("masters", "nodes", "bastion", "api")
+_ONLY_GROUP = "only its security group repeats its name, as anyone's might"
+_FINGERPRINT = r"[0-9a-f]{2}(?:_[0-9a-f]{2}){15}"
+
+
+def dashed(name: str) -> str:
+    """`a.b-c` and `a-b.c` are the same like this, so such a name needs a second link."""
+    return name.replace(".", "-")
+
+
+def named_resources(
+    sight: Sight, clusters: Mapping[str, Cluster], marked: Mapping[str, Sequence[Resource]]
+) -> Iterator[Finding]:
+    wanted = sight.request.name
+    if not clusters and "." not in wanted:
+        return
+    index, spellings = _Index(sight.inventory), Counter(map(dashed, clusters))
+    for name, cluster in clusters.items():
+        for finding in _Names(index, cluster, marked[name], spellings[dashed(name)] > 1).findings():
+            if name == wanted or not isinstance(finding, Doubt):
+                yield finding
+    if "." in wanted and wanted not in clusters:
+        reason = "nothing with kops's marks is left to show that there was such a cluster"
+        for finding in _Names(index, Cluster(wanted), (), False).findings():
+            if isinstance(finding, (Claim, Doubt)):
+                yield Doubt(finding.ref, finding.evidence, reason)
+
+
+class _Index:
+    """Resources by each cluster name that they could hold. It only narrows: _Names checks every name again."""
+
+    def __init__(self, inventory: Inventory) -> None:
+        self.inventory = inventory
+        self.named: dict[tuple[str, str], list[Resource]] = defaultdict(list)
+        self.key_users: dict[str | None, list[Ref]] = defaultdict(list)
+        for kind in ("security_group", "router", "load_balancer", "floating_ip", "server_group", "keypair"):
+            for resource in inventory.of_kind(kind):
+                for name in set(map(dashed, self._names_in(resource))):
+                    self.named[kind, name].append(resource)
+        for server in inventory.of_kind("server"):
+            self.key_users[server.facts.get("key_name")].append(server.ref)
+
+    def _names_in(self, resource: Resource) -> Iterator[str]:
+        text = dashed(resource.seen_description if resource.kind == "floating_ip" else resource.name)
+        yield text
+        for stem in stems(text):
+            yield from (stem.removeprefix("kubernetes-"), stem, text[len(stem) + 1 :])
+        for subnet in self.inventory.targets(resource.ref, Tie.USES, "subnet"):
+            yield from subnet.seen_tags
+
+
+class _Names:
+    def __init__(self, index: _Index, cluster: Cluster, marked: Sequence[Resource], has_namesake: bool) -> None:
+        self.index, self.inventory = index, index.inventory
+        self.cluster, self.name, self.has_namesake = cluster, cluster.name, has_namesake
+        self.marked = {resource.ref: resource for resource in marked}
+        self.via = witness(marked)
+
+    def findings(self) -> Iterator[Finding]:
+        for group in self._candidates("security_group"):
+            if group.name in (f"{role}.{self.name}" for role in _GROUP_ROLES):
+                yield self._claim(group, self.via)
+        for part in (self._routers, self._load_balancers, self._addresses, self._server_groups, self._keypairs):
+            yield from part()
+
+    def _candidates(self, kind: str) -> Sequence[Resource]:
+        return self.index.named.get((kind, dashed(self.name)), ())
+
+    def _evidence(self, resource: Resource) -> str:
+        return f"{'described' if resource.releasable else 'named'} as kops does for cluster {self.name}"
+
+    def _claim(self, resource: Resource, via: tuple[Ref, ...]) -> Claim:
+        return Claim(resource.ref, self.cluster, self._evidence(resource), via)
+
+    def _doubt(self, resource: Resource, reason: str) -> Doubt:
+        return Doubt(resource.ref, self._evidence(resource), reason)
+
+    def _routers(self) -> Iterator[Finding]:
+        for router in self._candidates("router"):
+            if router.name == dashed(self.name):
+                interfaces = self.inventory.sources(router.ref, Tie.USES, "router_interface")
+                subnets = [s for port in interfaces for s in self.inventory.targets(port.ref, Tie.USES, "subnet")]
+                ours = [subnet.ref for subnet in subnets if subnet.ref in self.marked]
+                if ours:
+                    # The interface goes before the router, and with it this link.
+                    yield self._claim(router, (*ours, *(interface.ref for interface in interfaces)))
+                elif not subnets:
+                    yield self._doubt(router, "it leads to no subnet of the cluster's, and other names read the same")
+
+    def _load_balancers(self) -> Iterator[Finding]:
+        """spec.api.publicName can give it any name; its address and its security group then repeat that name."""
+        for balancer in self._candidates("load_balancer"):
+            subnets = [s for s in self.inventory.targets(balancer.ref, Tie.USES, "subnet") if self.name in s.seen_tags]
+            ports = self.inventory.targets(balancer.ref, Tie.USES, "port")
+            groups = [group for port in ports for group in self.inventory.targets(port.ref, Tie.USES, "security_group")]
+            parts = [group for group in groups if group.name == balancer.name]
+            addresses = self.inventory.targets(balancer.ref, Tie.HOLDS, "floating_ip")
+            # Many people name a group for its load balancer; only kops describes an address like this.
+            described = [address for address in addresses if installer_text(address) == f"fip-{balancer.name}"]
+            parts += described
+            # On a subnet that kops clusters share, an unusual name does not say whose it is.
+            alone = any(sum("." in tag for tag in subnet.seen_tags) == 1 for subnet in subnets)
+            usual = balancer.name == f"api.{self.name}"
+            if subnets and (usual or (described and alone)):
+                yield self._claim(balancer, self.via)
+                yield from (Inherit(part.ref, (balancer.ref,), f"named for {balancer.label}") for part in parts)
+            elif usual:
+                yield self._doubt(balancer, "it is on no subnet of the cluster's")
+            elif subnets and parts and not balancer.name.startswith("api."):
+                yield self._doubt(balancer, "its subnet serves other kops clusters too" if described else _ONLY_GROUP)
+
+    def _addresses(self) -> Iterator[Finding]:
+        of_node = re.compile(rf"fip-.+-\d+-{re.escape(dashed(self.name))}")
+        for address in self._candidates("floating_ip"):
+            holders = [holder.ref for holder in self.inventory.sources(address.ref, Tie.HOLDS)]
+            if installer_text(address) == f"fip-api.{self.name}":
+                yield self._claim(address, self.via)
+            elif of_node.fullmatch(installer_text(address)) and holders and holders[0] in self.marked:
+                yield self._claim(address, (holders[0],))
+            elif of_node.fullmatch(installer_text(address)) and not holders:
+                yield self._doubt(address, "it is attached to nothing, and other clusters' names end the same")
+
+    def _server_groups(self) -> Iterator[Finding]:
+        """`<cluster>-<instance group>` splits in many ways, so a server or a port must show the instance group."""
+        shown_by: dict[str, list[Resource]] = {}
+        for resource in self.marked.values():
+            pairs = dict(tag.partition("=")[::2] for tag in resource.seen_tags) | dict(resource.seen_metadata)
+            shown_by.setdefault(pairs.get("KopsInstanceGroup", ""), []).append(resource)
+        for group in self._candidates("server_group"):
+            if not group.name.startswith(f"{self.name}-"):
+                continue
+            members = [server.ref for server in self.inventory.sources(group.ref, Tie.KEEPS, "server")]
+            if shown := shown_by.get(group.name.removeprefix(f"{self.name}-")):
+                yield self._claim(group, witness(shown))
+            elif members and all(member in self.marked for member in members):
+                yield self._claim(group, (members[0],))
+            elif not members:
+                yield self._doubt(group, "it is empty, and the rest of its name may be part of another cluster's")
+
+    def _keypairs(self) -> Iterator[Finding]:
+        pattern = re.compile(rf"kubernetes-{re.escape(dashed(self.name))}-{_FINGERPRINT}")
+        for keypair in self._candidates("keypair"):
+            if pattern.fullmatch(keypair.name):
+                users = self.index.key_users[keypair.name]
+                if all(user in self.marked for user in users) and (users or not self.has_namesake):
+                    yield self._claim(keypair, self.via)
+                else:
+                    yield self._doubt(keypair, "another cluster's name reads the same, or another server has this key")

@@ -1,0 +1,106 @@
+"""Magnum's clusters: the record ties a name to the ids that its driver writes on everything else."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ...core import marks
+from ...core.cluster import Cluster
+from ...core.model import Resource, Tie
+from ...core.ownership.findings import Claim, Doubt, Finding, Keep, NodeDisk, Sight, Supplied
+from ...core.resource_graph import Inventory
+from ...domain.magnum.drivers import UUID, Driver, driver_of
+from ..capo.names import described_cluster
+from ..workloads.barbican import MAGNUM_SECRETS
+from .reach import KEPT_PREFIX, KIND, controller_names, stack_members, stacks_of
+
+MAKER = "magnum"
+
+_CREDENTIAL_NAME = re.compile(f"(?:magnum-)?({UUID.pattern})(?:-[0-9a-f]{{8}})?")
+_CREDENTIAL_DESCRIPTION = re.compile(r"Magnum cluster \((.+)\)")
+
+
+def read(sight: Sight) -> Iterator[Finding]:
+    inventory = sight.inventory
+    stamped = list(_stamped(inventory))
+    by_uuid = {cluster.id: cluster for cluster in (*sight.known.values(), *stamped)}
+    for record in inventory.of_kind(KIND):
+        cluster = by_uuid[record.id] = _identity(record, inventory)
+        yield Claim(record.ref, cluster, "Magnum's record of the cluster")
+        for stack in stacks_of(record):
+            yield Claim(stack, cluster, f"a stack of {record.label}", cluster.via)
+        yield from (NodeDisk(ref) for ref in stack_members(record, inventory) if ref.kind == "volume")
+        yield from _server_groups(record, cluster, inventory)
+        yield from _pinned_address(record, cluster, inventory)
+    yield from stamped
+    yield from _credentials(inventory, by_uuid)
+    yield from _certificates(sight)
+    for address in inventory.of_kind("floating_ip"):
+        if address.seen_description.startswith(f"{KEPT_PREFIX}Floating IP for Kubernetes ingress "):
+            yield Keep(address.ref, "the ingress controller writes this description on users' own addresses too")
+
+
+def _identity(record: Resource, inventory: Inventory) -> Cluster:
+    aliases, capi_names = frozenset(controller_names(record)), frozenset(_capi_names(record, inventory))
+    return Cluster(record.name, id=record.id, maker=MAKER, aliases=aliases, capi_names=capi_names, via=(record.ref,))
+
+
+def _capi_names(record: Resource, inventory: Inventory) -> Iterator[str]:
+    stack_id, driver = record.facts.get("stack_id"), driver_of(record.facts)
+    if not stack_id or driver is Driver.HEAT:
+        return
+    ending = f"-{re.sub('[^a-z0-9]', '', record.facts['project_id'].lower())}-{stack_id}"
+    yield from (f"magnum-system-{stack_id}", f"magnum{ending}")
+    if driver is Driver.HELM:
+        # The operator may have chosen another prefix for the namespace.
+        for kind in ("subnet", "load_balancer", "floating_ip", "port"):
+            yield from (name for name in map(described_cluster, inventory.of_kind(kind)) if name.endswith(ending))
+
+
+def _server_groups(record: Resource, cluster: Cluster, inventory: Inventory) -> Iterator[Finding]:
+    if driver_of(record.facts) is Driver.CLUSTER_API:
+        stack_id = record.facts["stack_id"]
+        names = {stack_id, *(f"{stack_id}-{group['name']}" for group in record.facts.get("nodegroups", ()))}
+        for group in inventory.of_kind("server_group"):
+            if group.name in names:
+                yield Claim(group.ref, cluster, f"named for stack_id {stack_id} of {record.label}", cluster.via)
+
+
+def _pinned_address(record: Resource, cluster: Cluster, inventory: Inventory) -> Iterator[Finding]:
+    evidence = "the cluster's label api_server_floating_ip names it"
+    for address in inventory.of_kind("floating_ip"):
+        if address.name == record.seen_metadata.get("api_server_floating_ip"):
+            yield Supplied(address.ref, evidence, cluster=cluster)
+            if described_cluster(address):
+                yield Keep(address.ref, evidence, remember=True)
+
+
+def _stamped(inventory: Inventory) -> Iterator[Cluster]:
+    """Once the record is gone, the uuid in our stamp is what shows the maker."""
+    for key in {key for resource in inventory for key in marks.values(resource, marks.OWNER) if "@" in key}:
+        if UUID.fullmatch(key.rpartition("@")[2]):
+            yield replace(Cluster.from_key(key), maker=MAKER)
+
+
+def _credentials(inventory: Inventory, by_uuid: dict[str, Cluster]) -> Iterator[Finding]:
+    for credential in inventory.of_kind("application_credential"):
+        named = _CREDENTIAL_NAME.fullmatch(credential.name)
+        described = _CREDENTIAL_DESCRIPTION.fullmatch(credential.seen_description)
+        if named and described:
+            # It goes last, so it may be all that is left to tell its cluster.
+            cluster = by_uuid.get(named[1]) or Cluster(described[1], id=named[1], maker=MAKER)
+            yield Claim(credential.ref, cluster, f"named for Magnum cluster {named[1]}", cluster.via)
+
+
+def _certificates(sight: Sight) -> Iterator[Finding]:
+    """Magnum deletes a cluster's certificates with its record, so only those that outlive every namesake matter."""
+    inventory, name = sight.inventory, sight.request.name
+    if any(record.name == name for record in inventory.of_kind(KIND)):
+        return
+    for container in inventory.of_kind("secret_container"):
+        secrets = inventory.targets(container.ref, Tie.USES, "secret")
+        if container.name == name and secrets and all(secret.name in MAGNUM_SECRETS for secret in secrets):
+            reason = "Magnum's names are not unique, and its API does not show which certificates are whose"
+            yield Doubt(container.ref, "it holds a certificate as Magnum stores one, under the cluster's name", reason)

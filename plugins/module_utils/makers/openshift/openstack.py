@@ -1,0 +1,107 @@
+"""The OpenShift installer on OpenStack: one tag that holds the infra id, and names that begin with it."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from ...core.cluster import Cluster
+from ...core.marks import installer_text
+from ...core.model import Ref, Resource, Tie
+from ...core.ownership.findings import Claim, Doubt, Finding, Keep, NodeDisk, Sight, Supplied
+from ...core.text import stems
+from ...domain.evidence_source import witness
+from ..workloads import cinder_csi, manila_csi
+from .install import install, stem_of_id, stem_of_name
+
+KEY = "openshiftClusterID"
+
+_BROUGHT = re.compile(r"(.+)-(?:primaryClusterNetwork|dual-stack-vips-port)")
+_SERVER_GROUP = re.compile(r"(.+)-(?:master|worker)(?:-.+)?")
+_ROLE = r"(?:master|worker|infra|bootstrap)"
+_UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+
+
+def read(sight: Sight) -> Iterator[Finding]:
+    marked: dict[str, list[Resource]] = defaultdict(list)
+    brought: dict[str, list[tuple[Resource, str]]] = defaultdict(list)
+    for resource in sight.inventory:
+        if resource.provider == "openstack" and not resource.outsider:
+            own = _infra_ids(resource)
+            for infra_id in own:
+                marked[infra_id].append(resource)
+            # The installer's own network has the tag of a borrowed one too.
+            for tag in resource.seen_tags:
+                if (match := _BROUGHT.fullmatch(tag)) and match[1] not in own:
+                    brought[match[1]].append((resource, tag))
+    named = [cluster.id for cluster in (*sight.known.values(), sight.request.wanted) if stem_of_id(cluster.id)]
+    witnesses = {infra_id: witness(marked[infra_id]) for infra_id in (*marked, *brought, *named)}
+    clusters = {infra_id: replace(install(infra_id, sight), via=via) for infra_id, via in witnesses.items()}
+    for infra_id, cluster in clusters.items():
+        yield cluster
+        for resource in marked[infra_id]:
+            yield Claim(resource.ref, cluster, f"marked {KEY}={infra_id}")
+        for resource, tag in brought[infra_id]:
+            groups = sight.inventory.targets(resource.ref, Tie.USES, "security_group")
+            lets_go = tuple(group.ref for group in groups if infra_id in _infra_ids(group))
+            yield Supplied(resource.ref, f"marked {tag}", cluster=cluster, drop_tags=(tag,), lets_go=lets_go)
+            yield Keep(resource.ref, f"marked {tag}: the user brought it to an OpenShift cluster")
+    yield from _server_groups(sight, clusters, witnesses)
+    yield from _storage(sight, clusters, witnesses)
+
+
+def _infra_ids(resource: Resource) -> set[str]:
+    """Swift changes the case of a key."""
+    pairs = [*(tag.partition("=")[::2] for tag in resource.seen_tags), *resource.seen_metadata.items()]
+    return {value for key, value in pairs if key.lower() == KEY.lower() and value}
+
+
+def _begun_by(name: str, clusters: Mapping[str, Cluster]) -> str:
+    """A cluster may be named like another's infra id, so the longest id counts."""
+    return next((stem for stem in stems(name) if stem in clusters), "")
+
+
+def _server_groups(
+    sight: Sight, clusters: Mapping[str, Cluster], witnesses: Mapping[str, tuple[Ref, ...]]
+) -> Iterator[Finding]:
+    for group in sight.inventory.of_kind("server_group"):
+        infra_id, match = _begun_by(group.name, clusters), _SERVER_GROUP.fullmatch(group.name)
+        if infra_id and re.fullmatch(rf"-{_ROLE}(-.+)?", group.name.removeprefix(infra_id)):
+            yield Claim(group.ref, clusters[infra_id], f"named for install {infra_id}", witnesses[infra_id])
+        elif (
+            match
+            and not sight.request.cluster_id
+            and stem_of_id(match[1]) == (stem_of_name(sight.request.name) or None)
+        ):
+            reason = f"nothing else shows that there was such an install; set cluster_id={match[1]} if there was"
+            yield Doubt(group.ref, "it is named as OpenShift names a server group", reason)
+
+
+def _storage(
+    sight: Sight, clusters: Mapping[str, Cluster], witnesses: Mapping[str, tuple[Ref, ...]]
+) -> Iterator[Finding]:
+    """The drivers write the bare infra id, which alone would not lead a later run from the cluster's name to here."""
+    for kind in ("volume", "snapshot", "backup", "share"):
+        for data in sight.inventory.of_kind(kind):
+            infra_id = (
+                data.seen_metadata.get(cinder_csi.CLUSTER_KEY) or data.seen_metadata.get(manila_csi.CLUSTER_KEY) or ""
+            )
+            if infra_id in clusters:
+                yield Claim(data.ref, clusters[infra_id], f"CSI metadata names install {infra_id}", witnesses[infra_id])
+            elif kind == "volume" and not infra_id and (infra_id := _begun_by(data.name, clusters)):
+                yield from _named_volume(data, clusters[infra_id], witnesses[infra_id])
+
+
+def _named_volume(volume: Resource, cluster: Cluster, via: tuple[Ref, ...]) -> Iterator[Finding]:
+    rest, evidence = volume.name.removeprefix(f"{cluster.id}-"), f"named for install {cluster.id}"
+    if installer_text(volume) == f"Root volume for {volume.name.removesuffix('-root')}" and re.match(
+        rf"{_ROLE}\b", rest
+    ):
+        yield Claim(volume.ref, cluster, evidence, via)
+        yield NodeDisk(volume.ref)
+    elif re.fullmatch(rf"dynamic-pvc-{_UUID}|master-\d+", rest):  # the in-tree driver's, and an older installer's
+        yield Claim(volume.ref, cluster, evidence, via)
+    elif via:
+        yield Doubt(volume.ref, f"its name begins with {cluster.id}", "OpenShift gives no volume such a name", via[0])

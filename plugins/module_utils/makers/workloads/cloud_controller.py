@@ -1,0 +1,148 @@
+"""What a cluster makes for itself through the cloud controller and the Octavia ingress controller."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+
+from ...core.marks import installer_text
+from ...core.model import Ref, Resource, Tie
+from ...core.ownership.findings import Finding, Inherit, Keep, Mention, Sight, Supplied
+from ...core.resource_graph import Inventory
+
+# The stock value of --cluster-name, Kubespray's stock cluster_name, and others that say nothing.
+DEFAULT_NAMES = frozenset({"kubernetes", "default", "cluster.local", ""})
+
+# The cluster's name is free text, but a namespace and a Service hold no underscore.
+_NAME = re.compile(r"kube_(?:service|ingress)_(.*)_[^_]+_[^_]+")
+_LONGEST_NAME = 255
+_BALANCER = re.compile(
+    r"Kubernetes (?:external service \S+|[Ii]ngress \S+ in namespace \S+) from cluster (.*?)(?:, version: \S*)?"
+)
+_SERVICE_ADDRESS = re.compile(r"Floating IP for Kubernetes external service \S+ from cluster (.*)")
+_INGRESS_ADDRESS = re.compile(r"Floating IP for Kubernetes ingress \S+ in namespace \S+ from cluster (.*)")
+_GROUP = re.compile(
+    r"Security (?:Group for \S+ Service LoadBalancer in|group created for Ingress \S+ from) cluster (.*)"
+)
+
+
+def mention(
+    resource: Resource, name: str, where: str, users: Iterable[Ref] = (), places: Iterable[Ref] = ()
+) -> Mention:
+    evidence = f"{where} names cluster {name}" if name else f"{where} shows a Kubernetes driver, but no cluster"
+    return Mention(resource.ref, name, evidence, tuple(users), tuple(places), generic=name in DEFAULT_NAMES)
+
+
+def cluster_named_on(balancer: Resource) -> str | None:
+    """A rename changes names and tags but no description, so the name comes first, unless it was cut."""
+    by_name = _NAME.fullmatch(balancer.name) if len(balancer.name) < _LONGEST_NAME else None
+    match = by_name or _BALANCER.fullmatch(installer_text(balancer))
+    return match[1] if match else None
+
+
+def is_service_address(address: Resource) -> bool:
+    """By a search, since we put a word before the description to hide an address from Magnum."""
+    return bool(_SERVICE_ADDRESS.search(address.seen_description))
+
+
+def _service_tags(resource: Resource, cut_name: str | None = None) -> dict[str, list[str]]:
+    """By the cluster that each names."""
+    found: dict[str, list[str]] = {}
+    for tag in resource.seen_tags:
+        if len(tag) >= _LONGEST_NAME and cut_name is not None and tag.startswith(f"kube_service_{cut_name}_"):
+            found.setdefault(cut_name, []).append(tag)
+        elif match := _NAME.fullmatch(tag):
+            found.setdefault(match[1], []).append(tag)
+    return found
+
+
+def read(sight: Sight) -> Iterator[Finding]:
+    inventory = sight.inventory
+    backends = _Backends(inventory)
+    for balancer in inventory.of_kind("load_balancer"):
+        yield from _balancer(balancer, backends, sight)
+    for address in inventory.of_kind("floating_ip"):
+        holders = [link.source for link in inventory.links_to(address.ref) if link.tie is Tie.HOLDS]
+        ingress = _INGRESS_ADDRESS.fullmatch(installer_text(address))
+        if match := ingress or _SERVICE_ADDRESS.fullmatch(installer_text(address)):
+            yield mention(address, match[1], "description", holders)
+        if ingress:
+            yield Keep(address.ref, "the ingress controller writes this description on users' own addresses too")
+    for group in inventory.of_kind("security_group"):
+        if match := _GROUP.fullmatch(installer_text(group)):
+            ports = inventory.sources(group.ref, Tie.USES, "port")
+            yield mention(group, match[1], "description", (_node_of(port, inventory) for port in ports))
+    yield from _routes(inventory)
+
+
+def _node_of(port: Resource, inventory: Inventory) -> Ref:
+    servers = inventory.sources(port.ref, Tie.USES, "server")
+    return servers[0].ref if servers else port.ref
+
+
+class _Backends:
+    """The nodes behind a pool. An address means something only on its own subnet or network."""
+
+    def __init__(self, inventory: Inventory) -> None:
+        self._inventory = inventory
+        self._ports = {
+            (place, address["ip_address"]): port
+            for port in (inventory.of_kind("port") if inventory.of_kind("member") else ())
+            if port.facts.get("role") != "dhcp"
+            for address in port.facts["fixed_ips"]
+            for place in (address["subnet_id"], port.facts["network_id"])
+        }
+
+    def of(self, parent: Resource, balancer: Resource) -> list[Ref]:
+        inventory = self._inventory
+        pools = inventory.targets(parent.ref, Tie.TAKES if parent is balancer else Tie.USES, "pool")
+        members = [member.facts for pool in pools for member in inventory.targets(pool.ref, Tie.TAKES, "member")]
+        places = [
+            (member.get("subnet_id") or balancer.facts["vip_network_id"], member["address"]) for member in members
+        ]
+        return [_node_of(self._ports[place], inventory) for place in places if place in self._ports]
+
+
+def _balancer(balancer: Resource, backends: _Backends, sight: Sight) -> Iterator[Finding]:
+    inventory, made_by = sight.inventory, cluster_named_on(balancer)
+    subnet = [Ref("subnet", balancer.facts["vip_subnet_id"])]
+    tags = _service_tags(balancer, made_by)
+    served: dict[str, list[Ref]] = {}
+    for listener in inventory.targets(balancer.ref, Tie.TAKES, "listener"):
+        for name in _service_tags(listener, made_by):
+            nodes = backends.of(listener, balancer)
+            served.setdefault(name, []).extend(nodes)
+            yield mention(listener, name, "tag", nodes, [balancer.ref])
+            if name not in DEFAULT_NAMES or made_by is None:
+                evidence = f"it carries {listener.label}"
+                yield Supplied(balancer.ref, evidence, listener.ref, drop_tags=tuple(_service_tags(listener)[name]))
+    if made_by is None:
+        yield from _borrowed(balancer, tags, sight)
+        return
+    others = {node for name, nodes in served.items() if name != made_by for node in nodes}
+    own = served.get(made_by) or [node for node in backends.of(balancer, balancer) if node not in others]
+    yield mention(balancer, made_by, "name" if _NAME.fullmatch(balancer.name) else "description", own, subnet)
+    for name in tags.keys() - {made_by}:
+        yield mention(balancer, name, "tag", served.get(name, ()))
+
+
+def _borrowed(balancer: Resource, tags: dict[str, list[str]], sight: Sight) -> Iterator[Finding]:
+    """The user's own load balancer, which a Service has joined."""
+    for name in tags.keys() - DEFAULT_NAMES:
+        namesakes = sight.known.by_alias[name]
+        supplied = Supplied(balancer.ref, f"tag names cluster {name}", drop_tags=tuple(tags[name]))
+        if len(namesakes) <= 1:
+            yield supplied._replace(cluster=namesakes[0]) if namesakes else supplied._replace(known_as=name)
+
+
+def _routes(inventory: Inventory) -> Iterator[Finding]:
+    """A pod route has no mark. It is the cluster's when it leads to one of its nodes, or to where one was."""
+    for route in inventory.of_kind("router_route"):
+        ports = inventory.sources(route.ref, Tie.KEEPS, "port")
+        interfaces = inventory.targets(route.ref, Tie.USES, "router_interface")
+        if ports:
+            yield Inherit(route.ref, (ports[0].ref,), f"its next hop is {ports[0].label}")
+        elif interfaces:
+            yield Inherit(route.ref, (interfaces[0].ref,), "its next hop is an unused address in the cluster's subnet")
+        else:
+            yield Inherit(route.ref, (Ref("router", route.facts["router_id"]),), "a route of the cluster's router")

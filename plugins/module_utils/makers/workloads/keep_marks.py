@@ -1,0 +1,29 @@
+"""Keep marks that exist only inside the cluster: `keep-floatingip` annotations and `Retain` policies."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from ...core.ownership.findings import Caveat, Finding, Keep, Sight
+from ...domain.capi import names
+
+
+def workload_keeps(sight: Sight) -> Iterator[Finding]:
+    records = [*sight.inventory.of_kind(names.WORKLOAD_SERVICE), *sight.inventory.of_kind(names.WORKLOAD_VOLUME)]
+    if not records:
+        return
+    by_handle = defaultdict(list)
+    for resource in sight.inventory:
+        if resource.releasable or resource.holds_data:
+            for handle in {resource.id, resource.facts.get("volume_id"), *resource.handles}:
+                by_handle[handle].append(resource.ref)
+    for record in records:
+        if "unread" in record.facts:
+            yield Caveat(record.facts["unread"])
+        for handle in record.facts.get("keeps", ()):
+            for ref in by_handle.get(handle, ()):
+                yield Keep(ref, record.facts["reason"], remember=True)
+                if not sight.inventory[ref].markable:
+                    label = sight.inventory.label(ref)
+                    yield Caveat(f"The {label} cannot hold a retain mark: in later runs, name it in retain_ids.")

@@ -1,0 +1,128 @@
+"""Narrows the engine to some floating IPs."""
+
+from __future__ import annotations
+
+import ipaddress
+from collections.abc import Callable
+from dataclasses import replace
+
+from ..core.cluster import Cluster
+from ..core.discovery.discover import Survey, focus_on_name
+from ..core.discovery.provider import Context
+from ..core.errors import Refusal
+from ..core.model import Outcome, Ref, Resource, Tie
+from ..core.ownership.cluster_resources import Belongings, belongings_of
+from ..core.ownership.evidence import Evidence
+from ..core.ownership.findings import Release, Supplied
+from ..core.ownership.owners import Ownership, Proof
+from ..core.ownership.selection import named_by
+from ..core.report import Report
+from ..core.request import Request
+from ..core.resource_graph import Inventory
+from ..core.text import items, some
+from .teardown import tear_down
+
+# Stands in for the cluster of a server or an address that has none.
+_NO_CLUSTER = Cluster("", id="none")
+
+
+def release_addresses(context: Context, progress: Callable[[str], None] = lambda line: None) -> Report:
+    choice = _Choice(context.request)
+    report = tear_down(context, ["openstack"], progress, scope=choice.covers, focus=choice.focus)
+    if names := [name for entry in report.having(Outcome.DELETED) for name in choice.named_by_dns.get(entry.id, ())]:
+        warning = f"DNS records point at a deleted address: {some(names)}. Remove them with dns_cluster_records."
+        return replace(report, warnings=(*report.warnings, warning))
+    if choice.narrows and not report.entries and not report.not_checked:
+        return replace(report, warnings=(*report.warnings, "No floating IP matches; it may be gone already."))
+    return report
+
+
+class _Choice:
+    def __init__(self, request: Request) -> None:
+        self.request = request
+        self.servers, addresses, ids = (items(request.options.get(name)) for name in ("server", "address", "id"))
+        self.handles = (*map(_address, addresses), *ids)
+        # An option that is given but empty chooses nothing. It must not widen the choice to the whole cluster.
+        self.narrows = any(request.options.get(name) is not None for name in ("server", "address", "id"))
+        if not (self.servers or self.handles or request.name):
+            raise Refusal("No floating IP is chosen.", "Set cluster_name, server, address or id.")
+        # Once chosen, an address stays chosen: being disassociated must not hide it from the final listing.
+        self.chosen: set[Ref] = set()
+        self.named_by_dns: dict[str, list[str]] = {}
+        self._seen: Inventory | None = None
+        self._cluster: Cluster | None = None
+
+    def _choose(self, inventory: Inventory) -> set[Ref]:
+        if inventory is not self._seen:
+            self._seen = inventory
+            self.chosen |= {
+                ref for refs in named_by(self.handles, inventory).values() for ref in refs if ref.kind == "floating_ip"
+            }
+            for wanted in self.servers:
+                servers = [server for server in inventory.of_kind("server") if wanted in (server.id, server.name)]
+                if len(servers) > 1:
+                    raise Refusal(
+                        f"{len(servers)} servers are named '{wanted}'.", f"Give one id: {some(s.id for s in servers)}."
+                    )
+                self.chosen |= {a.ref for s in servers for a in inventory.targets(s.ref, Tie.HOLDS, "floating_ip")}
+        return {ref for ref in self.chosen if ref in inventory}
+
+    def covers(self, resource: Resource, survey: Survey) -> bool:
+        if resource.kind == "port_forwarding":
+            address = Ref("floating_ip", resource.facts["floatingip_id"])
+        elif resource.kind == "floating_ip":
+            address = resource.ref
+            records = survey.inventory.sources(address, Tie.USES, "dns_record")
+            self.named_by_dns[address.id] = [record.name for record in records]
+        else:
+            return False
+        return not self.narrows or address in self._choose(survey.inventory)
+
+    def focus(self, evidence: Evidence) -> tuple[Cluster | None, Ownership, Belongings]:
+        # Whoever is given a deleted address next would get the traffic of the records that still point at it.
+        for address in evidence.inventory.of_kind("floating_ip"):
+            if records := evidence.inventory.sources(address.ref, Tie.USES, "dns_record"):
+                evidence.releases[address.ref] = Release(address.ref, f"DNS record {records[0].name} points at it")
+        # To name one address is to ask for its delete, whatever an unread Service may say.
+        for refs in named_by(self.handles, evidence.inventory).values():
+            for ref in refs:
+                evidence.releases.pop(ref, None)
+        if not self.request.name:
+            return None, *self._of_any_cluster(evidence)
+        self._cluster, ownership, belongings = focus_on_name(self.request, self._cluster, evidence)
+        return self._cluster, ownership, belongings
+
+    def _of_any_cluster(self, evidence: Evidence) -> tuple[Ownership, Belongings]:
+        """Each address is judged with its whole cluster, so that the cluster's marks protect it."""
+        inventory, by_marks = evidence.inventory, Ownership(evidence)
+        claimed = {ref for refs in named_by(self.request.claim_ids, inventory).values() for ref in refs}
+        chosen = self._choose(inventory)
+        keys, vouched = {_NO_CLUSTER.key}, {}
+        for ref in chosen:
+            users = [link.source for link in inventory.links_to(ref) if link.tie in (Tie.HOLDS, Tie.WANTS)]
+            owners = [key for other in (ref, *users) for key in by_marks.proofs(other)]
+            keys.update(owners, by_marks.suspicions.get(ref, ()))
+            proof = Proof(owners[0] if owners else _NO_CLUSTER.key, "named by the user")
+            vouched.update({user: proof for user in users if user in inventory and not by_marks.proofs(user)})
+            if ref in claimed:
+                vouched[ref] = proof._replace(evidence="named in claim_ids")
+            elif ref in evidence.released and not users and self.request.floating_ip_mode == "delete":
+                vouched[ref] = proof._replace(evidence="marked cluster-released")
+        evidence.add_cluster(_NO_CLUSTER)
+        ownership = Ownership(evidence, vouched)
+        belongings = Belongings()
+        for key in keys & ownership.clusters.keys():
+            belongings |= belongings_of(ownership.clusters[key], ownership)
+        for ref in chosen:
+            if ref in evidence.released and ref not in belongings.owned:
+                belongings.released.setdefault(ref, "marked cluster-released")
+            elif ref not in belongings:
+                belongings.supplied[ref] = Supplied(ref, "named by the user, and marked for no cluster")
+        return ownership, belongings
+
+
+def _address(text: str) -> str:
+    try:
+        return str(ipaddress.ip_address(text.removesuffix("/32")))
+    except ValueError:
+        raise Refusal(f"address '{text}' is not an IP address.", "For a floating IP's id, use the option id.") from None

@@ -1,0 +1,58 @@
+"""Removes part of a cluster through the teardown engine, so that every safety rule holds."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from ...core.discovery.clearance import clearance
+from ...core.discovery.provider import Context, Provider
+from ...core.errors import Refusal
+from ...core.execution.engine import Teardown
+from ...core.model import Outcome, Ref
+from ...core.report import Report
+from ...core.text import printable, some
+from ...makers.registry import MAKERS
+
+_MACHINES = ("server", "vm")
+
+
+def remove(
+    refs: frozenset[Ref], provider: Provider, context: Context, progress: Callable[[str], None] = lambda line: None
+) -> Report:
+    context = replace(context, request=replace(context.request, key=context.request.wanted.key))
+    return Teardown(
+        [provider],
+        MAKERS,
+        context,
+        scope=lambda found, _: found.ref in refs,
+        approve=lambda survey: clearance(survey).require(),  # a node goes whole or not at all
+        progress=progress,
+    ).run()
+
+
+def preview(refs: frozenset[Ref], provider: Provider, context: Context) -> Report:
+    """Refuses when a node could not go, before anything is changed on the assumption that it will."""
+    report = remove(refs, provider, replace(context, request=replace(context.request, check_mode=True)))
+    if reasons := obstacles(refs, report):
+        raise Refusal(
+            printable(f"The cluster cannot shrink: {some(reasons, 3)}."),
+            "Clear what holds it, or choose other nodes with nodes_to_remove.",
+        )
+    return report
+
+
+def obstacles(refs: frozenset[Ref], report: Report) -> list[str]:
+    """A disk or an address may stay behind a node that goes. The node itself may not."""
+    staying = [entry for entry in report.having(Outcome.RETAINED, Outcome.UNPROVEN) if entry.kind in _MACHINES]
+    stuck = sorted([*staying, *report.having(Outcome.BLOCKED, Outcome.FAILED)], key=lambda e: e.kind not in _MACHINES)
+    reported = {Ref(entry.kind, entry.id) for entry in report.entries}
+    return [
+        *(f"{entry.kind} {entry.name} is {entry.outcome.value} ({entry.reason})" for entry in stuck),
+        *(f"{gap.kind} could not be checked ({gap.reason})" for gap in report.not_checked),
+        *(
+            f"{ref.kind} {ref.id} is not proven to be this cluster's"
+            for ref in sorted(refs - reported)
+            if ref.kind in _MACHINES and report.check_mode
+        ),
+    ]

@@ -1,0 +1,65 @@
+"""creds_check: checks the providers in use, and keeps the status record and the metrics."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import partial
+from typing import Any, NamedTuple
+
+from ...core.discovery.provider import Context
+from ...core.errors import Refusal
+from ...core.files import write_text
+from ...core.outputs import check_outputs
+from ...core.text import printable
+from ...providers.connections import choose_providers
+from . import metrics, status
+from .check import Result, check_all
+from .condition import PASSED, Condition, condition_of
+from .status import Status
+
+
+class Verdict(NamedTuple):
+    results: list[Result]
+    condition: Condition
+    warnings: list[str]
+
+    @property
+    def passed(self) -> bool:
+        return self.condition.status == PASSED
+
+    def as_dict(self) -> dict[str, Any]:
+        return {
+            "passed": self.passed,
+            "condition": self.condition.as_dict(),
+            "providers": {result.provider: result.as_dict() for result in self.results},
+            "summary": [line for result in self.results for line in result.lines()],
+        }
+
+
+def check_credentials(context: Context) -> Verdict:
+    request = context.request
+    metrics_path = None if request.check_mode else request.options.get("metrics_path")
+    if not request.check_mode:
+        check_outputs(request.options, "metrics_path")
+    choice = choose_providers(request.options)
+    results = check_all(choice.specs, context)
+    condition = condition_of(results, request.now)
+    if metrics_path:
+        write_text(metrics_path, metrics.render(results, condition, request.name))
+    noted = partial(_noted, results, condition, bool(request.options.get("for_create")))
+    try:
+        condition = status.update(context, noted).condition or condition
+    except Refusal as refusal:
+        if condition.status == PASSED:
+            raise
+        raise Refusal(f"{condition.message} Also, {refusal.cause}") from None
+    warnings = [f"{result.provider}: {warning}" for result in results for warning in result.rights.warnings]
+    return Verdict(results, condition, [printable(warning) for warning in (*choice.warnings, *warnings)])
+
+
+def _noted(results: list[Result], condition: Condition, for_create: bool, record: Status) -> Status:
+    record = replace(record, condition=condition.after(record.condition))
+    if not for_create:
+        return record
+    places = {result.provider: result.place for result in results if result.place}
+    return replace(record, provisioning_began=bool(record.provisioning_began), places={**record.places, **places})

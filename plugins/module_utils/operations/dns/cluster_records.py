@@ -1,0 +1,59 @@
+"""The two states of dns_cluster_records."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from ...core.discovery.provider import Context
+from ...core.report import Report
+from ...core.text import printable, some
+from ...frontend.module import Module
+from ...providers.connections import NoProvider, build_providers, choose_providers, connected
+from ...providers.dns.kinds import KIND_NAMES
+from ...providers.dns.record_kind import Records
+from ..teardown import tear_down
+from .publish import Publication, Publisher
+from .selection import Selection
+
+PROVIDERS = ("openstack", "clouddns")
+
+
+def remove(context: Context, progress: Callable[[str], None] = lambda line: None) -> Report:
+    """All else is surveyed too: whose a record is depends on whose its address is."""
+    if not Selection.is_given(context.request):
+        return tear_down(context, PROVIDERS, progress, scope=lambda resource, survey: resource.kind in KIND_NAMES)
+    selection = Selection(context.request)
+    report = tear_down(context, PROVIDERS, progress, scope=selection.holds)
+    if selection.unmatched and not report.not_checked:
+        warning = f"The cluster has no such record at {some(selection.unmatched)}. It may be gone already."
+        return replace(report, warnings=(*report.warnings, warning))
+    return report
+
+
+def publish(context: Context) -> Publication:
+    publisher = Publisher(context)
+    if not publisher.has_work or Records.name in context.request.skip_kinds:
+        return publisher.result
+    try:
+        choice = choose_providers(context.request.options, PROVIDERS)
+    except NoProvider:
+        if publisher.was_asked:
+            raise
+        publisher.result.warnings.append(f"No DNS provider takes part, so {publisher.domain} got no records.")
+        return publisher.result
+    publisher.result.warnings += choice.warnings
+    with connected(build_providers(choice.specs, context)) as providers:
+        kinds = [kind for provider in providers for kind in provider.kinds]
+        return publisher.run([kind.backend for kind in kinds if isinstance(kind, Records)])
+
+
+def exit_with_publication(module: Module, publication: Publication) -> None:
+    result: dict[str, object] = {"changed": bool(publication.edits), "records": publication.records}
+    if module._diff:
+        result["diff"] = publication.as_diff()
+    for warning in publication.warnings:
+        module.warn(printable(warning))
+    if publication.failures:
+        module.fail_json(msg=printable(f"Not every record was published. {' '.join(publication.failures)}"), **result)
+    module.exit_json(**result)

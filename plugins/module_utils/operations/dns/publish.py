@@ -1,0 +1,135 @@
+"""Makes a cluster's records exist, in every zone that fits on every back end."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+from ...core.discovery.provider import Context
+from ...core.errors import Outdated, Refusal, Stale, describe
+from ...core.executor import Job, Pending, execute
+from ...core.text import printable
+from ...core.timing import retrying
+from ...domain.dns import names, owners
+from ...domain.dns.backend import Backend, Writes
+from ...domain.dns.model import Edit, RecordSet, Zone
+from ...domain.dns.owners import Fit, Identity
+from ...domain.dns.settings import Settings, default_domain, refusal
+from .desired_records import Wish, read_wishes
+from .drafts import Draft, Drafter
+
+
+@dataclass
+class Publication:
+    records: list[dict[str, Any]] = field(default_factory=list)
+    # Those that were sent or, in check mode, would be.
+    edits: list[Edit] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    failures: list[str] = field(default_factory=list)
+
+    def as_diff(self) -> dict[str, str]:
+        def lines(records: Sequence[RecordSet | None]) -> str:
+            shown = (f"{r.zone.name}: {r.name} {r.ttl} {r.type} {' '.join(r.values)}" for r in records if r)
+            return "".join(f"{printable(line)}\n" for line in sorted(shown))
+
+        return {"before": lines([e.before for e in self.edits]), "after": lines([e.after for e in self.edits])}
+
+
+class Publisher:
+    """Building one checks the options and contacts nothing."""
+
+    def __init__(self, context: Context) -> None:
+        self.context, self.request = context, context.request
+        self.settings = Settings.parse(self.request)
+        self.domain = self.settings.domain or default_domain(self.request.name)
+        self.wishes = [] if self.settings.idle else read_wishes(self.request.options, self.settings, self.domain)
+        self.identity = Identity(self.request.wanted)
+        self.result = Publication()
+        self._unanswered: dict[Zone, list[Edit]] = {}
+
+    @property
+    def was_asked(self) -> bool:
+        """False when only a dot in the cluster's name suggests DNS."""
+        settings = self.settings
+        given = settings.domain or settings.names or settings.zone or settings.invalid
+        return bool(given) or any(wish.explicit for wish in self.wishes)
+
+    @property
+    def has_work(self) -> bool:
+        """A name that was given is checked even with no address yet, as in a preview."""
+        return not self.settings.idle and (self.was_asked or bool(self.wishes))
+
+    def run(self, backends: Sequence[Backend]) -> Publication:
+        """Every zone is judged before any is changed."""
+        reading = self.context.deadline.first_contact
+        hosts = {zone: backend for backend in backends for zone in retrying(backend.zones, reading())}
+        jobs = []
+        for zone, wishes in self._placed(list(hosts)).items():
+            draft = retrying(partial(self._draft, hosts[zone], zone, wishes), reading())
+            self._note(hosts[zone], zone, wishes, draft)
+            if self.request.check_mode:
+                self.result.edits += [edit for unit in draft.units for edit in unit]
+            elif draft.units:
+                jobs.append(Job(zone, partial(self._apply, hosts[zone], zone, wishes, [draft], Writes()), "dns"))
+        results = execute(jobs, self.request.concurrency, self.context.deadline, abandoned=self.context.guard.abandoned)
+        for key, error in (*results.failed.items(), *results.unfinished.items()):
+            late = "" if key in results.failed else "not done when teardown_timeout was reached"
+            cause = error.cause if isinstance(error, Refusal) else describe(error) if error else ""
+            self.result.failures.append(f"Zone {key}: {': '.join(filter(None, (late, cause)))}")
+        return self.result
+
+    def _placed(self, zones: Sequence[Zone]) -> dict[Zone, list[Wish]]:
+        self.settings.refuse_misplaced(zones, self.domain)
+        admitted = [zone for zone in zones if self.settings.admits(zone)]
+        placed: dict[Zone, list[Wish]] = {}
+        for wish in self.wishes:
+            fitting = wish.zones(admitted)
+            if not fitting and (wish.explicit or self.settings.domain or self.settings.zone):
+                raise refusal(f"{wish.name} is in no zone that can hold it.", zones)
+            if not fitting:
+                self.result.warnings.append(f"No zone here holds {wish.name}, so it was not published.")
+            for zone in fitting:
+                self._refuse_rival(zone)
+                placed.setdefault(zone, []).append(wish)
+        return placed
+
+    def _refuse_rival(self, zone: Zone) -> None:
+        marked = owners.of_zone(zone) if self.domain and names.within(zone.apex, self.domain) else []
+        if marked and Fit.OURS not in map(self.identity.fit, marked):
+            cause = printable(f"Zone {zone} is another cluster's: {marked[0].evidence}.")
+            raise Refusal(cause, "If that is this cluster, set cluster_id; otherwise choose another domain.")
+
+    def _draft(self, backend: Backend, zone: Zone, wishes: Sequence[Wish]) -> Draft:
+        claimed = {names.canonical(entry) for entry in self.request.claim_ids}
+        records, today = backend.records(zone), self.request.now.date()
+        return Drafter(zone, records, self.identity, self.settings.naming, claimed, today).draft(wishes)
+
+    def _note(self, backend: Backend, zone: Zone, wishes: Sequence[Wish], draft: Draft) -> None:
+        self.result.warnings += draft.warnings
+        edits = {(edit.subject.name, edit.subject.type): edit for unit in draft.units for edit in unit}
+        for wish in wishes:
+            for kind, values in wish.values.items():
+                edit = edits.get((wish.name, kind))
+                outcome = "unchanged" if edit is None else "updated" if edit.before else "created"
+                where = {"provider": backend.provider, "zone": zone.name}
+                record = {"name": wish.name, "type": kind, "targets": list(values), "ttl": wish.ttl}
+                self.result.records.append({**record, **where, "outcome": outcome})
+
+    def _apply(
+        self, backend: Backend, zone: Zone, wishes: Sequence[Wish], first: list[Draft], writes: Writes
+    ) -> Pending | None:
+        """A repeat looks first: the reply to a write that worked may have been lost."""
+        draft = first.pop() if first else self._draft(backend, zone, wishes)
+        if not draft.units:
+            self.result.edits += self._unanswered.pop(zone, ())
+        for edits in backend.split(draft.units):
+            self._unanswered[zone] = list(edits)
+            try:
+                writes.open.append(backend.send(zone, edits))
+            except Stale as error:
+                del self._unanswered[zone]
+                raise Outdated(str(error)) from None
+            self.result.edits += self._unanswered.pop(zone)
+        return writes.pending()

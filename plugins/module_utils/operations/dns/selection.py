@@ -1,0 +1,52 @@
+"""The records that `state: absent` removes when the task names some."""
+
+from __future__ import annotations
+
+from ...core.discovery.discover import Survey
+from ...core.model import Resource
+from ...core.request import Request
+from ...domain.dns import own_mark
+from ...domain.dns.entries import RECORD, Entry
+from ...domain.dns.settings import Settings, default_domain
+from .desired_records import SELECTORS, read_selection
+
+
+class Selection:
+    """Building one checks the options and contacts nothing."""
+
+    def __init__(self, request: Request) -> None:
+        settings = Settings.parse(request)
+        self._naming = settings.naming
+        domain = settings.domain or default_domain(request.name)
+        # By name. No types means every type.
+        self.types = {} if settings.idle else read_selection(request.options, settings, domain)
+        self._found: set[str] = set()
+
+    @staticmethod
+    def is_given(request: Request) -> bool:
+        """An empty list is given too, and selects nothing."""
+        return any(request.options.get(option) is not None for option in SELECTORS)
+
+    @property
+    def unmatched(self) -> list[str]:
+        return sorted(self.types.keys() - self._found)
+
+    def holds(self, resource: Resource, survey: Survey) -> bool:
+        if resource.kind != RECORD:
+            return False
+        entry: Entry = resource.facts["dns"]
+        if not entry.values:
+            return self._selects(entry.record.name, entry.record.type)
+        if entry.covers:
+            return all(self.holds(survey.inventory[ref], survey) for ref in entry.covers)
+        # A run that was killed may have left the mark without its record.
+        if target := own_mark.target(entry.record.name):
+            return self._selects(*target)
+        readings = self._naming.readings(entry.record.name)[:1]
+        return any(self._selects(name, each.type) for each in readings for name in self._naming.names_for(each))
+
+    def _selects(self, name: str, kind: str | None) -> bool:
+        selected = name in self.types and (not self.types[name] or kind is None or kind in self.types[name])
+        if selected:
+            self._found.add(name)
+        return selected

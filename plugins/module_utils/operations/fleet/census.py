@@ -1,0 +1,167 @@
+"""Every cluster that one survey shows, and what each holds. Pure."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from ...core import marks
+from ...core.cluster import Cluster
+from ...core.discovery.discover import Survey
+from ...core.durations import timestamp
+from ...core.memory import collector_paused
+from ...core.model import Ref, Resource
+from ...core.ownership.cluster_age import NODE_KINDS, is_node
+from ...core.ownership.cluster_resources import Belongings, BelongingsIndex
+from ...core.ownership.evidence import Evidence
+from ...core.request import Request
+from ...domain.capi.names import CLUSTER as CLUSTER_OBJECT
+from ...domain.dns.entries import RECORD, ZONE
+from ...makers.magnum.reach import KIND as MAGNUM_RECORD
+from .lifetime import Lifetime, Lifetimes
+
+STATES = ("active", "remnant", "retained", "expired", "protected")
+# A Cluster object's nodes may be on a provider that takes no part.
+SIGNS_OF_LIFE = NODE_KINDS | {CLUSTER_OBJECT}
+_SIZED_KINDS = frozenset({"volume", "snapshot", "backup", "share", "share_snapshot"})
+
+
+@dataclass(frozen=True)
+class Sighting:
+    cluster: Cluster
+    resources: Sequence[Resource]
+    lifetime: Lifetime
+    # The resources that carry cluster-protected.
+    protected_by: Sequence[str]
+    remnant: bool
+    # Why it may be running although none of its nodes was found, or an empty string.
+    may_run_unseen: str
+    seen_at: datetime
+
+    @property
+    def age(self) -> float | None:
+        born = self.lifetime.born
+        return None if born is None else max(0.0, (self.seen_at - born).total_seconds())
+
+    @property
+    def expired(self) -> bool:
+        return self.lifetime.expired(self.seen_at)
+
+    @property
+    def state(self) -> str:
+        if self.protected_by:
+            return "protected"
+        if self.expired:
+            return "expired"
+        if self.remnant:
+            return "remnant" if self.lifetime.has_unretained else "retained"
+        return "active"
+
+    def as_dict(self) -> dict[str, Any]:
+        cluster, lifetime = self.cluster, self.lifetime
+        return {
+            "key": cluster.key,
+            "name": cluster.name,
+            "namespace": cluster.namespace,
+            "id": cluster.id,
+            "maker": cluster.maker,
+            "providers": sorted({resource.provider for resource in self.resources}),
+            "state": self.state,
+            "created_at": lifetime.born and timestamp(lifetime.born),
+            "age_seconds": None if self.age is None else int(self.age),
+            "expires_at": lifetime.expires and timestamp(lifetime.expires),
+            "expired": self.expired,
+            "protected": bool(self.protected_by),
+            "remnant": self.remnant,
+            "holds": _holdings(self.resources),
+            "kinds": dict(sorted(Counter(resource.kind for resource in self.resources).items())),
+        }
+
+
+class Census:
+    def __init__(self, evidence: Evidence, request: Request, sees_nodes: bool = True) -> None:
+        self._evidence, self._inventory, self._sees_nodes = evidence, evidence.inventory, sees_nodes
+        self._lifetimes, self._now = Lifetimes(evidence, request), request.now
+
+    def sighting_of(self, cluster: Cluster, belongings: Belongings) -> Sighting:
+        listed = (self._inventory[ref] for ref in (*belongings.owned, *belongings.shared))
+        resources = [resource for resource in listed if not resource.incidental]
+        alive = any(is_node(resource) or _stands_for_nodes(resource) for resource in resources)
+        elsewhere = "" if alive else self._why_it_may_run(resources, belongings)
+        inside = [ref for ref in belongings.doubted if self._uses(ref, belongings)]
+        guards = (self._inventory[ref] for ref in (*belongings.certain, *inside))
+        return Sighting(
+            cluster,
+            resources,
+            self._lifetimes.of(belongings),
+            protected_by=[resource.label for resource in guards if marks.is_protected(resource)],
+            remnant=self._sees_nodes and not alive and not elsewhere,
+            may_run_unseen=elsewhere,
+            seen_at=self._now,
+        )
+
+    def _uses(self, ref: Ref, belongings: Belongings) -> bool:
+        return any(link.target in belongings.owned for link in self._inventory.links_from(ref))
+
+    def _why_it_may_run(self, resources: Sequence[Resource], belongings: Belongings) -> str:
+        if resources and all(resource.kind in (RECORD, ZONE) for resource in resources):
+            return "only DNS marks name it, so it may run elsewhere"
+        for ref in (*belongings.owned, *belongings.shared, *belongings.doubted):
+            for node in self._nodes_served(ref):
+                what = f"{self._inventory.label(ref)} names it and serves {node.label}"
+                return f"{what}, so it may run on nodes that this run cannot tell for its own"
+        return ""
+
+    def _nodes_served(self, ref: Ref) -> list[Resource]:
+        """By what a controller made under the cluster's name; and by anything, outside the place that was chosen."""
+        named = (mention for mention in self._evidence.mentions.get(ref, ()) if not mention.generic)
+        users = filter(None, (self._inventory.get(user) for mention in named for user in mention.users))
+        linked = filter(None, (self._inventory.get(link.source) for link in self._inventory.links_to(ref)))
+        return [each for each in (*users, *(each for each in linked if each.outsider)) if is_node(each)]
+
+
+@collector_paused()
+def sightings(survey: Survey, request: Request, listed_kinds: Iterable[str]) -> list[Sighting]:
+    """A name that only a user's own resource mentions is no cluster."""
+    unlisted = survey.unlisted(request.skip_kinds)
+    sees_nodes = bool(SIGNS_OF_LIFE.intersection(listed_kinds)) and not SIGNS_OF_LIFE & unlisted
+    census, index = Census(survey.ownership.evidence, request, sees_nodes), BelongingsIndex(survey.ownership)
+    found = (census.sighting_of(cluster, index.of(cluster)) for _, cluster in sorted(survey.ownership.clusters.items()))
+    return [sighting for sighting in found if sighting.resources]
+
+
+def unattributed(survey: Survey) -> Iterator[dict[str, str]]:
+    """What a cluster made, when the marks do not tell which."""
+    for ref, suspicions in survey.ownership.suspicions.items():
+        resource = survey.inventory[ref]
+        if suspicions and not survey.ownership.proofs(ref) and not resource.incidental:
+            evidence = next(iter(suspicions.values())).evidence
+            yield {
+                "provider": resource.provider,
+                **ref._asdict(),
+                "name": resource.name or ref.id,
+                "evidence": evidence,
+            }
+
+
+def _stands_for_nodes(resource: Resource) -> bool:
+    """A listing opens no Heat stack, so Magnum's record speaks for its nodes."""
+    in_magnum = resource.kind == MAGNUM_RECORD and not resource.state.startswith("DELETE")
+    return in_magnum or resource.kind == CLUSTER_OBJECT
+
+
+def _holdings(resources: Sequence[Resource]) -> Mapping[str, int]:
+    nodes = [resource.facts for resource in resources if is_node(resource)]
+    return {
+        "servers": len(nodes),
+        "cores": sum(int(node.get("cores") or (node.get("flavor") or {}).get("vcpus") or 0) for node in nodes),
+        "addresses": sum(resource.releasable for resource in resources),
+        "load_balancers": sum(resource.kind == "load_balancer" for resource in resources),
+        "gigabytes": sum(
+            int(resource.facts.get("size" if resource.kind in _SIZED_KINDS else "gigabytes") or 0)
+            for resource in resources
+        ),
+    }

@@ -1,0 +1,117 @@
+"""Lists the clusters of one project or of all, with one survey for each."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ...core.discovery.clearance import Clearance, clearance
+from ...core.discovery.discover import Surveyor
+from ...core.discovery.provider import Context, Provider
+from ...core.durations import timestamp
+from ...core.errors import Refusal
+from ...core.timing import retrying
+from ...makers.registry import MAKERS
+from ...providers.connections import build_providers, choose_providers, connected
+from ...providers.openstack.provider import OpenStack
+from .census import STATES, Sighting, sightings, unattributed
+
+FORMAT = 1
+PROJECTS_AT_ONCE = 4
+
+
+@dataclass(frozen=True)
+class Site:
+    """What one survey found. Without OpenStack there is no project."""
+
+    project: str
+    project_id: str
+    sightings: Sequence[Sighting]
+    unattributed: Sequence[Mapping[str, str]]
+    clearance: Clearance
+
+
+@dataclass(frozen=True)
+class Fleet:
+    context: Context
+    places: Mapping[str, Mapping[str, str]]
+    sites: Sequence[Site]
+    warnings: Sequence[str]
+
+    def as_dict(self) -> dict[str, Any]:
+        clusters = [
+            {**sighting.as_dict(), "project": site.project, "project_id": site.project_id}
+            for site in self.sites
+            for sighting in site.sightings
+        ]
+        gaps = [{**gap._asdict(), "project": site.project} for site in self.sites for gap in site.clearance.unseen]
+        states = Counter(cluster["state"] for cluster in clusters)
+        unreadable = [
+            f"Cluster {sighting.cluster.key} is marked {mark}, which is not an ISO time, so it never expires."
+            for site in self.sites
+            for sighting in site.sightings
+            if (mark := sighting.lifetime.unreadable)
+        ]
+        return {
+            "format": FORMAT,
+            "listed_at": timestamp(self.context.request.now),
+            "complete": not gaps,
+            "providers": list(self.places),
+            "places": {name: dict(place) for name, place in self.places.items()},
+            "summary": {state: states[state] for state in STATES},
+            "clusters": clusters,
+            "unattributed": [{**stray, "project": site.project} for site in self.sites for stray in site.unattributed],
+            "not_checked": gaps,
+            "skipped_kinds": list(self.context.request.skip_kinds),
+            "warnings": [*self.warnings, *unreadable],
+        }
+
+
+def find_clusters(context: Context) -> Fleet:
+    """It cannot write, whatever the mode of `context`."""
+    options = context.request.options
+    context = Context.start(replace(context.request, check_mode=True), context.guard.abandoned)
+    choice = choose_providers(options)
+    if options.get("all_projects") and [spec.name for spec in choice.specs] != [OpenStack.name]:
+        # Each project's survey would see the other providers' resources, and call them remnants.
+        raise Refusal("all_projects works on OpenStack alone.", "Set cluster_providers=openstack.")
+    with connected(build_providers(choice.specs, context)) as providers:
+        places = {provider.name: provider.resolved_place() for provider in providers}
+        if options.get("all_projects") and isinstance(providers[0], OpenStack):
+            places = {OpenStack.name: {**places[OpenStack.name], "project": "all"}}
+            sites = _every_project(providers[0], context)
+        else:
+            sites = [survey_site(providers, context)]
+    return Fleet(context, places, sites, choice.warnings)
+
+
+def _every_project(home: OpenStack, context: Context) -> list[Site]:
+    if not home.client.is_admin:
+        raise Refusal("all_projects needs the admin role.", "Use an admin's login, or name one in openstack_project.")
+    projects = retrying(home.client.projects, context.deadline.first_contact())
+
+    def visit(project: dict[str, Any]) -> Site:
+        provider = OpenStack(context, home.client.visit(project))
+        if provider.client.visiting:
+            # Keypairs are the admin's own, and would show in every project.
+            provider.kinds = [kind for kind in provider.kinds if kind.name != "keypair"]
+        return survey_site([provider], context)
+
+    with ThreadPoolExecutor(PROJECTS_AT_ONCE) as pool:
+        return list(pool.map(visit, sorted(projects, key=lambda project: project["name"])))
+
+
+def survey_site(providers: Sequence[Provider], context: Context) -> Site:
+    surveyor = Surveyor(providers, MAKERS, context)
+    survey = surveyor.look()
+    client = next((provider.client for provider in providers if isinstance(provider, OpenStack)), None)
+    return Site(
+        client.project_name if client else "",
+        client.project_id if client else "",
+        sightings(survey, context.request, (kind for _, kind in surveyor.kinds)),
+        [*unattributed(survey)],
+        clearance(survey),
+    )

@@ -1,0 +1,194 @@
+"""Tears down each cluster that is due, a few at a time and each with its own deadline."""
+
+from __future__ import annotations
+
+import threading
+from collections import Counter
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from ...core.cluster import Cluster
+from ...core.discovery.clearance import clearance
+from ...core.discovery.discover import Survey, focus_on_name
+from ...core.discovery.provider import Context
+from ...core.errors import Refusal, describe
+from ...core.ownership.cluster_resources import Belongings
+from ...core.ownership.evidence import Evidence
+from ...core.ownership.owners import Ownership
+from ...core.request import Request
+from ...core.summary import what_is_left
+from ...core.text import items, printable, some
+from ...frontend.reports.fleet_text import Document
+from ...providers.connections import choose_providers
+from ..teardown import tear_down
+from .census import Census
+from .criteria import Criteria, Ruling, reprieve
+from .listing import find_clusters
+
+ACTIONS = ("reaped", "due", "left", "incomplete", "refused")
+DEFAULT_MAX_CLUSTERS = 10
+CLUSTERS_AT_ONCE = 4
+
+Progress = Callable[[str], None]
+
+
+def reap_clusters(context: Context, progress: Progress = lambda line: None) -> dict[str, Any]:
+    """The fleet's report, in which each cluster also has an action, a reason and its teardown's report."""
+    options = context.request.options
+    criteria = Criteria.parse(context.request)
+    preview = context.request.check_mode or options.get("reap") is not True
+    if options.get("cluster_keys") is not None and (left_out := choose_providers(options).warnings):
+        # An inventory names the providers that it listed, and the job may have more.
+        raise Refusal(f"{left_out[0]} It could hold a protection or a later expiry.")
+    if options.get("vcenter_folder") and any(spec.name == "vsphere" for spec in choose_providers(options).specs):
+        raise Refusal(
+            "vcenter_folder is set, but it does not narrow the reaper.",
+            "Unset it. Narrow the run with vcenter_datacenter or cluster_keys.",
+        )
+    fleet = find_clusters(context)
+    (site,) = fleet.sites
+    site.clearance.require()
+    keys = items(options.get("cluster_keys"))
+    if options.get("cluster_keys") is not None:
+        site = replace(site, sightings=[each for each in site.sightings if each.cluster.key in keys], unattributed=())
+    rulings = {sighting.cluster: criteria.rule(sighting) for sighting in site.sightings}
+    due = [cluster for cluster, ruling in rulings.items() if ruling.due]
+    _refuse_too_many(due, options.get("max_clusters", DEFAULT_MAX_CLUSTERS))
+
+    listing = replace(fleet, sites=[site]).as_dict()
+    if absent := [key for key in keys if all(cluster.key != key for cluster in rulings)]:
+        listing["warnings"].append(f"cluster_keys names {some(absent)}, which was not found; it may be gone already.")
+    account = _Account(listing, rulings, context, preview)
+    stopped = threading.Event()
+
+    def abandoned() -> bool:
+        return stopped.is_set() or context.guard.abandoned()
+
+    def take(cluster: Cluster) -> None:
+        if not abandoned():
+            reaping = _Reaping(cluster, criteria, context.request, preview)
+            own = replace(Context.start(reaping.request, abandoned), checkpoint=partial(account.under_way, cluster))
+            account.ended(cluster, reaping.run(own, lambda line: progress(f"{cluster.key}: {line}")))
+
+    context.checkpoint(account.so_far)
+    with ThreadPoolExecutor(CLUSTERS_AT_ONCE) as pool:
+        try:
+            list(pool.map(take, due))
+        finally:
+            stopped.set()  # after Ctrl-C, the pool would wait for its teardowns to finish
+    return account.document()
+
+
+class _Account:
+    """The fleet's report, at any moment of the run."""
+
+    def __init__(self, listing: Document, rulings: Mapping[Cluster, Ruling], context: Context, preview: bool) -> None:
+        self._listing, self._context, self._preview = listing, context, preview
+        self._results: dict[Cluster, Document] = {
+            cluster: {"action": "left", "reason": ruling.reason, "report": None} for cluster, ruling in rulings.items()
+        }
+        # The clusters that are due and have not ended, each with its teardown's report so far.
+        self._open: dict[Cluster, Document | None] = {c: None for c, ruling in rulings.items() if ruling.due}
+
+    def under_way(self, cluster: Cluster, report_so_far: Callable[[], Document]) -> None:
+        def updated() -> Document:
+            self._open[cluster] = report_so_far()
+            return self.so_far()
+
+        self._context.checkpoint(updated)
+
+    def ended(self, cluster: Cluster, result: Document) -> None:
+        self._results[cluster] = {**self._results[cluster], "report": self._open[cluster], **result}
+        del self._open[cluster]
+        self._context.checkpoint(self.so_far)
+
+    def so_far(self) -> Document:
+        document = self.document()
+        # A teardown may begin before the file is written again.
+        changed = bool(self._open and not self._preview) or document["changed"]
+        return {**document, "interrupted": True, "complete": False, "changed": changed}
+
+    def document(self) -> dict[str, Any]:
+        unfinished = {"action": "incomplete", "reason": "the run was interrupted before its teardown ended"}
+        still_open = dict(self._open)
+        clusters = [
+            {**entry, **result, **({**unfinished, "report": still_open[cluster]} if cluster in still_open else {})}
+            for entry, (cluster, result) in zip(self._listing["clusters"], self._results.items(), strict=True)
+        ]
+        actions = Counter(entry["action"] for entry in clusters)
+        reports = [entry["report"] for entry in clusters if entry["report"]]
+        return {
+            **self._listing,
+            "clusters": clusters,
+            "preview": self._preview,
+            "changed": any(report["changed"] for report in reports)
+            and self._context.request.options.get("reap") is True,
+            "complete": not (actions["incomplete"] or actions["refused"]),
+            "interrupted": bool(still_open) or any(report["interrupted"] for report in reports),
+            "summary": {action: actions[action] for action in ACTIONS},
+        }
+
+
+def _refuse_too_many(due: list[Cluster], most: int) -> None:
+    if most < 0:
+        raise Refusal(f"max_clusters is {most}.", "Give the most clusters that one run may delete.")
+    if len(due) > most:
+        raise Refusal(
+            printable(f"{len(due)} clusters are due, and max_clusters is {most}: {some((c.key for c in due), 30)}."),
+            f"If they should all go, set max_clusters={len(due)}.",
+        )
+
+
+class _NoLongerDue(Refusal):
+    """Someone has renewed, protected, rebuilt or deleted it since the fleet was listed."""
+
+
+class _Reaping:
+    """One cluster's teardown. It is judged again on the survey that it is deleted from."""
+
+    def __init__(self, cluster: Cluster, criteria: Criteria, fleet: Request, preview: bool) -> None:
+        self.cluster, self.criteria = cluster, criteria
+        identity = {"cluster_name": cluster.name, "cluster_namespace": cluster.namespace, "cluster_id": cluster.id}
+        self.request = replace(
+            fleet,
+            name=cluster.name,
+            namespace=cluster.namespace,
+            cluster_id=cluster.id,
+            maker=cluster.maker,
+            key=cluster.key,
+            check_mode=preview,
+            options={**fleet.options, **identity},
+        )
+        self.started = False
+
+    def run(self, context: Context, progress: Progress) -> Document:
+        try:
+            report = tear_down(context, progress=progress, focus=self._focus, approve=self._confirm)
+        except _NoLongerDue as change:
+            return {"action": "left", "reason": change.cause}
+        except Refusal as refusal:
+            return {"action": "refused", "reason": str(refusal)}
+        except Exception as error:  # one cluster's trouble must not cost the others' turn, or the report
+            return {"action": "incomplete", "reason": f"its teardown stopped: {describe(error)}"}
+        if not report.complete:
+            return {"action": "incomplete", "reason": what_is_left(report), "report": report.as_dict()}
+        return {"action": "due" if self.request.check_mode else "reaped", "report": report.as_dict()}
+
+    def _focus(self, evidence: Evidence) -> tuple[Cluster | None, Ownership, Belongings]:
+        """By its full identity. Later rounds lack the marks that have gone, so only a new reprieve stops them."""
+        focused = focus_on_name(self.request, self.cluster, evidence)
+        if self.started and (reason := reprieve(Census(evidence, self.request).sighting_of(self.cluster, focused[2]))):
+            raise _NoLongerDue(f"the reaper stopped: {reason}")
+        return focused
+
+    def _confirm(self, survey: Survey) -> None:
+        sighting = Census(survey.ownership.evidence, self.request).sighting_of(self.cluster, survey.belongings)
+        if not sighting.protected_by:  # the ruling leaves a protected cluster without failing the run
+            clearance(survey).require()
+        ruling = self.criteria.rule(sighting)
+        if not ruling.due:
+            raise _NoLongerDue(ruling.reason if sighting.resources else "it has gone since the fleet was listed")
+        self.started = True

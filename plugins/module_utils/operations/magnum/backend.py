@@ -1,0 +1,152 @@
+"""`cluster_backend: magnum`: the common variables, as the options of the Magnum modules."""
+
+from __future__ import annotations
+
+import ipaddress
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+from urllib.parse import urlsplit
+
+from ...core.discovery.provider import Context
+from ...core.errors import CloudError, Refusal, Retryable
+from ...domain.create.builder import Backend, Blueprint, Builder, Built, Change
+from ...domain.create.spec import DEFAULT_GROUP, ClusterSpec, NodeGroup
+from ...providers.openstack.client.magnum import Magnum, Record
+from .changes import Changes
+from .clusters import default_group, find_cluster, plan_cluster
+from .kubeconfig import add_kubeconfig
+from .nodegroups import plan_group
+
+_AS_GIVEN = (
+    *("cluster_id", "magnum_template", "master_count", "keypair", "fixed_network", "fixed_subnet"),
+    *("floating_ip_enabled", "master_lb_enabled", "nodes_to_remove"),
+)
+
+
+def _labels(group: NodeGroup) -> dict[str, Any]:
+    """All three drivers read these."""
+    labels = {
+        "boot_volume_size": group.root_volume_size,
+        "boot_volume_type": group.root_volume_type,
+        "availability_zone": group.availability_zone,
+    }
+    return {key: value for key, value in labels.items() if value}
+
+
+def _size(group: NodeGroup) -> dict[str, int]:
+    """With no size given, one that an autoscaler has set stays."""
+    return {"node_count": group.count} if group.sized_by else {}
+
+
+def _address_in(url: str) -> str:
+    try:
+        return str(ipaddress.ip_address(urlsplit(url).hostname or ""))
+    except ValueError:
+        return ""
+
+
+def _once(work: Callable[[], object]) -> None:
+    """The work has had its retries. Started afresh by the executor, a create could make a twin."""
+    try:
+        work()
+    except Retryable as error:
+        raise CloudError(str(error)) from None
+
+
+class MagnumBuilder(Builder):
+    def __init__(self, context: Context, spec: ClusterSpec, provider: Any) -> None:
+        self.magnum, self.spec = Magnum(provider.client), spec
+        self.groups = [group for group in spec.node_groups if group.name != DEFAULT_GROUP]
+        self.options = self._cluster_options()
+
+    def _cluster_options(self) -> dict[str, Any]:
+        spec, given = self.spec, self.spec.options
+        workers = next(group for group in spec.node_groups if group.name == DEFAULT_GROUP)
+        if workers.image or any(group.user_data for group in spec.node_groups):
+            raise Refusal(
+                "On Magnum the template gives the workers' image, and the driver all user data.", "Drop them."
+            )
+        if not spec.allocate_floating_ips:
+            raise Refusal("Magnum allocates its own addresses, and allocate_floating_ips is false.", "Leave that out.")
+        labels = {**_labels(workers), **({"fixed_subnet_cidr": spec.subnet_cidr} if spec.subnet_cidr else {})}
+        options = {name: given[name] for name in _AS_GIVEN if name in given}
+        options |= {"cluster_name": spec.name, "merge_labels": True}
+        options |= {"labels": {**labels, **given.get("magnum_labels", {})} or None}
+        options |= {"flavor": workers.flavor or None, "master_flavor": spec.control_plane.flavor or None}
+        return options | _size(workers)
+
+    def _plan_group(self, group: NodeGroup) -> Changes:
+        options = {"cluster_name": self.spec.name, "cluster_id": self.options.get("cluster_id"), "name": group.name}
+        options |= {"flavor": group.flavor or None, "image": group.image or None}
+        more = {**_size(group), "labels": _labels(group) or None, "merge_labels": True}
+        return plan_group(self.magnum, {**options, **more})
+
+    def _apply_group(self, group: NodeGroup) -> None:
+        self._plan_group(group).apply(self.magnum)
+
+    def _refuse_shrink_by_template(self, group: NodeGroup, present: Record) -> None:
+        named = len(self.spec.nodes_to_remove) if group.name == DEFAULT_GROUP else 0
+        if present.get("node_count", 0) - group.count > named:
+            self.spec.refuse_removal_by_template(group.sized_by, f"nodes of {present['name']}")
+
+    def plan(self) -> Blueprint:
+        magnum, name = self.magnum, self.spec.name
+        cluster = plan_cluster(magnum, self.options)
+        if path := self.spec.options.get("kubeconfig_path"):
+            add_kubeconfig(magnum, cluster, path)
+        if cluster.before and cluster.actions:
+            workers = next(group for group in self.spec.node_groups if group.name == DEFAULT_GROUP)
+            self._refuse_shrink_by_template(workers, default_group(magnum, cluster.before, "worker"))
+        if self.groups:
+            magnum.need("node groups")
+        warnings = list(cluster.warnings)
+        work = [("magnum_cluster", name, cluster, partial(cluster.apply, magnum))] if cluster.actions else []
+        for group in self.groups:
+            planned = self._plan_group(group) if cluster.before else Changes({}, {}, dict)
+            warnings += planned.warnings
+            self._refuse_shrink_by_template(group, planned.before)
+            if planned.actions or not cluster.before:
+                work.append(("magnum_nodegroup", group.name, planned, partial(self._apply_group, group)))
+        for found in magnum.groups(cluster.before) if cluster.before and "node_groups" in self.spec.options else ():
+            if not found["is_default"] and all(found["name"] != group.name for group in self.groups):
+                warnings.append(f"Node group {found['name']} is not in node_groups. magnum_nodegroup can delete it.")
+        # Magnum takes one change at a time.
+        changes = [
+            Change(
+                key=number,
+                action="update" if planned.before else "create",
+                kind=kind,
+                name=label,
+                run=partial(_once, run),
+                after=[number - 1],
+                detail="; ".join(action.text for action in planned.actions),
+            )
+            for number, (kind, label, planned, run) in enumerate(work)
+        ]
+        return Blueprint(changes, warnings=warnings)
+
+    def finish(self) -> Built:
+        """No hosts: Magnum has installed Kubernetes already, and its nodes come and go."""
+        cluster = find_cluster(self.magnum, self.options) or {}
+        url = cluster.get("api_address") or ""
+        details = {"id": cluster.get("uuid", ""), "stack_id": cluster.get("stack_id") or "", "api_url": url}
+        return Built(api_address=_address_in(url), details=details)
+
+
+BACKEND = Backend(
+    name="magnum",
+    provider="openstack",
+    build=MagnumBuilder,
+    options={
+        "magnum_template": {"type": "str"},
+        "magnum_labels": {"type": "dict"},
+        "kubeconfig_path": {"type": "path"},
+    },
+    unsupported=frozenset(
+        # The template decides these.
+        {"image", "master_image", "external_network", "dns_nameservers", "api_port"}
+        | {"user_data", "master_user_data", "master_root_volume_size", "ssh_public_key", "bastion_enabled"}
+        | {"allowed_cidrs", "api_floating_ip", "floating_ip_pool", "expires_in"}
+    ),
+)

@@ -1,0 +1,155 @@
+"""Node groups."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+from ...core.errors import Gone, Refusal
+from ...core.text import clean, items, printable
+from ...domain.magnum.drivers import Driver, driver_of
+from ...providers.openstack.client.magnum import Magnum, Record, cluster_path, the_one
+from .changes import Action, Changes, at_least, differing, given, refuse_fixed
+from .clusters import find_cluster, ready
+from .removal import refuse_kept_nodes
+from .resizing import plan_resize, refuse_outside
+from .templates import patch_value
+from .waiting import finish, has_failed, standing
+
+FIXED = {"flavor": "flavor_id", "image": "image_id", **{n: n for n in ("role", "docker_volume_size", "labels")}}
+ADJUSTABLE = {name: name for name in ("min_node_count", "max_node_count", "node_labels")}
+_DNS_LABEL = re.compile(r"[a-z0-9]([-a-z0-9.]*[a-z0-9])?")
+
+
+def plan_group(magnum: Magnum, options: Mapping[str, Any]) -> Changes:
+    at_least(options, node_count=0, min_node_count=0, max_node_count=0, docker_volume_size=1)
+    magnum.need("node groups")
+    name, cluster = clean(options["name"]), find_cluster(magnum, options)
+    absent = options.get("state") == "absent"
+    if not cluster and absent:
+        return Changes({}, None, dict)
+    if not cluster and magnum.context.guard.check_mode:
+        warning = "The cluster does not exist. A real run fails unless an earlier task creates it."
+        planned = {"name": name, **given(options, FIXED | {"node_count": "node_count"}), **_adjustable(magnum, options)}
+        return Changes({}, planned, dict, [Action(f"create node group {name}", bool)], [warning])
+    if not cluster:
+        wanted = printable(clean(options.get("cluster_id") or options["cluster_name"]))
+        raise Refusal(f"This project has no Magnum cluster {wanted}.", "Create it with magnum_cluster.")
+    cluster = ready(magnum, cluster)
+    listed = the_one(magnum.groups(cluster), name, "node group")
+    group = magnum.group(cluster, listed["uuid"]) if listed else {}
+    if absent:
+        changes = _removal(magnum, cluster, group) if group else Changes({}, None, dict)
+    else:
+        changes = _update(magnum, cluster, group, options) if group else _creation(magnum, cluster, name, options)
+    if changes.actions:
+        magnum.need_own_project("change a node group")
+    return changes
+
+
+def _adjustable(magnum: Magnum, options: Mapping[str, Any]) -> Record:
+    wanted = given(options, ADJUSTABLE)
+    if options.get("node_taints") is not None:
+        wanted["node_taints"] = [{key: text for key, text in taint.items() if text} for taint in options["node_taints"]]
+    if wanted.keys() & {"node_labels", "node_taints"}:
+        magnum.need("node labels and taints")
+    if wanted.get("max_node_count") == 0:
+        wanted["max_node_count"] = None
+    return wanted
+
+
+def _creation(magnum: Magnum, cluster: Record, name: str, options: Mapping[str, Any]) -> Changes:
+    if driver_of(cluster) is Driver.CLUSTER_API and not _DNS_LABEL.fullmatch(name):
+        fix = "Use lower-case letters, digits and dashes."
+        raise Refusal(f"This cluster's driver would fail on a node group named '{printable(name)}'.", fix)
+    body = {"name": name, **given(options, FIXED), **_adjustable(magnum, options)}
+    if body.get("role") == "master":
+        raise Refusal("Magnum allows no second group of masters.", "Set master_count on the cluster instead.")
+    count = options.get("node_count")
+    body["node_count"] = max(1, body.get("min_node_count", 0)) if count is None else count
+    refuse_outside(body, body["node_count"])
+    if body["node_count"] == 0:
+        magnum.need("zero nodes")
+    text, sent = f"create node group {name}", {**body, **given(options, {"merge_labels": "merge_labels"})}
+
+    def read() -> Record:
+        return magnum.group(cluster, name)
+
+    def create(wait: bool) -> None:
+        magnum.write("POST", cluster_path(cluster, "nodegroups"), sent, read)
+        if wait:
+            finish(magnum, cluster, text, bool, name)
+        else:
+            magnum.look_for(read)
+
+    return Changes({}, body, read, [Action(text, create)])
+
+
+def _update(magnum: Magnum, cluster: Record, group: Record, options: Mapping[str, Any]) -> Changes:
+    what = f"node group {group['name']}"
+    if group["status"] in ("CREATE_FAILED", "DELETE_FAILED"):
+        raise Refusal(f"Node group {standing(group)}.", "Delete it, and create it again.")
+    # An upgrade gives every group the new template's image.
+    template = magnum.get(f"/clustertemplates/{cluster['cluster_template_id']}") if options.get("image") else {}
+    rewritten = ["kube_tag", *(["image_id"] if template.get("image_id") == group["image_id"] else [])]
+    refuse_fixed(magnum, what, group, given(options, FIXED), rewritten)
+    after = differing(magnum, group, _adjustable(magnum, options))
+    count = group["node_count"] if options.get("node_count") is None else options["node_count"]
+    final = {**group, **after}
+    if after and group["role"] != "master":
+        refuse_outside(final, count)
+    # Magnum checks new bounds against the present count, and a new count against the present bounds.
+    early = {name: value for name, value in after.items() if _admits(name, value, group["node_count"])}
+    late = {name: value for name, value in after.items() if name not in early}
+    resize = plan_resize(magnum, cluster, {**group, **early}, count, items(options.get("nodes_to_remove")))
+    if has_failed(group) and not (after or resize):
+        raise Refusal(f"Node group {standing(group)}.", "Mend the cause. Magnum then recovers with a resize.")
+    changes = Changes(
+        group, after | ({"node_count": count} if resize else {}), lambda: magnum.group(cluster, group["uuid"])
+    )
+    changes.actions += [*_patch(magnum, cluster, group, early), *resize, *_patch(magnum, cluster, group, late)]
+    if "image_id" in rewritten and differing(magnum, group, given(options, {"image": "image_id"})):
+        changes.warnings.append(
+            f"The {what} runs its template's image, {group['image_id']}; Magnum cannot change that."
+        )
+    return changes
+
+
+def _admits(name: str, value: Any, count: int) -> bool:
+    if name == "min_node_count":
+        return value <= count
+    return name != "max_node_count" or value is None or value >= count
+
+
+def _patch(magnum: Magnum, cluster: Record, group: Record, fields: Record) -> list[Action]:
+    text = f"set {', '.join(fields)} of {group['name']}"
+    body = [
+        {"path": f"/{name}", **({"op": "remove"} if value is None else {"op": "replace", "value": patch_value(value)})}
+        for name, value in fields.items()
+    ]
+
+    def patch(wait: bool) -> None:
+        before = magnum.get(cluster_path(cluster))
+        magnum.write("PATCH", cluster_path(cluster, "nodegroups", group["uuid"]), body)
+        if wait:
+            finish(magnum, before, text, lambda found: not differing(magnum, found, fields), group["uuid"])
+
+    return [Action(text, patch)] if fields else []
+
+
+def _removal(magnum: Magnum, cluster: Record, group: Record) -> Changes:
+    if group["is_default"]:
+        fix = "Resize it to zero, or delete the cluster."
+        raise Refusal(f"Magnum never deletes a default node group, and {printable(group['name'])} is one.", fix)
+    refuse_kept_nodes(magnum, cluster, group, whole=True)
+    text = f"delete node group {group['name']}"
+
+    def delete(wait: bool) -> None:
+        with suppress(Gone):
+            magnum.write("DELETE", cluster_path(cluster, "nodegroups", group["uuid"]))
+            if wait:
+                finish(magnum, cluster, text, lambda found: not found, group["uuid"])
+
+    return Changes(group, None, dict, [Action(text, delete)])

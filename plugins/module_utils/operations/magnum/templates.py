@@ -1,0 +1,121 @@
+"""Cluster templates."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from typing import Any
+
+from ...core.errors import Gone, Refusal
+from ...core.text import clean, items, printable, some
+from ...domain.magnum.drivers import UUID
+from ...providers.openstack.client.magnum import Magnum, Record, the_one
+from .changes import Action, Changes, differing, given
+
+TEXT_OPTIONS = (
+    *("coe", "fixed_network", "fixed_subnet", "network_driver", "volume_driver", "docker_storage_driver", "driver"),
+    *("http_proxy", "https_proxy", "insecure_registry", "server_type"),
+)
+SWITCHES = ("floating_ip_enabled", "master_lb_enabled", "tls_disabled", "registry_enabled", "public", "hidden")
+NUMBERS = ("docker_volume_size", "apiserver_port")
+REFERENCES = ("image", "keypair", "flavor", "master_flavor", "external_network")
+# Lists, which Magnum keeps as one text with commas.
+LISTS = {"dns_nameservers": "dns_nameserver", "no_proxy": "no_proxy", "tags": "tags"}
+FIELDS = {
+    **{name: name for name in (*TEXT_OPTIONS, *SWITCHES, *NUMBERS, "labels")},
+    **{name: f"{name}_id" for name in REFERENCES},
+}
+
+
+def plan_template(magnum: Magnum, options: Mapping[str, Any]) -> Changes:
+    name = clean(options["name"])
+    template = the_one(magnum.templates(), name, "cluster template")
+    if options.get("state") == "absent":
+        return _removal(magnum, template) if template else Changes({}, None, dict)
+    wanted = given(options, FIELDS)
+    wanted |= {field: ",".join(items(options[option])) for option, field in LISTS.items() if options.get(option)}
+    changes = _update(magnum, template, wanted) if template else _creation(magnum, name, wanted)
+    changes.warnings += deprecations(changes.predicted)
+    return changes
+
+
+def usable_template(magnum: Magnum, wanted: str) -> Record:
+    templates = magnum.templates(public_too=True)
+    if template := the_one(templates, wanted, "cluster template"):
+        return template
+    choices = some(sorted({template["name"] for template in templates}), 10)
+    raise Refusal(
+        f"No cluster template is named '{printable(wanted)}'.",
+        printable(f"Use one of: {choices}.") if choices else "Create one with magnum_cluster_template.",
+    )
+
+
+def deprecations(template: Record) -> Iterator[str]:
+    """Magnum writes these to its own log only."""
+    if (storage := template.get("docker_storage_driver")) in ("devicemapper", "overlay"):
+        yield f"The storage driver {storage} is deprecated. Use overlay2."
+    csi = (template.get("labels") or {}).get("cinder_csi_enabled", "true")
+    if template.get("volume_driver") == "cinder" and csi.lower() not in ("1", "t", "true", "on", "y", "yes"):
+        yield "The in-tree Cinder volume driver is deprecated. Set the label cinder_csi_enabled to true."
+    heat_drivers = ("k8s_fedora_coreos_v1", "k8s_fedora_atomic_v1", "k8s_coreos_v1")
+    if template.get("driver") in heat_drivers:
+        yield f"The Heat driver {template['driver']} is deprecated, and Magnum 23 lacks it. Use a Cluster API driver."
+
+
+def _path(template: Record) -> str:
+    return f"/clustertemplates/{template['uuid']}"
+
+
+def _creation(magnum: Magnum, name: str, wanted: Record) -> Changes:
+    if UUID.fullmatch(name.lower()):
+        raise Refusal(f"This project has no cluster template {name}.", "To create one, give it a name.")
+    if "image_id" not in wanted:
+        raise Refusal(f"Cluster template '{printable(name)}' does not exist.", "To create it, set image.")
+    magnum.need_own_project("create a template")
+    body = {"name": name, "coe": "kubernetes", **wanted}
+
+    def read() -> Record:
+        return the_one(magnum.templates(), name, "cluster template") or {}
+
+    create = Action(f"create template {name}", lambda wait: magnum.write("POST", "/clustertemplates", body, read))
+    return Changes({}, body, read, [create])
+
+
+def _refuse_in_use(magnum: Magnum, template: Record, what: str, fix: str) -> None:
+    users = [cluster["name"] for cluster in magnum.clusters() if cluster["cluster_template_id"] == template["uuid"]]
+    if users:
+        cause = f"Magnum will not {what} template {template['name']} while cluster {some(users)} uses it."
+        raise Refusal(printable(cause), fix)
+
+
+def _update(magnum: Magnum, template: Record, wanted: Record) -> Changes:
+    after = differing(magnum, template, wanted)
+    # A template in use takes these, but only one in a request.
+    free = [name for name in after if name in ("hidden", "tags") or (name == "public" and after[name])]
+    bound = [name for name in after if name not in free]
+    if bound:
+        fix = "Create another template, and upgrade the cluster to it."
+        _refuse_in_use(magnum, template, f"change {', '.join(bound)} of", fix)
+
+    def patch(names: list[str]) -> Action:
+        body = [{"op": "replace", "path": f"/{name}", "value": patch_value(after[name])} for name in names]
+        return Action(f"set {', '.join(names)}", lambda wait: magnum.write("PATCH", _path(template), body))
+
+    actions = [patch(names) for names in (bound, *([name] for name in free)) if names]
+    return Changes(template, after, lambda: magnum.get(_path(template)), actions)
+
+
+def patch_value(value: Any) -> Any:
+    """A mapping or a list goes as text, which Magnum reads as a Python literal."""
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, (dict, list)) else value
+
+
+def _removal(magnum: Magnum, template: Record) -> Changes:
+    _refuse_in_use(magnum, template, "delete", "Delete the cluster first.")
+
+    def delete(wait: bool) -> None:
+        with suppress(Gone):
+            magnum.write("DELETE", _path(template))
+
+    return Changes(template, None, dict, [Action(f"delete template {template['name']}", delete)])

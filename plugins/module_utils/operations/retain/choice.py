@@ -1,0 +1,127 @@
+"""Which resources cluster_retain is about. Pure."""
+
+from __future__ import annotations
+
+import ipaddress
+from collections.abc import Collection
+
+from ...core import marks
+from ...core.discovery.discover import Survey
+from ...core.errors import Refusal
+from ...core.model import Ref, Resource
+from ...core.ownership.selection import named_by, near_names
+from ...core.request import Request
+from ...core.text import clean, items, some
+from .mark_change import Wish
+
+
+class Choice:
+    """Ids, addresses and names add up. Kinds and the cluster narrow them, or choose by themselves."""
+
+    def __init__(self, request: Request, wish: Wish, known_kinds: Collection[str]) -> None:
+        options = request.options
+        self.request, self.wish = request, wish
+        self.handles = (*items(options.get("id")), *map(_address, items(options.get("address"))))
+        # A name may hold a comma or a quote, so it is not split again.
+        self.names = tuple(filter(None, map(clean, options.get("name") or ())))
+        self.kinds = tuple(_kind(text, known_kinds) for text in items(options.get("kind")))
+        self.warnings: list[str] = []
+        if self.handles or self.names:
+            return
+        # An empty variable must not widen the choice to a whole kind or cluster.
+        if empty := [
+            option
+            for option in ("id", "address", "name", "kind")
+            if options.get(option) is not None and not items(options[option])
+        ]:
+            raise Refusal(f"{empty[0]} is empty.", "Give it a value, or leave it out.")
+        if not request.name:
+            raise Refusal("No resource is chosen.", "Set id, address or name, or else cluster_name and kind.")
+        if not self.kinds and wish.keys != {marks.PROTECTED}:
+            raise Refusal(
+                "cluster_name alone chooses no resource.",
+                "Add kind, id, address or name. To keep the whole cluster, set mark to cluster-protected.",
+            )
+
+    def among(self, survey: Survey) -> list[Resource]:
+        self._refuse_gaps(survey)
+        if self.handles or self.names:
+            chosen = [resource for entry, refs in self._matches(survey) for resource in self._one(entry, refs, survey)]
+        else:
+            chosen = self._of_cluster(survey)
+        for resource in chosen if self.wish.add else ():
+            _refuse_unmarkable(resource)
+        return sorted({resource.ref: resource for resource in chosen}.values(), key=lambda r: (r.kind, r.name, r.id))
+
+    def _refuse_gaps(self, survey: Survey) -> None:
+        """An id that was found is certain. A name or a kind could also fit what was not listed."""
+        found = named_by(self.handles, survey.inventory)
+        certain = found and all(found.values()) and not self.names
+        gaps = [gap for gap in survey.gaps if not self.kinds or gap.kind in self.kinds]
+        if gaps and not certain:
+            kinds = ",".join(dict.fromkeys(gap.kind for gap in gaps))
+            fix = f"Run again when that works, choose by id, or set skip_kinds={kinds}."
+            raise Refusal(f"Could not list {kinds} ({gaps[0].reason}).", fix)
+
+    def _matches(self, survey: Survey) -> list[tuple[str, list[Ref]]]:
+        by_name = [(name, [r.ref for r in survey.inventory if r.name == name]) for name in self.names]
+        return [*named_by(self.handles, survey.inventory).items(), *by_name]
+
+    def _one(self, entry: str, refs: list[Ref], survey: Survey) -> list[Resource]:
+        found = [survey.inventory[ref] for ref in refs if not self.kinds or ref.kind in self.kinds]
+        fitting = [r for r in found if not r.outsider and (not self.request.name or r.ref in survey.belongings)]
+        if len(fitting) > 1:
+            choices = some((resource.label for resource in fitting), 10)
+            raise Refusal(f"'{entry}' fits {len(fitting)} resources: {choices}.", "Add kind, or choose by id.")
+        if found and not fitting:
+            whose = "this project's" if found[0].outsider else f"part of cluster '{self.request.name}'"
+            raise Refusal(f"'{entry}' is {found[0].label}, which is not {whose}.", "Check the choice.")
+        if not found:
+            fix = "Check the spelling." if self.request.name else "Some kinds are seen only with cluster_name."
+            self._nothing(f"'{entry}' matches no {' or '.join(self.kinds) or 'resource'}.", fix)
+        return fitting
+
+    def _of_cluster(self, survey: Survey) -> list[Resource]:
+        """Not what it shares or was lent: a mark there would bind others too."""
+        name, belongings = self.request.name, survey.belongings
+        own = [survey.inventory[ref] for ref in (*belongings.owned, *belongings.released)]
+        own = [resource for resource in own if not resource.incidental]
+        if not own:
+            near = near_names(name, (c for c in survey.ownership.clusters.values() if c.name != name))
+            self._nothing(f"There is no cluster '{name}'.", f"Near names: {some(near)}." if near else "Check the name.")
+            return []
+        if not self.kinds:
+            markable = [resource for resource in own if resource.markable and not resource.leaving]
+            return markable or own
+        for kind in self.kinds:
+            if all(resource.kind != kind for resource in own):
+                self._nothing(f"Cluster '{name}' has no {kind}.", f"It has: {some(sorted({r.kind for r in own}), 30)}.")
+        return [resource for resource in own if resource.kind in self.kinds]
+
+    def _nothing(self, cause: str, fix: str) -> None:
+        """A slip must not pass for a mark that was set. What is gone has no mark to clear."""
+        if self.wish.add:
+            raise Refusal(cause, fix)
+        self.warnings.append(f"{cause} {fix}")
+
+
+def _refuse_unmarkable(resource: Resource) -> None:
+    if resource.leaving:
+        raise Refusal(f"It is too late for {resource.label}: it is being deleted.")
+    if not resource.markable:
+        raise Refusal(f"No mark can be put on {resource.label}.", "Name it in retain_ids when you delete the cluster.")
+
+
+def _address(text: str) -> str:
+    try:
+        return str(ipaddress.ip_address(text.removesuffix("/32")))
+    except ValueError:
+        raise Refusal(f"address '{text}' is not an IP address.", "Use id or name for anything else.") from None
+
+
+def _kind(text: str, known: Collection[str]) -> str:
+    spelt = text.lower().replace("-", "_").replace(" ", "_")
+    for kind in (spelt, spelt.removesuffix("s")):
+        if kind in known:
+            return kind
+    raise Refusal(f"kind '{text}' is unknown.", f"The kinds are {', '.join(sorted(known))}.")

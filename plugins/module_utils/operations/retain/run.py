@@ -1,0 +1,118 @@
+"""cluster_retain: sets or clears keep marks on the chosen resources."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any, NamedTuple
+
+from ...core import marks
+from ...core.discovery.discover import Survey, Surveyor
+from ...core.discovery.provider import Context
+from ...core.errors import describe
+from ...core.executor import Job, execute
+from ...core.marks import Mark
+from ...core.model import Resource
+from ...core.text import printable, some
+from ...makers.registry import MAKERS
+from ...providers.connections import build_providers, choose_providers, connected
+from ...providers.registry import PROVIDERS
+from .choice import Choice
+from .mark_change import Wish, keep_marks
+from .writer import Writer
+
+
+class Change(NamedTuple):
+    # As it was before.
+    resource: Resource
+    after: list[Mark]
+    failure: str = ""
+
+    @property
+    def changed(self) -> bool:
+        return self.after != keep_marks(self.resource)
+
+    def as_dict(self) -> dict[str, Any]:
+        resource = self.resource
+        identity = {"provider": resource.provider, "kind": resource.kind, "id": resource.id, "name": resource.name}
+        return {**identity, "marks": list(map(str, self.after)), "changed": self.changed, "failure": self.failure}
+
+
+class Marking(NamedTuple):
+    changes: list[Change]
+    warnings: list[str]
+
+    @property
+    def failure(self) -> str:
+        failed = [f"{change.resource.label}: {change.failure}" for change in self.changes if change.failure]
+        return printable(f"Not every mark was changed. {some(failed)}. Run it again.") if failed else ""
+
+    def as_dict(self) -> dict[str, Any]:
+        return {"changed": any(c.changed for c in self.changes), "resources": [c.as_dict() for c in self.changes]}
+
+    def as_diff(self) -> dict[str, str]:
+        return {
+            "before": "".join(_line(change.resource, keep_marks(change.resource)) for change in self.changes),
+            "after": "".join(_line(change.resource, change.after) for change in self.changes),
+        }
+
+
+def set_marks(context: Context) -> Marking:
+    request = context.request
+    wish = Wish.parse(request)
+    choice = Choice(request, wish, {name for spec in PROVIDERS for name in spec.kind_names})
+    in_use = choose_providers(request.options)
+    with connected(build_providers(in_use.specs, context)) as providers:
+        surveyor = Surveyor(providers, MAKERS, context)
+        survey = surveyor.look()
+        chosen = choice.among(survey)
+        if request.check_mode:
+            changes = [Change(resource, wish.applied_to(resource)) for resource in chosen]
+        else:
+            changes = list(_write(chosen, wish, surveyor, context))
+    warnings = [*in_use.warnings, *choice.warnings, *_surprises(changes, wish, survey)]
+    return Marking(changes, list(map(printable, warnings)))
+
+
+def _write(chosen: list[Resource], wish: Wish, surveyor: Surveyor, context: Context) -> Iterator[Change]:
+    writers = {kind: Writer(kind, wish) for kind in map(surveyor.kind_of, chosen)}
+    jobs = [
+        Job(resource.ref, partial(writers[surveyor.kind_of(resource)].write, resource), resource.provider)
+        for resource in chosen
+        if not wish.is_met_by(resource)
+    ]
+    results = execute(jobs, context.request.concurrency, context.deadline)
+    undone = {job.key for job in jobs} - results.done
+    for resource in chosen:
+        latest = writers[surveyor.kind_of(resource)].latest.get(resource.ref, resource)
+        error = results.failed.get(resource.ref) or results.unfinished.get(resource.ref)
+        failure = describe(error) if error else "teardown_timeout was reached"
+        yield Change(resource, keep_marks(latest), failure if resource.ref in undone else "")
+
+
+def _surprises(changes: list[Change], wish: Wish, survey: Survey) -> Iterator[str]:
+    """Where the resource's fate is not what this change alone suggests."""
+    keeps = survey.ownership.evidence.keeps
+    for resource, after, _ in changes:
+        others = [mark for mark in after if mark.key not in wish.keys and mark.retains]
+        if marks.RETAIN_UNTIL in wish.keys and others:
+            yield f"{resource.label} is also marked {others[0].key}, so it stays whatever the date."
+        if marks.RETAIN in wish.remove and others:
+            yield f"{resource.label} still stays: it is marked {others[0]}, which you must remove by hand."
+        elif marks.RETAIN in wish.remove and resource.ref in keeps:
+            yield f"{resource.label} still stays: {keeps[resource.ref].reason}."
+        if marks.PROTECTED in wish.keys and wish.add and not _has_cluster(resource, survey):
+            yield f"{resource.label} belongs to no cluster that was found, so its mark may protect none."
+    if marks.PROTECTED in wish.remove:
+        cleared = {change.resource.ref for change in changes}
+        rest = [survey.inventory[ref] for ref in survey.belongings.certain if ref not in cleared]
+        if protecting := [resource.label for resource in rest if marks.is_protected(resource)]:
+            yield f"The cluster is still protected by the mark on {some(protecting)}."
+
+
+def _has_cluster(resource: Resource, survey: Survey) -> bool:
+    return resource.ref in survey.belongings or bool(survey.ownership.proofs(resource.ref))
+
+
+def _line(resource: Resource, held: list[Mark]) -> str:
+    return printable(f"{resource.label}: {', '.join(map(str, held)) or 'no keep mark'}") + "\n"

@@ -1,0 +1,51 @@
+"""Writes a wish onto resources of one kind, and reads it back."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from ...core.discovery.provider import Kind
+from ...core.errors import Blocked, Gone
+from ...core.executor import Pending
+from ...core.model import Ref, Resource
+from .mark_change import Wish, keep_marks
+
+# How long a service that is not busy with the resource gets to show the change.
+SHOWS_WITHIN_SECONDS = 3.0
+
+
+class Writer:
+    def __init__(self, kind: Kind, wish: Wish) -> None:
+        self.kind, self.wish = kind, wish
+        # Each resource as it was last read.
+        self.latest: dict[Ref, Resource] = {}
+
+    def write(self, resource: Resource) -> Pending | None:
+        """From a fresh read: Octavia takes only the whole list of tags, and an old one would undo another's."""
+        fresh = self._read([resource]).get(resource.ref)
+        if fresh is None or fresh.leaving:
+            if self.wish.add:
+                raise Gone("it was deleted meanwhile")
+            return None
+        if self.wish.is_met_by(fresh):
+            return None
+        self.kind.mark(fresh, self.wish.add, self.wish.remove)
+        return Pending(self._watch, resource.ref)
+
+    def _watch(self, waited: Mapping[Ref, float]) -> dict[Ref, Exception | None]:
+        now = self._read([self.latest[ref] for ref in waited])
+        settled: dict[Ref, Exception | None] = {}
+        for ref, seconds in waited.items():
+            if ref not in now:
+                settled[ref] = Gone("it was deleted meanwhile") if self.wish.add else None
+            elif self.wish.is_met_by(now[ref]):
+                settled[ref] = None
+            elif seconds > SHOWS_WITHIN_SECONDS and not now[ref].state.startswith("PENDING"):
+                shown = ", ".join(map(str, keep_marks(now[ref]))) or "no mark"
+                settled[ref] = Blocked(f"it still shows {shown}; look at its description, and edit that by hand")
+        return settled
+
+    def _read(self, resources: list[Resource]) -> dict[Ref, Resource]:
+        found = {fresh.ref: fresh for fresh in self.kind.reread(resources)}
+        self.latest.update(found)
+        return found

@@ -1,0 +1,165 @@
+"""Google's client library, with its errors put into our classes."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from ....core.discovery.provider import Context
+from ....core.errors import AccessFault, CloudError, Fault, Forbidden, Gone, MissingLibrary, Retryable, Stale
+from ....core.limits import within_limit
+from ....core.text import printable
+from ....core.timing import Deadline, retry_after
+from .credentials import Login, misconfigured
+
+_SCOPES = ["https://www.googleapis.com/auth/ndev.clouddns.readwrite", "https://www.googleapis.com/auth/cloud-platform"]
+_RATE_LIMITS = {"rateLimitExceeded", "userRateLimitExceeded", "RATE_LIMIT_EXCEEDED"}
+_OUT_OF_DATE = {"conditionNotMet", "preconditionFailed", "alreadyExists", "containerNotEmpty"}
+
+
+class Denied(Forbidden):
+    def __init__(self, message: str, reasons: set[str]) -> None:
+        super().__init__(message)
+        self.reasons = reasons
+
+
+class LoginRefused(CloudError):
+    """The key or the token no longer works."""
+
+
+class Untrusted(CloudError):
+    """The server's certificate."""
+
+
+class Client:
+    def __init__(self, login: Login, context: Context) -> None:
+        try:
+            import requests
+            from google.auth.transport.requests import AuthorizedSession, Request
+            from google.cloud import dns
+        except ImportError:
+            raise MissingLibrary("google-cloud-dns", "reach Google Cloud DNS", sys.executable) from None
+        self.login, self.context = login, context
+        credentials = _credentials(login)
+        self._token_session = requests.Session()
+        self._session = AuthorizedSession(
+            credentials, max_refresh_attempts=1, auth_request=Request(self._token_session)
+        )
+        self._session.mount(login.endpoint, requests.adapters.HTTPAdapter(pool_maxsize=context.request.concurrency))
+        self._session.hooks["response"].append(self._note_time)
+        for session in (self._session, self._token_session):
+            # As an attribute, it would lose to REQUESTS_CA_BUNDLE.
+            session.request = partial(session.request, verify=login.verify)  # type: ignore[method-assign]
+        library = dns.Client(login.project, credentials, self._session, client_options={"api_endpoint": login.endpoint})
+        # The library's own objects drop a zone's labels, and raise KeyError on a record with a routing policy.
+        self._api_request = library._connection.api_request
+
+    def get(self, path: str, deadline: Deadline | None = None, **query: Any) -> Any:
+        return self._request("GET", path, deadline, query_params=query)
+
+    def pages(self, path: str, key: str, **query: Any) -> Iterator[dict[str, Any]]:
+        return within_limit(self._pages(path, key, query), f"Cloud DNS's listing of {key}")
+
+    def _pages(self, path: str, key: str, query: dict[str, Any]) -> Iterator[dict[str, Any]]:
+        seen = set()
+        while True:
+            page = self.get(path, **query)
+            yield from page.get(key, ())
+            if not (token := page.get("nextPageToken")):
+                return
+            if token in seen:
+                raise CloudError(f"Cloud DNS gave the same page of {key} twice")
+            if self.context.deadline.passed:
+                raise CloudError(f"the listing of {key} had not ended when teardown_timeout was reached")
+            seen.add(token)
+            query["pageToken"] = token
+
+    def write(self, method: str, path: str, body: dict[str, Any] | None = None) -> Any:
+        self.context.guard.allow(f"{method} {path}")
+        return self._request(method, path, None, data=body)
+
+    def granted(self, zone: str, permissions: list[str]) -> set[str]:
+        """A POST that writes nothing."""
+        reply = self._request(
+            "POST", f"/managedZones/{zone}:testIamPermissions", None, data={"permissions": permissions}
+        )
+        return set(reply.get("permissions", ()))
+
+    def close(self) -> None:
+        self._session.close()
+        self._token_session.close()
+
+    def _request(self, method: str, path: str, deadline: Deadline | None, **request: Any) -> Any:
+        import requests
+        from google.api_core.exceptions import GoogleAPICallError
+        from google.auth import exceptions
+
+        timeout = (deadline or self.context.deadline).request_timeout()
+        try:
+            reply = self._api_request(method, f"/projects/{self.login.project}{path}", timeout=timeout, **request)
+        except GoogleAPICallError as error:
+            raise _classed(f"{method} {path or 'project'}", error.response) from None
+        except exceptions.RefreshError as error:
+            raise self._login_error(error) from None
+        except (exceptions.TransportError, requests.RequestException, ValueError) as error:
+            cause = error.__cause__ if isinstance(error, exceptions.TransportError) and error.__cause__ else error
+            where = "Google's login service" if cause is not error else self.login.endpoint
+            if isinstance(cause, requests.exceptions.SSLError) and "CERTIFICATE_VERIFY_FAILED" in str(cause):
+                raise Untrusted(f"the certificate of {where} is not trusted") from None
+            raise Retryable(f"no usable reply from {where} ({type(cause).__name__})") from None
+        if method != "DELETE" and not isinstance(reply, dict):
+            raise Retryable(f"no usable reply from {self.login.endpoint}")
+        return reply
+
+    def _note_time(self, response: Any, **_: Any) -> None:
+        self.context.request.clock.set_from_header("clouddns", response.headers.get("Date"))
+
+    def _login_error(self, error: Any) -> CloudError:
+        if self.login.token:
+            return LoginRefused("Google does not accept the access token")
+        if error.retryable:
+            return Retryable("Google's login service is not answering")
+        reply = error.args[1] if len(error.args) > 1 and isinstance(error.args[1], dict) else {}
+        said = printable(str(reply.get("error_description") or reply.get("error") or "no reason given")[:200])
+        who = f"the key of {self.login.key['client_email']}" if self.login.key else "the default credentials"
+        return LoginRefused(f"Google does not accept {who}: {said.rstrip('.')}")
+
+
+def _credentials(login: Login) -> Any:
+    import google.auth
+    from google.oauth2 import credentials, service_account
+
+    if login.token:
+        return credentials.Credentials(login.token)
+    try:
+        if login.key:
+            return service_account.Credentials.from_service_account_info(login.key, scopes=_SCOPES)
+        return google.auth.default(scopes=_SCOPES)[0]
+    except google.auth.exceptions.DefaultCredentialsError:
+        fix = "Run gcloud auth application-default login, or set dns_service_account_file."
+        raise misconfigured("Google's default credentials were not found.", fix) from None
+    except Exception:  # each crypto back end has errors of its own, and their text may quote the key
+        cause = "The service account's private_key is damaged."
+        raise AccessFault(Fault.WRONG_SECRET, cause, "Download a new JSON key.") from None
+
+
+def _classed(request: str, response: Any) -> Exception:
+    try:
+        error = response.json()["error"]
+        reasons = {part.get("reason", "") for key in ("errors", "details") for part in error.get(key, ())}
+        said = printable(str(error.get("message", ""))[:300])
+    except (ValueError, LookupError, TypeError, AttributeError):
+        reasons, said = set(), ""
+    status = response.status_code
+    message = f"Cloud DNS answered {status} to {request}" + (f": {said}" if said else "")
+    if status in (408, 429) or status >= 500 or reasons & _RATE_LIMITS:
+        return Retryable(message, retry_after(response.headers.get("Retry-After")))
+    if status == 412 or reasons & _OUT_OF_DATE:
+        return Stale(message)
+    if status == 403:
+        return Denied(message, reasons)
+    # A 404 that is not Google's own comes from a wrong endpoint, and does not mean gone.
+    classes = {401: LoginRefused, 404: Gone if said else CloudError, 409: Retryable}
+    return classes.get(status, CloudError)(message)

@@ -1,0 +1,73 @@
+"""Which providers take part in a run, and their logins."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from typing import Any, NamedTuple
+
+from ..core.discovery.provider import Context, Provider, ProviderSpec
+from ..core.errors import AccessFault, Refusal
+from ..core.text import items, printable
+from .registry import PROVIDERS
+
+
+class NoProvider(Refusal):
+    """Neither a variable nor the environment names one."""
+
+
+class Choice(NamedTuple):
+    specs: list[ProviderSpec]
+    warnings: list[str]
+
+
+def choose_providers(options: Mapping[str, Any], among: Sequence[str] = ()) -> Choice:
+    """`among` limits a module to the providers that it can use."""
+    usable = [spec for spec in PROVIDERS if not among or spec.name in among]
+    by_variable = [spec for spec in usable if any(options.get(name) for name in spec.named_by)]
+    by_environment = [spec for spec in usable if any(os.environ.get(name) for name in spec.environment)]
+    asked = [name.lower() for name in items(options.get("cluster_providers"))]
+    known = [spec.name for spec in PROVIDERS]
+    if unknown := [name for name in asked if name not in known]:
+        raise Refusal(f"cluster_providers names {printable(', '.join(unknown))}.", f"Choose from {', '.join(known)}.")
+    if asked:
+        specs = [spec for spec in usable if spec.name in asked]
+    else:
+        specs = by_variable or by_environment or (usable if len(usable) == 1 and among else [])
+    if not specs:
+        ways = ", ".join(f"{spec.named_by[0]} ({spec.name})" for spec in usable)
+        raise NoProvider("No provider is named.", f"Set one or more of {ways}, or list them in cluster_providers.")
+    if options.get("workload_kubeconfig") and not among and all(spec.name != "kubernetes" for spec in specs):
+        raise Refusal(
+            "workload_kubeconfig is set, but kubernetes takes no part, so its keep marks would be ignored.",
+            "Add kubernetes to cluster_providers.",
+        )
+    left_out = [spec.name for spec in usable if spec not in specs and spec in (*by_variable, *by_environment)]
+    warning = "There are credentials for {}, which takes no part. Add it to cluster_providers if it should."
+    return Choice(specs, [warning.format(name) for name in left_out])
+
+
+def build_providers(specs: Sequence[ProviderSpec], context: Context) -> list[Provider]:
+    known = sorted({name for spec in PROVIDERS for name in spec.kind_names})
+    if unknown := [kind for kind in context.request.skip_kinds if kind not in known]:
+        raise Refusal(f"skip_kinds names {printable(', '.join(unknown))}.", f"The kinds are {', '.join(known)}.")
+    return [spec.build(context) for spec in specs]
+
+
+@contextmanager
+def connected(providers: Sequence[Provider]) -> Iterator[Sequence[Provider]]:
+    """Logs in to all at once, and out of all whatever happens."""
+    with ExitStack() as stack:
+        for provider in providers:
+            stack.callback(provider.close)
+        with ThreadPoolExecutor(len(providers)) as pool:
+            logins = [pool.submit(provider.connect) for provider in providers]
+        for error in filter(None, (login.exception() for login in logins)):
+            if isinstance(error, AccessFault):
+                error.logged_in = tuple(
+                    p.name for p, login in zip(providers, logins, strict=True) if not login.exception()
+                )
+            raise error
+        yield providers

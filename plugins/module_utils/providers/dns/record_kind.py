@@ -1,0 +1,150 @@
+"""The kind `dns_record`, on any back end."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from ...core.discovery.discover import Survey
+from ...core.discovery.provider import Context, Kind
+from ...core.errors import Retryable, Stale
+from ...core.executor import Pending
+from ...core.model import Ref, Resource, Tie
+from ...domain.dns import names
+from ...domain.dns.addresses import Addresses
+from ...domain.dns.backend import Backend, Done, Writes
+from ...domain.dns.batches import Unit
+from ...domain.dns.entries import RECORD, ZONE, Entries, Entry, removal
+from ...domain.dns.model import Key, RecordSet, Zone
+from ...domain.dns.owner_marks import OwnerMarks
+from ...domain.dns.owners import Identity
+from ...domain.dns.record_owners import Judge
+from ...domain.dns.settings import Settings, default_domain
+
+# With more records than this to read in one zone, a listing is cheaper.
+_FEW = 3
+
+
+class Records(Kind):
+    name = RECORD
+    follows_in = 2  # by then, it is known whose each address is
+
+    def __init__(self, backend: Backend, context: Context, settings: Settings) -> None:
+        self.backend, self.context, self.settings = backend, context, settings
+        self.asynchronous = not backend.atomic
+        self._names_checked = False
+        self._zones: Sequence[Zone] = ()
+        self._entries = Entries(backend.provider, (), OwnerMarks((), settings.naming))
+        # What has been sent since the last listing, which a retried batch must not send again.
+        self._sent: set[Key] = set()
+        self._writes: dict[Zone, Writes] = defaultdict(Writes)
+        self._done: dict[Zone, Done] = {}
+
+    def list(self) -> Iterable[Resource]:
+        # Every zone, not only the domain's: external-dns publishes under any name that a Service asks for.
+        self._zones = [zone for zone in self.backend.zones() if self.settings.admits(zone)]
+        records = self.backend.records_of(self._zones, self.context)
+        self._entries = Entries(self.backend.provider, records, OwnerMarks(records, self.settings.naming))
+        self._sent.clear()
+        return self._entries.marked()
+
+    def follow(self, survey: Survey) -> Iterable[Resource]:
+        self._check_names(survey)
+        if survey.cluster is None:
+            return ()
+        request, entries = self.context.request, self._entries
+        ownership = survey.ownership
+        known = [cluster for key, cluster in ownership.clusters.items() if key in ownership.evidence.clusters]
+        identity = Identity(survey.cluster, known)
+        judge = Judge(self._zones, entries.records, entries.marks, identity, self.settings, Addresses(survey))
+        return entries.judged(judge, map(names.canonical, (*request.retain_ids, *request.claim_ids)))
+
+    def _check_names(self, survey: Survey) -> None:
+        """Once: a later look finds a zone missing because this run has deleted it."""
+        request = self.context.request
+        unlisted = ZONE in request.skip_kinds or any(gap.kind == ZONE for gap in survey.gaps)
+        if not self._names_checked and (self.settings.invalid or not unlisted):
+            zones = [resource.facts["dns"] for resource in survey.inventory.of_kind(ZONE)] or self._zones
+            domain = self.settings.domain or default_domain(request.name)
+            self.settings.refuse_misplaced(zones, domain, deleting=request.name)
+        self._names_checked = True
+
+    def reread(self, resources: Sequence[Resource]) -> Iterator[Resource]:
+        current = self._current([resource.facts["dns"].record for resource in resources])
+        for resource in resources:
+            entry: Entry = resource.facts["dns"]
+            now = current.get(entry.record.key)
+            if now and (not entry.values or set(entry.values) & set(now.values)):
+                facts = {**resource.facts, "now": now}
+                yield replace(resource, description=now.description, leaving=now.deleting, facts=facts)
+
+    def _current(self, records: Sequence[RecordSet]) -> Mapping[Key, RecordSet]:
+        by_zone = defaultdict(list)
+        for record in records:
+            by_zone[record.zone].append(record)
+        return {
+            now.key: now
+            for zone, group in by_zone.items()
+            for now in (self.backend.records(zone) if len(group) > _FEW else map(self.backend.record, group))
+            if now
+        }
+
+    def confirm(self, resource: Resource, survey: Survey) -> None:
+        entry: Entry = resource.facts["dns"]
+        holders = self._current(entry.holders)
+        if resource.facts["now"] != entry.record or any(holders.get(h.key) != h for h in entry.holders):
+            raise Stale(f"{resource.label} or its owner mark has changed")
+
+    def delete(self, resource: Resource) -> None:
+        entry: Entry = resource.facts["dns"]
+        self._done[entry.record.zone] = self.backend.send(entry.record.zone, [removal([entry])])
+
+    def poll(self, waited: Mapping[Ref, float], resources: Sequence[Resource]) -> Iterable[Resource]:
+        zones = {resource.facts["dns"].record.zone for resource in resources}
+        busy = {zone for zone in zones if zone in self._done and not self._done[zone]()}
+        return [replace(r, leaving=True, state="PENDING") for r in resources if r.facts["dns"].record.zone in busy]
+
+    def batch(self, resource: Resource) -> Hashable | None:
+        return resource.facts["dns"].record.zone if self.backend.atomic else None
+
+    def delete_batch(self, resources: Sequence[Resource]) -> Pending | None:
+        zone: Zone = resources[0].facts["dns"].record.zone
+        now = self.backend.zone(zone)
+        if now is None or (now.labels, now.description) != (zone.labels, zone.description):
+            raise Stale(f"zone {zone} has other marks now")
+        writes = self._writes[zone]
+        waiting = [resource for resource in resources if resource.facts["dns"].record.key not in self._sent]
+        # The sibling that is the evidence for other records goes in the last change.
+        witnesses = {ref.id for resource in waiting for ref in resource.facts["dns"].via}
+        changes = self.backend.split(_units(waiting))
+        for edits in sorted(changes, key=lambda edits: any(edit.subject.id in witnesses for edit in edits)):
+            if self.context.deadline.passed:
+                raise Retryable(f"zone {zone} needs further changes")
+            writes.open.append(self.backend.send(zone, edits))
+            self._sent.update(edit.subject.key for edit in edits)
+        return writes.pending()
+
+
+def _units(resources: Sequence[Resource]) -> Sequence[Unit]:
+    """Each record with its marks."""
+    key_of: dict[Ref, Key] = {resource.ref: resource.facts["dns"].record.key for resource in resources}
+    entries: dict[Key, list[Entry]] = defaultdict(list)
+    tied: dict[Key, list[Key]] = defaultdict(list)
+    for resource in resources:
+        key = key_of[resource.ref]
+        entries[key].append(resource.facts["dns"])
+        marks = (link.target for link in resource.links if link.tie is Tie.USES)
+        for other in (key_of[ref] for ref in marks if ref in key_of):
+            tied[key].append(other)
+            tied[other].append(key)
+    units = []
+    while entries:
+        key, first = entries.popitem()
+        unit, stack = [removal(first)], list(tied[key])
+        while stack:
+            if group := entries.pop(key := stack.pop(), None):
+                unit.append(removal(group))
+                stack += tied[key]
+        units.append(unit)
+    return units

@@ -1,0 +1,66 @@
+"""The kind `dns_zone`, on any back end."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from ...core.discovery.discover import Survey
+from ...core.discovery.provider import Context, Kind
+from ...core.errors import Stale
+from ...core.model import Link, Resource, Tie
+from ...core.resource_graph import Inventory
+from ...domain.dns import names, owners
+from ...domain.dns.backend import Backend
+from ...domain.dns.entries import RECORD, ZONE, zone_ref
+from ...domain.dns.model import Zone
+from ...domain.dns.settings import Settings
+
+
+class Zones(Kind):
+    name = ZONE
+
+    def __init__(self, backend: Backend, context: Context, settings: Settings) -> None:
+        self.backend, self.settings = backend, settings
+        self.asynchronous = not backend.atomic
+        self._records_skipped = RECORD in context.request.skip_kinds
+
+    def list(self) -> Iterable[Resource]:
+        return map(self._resource, self.backend.zones())
+
+    def _resource(self, zone: Zone) -> Resource:
+        return Resource(
+            self.backend.provider,
+            zone_ref(zone),
+            name=zone.apex,
+            description=zone.description,
+            metadata=owners.zone_labels(zone),
+            facts={"dns": zone},
+            handles=(zone.apex, names.readable(zone.apex)),
+            created_at=zone.created,
+            obstacle=f"skip_kinds names {RECORD}, so its records were not examined" if self._records_skipped else "",
+            leaving=zone.deleting,
+            # One that dns_zone leaves out is listed only so that messages can name it.
+            outsider=zone.outsider or not self.settings.admits(zone),
+        )
+
+    def links(self, inventory: Inventory) -> Iterator[Link]:
+        if self.backend.nests_zones:
+            refs = {r.name: r.ref for r in inventory.of_kind(ZONE) if r.provider == self.backend.provider}
+            for apex, ref in refs.items():
+                yield from (Link(ref, Tie.USES, refs[up]) for up in names.lineage(apex) if up in refs and up != apex)
+
+    def reread(self, resources: Sequence[Resource]) -> Iterator[Resource]:
+        for resource in resources:
+            if now := self.backend.zone(resource.facts["dns"]):
+                yield replace(self._resource(now), ref=resource.ref)
+
+    def confirm(self, resource: Resource, survey: Survey) -> None:
+        """Designate would delete a newcomer along with the zone."""
+        zone: Zone = resource.facts["dns"]
+        for record in self.backend.records(zone) if zone.editable else ():
+            if not record.is_zones_own and not record.deleting:
+                raise Stale(f"zone {zone} holds {record}")
+
+    def delete(self, resource: Resource) -> None:
+        self.backend.delete_zone(resource.facts["dns"])

@@ -1,0 +1,78 @@
+"""Proves each needed verb with an access review, which changes nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
+
+from ....core.discovery.provider import Rights
+from ....core.timing import retrying
+from ....domain.capi.fields import dig
+from . import api_types
+from .objects_api import Client, Type
+
+
+class Need(NamedTuple):
+    client: Client
+    verb: str
+    type: Type
+    # Empty for all namespaces.
+    namespace: str = ""
+    # Only some runs need it: what for.
+    purpose: str = ""
+
+
+def management_needs(
+    client: Client, cluster_namespace: str, management_namespace: str, creates: bool
+) -> Iterator[Need]:
+    addons = [api_types.CHART_PROXY, api_types.RELEASE_PROXY, api_types.RESOURCE_SET]
+    if client.api_version(api_types.RESOURCE_SET):
+        addons.append(api_types.CONFIG_MAP)
+    for type in (api_types.CLUSTER, api_types.MACHINE, *api_types.BUILDERS, api_types.ADDRESS_POOL, *addons):
+        for namespace in client.namespaces or ("",):
+            yield Need(client, "list", type, namespace)
+    for verb in ("get", "delete"):
+        yield Need(client, verb, api_types.CLUSTER, cluster_namespace)
+    for verb in ("get", "patch"):
+        yield Need(client, verb, api_types.OPENSTACK_CLUSTER, cluster_namespace)
+    if api_types.CONFIG_MAP in addons:
+        yield Need(client, "get", api_types.CONFIG_MAP, cluster_namespace)
+    yield Need(client, "patch", api_types.CLUSTER, cluster_namespace, "remove_finalizers and cluster_retain")
+    for type in addons:
+        for verb in ("get", "patch", "delete"):
+            yield Need(client, verb, type, management_namespace)
+        if type != api_types.RELEASE_PROXY:
+            yield Need(client, "create", type, management_namespace, "" if creates else "making add-ons")
+
+
+def workload_needs(client: Client) -> Iterator[Need]:
+    keeping = (api_types.SERVICE, api_types.INGRESS, api_types.PERSISTENT_VOLUME, api_types.SNAPSHOT_CONTENT)
+    for type in (api_types.NODE, *keeping):
+        yield Need(client, "list", type)
+
+
+def review(needs: Sequence[Need], warnings: Sequence[str]) -> Rights:
+    needs = [need for need in needs if need.client.api_version(need.type)]
+    with ThreadPoolExecutor(8) as pool:
+        answers = list(zip(needs, pool.map(_allowed, needs), strict=True))
+    lacking = [need for need, allowed in answers if not allowed]
+    return Rights(
+        proved=tuple(_words(need) for need, allowed in answers if allowed),
+        missing=tuple(_words(need) for need in lacking if not need.purpose),
+        warnings=(*warnings, *(f"May not {_words(n)}, which is for {n.purpose}." for n in lacking if n.purpose)),
+    )
+
+
+def _allowed(need: Need) -> bool:
+    asked = {"verb": need.verb, "group": need.type.group, "resource": need.type.plural, "namespace": need.namespace}
+    reply = retrying(
+        lambda: need.client.create(api_types.ACCESS_REVIEW, {"spec": {"resourceAttributes": asked}}),
+        need.client.context.deadline.first_contact(),
+    )
+    return dig(reply, "status.allowed") is True
+
+
+def _words(need: Need) -> str:
+    where = f"namespace {need.namespace}" if need.namespace else f"the {need.client.settings.role} cluster"
+    return f"{need.verb} {need.type} in {where}"

@@ -1,0 +1,192 @@
+"""One API server's HTTPS connection, through the official client, with its failures in our classes."""
+
+from __future__ import annotations
+
+import copy
+import json
+import ssl
+import sys
+import threading
+import warnings
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import Future
+from concurrent.futures import TimeoutError as Unfinished
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
+from urllib.parse import urlencode
+
+from ....core.discovery.provider import Context
+from ....core.errors import CloudError, Conflict, Forbidden, Gone, MissingLibrary, Outdated, Retryable
+from ....core.text import printable
+from ....core.timing import Deadline, retry_after
+from ....domain.capi.fields import Object, dig
+from .settings import Settings, misconfigured
+
+_LOADING = threading.Lock()
+
+
+class Unauthorized(CloudError):
+    """401, also after logging in again."""
+
+
+class Untrusted(CloudError):
+    """The server's certificate failed verification."""
+
+
+def require_library() -> None:
+    try:
+        import kubernetes  # noqa: F401
+    except ImportError:
+        raise MissingLibrary("kubernetes", "reach a Kubernetes cluster", sys.executable) from None
+
+
+class Transport:
+    """The generated client's call signatures differ between releases; its configuration and pool do not."""
+
+    def __init__(self, settings: Settings, context: Context) -> None:
+        self.settings, self.context = settings, context
+        self._client: Any = None
+
+    def log_in(self) -> None:
+        from kubernetes.client import ApiClient, Configuration
+        from kubernetes.config.kube_config import KubeConfigLoader
+        from urllib3.exceptions import InsecureRequestWarning
+
+        role, configuration = self.settings.role, Configuration()
+        try:
+            loader = KubeConfigLoader(
+                copy.deepcopy(dict(self.settings.config)),
+                config_base_path=self.settings.folder,
+                get_google_credentials=_no_google_credentials,
+            )
+            with _temporary_files_removed():
+                _within(self.context.deadline.first_contact(), partial(loader.load_and_set, configuration))
+                tls = _tls_context(configuration)
+        except Unfinished:
+            fix = "If it waits for a browser or a code, log in with kubectl first."
+            raise misconfigured(f"The exec plugin of the {role} cluster's kubeconfig did not answer.", fix) from None
+        except Exception as error:
+            missing = str(error) if str(error).startswith("File does not exist") else type(error).__name__
+            fix = "Check its certificates, key and token file. Google's old auth-provider needs an exec plugin instead."
+            raise misconfigured(f"The {role} cluster's credentials cannot be loaded ({missing}).", fix) from None
+        if not configuration.verify_ssl:
+            warnings.simplefilter("ignore", InsecureRequestWarning)
+        configuration.connection_pool_maxsize = self.context.request.concurrency
+        configuration.ssl_ca_cert = configuration.cert_file = configuration.key_file = None
+        client: Any = ApiClient(configuration)
+        client.rest_client.pool_manager.connection_pool_kw.update(ssl_context=tls, ca_certs=None)
+        self._client = client
+
+    def close(self) -> None:
+        if self._client:
+            self._client.rest_client.pool_manager.clear()
+
+    def send(
+        self,
+        method: str,
+        path: str,
+        body: Object | None = None,
+        *,
+        query: Mapping[str, Any] | None = None,
+        accept: str = "application/json",
+        deadline: Deadline | None = None,
+    ) -> Object:
+        what = printable(f"{method} {path}")
+        # An access review is a POST that stores nothing.
+        if method != "GET" and not path.endswith("/selfsubjectaccessreviews"):
+            self.context.guard.allow(what)
+        content = "application/merge-patch+json" if method == "PATCH" else "application/json"
+        url = self.settings.url + path + (f"?{urlencode(query)}" if query else "")
+        headers = {"Accept": accept, "Content-Type": content, "User-Agent": "clusterops.teardown"}
+        request = (method, url, headers, body, deadline or self.context.deadline)
+        reply = self._exchange(*request)
+        if reply.status == 401:
+            self.log_in()
+            reply = self._exchange(*request)
+        self.context.request.clock.set_from_header(f"{self.settings.role} cluster", reply.headers.get("Date"))
+        return _document(reply, what)
+
+    def _exchange(self, method: str, url: str, headers: dict[str, str], body: Object | None, deadline: Deadline) -> Any:
+        from urllib3.exceptions import HTTPError
+
+        client = self._client
+        login = {auth["key"]: auth["value"] for auth in client.configuration.auth_settings().values() if auth["value"]}
+        try:
+            return client.rest_client.pool_manager.request(
+                method,
+                url,
+                body=None if body is None else json.dumps(body).encode(),
+                headers=headers | login,
+                timeout=deadline.request_timeout(),
+                retries=False,
+                redirect=False,
+            )
+        except (HTTPError, OSError) as error:
+            text = str(error)
+            if "CERTIFICATE_VERIFY_FAILED" in text or "doesn't match" in text:
+                raise Untrusted(f"the certificate of {self.settings.url} is not trusted") from None
+            raise Retryable(f"{self.settings.url} did not answer ({type(error).__name__})") from None
+
+
+def _within(deadline: Deadline, action: Callable[[], object]) -> None:
+    """The client gives an exec plugin no time limit. A pool's thread would hold up the process's end."""
+    result: Future[object] = Future()
+
+    def run() -> None:
+        try:
+            result.set_result(action())
+        except Exception as error:
+            result.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    result.result(deadline.remaining)
+
+
+def _no_google_credentials() -> None:
+    """The client's default would ask the metadata address."""
+    raise NotImplementedError
+
+
+@contextmanager
+def _temporary_files_removed() -> Iterator[None]:
+    """The client writes the private key to a file, and removes it only at a normal exit. All logins share the file."""
+    from kubernetes.config.kube_config import _cleanup_temp_files
+
+    with _LOADING:
+        try:
+            yield
+        finally:
+            _cleanup_temp_files()
+
+
+def _tls_context(configuration: Any) -> ssl.SSLContext:
+    """Holds the key in memory. A damaged file shows here, not at the first request as a lost connection."""
+    from urllib3.util.ssl_ import create_urllib3_context
+
+    context = create_urllib3_context(cert_reqs=ssl.CERT_REQUIRED if configuration.verify_ssl else ssl.CERT_NONE)
+    if configuration.ssl_ca_cert:
+        context.load_verify_locations(configuration.ssl_ca_cert)
+    else:
+        context.load_default_certs()
+    if configuration.cert_file:
+        context.load_cert_chain(configuration.cert_file, configuration.key_file, password="")
+    return context
+
+
+def _document(reply: Any, what: str) -> Object:
+    try:
+        document = json.loads(reply.data)
+    except ValueError:
+        document = None
+    if reply.status < 300:
+        if not isinstance(document, dict):
+            raise Retryable(f"{what} was answered with something that is not JSON")
+        return document
+    message = printable(f"{what} answered {reply.status} {str(dig(document, 'message') or '')[:300]}".strip())
+    from_a_proxy = reply.status == 404 and "text/html" in reply.headers.get("Content-Type", "")
+    if reply.status == 429 or reply.status >= 500 or from_a_proxy:
+        raise Retryable(message, retry_after(reply.headers.get("Retry-After")))
+    if reply.status == 409:
+        raise (Outdated if dig(document, "reason") == "Conflict" else Conflict)(message)
+    raise {401: Unauthorized, 403: Forbidden, 404: Gone}.get(reply.status, CloudError)(message)

@@ -1,0 +1,102 @@
+"""Add-ons: chart proxies with their releases, and resource sets with their ConfigMaps."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from ....core import marks
+from ....core.discovery.discover import Survey
+from ....core.errors import Stale
+from ....core.model import Link, Resource, Tie
+from ....core.resource_graph import Inventory
+from ....domain.capi import names
+from ....domain.capi.fields import dig
+from ..client import api_types
+from .objects import ObjectKind
+
+
+class Addons(ObjectKind):
+    def confirm(self, resource: Resource, survey: Survey) -> None:
+        judged = survey.inventory[resource.ref]
+        paths = ("spec.clusterSelector", "spec.namespace", "status.matchingClusters")
+        if any(dig(judged.facts, path) != dig(resource.facts, path) for path in paths):
+            raise Stale(f"{resource.label} serves other clusters now")
+
+    def grace(self, resource: Resource) -> float:
+        return self.patience.seconds
+
+    def unlisted(self, named: Iterable[tuple[str, str]], survey: Survey) -> Iterator[Resource]:
+        """Reads by namespace and name what another object names, but the listing lacks. Only a 404 means gone."""
+        listed = {(found.facts["namespace"], found.facts["name"]) for found in survey.inventory.of_kind(self.name)}
+        for namespace, name in sorted(set(named) - listed):
+            if record := self.client.get(self.type, namespace, name, self.metadata_only):
+                yield self.resource(record, self.type)
+
+
+class ChartProxies(Addons):
+    name = names.CHART_PROXY
+    type = api_types.CHART_PROXY
+
+    def follow(self, survey: Survey) -> Iterator[Resource]:
+        releases = [each for each in survey.owned(names.RELEASE_PROXY) if names.PROXY_LABEL in each.seen_metadata]
+        return self.unlisted(((r.facts["namespace"], r.seen_metadata[names.PROXY_LABEL]) for r in releases), survey)
+
+    def links(self, inventory: Inventory) -> Iterator[Link]:
+        proxies = {proxy.name: proxy for proxy in inventory.of_kind(self.name)}
+        by_uid = {proxy.id: proxy for proxy in proxies.values()}
+        for release in inventory.of_kind(names.RELEASE_PROXY):
+            labelled = proxies.get(f"{release.facts['namespace']}/{release.seen_metadata.get(names.PROXY_LABEL)}")
+            if proxy := next(filter(None, map(by_uid.get, release.facts["owners"])), labelled):
+                yield Link(proxy.ref, Tie.GOVERNS, release.ref)
+
+    def grace(self, resource: Resource) -> float:
+        """A deleting proxy makes no new release, so its releases can go at once."""
+        return 0.0
+
+
+class ReleaseProxies(Addons):
+    name = names.RELEASE_PROXY
+    type = api_types.RELEASE_PROXY
+
+
+class ResourceSets(Addons):
+    name = names.RESOURCE_SET
+    type = api_types.RESOURCE_SET
+    # A set makes itself the owner of every ConfigMap and Secret that it lists, the user's included.
+    propagation = "Orphan"
+
+    def links(self, inventory: Inventory) -> Iterator[Link]:
+        config_maps = {found.name: found for found in inventory.of_kind(names.CONFIG_MAP)}
+        for resource_set in inventory.of_kind(self.name):
+            for entry in dig(resource_set.facts, "spec.resources") or ():
+                found = config_maps.get(f"{resource_set.facts['namespace']}/{entry.get('name')}")
+                if found and entry.get("kind") == "ConfigMap":
+                    yield Link(resource_set.ref, Tie.USES, found.ref)
+
+
+class ConfigMaps(Addons):
+    name = names.CONFIG_MAP
+    type = api_types.CONFIG_MAP
+    metadata_only = True
+
+    def list(self) -> Iterable[Resource]:
+        if not self.client.api_version(api_types.RESOURCE_SET):
+            return ()
+        return filter(_may_be_an_addons, super().list())
+
+    def follow(self, survey: Survey) -> Iterator[Resource]:
+        """A set's ConfigMap sits beside the set or, for Nutanix, beside the workload Cluster."""
+        home = survey.cluster.namespace if survey.cluster else ""
+        named = (
+            (namespace, entry["name"])
+            for resource_set in survey.owned(names.RESOURCE_SET)
+            for entry in dig(resource_set.facts, "spec.resources") or ()
+            if entry.get("kind") == "ConfigMap" and entry.get("name")
+            for namespace in filter(None, (resource_set.facts["namespace"], home))
+        )
+        return filter(_may_be_an_addons, self.unlisted(named, survey))
+
+
+def _may_be_an_addons(config_map: Resource) -> bool:
+    named_so = config_map.facts["name"].startswith((f"{names.AUTOSCALER}-", "ca-"))
+    return named_so or bool(marks.values(config_map, marks.OWNER))

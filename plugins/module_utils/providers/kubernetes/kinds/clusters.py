@@ -1,0 +1,156 @@
+"""Cluster objects, and the parts in which their controllers record what they built."""
+
+from __future__ import annotations
+
+import math
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from ....core.discovery.discover import Survey
+from ....core.errors import Blocked, CloudError, Retryable, Stale
+from ....core.model import Ref, Resource
+from ....core.text import moment, some
+from ....domain.capi import hooks, names
+from ....domain.capi.fields import Object
+from ....domain.capi.footprint import Pin, parts_of
+from ..client import api_types
+from ..client.objects_api import Client, Type
+from .finalizers import Patience
+from .objects import ObjectKind, address_of, as_resource
+from .own_cluster import OwnCluster
+
+
+def standstill(resource: Resource) -> str:
+    """Why its controllers have been told to leave it alone, or an empty string."""
+    if "clusterctl.cluster.x-k8s.io/delete-for-move" in resource.seen_metadata:
+        return "is being moved to another management cluster"
+    paused = resource.facts["spec"].get("paused") or "cluster.x-k8s.io/paused" in resource.seen_metadata
+    return "is paused" if paused else ""
+
+
+class Clusters(ObjectKind):
+    name = names.CLUSTER
+    type = api_types.CLUSTER
+    outlasts_sweep = True
+
+    def __init__(self, client: Client, patience: Patience, own: OwnCluster) -> None:
+        super().__init__(client, patience)
+        self.own = own
+        # What to write before each Cluster's delete, and whether that address must survive.
+        self.pins: dict[Ref, list[tuple[Pin, bool]]] = {}
+        self._management: dict[str, str] = {}
+        # When each Cluster was first seen to be deleting.
+        self._deleting_since: dict[Ref, float] = {}
+        # Whether a hook was known when the sweep was last told how long to wait.
+        self._hooked: dict[Ref, bool] = {}
+
+    def list(self) -> Iterable[Resource]:
+        records = self.client.everywhere(self.type)
+        self._management = self.own.among(records)
+        return [self.resource(record, self.type) for record in records]
+
+    def follow(self, survey: Survey) -> Iterator[Resource]:
+        """A Cluster that a hook has held for too long is blocked, and with it all that it governs."""
+        for cluster in survey.owned(self.name):
+            waiting = hooks.pending(cluster, parts_of(cluster, survey.inventory.of_kind(names.PART)))
+            if waiting and self._overdue(cluster):
+                advice = "run again once that has let it go"
+                yield replace(cluster, obstacle=f"Cluster API is waiting for {some(waiting, 3)}; {advice}")
+
+    def resource(self, record: Object, type: Type) -> Resource:
+        metadata = record["metadata"]
+        # A Cluster that is already deleting gets our delete too while there are addresses to pin.
+        leaving = "deletionTimestamp" in metadata and not self.pins.get(Ref(self.name, metadata["uid"]))
+        facts = {"is_management": self._management.get(metadata["uid"], "")}
+        return as_resource(self.name, type, record, facts, leaving=leaving, markable=True)
+
+    def confirm(self, resource: Resource, survey: Survey) -> None:
+        if reason := standstill(resource):
+            raise Stale(f"{resource.label} {reason}")
+
+    def delete(self, resource: Resource) -> None:
+        for pin, must_survive in self.pins.get(resource.ref, ()):
+            try:
+                self._pin(pin)
+            except Retryable:
+                raise
+            except CloudError as error:
+                if must_survive:
+                    raise Blocked(f"its controllers would delete {pin.address}, which must stay: {error}") from None
+        self.pins.pop(resource.ref, None)
+        super().delete(resource)
+
+    def _pin(self, pin: Pin) -> None:
+        """CAPO spares an address that its spec names, and lets the spec be changed to the one in use."""
+        record = self.client.get(*address_of(pin.infrastructure))
+        if record:
+            earlier = (record["metadata"].get("annotations") or {}).get(names.PINNED_ANNOTATION, "")
+            pinned = ",".join(sorted({*earlier.split(","), pin.address} - {""}))
+            outer, _, inner = pin.path.partition(".")
+            spec = {outer: {inner: pin.address} if inner else pin.address}
+            metadata = {"uid": pin.infrastructure.id, "annotations": {names.PINNED_ANNOTATION: pinned}}
+            self.client.patch(*address_of(pin.infrastructure), {"metadata": metadata, "spec": spec})
+
+    def grace(self, resource: Resource) -> float:
+        """Once nothing is left that would be rebuilt, waiting only keeps the controllers stuck on what we can clear."""
+        self._hooked[resource.ref] = bool(self._hooks(resource))
+        if self._hooked[resource.ref]:
+            return math.inf
+        if self._overdue(resource):
+            return 0.0
+        parts = self._parts(resource, api_types.BUILDERS)
+        busy = any(not part.leaving or part.facts["kind"] not in names.CLOUDS for part in parts)
+        return self.patience.seconds if busy or hooks.may_call_extension(resource) else 0.0
+
+    def stalled(self, resource: Resource, waited: float) -> Exception | None:
+        if not resource.facts["deleted_at"] or not (waiting := self._hooks(resource)):
+            return super().stalled(resource, waited)
+        # A new round either calls off the sweep's timer, or finds the Cluster blocked.
+        if not self._hooked.get(resource.ref) or self._overdue(resource):
+            return Stale(f"{resource.label} is waiting for {some(waiting, 3)}")
+        return None
+
+    def _hooks(self, cluster: Resource) -> Sequence[str]:
+        skipped = names.PART in self.client.context.request.skip_kinds
+        return hooks.pending(cluster, () if skipped else self._parts(cluster, [api_types.MACHINE]))
+
+    def _overdue(self, cluster: Resource) -> bool:
+        """It has been deleting for longer than controller_timeout."""
+        since = moment(cluster.facts["deleted_at"])
+        if not since:
+            return False
+        watched = time.monotonic() - self._deleting_since.setdefault(cluster.ref, time.monotonic())
+        return max(watched, (self.client.context.request.now - since).total_seconds()) > self.patience.seconds
+
+    def dependents(self, resource: Resource) -> Sequence[Resource]:
+        types = [type for group in api_types.PART_GROUPS for type in self.client.served(group)]
+        parts = self._parts(resource, [type for type in types if type not in (self.type, api_types.ADDRESS_POOL)])
+        # A label alone can be copied onto anything; a part also has an owner.
+        return [part for part in parts if part.facts["finalizers"] and part.facts["owners"]]
+
+    def _parts(self, cluster: Resource, types: Sequence[Type]) -> Sequence[Resource]:
+        labels = f"{names.CLUSTER_LABEL}={cluster.facts['name']}"
+        return [
+            as_resource(names.PART, type, record)
+            for type in types
+            for record in self.client.listing(type, cluster.facts["namespace"], labels, metadata_only=True)
+        ]
+
+
+class Parts(ObjectKind):
+    name = names.PART
+
+    def list(self) -> Iterable[Resource]:
+        types = (*api_types.BUILDERS, api_types.ADDRESS_POOL)
+        # A Machine matters for its hooks and its marks.
+        return (
+            self.resource(record, type)
+            for type in (*types, api_types.MACHINE)
+            for record in self.client.everywhere(type, metadata_only=type == api_types.MACHINE)
+        )
+
+    def resource(self, record: Object, type: Type) -> Resource:
+        metadata = record["metadata"]
+        name = f"{type.kind} {metadata['namespace']}/{metadata['name']}"
+        return as_resource(self.name, type, record, name=name, incidental=True)

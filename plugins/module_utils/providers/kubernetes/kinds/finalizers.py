@@ -1,0 +1,48 @@
+"""How long controllers get to release their finalizers, and when we may remove them instead."""
+
+from __future__ import annotations
+
+import time
+
+from ....core.discovery.discover import Survey
+from ....core.errors import Refusal
+from ....core.model import Outcome, Ref
+from ....core.planning.plan import Plan
+from ....core.request import Request
+from ....domain.capi import names
+
+DEFAULT_CONTROLLER_TIMEOUT = 300
+
+
+class Patience:
+    def __init__(self, request: Request) -> None:
+        asked = request.options.get("controller_timeout")
+        asked = DEFAULT_CONTROLLER_TIMEOUT if asked is None else asked
+        if asked < 1:
+            raise Refusal(f"controller_timeout is {asked}.", "Give a number of seconds, 1 or more.")
+        # Controllers are waited for before the sweep and after it, and the sweep needs its share.
+        self.seconds = min(asked, request.timeout / 4)
+        self.may_remove = request.options.get("remove_finalizers") is True
+        self._skipped = request.skip_kinds
+        # The latest plan still has work in a cloud.
+        self.sweeping = False
+        # Why the latest listing does not show the cloud to be clean, or an empty string.
+        self.unverified = "nothing was listed"
+        self._waiting_since: dict[Ref, float] = {}
+
+    def note(self, survey: Survey, plan: Plan, unseen_infrastructure: str) -> None:
+        self.sweeping = any(step.resource.provider != names.PROVIDER for step in plan.steps.values())
+        left = any(verdict.outcome in (Outcome.BLOCKED, Outcome.FAILED) for verdict in plan.verdicts.values())
+        if survey.gaps or self._skipped:
+            self.unverified = "some kinds were not listed"
+        elif self.sweeping or left:
+            self.unverified = "some of the cluster's resources are left"
+        else:
+            self.unverified = unseen_infrastructure and f"a {unseen_infrastructure}'s resources cannot be listed"
+
+    def run_out(self, ref: Ref) -> bool:
+        """The clock starts with the first question about `ref`, and again after `renew`."""
+        return time.monotonic() - self._waiting_since.setdefault(ref, time.monotonic()) > self.seconds
+
+    def renew(self, ref: Ref) -> None:
+        del self._waiting_since[ref]

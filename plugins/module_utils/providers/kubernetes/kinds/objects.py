@@ -1,0 +1,145 @@
+"""What the kinds of the management cluster share: reading, marking, deleting and waiting out finalizers."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+from ....core import marks
+from ....core.discovery.provider import Kind
+from ....core.errors import Blocked, Conflict, Forbidden, Gone
+from ....core.marks import Mark
+from ....core.model import Ref, Resource
+from ....core.text import some
+from ....domain.capi import names
+from ....domain.capi.fields import Object, dig, each
+from ..client.objects_api import Client, Type
+from .finalizers import Patience
+
+# It repeats the whole object, a ConfigMap's data included.
+_LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
+
+
+def as_resource(kind: str, type: Type, record: Object, facts: Object | None = None, **fields: Any) -> Resource:
+    metadata = record["metadata"]
+    labels, namespace = metadata.get("labels") or {}, metadata.get("namespace", "")
+    annotations = {key: value for key, value in (metadata.get("annotations") or {}).items() if key != _LAST_APPLIED}
+    full_name = f"{namespace}/{metadata['name']}"
+    defaults: Object = {"name": full_name, "leaving": "deletionTimestamp" in metadata}
+    return Resource(
+        names.PROVIDER,
+        Ref(kind, metadata["uid"]),
+        # A label and an annotation may share a key, and either may be the keep mark.
+        tags=tuple(f"{key}={value}" for key, value in annotations.items() if key in labels),
+        metadata=annotations | labels,
+        handles=(full_name,),
+        created_at=metadata.get("creationTimestamp") or "",
+        state="deleting" if "deletionTimestamp" in metadata else "",
+        revision=metadata["resourceVersion"],
+        facts={
+            "type": type,
+            "kind": type.kind,
+            "api_version": record["apiVersion"],
+            "namespace": namespace,
+            "name": metadata["name"],
+            "labels": labels,
+            "owners": each(metadata, "ownerReferences", "uid"),
+            "finalizers": metadata.get("finalizers") or [],
+            "deleted_at": metadata.get("deletionTimestamp") or "",
+            "spec": record.get("spec") or {},
+            "status": record.get("status") or {},
+            **(facts or {}),
+        },
+        **(defaults | fields),
+    )
+
+
+def address_of(resource: Resource) -> tuple[Type, str, str]:
+    return resource.facts["type"], resource.facts["namespace"], resource.facts["name"]
+
+
+class ObjectKind(Kind):
+    type: Type
+    asynchronous = True
+    metadata_only = False
+    propagation = "Background"
+    # Its finalizers wait for the cloud to be emptied.
+    outlasts_sweep = False
+
+    def __init__(self, client: Client, patience: Patience) -> None:
+        self.client, self.patience = client, patience
+        self._stripped: dict[Ref, str] = {}
+
+    def resource(self, record: Object, type: Type) -> Resource:
+        return as_resource(self.name, type, record, {"saw_everywhere": not self.client.narrowed}, markable=True)
+
+    def list(self) -> Iterable[Resource]:
+        return [self.resource(record, self.type) for record in self.client.everywhere(self.type, self.metadata_only)]
+
+    def reread(self, resources: Sequence[Resource]) -> Iterable[Resource]:
+        for resource in resources:
+            record = self.client.get(*address_of(resource), self.metadata_only)
+            if record and dig(record, "metadata.uid") == resource.id:
+                yield self.resource(record, resource.facts["type"])
+
+    def delete(self, resource: Resource) -> None:
+        expected = {"uid": resource.id, "resourceVersion": resource.revision}
+        self.client.delete(*address_of(resource), expected, self.propagation)
+
+    def mark(self, resource: Resource, add: Sequence[Mark], remove: Sequence[str] = ()) -> None:
+        """As annotations: a label's value cannot hold a slash or a colon."""
+        keys = {*remove, *(mark.key for mark in add)}
+        stale = dict.fromkeys(key for key in resource.seen_metadata if marks.parse(key).key in keys)
+        annotations = stale | {mark.key: mark.value or "true" for mark in add}
+        change = {"uid": resource.id, "labels": stale, "annotations": annotations}
+        self.client.patch(*address_of(resource), {"metadata": change})
+
+    def dependents(self, resource: Resource) -> Sequence[Resource]:
+        """Other objects whose finalizers hold this one."""
+        return ()
+
+    def stalled(self, resource: Resource, waited: float) -> Exception | None:
+        patience = self.patience
+        if not resource.facts["deleted_at"]:
+            return super().stalled(resource, waited)
+        if patience.sweeping and (self.outlasts_sweep or patience.may_remove):
+            # A lasting conflict has the cloud listed again, which is how we learn that the sweep has ended.
+            return Conflict(f"{resource.label} is held by {_finalizers([resource])}") if waited > 2 else None
+        if not patience.run_out(resource.ref):
+            return None
+        if patience.may_remove and not patience.unverified and resource.ref not in self._stripped:
+            self._strip(resource)
+            return None
+        return Blocked(self._why_held(resource))
+
+    def _strip(self, resource: Resource) -> None:
+        holders = (*self.dependents(resource), resource)
+        for held in holders:
+            with suppress(Gone):
+                # On an object that is not yet deleting, its controller would put the finalizer back.
+                if not held.facts["deleted_at"]:
+                    self.client.delete(*address_of(held), {"uid": held.id})
+                self.client.patch(*address_of(held), {"metadata": {"uid": held.id, "finalizers": None}})
+        self._stripped[resource.ref] = f"remove_finalizers took off {_finalizers(holders)}"
+        self.patience.renew(resource.ref)
+
+    def remarks(self) -> Mapping[Ref, str]:
+        return self._stripped
+
+    def _why_held(self, resource: Resource) -> str:
+        held = [resource]
+        with suppress(Forbidden):
+            held += self.dependents(resource)
+        advice = "check its controller, or run the teardown with remove_finalizers"
+        if self.patience.may_remove:
+            advice = f"not removed, because {self.patience.unverified}" if self.patience.unverified else "it came back"
+        return f"still deleting after {self.patience.seconds:g} s, held by {_finalizers(held)}; {advice}"
+
+
+def _finalizers(resources: Sequence[Resource]) -> str:
+    return some(
+        f"finalizer {finalizer} on {resource.facts['kind']} {resource.facts['name']}"
+        for resource in resources
+        for finalizer in resource.facts["finalizers"]
+    )

@@ -1,0 +1,145 @@
+"""The keep marks that exist only in the workload cluster. It is read once, since the run takes it away."""
+
+from __future__ import annotations
+
+import threading
+from abc import abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+
+from ....core import marks
+from ....core.discovery.discover import Survey
+from ....core.discovery.provider import Kind
+from ....core.errors import AccessFault, CloudError, Fault, Retryable, WriteRefused
+from ....core.model import Ref, Resource
+from ....core.planning.retention import retaining_mark
+from ....domain.capi import names
+from ....domain.capi.fields import Object, dig
+from ..client import api_types
+from ..client.objects_api import Client
+from .workload_proof import prove, served_addresses, volume_ids
+
+KEEP_ANNOTATIONS = ("loadbalancer.openstack.org/keep-floatingip", "octavia.ingress.kubernetes.io/keep-floatingip")
+
+
+class Workload:
+    """Connects on first use: a cluster that has nothing left to keep need not answer."""
+
+    def __init__(self, client: Client) -> None:
+        self.client = client
+        self._lock = threading.Lock()
+        self._connected = self._proved = False
+
+    def proved(self, survey: Survey) -> Client:
+        with self._lock:
+            if not self._connected:
+                try:
+                    self.client.connect(patient=False)
+                except AccessFault as fault:
+                    error = Retryable if fault.fault is Fault.UNREACHABLE else CloudError
+                    raise error(fault.cause.removesuffix(".")) from None
+                self._connected = True
+            if not self._proved:
+                prove(self.client, survey)
+                self._proved = True
+        return self.client
+
+
+class KeepMarks(Kind):
+    # They keep single addresses and volumes, never the whole cluster.
+    holds_marks = False
+    follows_in = 2  # by then, every server is known
+
+    def __init__(self, workload: Workload) -> None:
+        self.workload, self.request = workload, workload.client.context.request
+        self._read: Sequence[Resource] | None = None
+
+    @abstractmethod
+    def concerns(self, resource: Resource) -> bool: ...
+
+    @abstractmethod
+    def at_risk(self, resource: Resource, survey: Survey) -> bool:
+        """The run would delete it, unless the workload cluster says otherwise."""
+
+    def could_protect(self, resource: Resource, survey: Survey) -> bool:
+        """Without its machines and its API address, the cluster's keep marks could never be read."""
+        return True
+
+    @abstractmethod
+    def read(self, client: Client) -> Iterator[Resource]: ...
+
+    def follow(self, survey: Survey) -> Iterable[Resource]:
+        unmarked = [resource for resource in survey.inventory if self._unmarked(resource, survey)]
+        if unmarked and self._read is None:
+            try:
+                self._read = [*self.read(self.workload.proved(survey))]
+            except CloudError as error:
+                if any(self.at_risk(resource, survey) for resource in unmarked):
+                    raise
+                text = f"The workload cluster's keep marks were not read, and nothing they could keep goes: {error}."
+                # Not remembered as read: a later listing may find something that they could keep.
+                return [Resource(names.PROVIDER, Ref(self.name, "unread"), facts={"unread": text})]
+        return self._read or ()
+
+    def _unmarked(self, resource: Resource, survey: Survey) -> bool:
+        ours = resource.ref in survey.belongings.owned or resource.ref in survey.belongings.doubted
+        return ours and self.concerns(resource) and not retaining_mark(resource, self.request.now.date())
+
+    def keeping(self, record: Object, handles: Iterable[str | None], why: str) -> Resource:
+        metadata = record["metadata"]
+        name = "/".join(filter(None, (metadata.get("namespace"), metadata["name"])))
+        facts = {"keeps": [handle for handle in handles if handle], "reason": f"{record['kind']} {name} {why}"}
+        return Resource(names.PROVIDER, Ref(self.name, metadata["uid"]), name, facts=facts, incidental=True)
+
+    def reread(self, resources: Sequence[Resource]) -> Iterable[Resource]:
+        return resources
+
+    def delete(self, resource: Resource) -> None:
+        raise WriteRefused("the workload cluster is only read")
+
+
+class Services(KeepMarks):
+    name = names.WORKLOAD_SERVICE
+
+    def concerns(self, resource: Resource) -> bool:
+        return resource.releasable
+
+    def at_risk(self, resource: Resource, survey: Survey) -> bool:
+        return self.request.floating_ip_mode != "disassociate" and resource.ref in survey.belongings.owned
+
+    def read(self, client: Client) -> Iterator[Resource]:
+        for record in (*client.listing(api_types.SERVICE), *client.listing(api_types.INGRESS)):
+            annotations = dig(record, "metadata.annotations") or {}
+            if any(
+                key in annotations and marks.Mark(key, annotations[key].strip()).switched_on for key in KEEP_ANNOTATIONS
+            ):
+                handles = [
+                    *served_addresses(record),
+                    dig(record, "spec.loadBalancerIP"),
+                    annotations.get("loadbalancer.openstack.org/load-balancer-address"),
+                    annotations.get("octavia.ingress.kubernetes.io/floatingip"),
+                ]
+                yield self.keeping(record, handles, "has the keep-floatingip annotation")
+
+
+class Volumes(KeepMarks):
+    name = names.WORKLOAD_VOLUME
+
+    def concerns(self, resource: Resource) -> bool:
+        return resource.holds_data
+
+    def at_risk(self, resource: Resource, survey: Survey) -> bool:
+        is_data = resource.ref not in survey.ownership.evidence.node_disks
+        return is_data and self.request.delete_volumes and resource.ref in survey.belongings.owned
+
+    def read(self, client: Client) -> Iterator[Resource]:
+        for record in client.listing(api_types.PERSISTENT_VOLUME):
+            if dig(record, "spec.persistentVolumeReclaimPolicy") == "Retain":
+                handles = volume_ids(record)
+                if dig(record, "spec.vsphereVolume"):  # it holds no volume id, but CNS knows it by name
+                    handles.append(record["metadata"]["name"])
+                yield self.keeping(record, handles, "has the reclaim policy Retain")
+        for record in client.listing(api_types.SNAPSHOT_CONTENT):
+            if dig(record, "spec.deletionPolicy") == "Retain":
+                given = filter(None, (dig(record, "status.snapshotHandle"), dig(record, "spec.source.snapshotHandle")))
+                # On vSphere the handle is `<volume>+<snapshot>`, and the snapshot lives inside that volume.
+                yield self.keeping(record, (each.partition("+")[0] for each in given), "has the deletion policy Retain")

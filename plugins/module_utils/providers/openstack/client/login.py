@@ -1,0 +1,121 @@
+"""Logs in to Keystone."""
+
+from __future__ import annotations
+
+import re
+import threading
+from typing import Any
+
+from ....core.errors import AccessFault, CloudError, Fault, Retryable
+from ....core.text import some, without_userinfo
+from ....core.timing import Deadline, retrying
+from .login_faults import Attempt, explain
+
+_PROJECT_SETTINGS = ("project_id", "project_name", "tenant_id", "tenant_name")
+_SCOPE_SETTINGS = (*_PROJECT_SETTINGS, "project_domain_id", "project_domain_name", "domain_id", "domain_name")
+
+
+class Login:
+    """One token for all threads. A secret that Keystone has rejected is never sent again."""
+
+    def __init__(self, region: Any) -> None:
+        self.region = region
+        self._settings = region.config.get("auth", {})
+        self.auth_url = without_userinfo(str(self._settings.get("auth_url") or ""))
+        if not self.auth_url.startswith(("http://", "https://")):
+            raise AccessFault(
+                Fault.MISCONFIGURED,
+                f"Cloud '{region.name}' has no auth_url that starts with https:// or http://.",
+                "Correct auth.auth_url in clouds.yaml.",
+            )
+        if re.search(r"//.*[/?#].*@", str(self._settings["auth_url"])):
+            # The part before that character would be taken for the host.
+            cause = f"The auth_url of cloud '{region.name}' holds a password with /, ? or # in it."
+            raise AccessFault(Fault.MISCONFIGURED, cause, "Put the password in auth.password.")
+        self.session = region.get_session()
+        # keystoneauth's AccessInfo: the token, its project, roles and catalog.
+        self.access: Any = None
+        # Keystone answers a wrong password and an unknown project alike. Trying the password alone first
+        # tells them apart without sending a bad one twice, and costs a good login one more request.
+        self.in_two_steps = False
+        self._unscoped: Any = None
+        self._lock = threading.Lock()
+        self._rejection: AccessFault | None = None
+
+    def first(self, deadline: Deadline) -> None:
+        try:
+            # An attempt is two requests, to find the version and to log in, and each may hang.
+            retrying(lambda: self._authenticate(max(0.5, min(10.0, deadline.remaining / 2))), deadline)
+        except Retryable as error:
+            raise AccessFault(
+                Fault.UNREACHABLE,
+                f"Keystone at {self.auth_url} cannot be reached: {error}.",
+                "Check auth_url, the network and any proxy.",
+            ) from None
+
+    def renew(self, spent_token: str, timeout: float) -> None:
+        with self._lock:
+            if self.access.auth_token == spent_token:
+                try:
+                    self._authenticate(timeout)
+                except AccessFault as fault:
+                    raise CloudError(f"the token ran out and a new login failed: {fault.cause}") from None
+
+    def rescope(self, project_id: str, deadline: Deadline) -> None:
+        """Moves to another project in which the same user has a role."""
+        auth = self.session.auth
+        for plugin in filter(None, (auth, getattr(auth, "_plugin", None))):
+            for field, value in (("project_id", project_id), ("project_name", None)):
+                setattr(plugin, field if hasattr(plugin, field) else f"_{field}", value)
+        self.first(deadline)
+
+    def _authenticate(self, timeout: float) -> None:
+        if self._rejection:
+            raise self._rejection
+        self.session.timeout = timeout
+        try:
+            if self.access is not None:
+                self.session.auth.invalidate()
+            elif self.in_two_steps and self._unscoped is None and self._has_password_and_project():
+                self._unscoped = self._without_scope().get_access(self.session)
+            self.access = self.session.auth.get_access(self.session)
+        except Exception as error:
+            failure = self._explain(error)
+            if isinstance(failure, AccessFault):
+                self._rejection = failure
+            raise failure from None
+
+    def _has_password_and_project(self) -> bool:
+        # A one-time passcode would be spent by the first step.
+        reusable = "password" in self._settings and "passcode" not in self._settings
+        return reusable and bool(self._project)
+
+    @property
+    def _project(self) -> str:
+        return str(next(filter(None, map(self._settings.get, _PROJECT_SETTINGS)), ""))
+
+    def _without_scope(self) -> Any:
+        from keystoneauth1 import loading
+
+        settings = {key: value for key, value in self._settings.items() if key not in _SCOPE_SETTINGS}
+        return loading.get_plugin_loader(self.region.config["auth_type"]).load_from_options(**settings)
+
+    def _explain(self, error: Exception) -> Exception:
+        if self._unscoped and self.access is None and getattr(error, "http_status", None) in (401, 404):
+            reachable = self._reachable_projects()
+            return AccessFault(
+                Fault.UNKNOWN_PROJECT,
+                f"The password is right, but project '{self._project}' is unknown to Keystone at {self.auth_url}, "
+                "is disabled, or gives this user no role.",
+                "Correct the project and its domain in clouds.yaml."
+                + (f" This user can reach: {some(reachable, 10)}." if reachable else ""),
+            )
+        return explain(error, Attempt(self.region.name, self.auth_url, self._settings, self.in_two_steps))
+
+    def _reachable_projects(self) -> list[str]:
+        url = f"{self.auth_url.rstrip('/').removesuffix('/v3')}/v3/auth/projects"
+        try:
+            reply = self.session.get(url, headers={"X-Auth-Token": self._unscoped.auth_token}, authenticated=False)
+            return sorted(project["name"] for project in reply.json()["projects"])
+        except Exception:
+            return []  # only a hint is lost

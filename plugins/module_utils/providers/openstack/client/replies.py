@@ -1,0 +1,75 @@
+"""Turns OpenStack's error replies into the engine's error classes (rule 11)."""
+
+from __future__ import annotations
+
+import html
+import re
+from typing import Any
+
+from ....core.errors import Blocked, CloudError, Conflict, Forbidden, Gone, Outdated, Retryable
+from ....core.timing import retry_after
+
+_LONGEST_MESSAGE = 300
+# Conflicts that no wait will end.
+_FINAL = re.compile(r"\bis locked\b|Insufficient rights for removing default|Quota exceeded|No more IP addresses")
+# Cinder and Manila answer 400 where the others answer 409.
+_BUSY = re.compile(r"Invalid (volume|snapshot|backup|share)\b.*(status|state|attached|dependent)", re.I | re.S)
+# Magnum cannot show a cluster while its node groups are being written or removed.
+_HALF_WRITTEN = "attribute master_count. Value: '0'"
+
+
+def error_for(reply: Any, request: str) -> CloudError:
+    """The error has the reply's `status` and `detail` as attributes."""
+    status, detail = reply.status_code, _detail(reply)
+    text = f"{request} answered {status}" + (f": {detail}" if detail else "")
+    pause = retry_after(reply.headers.get("Retry-After"))
+    error: CloudError
+    if status == 404:
+        error = Retryable(text) if _is_from_a_proxy(reply) else Gone(text)
+    elif status == 403 or (status == 401 and request.startswith("swift ")):
+        # Ceph answers 401 to a good token whose roles it does not accept. The client has tried a new token by now.
+        error = Forbidden(text)
+    elif status == 412:
+        error = Outdated(text)
+    elif status == 409 and _FINAL.search(detail):
+        error = Blocked(text)
+    elif status == 409 or (status == 400 and _BUSY.search(detail)):
+        error = Conflict(text, pause)
+    elif status in (408, 429) or status >= 500 or (status == 413 and pause):
+        error = Retryable(text, pause)
+    elif status == 400 and " GET " in request and _HALF_WRITTEN in detail:
+        error = Retryable(text)
+    else:
+        error = CloudError(text)
+    vars(error).update(status=status, detail=detail)
+    return error
+
+
+def _is_from_a_proxy(reply: Any) -> bool:
+    """Its 404 does not mean that the resource is gone. Swift answers in HTML too, but names the request."""
+    named = any(header in reply.headers for header in ("X-Openstack-Request-Id", "X-Trans-Id"))
+    return "text/html" in reply.headers.get("Content-Type", "") and not named
+
+
+def status_of(error: Exception) -> int:
+    return getattr(error, "status", 0)
+
+
+def _detail(reply: Any) -> str:
+    try:
+        text = _message_in(reply.json())
+    except ValueError:
+        text = html.unescape(re.sub(r"<[^<>]*>", " ", reply.text[:4000]))
+    return " ".join(text.split())[:_LONGEST_MESSAGE]
+
+
+def _message_in(body: Any) -> str:
+    """Each service wraps its message differently."""
+    if isinstance(body, list):
+        return _message_in(body[0]) if body else ""
+    if not isinstance(body, dict):
+        return body if isinstance(body, str) else ""
+    for key in ("message", "faultstring", "detail", "description"):
+        if body.get(key) and isinstance(body[key], str):
+            return body[key]
+    return next((found for inner in body.values() if (found := _message_in(inner))), "")

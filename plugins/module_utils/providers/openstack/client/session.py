@@ -1,0 +1,236 @@
+"""Requests to one project of one OpenStack region. Each is sent once; the engine retries.
+
+openstacksdk supplies the settings, the login and the session. Its resource layer is not used: it drops
+filters that it does not know, hides revisions, and turns a field that was not sent into an empty one.
+"""
+
+from __future__ import annotations
+
+import copy
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import nullcontext
+from typing import Any
+from urllib.parse import parse_qs, quote, urlsplit
+
+from ....core.discovery.provider import Context
+from ....core.errors import AccessFault, CloudError, Fault, Gone, Retryable
+from ....core.limits import within_limit
+from ....core.text import clean, some
+from ....core.timing import Deadline, retrying
+from .endpoints import Endpoints
+from .login import Login
+from .replies import error_for, status_of
+from .settings import load_region
+
+Record = dict[str, Any]
+# 2.47 (Pike) has servers' tags and locks, and their flavors inline.
+NOVA_VERSION = "2.47"
+
+
+def segment(text: str) -> str:
+    """Text as one part of a path."""
+    return quote(text, safe="")
+
+
+def nova_version(version: str) -> dict[str, str]:
+    return {"OpenStack-API-Version": f"compute {version}", "X-OpenStack-Nova-API-Version": version}
+
+
+class Client:
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self.login = Login(load_region(context.request.options))
+        self.project_id = self.project_name = ""
+        # True when an admin acts on another project than the token's.
+        self.visiting = False
+        # The time that each service has left to answer at all; None once it has.
+        self._first_contact: dict[str, Deadline | None] = {}
+        # One job may read several kinds at once. A write takes no slot: it must follow its fresh read at once.
+        self._read_slots = threading.Semaphore(context.request.concurrency)
+
+    def connect(self) -> None:
+        deadline = self.context.deadline.first_contact()
+        self.login.first(deadline)
+        self._settle_in()
+        for adapter in self.login.session.session.adapters.values():
+            adapter.init_poolmanager(16, self.context.request.concurrency * 2)
+        wanted = clean(self.context.request.options.get("openstack_project"))
+        if wanted and wanted not in (self.project_id, self.project_name):
+            try:
+                project = retrying(lambda: self._find_project(wanted), deadline)
+            except CloudError as error:
+                raise AccessFault(
+                    Fault.UNKNOWN_PROJECT, f"openstack_project '{wanted}' cannot be looked up: {error}."
+                ) from None
+            if self.is_admin:
+                self.project_id, self.project_name, self.visiting = project["id"], project["name"], True
+            else:
+                self.login.rescope(project["id"], deadline)
+                self._settle_in()
+            if self.project_id != project["id"]:
+                raise AccessFault(Fault.UNKNOWN_PROJECT, f"This login is bound to project '{self.project_name}'.")
+
+    def _settle_in(self) -> None:
+        access = self.login.access
+        if not access.project_id:
+            raise AccessFault(
+                Fault.UNKNOWN_PROJECT, "The login names no project.", "Set auth.project_name in clouds.yaml."
+            )
+        self.project_id, self.project_name = access.project_id, access.project_name
+        self.endpoints = Endpoints(self.login.region, access, self.login.auth_url, self.login.session)
+
+    def _find_project(self, wanted: str) -> Record:
+        projects = self.projects()
+        found = [project for project in projects if wanted in (project["id"], project["name"])]
+        if len(found) == 1:
+            return found[0]
+        problem = f"fits {len(found)} projects" if found else "is not a project that this login can reach"
+        choices = some((project["id" if found else "name"] for project in found or projects), 10)
+        raise AccessFault(Fault.UNKNOWN_PROJECT, f"openstack_project '{wanted}' {problem}.", f"Use one of: {choices}.")
+
+    def projects(self) -> list[Record]:
+        return list(self.pages("keystone", "/projects" if self.is_admin else "/auth/projects", "projects"))
+
+    def visit(self, project: Record) -> Client:
+        """For an admin: the same login, acting on another project."""
+        other = copy.copy(self)
+        other.project_id, other.project_name = project["id"], project["name"]
+        other.visiting = project["id"] != self.login.access.project_id
+        other._read_slots = threading.Semaphore(self.context.request.concurrency)
+        return other
+
+    @property
+    def user_id(self) -> str:
+        return self.login.access.user_id
+
+    @property
+    def is_admin(self) -> bool:
+        return "admin" in self.login.access.role_names
+
+    def has(self, service: str) -> bool:
+        return service in self.endpoints
+
+    def request(
+        self,
+        service: str,
+        method: str,
+        path: str,
+        body: Any = None,
+        *,
+        params: Mapping[str, Any] | None = None,
+        headers: Mapping[str, str] | None = None,
+    ) -> Any:
+        """The reply, if it is a success. `path` starts after the API's version."""
+        with self._read_slots if method in ("GET", "HEAD") else nullcontext():
+            return self._request(service, method, path, body, params, headers)
+
+    def _request(
+        self, service: str, method: str, path: str, body: Any, params: Any, headers: Mapping[str, str] | None
+    ) -> Any:
+        what = f"{service} {method} {path}"
+        if method not in ("GET", "HEAD"):
+            self.context.guard.allow(what)
+        self._first_contact.setdefault(service, self.context.deadline.first_contact())
+        endpoint = self.endpoints[service].url
+        sent = {
+            "Accept": "application/json",
+            **(nova_version(NOVA_VERSION) if service == "nova" else {}),
+            **(headers or {}),
+        }
+        token = self.login.access.auth_token
+        reply = self._send(service, what, method, endpoint + path, body, params, {**sent, "X-Auth-Token": token})
+        self._first_contact[service] = None
+        self.context.request.clock.set_from_header("openstack", reply.headers.get("Date"))
+        if reply.status_code == 401:
+            self.login.renew(token, self.context.deadline.request_timeout())
+            sent["X-Auth-Token"] = self.login.access.auth_token
+            reply = self._send(service, what, method, endpoint + path, body, params, sent)
+        if reply.status_code >= 300:
+            raise error_for(reply, what)
+        if reply.status_code == 200 and reply.content and "text/html" in reply.headers.get("Content-Type", ""):
+            raise Retryable(f"{what} answered with an HTML page")
+        return reply
+
+    def _timeout(self, service: str) -> float:
+        deadline = self.context.deadline
+        if chosen := self.context.request.options.get("openstack_api_timeout"):
+            return max(0.5, min(chosen, deadline.remaining))
+        first = self._first_contact[service]
+        return min(deadline.request_timeout(), max(3.0, first.remaining)) if first else deadline.request_timeout()
+
+    def _send(
+        self, service: str, what: str, method: str, url: str, body: Any, params: Any, headers: dict[str, str]
+    ) -> Any:
+        from keystoneauth1 import exceptions
+
+        try:
+            return self.login.session.request(
+                url,
+                method,
+                json=body,
+                params=params,
+                headers=headers,
+                authenticated=False,
+                raise_exc=False,
+                log=False,
+                redirect=method == "GET",
+                timeout=self._timeout(service),
+            )
+        except exceptions.SSLError as error:
+            if "CERTIFICATE_VERIFY_FAILED" in str(error):
+                raise CloudError(f"{what}: the certificate of {urlsplit(url).hostname} is not trusted") from None
+            raise Retryable(f"{what}: the connection was lost") from None
+        except exceptions.ConnectTimeout:
+            raise Retryable(f"{what}: no answer in time") from None
+        except exceptions.ConnectionError:
+            raise Retryable(f"{what}: the connection was refused or lost") from None
+
+    def json(self, service: str, method: str, path: str, body: Any = None, **more: Any) -> Record:
+        try:
+            document = self.request(service, method, path, body, **more).json()
+        except ValueError:
+            document = None
+        if not isinstance(document, dict):
+            raise Retryable(f"{service} {method} {path} answered with something other than JSON")
+        return document
+
+    def get(self, service: str, path: str, **more: Any) -> Record:
+        return self.json(service, "GET", path, **more)
+
+    def pages(
+        self, service: str, path: str, key: str, params: Mapping[str, Any] | None = None, **more: Any
+    ) -> Iterator[Record]:
+        """Every record of a listing."""
+        return within_limit(self._pages(service, path, key, params, more), f"{service} GET {path}")
+
+    def _pages(
+        self, service: str, path: str, key: str, params: Mapping[str, Any] | None, more: Mapping[str, Any]
+    ) -> Iterator[Record]:
+        """Only the query of a next link is used, so that the token goes to no other host."""
+        query = dict(params or {})
+        seen: set[str] = set()
+        while True:
+            try:
+                page = self.get(service, path, params=query, **more)
+            except CloudError as error:
+                if seen and (isinstance(error, Gone) or status_of(error) == 400):
+                    raise Retryable(f"{error} (a later page; its marker may have been deleted)") from None
+                raise
+            if not isinstance(page.get(key), list):
+                raise Retryable(f"{service} GET {path} answered without its {key}")
+            yield from page[key]
+            link = _next_link(page, key)
+            if not link or not page[key]:
+                return
+            if link in seen:
+                raise CloudError(f"{service} GET {path} keeps returning the same page")
+            seen.add(link)
+            query = {**parse_qs(urlsplit(link).query), **(params or {})}
+
+
+def _next_link(page: Record, key: str) -> str | None:
+    links = page.get(f"{key}_links") or page.get("links") or []
+    if isinstance(links, dict):
+        return links.get("next")
+    return page.get("next") or next((link["href"] for link in links if link.get("rel") == "next"), None)

@@ -1,0 +1,237 @@
+"""The cluster's resources as they stand, each known by its kind and role, and the change that supplies one."""
+
+from __future__ import annotations
+
+import time
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, NoReturn
+
+from ....core import marks
+from ....core.errors import CloudError, Refusal, Retryable
+from ....core.executor import Pending, Watch
+from ....core.marks import Mark
+from ....core.model import Ref, Resource
+from ....core.planning.retention import retaining_mark
+from ....core.resource_graph import Inventory
+from ....core.text import printable
+from ....domain.create.builder import Change
+from ....domain.create.nodes import Node
+from ....domain.create.spec import ClusterSpec
+from ..client.replies import status_of
+from ..client.session import Record, nova_version
+from ..kinds.rest import RestKind, as_tag
+from ..provider import OpenStack
+from .marking import Marking, role_of
+
+Key = tuple[str, str]
+# The first version that takes tags in the request that creates a server.
+_TAGGING_NOVA = "2.52"
+_UNDER_WAY = frozenset({"BUILD", "creating", "downloading", "PENDING_CREATE", "PENDING_UPDATE"})
+
+
+def refuse_change(option: str, resource: Resource, actual: object, wanted: object, fix: str = "") -> NoReturn:
+    raise Refusal(
+        printable(
+            f"{option} cannot be changed in place: {resource.label} has {actual or 'none'}, not {wanted or 'none'}."
+        ),
+        fix or f"Restore {option}, or delete the cluster and create it again.",
+    )
+
+
+@dataclass(frozen=True)
+class Part:
+    """One resource that the cluster should have."""
+
+    kind: str
+    role: str
+    name: str
+    # Called when those in `after` stand. It gives the creating request, less the name and the marks.
+    body: Callable[[], Record]
+    after: Sequence[Hashable] = ()
+    retained: bool = False
+    # It carries the cluster's expiry.
+    dated: bool = False
+    # What must settle after a write, when that is not the resource itself.
+    settles: Key | None = None
+
+    @property
+    def key(self) -> Key:
+        return self.kind, self.role
+
+
+class Site:
+    def __init__(self, provider: OpenStack, spec: ClusterSpec, inventory: Inventory) -> None:
+        self.client, self.spec, self.inventory = provider.client, spec, inventory
+        self.kinds = {kind.name: kind for kind in provider.kinds if isinstance(kind, RestKind)}
+        self.marking = Marking(spec)
+        self.changes: list[Change] = []
+        self.warnings: list[str] = []
+        self.broken: set[Ref] = set()
+        # What the changes will use up, by the name of the quota.
+        self.needs: Counter[str] = Counter()
+        self.own: dict[Key, Resource] = {}
+        self._watches: dict[str, Watch] = {name: partial(self._watch, name) for name in self.kinds}
+        self._may_land_until: dict[Key, float] = {}
+        for resource in sorted(self.ours(inventory), key=lambda found: (found.created_at, found.id)):
+            self._take_stock(resource)
+        self.marking.keep_standing_expiry(self.own.values())
+
+    def ours(self, resources: Iterable[Resource]) -> list[Resource]:
+        return [found for found in resources if self.marking.names_us(found) and role_of(found)]
+
+    def _take_stock(self, resource: Resource) -> None:
+        if resource.kind not in self.kinds or resource.kind in ("floating_ip", "member", "snapshot", "image"):
+            return
+        if resource.leaving or _never_came_up(resource):
+            self.broken.add(resource.ref)
+            return
+        first = self.own.setdefault((resource.kind, role_of(resource)), resource)
+        if first is not resource:
+            self.warnings.append(f"{resource.label} has the same marks as the older {first.label}, and is not used.")
+
+    def name(self, purpose: str) -> str:
+        return f"{self.spec.name[:200]}-{purpose}"
+
+    @property
+    def keypair_name(self) -> str:
+        return marks.hashed_name(self.client.project_id, self.spec.key, "key")
+
+    def node_parts(self, *kinds: str) -> Iterator[tuple[Node, Resource]]:
+        """Oldest first."""
+        for (kind, role), found in list(self.own.items()):
+            if kind in kinds and (node := Node.from_role(role)):
+                yield node, found
+
+    def servers_of(self, group: str) -> list[Resource]:
+        return [server for node, server in self.node_parts("server") if node.group == group]
+
+    def begun_nodes(self) -> set[Node]:
+        """Those with a server, and those with only a port so far. A retained port has outlived its node."""
+        today = self.client.context.request.now.date()
+        parts = self.node_parts("server", "port")
+        return {node for node, part in parts if part.kind == "server" or not retaining_mark(part, today)}
+
+    def id_of(self, kind: str, role: str) -> str:
+        return self.own[kind, role].id
+
+    def ensure(self, part: Part) -> Resource | None:
+        """Plans what the part lacks. Returns the resource if it exists already."""
+        found = self.own.get(part.key)
+        run = partial(self._supply, part)
+        if found is None:
+            self.needs[part.kind] += 1
+            self.changes.append(Change(part.key, "create", part.kind, part.name, run, part.after))
+        elif (detail := self.mark_changes(part, found)) or found.state in _UNDER_WAY:
+            detail = detail or f"wait while it is {found.state}"
+            self.changes.append(Change(part.key, "update", part.kind, found.name, run, part.after, detail))
+        return found
+
+    def _lacking(self, part: Part, resource: Resource) -> tuple[list[Mark], list[str]]:
+        as_tags = self.kinds[part.kind].service == "neutron"
+        return self.marking.lacking(resource, part.role, retained=part.retained, dated=part.dated, as_tags=as_tags)
+
+    def mark_changes(self, part: Part, resource: Resource) -> str:
+        add, remove = self._lacking(part, resource)
+        return ", ".join([*(f"mark {mark}" for mark in add), *(f"clear {key}" for key in remove)])
+
+    def _supply(self, part: Part) -> Pending | None:
+        if part.key in self._may_land_until and part.key not in self.own:
+            self._look_for(part)
+        is_new = part.key not in self.own
+        if is_new:
+            self._create(part)
+        self.mark(part, self.own[part.key], is_new)
+        waits = part.kind in ("server", "volume", "load_balancer") or part.settles
+        return self.settling(part.settles or part.key) if waits else None
+
+    def _create(self, part: Part) -> None:
+        """A request that got no answer may still be at work, so it gets as long again before it is repeated."""
+        started = time.monotonic()
+        if started < self._may_land_until.get(part.key, 0):
+            raise Retryable("the request that creates it got no answer")
+        try:
+            self.own[part.key] = self.post(part)
+        except Retryable:
+            self._may_land_until[part.key] = 2 * time.monotonic() - started
+            raise
+
+    def _look_for(self, part: Part) -> None:
+        kind = self.kinds[part.kind]
+        for found in self.ours(kind.resources(kind.records())):
+            if role_of(found) == part.role and found.kind == part.kind and not found.leaving:
+                self.own[part.key] = found
+
+    def post(self, part: Part) -> Resource:
+        kind = self.kinds[part.kind]
+        body = {**self._marks_in_request(part, kind.service), **part.body()}
+        headers = nova_version(_TAGGING_NOVA) if kind.service == "nova" else {}
+        # Nova wants its hints beside the server, not in it.
+        beside = {field: body.pop(field) for field in list(body) if field.startswith("os:")}
+        record = self.write(kind.service, "POST", kind.path, {kind.member: body, **beside}, headers).json()[kind.member]
+        if part.kind == "server":  # Nova answers with little more than the id
+            record = {**body, **record, "status": "BUILD", "created": ""}
+        return next(kind.resources([record]))
+
+    def _marks_in_request(self, part: Part, service: str) -> Record:
+        fields: Record = {} if part.kind == "floating_ip" else {"name": part.name}
+        if service != "nova" and part.kind != "health_monitor":
+            fields["description"] = self.marking.description(part.role, part.dated)
+        if service == "octavia":
+            fields["tags"] = [as_tag(mark) for mark in self.marking.wanted(part.role, part.retained, part.dated)]
+        return fields
+
+    def write(self, service: str, method: str, path: str, body: Any, headers: Mapping[str, str] | None = None) -> Any:
+        try:
+            return self.client.request(service, method, path, body, headers=headers)
+        except Retryable as error:
+            if status_of(error) == 501:  # a load balancer provider that lacks a feature
+                raise CloudError(str(error)) from None
+            raise
+
+    def mark(self, part: Part, resource: Resource, is_new: bool = False) -> None:
+        kind = self.kinds[part.kind]
+        add, remove = self._lacking(part, resource)
+        if is_new and kind.service == "neutron":
+            # No one else has tagged it yet, so one request can set all.
+            tags = [as_tag(mark) for mark in self.marking.wanted(part.role, part.retained, part.dated)]
+            self.client.request("neutron", "PUT", f"{kind.path_of(resource)}/tags", {"tags": tags})
+        elif add or remove:
+            # Octavia's tags are written whole, so they are read just before.
+            for fresh in kind.reread([resource]):
+                kind.mark(fresh, add, remove)
+
+    def settling(self, key: Key) -> Pending:
+        return Pending(self._watches[key[0]], key)
+
+    def _watch(self, kind: str, waited: Mapping[Key, float]) -> dict[Key, Exception | None]:
+        fresh = {found.id: found for found in self.kinds[kind].reread([self.own[key] for key in waited])}
+        settled: dict[Key, Exception | None] = {}
+        for key in waited:
+            found = fresh.get(self.own[key].id)
+            if found is None or found.leaving:
+                settled[key] = CloudError("it was deleted while it was being made")
+            elif found.state not in _UNDER_WAY:
+                self.own[key] = found
+                settled[key] = _failure(found)
+        return settled
+
+
+def _never_came_up(resource: Resource) -> bool:
+    """Such a one holds nothing worth keeping. One that has failed later is for a person to look at."""
+    if resource.state.upper() != "ERROR":
+        return False
+    if resource.kind == "server":
+        return not resource.facts.get("OS-SRV-USG:launched_at")
+    if resource.kind == "volume":
+        return resource.facts.get("bootable") != "true"
+    return resource.kind == "load_balancer" and not resource.facts["listeners"]
+
+
+def _failure(resource: Resource) -> Exception | None:
+    if resource.state.upper() != "ERROR":
+        return None
+    fault = (resource.facts.get("fault") or {}).get("message", "")
+    return CloudError(f"it went into {resource.state}" + (f": {fault[:300]}" if fault else ""))

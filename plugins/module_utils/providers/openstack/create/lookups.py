@@ -1,0 +1,81 @@
+"""Finds what the user named: flavors, images, networks, zones and volume types."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from functools import cached_property
+
+from ....core.errors import Refusal
+from ....core.text import printable, some
+from ..client.session import Client, Record
+
+_UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+
+
+def the_one(option: str, wanted: str, records: Iterable[Record]) -> Record:
+    """By id or whole name."""
+    records = list(records)
+    found = [r for r in records if r["id"] == wanted.lower()] or [r for r in records if wanted in (r["id"], r["name"])]
+    if len(found) == 1:
+        return found[0]
+    if found:
+        problem, choices = f"'{wanted}' is the name of {len(found)}", [record["id"] for record in found]
+    else:
+        problem = f"'{wanted}' was not found" if wanted else "is not set"
+        choices = sorted({record["name"] or record["id"] for record in records})
+    fix = f"Use one of: {some(choices, 10)}." if choices else "This project sees none."
+    raise Refusal(printable(f"{option} {problem}."), printable(fix))
+
+
+class Lookups:
+    def __init__(self, client: Client) -> None:
+        self.client = client
+        self._images: dict[str, Record] = {}
+
+    @cached_property
+    def _flavors(self) -> list[Record]:
+        return list(self.client.pages("nova", "/flavors/detail", "flavors"))
+
+    def flavor(self, wanted: str) -> Record:
+        return the_one("flavor", wanted, self._flavors)
+
+    def image(self, wanted: str) -> Record:
+        if wanted not in self._images:
+            field = "id" if _UUID.fullmatch(wanted.lower()) else "name"
+            # A cloud may hold thousands, so all are listed only to say what there is.
+            found = self._active_images({field: wanted}) if wanted and ":" not in wanted else []
+            self._images[wanted] = the_one("image", wanted, found or self._active_images({}))
+        return self._images[wanted]
+
+    def _active_images(self, filters: Record) -> list[Record]:
+        return list(self.client.pages("glance", "/images", "images", {"status": "active", **filters}))
+
+    def external_network(self, wanted: str) -> Record:
+        return the_one("external_network", wanted, self._neutron("networks", {"router:external": True}))
+
+    def network(self, wanted: str) -> Record:
+        return the_one("fixed_network", wanted, self._usable(self._neutron("networks", {}), wanted))
+
+    def subnet(self, wanted: str, network_id: str = "") -> Record:
+        if not network_id:
+            return the_one("fixed_subnet", wanted, self._usable(self._neutron("subnets", {}), wanted))
+        subnets = self._neutron("subnets", {"network_id": network_id})
+        candidates = [subnet for subnet in subnets if subnet["ip_version"] == 4] or subnets
+        return candidates[0] if len(candidates) == 1 and not wanted else the_one("fixed_subnet", wanted, subnets)
+
+    def _usable(self, records: list[Record], wanted: str) -> list[Record]:
+        """An admin sees every project's, and a name must not pick one of those."""
+        if not self.client.is_admin:
+            return records
+        return [r for r in records if r["project_id"] == self.client.project_id or r.get("shared") or r["id"] == wanted]
+
+    def _neutron(self, collection: str, filters: Record) -> list[Record]:
+        return list(self.client.pages("neutron", f"/{collection}", collection, filters))
+
+    def check_zone(self, wanted: str) -> None:
+        zones = self.client.pages("nova", "/os-availability-zone", "availabilityZoneInfo")
+        the_one("availability_zone", wanted, ({"id": zone["zoneName"], "name": ""} for zone in zones))
+
+    def volume_type(self, wanted: str) -> Record:
+        return the_one("root_volume_type", wanted, self.client.pages("cinder", "/types", "volume_types"))

@@ -1,0 +1,60 @@
+"""The marks that each resource of a cluster should carry, in each service's spelling."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from ....core import marks
+from ....core.marks import Mark
+from ....core.model import Resource
+from ....domain.create.expiry import needs_renewal
+from ....domain.create.spec import ClusterSpec
+from ..kinds.rest import as_tag
+
+# Leaves room for a role and an expiry in a description of 255 characters.
+_LONGEST_DESCRIBED_KEY = 150
+
+
+def role_of(resource: Resource) -> str:
+    return next((role for role in marks.values(resource, marks.ROLE) if role != marks.NODE_DISK), "")
+
+
+class Marking:
+    def __init__(self, spec: ClusterSpec) -> None:
+        self.spec = spec
+        self.expiry = spec.expiry_mark
+
+    def names_us(self, resource: Resource) -> bool:
+        owners = {value.replace(":", "/") for value in marks.values(resource, marks.OWNER)}
+        return not resource.outsider and bool(owners & marks.spellings(self.spec.key))
+
+    def keep_standing_expiry(self, resources: Iterable[Resource]) -> None:
+        for resource in resources:
+            values = marks.values(resource, marks.EXPIRES)
+            if values and not needs_renewal(values, self.spec):
+                self.expiry = Mark(marks.EXPIRES, values[0])
+
+    def wanted(self, role: str, retained: bool = False, dated: bool = False) -> list[Mark]:
+        return [*self.spec.marks_for(role, retained), *filter(None, [self.expiry if dated else None])]
+
+    def description(self, role: str, dated: bool = False) -> str:
+        """Neutron takes no tags in a creating request, so the marks are here first."""
+        limit = marks.LONG_VALUE if len(self.spec.key) <= _LONGEST_DESCRIBED_KEY else marks.SHORT_VALUE
+        wanted = self.wanted(role, dated=dated)
+        return " ".join(str(Mark(mark.key, marks.shortened(mark.value, limit))) for mark in wanted)
+
+    def lacking(
+        self, resource: Resource, role: str, *, retained: bool, dated: bool, as_tags: bool
+    ) -> tuple[list[Mark], list[str]]:
+        """The marks to add, and the keys to take off. A retain mark is never taken off here."""
+        present = list(marks.marks_of(resource))
+        add = [mark for mark in self.spec.marks_for(role) if as_tags and as_tag(mark) not in resource.seen_tags]
+        if retained and not any(mark.key == marks.RETAIN and mark.switched_on for mark in present):
+            add.append(Mark(marks.RETAIN))
+        remove = [marks.RELEASED] if marks.values(resource, marks.RELEASED) else []
+        old = marks.values(resource, marks.EXPIRES)
+        if self.expiry and (old or dated) and old != [self.expiry.value]:
+            add.append(self.expiry)
+        elif old and not self.expiry:
+            remove.append(marks.EXPIRES)
+        return add, remove

@@ -1,0 +1,78 @@
+"""Checks, before the first write, that the project has room for all that the plan makes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from ....core.errors import CloudError, Refusal
+from ....core.timing import retrying
+from ....domain.create.spec import BASTION
+from .build_state import Site
+
+# Each service's name for a quota, by ours.
+_NEUTRON = {
+    **{kind: kind for kind in ("network", "subnet", "router", "port", "security_group", "security_group_rule")},
+    "floating_ip": "floatingip",
+}
+_NOVA = {"server": "instances", "cores": "cores", "ram": "ram", "server_group": "server_groups", "keypair": "key_pairs"}
+_CINDER = {"volume": "volumes", "gigabytes": "gigabytes"}
+_OCTAVIA = {"load_balancer": "load_balancer"}
+
+
+class Quota(NamedTuple):
+    name: str
+    needed: int
+    used: int
+    # Negative or None when there is no limit.
+    limit: int | None
+
+    @property
+    def exceeded(self) -> bool:
+        return self.needed > 0 and self.limit is not None and 0 <= self.limit < self.used + self.needed
+
+
+def check_quota(site: Site) -> None:
+    short = []
+    for service, names in (("neutron", _NEUTRON), ("nova", _NOVA), ("cinder", _CINDER), ("octavia", _OCTAVIA)):
+        if any(site.needs[name] for name in names):
+            try:
+                short += [quota for quota in _read(site, service, names) if quota.exceeded]
+            except CloudError as error:
+                site.warnings.append(f"The quota of {service} could not be checked: {error}.")
+    if short:
+        details = "; ".join(f"{q.name}: needs {q.needed}, and {q.used} of {q.limit} are in use" for q in short)
+        raise Refusal(f"The project's quota is too small. {details}.", "Free some, ask for more, or build less.")
+
+
+def _read(site: Site, service: str, names: Mapping[str, str]) -> Iterator[Quota]:
+    project = site.client.project_id
+    path, key, query = {
+        "neutron": (f"/quotas/{project}/details", "quota", None),
+        "nova": (f"/os-quota-sets/{project}/detail", "quota_set", None),
+        "cinder": (f"/os-quota-sets/{project}", "quota_set", {"usage": "true"}),
+        "octavia": (f"/lbaas/quotas/{project}", "quota", None),
+    }[service]
+    deadline = site.client.context.deadline.first_contact()
+    quotas = retrying(lambda: site.client.get(service, path, params=query), deadline)[key]
+    for ours, theirs in names.items():
+        entry = quotas.get(theirs)
+        if not isinstance(entry, dict):  # Octavia gives the limit alone
+            entry = {"limit": entry}
+        # Nova always says that no keypair is in use.
+        counted = len(site.inventory.of_kind(ours)) if ours in ("keypair", "load_balancer") else 0
+        used = counted or entry.get("used", entry.get("in_use", 0)) + entry.get("reserved", 0)
+        yield Quota(theirs, site.needs[ours], used - _freed(site, ours), entry["limit"])
+    if service == "nova" and site.needs["server"]:
+        largest = max(group.count for group in site.spec.groups if group.name != BASTION)
+        yield Quota("server_group_members", largest, 0, quotas.get("server_group_members", {}).get("limit"))
+
+
+def _freed(site: Site, name: str) -> int:
+    """What never came up goes before anything is made."""
+    broken = [site.inventory[ref] for ref in site.broken]
+    if name in ("cores", "ram"):
+        return sum(r.facts["flavor"]["vcpus" if name == "cores" else "ram"] for r in broken if r.kind == "server")
+    if name == "gigabytes":
+        return sum(resource.facts["size"] for resource in broken if resource.kind == "volume")
+    return sum(resource.kind == name for resource in broken)

@@ -1,0 +1,52 @@
+"""One anti-affinity group for each node group that has servers."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from ....core import marks
+from ....core.model import Ref
+from ....domain.create.builder import Change
+from ....domain.create.spec import BASTION
+from .build_state import Site, refuse_change
+
+KIND = "server_group"
+DEFAULT_POLICY = "soft-anti-affinity"
+
+
+class ServerGroups:
+    def __init__(self, site: Site) -> None:
+        self.site = site
+        project, spec = site.client.project_id, site.spec
+        self.asked_policy = spec.options.get("server_group_policy")
+        self.names = {
+            group.name: marks.hashed_name(project, spec.key, group.name)
+            for group in spec.groups
+            if group.count and group.name != BASTION
+        }
+        suffix = f"-{marks.name_hash(project, spec.key)}"
+        self.existing = [found for found in site.inventory.of_kind(KIND) if found.name.endswith(suffix)]
+        self.ids: dict[str, str] = {}
+
+    def plan(self) -> None:
+        for group, name in self.names.items():
+            namesakes = [found for found in self.existing if found.name == name]
+            found = max(namesakes, key=lambda found: len(found.facts["members"]), default=None)
+            if found is None:
+                self.site.needs[KIND] += 1
+                self.site.changes.append(Change((KIND, group), "create", KIND, name, partial(self._create, group)))
+                continue
+            self.ids[group] = found.id
+            if self.asked_policy not in (None, *found.facts["policies"]):
+                refuse_change("server_group_policy", found, found.facts["policies"][0], self.asked_policy)
+
+    def departing(self) -> list[Ref]:
+        return [found.ref for found in self.existing if found.name not in self.names.values()]
+
+    def _create(self, group: str) -> None:
+        kind, name = self.site.kinds[KIND], self.names[group]
+        record = next((record for record in kind.records() if record["name"] == name), None)
+        if record is None:
+            body = {KIND: {"name": name, "policies": [self.asked_policy or DEFAULT_POLICY]}}
+            record = self.site.client.json("nova", "POST", kind.path, body)[KIND]
+        self.ids[group] = record["id"]

@@ -1,0 +1,33 @@
+"""What a server was made with, in its metadata, where Nova shows a member nothing to compare with."""
+
+from __future__ import annotations
+
+import hashlib
+
+from ....domain.create.spec import CONTROL_PLANE, ClusterSpec, NodeGroup
+from ..client.session import Record
+
+IMAGE_NAME, IMAGE_ID = "cluster-image-name", "cluster-image-id"
+FLAVOR_ID, USER_DATA, ZONE = "cluster-flavor-id", "cluster-user-data", "cluster-availability-zone"
+API_PORT, LOAD_BALANCER, FLOATING_IP = "cluster-api-port", "cluster-api-load-balancer", "cluster-api-floating-ip"
+# The inventory tells Kubespray the cluster's name. Version 1.0's did not, and a running cluster must not be renamed.
+NAMED_IN_INVENTORY = "cluster-named-in-inventory"
+
+
+def digest(user_data: str) -> str:
+    return f"sha256:{hashlib.sha256(user_data.strip().encode()).hexdigest()[:16]}" if user_data else "none"
+
+
+def made_with(spec: ClusterSpec, group: NodeGroup, image: Record, flavor: Record) -> dict[str, str]:
+    metadata = {IMAGE_NAME: image["name"] or "", IMAGE_ID: image["id"], FLAVOR_ID: flavor["id"]}
+    metadata[USER_DATA] = digest(group.user_data)
+    if group.availability_zone:
+        metadata[ZONE] = group.availability_zone
+    if group.name == CONTROL_PLANE:
+        endpoint = {
+            API_PORT: spec.api_port,
+            LOAD_BALANCER: spec.master_lb_enabled,
+            FLOATING_IP: spec.floating_ip_enabled,
+        }
+        metadata |= {key: str(value).lower() for key, value in endpoint.items()}
+    return metadata

@@ -1,0 +1,66 @@
+"""The application credentials that the logged-in user holds for this project."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+from ....core.discovery.discover import Survey
+from ....core.errors import Blocked, Forbidden
+from ....core.model import Link, Resource, Tie
+from ..client.session import Client, Record, segment
+from .on_demand import OccasionalKind
+
+
+class ApplicationCredentials(OccasionalKind):
+    name = member = "application_credential"
+    service, collection = "keystone", "application_credentials"
+    follows_in = 2  # by then the survey shows what could not be listed
+    holds_marks = False
+
+    def __init__(self, client: Client) -> None:
+        super().__init__(client)
+        self.path = f"/users/{segment(client.user_id)}/application_credentials"
+        try:
+            self._in_use = client.login.access.application_credential
+        except KeyError:
+            self._in_use = {}
+
+    def expected(self, survey: Survey) -> bool:
+        return survey.cluster is not None and survey.cluster.maker == "magnum" and not self.client.visiting
+
+    def filters(self) -> Mapping[str, Any]:
+        return {}
+
+    def _who_can(self, credential_id: str) -> str:
+        user = self.client.login.access.username
+        return f"user {user} can remove it after a login with a password, and so can an admin ({credential_id})"
+
+    def resource(self, record: Record) -> Resource:
+        refused = f"a restricted application credential may delete none; {self._who_can(record['id'])}"
+        return self.build(record, beyond_reach=refused if self._in_use.get("restricted") else "")
+
+    def ends_access(self, resource: Resource) -> bool:
+        return resource.id == self._in_use.get("id")
+
+    def follow(self, survey: Survey) -> Iterable[Resource]:
+        found = super().follow(survey)
+        if survey.gaps:
+            obstacle = f"it goes last, and {survey.gaps[0].kind} could not be listed"
+            return [replace(credential, obstacle=obstacle) for credential in found]
+        return found
+
+    def relate(self, survey: Survey) -> Iterator[Link]:
+        """It goes last. The one in use also stays for what is retained: the next run may have no other way in."""
+        others = [ref for ref in survey.belongings.owned if ref.kind != self.name]
+        for credential in survey.owned(self.name):
+            yield from (
+                Link(ref, Tie.USES if self.ends_access(credential) else Tie.PRECEDES, credential.ref) for ref in others
+            )
+
+    def delete(self, resource: Resource) -> None:
+        try:
+            super().delete(resource)
+        except Forbidden as refusal:
+            raise Blocked(f"{refusal}; {self._who_can(resource.id)}") from None

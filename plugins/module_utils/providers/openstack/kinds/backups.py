@@ -1,0 +1,53 @@
+"""Cinder backups. One outlives its volume, so it holds nothing back but the backups that it builds on."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from ....core.discovery.discover import Survey
+from ....core.marks import Mark
+from ....core.model import Link, Resource, Tie
+from ....core.resource_graph import Inventory
+from ....core.unknown import known
+from ..client.session import Record
+from .rest import metadata_value, outdated
+from .volumes import CinderKind
+
+
+def _age(backup: Resource) -> tuple[str, bool, bool]:
+    """Times are whole seconds. Within one, a full backup is the first, and one without dependents the last."""
+    facts = backup.facts
+    return facts.get("data_timestamp") or backup.created_at, facts["is_incremental"], not facts["has_dependent_backups"]
+
+
+class Backups(CinderKind):
+    name = member = "backup"
+    path, collection = "/backups", "backups"
+    project_field = "os-backup-project-attr:project_id"
+
+    def headers(self) -> Mapping[str, str]:
+        return {"OpenStack-API-Version": "volume 3.43"}  # Pike; the first to show a backup's metadata
+
+    def expected(self, survey: Survey) -> bool:
+        return any(volume.copy_of for volume in survey.owned("volume"))
+
+    def resource(self, record: Record) -> Resource:
+        return self.build(record)
+
+    def links(self, inventory: Inventory) -> Iterator[Link]:
+        """Cinder does not name an incremental backup's parent: it is the latest before it, of the same volume."""
+        latest: dict[str, Resource] = {}
+        for backup in sorted(inventory.of_kind(self.name), key=_age):
+            volume = backup.facts["volume_id"]
+            if backup.facts["is_incremental"] and volume in latest:
+                yield Link(backup.ref, Tie.USES, latest[volume].ref)
+            if backup.facts["has_dependent_backups"]:
+                latest[volume] = backup
+
+    def mark(self, resource: Resource, add: Sequence[Mark], remove: Sequence[str] = ()) -> None:
+        old = outdated(known(resource.metadata), add, remove)
+        metadata = {key: value for key, value in known(resource.metadata).items() if key not in old}
+        metadata.update({mark.key: metadata_value(mark) for mark in add})
+        if metadata != known(resource.metadata):
+            body = {"backup": {"metadata": metadata}}
+            self.client.request("cinder", "PUT", self.path_of(resource), body, headers=self.headers())

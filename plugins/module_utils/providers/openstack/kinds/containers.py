@@ -1,0 +1,99 @@
+"""Swift containers. Their name is their id, and one with objects in it is data."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from typing import Any
+from urllib.parse import quote
+
+from ....core.discovery.discover import Survey
+from ....core.errors import Blocked, Gone, Retryable
+from ....core.marks import Mark
+from ....core.model import Link, Resource
+from ....core.unknown import known
+from ..client.session import Client, Record, segment
+from .on_demand import OccasionalKind
+from .rest import metadata_value, outdated
+
+_METADATA = "x-container-meta-"
+# HTTP libraries resolve these in a path, so the request would go to the parent.
+_UNADDRESSABLE = (".", "..")
+
+
+class Containers(OccasionalKind):
+    name = "container"
+    service, path = "swift", ""
+
+    def __init__(self, client: Client) -> None:
+        super().__init__(client)
+        # Marks cost a request for each container, so one without any is read only once in a run.
+        self._unmarked: set[str] = set()
+
+    def expected(self, survey: Survey) -> bool:
+        return "openshift" in survey.makers
+
+    def relate(self, survey: Survey) -> Iterable[Link]:
+        others = (each for each in survey.inventory.of_kind(self.name) if each.ref not in survey.belongings)
+        self._unmarked.update(container.id for container in others if not container.seen_metadata)
+        return ()
+
+    def _names(self, path: str) -> Iterator[Sequence[str]]:
+        """Page by page, the containers of the account or the objects of a container."""
+        marker = ""
+        while True:
+            try:
+                reply = self.client.request("swift", "GET", path, params={"format": "json", "marker": marker})
+                names = [entry["name"] for entry in reply.json()] if reply.content else []
+            except Gone:
+                return  # an account exists only from its first write
+            except (ValueError, TypeError, KeyError):
+                raise Retryable(f"swift GET {path} answered with something other than a listing") from None
+            if not names or names[-1] == marker:
+                return
+            yield names
+            marker = names[-1]
+
+    def records(self, **filters: Any) -> Iterator[Record]:
+        names = (name for page in self._names("") for name in page if name not in _UNADDRESSABLE)
+        return ({"id": name} for name in names if name not in self._unmarked)
+
+    def resources(self, records: Iterable[Record]) -> Iterator[Resource]:
+        return self.each(lambda record: filter(None, [self.resource(record)]), [*records])
+
+    def resource(self, record: Record) -> Resource | None:
+        """The account's listing has no metadata, and its object counts lag."""
+        try:
+            reply = self.client.request("swift", "HEAD", f"/{segment(record['id'])}", headers={"X-Newest": "true"})
+        except Gone:
+            return None
+        headers = {key.lower(): value for key, value in reply.headers.items()}
+        metadata = {key.removeprefix(_METADATA): value for key, value in headers.items() if key.startswith(_METADATA)}
+        empty = headers.get("x-container-object-count") == "0"
+        return self.build(record, name=record["id"], metadata=metadata, holds_data=not empty, markable=True)
+
+    def reread(self, resources: Sequence[Resource]) -> Iterable[Resource]:
+        return self.resources({"id": resource.id} for resource in resources)
+
+    def delete(self, resource: Resource) -> None:
+        # One that was judged empty is not emptied: Swift refuses the delete if an object has arrived since.
+        for names in self._names(self.path_of(resource)) if resource.holds_data else ():
+            if any(part in _UNADDRESSABLE for name in names for part in name.split("/")):
+                raise Blocked("an object in it has '.' or '..' in its path, so it cannot be addressed safely")
+            tuple(self.each(partial(self._delete_object, resource), names))
+        super().delete(resource)
+
+    def _delete_object(self, container: Resource, name: str) -> Iterable[Resource]:
+        if self.client.context.deadline.passed:
+            raise Retryable("it still holds objects")
+        with suppress(Gone):
+            self.client.request("swift", "DELETE", f"{self.path_of(container)}/{quote(name)}")
+        return ()
+
+    def mark(self, resource: Resource, add: Sequence[Mark], remove: Sequence[str] = ()) -> None:
+        changes = dict.fromkeys(outdated(known(resource.metadata), add, remove), "")  # an empty value removes the key
+        changes.update({mark.key: metadata_value(mark) for mark in add})
+        if not changes.items() <= known(resource.metadata).items():
+            headers = {_METADATA + key: value for key, value in changes.items()}
+            self.client.request("swift", "POST", self.path_of(resource), headers=headers)

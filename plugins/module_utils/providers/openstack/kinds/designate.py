@@ -1,0 +1,133 @@
+"""Designate behind the record logic. It has no atomic change and no precondition, so each edit is one request."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from ....core.errors import CloudError, Conflict, Gone, Stale
+from ....domain.dns import names
+from ....domain.dns.backend import Backend, Done
+from ....domain.dns.batches import Unit
+from ....domain.dns.model import RecordSet, Zone
+from ..client.session import Client, Record
+from .rest import PROVIDER
+
+SERVICE = "designate"
+_LARGEST_PAGES = {"limit": "max"}  # the default is 20
+
+
+class Designate(Backend):
+    provider = PROVIDER
+    atomic = False
+    nests_zones = True
+
+    def __init__(self, client: Client) -> None:
+        self.client = client
+        self._headers = {"X-Auth-Sudo-Project-ID": client.project_id} if client.visiting else {}
+
+    def _list(self, path: str, key: str) -> list[Record]:
+        return list(self.client.pages(SERVICE, path, key, _LARGEST_PAGES, headers=self._headers))
+
+    def _find(self, path: str) -> Record | None:
+        try:
+            return self.client.get(SERVICE, path, headers=self._headers)
+        except Gone:
+            return None
+
+    def _write(self, method: str, path: str, body: Any = None) -> None:
+        self.client.request(SERVICE, method, path, body, headers=self._headers)
+
+    def zones(self) -> list[Zone]:
+        return [self._zone(raw) for raw in self._list("/zones", "zones")]
+
+    def zone(self, zone: Zone) -> Zone | None:
+        raw = self._find(f"/zones/{zone.id}")
+        return self._zone(raw) if raw else None
+
+    def records(self, zone: Zone) -> list[RecordSet]:
+        try:
+            return [self._record(zone, raw) for raw in self._list(f"/zones/{zone.id}/recordsets", "recordsets")]
+        except Gone:
+            if self.zone(zone):
+                raise
+            return []
+
+    def record(self, record: RecordSet) -> RecordSet | None:
+        raw = self._find(_path(record))
+        return self._record(record.zone, raw) if raw else None
+
+    def split(self, units: Sequence[Unit]) -> list[Unit]:
+        return [[edit] for unit in units for edit in unit]
+
+    def send(self, zone: Zone, edits: Unit) -> Done:
+        for before, after in ((edit.before, edit.after) for edit in edits):
+            if before and after:
+                if self.record(before) != before:
+                    raise Stale(f"{before} has changed")
+                self._write("PUT", _path(before), {"records": list(after.values), "ttl": after.ttl})
+            elif before:
+                self._write("DELETE", _path(before))
+            elif after:
+                self._create(after)
+        return partial(self._served, zone)
+
+    def _create(self, record: RecordSet) -> None:
+        body = {"name": f"{record.name}.", "type": record.type, "ttl": record.ttl, "records": list(record.values)}
+        try:
+            self._write("POST", f"/zones/{record.zone.id}/recordsets", body)
+        except Conflict as error:
+            raise Stale(str(error)) from None
+
+    def _served(self, zone: Zone) -> bool:
+        """A record set leaves the API at once; the zone is ACTIVE again when the name servers have followed."""
+        status = (self._find(f"/zones/{zone.id}") or {}).get("status")
+        if status == "ERROR":
+            raise CloudError(f"Designate took the change, but zone {zone} is in ERROR: its name servers lag behind")
+        return status != "PENDING"
+
+    def delete_zone(self, zone: Zone) -> None:
+        self._write("DELETE", f"/zones/{zone.id}")
+
+    def _zone(self, raw: Record) -> Zone:
+        apex = names.canonical(raw["name"])
+        return Zone(
+            id=raw["id"],
+            name=apex,
+            apex=apex,
+            description=_sent(raw, "description") or "",
+            created=raw.get("created_at") or "",
+            deleting=_deleting(raw),
+            editable=raw.get("type", "PRIMARY") == "PRIMARY",
+            outsider=raw.get("project_id") != self.client.project_id,
+        )
+
+    def _record(self, zone: Zone, raw: Record) -> RecordSet:
+        return RecordSet(
+            zone,
+            names.canonical(raw["name"]),
+            raw["type"],
+            tuple(sorted(_sent(raw, "records") or ())),
+            raw.get("ttl"),
+            description=_sent(raw, "description") or "",
+            id=raw["id"],
+            created=raw.get("created_at") or "",
+            outsider=raw.get("project_id") != self.client.project_id,
+            deleting=_deleting(raw),
+        )
+
+
+def _sent(raw: Record, field: str) -> Any:
+    """For a field that holds marks. Designate sends an empty one as null, so one that is missing is unknown."""
+    if field not in raw:
+        raise CloudError(f"designate did not send the {field} of {raw['name']}")
+    return raw[field]
+
+
+def _deleting(raw: Record) -> bool:
+    return raw.get("action") == "DELETE" and raw.get("status") != "ERROR"
+
+
+def _path(record: RecordSet) -> str:
+    return f"/zones/{record.zone.id}/recordsets/{record.id}"

@@ -1,0 +1,114 @@
+"""Floating IPs and their port forwardings."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+
+from ....core import marks
+from ....core.discovery.discover import Survey
+from ....core.errors import Gone
+from ....core.marks import Mark
+from ....core.model import Link, Ref, Resource, Tie
+from ....core.planning.plan import Step
+from ....core.resource_graph import Inventory
+from ....core.unknown import known
+from ..client.session import Record, segment
+from .neutron import NeutronKind, extensions
+from .rest import RestKind
+
+
+def _before_way_out(ref: Ref, port: Ref, inventory: Inventory) -> Iterator[Link]:
+    """A router keeps its interface for as long as an address leads through it."""
+    for interface in inventory.targets(port, Tie.KEEPS, "router_interface"):
+        yield Link(ref, Tie.PRECEDES, interface.ref)
+
+
+class FloatingIps(NeutronKind):
+    name, member = "floating_ip", "floatingip"
+    path, collection = "/floatingips", "floatingips"
+    extension = "router"
+    priority = 2
+
+    def resource(self, record: Record) -> Resource:
+        ref, address = self.ref(record), record["floating_ip_address"]
+        links = (Link(Ref("port", record["port_id"]), Tie.WANTS, ref),) if record["port_id"] else ()
+        return self.build(record, name=address, handles=(address,), links=links, releasable=True)
+
+    def links(self, inventory: Inventory) -> Iterator[Link]:
+        for address in inventory.of_kind(self.name):
+            if address.facts["port_id"]:
+                port = Ref("port", address.facts["port_id"])
+                users = [link.source for link in inventory.links_to(port) if link.tie is Tie.USES]
+                devices = [user for user in users if user.kind in ("server", "load_balancer") and user in inventory]
+                yield Link(devices[0] if devices else port, Tie.HOLDS, address.ref)
+                yield from _before_way_out(address.ref, port, inventory)
+
+    def detach(self, resource: Resource, step: Step) -> None:
+        if step.detach_from and resource.facts["port_id"]:
+            self.update(resource, port_id=None)
+        super().detach(resource, step)
+
+    def release(self, resource: Resource, mark: Mark) -> None:
+        """The mark comes first: killed after it, a second run disassociates and sends no second DELETE."""
+        self.write_tags(resource, [mark], ())
+        ended = (marks.OWNER, marks.EXPIRES)
+        changes = {"port_id": None, "description": marks.without(known(resource.description), ended)}
+        for fresh in self.reread([resource]):
+            moved = fresh.facts["port_id"] not in (None, resource.facts["port_id"])
+            if not moved and any(fresh.facts[field] != value for field, value in changes.items()):
+                self.update(fresh, **changes)
+        self.write_tags(resource, (), ended)
+
+
+class PortForwardings(RestKind):
+    name = member = "port_forwarding"
+    service, collection = "neutron", "port_forwardings"
+    mark_fields = ("description",)
+
+    def offers(self, field: str) -> bool:
+        return "floating-ip-port-forwarding-description" in extensions(self.client)
+
+    def list(self) -> Iterable[Resource]:
+        return ()
+
+    def fetch(self, ids: Sequence[str]) -> Iterable[Resource]:
+        return ()  # its path needs its floating IP
+
+    def follow(self, survey: Survey) -> Iterable[Resource]:
+        ours = {address for port in survey.owned("port") for address in port.handles}
+        addresses = [
+            address
+            for address in survey.inventory.of_kind("floating_ip")
+            for forwardings in [address.facts.get("port_forwardings") or []]
+            if forwardings
+            and (address.ref in survey.belongings or any(f["internal_ip_address"] in ours for f in forwardings))
+        ]
+        return self.each(lambda address: self._of(address.id, address.name), addresses)
+
+    def _of(self, address_id: str, address: str) -> Iterator[Resource]:
+        with suppress(Gone):
+            path = f"/floatingips/{segment(address_id)}/port_forwardings"
+            for record in self.client.pages("neutron", path, self.collection):
+                yield self.resource({**record, "floatingip_id": address_id, "address": address})
+
+    def resource(self, record: Record) -> Resource:
+        ref, port = self.ref(record), Ref("port", record["internal_port_id"])
+        links = (
+            Link(ref, Tie.USES, Ref("floating_ip", record["floatingip_id"])),
+            Link(ref, Tie.USES, port),
+            Link(port, Tie.KEEPS, ref),
+        )
+        outside = record.get("external_port") or record.get("external_port_range")
+        return self.build(record, name=f"{record['address']}:{outside}", links=links)
+
+    def links(self, inventory: Inventory) -> Iterator[Link]:
+        for forwarding in inventory.of_kind(self.name):
+            yield from _before_way_out(forwarding.ref, Ref("port", forwarding.facts["internal_port_id"]), inventory)
+
+    def path_of(self, resource: Resource) -> str:
+        return f"/floatingips/{segment(resource.facts['floatingip_id'])}/port_forwardings/{segment(resource.id)}"
+
+    def reread(self, resources: Sequence[Resource]) -> Iterable[Resource]:
+        addresses = {(resource.facts["floatingip_id"], resource.facts["address"]) for resource in resources}
+        return [forwarding for address in addresses for forwarding in self._of(*address)]

@@ -1,0 +1,60 @@
+"""Images."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from ....core.discovery.discover import Survey
+from ....core.marks import OWNER, Mark, parse
+from ....core.model import Resource
+from ....core.unknown import Unknown, known
+from ..client.session import Record
+from .rest import RestKind, outdated
+
+# Glance mixes an image's own fields with its free properties.
+_FIELDS = frozenset(
+    {"id", "name", "description", "status", "visibility", "owner", "created_at", "updated_at", "checksum"}
+    | {"self", "file", "schema", "direct_url", "stores", "container_format", "disk_format"}
+)
+
+
+def _origin(record: Record) -> str:
+    """A server's snapshot inherits the properties of the image that the server booted from, but not its tags."""
+    is_snapshot = any(key in record for key in ("instance_uuid", "base_image_ref", "block_device_mapping"))
+    tagged = any(parse(tag).key in (OWNER, "openshiftclusterid") for tag in record.get("tags") or ())
+    return f"server {record.get('instance_uuid', '')}".strip() if is_snapshot and not tagged else ""
+
+
+class Images(RestKind):
+    name, member = "image", ""
+    service, path, collection = "glance", "/images", "images"
+    project_field = "owner"
+    mark_fields = ("tags",)
+
+    def expected(self, survey: Survey) -> bool:
+        return "openshift" in survey.makers
+
+    def records(self, **filters: Any) -> Iterator[Record]:
+        query = {"owner": self.client.project_id, "limit": 1000}
+        yield from super().records(**query)
+        yield from super().records(**query, os_hidden="true")
+
+    def resource(self, record: Record) -> Resource:
+        properties = {
+            key: value
+            for key, value in record.items()
+            if isinstance(value, str) and key not in _FIELDS and not key.startswith(("os_hash", "os_glance"))
+        }
+        return self.build(record, metadata=properties, lock=self._lock(record), copy_of=_origin(record), markable=True)
+
+    def _lock(self, record: Record) -> str | Unknown:
+        if "protected" not in record:
+            return self.unsent("protected flag")
+        return "it is protected in Glance; run `openstack image set --unprotected`" if record["protected"] else ""
+
+    def mark(self, resource: Resource, add: Sequence[Mark], remove: Sequence[str] = ()) -> None:
+        self.write_tags(resource, add, remove)
+        if patch := [{"op": "remove", "path": f"/{key}"} for key in outdated(known(resource.metadata), add, remove)]:
+            headers = {"Content-Type": "application/openstack-images-v2.1-json-patch"}
+            self.client.request("glance", "PATCH", self.path_of(resource), patch, headers=headers)

@@ -1,0 +1,40 @@
+"""Keypairs. They belong to a user, not to a project, and their name is their id."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from ....core.discovery.discover import Survey
+from ....core.model import Ref, Resource
+from ..client.session import Record
+from .rest import PROVIDER, RestKind
+
+
+class Keypairs(RestKind):
+    name = member = "keypair"
+    service, path, collection = "nova", "/os-keypairs", "keypairs"
+    holds_marks = False
+
+    def records(self, **filters: Any) -> Iterator[Record]:
+        return (record["keypair"] for record in self.client.pages("nova", self.path, self.collection))
+
+    def resource(self, record: Record) -> Resource:
+        # The fingerprint tells a keypair from a later one of the same name.
+        return self._keypair(record["name"], description=record["fingerprint"])
+
+    def _keypair(self, name: str, **fields: Any) -> Resource:
+        return Resource(PROVIDER, Ref(self.name, name), name, facts={"project_id": self.client.project_id}, **fields)
+
+    def follow(self, survey: Survey) -> Iterable[Resource]:
+        """Another user's keypair shows only as a name on the servers that they made."""
+        creators = {
+            server.facts["key_name"]: server.facts["user_id"]
+            for server in survey.owned("server")
+            if server.facts.get("key_name") and server.facts["user_id"] != self.client.user_id
+        }
+        return [
+            self._keypair(name, beyond_reach=f"it belongs to user {user_id}; only they or an admin can remove it")
+            for name, user_id in creators.items()
+            if Ref(self.name, name) not in survey.inventory
+        ]

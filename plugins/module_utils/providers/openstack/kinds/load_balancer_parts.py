@@ -1,0 +1,196 @@
+"""A load balancer's children. They are listed only for those that may be the cluster's."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+from ....core.discovery.discover import Survey
+from ....core.errors import Gone
+from ....core.model import Link, Ref, Resource, Tie
+from ..client.session import Record, segment
+from .load_balancers import OctaviaKind
+
+
+def balancers_in_question(survey: Survey) -> list[Resource]:
+    if survey.cluster is None and not survey.belongings.owned:
+        return []
+    inventory, mentions = survey.inventory, survey.ownership.evidence.mentions
+    networks = {port.facts["network_id"] for port in survey.owned("port")}
+    names = survey.cluster.known_as if survey.cluster else frozenset()
+
+    def may_serve_us(balancer: Resource) -> bool:
+        """A default or shared name, on a network where the cluster has nodes: only its members can tell."""
+        near = balancer.facts.get("vip_network_id") in networks
+        said = [mention.name for mention in mentions.get(balancer.ref, ())] + list(balancer.seen_tags)
+        return near and any(name in text for text in said for name in (*names, "kubernetes"))
+
+    return [lb for lb in inventory.of_kind("load_balancer") if lb.ref in survey.belongings or may_serve_us(lb)]
+
+
+class _Part(OctaviaKind):
+    def list(self) -> Iterable[Resource]:
+        return ()
+
+    def fetch(self, ids: Sequence[str]) -> Iterable[Resource]:
+        return ()
+
+    def parents(self, survey: Survey) -> Sequence[Resource]:
+        return balancers_in_question(survey)
+
+    def follow(self, survey: Survey) -> Iterable[Resource]:
+        wanted = {
+            link.target for parent in self.parents(survey) for link in parent.links if link.target.kind == self.name
+        }
+        listed = [part for part in self.resources(self.records()) if part.ref in wanted] if wanted else []
+        return [*listed, *super().fetch([ref.id for ref in wanted - {part.ref for part in listed}])]
+
+    def belongs_to(self, record: Record, kind: str, ids: Iterable[str | None]) -> tuple[Link, ...]:
+        return tuple(Link(self.ref(record), Tie.USES, Ref(kind, id)) for id in ids if id)
+
+
+def _ids(record: Mapping[str, Any], key: str) -> list[str]:
+    return [entry["id"] for entry in record.get(key) or ()]
+
+
+class Listeners(_Part):
+    name = member = "listener"
+    path, collection = "/lbaas/listeners", "listeners"
+
+    def resource(self, record: Record) -> Resource:
+        links = (
+            *self.belongs_to(record, "load_balancer", _ids(record, "loadbalancers")),
+            *self.belongs_to(record, "pool", [record.get("default_pool_id")]),
+            *self.parts(record, "l7_policy", _ids(record, "l7policies")),
+        )
+        return self.build(record, links=links)
+
+
+class Pools(_Part):
+    name = member = "pool"
+    path, collection = "/lbaas/pools", "pools"
+
+    def resource(self, record: Record) -> Resource:
+        links = (
+            *self.belongs_to(record, "load_balancer", _ids(record, "loadbalancers")),
+            *self.parts(record, "member", _ids(record, "members")),
+            *self.parts(record, "health_monitor", filter(None, [record.get("healthmonitor_id")])),
+        )
+        return self.build(record, links=links)
+
+
+class HealthMonitors(_Part):
+    name, member = "health_monitor", "healthmonitor"
+    path, collection = "/lbaas/healthmonitors", "healthmonitors"
+    mark_fields = ("tags",)
+    follows_in = 2
+
+    def parents(self, survey: Survey) -> Sequence[Resource]:
+        return survey.inventory.of_kind("pool")
+
+    def resource(self, record: Record) -> Resource:
+        return self.build(record, links=self.belongs_to(record, "pool", _ids(record, "pools")))
+
+
+class _Nested(_Part):
+    """Listed under a parent, whose id its records do not hold."""
+
+    mark_fields = ("tags",)
+
+    def parent_path(self, parent: Record) -> str:
+        raise NotImplementedError
+
+    def under(self, parent: Record, expected: Iterable[str] = ()) -> Iterator[Resource]:
+        """One that is `expected`, and that the listing leaves out, is read by id."""
+        path = self.parent_path(parent)
+        try:
+            records = {record["id"]: record for record in self.client.pages("octavia", path, self.collection)}
+        except Gone:
+            return
+        for id in set(expected) - records.keys():
+            with suppress(Gone):
+                records[id] = self.client.get("octavia", f"{path}/{segment(id)}")[self.member]
+        yield from self.resources({**record, **parent, "parent": parent} for record in records.values())
+
+    def path_of(self, resource: Resource) -> str:
+        return f"{self.parent_path(resource.facts['parent'])}/{segment(resource.id)}"
+
+    def reread(self, resources: Sequence[Resource]) -> Iterable[Resource]:
+        siblings: dict[str, list[Resource]] = defaultdict(list)
+        for resource in resources:
+            siblings[self.parent_path(resource.facts["parent"])].append(resource)
+        return self.each(
+            lambda group: self.under(group[0].facts["parent"], [r.id for r in group]), [*siblings.values()]
+        )
+
+
+class Members(_Nested):
+    name = member = "member"
+    collection = "members"
+    # Those whose members the latest look has listed.
+    _pools: Sequence[Record] = ()
+
+    def parent_path(self, parent: Record) -> str:
+        return f"/lbaas/pools/{segment(parent['pool_id'])}/members"
+
+    def follow(self, survey: Survey) -> Iterable[Resource]:
+        self._pools = [
+            {"pool_id": pool["id"], "load_balancer_id": balancer.id}
+            for balancer in balancers_in_question(survey)
+            for pool in balancer.facts["pools"]
+        ]
+        return self.each(self.under, self._pools)
+
+    def fetch(self, ids: Sequence[str]) -> Iterable[Resource]:
+        """A member's path holds its pool, so the pools are read again to see which one names it."""
+        pools = Pools(self.client).records()
+        named = {pool["id"]: set(ids).intersection(_ids(pool, "members")) for pool in pools}
+        parents = [parent for parent in self._pools if named.get(parent["pool_id"])]
+        found = self.each(lambda parent: self.under(parent, named[parent["pool_id"]]), parents)
+        return [member for member in found if member.id in ids]
+
+    def resource(self, record: Record) -> Resource:
+        links = (
+            *self.belongs_to(record, "pool", [record["pool_id"]]),
+            *self.belongs_to(record, "subnet", [record.get("subnet_id")]),
+        )
+        return self.build(record, name=record["name"] or record["address"], links=links)
+
+
+class L7Rules(_Nested):
+    name, member, collection = "l7_rule", "rule", "rules"
+
+    def parent_path(self, parent: Record) -> str:
+        return f"/lbaas/l7policies/{segment(parent['l7policy_id'])}/rules"
+
+    def follow(self, survey: Survey) -> Iterable[Resource]:
+        return ()
+
+    def resource(self, record: Record) -> Resource:
+        return self.build(record, links=self.belongs_to(record, "l7_policy", [record["l7policy_id"]]))
+
+
+class L7Policies(_Part):
+    name, member = "l7_policy", "l7policy"
+    path, collection = "/lbaas/l7policies", "l7policies"
+    follows_in = 2
+
+    def parents(self, survey: Survey) -> Sequence[Resource]:
+        return survey.inventory.of_kind("listener")
+
+    def follow(self, survey: Survey) -> Iterable[Resource]:
+        policies = [*super().follow(survey)]
+        return [*policies, *self.each(self._rules_of, [policy for policy in policies if policy.facts["rules"]])]
+
+    def _rules_of(self, policy: Resource) -> Iterator[Resource]:
+        return L7Rules(self.client).under({"l7policy_id": policy.id}, _ids(policy.facts, "rules"))
+
+    def resource(self, record: Record) -> Resource:
+        links = (
+            *self.belongs_to(record, "listener", [record["listener_id"]]),
+            *self.belongs_to(record, "pool", [record.get("redirect_pool_id")]),
+            *self.parts(record, "l7_rule", _ids(record, "rules")),
+        )
+        return self.build(record, links=links)

@@ -1,0 +1,106 @@
+"""Load balancers, and the ports that Octavia makes for them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from ....core import marks
+from ....core.marks import Mark
+from ....core.model import Link, Ref, Resource, Tie
+from ....core.planning.plan import Step
+from ....core.resource_graph import Inventory
+from ....core.unknown import known
+from ..client.session import Record
+from .rest import RestKind, as_tag, outdated
+
+# The first version of Octavia's API that has tags (Stein).
+WITH_TAGS = (2, 5)
+
+
+class OctaviaKind(RestKind):
+    service = "octavia"
+    asynchronous = True
+    most_single_reads = 1
+    mark_fields: tuple[str, ...] = ("description", "tags")
+
+    def offers(self, field: str) -> bool:
+        return field != "tags" or (self.client.endpoints["octavia"].newest or WITH_TAGS) >= WITH_TAGS
+
+    def build(self, record: Record, **fields: Any) -> Resource:
+        state = record["provisioning_status"]
+        return super().build(
+            record, state=state, leaving=state == "PENDING_DELETE", markable="tags" in record, **fields
+        )
+
+    def resources(self, records: Iterable[Record]) -> Iterator[Resource]:
+        return super().resources(record for record in records if record["provisioning_status"] != "DELETED")
+
+    def parts(self, record: Record, kind: str, ids: Iterable[str]) -> tuple[Link, ...]:
+        ref = self.ref(record)
+        return tuple(Link(ref, tie, Ref(kind, id)) for id in ids for tie in (Tie.TAKES, Tie.WANTS))
+
+    def mark(self, resource: Resource, add: Sequence[Mark], remove: Sequence[str] = ()) -> None:
+        old = outdated(known(resource.tags), add, remove)
+        description = marks.without(
+            known(resource.description), {*remove, *(m.key for m in add if m.key != marks.OWNER)}
+        )
+        changes = {"description": description} if description != known(resource.description) else {}
+        self._retag(resource, [*(tag for tag in known(resource.tags) if tag not in old), *map(as_tag, add)], **changes)
+
+    def detach(self, resource: Resource, step: Step) -> None:
+        self._retag(resource, [tag for tag in known(resource.tags) if tag not in step.drop_tags])
+
+    def _retag(self, resource: Resource, tags: Sequence[str], **changes: str) -> None:
+        if changes or set(tags) != set(known(resource.tags)):
+            # Octavia reads an empty list as "no change".
+            body = {self.member: {"tags": tags or [""], **changes}}
+            self.client.request("octavia", "PUT", self.path_of(resource), body)
+
+
+class LoadBalancers(OctaviaKind):
+    name, member = "load_balancer", "loadbalancer"
+    path, collection = "/lbaas/loadbalancers", "loadbalancers"
+    priority = 4
+    links_owners = True
+
+    def resource(self, record: Record) -> Resource:
+        ref = self.ref(record)
+        used = [
+            Ref(kind, record[f"vip_{kind}_id"])
+            for kind in ("port", "subnet", "network")
+            if record.get(f"vip_{kind}_id")
+        ]
+        used += [Ref("subnet", vip["subnet_id"]) for vip in record.get("additional_vips") or ()]
+        links = (
+            *(Link(ref, Tie.USES, other) for other in used),
+            *self.parts(record, "listener", (listener["id"] for listener in record["listeners"])),
+            *self.parts(record, "pool", (pool["id"] for pool in record["pools"])),
+        )
+        return self.build(record, links=links, handles=tuple(filter(None, [record.get("vip_address")])))
+
+    def links(self, inventory: Inventory) -> Iterator[Link]:
+        for balancer in inventory.of_kind(self.name):
+            for port in inventory.targets(balancer.ref, Tie.USES, "port"):
+                if port.name.endswith(balancer.id):
+                    yield Link(balancer.ref, Tie.TAKES, port.ref)
+                    yield Link(port.ref, Tie.WANTS, balancer.ref)
+        for port in inventory.of_kind("port"):
+            if port.facts.get("role") == "amphora":
+                for ref in _served_by(port, inventory):
+                    yield Link(ref, Tie.TAKES, port.ref)
+                    yield Link(ref, Tie.KEEPS, port.ref)
+
+    def delete(self, resource: Resource) -> None:
+        self.client.request("octavia", "DELETE", self.path_of(resource), params={"cascade": "true"})
+
+
+def _served_by(port: Resource, inventory: Inventory) -> set[Ref]:
+    """An amphora's port names no load balancer. It carries the VIP, or else sits where one has a VIP or members."""
+    vips = {pair["ip_address"] for pair in port.facts.get("allowed_address_pairs") or ()}
+    near = inventory.sources(Ref("network", port.facts["network_id"]), Tie.USES, "load_balancer")
+    if vips:
+        return {balancer.ref for balancer in near if vips.intersection(balancer.handles)}
+    subnets = inventory.targets(port.ref, Tie.USES, "subnet")
+    members = [member for subnet in subnets for member in inventory.sources(subnet.ref, Tie.USES, "member")]
+    return {balancer.ref for balancer in near} | {Ref("load_balancer", m.facts["load_balancer_id"]) for m in members}

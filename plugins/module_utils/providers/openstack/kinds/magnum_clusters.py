@@ -1,0 +1,154 @@
+"""Magnum's record of a cluster. Deleting it sets a driver to work, which gets the first chance at the rest."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from ....core.discovery.discover import Survey
+from ....core.errors import CloudError, Gone, Retryable, Stale
+from ....core.model import Link, Ref, Resource, Tie
+from ....core.planning.plan import Action, Plan, StepKey
+from ....core.resource_graph import Inventory
+from ....core.text import some
+from ....core.unknown import Unknown
+from ....domain.magnum.drivers import UUID, Driver, driver_of
+from ....makers.magnum import reach
+from ..client.replies import status_of
+from ..client.session import Client, Record, segment
+from . import magnum_shield
+from .rest import RestKind
+
+FAILED = "DELETE_FAILED"
+DEFAULT_GRACE_SECONDS = 300
+# The status stays as it was until the conductor's pre-delete, which may wait a minute, has ended.
+PICKUP_SECONDS = 90
+MOST_DELETES = 3
+
+
+def _condition(record: Resource) -> tuple[Any, ...]:
+    return record.state, record.facts.get("status_reason"), record.facts.get("updated_at")
+
+
+class MagnumClusters(RestKind):
+    name = reach.KIND
+    service, path, collection, member, listing_suffix = "magnum", "/clusters", "clusters", "", "/detail"
+    asynchronous = True
+    priority = 5
+    follows_in = 2  # by then its stacks have been opened
+
+    def __init__(self, client: Client) -> None:
+        super().__init__(client)
+        # How each cluster stood when each of its deletes was sent.
+        self._sent: dict[Ref, list[tuple[Any, ...]]] = {}
+
+    def expected(self, survey: Survey) -> bool:
+        """A stack that has Magnum's kind of name points to a record too."""
+        stacks = survey.inventory.of_kind("stack")
+        asked_for = self.client.context.request.maker == "magnum"
+        # Without its record, a Magnum cluster is known by a uuid, or by the namespace that its driver uses.
+        cluster = survey.cluster
+        if cluster and (UUID.fullmatch(cluster.id or cluster.name) or cluster.namespace.startswith("magnum-")):
+            return True
+        return asked_for or "magnum" in survey.makers or any(stack.ref in survey.belongings for stack in stacks)
+
+    def filters(self) -> Mapping[str, Any]:
+        return {}
+
+    def ref(self, record: Record) -> Ref:
+        return Ref(self.name, record["uuid"])
+
+    def resource(self, record: Record) -> Resource | None:
+        if record["project_id"] != self.client.project_id:
+            return None  # an admin is shown every project's
+        leaving = record["status"] in ("DELETE_IN_PROGRESS", "DELETE_COMPLETE")
+        labels = (record["labels"] or {}) if "labels" in record else Unknown("magnum did not send its labels")
+        return self.build(record, description="", tags=(), metadata=labels, leaving=leaving)
+
+    def list(self) -> Iterable[Resource]:
+        return self.each(self._with_groups, [*super().list()])
+
+    def _with_groups(self, record: Resource) -> Iterator[Resource]:
+        groups: list[Record] = []
+        is_wanted = self.client.context.request.name in (record.name, record.id)
+        if is_wanted and driver_of(record.facts) in (Driver.HEAT, Driver.CLUSTER_API):
+            path, version = f"{self.path_of(record)}/nodegroups", {"OpenStack-API-Version": "container-infra 1.9"}
+            try:
+                with suppress(Gone):
+                    groups += self.client.pages("magnum", path, "nodegroups", headers=version)
+            except CloudError as error:
+                if status_of(error) != 406:  # a Magnum from before node groups
+                    raise
+        yield replace(record, facts={**record.facts, "nodegroups": groups})
+
+    def links(self, inventory: Inventory) -> Iterator[Link]:
+        for record in inventory.of_kind(self.name):
+            yield from (Link(record.ref, Tie.WANTS, stack) for stack in reach.stacks_of(record))
+
+    def follow(self, survey: Survey) -> Iterator[Resource]:
+        for record in survey.owned(self.name):
+            members = reach.stack_members(record, survey.inventory) if record.state == FAILED else ()
+            if stuck := [survey.inventory[ref].name for ref in members if ref in survey.belongings.released]:
+                yield replace(
+                    record,
+                    obstacle=f"Heat will not finish until it has deleted floating IP {some(stuck)}, which was "
+                    "released instead; have an admin delete it, and run again",
+                )
+
+    def relate(self, survey: Survey) -> Iterator[Link]:
+        inventory = survey.inventory
+        # A Cluster object governs this record in its turn, and the cluster's credential goes last.
+        parts = [
+            ref
+            for ref in survey.belongings.certain
+            if ref.kind not in (self.name, "application_credential") and inventory[ref].provider != "kubernetes"
+        ]
+        for record in survey.owned(self.name):
+            # Heat rebuilds nothing, so what it has failed on is swept before Magnum is asked again.
+            sweep_first = record.state == FAILED and driver_of(record.facts) is Driver.HEAT
+            balancers = reach.service_balancers(record, inventory)
+            for ref in (ref for ref in parts if not inventory[ref].incidental):
+                yield Link(record.ref, Tie.WANTS if sweep_first else Tie.GOVERNS, ref)
+                # One refused address fails Magnum's whole delete, and a Service's load balancer holds up the network.
+                if sweep_first or inventory[ref].releasable or ref in balancers:
+                    yield Link(ref, Tie.PRECEDES, record.ref)
+            yield from magnum_shield.links(record, inventory)
+            at_risk = reach.KINDS_AT_RISK | {kind.name for kind in magnum_shield.kinds_at_risk(record)}
+            for kind in sorted(survey.unlisted(self.client.context.request.skip_kinds)):
+                if kind in at_risk or (kind == "stack" and reach.stacks_of(record)):
+                    yield Link(record.ref, Tie.TAKES, Ref(kind, "of this cluster"))
+
+    def vet(self, survey: Survey, plan: Plan) -> None:
+        addresses_stay = self.client.context.request.floating_ip_mode == "disassociate"
+        for record in survey.owned(self.name):
+            if StepKey(Action.DELETE, record.ref) in plan.steps and not record.leaving:
+                reach.refuse_losses(record, survey, plan, addresses_stay)
+
+    def confirm(self, resource: Resource, survey: Survey) -> None:
+        magnum_shield.confirm_all_hidden(self.client, resource)
+
+    def shield(self, resource: Resource, target: Resource) -> Resource:
+        return magnum_shield.hide(self.client, target)
+
+    def delete(self, resource: Resource) -> None:
+        self.client.request("magnum", "DELETE", f"{self.path}/{segment(resource.id)}")
+        self._sent.setdefault(resource.ref, []).append(_condition(resource))
+
+    def grace(self, resource: Resource) -> float:
+        request = self.client.context.request
+        return min(request.options.get("controller_timeout") or DEFAULT_GRACE_SECONDS, request.timeout / 4)
+
+    def stalled(self, resource: Resource, waited: float) -> Exception | None:
+        sent = self._sent.get(resource.ref, [])
+        failed = resource.state == FAILED
+        news = failed and (not sent or _condition(resource) != sent[-1])
+        if resource.leaving or (not news and waited < PICKUP_SECONDS):
+            return None
+        problem = f"Magnum accepted its delete, but it is still {resource.state}"
+        if failed:
+            problem = f"Magnum's delete failed: {resource.facts.get('status_reason') or 'it gives no reason'}"
+        if len(sent) >= MOST_DELETES:
+            return CloudError(problem)
+        return Stale(problem) if failed else Retryable(problem)

@@ -1,0 +1,96 @@
+"""What Neutron's kinds share: revisions, tags and extensions."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import Any
+
+from ....core import marks
+from ....core.errors import Gone
+from ....core.marks import Mark
+from ....core.model import Resource
+from ....core.planning.plan import Step
+from ....core.unknown import known
+from ..client.session import Client, Record
+from .rest import RestKind
+
+# Keeps a query below the length that servers and proxies accept.
+IDS_PER_REQUEST = 100
+_FIELD_EXTENSIONS = {"description": {"standard-attr-description"}, "tags": {"standard-attr-tag", "tag", "tag-ext"}}
+
+
+def if_unchanged(resource: Resource) -> dict[str, str]:
+    # Neutron ignores a malformed header and goes ahead, so nothing but a number may get in.
+    return {"If-Match": f"revision_number={int(resource.revision)}"} if resource.revision else {}
+
+
+def extensions(client: Client) -> set[str]:
+    return {entry["alias"] for entry in client.pages("neutron", "/extensions", "extensions")}
+
+
+class NeutronKind(RestKind):
+    service = "neutron"
+    # The API extension that brings this kind, where a cloud may lack it.
+    extension = ""
+    most_single_reads = 1
+    mark_fields = ("description", "tags")
+
+    @cached_property
+    def _extensions(self) -> set[str]:
+        return extensions(self.client)
+
+    def offers(self, field: str) -> bool:
+        return not self._extensions.isdisjoint(_FIELD_EXTENSIONS[field])
+
+    def build(self, record: Record, **fields: Any) -> Resource:
+        revision = record.get("revision_number")
+        return super().build(
+            record, **{"revision": "" if revision is None else str(revision), "markable": "tags" in record, **fields}
+        )
+
+    def list(self) -> Iterable[Resource]:
+        try:
+            return tuple(super().list())
+        except Gone:
+            if self.extension and self.extension not in self._extensions:
+                return ()
+            raise
+
+    def records_with(self, field: str, ids: Iterable[str]) -> Iterator[Record]:
+        """In any project that this login can see."""
+        wanted = sorted(set(ids))
+        for start in range(0, len(wanted), IDS_PER_REQUEST):
+            yield from self.records(**{field: wanted[start : start + IDS_PER_REQUEST]})
+
+    def reread(self, resources: Sequence[Resource]) -> Iterable[Resource]:
+        if len(resources) <= self.most_single_reads:
+            return super().reread(resources)
+        return self.resources(self.records_with("id", (resource.id for resource in resources)))
+
+    def gathers_reads(self, listed: int) -> bool:
+        return True
+
+    def delete(self, resource: Resource) -> None:
+        self.client.request("neutron", "DELETE", self.path_of(resource), headers=if_unchanged(resource))
+
+    def update(self, resource: Resource, **fields: Any) -> None:
+        self.client.request(
+            "neutron", "PUT", self.path_of(resource), {self.member: fields}, headers=if_unchanged(resource)
+        )
+
+    def mark(self, resource: Resource, add: Sequence[Mark], remove: Sequence[str] = ()) -> None:
+        self.write_tags(resource, add, remove)
+        replaced = {
+            old.key
+            for old in marks.in_description(known(resource.description))
+            for new in add
+            if old.key == new.key and old != new
+        }
+        # An owner in the description stays beside a stamp: it is the same cluster, spelt shorter.
+        description = marks.without(known(resource.description), {*remove, *(replaced - {marks.OWNER})})
+        if description != known(resource.description):
+            self.client.request("neutron", "PUT", self.path_of(resource), {self.member: {"description": description}})
+
+    def detach(self, resource: Resource, step: Step) -> None:
+        self.drop_tags(resource, step.drop_tags)

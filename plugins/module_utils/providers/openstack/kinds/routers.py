@@ -1,0 +1,123 @@
+"""Routers, with their interfaces and routes."""
+
+from __future__ import annotations
+
+import ipaddress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from ....core.discovery.discover import Survey
+from ....core.errors import Gone, Stale
+from ....core.model import Link, Ref, Resource, Tie
+from ....core.resource_graph import Inventory
+from ..client.session import Record, segment
+from .neutron import NeutronKind
+from .ports import Ports, subnets_of
+
+
+class Routers(NeutronKind):
+    name = member = extension = "router"
+    path, collection = "/routers", "routers"
+
+    def resource(self, record: Record) -> Resource:
+        gateway = (record.get("external_gateway_info") or {}).get("network_id")
+        links = (Link(self.ref(record), Tie.USES, Ref("network", gateway)),) if gateway else ()
+        return self.build(record, links=links)
+
+    def list(self) -> Iterator[Resource]:
+        return self._with_routes(super().list())
+
+    def fetch(self, ids: Sequence[str]) -> Iterable[Resource]:
+        return self._with_routes(super().fetch(ids))
+
+    @staticmethod
+    def _with_routes(routers: Iterable[Resource]) -> Iterator[Resource]:
+        for router in routers:
+            yield router
+            yield from routes_of(router)
+
+    def delete(self, resource: Resource) -> None:
+        """Only the fresh read guards it: Neutron removes the gateway first, and that fails its own If-Match."""
+        super().delete(replace(resource, revision=""))
+
+
+def routes_of(router: Resource) -> Iterator[Resource]:
+    for route in router.facts.get("routes") or ():
+        ref = Ref("router_route", f"{router.id}:{route['destination']}:{route['nexthop']}")
+        yield Resource(
+            router.provider,
+            ref,
+            f"{route['destination']} via {route['nexthop']}",
+            links=(Link(ref, Tie.USES, router.ref),),
+            facts={**route, "router_id": router.id},
+            outsider=router.outsider,
+        )
+
+
+class RouterRoutes(Routers):
+    name = "router_route"
+
+    def list(self) -> Iterator[Resource]:
+        return iter(())
+
+    def fetch(self, ids: Sequence[str]) -> Iterable[Resource]:
+        return ()
+
+    def links(self, inventory: Inventory) -> Iterator[Link]:
+        routes = inventory.of_kind(self.name)
+        ports = {
+            (address["subnet_id"], address["ip_address"]): port.ref
+            for port in ((*inventory.of_kind("port"), *inventory.of_kind("router_interface")) if routes else ())
+            for address in port.facts["fixed_ips"]
+        }
+        for route in routes:
+            next_hop, router, upstream = route.facts["nexthop"], Ref("router", route.facts["router_id"]), True
+            for interface in inventory.sources(router, Tie.USES, "router_interface"):
+                for subnet in filter(None, map(inventory.get, subnets_of(interface.facts))):
+                    if ipaddress.ip_address(next_hop) in ipaddress.ip_network(subnet.facts["cidr"], strict=False):
+                        upstream = False
+                        yield Link(route.ref, Tie.USES, interface.ref)
+                        if port := ports.get((subnet.id, next_hop)):
+                            yield Link(port, Tie.KEEPS, route.ref)
+            if upstream:
+                yield Link(router, Tie.KEEPS, route.ref)
+
+    def _routers(self, routes: Sequence[Resource]) -> Sequence[Resource]:
+        return [*Routers(self.client).resources(self.records_with("id", (r.facts["router_id"] for r in routes)))]
+
+    def reread(self, resources: Sequence[Resource]) -> Iterable[Resource]:
+        return [route for router in self._routers(resources) for route in routes_of(router)]
+
+    def delete(self, resource: Resource) -> None:
+        route = {key: resource.facts[key] for key in ("destination", "nexthop")}
+        path = f"/routers/{segment(resource.facts['router_id'])}/remove_extraroutes"
+        with suppress(Gone):
+            self.client.request("neutron", "PUT", path, {"router": {"routes": [route]}})
+            return
+        # A cloud without that call: replace the list, unless someone has changed it meanwhile.
+        for router in self._routers([resource]):
+            self.update(router, routes=[other for other in router.facts["routes"] if other != route])
+
+
+class RouterInterfaces(Ports):
+    name = "router_interface"
+
+    def list(self) -> Iterable[Resource]:
+        return ()
+
+    def follow(self, survey: Survey) -> Iterable[Resource]:
+        return ()
+
+    def links(self, inventory: Inventory) -> Iterator[Link]:
+        return iter(())
+
+    def confirm(self, resource: Resource, survey: Survey) -> None:
+        """Neutron would cut a newcomer off without a word."""
+        for port in self.resources(self.records(network_id=resource.facts["network_id"])):
+            if port.ref not in survey.inventory and port.facts.get("role") != "dhcp":
+                raise Stale(f"{port.label} is new on the network")
+
+    def delete(self, resource: Resource) -> None:
+        path = f"/routers/{segment(resource.facts['device_id'])}/remove_router_interface"
+        self.client.request("neutron", "PUT", path, {"port_id": resource.id})

@@ -1,0 +1,127 @@
+"""Barbican's secrets and secret containers. No payload is ever read."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from ....core.discovery.discover import Survey
+from ....core.errors import Forbidden, Gone
+from ....core.marks import Mark
+from ....core.model import Link, Ref, Resource, Tie
+from ....core.resource_graph import Inventory
+from ....core.text import some
+from ....core.unknown import Unknown, known
+from ....makers.workloads.barbican import INGRESS_PREFIX, MAGNUM_SECRETS
+from ..client.session import Record, segment
+from .load_balancer_parts import Listeners
+from .on_demand import OccasionalKind
+from .rest import metadata_value, outdated
+
+
+def _id_in(reference: str) -> str:
+    return reference.rstrip("/").rpartition("/")[2]
+
+
+def _served_by(listener: Resource) -> set[str]:
+    fields = ("default_tls_container_ref", "client_ca_tls_container_ref", "client_crl_container_ref")
+    references = [*map(listener.facts.get, fields), *(listener.facts.get("sni_container_refs") or ())]
+    return {_id_in(reference) for reference in references if reference}
+
+
+def _has_a_makers_name(name: str) -> bool:
+    return name.startswith(INGRESS_PREFIX) or name in MAGNUM_SECRETS
+
+
+def _in_use(consumers: Iterable[str]) -> str:
+    named = some(consumers)
+    return f"it is registered as in use by {named}" if named else ""
+
+
+class BarbicanKind(OccasionalKind):
+    service, member = "barbican", ""
+    reference_field: str
+    marks_tell_owner = False
+
+    def expected(self, survey: Survey) -> bool:
+        return any(balancer.name.startswith(INGRESS_PREFIX) for balancer in survey.owned("load_balancer"))
+
+    def follow(self, survey: Survey) -> Iterable[Resource]:
+        """With the listeners that serve them: Barbican does not know of those, and they may be a stranger's."""
+        found = [*super().follow(survey)]
+        ids = {resource.id for resource in found if self.may_be_a_clusters(resource)}
+        if not ids or not self.client.has("octavia") or "listener" in self.client.context.request.skip_kinds:
+            return found
+        listeners = Listeners(self.client)
+        try:
+            return [*found, *(each for each in listeners.resources(listeners.records()) if ids & _served_by(each))]
+        except Forbidden as refusal:
+            return [replace(each, obstacle=f"a listener may serve it: {refusal}") for each in found]
+
+    def may_be_a_clusters(self, resource: Resource) -> bool:
+        return True
+
+    def filters(self) -> Mapping[str, Any]:
+        return {"limit": 100}  # the default page holds ten
+
+    def ref(self, record: Record) -> Ref:
+        return Ref(self.name, _id_in(record[self.reference_field]))
+
+    def build(self, record: Record, **fields: Any) -> Resource:
+        return super().build(record, created_at=record["created"], handles=(record[self.reference_field],), **fields)
+
+    def links(self, inventory: Inventory) -> Iterator[Link]:
+        for listener in inventory.of_kind("listener"):
+            for id in sorted(_served_by(listener)):
+                if (ref := Ref(self.name, id)) in inventory:
+                    yield Link(listener.ref, Tie.USES, ref)
+
+
+class Secrets(BarbicanKind):
+    name = "secret"
+    path, collection, reference_field = "/secrets", "secrets", "secret_ref"
+
+    def headers(self) -> Mapping[str, str]:
+        """From 1.1 (Antelope) a secret shows its consumers. An older Barbican ignores the header."""
+        return {"OpenStack-API-Version": "key-manager 1.1"}
+
+    def may_be_a_clusters(self, resource: Resource) -> bool:
+        return _has_a_makers_name(resource.name)
+
+    def resources(self, records: Iterable[Record]) -> Iterator[Resource]:
+        return self.each(lambda record: filter(None, [self.resource(record)]), [*records])
+
+    def resource(self, record: Record) -> Resource | None:
+        """Metadata takes a request of its own, so it is read only where the name is one that a maker gives."""
+        if not _has_a_makers_name(record.get("name") or ""):
+            return self.build(record, metadata={})
+        try:
+            metadata = self.client.get("barbican", f"{self.path}/{segment(self.ref(record).id)}/metadata")["metadata"]
+        except Gone:
+            return None
+        except Forbidden:
+            metadata = Unknown("it is private to another user, so its metadata cannot be read")
+        consumers = (f"{each['resource_type']} {each['resource_id']}" for each in record.get("consumers") or ())
+        return self.build(record, metadata=metadata, obstacle=_in_use(consumers), markable=True)
+
+    def mark(self, resource: Resource, add: Sequence[Mark], remove: Sequence[str] = ()) -> None:
+        old = outdated(known(resource.metadata), add, remove)
+        metadata = {key: value for key, value in known(resource.metadata).items() if key not in old}
+        metadata.update({mark.key: metadata_value(mark) for mark in add})
+        if metadata != known(resource.metadata):
+            self.client.request("barbican", "PUT", f"{self.path_of(resource)}/metadata", {"metadata": metadata})
+
+
+class SecretContainers(BarbicanKind):
+    name = "secret_container"
+    path, collection, reference_field = "/containers", "containers", "container_ref"
+
+    def resource(self, record: Record) -> Resource:
+        secrets = [Ref("secret", _id_in(entry["secret_ref"])) for entry in record.get("secret_refs") or ()]
+        return self.build(
+            record,
+            links=tuple(Link(self.ref(record), Tie.USES, secret) for secret in secrets),
+            description=record.get("name") or "",  # its name is the only place for a mark
+            obstacle=_in_use(consumer["name"] for consumer in record.get("consumers") or ()),
+        )

@@ -1,0 +1,28 @@
+"""Security groups."""
+
+from __future__ import annotations
+
+from ....core.model import Link, Ref, Resource, Tie
+from ..client.session import Record
+from .neutron import NeutronKind
+
+
+class SecurityGroups(NeutronKind):
+    name = member = "security_group"
+    path, collection = "/security-groups", "security_groups"
+    extension = "security-group"
+
+    def resource(self, record: Record) -> Resource:
+        ref = self.ref(record)
+        # Neutron silently removes a rule when the group that it admits is deleted.
+        links = tuple(
+            Link(
+                ref,
+                Tie.WANTS,
+                Ref(self.name, rule["remote_group_id"]),
+                f"rule {rule['id']} of security group {record['name']} admits only this group, and goes with it",
+            )
+            for rule in record.get("security_group_rules") or ()
+            if rule.get("remote_group_id") not in (None, ref.id)
+        )
+        return self.build(record, links=links)

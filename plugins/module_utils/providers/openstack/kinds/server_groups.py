@@ -1,0 +1,34 @@
+"""Server groups."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from ....core.model import Link, Ref, Resource, Tie
+from ..client.session import Record
+from .rest import RestKind
+
+# This listing has no next link: a page of this size may be one that the cloud has cut short.
+MAYBE_CUT = 50
+
+
+class ServerGroups(RestKind):
+    name = member = "server_group"
+    service, path, collection = "nova", "/os-server-groups", "server_groups"
+    holds_marks = False
+
+    def records(self, **filters: Any) -> Iterator[Record]:
+        query: dict[str, Any] = {"all_projects": True} if self.client.visiting else {}
+        seen: set[str] = set()
+        while True:
+            page = [r for r in self.client.pages("nova", self.path, self.collection, query) if r["id"] not in seen]
+            yield from (record for record in page if record["project_id"] == self.client.project_id)
+            seen.update(record["id"] for record in page)
+            if len(page) < MAYBE_CUT:
+                return
+            query["offset"] = len(seen)
+
+    def resource(self, record: Record) -> Resource:
+        ref = self.ref(record)
+        return self.build(record, links=tuple(Link(Ref("server", id), Tie.KEEPS, ref) for id in record["members"]))

@@ -1,0 +1,149 @@
+"""Servers."""
+
+from __future__ import annotations
+
+import math
+import time
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from ....core import marks
+from ....core.errors import Blocked, CloudError, Conflict, Gone, Retryable
+from ....core.marks import Mark
+from ....core.model import Link, Ref, Resource, Tie
+from ....core.resource_graph import Inventory
+from ....core.text import moment
+from ....core.unknown import Unknown, known
+from ..client.session import Record, nova_version, segment
+from .rest import PROVIDER, RestKind, outdated
+
+# The first version that can change delete_on_termination on an attached volume (Ussuri).
+SPARING_VERSION = "2.85"
+# A listing without details is cheap but shows no state, so one with details is made this often.
+CLOSE_LOOK_SECONDS = 30
+# A server is still listed, as DELETED, until its host has given back its quota. That is waited for this long.
+GHOST_SECONDS = 120
+_VOLUMES = "os-extended-volumes:volumes_attached"
+
+
+def made_no_earlier(resource: Resource, server: Resource) -> bool:
+    made, booted = moment(resource.created_at), moment(server.created_at)
+    return made is None or booted is None or made >= booted
+
+
+def _is_described(port: Resource) -> bool:
+    """Nova gives its ports no description, but a user may add a keep mark to one."""
+    keep_keys = {mark.key for mark in marks.in_description(port.seen_description) if mark.is_keep_mark}
+    return bool(marks.without(port.seen_description, {*keep_keys, marks.RELEASED, marks.EXPIRES}))
+
+
+class Servers(RestKind):
+    name = member = "server"
+    service, path, collection, listing_suffix = "nova", "/servers", "servers", "/detail"
+    asynchronous = True
+    priority = 3
+    links_owners = True
+    mark_fields = ("description", "tags")
+    _looked_closely = -math.inf
+
+    def filters(self) -> Mapping[str, Any]:
+        return {"all_tenants": 1, "tenant_id": self.client.project_id} if self.client.visiting else {}
+
+    def resource(self, record: Record) -> Resource | None:
+        if record["status"] == "DELETED":
+            return None
+        if "metadata" not in record:
+            raise Retryable(f"nova shows only part of server {record['id']}: its cell is down")
+        ref, volumes = self.ref(record), [Ref("volume", volume["id"]) for volume in record.get(_VOLUMES) or ()]
+        links = [Link(ref, tie, volume) for volume in volumes for tie in (Tie.USES, Tie.HOLDS)]
+        if record.get("image"):
+            links.append(Link(ref, Tie.USES, Ref("image", record["image"]["id"])))
+        addresses = [entry for entries in (record.get("addresses") or {}).values() for entry in entries]
+        leaving = record.get("OS-EXT-STS:task_state") == "deleting"
+        return self.build(
+            record,
+            links=tuple(links),
+            # Its user data and its admin password stay out of everything that is kept.
+            facts={key: value for key, value in record.items() if "user_data" not in key and key != "adminPass"},
+            handles=tuple(entry["addr"] for entry in addresses if entry.get("OS-EXT-IPS:type") != "floating"),
+            created_at=record["created"],
+            state="deleting" if leaving else record["status"],
+            leaving=leaving,
+            cascade=self._cascade(record),
+            lock=self._lock(record),
+            markable=True,
+        )
+
+    def _cascade(self, record: Record) -> tuple[Ref, ...] | Unknown:
+        if _VOLUMES not in record or not all("delete_on_termination" in volume for volume in record[_VOLUMES]):
+            return self.unsent("delete-on-termination flags")
+        return tuple(Ref("volume", volume["id"]) for volume in record[_VOLUMES] if volume["delete_on_termination"])
+
+    def _lock(self, record: Record) -> str | Unknown:
+        if "locked" not in record:
+            return self.unsent("lock")
+        return "it is locked; unlock it with `openstack server unlock`" if record["locked"] else ""
+
+    def _fetch(self, id: str) -> Iterator[Resource]:
+        """Another project's server counts too: it holds back the port or volume that it uses."""
+        return self.resources(filter(None, [self.read(Resource(PROVIDER, Ref(self.name, id)))]))
+
+    def links(self, inventory: Inventory) -> Iterator[Link]:
+        """Nova deletes the ports that it made, even on a detach, and does not say which those are."""
+        for server in inventory.of_kind(self.name):
+            for port in inventory.targets(server.ref, Tie.USES, "port"):
+                if (
+                    made_no_earlier(port, server)
+                    and not _is_described(port)
+                    and not inventory.sources(port.ref, Tie.USES, "trunk")
+                ):
+                    yield Link(port.ref, Tie.WANTS, server.ref)
+                    if port.incidental or (not port.name and marks.values(port, marks.OWNER)):
+                        yield Link(server.ref, Tie.TAKES, port.ref)
+
+    def poll(self, waited: Mapping[Ref, float], resources: Sequence[Resource]) -> Iterable[Resource]:
+        detailed: dict[Ref, Resource] = {}
+        if min(max(waited.values()), time.monotonic() - self._looked_closely) > CLOSE_LOOK_SECONDS:
+            self._looked_closely = time.monotonic()
+            detailed = {server.ref: server for server in self.reread(resources)}
+            resources = [r for r in resources if r.ref in detailed or waited[r.ref] < GHOST_SECONDS]
+        present = {record["id"] for record in self.client.pages("nova", self.path, self.collection, self.filters())}
+        leaving = (Resource(r.provider, r.ref, state="deleting", leaving=True) for r in resources if r.id in present)
+        return [detailed.get(server.ref, server) for server in leaving]
+
+    def spare(self, resource: Resource, refs: Sequence[Ref]) -> None:
+        doomed = self._doomed(resource, refs)
+        for volume in doomed:
+            self._spare_volume(f"{self.path_of(resource)}/os-volume_attachments/{segment(volume.id)}", volume)
+        for fresh in self.reread([resource]) if doomed else ():
+            if still := self._doomed(fresh, refs):
+                raise Conflict(f"volume {still[0].id} would still be deleted with it")
+
+    @staticmethod
+    def _doomed(server: Resource, refs: Sequence[Ref]) -> Sequence[Ref]:
+        return [volume for volume in known(server.cascade) if volume in refs]
+
+    def _spare_volume(self, path: str, volume: Ref) -> None:
+        body = {"volumeAttachment": {"volumeId": volume.id, "delete_on_termination": False}}
+        for method, sent, version in (("PUT", body, SPARING_VERSION), ("DELETE", None, "2.1")):
+            try:
+                self.client.request("nova", method, path, sent, headers=nova_version(version))
+            except Retryable:
+                raise
+            except Gone:
+                return  # the read that follows tells whether it is safe
+            except CloudError as error:
+                refusal = error
+            else:
+                return
+        raise Blocked(
+            f"its delete would also remove volume {volume.id}, which must stay and cannot be detached: {refusal}"
+        )
+
+    def mark(self, resource: Resource, add: Sequence[Mark], remove: Sequence[str] = ()) -> None:
+        """In metadata, since a tag holds only 60 characters. An owner's tag is left: it names the same cluster."""
+        self.write_metadata(resource, add, remove)
+        replaced = [mark for mark in add if mark.key != marks.OWNER]
+        self.drop_tags(
+            resource, [tag for tag in outdated(resource.seen_tags, replaced, remove) if marks.parse(tag) not in add]
+        )

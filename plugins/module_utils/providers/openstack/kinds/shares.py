@@ -1,0 +1,87 @@
+"""Manila's shares and their snapshots."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from ....core.discovery.discover import Survey
+from ....core.errors import CloudError
+from ....core.marks import Mark
+from ....core.model import Link, Ref, Resource, Tie
+from ..client.replies import status_of
+from ..client.session import Record
+from .rest import RestKind
+
+# From 2.73 (Antelope) a snapshot has metadata. 2.17 (Newton) has all else that is read here.
+WITH_SNAPSHOT_METADATA, OLDEST = "2.73", "2.17"
+
+
+class ManilaKind(RestKind):
+    service, listing_suffix = "manila", "/detail"
+    asynchronous = True
+    mark_fields = ("description", "metadata")
+    version = WITH_SNAPSHOT_METADATA
+
+    def expected(self, survey: Survey) -> bool:
+        return "openshift" in survey.makers or bool(survey.owned("share") or survey.owned("share_snapshot"))
+
+    def headers(self) -> Mapping[str, str]:
+        return {"X-OpenStack-Manila-API-Version": self.version}
+
+    def filters(self) -> Mapping[str, Any]:
+        return {"all_tenants": 1, "project_id": self.client.project_id} if self.client.visiting else {}
+
+    def records(self, **filters: Any) -> Iterator[Record]:
+        """By offset: Manila ignores the marker in its own next link, and gives no link when it cuts a page short."""
+        seen: set[str] = set()
+        while page := [record for record in self._page(len(seen)) if record["id"] not in seen]:
+            seen.update(record["id"] for record in page)
+            yield from page
+
+    def _page(self, offset: int) -> Sequence[Record]:
+        query = {**self.filters(), "offset": offset, "sort_key": "id"}
+        try:
+            page = self.client.get("manila", self.path + self.listing_suffix, params=query, headers=self.headers())
+        except CloudError as error:
+            if status_of(error) != 406 or self.version == OLDEST:
+                raise
+            self.version = OLDEST
+            return self._page(offset)
+        return page[self.collection]
+
+    def build(self, record: Record, **fields: Any) -> Resource:
+        if record["status"] == "error_deleting":
+            fields["obstacle"] = "Manila failed to delete it (error_deleting); an admin must reset its state"
+        leaving = record["status"] in ("deleting", "deferred_deleting")
+        return super().build(record, holds_data=True, markable="metadata" in record, leaving=leaving, **fields)
+
+    def mark(self, resource: Resource, add: Sequence[Mark], remove: Sequence[str] = ()) -> None:
+        self.write_metadata(resource, add, remove)
+
+
+class Shares(ManilaKind):
+    name = member = "share"
+    path, collection = "/shares", "shares"
+
+    def resource(self, record: Record) -> Resource:
+        origin = record.get("snapshot_id")
+        links = (Link(self.ref(record), Tie.PRECEDES, Ref("share_snapshot", origin)),) if origin else ()
+        obstacle = "it has replicas; delete those first" if record.get("has_replicas") else ""
+        return self.build(record, links=links, obstacle=obstacle)
+
+    def delete(self, resource: Resource) -> None:
+        group = resource.facts.get("share_group_id")
+        query = {"share_group_id": group} if group else {}
+        self.client.request("manila", "DELETE", self.path_of(resource), params=query, headers=self.headers())
+
+
+class ShareSnapshots(ManilaKind):
+    name, member = "share_snapshot", "snapshot"
+    path, collection = "/snapshots", "snapshots"
+
+    def offers(self, field: str) -> bool:
+        return field != "metadata" or self.version != OLDEST
+
+    def resource(self, record: Record) -> Resource:
+        return self.build(record, links=(Link(self.ref(record), Tie.USES, Ref("share", record["share_id"])),))

@@ -1,0 +1,91 @@
+"""What a Heat stack made, down through its nested stacks."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from ....core.errors import Gone
+from ....core.model import Ref
+from ..client.session import Client, Record, segment
+
+KIND_OF_TYPE = {
+    "OS::Nova::Server": "server",
+    "OS::Nova::ServerGroup": "server_group",
+    "OS::Nova::KeyPair": "keypair",
+    "OS::Neutron::Net": "network",
+    "OS::Neutron::ProviderNet": "network",
+    "OS::Neutron::Subnet": "subnet",
+    "OS::Neutron::Router": "router",
+    "OS::Neutron::Port": "port",
+    "OS::Neutron::Trunk": "trunk",
+    "OS::Neutron::FloatingIP": "floating_ip",
+    "OS::Neutron::SecurityGroup": "security_group",
+    "OS::Octavia::LoadBalancer": "load_balancer",
+    "OS::Cinder::Volume": "volume",
+    "OS::Glance::WebImage": "image",
+    "OS::Manila::Share": "share",
+}
+# Beginnings of the types that are only settings, or parts of one of the kinds above.
+_HOLD_NOTHING = (
+    "OS::Heat::",
+    "OS::Octavia::",
+    "OS::Neutron::RouterInterface",
+    "OS::Neutron::ExtraRoute",
+    "OS::Neutron::SecurityGroupRule",
+    "OS::Neutron::FloatingIPAssociation",
+    "OS::Cinder::VolumeAttachment",
+)
+
+
+class Member(NamedTuple):
+    # A type that is none of our kinds stands in `ref.kind` as Heat spells it.
+    ref: Ref
+    # The template tells Heat to leave it: it is external, or has a deletion policy.
+    spared: bool
+
+    @property
+    def is_known(self) -> bool:
+        return self.ref.kind in KIND_OF_TYPE.values()
+
+
+def stack_path(name: str, stack_id: str) -> str:
+    """With the id alone, Heat answers with a redirect."""
+    return f"/stacks/{segment(name)}/{segment(stack_id)}"
+
+
+def members(client: Client, path: str) -> Iterator[Member]:
+    with suppress(Gone):
+        aliases = client.get("heat", f"{path}/environment").get("resource_registry") or {}
+        yield from _members(client, path, aliases, spared=False)
+
+
+def _members(client: Client, path: str, aliases: Record, spared: bool) -> Iterator[Member]:
+    try:
+        made = [r for r in client.get("heat", f"{path}/resources")["resources"] if r["physical_resource_id"]]
+        template = client.get("heat", f"{path}/template") if made else {}
+    except Gone:
+        return
+    definitions = template.get("resources") or template.get("Resources") or {}
+    for record in made:
+        left = spared or _is_spared(definitions.get(record["resource_name"]) or {})
+        kind = _resolved(record["resource_type"], aliases)
+        nested = next((link["href"] for link in record["links"] if link["rel"] == "nested"), None)
+        if nested:
+            yield from _members(client, stack_path(*nested.split("/")[-2:]), aliases, left)
+        elif kind in KIND_OF_TYPE or not kind.startswith(_HOLD_NOTHING):
+            yield Member(Ref(KIND_OF_TYPE.get(kind, kind), record["physical_resource_id"]), left)
+
+
+def _resolved(kind: str, aliases: Record) -> str:
+    """Heat reports the type as the template spells it, and Magnum's spell addresses and volumes by aliases."""
+    for _ in aliases:
+        if isinstance(aliases.get(kind), str):
+            kind = aliases[kind]
+    return kind.replace("OS::Neutron::LBaaS::", "OS::Octavia::")
+
+
+def _is_spared(definition: Record) -> bool:
+    policy = definition.get("deletion_policy") or definition.get("DeletionPolicy") or "Delete"
+    return "external_id" in definition or policy not in ("Delete", "delete")

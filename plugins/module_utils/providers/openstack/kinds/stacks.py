@@ -1,0 +1,86 @@
+"""Heat stacks. Heat knows no retain marks, so a stack goes only after everything in it has gone."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from ....core import marks
+from ....core.discovery.discover import Survey
+from ....core.errors import CloudError, Gone, Stale
+from ....core.model import Link, Resource, Tie
+from ....makers.heat import has_magnums_name
+from ..client.session import Record, segment
+from .rest import RestKind
+from .stack_contents import members, stack_path
+
+
+class Stacks(RestKind):
+    name = member = "stack"
+    service, path, collection = "heat", "/stacks", "stacks"
+    project_field = "project"  # shown to admins, who see every project's stacks
+    asynchronous = True
+    mark_fields = ("description", "tags")
+    most_single_reads = 0  # reading one stack makes Heat work out all its outputs
+
+    def filters(self) -> Mapping[str, Any]:
+        return {}
+
+    def expected(self, survey: Survey) -> bool:
+        return "magnum" in survey.makers
+
+    def path_of(self, resource: Resource) -> str:
+        """With the id alone, as Magnum's record gives it, Heat redirects a GET."""
+        return stack_path(resource.name, resource.id) if resource.name else super().path_of(resource)
+
+    def resource(self, record: Record) -> Resource | None:
+        state = record["stack_status"]
+        if state == "DELETE_COMPLETE" or (self.client.visiting and "project" not in record):
+            return None
+        fields = {"name": record["stack_name"], "created_at": record["creation_time"]}
+        return self.build(record, state=state, leaving=state == "DELETE_IN_PROGRESS", **fields)
+
+    def list(self) -> Iterator[Resource]:
+        """A stack that may be the cluster's is opened now, so that the closer looks of other kinds see its parts."""
+        name = self.client.context.request.name
+        for stack in super().list():
+            named = any(name in value for value in marks.values(stack, marks.OWNER)) or has_magnums_name(stack, name)
+            yield self._opened(stack) if name and named and not stack.outsider else stack
+
+    def follow(self, survey: Survey) -> Iterable[Resource]:
+        return [self._opened(stack) for stack in survey.owned(self.name) if "members" not in stack.facts]
+
+    def _opened(self, stack: Resource) -> Resource:
+        found = tuple(members(self.client, self.path_of(stack)))
+        taken = [member for member in found if not member.spared]
+        links = [Link(member.ref, Tie.USES, stack.ref) for member in taken if member.is_known]
+        links += [Link(stack.ref, Tie.WANTS, member.ref) for member in found if member.is_known]
+        request, kinds, obstacle = self.client.context.request, {member.ref.kind for member in taken}, ""
+        if skipped := kinds.intersection(request.skip_kinds):
+            obstacle = f"Heat would delete a {min(skipped)} with it, and that kind is in skip_kinds"
+        elif "floating_ip" in kinds and request.floating_ip_mode == "disassociate":
+            obstacle = "Heat would delete a floating IP with it, and floating_ip_mode is disassociate"
+        # What we cannot examine, such as a database, may be data.
+        opaque = not all(member.is_known for member in taken)
+        facts = {**stack.facts, "members": found}
+        return replace(stack, facts=facts, links=tuple(links), holds_data=opaque, obstacle=obstacle)
+
+    def confirm(self, resource: Resource, survey: Survey) -> None:
+        judged = survey.inventory[resource.ref].facts.get("members", ())
+        unlisted = survey.unlisted(())
+        for member in members(self.client, self.path_of(resource)):
+            if member not in judged:
+                raise Stale(f"{resource.label} has changed")
+            if member.ref.kind in unlisted and not member.spared:
+                raise CloudError(f"Heat would delete a {member.ref.kind} with it, and that kind could not be listed")
+            if member.ref.kind == "floating_ip" and not member.spared:
+                with suppress(Gone):
+                    self.client.get("neutron", f"/floatingips/{segment(member.ref.id)}")
+                    raise Stale(f"{resource.label} holds an address that was released, not deleted")
+
+    def stalled(self, resource: Resource, waited: float) -> Exception | None:
+        if resource.state == "DELETE_FAILED" and waited >= 2:
+            return CloudError(f"Heat could not delete it: {resource.facts.get('stack_status_reason')}")
+        return super().stalled(resource, waited)

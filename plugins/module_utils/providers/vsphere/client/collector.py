@@ -1,0 +1,74 @@
+"""Reads the inventory with the property collector: many objects a request, every page."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from typing import Any
+from urllib.parse import unquote
+
+from pyVmomi import vim, vmodl
+
+from ....core.errors import CloudError, Gone, Retryable
+from ....core.limits import within_limit
+from .faults import translated
+from .soap import Session
+
+PAGE_SIZE = 500
+Query = vmodl.query.PropertyCollector
+# Properties by path, for each object by its id. A property that is not set is absent; "object" is the thing itself.
+Records = dict[str, dict[str, Any]]
+
+
+class Collector:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+
+    def everything(self, kind: type, paths: Sequence[str], under: Any = None) -> Records:
+        content = self._session.content
+        try:
+            view = content.viewManager.CreateContainerView(under or content.rootFolder, [kind], True)
+            inside = Query.TraversalSpec(type=vim.view.ContainerView, path="view", skip=False)
+            try:
+                return self._retrieve(kind, paths, [Query.ObjectSpec(obj=view, skip=True, selectSet=[inside])], False)
+            finally:
+                with suppress(CloudError):
+                    view.DestroyView()
+        except Gone as error:
+            raise Retryable(f"the inventory changed while it was read: {error}") from None
+
+    def these(self, kind: type, paths: Sequence[str], ids: Iterable[str]) -> Records:
+        """Those that still exist."""
+        objects = [Query.ObjectSpec(obj=kind(each)) for each in ids]
+        return self._retrieve(kind, paths, objects, True) if objects else {}
+
+    def _retrieve(self, kind: type, paths: Sequence[str], objects: list[Any], may_be_gone: bool) -> Records:
+        spec = Query.FilterSpec(
+            objectSet=objects,
+            propSet=[Query.PropertySpec(type=kind, pathSet=list(paths))],
+            reportMissingObjectsInResults=may_be_gone,
+        )
+        key, collector = self._session.key, self._session.content.propertyCollector
+        page = collector.RetrievePropertiesEx([spec], Query.RetrieveOptions(maxObjects=PAGE_SIZE))
+        records: Records = {}
+        for found in within_limit(_objects(collector, page), "vCenter"):
+            faults = [missing.fault for missing in found.missingSet]
+            if any(isinstance(fault, vmodl.fault.ManagedObjectNotFound) for fault in faults):
+                continue
+            if any(isinstance(fault, vim.fault.NotAuthenticated) for fault in faults):
+                self._session.renew(key)
+            if faults:
+                raise translated(faults[0], f"reading {found.missingSet[0].path} of {found.obj._moId}")
+            records[found.obj._moId] = {"object": found.obj, **{each.name: each.val for each in found.propSet}}
+        return records
+
+
+def _objects(collector: Any, page: Any) -> Iterator[Any]:
+    while page:
+        yield from page.objects
+        page = collector.ContinueRetrievePropertiesEx(page.token) if page.token else None
+
+
+def name_of(record: dict[str, Any]) -> str:
+    """vCenter escapes %, / and \\ in names."""
+    return unquote(record.get("name", ""))

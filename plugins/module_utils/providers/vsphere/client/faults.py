@@ -1,0 +1,28 @@
+"""vCenter's SOAP faults, as the engine's classes of error."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from pyVmomi import vim, vmodl
+
+from ....core.errors import Blocked, CloudError, Conflict, Forbidden, Gone, Retryable
+
+# The first that fits wins: several of these descend from a later one.
+_CLASSES: tuple[tuple[tuple[type, ...], type[CloudError]], ...] = (
+    ((vmodl.fault.ManagedObjectNotFound, vim.fault.NotFound), Gone),
+    ((vim.fault.NotAuthenticated, vmodl.fault.HostCommunication, vmodl.fault.RequestCanceled), Retryable),
+    ((vmodl.fault.SecurityError,), Forbidden),
+    ((vim.fault.MethodDisabled, vmodl.fault.NotSupported, vim.fault.ResourceInUse), Blocked),
+    ((vim.fault.TaskInProgress, vim.fault.ConcurrentAccess, vim.fault.InvalidState, vim.fault.FileLocked), Conflict),
+    ((vmodl.fault.SystemError, vim.fault.Timedout), Retryable),
+)
+
+
+def translated(fault: Any, action: str) -> CloudError:
+    error = next((error for faults, error in _CLASSES if isinstance(fault, faults)), CloudError)
+    if error is Forbidden and getattr(fault, "privilegeId", None):
+        return Forbidden(f"{action} needs the vCenter privilege {fault.privilegeId}")
+    name = fault._wsdlName
+    text = (fault.msg or "").strip()
+    return error(f"{action} failed with {name}" + (f": {text[:300]}" if text and name not in text else ""))

@@ -1,0 +1,202 @@
+"""The session with vCenter's SOAP services. Every call of every managed object passes through `_Stub`."""
+
+from __future__ import annotations
+
+import re
+import threading
+from contextlib import suppress
+from http.client import HTTPException
+from http.cookies import SimpleCookie
+from typing import Any
+from xml.parsers.expat import ExpatError
+
+from pyVmomi import SoapStubAdapter, VmomiSupport, vim
+from pyVmomi.StubAdapterAccessorImpl import StubAdapterAccessorMixin
+
+from ....core.discovery.provider import Context
+from ....core.errors import AccessFault, CloudError, Fault, Forbidden, Retryable
+from .endpoint import LOGOUT_SECONDS, Endpoint, connection_trouble
+from .faults import translated
+
+INVENTORY = "/sdk"
+CNS = "/vsanHealth"
+POLICIES = "/pbm/sdk"
+# The oldest versions that have what we use; every later vCenter speaks them.
+VERSIONS = {CNS: "vsan.version.version12", POLICIES: "pbm.version.version2"}
+
+# Anything else counts as a write. A view lives and dies with the session.
+READS = frozenset(
+    {
+        "CnsQueryVolume",
+        "ContinueRetrievePropertiesEx",
+        "CreateContainerView",
+        "DestroyView",
+        "Fetch",
+        "HasPrivilegeOnEntities",
+        "ListTagsAttachedToVStorageObject",
+        "Logout",
+        "PbmQueryProfile",
+        "PbmRetrieveContent",
+        "PbmRetrieveServiceContent",
+        "RetrievePropertiesEx",
+        "SearchDatastore_Task",
+    }
+)
+
+
+class NoSuchService(CloudError):
+    """This vCenter does not have the endpoint."""
+
+
+class Session:
+    def __init__(self, endpoint: Endpoint, context: Context) -> None:
+        self.endpoint, self.context = endpoint, context
+        self.content: Any = None
+        self.key = ""
+        self._version = ""
+        self._adapters: dict[str, Any] = {}
+        self._lock = threading.Lock()
+
+    def stub(self, path: str = INVENTORY) -> Any:
+        return _Stub(self, path)
+
+    def log_in(self, timeout: float) -> None:
+        self._version = self._version or self._negotiate(timeout)
+        door = self._adapter(INVENTORY, timeout)
+        try:
+            content = self._at_the_door(door, vim.ServiceInstance("ServiceInstance"), "RetrieveContent")
+            if content.about.apiType != "VirtualCenter":
+                raise AccessFault(
+                    Fault.MISCONFIGURED, f"{self.endpoint} is an ESXi host.", "Set vcenter_hostname to its vCenter."
+                )
+            credentials = (self.endpoint.username, self.endpoint.password, None)
+            self.key = self._at_the_door(door, content.sessionManager, "Login", *credentials).key
+        finally:
+            door.DropConnections()
+        self.content = content
+        session_id = SimpleCookie(door.cookie)["vmware_soap_session"].value
+        patience = self.context.deadline.request_timeout()
+        adapters = {path: self._adapter(path, patience) for path in (INVENTORY, *VERSIONS)}
+        for adapter in adapters.values():
+            adapter.cookie = door.cookie
+        # The policy service looks for the session in the SOAP header.
+        adapters[POLICIES].requestContext = {"vcSessionCookie": session_id}
+        self._adapters = adapters
+
+    def log_out(self) -> None:
+        if self._adapters:
+            manager = self.content.sessionManager
+            self._adapters[INVENTORY].hurry(LOGOUT_SECONDS)
+            with suppress(CloudError):
+                self._send(self._adapters[INVENTORY], manager, manager._GetMethodInfo("Logout"), (), INVENTORY)
+        for adapter in self._adapters.values():
+            adapter.DropConnections()
+        self._adapters = {}
+
+    def renew(self, expired_key: str) -> None:
+        """Of the threads that find the session expired, the first logs in."""
+        with self._lock:
+            if self.key == expired_key:
+                try:
+                    self.log_in(self.context.deadline.request_timeout())
+                except AccessFault as fault:
+                    raise Forbidden(f"the session ended, and so did the login: {fault.cause}") from None
+
+    def invoke(self, path: str, target: Any, method: Any, arguments: Any) -> Any:
+        if method.wsdlName not in READS:
+            self.context.guard.allow(method.wsdlName)
+        key = self.key
+        self._adapters[path].hurry(max(LOGOUT_SECONDS, self.context.deadline.request_timeout()))
+        failed, result = self._send(self._adapters[path], target, method, arguments, path)
+        if failed and isinstance(result, vim.fault.NotAuthenticated):
+            self.renew(key)
+            failed, result = self._send(self._adapters[path], target, method, arguments, path)
+            if failed and isinstance(result, vim.fault.NotAuthenticated):
+                raise Forbidden(f"vCenter does not accept a new session for {method.wsdlName}")
+        if failed:
+            raise translated(result, method.wsdlName)
+        return result
+
+    def _send(self, adapter: Any, target: Any, method: Any, arguments: Any, path: str) -> tuple[bool, Any]:
+        try:
+            status, result = adapter.InvokeMethod(target, method, arguments, self.stub(path))
+        except (OSError, HTTPException) as error:
+            # pyvmomi puts an unexpected HTTP status into the text of a bare HTTPException.
+            code = str(error)[:3] if type(error) is HTTPException else ""
+            if code in ("401", "403"):
+                raise Forbidden(f"vCenter answered {code} at {path}") from None
+            # CNS came within version 6. Any other 404 is a proxy's, or that of a service which is restarting.
+            if code == "404" and path == CNS and self.content.about.apiVersion.startswith("6."):
+                raise NoSuchService(f"vCenter answered {code} at {path}") from None
+            raise Retryable(f"{method.wsdlName} got no answer: {code or connection_trouble(error)}") from None
+        except ExpatError:
+            raise Retryable(f"the answer to {method.wsdlName} cannot be read") from None
+        if status != 200 and not isinstance(result, Exception):
+            raise Retryable(f"vCenter answered {status} to {method.wsdlName}")
+        return status != 200, result
+
+    def _at_the_door(self, door: Any, target: Any, name: str, *arguments: Any) -> Any:
+        failed, result = self._send(door, target, target._GetMethodInfo(name), arguments, INVENTORY)
+        if not failed:
+            return result
+        who = f"{self.endpoint.username} at vCenter {self.endpoint}"
+        if isinstance(result, vim.fault.PasswordExpired):
+            raise AccessFault(Fault.EXPIRED_OR_REVOKED, f"The password of {who} has expired.", "Set a new one.")
+        if isinstance(result, vim.fault.InvalidLogin):
+            raise AccessFault(
+                Fault.WRONG_SECRET,
+                f"The user name or password is wrong for {who}.",
+                "Check vcenter_username and vcenter_password (VMWARE_USER and VMWARE_PASSWORD).",
+            )
+        if isinstance(result, vim.fault.NoPermission):
+            raise AccessFault(Fault.MISSING_RIGHT, f"The user {who} has no permission there.", "Give it a role.")
+        raise translated(result, name)
+
+    def _negotiate(self, timeout: float) -> str:
+        """pyvmomi's own negotiation has no timeout."""
+        answer = self.endpoint.request("GET", "/sdk/vimServiceVersions.xml", timeout)
+        offered = re.findall(r"<version>([\w.]+)</version>", answer.body.decode(errors="replace"))
+        known = [VmomiSupport.versionMap.get(f"vim25/{version}") for version in offered if answer.status == 200]
+        if not any(known):
+            raise AccessFault(
+                Fault.MISCONFIGURED,
+                f"{self.endpoint} does not answer as a vCenter that pyvmomi knows.",
+                "Check vcenter_hostname and vcenter_port.",
+            )
+        return next(filter(None, known))
+
+    def _adapter(self, path: str, timeout: float) -> Any:
+        return _Adapter(
+            host=self.endpoint.host,
+            port=self.endpoint.port,
+            path=path,
+            version=VERSIONS.get(path, self._version),
+            sslContext=self.endpoint.tls,
+            httpProxyHost=self.endpoint.proxy_host or None,
+            httpProxyPort=self.endpoint.proxy_port,
+            httpConnectionTimeout=timeout,
+            poolSize=self.context.request.concurrency,
+        )
+
+
+class _Adapter(SoapStubAdapter):
+    """pyvmomi fixes a connection's timeout as it opens, and a pooled one may be from before the deadline drew near."""
+
+    def hurry(self, timeout: float) -> None:
+        self.schemeArgs["timeout"] = timeout
+
+    def GetConnection(self) -> Any:
+        connection = super().GetConnection()
+        connection.timeout = self.schemeArgs["timeout"]
+        if connection.sock:
+            connection.sock.settimeout(connection.timeout)
+        return connection
+
+
+class _Stub(StubAdapterAccessorMixin):
+    def __init__(self, session: Session, path: str) -> None:
+        self.session, self.path = session, path
+        self.version = VERSIONS.get(path, session._version)
+
+    def InvokeMethod(self, target: Any, method: Any, arguments: Any) -> Any:
+        return self.session.invoke(self.path, target, method, arguments)

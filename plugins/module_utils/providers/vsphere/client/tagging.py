@@ -1,0 +1,152 @@
+"""vCenter's tagging service: `/api` where it exists, else the deprecated `/rest`."""
+
+from __future__ import annotations
+
+import base64
+import json
+import threading
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from typing import Any, NamedTuple
+from urllib.parse import quote
+
+from ....core.discovery.provider import Context
+from ....core.errors import CloudError, Forbidden, Gone, Retryable, TeardownError
+from ....domain.vsphere.names import PROVIDER
+from .endpoint import LOGOUT_SECONDS, Answer, Endpoint
+
+SESSION_PATHS = ("/api/session", "/rest/com/vmware/cis/session")
+BATCH = 500
+
+
+class Tagged(NamedTuple):
+    type: str
+    id: str
+
+
+class Tag(NamedTuple):
+    id: str
+    name: str
+    category: str
+
+
+class Tagging:
+    def __init__(self, endpoint: Endpoint, context: Context) -> None:
+        self._endpoint, self._context = endpoint, context
+        self._token = self._session_path = ""
+        self._login_lock, self._records_lock = threading.Lock(), threading.Lock()
+        # The service gives one record a request, so a run reads each once, and again only before a delete.
+        self._records: dict[str, dict[str, Any]] = {}
+
+    def log_in(self, timeout: float) -> None:
+        secret = base64.b64encode(f"{self._endpoint.username}:{self._endpoint.password}".encode()).decode()
+        # Before 7.0 U2, /api is absent, or holds other things and turns the login away.
+        for path in SESSION_PATHS:
+            answer = self._endpoint.request("POST", path, timeout, headers={"Authorization": f"Basic {secret}"})
+            if answer.status < 300:
+                self._context.request.clock.set_from_header(PROVIDER, answer.date)
+                self._session_path = path
+                self._token = self._value(answer)
+                return
+        raise Forbidden(f"vCenter's tagging service refused the login ({answer.status})")
+
+    def log_out(self) -> None:
+        if self._token:
+            with suppress(TeardownError):
+                self._endpoint.request("DELETE", self._session_path, LOGOUT_SECONDS, headers=self._headers())
+            self._token = ""
+
+    def records(self, kind: str, ids: Iterable[str] | None = None, fresh: bool = False) -> list[dict[str, Any]]:
+        """Tags or categories: all, or those of `ids` that exist."""
+        wanted = list(dict.fromkeys(self._call("GET", kind) or () if ids is None else ids))
+        with self._records_lock:
+            unread = [each for each in wanted if fresh or each not in self._records]
+            with ThreadPoolExecutor(min(8, self._context.request.concurrency)) as pool:
+                list(pool.map(lambda each: self._read(kind, each), unread))
+            return [self._records[each] for each in wanted if each in self._records]
+
+    def tags(self, ids: Iterable[str] | None = None, fresh: bool = False) -> dict[str, Tag]:
+        tags = self.records("tag", ids, fresh)
+        names = {each["id"]: each["name"] for each in self.records("category", [t["category_id"] for t in tags], fresh)}
+        return {tag["id"]: Tag(tag["id"], tag["name"], names.get(tag["category_id"], "")) for tag in tags}
+
+    def attached_to(self, tag_ids: Sequence[str]) -> dict[str, list[Tagged]]:
+        """An attachment can outlive its object."""
+        entries = self._in_batches("list-attached-objects-on-tags", "tag_ids", tag_ids)
+        return {e["tag_id"]: [Tagged(o["type"], o["id"]) for o in e.get("object_ids") or ()] for e in entries}
+
+    def on_everything(self, object_type: str) -> dict[str, list[Tag]]:
+        """The tags on each object of one type, by its id."""
+        tags = self.tags()
+        found = defaultdict(list)
+        for tag_id, objects in self.attached_to(list(tags)).items():
+            for tagged in objects:
+                if tagged.type == object_type:
+                    found[tagged.id].append(tags[tag_id])
+        return found
+
+    def on(self, object_type: str, ids: Iterable[str]) -> dict[str, list[Tag]]:
+        objects = [{"type": object_type, "id": each} for each in ids]
+        entries = self._in_batches("list-attached-tags-on-objects", "object_ids", objects)
+        attached = {entry["object_id"]["id"]: entry.get("tag_ids") or () for entry in entries}
+        tags = self.tags((tag for tag_ids in attached.values() for tag in tag_ids), fresh=True)
+        return {each: [tags[tag] for tag in tag_ids if tag in tags] for each, tag_ids in attached.items()}
+
+    def create(self, kind: str, **spec: Any) -> str:
+        return self._call("POST", kind, body=spec if self._current else {"create_spec": spec})
+
+    def delete(self, kind: str, item: str) -> None:
+        self._call("DELETE", kind, item)
+
+    def detach(self, tag_id: str, tagged: Tagged) -> None:
+        self._call("POST", "tag-association", tag_id, "detach", {"object_id": tagged._asdict()})
+
+    @property
+    def _current(self) -> bool:
+        return self._session_path == SESSION_PATHS[0]
+
+    def _headers(self) -> dict[str, str]:
+        return {"vmware-api-session-id": self._token, "Content-Type": "application/json"}
+
+    def _read(self, kind: str, item: str) -> None:
+        try:
+            self._records[item] = self._call("GET", kind, item)
+        except Gone:
+            self._records.pop(item, None)
+
+    def _in_batches(self, action: str, key: str, values: Sequence[Any]) -> list[dict[str, Any]]:
+        batches = (values[start : start + BATCH] for start in range(0, len(values), BATCH))
+        return [e for batch in batches for e in self._call("POST", "tag-association", "", action, {key: batch}) or ()]
+
+    def _call(self, verb: str, kind: str, item: str = "", action: str = "", body: object = None) -> Any:
+        root, id_prefix, tilde = ("/api", "", "") if self._current else ("/rest/com/vmware", "id:", "~")
+        path = f"{root}/cis/tagging/{kind}" + (f"/{id_prefix}{quote(item, safe=':')}" if item else "")
+        path += f"?{tilde}action={action}" if action else ""
+        if verb != "GET" and not action.startswith("list-"):
+            self._context.guard.allow(f"{verb} {path}")
+        payload = None if body is None else json.dumps(body).encode()
+        timeout, token = self._context.deadline.request_timeout(), self._token
+        answer = self._endpoint.request(verb, path, timeout, payload, self._headers())
+        if answer.status == 401:
+            with self._login_lock:
+                if self._token == token:
+                    self.log_in(timeout)
+            answer = self._endpoint.request(verb, path, timeout, payload, self._headers())
+        if answer.status < 300:
+            return self._value(answer)
+        if answer.status == 400 and b"already_exists" in answer.body.lower():
+            raise Retryable(f"another run made that {kind} at the same moment")
+        if answer.status == 404 and answer.body.lstrip().startswith(b"<"):
+            raise Retryable(f"something in front of vCenter answered {verb} {path} with an HTML page")
+        # Only the 404 of one record means that it is gone.
+        error = Gone if answer.status == 404 and item else Forbidden if answer.status in (401, 403) else CloudError
+        raise error(f"vCenter answered {answer.status} to {verb} {path}")
+
+    def _value(self, answer: Answer) -> Any:
+        try:
+            document = json.loads(answer.body) if answer.body else None
+            return document if self._current or document is None else document.get("value")
+        except (ValueError, AttributeError):
+            raise Retryable("the answer of vCenter's tagging service cannot be read") from None

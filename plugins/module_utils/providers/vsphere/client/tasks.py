@@ -1,0 +1,27 @@
+"""vCenter's tasks: started by one request, and looked at together."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from pyVmomi import vim
+
+from ....core.errors import CloudError, Retryable
+from .faults import translated
+from .vcenter import Client
+
+
+def ended(client: Client, task_ids: Iterable[str]) -> dict[str, CloudError | None]:
+    """The tasks that have ended, each with its error. `info` is not read whole: some tasks leave it unreadable."""
+    ids = list(task_ids)
+    records = client.collector.these(vim.Task, ["info.state", "info.error", "info.descriptionId"], ids)
+    outcomes: dict[str, CloudError | None] = {}
+    for task in ids:
+        record = records.get(task)
+        if record is None:
+            outcomes[task] = Retryable("vCenter has forgotten the task")
+        elif record["info.state"] == "error":
+            outcomes[task] = translated(record["info.error"], record.get("info.descriptionId", "the task"))
+        elif record["info.state"] == "success":
+            outcomes[task] = None
+    return outcomes

@@ -1,0 +1,71 @@
+"""One vCenter, through both of its sessions."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from pyVmomi import vim
+
+from ....core.discovery.provider import Context
+from ....core.errors import AccessFault, CloudError, Fault, Forbidden, Retryable
+from ....core.text import clean, printable, some
+from ....core.timing import retrying
+from .collector import Collector, name_of
+from .endpoint import Endpoint
+from .soap import Session
+from .tagging import Tagging
+
+
+class Client:
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self.endpoint = Endpoint.configured(context.request.options)
+        self.session = Session(self.endpoint, context)
+        self.collector = Collector(self.session)
+        self.tagging = Tagging(self.endpoint, context)
+        self.datacenter_name = clean(context.request.options.get("vcenter_datacenter")).strip("/")
+        self.folder_path = clean(context.request.options.get("vcenter_folder"))
+        # By id: the one that the user named, or else all.
+        self.datacenters: dict[str, dict[str, Any]] = {}
+
+    def connect(self) -> None:
+        contact = self.context.deadline.first_contact()
+        try:
+            retrying(lambda: self.session.log_in(contact.request_timeout()), contact)
+            retrying(lambda: self.tagging.log_in(contact.request_timeout()), contact)
+            self.datacenters = retrying(self._datacenters, contact)
+        except Forbidden as error:
+            fix = "Give the user at least the read-only role on vCenter; without tags, retain marks cannot be seen."
+            raise AccessFault(Fault.MISSING_RIGHT, f"At vCenter {self.endpoint}, {error}.", fix) from None
+        except CloudError as error:
+            fault = Fault.UNREACHABLE if isinstance(error, Retryable) else Fault.MISCONFIGURED
+            cause = f"vCenter {self.endpoint} is unreachable ({error})."
+            raise AccessFault(fault, cause, "Check vcenter_hostname, vcenter_port and the network.") from None
+
+    def close(self) -> None:
+        self.tagging.log_out()
+        self.session.log_out()
+
+    def object(self, kind: type, object_id: str) -> Any:
+        return kind(object_id, self.session.stub())
+
+    def in_scope(self, kind: type, path: str = "name") -> dict[str, dict[str, Any]] | None:
+        """What the named datacenter holds of one type, or None when the whole vCenter is in scope."""
+        if not self.datacenter_name:
+            return None
+        return self.collector.everything(kind, [path], under=vim.Datacenter(next(iter(self.datacenters))))
+
+    def _datacenters(self) -> dict[str, dict[str, Any]]:
+        found = self.collector.everything(vim.Datacenter, ["name", "vmFolder"])
+        if not self.datacenter_name:
+            return found
+        named = {key: record for key, record in found.items() if self.datacenter_name in (key, name_of(record))}
+        if len(named) != 1:
+            choices = some(sorted(f"{name_of(record)} ({key})" for key, record in found.items()), 10) or "none"
+            amount = "more than one" if named else "no"
+            raise AccessFault(
+                Fault.UNKNOWN_PROJECT,
+                printable(f"vCenter {self.endpoint} has {amount} datacenter named '{self.datacenter_name}'."),
+                printable(f"Set vcenter_datacenter to a name or an id. This user sees: {choices}."),
+            )
+        return named

@@ -1,0 +1,79 @@
+"""The cluster's own folder: made under a name that proves whose it is, marked, then renamed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from pyVmomi import vim
+
+from ....core import marks
+from ....core.cluster import Cluster
+from ....core.errors import Refusal
+from ....core.executor import Pending, Watch
+from ....core.model import Resource
+from ....core.text import printable
+from ....domain.create.builder import Change
+from ....domain.create.expiry import needs_renewal
+from ....domain.create.spec import ClusterSpec
+from ....domain.vsphere.names import FOLDER, unmarked_folder_name
+from ..client.collector import name_of
+from ..client.vcenter import Client
+from ..kinds import marking
+
+ROLE = "folder"
+LONGEST_NAME = 80
+
+
+class ClusterFolder:
+    def __init__(
+        self, client: Client, spec: ClusterSpec, parent: str, folders: Sequence[Resource], watch: Watch
+    ) -> None:
+        self.client, self.spec, self.parent, self.watch = client, spec, parent, watch
+        cluster = Cluster.from_key(spec.key)
+        whole = "-".join(filter(None, (cluster.namespace, cluster.name, cluster.id)))
+        self.name, self.first_name = marks.shortened(whole, LONGEST_NAME), unmarked_folder_name(spec.key)
+        self.found = next((folder for folder in folders if self._is_ours(folder)), None)
+        self.id = self.found.id if self.found else ""
+        self.unfinished = self.found is None or self.found.name == self.first_name
+        siblings = [folder for folder in folders if folder.facts["parent"] == parent]
+        if self.unfinished and any(folder.name.lower() == self.name.lower() for folder in siblings):
+            raise Refusal(
+                printable(f"A folder named {self.name} is already there, and it is not this cluster's."),
+                "Set vcenter_folder to another folder, or to that one, to make the cluster's own inside it.",
+            )
+
+    def _is_ours(self, folder: Resource) -> bool:
+        marked = self.spec.key in marks.values(folder, marks.OWNER) and ROLE in marks.values(folder, marks.ROLE)
+        return marked or folder.name == self.first_name
+
+    def changes(self) -> Iterator[Change]:
+        if self.found is None or self.unfinished:
+            yield Change(FOLDER, "create", FOLDER, self.name, self._make)
+        elif needs_renewal([*filter(None, [self.found.seen_metadata.get(marks.EXPIRES)])], self.spec):
+            yield Change(FOLDER, "update", FOLDER, self.found.name, self._date, detail=marks.EXPIRES)
+
+    def _make(self) -> Pending | None:
+        if not self.id:
+            made = [key for key, child in self._siblings().items() if name_of(child) == self.first_name]
+            parent = self.client.object(vim.Folder, self.parent)
+            self.id = made[0] if made else parent.CreateFolder(self.first_name)._moId
+        for mark in self.spec.marks_for(ROLE):
+            marking.set_attribute(self.client, self.object, *mark)
+        self._date()
+        if name_of(self.client.collector.these(vim.Folder, ["name"], [self.id]).get(self.id, {})) == self.name:
+            return None
+        return Pending(self.watch, self.object.Rename_Task(self.name.replace("%", "%25"))._moId)
+
+    def _date(self) -> None:
+        if self.spec.expiry_mark:
+            marking.set_attribute(self.client, self.object, *self.spec.expiry_mark)
+        elif self.found and marks.EXPIRES in self.found.seen_metadata:
+            marking.set_attribute(self.client, self.object, marks.EXPIRES, "")
+
+    def _siblings(self) -> Mapping[str, dict[str, Any]]:
+        return self.client.collector.everything(vim.Folder, ["name"], under=vim.Folder(self.parent))
+
+    @property
+    def object(self) -> Any:
+        return self.client.object(vim.Folder, self.id)

@@ -1,0 +1,164 @@
+"""What a group of nodes is cloned from and where to, resolved and checked before anything is made."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from pyVmomi import vim
+
+from ....core.errors import Refusal
+from ....core.model import Resource
+from ....core.text import clean, printable
+from ....domain.create.spec import ClusterSpec, NodeGroup
+from ..client.collector import Records, name_of
+from ..client.paths import one, the_datacenter
+from ..client.vcenter import Client
+
+Device = vim.vm.device
+FLAVOR = re.compile(r"([1-9]\d{0,2})\s*[x\u00d7]\s*([1-9]\d{0,3})\s*(?:gi?b?)?", re.IGNORECASE | re.ASCII)
+KB_PER_GIB = 2**20
+
+
+class Size(NamedTuple):
+    cores: int
+    memory_mb: int
+
+
+def size_of(group: NodeGroup) -> Size | None:
+    """None keeps the template's."""
+    match = FLAVOR.fullmatch(group.flavor)
+    if group.flavor and not match:
+        raise Refusal(
+            printable(f"The flavor of {group.name} is '{group.flavor}', but vSphere has no flavors."),
+            "Give vCPUs and GiB of memory, such as 4x16, or leave it out to keep the template's size.",
+        )
+    return Size(int(match[1]), int(match[2]) * 1024) if match else None
+
+
+@dataclass(frozen=True)
+class Placement:
+    template: Resource
+    size: Size | None
+    pool: Any
+    # None keeps the template's.
+    datastore: Any
+    network: Any
+    device_changes: Sequence[Any]
+
+
+class Placer:
+    def __init__(self, client: Client, spec: ClusterSpec, vms: Sequence[Resource]) -> None:
+        self.client, self.spec, self.vms = client, spec, vms
+        self.datacenter, self._datacenter_record = the_datacenter(client)
+
+    def place(self, group: NodeGroup) -> Placement:
+        if group.root_volume_type:
+            raise Refusal(f"root_volume_type of {group.name} has no meaning on vSphere.", "Use vcenter_datastore.")
+        template = self._template(group)
+        changes = [*self._disk_changes(group, template), *self._card_changes(template)]
+        return Placement(template, size_of(group), self._pool(group), self._datastore, self._network, changes)
+
+    def _listed(self, kind: type, *more: str) -> Records:
+        return self.client.collector.everything(kind, ["name", "parent", *more], self.datacenter)
+
+    @cached_property
+    def _folders(self) -> Records:
+        return {**self._listed(vim.Folder), self.datacenter._moId: self._datacenter_record}
+
+    def _template(self, group: NodeGroup) -> Resource:
+        vms = {vm.id: vm for vm in self.vms}
+        records = {key: {"name": vm.name, "parent": vm.facts["parent"]} for key, vm in vms.items()}
+        templates = {key: record for key, record in records.items() if vms[key].facts["template"]}
+        if not group.image:
+            raise Refusal(f"No image is set for {group.name}.", "Set image to the name of a VM template.")
+        template = vms[one("image", group.image, templates, self._folders)]
+        if any(disk.disk_id for disk in template.facts["disks"]) or not template.facts["disks"]:
+            raise Refusal(
+                printable(f"The {template.label} has no disk of its own to boot from."), "Pick another image."
+            )
+        return template
+
+    def _disk_changes(self, group: NodeGroup, template: Resource) -> list[Any]:
+        root, wanted = template.facts["disks"][0].device, group.root_volume_size * KB_PER_GIB
+        if wanted and wanted < root.capacityInKB:
+            raise Refusal(
+                f"root_volume_size of {group.name} is {group.root_volume_size} GiB, less than the template's disk.",
+                f"Give at least {-(-root.capacityInKB // KB_PER_GIB)}.",
+            )
+        if wanted <= root.capacityInKB:
+            return []
+        grown = Device.VirtualDisk(
+            key=root.key,
+            deviceInfo=root.deviceInfo,
+            backing=root.backing,
+            controllerKey=root.controllerKey,
+            unitNumber=root.unitNumber,
+            capacityInKB=wanted,
+            capacityInBytes=wanted * 1024,
+        )
+        return [Device.VirtualDeviceSpec(operation="edit", device=grown)]
+
+    def _card_changes(self, template: Resource) -> list[Any]:
+        if self._network is None:
+            return []
+        path = "config.hardware.device"
+        devices = self.client.collector.these(vim.VirtualMachine, [path], [template.id])[template.id][path]
+        cards = [device for device in devices if isinstance(device, Device.VirtualEthernetCard)]
+        connected = Device.VirtualDevice.ConnectInfo(startConnected=True)
+        card = Device.VirtualVmxnet3(key=-1, addressType="generated", backing=self._backing, connectable=connected)
+        removals = [Device.VirtualDeviceSpec(operation="remove", device=old) for old in cards]
+        return [*removals, Device.VirtualDeviceSpec(operation="add", device=card)]
+
+    @cached_property
+    def _networks(self) -> Records:
+        return self._listed(vim.Network)
+
+    @cached_property
+    def _network(self) -> Any:
+        if not self.spec.fixed_network:
+            return None
+        return self._networks[one("fixed_network", self.spec.fixed_network, self._networks, self._folders)]["object"]
+
+    @cached_property
+    def _backing(self) -> Any:
+        network, card = self._network, Device.VirtualEthernetCard
+        if isinstance(network, vim.dvs.DistributedVirtualPortgroup):
+            switch = self._read(network, "config.distributedVirtualSwitch")
+            port = vim.dvs.PortConnection(
+                portgroupKey=self._read(network, "key"), switchUuid=self._read(switch, "uuid")
+            )
+            return card.DistributedVirtualPortBackingInfo(port=port)
+        if isinstance(network, vim.OpaqueNetwork):
+            about = self._read(network, "summary")
+            return card.OpaqueNetworkBackingInfo(
+                opaqueNetworkId=about.opaqueNetworkId, opaqueNetworkType=about.opaqueNetworkType
+            )
+        return card.NetworkBackingInfo(deviceName=name_of(self._networks[network._moId]), network=network)
+
+    def _read(self, thing: Any, path: str) -> Any:
+        return self.client.collector.these(type(thing), [path], [thing._moId])[thing._moId][path]
+
+    @cached_property
+    def _datastore(self) -> Any:
+        wanted = clean(self.spec.options.get("vcenter_datastore"))
+        if not wanted:
+            return None
+        return vim.Datastore(one("vcenter_datastore", wanted, self._listed(vim.Datastore), self._folders))
+
+    @cached_property
+    def _pools(self) -> tuple[Records, Records]:
+        """Top pools, then all. A top pool is always called Resources, so it stands in under its cluster's name."""
+        pools, clusters = self._listed(vim.ResourcePool), self._listed(vim.ComputeResource)
+        tops = {key: clusters[pool["parent"]._moId] for key, pool in pools.items() if pool["parent"]._moId in clusters}
+        return tops, {**pools, **tops}
+
+    def _pool(self, group: NodeGroup) -> Any:
+        option = "availability_zone" if group.availability_zone else "vcenter_resource_pool"
+        typed = group.availability_zone or clean(self.spec.options.get(option))
+        wanted = "/".join(part for part in typed.split("/") if part != "Resources")
+        tops, pools = self._pools
+        return vim.ResourcePool(one(option, wanted, pools if wanted else tops, {**self._folders, **pools}))

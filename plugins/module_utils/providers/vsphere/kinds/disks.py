@@ -1,0 +1,58 @@
+"""Tells a VM's own disks, which go with it, from those that must outlive it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from pyVmomi import vim
+
+from ....core.model import Ref
+from ....domain.vsphere.names import DISK, VOLUME
+from ..client.collector import name_of
+
+
+class Disk(NamedTuple):
+    key: int
+    # Its file, then those that it is a delta of.
+    files: tuple[str, ...]
+    # The id of a first-class disk, which is also that of its CNS volume.
+    disk_id: str
+    persistent: bool
+    device: Any
+
+    @property
+    def refs(self) -> tuple[Ref, ...]:
+        """What it is in an inventory; only the listing of CNS volumes tells which."""
+        return (Ref(VOLUME, self.disk_id), Ref(DISK, self.disk_id)) if self.disk_id else (Ref(DISK, self.files[0]),)
+
+
+def disks_of(vm: Mapping[str, Any]) -> tuple[Disk, ...]:
+    homes = {_directory(vm.get("config.files.vmPathName", "")), name_of(dict(vm))}
+    devices = vm.get("config.hardware.device", ())
+    return tuple(_disk(device, homes) for device in devices if isinstance(device, vim.vm.device.VirtualDisk))
+
+
+def _disk(device: Any, homes: set[str]) -> Disk:
+    files, backing = [], device.backing
+    while backing is not None:
+        files.append(getattr(backing, "fileName", "") or f"disk {device.key}")
+        backing = getattr(backing, "parent", None)
+    files = files or [f"disk {device.key}"]
+    disk_id = device.vDiskId.id if device.vDiskId else ""
+    independent = getattr(device.backing, "diskMode", "") == "independent_persistent"
+    persistent = bool(disk_id) or independent or _directory(files[0]) not in homes
+    return Disk(device.key, tuple(files), disk_id, persistent, device)
+
+
+def _directory(path: str) -> str:
+    """Without the datastore: a VM's disks on a second one are in a directory of the same name."""
+    return re.sub(r"^\[.*?\] ?", "", path).rpartition("/")[0]
+
+
+def caught_in_snapshots(vm: Mapping[str, Any], disks: tuple[Disk, ...]) -> bool:
+    """Destroying a VM also deletes the disks that only its snapshots still refer to."""
+    own = {disk.key for disk in disks if not disk.persistent}
+    remembered = {disk.key for snapshot in vm.get("layoutEx.snapshot", ()) for disk in snapshot.disk}
+    return bool(remembered - own)

@@ -1,0 +1,41 @@
+"""An OpenShift install that spans several vCenters, of which a run sees one."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from ....core.discovery.provider import Kind
+from ....core.errors import CloudError
+from ....core.model import Resource
+from ....core.text import printable, some
+from ....domain.vsphere.names import CATEGORY, INSTALL_VCENTERS, OTHER_VCENTER, POLICY, TAG, VOLUME
+from ..client.vcenter import Client
+
+
+class OtherVCenters(Kind):
+    """Its listing fails, so that the run is incomplete and keeps what the VMs elsewhere may need."""
+
+    name = OTHER_VCENTER
+    holds_marks = False
+    # Linked vCenters share their tags, and a datastore can be mounted in both.
+    protects = frozenset({TAG, CATEGORY, POLICY, VOLUME})
+
+    def __init__(self, client: Client) -> None:
+        self.client = client
+
+    def list(self) -> Iterable[Resource]:
+        hosts = self.client.context.request.options.get(INSTALL_VCENTERS) or ()
+        if len(hosts) > 1:
+            raise CloudError(
+                printable(
+                    f"cluster_metadata names the vCenters {some(hosts)}, and a run sees only one. Run against each "
+                    f"to delete its VMs, then against each again with skip_kinds={OTHER_VCENTER}"
+                )
+            )
+        return ()
+
+    def reread(self, resources: Sequence[Resource]) -> Iterable[Resource]:
+        return resources
+
+    def delete(self, resource: Resource) -> None:
+        raise self._cannot("be deleted by a teardown")

@@ -1,0 +1,44 @@
+"""VM storage policies."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import Any
+
+from pyVmomi import pbm
+
+from ....core.discovery.provider import Kind
+from ....core.errors import Blocked
+from ....core.model import Ref, Resource
+from ....domain.vsphere.names import POLICY, PROVIDER
+from ..client.soap import POLICIES
+from ..client.vcenter import Client
+
+
+class Policies(Kind):
+    name = POLICY
+
+    def __init__(self, client: Client) -> None:
+        self.client = client
+
+    @cached_property
+    def _manager(self) -> Any:
+        service = pbm.ServiceInstance("ServiceInstance", self.client.session.stub(POLICIES))
+        return service.PbmRetrieveServiceContent().profileManager
+
+    def list(self) -> Iterable[Resource]:
+        ids = self._manager.PbmQueryProfile(pbm.profile.ResourceType(resourceType="STORAGE"), "REQUIREMENT")
+        return [
+            Resource(PROVIDER, Ref(POLICY, record.profileId.uniqueId), record.name, record.description or "")
+            for record in (self._manager.PbmRetrieveContent(ids) if ids else ())
+        ]
+
+    def reread(self, resources: Sequence[Resource]) -> Iterable[Resource]:
+        wanted = {resource.ref for resource in resources}
+        return [policy for policy in self.list() if policy.ref in wanted]
+
+    def delete(self, resource: Resource) -> None:
+        for outcome in self._manager.PbmDelete([pbm.profile.ProfileId(uniqueId=resource.id)]) or ():
+            if outcome.fault:
+                raise Blocked(f"vCenter keeps it, as something may still use it: {outcome.fault._wsdlName}")

@@ -1,0 +1,74 @@
+"""Tags and their categories. A tag is the only index of what bears it, so it goes last."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from ....core.discovery.provider import Kind
+from ....core.model import Link, Ref, Resource, Tie
+from ....domain.vsphere.names import CATEGORY, FOLDER, PROVIDER, TAG, VM, VOLUME
+from ..client.vcenter import Client
+
+KIND_OF_TYPE = {"VirtualMachine": VM, "Folder": FOLDER, "fcd": VOLUME}
+
+
+class Tags(Kind):
+    name = TAG
+
+    def __init__(self, client: Client) -> None:
+        self.client = client
+
+    def list(self) -> Iterable[Resource]:
+        return self._resources(self.client.tagging.records("tag"))
+
+    def reread(self, resources: Sequence[Resource]) -> Iterable[Resource]:
+        return self._resources(self.client.tagging.records("tag", [each.id for each in resources], fresh=True))
+
+    def delete(self, resource: Resource) -> None:
+        self.client.tagging.delete("tag", resource.id)
+
+    def _resources(self, records: Sequence[dict[str, Any]]) -> Iterable[Resource]:
+        ids = [record["id"] for record in records]
+        attached, tags = self.client.tagging.attached_to(ids), self.client.tagging.tags(ids)
+        for record in records:
+            ref = Ref(TAG, record["id"])
+            bearers = [
+                Ref(KIND_OF_TYPE[each.type], each.id) for each in attached.get(ref.id, ()) if each.type in KIND_OF_TYPE
+            ]
+            skipped = sorted({bearer.kind for bearer in bearers} & set(self.client.context.request.skip_kinds))
+            yield Resource(
+                PROVIDER,
+                ref,
+                record["name"],
+                record.get("description") or "",
+                links=(
+                    Link(ref, Tie.KEEPS, Ref(CATEGORY, record["category_id"])),
+                    *(Link(bearer, Tie.USES, ref) for bearer in bearers),
+                ),
+                facts={"category": tags[ref.id].category, "category_id": record["category_id"]},
+                obstacle=f"it is on a {skipped[0]}, and skip_kinds leaves those out" if skipped else "",
+            )
+
+
+class Categories(Kind):
+    name = CATEGORY
+
+    def __init__(self, client: Client) -> None:
+        self.client = client
+
+    def list(self) -> Iterable[Resource]:
+        return self._resources(self.client.tagging.records("category"))
+
+    def reread(self, resources: Sequence[Resource]) -> Iterable[Resource]:
+        return self._resources(self.client.tagging.records("category", [each.id for each in resources], fresh=True))
+
+    def delete(self, resource: Resource) -> None:
+        self.client.tagging.delete("category", resource.id)
+
+    def _resources(self, records: Sequence[dict[str, Any]]) -> Iterable[Resource]:
+        tags = self.client.tagging.records("tag")
+        for record in records:
+            ref = Ref(CATEGORY, record["id"])
+            links = (Link(ref, Tie.TAKES, Ref(TAG, tag["id"])) for tag in tags if tag["category_id"] == ref.id)
+            yield Resource(PROVIDER, ref, record["name"], record.get("description") or "", links=tuple(links))

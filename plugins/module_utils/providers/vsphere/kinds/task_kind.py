@@ -1,0 +1,57 @@
+"""What the kinds share whose delete is one or more of vCenter's tasks."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from ....core.discovery.provider import Kind
+from ....core.errors import CloudError, Gone, Retryable
+from ....core.model import Ref, Resource
+from ..client import tasks
+from ..client.vcenter import Client
+
+
+class TaskKind(Kind):
+    asynchronous = True
+
+    def __init__(self, client: Client) -> None:
+        self.client = client
+        self._started: dict[Ref, str] = {}
+        self._ended: dict[str, CloudError | None] = {}
+
+    @abstractmethod
+    def start(self, resource: Resource) -> Any:
+        """Starts the next task on the way to its removal."""
+
+    @abstractmethod
+    def existing(self, ids: Sequence[str]) -> Iterable[str]: ...
+
+    def outlived(self, resource: Resource, task: str) -> Exception:
+        """Its task succeeded and it is still there. A Retryable error leads to a fresh read and the next `start`."""
+        return Retryable("its removal is under way")
+
+    def explained(self, resource: Resource, error: CloudError) -> CloudError:
+        return error
+
+    def delete(self, resource: Resource) -> None:
+        try:
+            self._started[resource.ref] = self.start(resource)._moId
+        except CloudError as error:
+            raise self.explained(resource, error) from None
+
+    def poll(self, waited: Mapping[Ref, float], resources: Sequence[Resource]) -> Iterable[Resource]:
+        # Tasks first, so that one which ends between the two reads is not taken to have left its object behind.
+        self._ended.update(tasks.ended(self.client, (self._started[resource.ref] for resource in resources)))
+        there = set(self.existing([resource.id for resource in resources]))
+        return [resource for resource in resources if resource.id in there]
+
+    def stalled(self, resource: Resource, waited: float) -> Exception | None:
+        task = self._started[resource.ref]
+        if task not in self._ended:
+            return None
+        error = self._ended[task]
+        if error is None or isinstance(error, Gone):
+            return self.outlived(resource, task)
+        return self.explained(resource, error)

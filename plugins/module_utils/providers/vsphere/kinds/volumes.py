@@ -1,0 +1,182 @@
+"""CNS volumes: the PersistentVolumes of the vSphere CSI driver."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from pyVmomi import vim
+
+from ....core import marks
+from ....core.discovery.discover import Survey
+from ....core.errors import Blocked, CloudError, Gone
+from ....core.limits import within_limit
+from ....core.marks import Mark
+from ....core.model import Link, Ref, Resource, Tie
+from ....core.unknown import Unknown
+from ....domain.vsphere.names import POLICY, PROVIDER, VOLUME
+from ..client.faults import translated
+from ..client.soap import CNS, NoSuchService
+from ..client.tagging import Tag
+from . import marking
+from .task_kind import TaskKind
+
+PAGE_SIZE = 500
+# A volume has no custom attributes, and its labels are the CSI driver's to rewrite. Our marks on it are tags.
+MARKS_CATEGORY = "cluster-marks"
+
+_DEFINING = threading.Lock()
+
+
+class Volumes(TaskKind):
+    name = VOLUME
+    marks_tell_owner = False  # CNS's cluster id does
+
+    def list(self) -> Iterable[Resource]:
+        try:
+            records = self._query()
+        except (NoSuchService, Gone):
+            # CNS came within version 6. From a later vCenter, "not found" does not mean that there are no volumes.
+            if not self.client.session.content.about.apiVersion.startswith("6."):
+                raise
+            return []
+        if not records:
+            return []
+        tags = self.client.tagging.on_everything("fcd")
+        datastores = self.client.in_scope(vim.Datastore, "summary.url")
+        inside = None if datastores is None else {each.get("summary.url") for each in datastores.values()}
+        return [
+            replace(
+                _resource(record, tags.get(key, ())), outsider=inside is not None and record.datastoreUrl not in inside
+            )
+            for key, record in records.items()
+        ]
+
+    def follow(self, survey: Survey) -> Iterable[Resource]:
+        """The disk service has the last word on a disk's tags, but tells them one disk at a time."""
+        ours = [each for each in survey.inventory.of_kind(VOLUME) if each.ref in survey.belongings and each.markable]
+        tagged = ((volume, self._tags(volume.id)) for volume in ours)
+        return [
+            replace(volume, tags=marking.spelt(tags))
+            for volume, tags in tagged
+            if marking.spelt(tags) != volume.seen_tags
+        ]
+
+    def reread(self, resources: Sequence[Resource]) -> Iterable[Resource]:
+        records = self._query([each.id for each in resources])
+        return [
+            _resource(record, self._tags(key) if _is_disk(record) else self._associated(key))
+            for key, record in records.items()
+        ]
+
+    def existing(self, ids: Sequence[str]) -> Iterable[str]:
+        return self._query(ids)
+
+    def start(self, resource: Resource) -> Any:
+        return self._manager().Delete([vim.cns.VolumeId(id=resource.id)], True)
+
+    def outlived(self, resource: Resource, task: str) -> Exception:
+        """The task of a batch succeeds even when its one volume has failed."""
+        result = self.client.collector.these(vim.Task, ["info.result"], [task]).get(task, {}).get("info.result")
+        faults = [each.fault for each in getattr(result, "volumeResults", ()) if each.fault]
+        if not faults:
+            return super().outlived(resource, task)
+        error = translated(faults[0], "CnsDeleteVolume")
+        return Blocked(str(error)) if type(error) in (CloudError, Gone) else error
+
+    def mark(self, resource: Resource, add: Sequence[Mark], remove: Sequence[str] = ()) -> None:
+        disks, disk = self.client.session.content.vStorageObjectManager, vim.vslm.ID(id=resource.id)
+        present = self._tags(resource.id)
+        for mark in add:
+            if str(mark) not in marking.spelt(present):
+                self._define(mark)
+                try:
+                    disks.AttachTagToVStorageObject(disk, MARKS_CATEGORY, str(mark))
+                except Gone:
+                    if self._query([resource.id]):
+                        raise Blocked("CNS lists it, but vCenter does not find its disk") from None
+                    raise
+        for tag in marking.superseded(present, add, remove):
+            disks.DetachTagFromVStorageObject(disk, tag.category, tag.name)
+        if any(marks.parse(label).key in remove for label in resource.seen_metadata):
+            raise Blocked("the mark is a label of its PersistentVolume or claim: remove it in the cluster")
+
+    def _define(self, mark: Mark) -> None:
+        tagging = self.client.tagging
+        with _DEFINING:
+            if any((tag.category, tag.name) == (MARKS_CATEGORY, str(mark)) for tag in tagging.tags().values()):
+                return
+            known = [each["id"] for each in tagging.records("category") if each["name"] == MARKS_CATEGORY]
+            category = known[0] if known else self._create_category()
+            # An owner's tag is itself that cluster's, and goes after the last volume that bears it.
+            description = str(mark) if mark.key == marks.OWNER else ""
+            tagging.create("tag", name=str(mark), description=description, category_id=category)
+
+    def _create_category(self) -> str:
+        about = "Marks that clusterops.teardown puts on volumes"
+        return self.client.tagging.create(
+            "category", name=MARKS_CATEGORY, description=about, cardinality="MULTIPLE", associable_types=[]
+        )
+
+    def _tags(self, volume_id: str) -> Sequence[Tag]:
+        disks = self.client.session.content.vStorageObjectManager
+        try:
+            entries = disks.ListTagsAttachedToVStorageObject(vim.vslm.ID(id=volume_id))
+        except Gone:
+            # CNS can list a volume whose disk cannot be found just now, as when its datastore is down.
+            return self._associated(volume_id)
+        return [Tag("", entry.tagName, entry.parentCategoryName) for entry in entries]
+
+    def _associated(self, volume_id: str) -> Sequence[Tag]:
+        return self.client.tagging.on("fcd", [volume_id]).get(volume_id, ())
+
+    def _manager(self) -> Any:
+        return vim.cns.VolumeManager("cns-volume-manager", self.client.session.stub(CNS))
+
+    def _query(self, ids: Sequence[str] = ()) -> dict[str, Any]:
+        """Every volume, unless `ids` narrows it."""
+        volumes = within_limit(self._pages(ids), "CNS")
+        return {each.volumeId.id: each for each in volumes if not ids or each.volumeId.id in ids}
+
+    def _pages(self, ids: Sequence[str]) -> Iterator[Any]:
+        wanted = [vim.cns.VolumeId(id=each) for each in ids]
+        offset = 0
+        while True:
+            cursor = vim.cns.Cursor(offset=offset, limit=PAGE_SIZE)
+            page = self._manager().Query(vim.cns.QueryFilter(volumeIds=wanted, cursor=cursor))
+            yield from page.volumes
+            offset += len(page.volumes)
+            if not page.volumes or offset >= (page.cursor.totalRecords or 0):
+                return
+
+
+def _is_disk(record: Any) -> bool:
+    return (record.volumeType or "").upper() != "FILE"
+
+
+def _resource(record: Any, tags: Sequence[Tag]) -> Resource:
+    ref, metadata = Ref(VOLUME, record.volumeId.id), record.metadata
+    clusters = [metadata.containerCluster, *metadata.containerClusterArray] if metadata else []
+    entities = metadata.entityMetadata if metadata else ()
+    labels = [label for entity in entities for label in entity.labels]
+    # A volume and its claim may disagree on a label; then the one that is switched on counts.
+    by_key = {label.key: label.value for label in sorted(labels, key=lambda each: Mark("", each.value).switched_on)}
+    megabytes = getattr(record.backingObjectDetails, "capacityInMb", 0) or 0
+    return Resource(
+        PROVIDER,
+        ref,
+        record.name or "",
+        tags=marking.spelt(tags),
+        metadata=by_key if metadata else Unknown("CNS did not send its labels"),
+        links=(Link(ref, Tie.USES, Ref(POLICY, record.storagePolicyId)),) if record.storagePolicyId else (),
+        facts={
+            "volume_id": ref.id,
+            "gigabytes": -(-megabytes // 1024),
+            "cluster_ids": tuple(dict.fromkeys(cluster.clusterId for cluster in clusters)),
+        },
+        handles=tuple(each.entityName for each in entities if getattr(each, "entityType", "") == "PERSISTENT_VOLUME"),
+        holds_data=True,
+        markable=_is_disk(record),
+    )
