@@ -92,10 +92,10 @@ class LookupModule(LookupBase):
 
     def _within(self, limit: str, groups: dict[str, list[str]]) -> set[str]:
         """A lookup cannot reach the run's inventory, so Ansible applies the limit to a copy."""
-        inventory = InventoryManager(self._loader, parse=False)
+        graph = InventoryManager(self._loader, parse=False)
         for group, hosts in groups.items():
-            inventory.add_group(group)
+            graph.add_group(group)
             for host in hosts:
-                inventory.add_host(host, group=group)
-        inventory.subset(limit)
-        return {host.name for host in inventory.get_hosts(["all", "localhost"])}
+                graph.add_host(host, group=group)
+        graph.subset(limit)
+        return {host.name for host in graph.get_hosts(["all", "localhost"])}

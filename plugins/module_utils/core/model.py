@@ -18,7 +18,7 @@ class Ref(NamedTuple):
     id: str
 
 
-class Tie(Enum):
+class LinkType(Enum):
     """What a link's source means for its target."""
 
     USES = "uses"  # the source goes first; while it stays, the target stays
@@ -32,13 +32,13 @@ class Tie(Enum):
     GOVERNS = "governs"  # a controller: it keeps the target, and gets the first chance to delete it
 
 
-KEEPING_TIES = frozenset({Tie.USES, Tie.KEEPS, Tie.HOLDS, Tie.GOVERNS})
-CASCADING_TIES = frozenset({Tie.TAKES, Tie.TAKES_UNLESS_SPARED})
+KEEPING_LINKS = frozenset({LinkType.USES, LinkType.KEEPS, LinkType.HOLDS, LinkType.GOVERNS})
+CASCADING_LINKS = frozenset({LinkType.TAKES, LinkType.TAKES_UNLESS_SPARED})
 
 
 class Link(NamedTuple):
     source: Ref
-    tie: Tie
+    link_type: LinkType
     target: Ref
     # On WANTS: what the source loses when the target goes all the same. On TAKES_UNLESS_SHIELDED: what is written.
     note: str = ""
@@ -130,7 +130,7 @@ class Resource:
 FINAL_LISTING = "final_listing"
 
 
-class Gap(NamedTuple):
+class ListingFailure(NamedTuple):
     """A kind that could not be listed."""
 
     provider: str

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from .cluster import Cluster
-from .model import Gap, Outcome
+from .model import ListingFailure, Outcome
 from .text import printable
 
 FORMAT = 1
@@ -51,7 +51,7 @@ class Report:
     changed: bool
     providers: tuple[str, ...]
     entries: tuple[Entry, ...] = ()
-    not_checked: tuple[Gap, ...] = ()
+    not_checked: tuple[ListingFailure, ...] = ()
     skipped_kinds: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
     # Where each provider acted.
@@ -85,7 +85,7 @@ class Report:
             "places": {name: dict(place) for name, place in self.places.items()},
             "summary": self.summary,
             "resources": [entry.as_dict() for entry in self.entries],
-            "not_checked": [gap._asdict() for gap in self.not_checked],
+            "not_checked": [failure._asdict() for failure in self.not_checked],
             "skipped_kinds": list(self.skipped_kinds),
             "warnings": list(self.warnings),
         }

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from .model import Link, Ref, Resource, Tie
+from .model import Link, LinkType, Ref, Resource
 from .unknown import Unknown
 
 
-class Inventory:
+class ResourceGraph:
     """A link may name a resource that is absent: gone, in another project, or of a kind not listed."""
 
     def __init__(self, resources: Iterable[Resource], links: Iterable[Link] = ()) -> None:
@@ -22,7 +22,7 @@ class Inventory:
             self.add_links(resource.links)
             # An unknown cascade gives no links: clearance.py holds back the delete.
             if not isinstance(resource.cascade, Unknown):
-                self.add_links(Link(resource.ref, Tie.TAKES_UNLESS_SPARED, taken) for taken in resource.cascade)
+                self.add_links(Link(resource.ref, LinkType.TAKES_UNLESS_SPARED, taken) for taken in resource.cascade)
         self.add_links(links)
 
     def add_links(self, links: Iterable[Link]) -> None:
@@ -55,11 +55,11 @@ class Inventory:
     def links_to(self, ref: Ref) -> Sequence[Link]:
         return self._to.get(ref, ())
 
-    def targets(self, ref: Ref, tie: Tie, kind: str | None = None) -> list[Resource]:
-        return self._present((link.target for link in self.links_from(ref) if link.tie is tie), kind)
+    def targets(self, ref: Ref, link_type: LinkType, kind: str | None = None) -> list[Resource]:
+        return self._present((link.target for link in self.links_from(ref) if link.link_type is link_type), kind)
 
-    def sources(self, ref: Ref, tie: Tie, kind: str | None = None) -> list[Resource]:
-        return self._present((link.source for link in self.links_to(ref) if link.tie is tie), kind)
+    def sources(self, ref: Ref, link_type: LinkType, kind: str | None = None) -> list[Resource]:
+        return self._present((link.source for link in self.links_to(ref) if link.link_type is link_type), kind)
 
     def absent(self) -> Iterator[tuple[Ref, Ref]]:
         """Each resource that a link names but that was not listed, with the listed one at the link's other end."""

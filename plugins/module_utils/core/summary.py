@@ -48,7 +48,7 @@ def summary_lines(report: Report) -> list[str]:
             lines.append(f"  and {len(entries) - len(shown)} more; set report_path for the whole list")
     if report.not_checked:
         lines.append("Not checked:")
-        lines += [f"  {gap.kind} ({gap.provider}): {gap.reason}" for gap in report.not_checked]
+        lines += [f"  {failure.kind} ({failure.provider}): {failure.reason}" for failure in report.not_checked]
     if report.skipped_kinds:
         lines.append(f"Skipped, as skip_kinds asks: {', '.join(report.skipped_kinds)}")
     lines += [f"Warning: {warning}" for warning in report.warnings]
@@ -61,11 +61,15 @@ def what_is_left(report: Report) -> str:
     stuck = report.having(Outcome.FAILED) + sorted(report.having(Outcome.BLOCKED), key=_waits)
     if stuck:
         parts.append(f"Left: {some(map(_line, stuck), 3)}. Deal with the cause and run again.")
-    parts += [f"It stopped early: {gap.reason}. Run again." for gap in report.not_checked if gap.kind == FINAL_LISTING]
-    if gaps := [gap for gap in report.not_checked if gap.kind != FINAL_LISTING]:
-        kinds = ",".join(dict.fromkeys(gap.kind for gap in gaps))
+    parts += [
+        f"It stopped early: {failure.reason}. Run again."
+        for failure in report.not_checked
+        if failure.kind == FINAL_LISTING
+    ]
+    if listing_failures := [failure for failure in report.not_checked if failure.kind != FINAL_LISTING]:
+        kinds = ",".join(dict.fromkeys(failure.kind for failure in listing_failures))
         parts.append(
-            f"Could not list {kinds} ({gaps[0].reason}). "
+            f"Could not list {kinds} ({listing_failures[0].reason}). "
             f"Run again when that works, or set skip_kinds={kinds} to go on without."
         )
     return printable(" ".join(parts))

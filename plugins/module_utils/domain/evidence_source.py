@@ -10,7 +10,7 @@ from ..core.model import Ref, Resource
 _LASTING = ("network", "subnet", "security_group", "router", "port")
 
 
-def witness(marked: Iterable[Resource]) -> tuple[Ref, ...]:
+def evidence_source(marked: Iterable[Resource]) -> tuple[Ref, ...]:
     """As a claim's `via`: the plan then finishes with the claimed resource, or stamps it, before the witness goes."""
 
     def rank(resource: Resource) -> tuple[int, Ref]:

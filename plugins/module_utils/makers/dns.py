@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from ..core.cluster import OUR_MAKER, Cluster
 from ..core.model import Ref
-from ..core.ownership.findings import Caveat, Claim, Doubt, Finding, Inherit, Keep, Mention, Sight
+from ..core.ownership.findings import Caveat, Claim, Finding, Keep, MakerInput, NameMatch, OwnedViaParent, Unproven
 from ..core.text import some
 from ..domain.dns import owners
 from ..domain.dns.entries import RECORD, ZONE, Entry
@@ -14,8 +14,8 @@ from ..domain.dns.owners import Owner
 from ..domain.dns.settings import Settings
 
 
-def dns(sight: Sight) -> Iterator[Finding]:
-    zones = sight.inventory.of_kind(ZONE)
+def dns(maker_input: MakerInput) -> Iterator[Finding]:
+    zones = maker_input.graph.of_kind(ZONE)
     for resource in zones:
         zone = resource.facts["dns"]
         # Our own mark on a zone is read like that on any other resource.
@@ -23,9 +23,9 @@ def dns(sight: Sight) -> Iterator[Finding]:
         shared = owners.of_zone(zone, "shared")
         yield from (_naming(resource.ref, owner) for owner in (*labels, *shared) if not owner.generic)
         yield from (Keep(resource.ref, owner.evidence) for owner in shared)
-    for resource in sight.inventory.of_kind(RECORD):
+    for resource in maker_input.graph.of_kind(RECORD):
         yield from _record(resource.ref, resource.facts["dns"])
-    settings = Settings.parse(sight.request)
+    settings = Settings.parse(maker_input.request)
     if not zones and (settings.domain or settings.names or settings.zone):
         yield Caveat("No DNS zone was listed, so cluster_domain, dns_names and dns_zone led to no record.")
     elif settings.domain and not settings.has_zone(settings.domain, [zone.facts["dns"] for zone in zones]):
@@ -38,14 +38,16 @@ def _record(ref: Ref, entry: Entry) -> Iterator[Finding]:
     if entry.ruling and entry.cluster:
         evidence = f"{entry.record.type} in zone {entry.record.zone}: {entry.ruling.evidence}"
         if entry.ruling.doubt:
-            yield Doubt(ref, evidence, entry.ruling.doubt)
+            yield Unproven(ref, evidence, entry.ruling.doubt)
         else:
             yield Claim(ref, entry.cluster, evidence, entry.via)
     if entry.covers and not (entry.ruling and not entry.ruling.doubt):
-        yield Inherit(ref, entry.covers, f"TXT in zone {entry.record.zone}: the owner mark of a record of the cluster")
+        yield OwnedViaParent(
+            ref, entry.covers, f"TXT in zone {entry.record.zone}: the owner mark of a record of the cluster"
+        )
 
 
 def _naming(ref: Ref, owner: Owner) -> Finding:
     if owner.is_full_key:
         return Claim(ref, Cluster.from_key(owner.name), owner.evidence)
-    return Mention(ref, owner.name, owner.evidence, by_name=owner.by_name, maker=owner.maker)
+    return NameMatch(ref, owner.name, owner.evidence, by_name=owner.by_name, maker=owner.maker)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from ..core import marks
 from ..core.model import Resource
-from ..core.ownership.findings import Doubt, Finding, Inherit, Keep, Sight, Supplied
+from ..core.ownership.findings import Finding, Keep, MakerInput, OwnedViaParent, Unproven, UserProvided
 
 _RANDOM_END = re.compile(r"(.*)-[a-z2-7]{12}")
 
@@ -18,17 +18,17 @@ def has_magnums_name(stack: Resource, cluster_name: str) -> bool:
     return bool(match and match[1] == re.sub(r"[^a-z0-9-]", "", re.sub(r"[_.]", "-", cluster_name[:30].lower())))
 
 
-def read(sight: Sight) -> Iterator[Finding]:
+def read(maker_input: MakerInput) -> Iterator[Finding]:
     """The stack itself is given to a cluster by Magnum's record, or by our own mark."""
-    for stack in sight.inventory.of_kind("stack"):
-        if has_magnums_name(stack, sight.request.name):
-            yield Doubt(stack.ref, "it is named as Magnum names a stack", "no Magnum cluster has it as its stack_id")
+    for stack in maker_input.graph.of_kind("stack"):
+        if has_magnums_name(stack, maker_input.request.name):
+            yield Unproven(stack.ref, "it is named as Magnum names a stack", "no Magnum cluster has it as its stack_id")
         for member in stack.facts.get("members", ()):
             if member.spared:
-                yield Supplied(member.ref, f"part of {stack.label}", stack.ref)
+                yield UserProvided(member.ref, f"part of {stack.label}", stack.ref)
                 # One that has marks of its own would count as the cluster's once the stack has gone.
-                part = sight.inventory.get(member.ref)
-                marked = member.ref in sight.spoken_for or bool(part and marks.values(part, marks.OWNER))
+                part = maker_input.graph.get(member.ref)
+                marked = member.ref in maker_input.spoken_for or bool(part and marks.values(part, marks.OWNER))
                 yield Keep(member.ref, f"the template of {stack.label} tells Heat to leave it", remember=marked)
             else:
-                yield Inherit(member.ref, (stack.ref,), f"made by {stack.label}")
+                yield OwnedViaParent(member.ref, (stack.ref,), f"made by {stack.label}")

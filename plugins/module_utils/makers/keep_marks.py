@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from ..core import marks
 from ..core.cluster import Cluster
 from ..core.marks import Mark, installer_text
-from ..core.ownership.findings import Finding, Keep, Sight
+from ..core.ownership.findings import Finding, Keep, MakerInput
 
 _SHARED_PREFIXES = ("kubernetes.io/cluster/", "kubernetes-io-cluster-")
 _POOL_TAG = "cluster-api-provider-openstack-fip-pool-"
@@ -28,10 +28,10 @@ def _is_stamp(owner: str) -> bool:
     return bool(cluster.namespace or cluster.id)
 
 
-def read(sight: Sight) -> Iterator[Finding]:
-    for resource in sight.inventory:
+def read(maker_input: MakerInput) -> Iterator[Finding]:
+    for resource in maker_input.graph:
         pool = _POOL_DESCRIPTION.fullmatch(installer_text(resource))
-        if pool and resource.ref in sight.spoken_for and all(map(_is_stamp, marks.values(resource, marks.OWNER))):
+        if pool and resource.ref in maker_input.spoken_for and all(map(_is_stamp, marks.values(resource, marks.OWNER))):
             continue  # the pool itself was read, and its policy is to delete this address with its machine
         reason = (
             f"it belongs to IP pool {pool[1]}"

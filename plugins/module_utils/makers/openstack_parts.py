@@ -5,78 +5,78 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ..core.marks import installer_text
-from ..core.model import Ref, Resource, Tie
-from ..core.ownership.findings import Doubt, Finding, Inherit, NodeDisk, Sight, Supplied
-from ..core.resource_graph import Inventory
+from ..core.model import LinkType, Ref, Resource
+from ..core.ownership.findings import Finding, MakerInput, NodeDisk, OwnedViaParent, Unproven, UserProvided
+from ..core.resource_graph import ResourceGraph
 from ..core.text import moment
 from .workloads import cinder_csi
 
 _BALANCER_PARTS = ("listener", "pool", "member", "health_monitor", "l7_policy", "l7_rule")
 
 
-def read(sight: Sight) -> Iterator[Finding]:
-    inventory = sight.inventory
+def read(maker_input: MakerInput) -> Iterator[Finding]:
+    graph = maker_input.graph
     for kind in _BALANCER_PARTS:
-        for part in inventory.of_kind(kind):
+        for part in graph.of_kind(kind):
             # A pool goes with its listener, which on a shared load balancer may be another cluster's.
-            listeners = inventory.sources(part.ref, Tie.USES, "listener") if kind == "pool" else []
-            if part.ref not in sight.spoken_for:
-                yield from _part_of(part, listeners or inventory.sources(part.ref, Tie.TAKES))
-    for port in inventory.of_kind("port"):
-        yield from _port(port, inventory)
-    for interface in inventory.of_kind("router_interface"):
-        yield from _interface(interface, inventory)
-    for forwarding in inventory.of_kind("port_forwarding"):
+            listeners = graph.sources(part.ref, LinkType.USES, "listener") if kind == "pool" else []
+            if part.ref not in maker_input.spoken_for:
+                yield from _part_of(part, listeners or graph.sources(part.ref, LinkType.TAKES))
+    for port in graph.of_kind("port"):
+        yield from _port(port, graph)
+    for interface in graph.of_kind("router_interface"):
+        yield from _interface(interface, graph)
+    for forwarding in graph.of_kind("port_forwarding"):
         port_ref = Ref("port", forwarding.facts["internal_port_id"])
-        yield Inherit(forwarding.ref, (port_ref,), f"it forwards to {inventory.label(port_ref)}")
-    for server in inventory.of_kind("server"):
-        yield from _disks(server, inventory)
-    for address in inventory.of_kind("floating_ip"):
-        for holder in inventory.sources(address.ref, Tie.HOLDS):
-            yield Supplied(address.ref, f"attached to {holder.label}", holder.ref)
+        yield OwnedViaParent(forwarding.ref, (port_ref,), f"it forwards to {graph.label(port_ref)}")
+    for server in graph.of_kind("server"):
+        yield from _disks(server, graph)
+    for address in graph.of_kind("floating_ip"):
+        for holder in graph.sources(address.ref, LinkType.HOLDS):
+            yield UserProvided(address.ref, f"attached to {holder.label}", holder.ref)
 
 
 def _part_of(part: Resource, parents: list[Resource]) -> Iterator[Finding]:
     if parents:
-        yield Inherit(part.ref, tuple(parent.ref for parent in parents), f"part of {parents[0].label}")
+        yield OwnedViaParent(part.ref, tuple(parent.ref for parent in parents), f"part of {parents[0].label}")
 
 
-def _port(port: Resource, inventory: Inventory) -> Iterator[Finding]:
-    carriers = inventory.sources(port.ref, Tie.TAKES)
+def _port(port: Resource, graph: ResourceGraph) -> Iterator[Finding]:
+    carriers = graph.sources(port.ref, LinkType.TAKES)
     yield from _part_of(port, carriers)
     if not carriers:
-        for device in inventory.sources(port.ref, Tie.USES):
+        for device in graph.sources(port.ref, LinkType.USES):
             if device.kind in ("server", "load_balancer"):
-                yield Supplied(port.ref, f"attached to {device.label}", device.ref)
-    if port.facts["device_owner"] == "Octavia" and not inventory.sources(port.ref, Tie.USES):
+                yield UserProvided(port.ref, f"attached to {device.label}", device.ref)
+    if port.facts["device_owner"] == "Octavia" and not graph.sources(port.ref, LinkType.USES):
         network = Ref("network", port.facts["network_id"])
-        yield Doubt(port.ref, "a VIP port on the cluster's network", "its load balancer was not found", network)
+        yield Unproven(port.ref, "a VIP port on the cluster's network", "its load balancer was not found", network)
 
 
-def _interface(interface: Resource, inventory: Inventory) -> Iterator[Finding]:
+def _interface(interface: Resource, graph: ResourceGraph) -> Iterator[Finding]:
     """A maker plugs its subnet into its own router or the user's. A second router there is a stranger's."""
     subnets = [Ref("subnet", address["subnet_id"]) for address in interface.facts["fixed_ips"]]
     if subnets:
-        alone = all(len(inventory.sources(subnet, Tie.USES, "router_interface")) == 1 for subnet in subnets)
+        alone = all(len(graph.sources(subnet, LinkType.USES, "router_interface")) == 1 for subnet in subnets)
         routers = [] if alone else [Ref("router", interface.facts["device_id"])]
-        yield Inherit(interface.ref, (*subnets, *routers), f"the router interface of {inventory.label(subnets[0])}")
+        yield OwnedViaParent(interface.ref, (*subnets, *routers), f"the router interface of {graph.label(subnets[0])}")
 
 
-def _disks(server: Resource, inventory: Inventory) -> Iterator[Finding]:
-    doomed = inventory.targets(server.ref, Tie.TAKES_UNLESS_SPARED, "volume")
-    attached = inventory.targets(server.ref, Tie.USES, "volume")
+def _disks(server: Resource, graph: ResourceGraph) -> Iterator[Finding]:
+    doomed = graph.targets(server.ref, LinkType.TAKES_UNLESS_SPARED, "volume")
+    attached = graph.targets(server.ref, LinkType.USES, "volume")
     root = None if server.facts.get("image") else _root_disk(server, attached)
     for volume in attached:
         is_persistent = (
             cinder_csi.CLUSTER_KEY in volume.seen_metadata or installer_text(volume) == cinder_csi.DESCRIPTION
         )
         if volume in doomed and not is_persistent and (volume is root or _made_by_nova(volume, server)):
-            yield Inherit(
+            yield OwnedViaParent(
                 volume.ref, (server.ref,), f"{'the root disk' if volume is root else 'a disk'} of {server.label}"
             )
             yield NodeDisk(volume.ref)
         else:
-            yield Supplied(volume.ref, f"attached to {server.label}", server.ref)
+            yield UserProvided(volume.ref, f"attached to {server.label}", server.ref)
 
 
 def _root_disk(server: Resource, volumes: list[Resource]) -> Resource | None:

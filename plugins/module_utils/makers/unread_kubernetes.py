@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ..core.ownership.findings import Caveat, Finding, Release, Sight
+from ..core.ownership.findings import Caveat, Finding, MakerInput, Release
 from ..domain.capi import names
 from .capo.names import described_cluster
 from .workloads.cloud_controller import is_service_address
@@ -17,20 +17,22 @@ _VOLUMES = (
 )
 
 
-def _was_read(kind: str, sight: Sight) -> bool:
-    return kind in sight.listed and not any("unread" in record.facts for record in sight.inventory.of_kind(kind))
+def _was_read(kind: str, maker_input: MakerInput) -> bool:
+    return kind in maker_input.listed and not any(
+        "unread" in record.facts for record in maker_input.graph.of_kind(kind)
+    )
 
 
-def read(sight: Sight) -> Iterator[Finding]:
-    inventory = sight.inventory
-    services_read = _was_read(names.WORKLOAD_SERVICE, sight)
-    specs_read = {"{namespace}-{name}".format_map(record.facts) for record in inventory.of_kind(names.CLUSTER)}
-    for address in inventory.of_kind("floating_ip"):
+def read(maker_input: MakerInput) -> Iterator[Finding]:
+    graph = maker_input.graph
+    services_read = _was_read(names.WORKLOAD_SERVICE, maker_input)
+    specs_read = {"{namespace}-{name}".format_map(record.facts) for record in graph.of_kind(names.CLUSTER)}
+    for address in graph.of_kind("floating_ip"):
         if is_service_address(address) and not services_read:
             yield Release(address.ref, _SERVICE)
         elif (described := described_cluster(address)) and described not in specs_read:
             yield Release(address.ref, _BROUGHT, if_oldest=True)
-    if sight.request.delete_volumes and not _was_read(names.WORKLOAD_VOLUME, sight):
-        for resource in inventory:
-            if resource.holds_data and resource.ref not in sight.node_disks:
+    if maker_input.request.delete_volumes and not _was_read(names.WORKLOAD_VOLUME, maker_input):
+        for resource in graph:
+            if resource.holds_data and resource.ref not in maker_input.node_disks:
                 yield Caveat(_VOLUMES, resource.ref)

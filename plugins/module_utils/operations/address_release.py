@@ -7,18 +7,18 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from ..core.cluster import Cluster
-from ..core.discovery.discover import Survey, focus_on_name
+from ..core.discovery.discover import Discovery, focus_on_name
 from ..core.discovery.provider import Context
 from ..core.errors import Refusal
-from ..core.model import Outcome, Ref, Resource, Tie
-from ..core.ownership.cluster_resources import Belongings, belongings_of
+from ..core.model import LinkType, Outcome, Ref, Resource
+from ..core.ownership.cluster_resources import ClusterResources, resources_of
 from ..core.ownership.evidence import Evidence
-from ..core.ownership.findings import Release, Supplied
+from ..core.ownership.findings import Release, UserProvided
 from ..core.ownership.owners import Ownership, Proof
 from ..core.ownership.selection import named_by
 from ..core.report import Report
 from ..core.request import Request
-from ..core.resource_graph import Inventory
+from ..core.resource_graph import ResourceGraph
 from ..core.text import items, some
 from .teardown import tear_down
 
@@ -49,76 +49,76 @@ class _Choice:
         # Once chosen, an address stays chosen: being disassociated must not hide it from the final listing.
         self.chosen: set[Ref] = set()
         self.named_by_dns: dict[str, list[str]] = {}
-        self._seen: Inventory | None = None
+        self._seen: ResourceGraph | None = None
         self._cluster: Cluster | None = None
 
-    def _choose(self, inventory: Inventory) -> set[Ref]:
-        if inventory is not self._seen:
-            self._seen = inventory
+    def _choose(self, graph: ResourceGraph) -> set[Ref]:
+        if graph is not self._seen:
+            self._seen = graph
             self.chosen |= {
-                ref for refs in named_by(self.handles, inventory).values() for ref in refs if ref.kind == "floating_ip"
+                ref for refs in named_by(self.handles, graph).values() for ref in refs if ref.kind == "floating_ip"
             }
             for wanted in self.servers:
-                servers = [server for server in inventory.of_kind("server") if wanted in (server.id, server.name)]
+                servers = [server for server in graph.of_kind("server") if wanted in (server.id, server.name)]
                 if len(servers) > 1:
                     raise Refusal(
                         f"{len(servers)} servers are named '{wanted}'.", f"Give one id: {some(s.id for s in servers)}."
                     )
-                self.chosen |= {a.ref for s in servers for a in inventory.targets(s.ref, Tie.HOLDS, "floating_ip")}
-        return {ref for ref in self.chosen if ref in inventory}
+                self.chosen |= {a.ref for s in servers for a in graph.targets(s.ref, LinkType.HOLDS, "floating_ip")}
+        return {ref for ref in self.chosen if ref in graph}
 
-    def covers(self, resource: Resource, survey: Survey) -> bool:
+    def covers(self, resource: Resource, discovery: Discovery) -> bool:
         if resource.kind == "port_forwarding":
             address = Ref("floating_ip", resource.facts["floatingip_id"])
         elif resource.kind == "floating_ip":
             address = resource.ref
-            records = survey.inventory.sources(address, Tie.USES, "dns_record")
+            records = discovery.graph.sources(address, LinkType.USES, "dns_record")
             self.named_by_dns[address.id] = [record.name for record in records]
         else:
             return False
-        return not self.narrows or address in self._choose(survey.inventory)
+        return not self.narrows or address in self._choose(discovery.graph)
 
-    def focus(self, evidence: Evidence) -> tuple[Cluster | None, Ownership, Belongings]:
+    def focus(self, evidence: Evidence) -> tuple[Cluster | None, Ownership, ClusterResources]:
         # Whoever is given a deleted address next would get the traffic of the records that still point at it.
-        for address in evidence.inventory.of_kind("floating_ip"):
-            if records := evidence.inventory.sources(address.ref, Tie.USES, "dns_record"):
+        for address in evidence.graph.of_kind("floating_ip"):
+            if records := evidence.graph.sources(address.ref, LinkType.USES, "dns_record"):
                 evidence.releases[address.ref] = Release(address.ref, f"DNS record {records[0].name} points at it")
         # To name one address is to ask for its delete, whatever an unread Service may say.
-        for refs in named_by(self.handles, evidence.inventory).values():
+        for refs in named_by(self.handles, evidence.graph).values():
             for ref in refs:
                 evidence.releases.pop(ref, None)
         if not self.request.name:
             return None, *self._of_any_cluster(evidence)
-        self._cluster, ownership, belongings = focus_on_name(self.request, self._cluster, evidence)
-        return self._cluster, ownership, belongings
+        self._cluster, ownership, cluster_resources = focus_on_name(self.request, self._cluster, evidence)
+        return self._cluster, ownership, cluster_resources
 
-    def _of_any_cluster(self, evidence: Evidence) -> tuple[Ownership, Belongings]:
+    def _of_any_cluster(self, evidence: Evidence) -> tuple[Ownership, ClusterResources]:
         """Each address is judged with its whole cluster, so that the cluster's marks protect it."""
-        inventory, by_marks = evidence.inventory, Ownership(evidence)
-        claimed = {ref for refs in named_by(self.request.claim_ids, inventory).values() for ref in refs}
-        chosen = self._choose(inventory)
+        graph, by_marks = evidence.graph, Ownership(evidence)
+        claimed = {ref for refs in named_by(self.request.claim_ids, graph).values() for ref in refs}
+        chosen = self._choose(graph)
         keys, vouched = {_NO_CLUSTER.key}, {}
         for ref in chosen:
-            users = [link.source for link in inventory.links_to(ref) if link.tie in (Tie.HOLDS, Tie.WANTS)]
+            users = [link.source for link in graph.links_to(ref) if link.link_type in (LinkType.HOLDS, LinkType.WANTS)]
             owners = [key for other in (ref, *users) for key in by_marks.proofs(other)]
-            keys.update(owners, by_marks.suspicions.get(ref, ()))
+            keys.update(owners, by_marks.unproven_reasons.get(ref, ()))
             proof = Proof(owners[0] if owners else _NO_CLUSTER.key, "named by the user")
-            vouched.update({user: proof for user in users if user in inventory and not by_marks.proofs(user)})
+            vouched.update({user: proof for user in users if user in graph and not by_marks.proofs(user)})
             if ref in claimed:
                 vouched[ref] = proof._replace(evidence="named in claim_ids")
             elif ref in evidence.released and not users and self.request.floating_ip_mode == "delete":
                 vouched[ref] = proof._replace(evidence="marked cluster-released")
         evidence.add_cluster(_NO_CLUSTER)
         ownership = Ownership(evidence, vouched)
-        belongings = Belongings()
+        cluster_resources = ClusterResources()
         for key in keys & ownership.clusters.keys():
-            belongings |= belongings_of(ownership.clusters[key], ownership)
+            cluster_resources |= resources_of(ownership.clusters[key], ownership)
         for ref in chosen:
-            if ref in evidence.released and ref not in belongings.owned:
-                belongings.released.setdefault(ref, "marked cluster-released")
-            elif ref not in belongings:
-                belongings.supplied[ref] = Supplied(ref, "named by the user, and marked for no cluster")
-        return ownership, belongings
+            if ref in evidence.released and ref not in cluster_resources.owned:
+                cluster_resources.released.setdefault(ref, "marked cluster-released")
+            elif ref not in cluster_resources:
+                cluster_resources.user_provided[ref] = UserProvided(ref, "named by the user, and marked for no cluster")
+        return ownership, cluster_resources
 
 
 def _address(text: str) -> str:

@@ -7,7 +7,7 @@ import sys
 import time
 from types import SimpleNamespace
 
-from ansible_collections.clusterops.teardown.plugins.module_utils.core.discovery.discover import Surveyor
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.discovery.discover import Discoverer
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.discovery.provider import Context
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.execution.planning import judge
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.request import Request
@@ -57,9 +57,9 @@ def main(size: int) -> None:
     kinds = [
         kind(client) for kind in (servers.Servers, ports.Ports, volumes.Volumes, networks.Networks, networks.Subnets)
     ]
-    provider = SimpleNamespace(name="openstack", kinds=kinds, relate=lambda survey: ())
+    provider = SimpleNamespace(name="openstack", kinds=kinds, relate=lambda discovery: ())
     began = time.perf_counter()
-    plan = judge(Surveyor([provider], MAKERS, context).look(), context.request, {})
+    plan = judge(Discoverer([provider], MAKERS, context).discover(), context.request, {})
     seconds = time.perf_counter() - began
     assert len(plan.steps) == size // 3 * 3 + 1
     print(seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)

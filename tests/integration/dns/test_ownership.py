@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from ansible_collections.clusterops.teardown.plugins.module_utils.core.discovery.discover import Surveyor
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.discovery.discover import Discoverer
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import Refusal
 from ansible_collections.clusterops.teardown.plugins.module_utils.makers.registry import MAKERS
 from ansible_collections.clusterops.teardown.plugins.module_utils.providers.clouddns.spec import SPEC
@@ -275,9 +275,9 @@ def test_a_survey_with_no_cluster_name_sees_each_marked_record(clouddns, zone):
     run = context(clouddns, "")
 
     with connected([SPEC.build(run)]) as providers:
-        survey = Surveyor(providers, MAKERS, run).look()
+        discovery = Discoverer(providers, MAKERS, run).discover()
 
-    owners = {survey.inventory[ref].name: proof.cluster for ref, proof in survey.ownership.owners.items()}
+    owners = {discovery.graph[ref].name: proof.cluster for ref, proof in discovery.ownership.owners.items()}
     assert owners == {
         f"api.{PROD}": PROD,
         f"_cluster-owner-a.api.{PROD}": PROD,

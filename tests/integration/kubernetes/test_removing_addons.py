@@ -5,7 +5,7 @@ import uuid
 import pytest
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.core import limits
-from ansible_collections.clusterops.teardown.plugins.module_utils.core.discovery.discover import Surveyor
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.discovery.discover import Discoverer
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.discovery.provider import Context
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import Refusal
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.request import Request
@@ -159,7 +159,7 @@ def test_after_kubectl_delete_cluster_a_later_run_still_finds_the_addons(managem
 
     fleet = Context.start(Request.parse(management.options, check_mode=True, needs_name=False))
     with connected([Kubernetes(fleet)]) as providers:
-        owners = Surveyor(providers, MAKERS, fleet).look().ownership.owners
+        owners = Discoverer(providers, MAKERS, fleet).discover().ownership.owners
     report = tear_down(management.options)
 
     assert {ref.kind for ref, proof in owners.items() if proof.cluster == f"{team}/elm"} == {
@@ -204,7 +204,7 @@ def test_a_login_confined_to_two_namespaces_is_enough(management, team):
     options = management.options | {"management_kubeconfig": management.api.kubeconfig("limited")}
 
     blind = tear_down(options)
-    assert "capi_cluster" in [gap.kind for gap in blind.not_checked]
+    assert "capi_cluster" in [failure.kind for failure in blind.not_checked]
     assert all(map(management.untouched, things))
 
     assert tear_down(options, cluster_namespace=team).complete

@@ -14,7 +14,7 @@ from ansible_collections.clusterops.teardown.plugins.module_utils.core.discovery
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.ownership.evidence import Evidence
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.planning.retention import Retention
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.request import Request
-from ansible_collections.clusterops.teardown.plugins.module_utils.core.resource_graph import Inventory
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.resource_graph import ResourceGraph
 from ansible_collections.clusterops.teardown.plugins.module_utils.makers.registry import MAKERS
 from ansible_collections.clusterops.teardown.plugins.module_utils.operations.teardown import tear_down
 from tests.lab.fast.recordings import FOLDER
@@ -34,29 +34,29 @@ def list_for(cluster_name: str, options: Mapping[str, Any]) -> Listed:
     surveys: list = []
     request = Request.parse({"cluster_name": cluster_name, **options}, True)
     tear_down(Context.start(request), approve=surveys.append)
-    (survey,) = surveys
-    assert not survey.gaps
-    inventory = survey.inventory
-    links = {link: None for r in inventory for link in (*inventory.links_from(r.ref), *inventory.links_to(r.ref))}
-    in_resources = {link for resource in inventory for link in resource.links}
+    (discovery,) = surveys
+    assert not discovery.listing_failures
+    graph = discovery.graph
+    links = {link: None for r in graph for link in (*graph.links_from(r.ref), *graph.links_to(r.ref))}
+    in_resources = {link for resource in graph for link in resource.links}
     further = [link for link in links if link not in in_resources]
-    return Listed(cluster_name, sorted(kind for _, kind in survey.kinds), [*inventory], further)
+    return Listed(cluster_name, sorted(kind for _, kind in discovery.kinds), [*graph], further)
 
 
-def verdicts(listed: Listed, makers: Sequence = MAKERS) -> dict[str, str]:
+def decisions(listed: Listed, makers: Sequence = MAKERS) -> dict[str, str]:
     """By kind and name, less any namespace: what the makers' findings come to for the cluster."""
-    inventory, request = Inventory(listed.resources, listed.links), Request.parse({"cluster_name": listed.cluster_name})
-    evidence = Evidence(inventory, makers, request, listed=frozenset(listed.kinds))
-    belongings, retention = focus_on_name(request, None, evidence)[2], Retention(evidence, request)
+    graph, request = ResourceGraph(listed.resources, listed.links), Request.parse({"cluster_name": listed.cluster_name})
+    evidence = Evidence(graph, makers, request, listed=frozenset(listed.kinds))
+    cluster_resources, retention = focus_on_name(request, None, evidence)[2], Retention(evidence, request)
     parts = {
-        "supplied": belongings.supplied,
-        "unproven": belongings.doubted | belongings.shared,
-        "owned": belongings.owned,
+        "supplied": cluster_resources.user_provided,
+        "unproven": cluster_resources.unproven | cluster_resources.shared,
+        "owned": cluster_resources.owned,
     }
-    found = {ref: verdict for verdict, refs in parts.items() for ref in refs if not inventory[ref].incidental}
+    found = {ref: verdict for verdict, refs in parts.items() for ref in refs if not graph[ref].incidental}
     found.update({ref: "released" for ref in found if ref in evidence.releases and evidence.releases[ref].reason})
-    found.update({ref: "retained" for ref in found if retention.wish(inventory[ref])})
-    return {f"{ref.kind} {inventory[ref].name.rpartition('/')[2] or ref.id}": verdict for ref, verdict in found.items()}
+    found.update({ref: "retained" for ref in found if retention.wish(graph[ref])})
+    return {f"{ref.kind} {graph[ref].name.rpartition('/')[2] or ref.id}": verdict for ref, verdict in found.items()}
 
 
 def save(name: str, listed: Listed) -> None:

@@ -8,11 +8,11 @@ from graphlib import TopologicalSorter
 import pytest
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.core import executor, timing
-from ansible_collections.clusterops.teardown.plugins.module_utils.core.discovery.discover import Surveyor
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.discovery.discover import Discoverer
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.discovery.provider import Context
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.execution import freshness
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.execution.planning import judge
-from ansible_collections.clusterops.teardown.plugins.module_utils.core.model import Outcome, Tie
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.model import LinkType, Outcome
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.planning.plan import Action
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.request import Request
 from tests.unit.core.world import Expectation, World, maker, random_resources
@@ -47,16 +47,16 @@ def test_no_plan_deletes_what_is_foreign_retained_or_needed_and_its_order_is_val
     for seed in SEEDS:
         world, expected, options = drawn(seed)
         request = Request.parse({"cluster_name": "prod", **options})
-        survey = Surveyor([world], [maker], Context.start(request)).look()
+        discovery = Discoverer([world], [maker], Context.start(request)).discover()
 
-        plan = judge(survey, request, {})
+        plan = judge(discovery, request, {})
 
         removals = [step for step in plan.steps.values() if step.action is Action.DELETE]
         removed_by = {resource.ref: step.key for step in removals for resource in (step.resource, *step.takes)}
         assert removed_by.keys() == expected.going, seed
         order = list(TopologicalSorter({key: step.after for key, step in plan.steps.items()}).static_order())
         for link in world.links():
-            if link.tie is Tie.USES and link.source in removed_by and link.target in removed_by:
+            if link.link_type is LinkType.USES and link.source in removed_by and link.target in removed_by:
                 assert order.index(removed_by[link.source]) <= order.index(removed_by[link.target]), (seed, link)
 
 

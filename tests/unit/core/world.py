@@ -13,8 +13,8 @@ from ansible_collections.clusterops.teardown.plugins.module_utils.core.discovery
     Rights,
 )
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.execution.engine import Teardown
-from ansible_collections.clusterops.teardown.plugins.module_utils.core.model import Link, Ref, Resource, Tie
-from ansible_collections.clusterops.teardown.plugins.module_utils.core.ownership.findings import Claim, Inherit
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.model import Link, LinkType, Ref, Resource
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.ownership.findings import Claim, OwnedViaParent
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.request import Request
 
 KINDS = ("quick", "slow", "data")
@@ -32,40 +32,44 @@ def random_resources(seed, size=None):
         tags += [draw.choice(KEEP_MARKS)] if draw.random() < 0.1 else []
         later = refs[number + 1 : number + 8]
         links = [
-            Link(ref, draw.choices([Tie.USES, Tie.KEEPS, Tie.WANTS, Tie.PRECEDES], [6, 2, 1, 1])[0], other)
+            Link(
+                ref,
+                draw.choices([LinkType.USES, LinkType.KEEPS, LinkType.WANTS, LinkType.PRECEDES], [6, 2, 1, 1])[0],
+                other,
+            )
             for other in draw.sample(later, min(len(later), draw.randint(0, 2)))
         ]
-        used = [link.target for link in links if link.tie is Tie.USES]
+        used = [link.target for link in links if link.link_type is LinkType.USES]
         facts = {}
         if used and "unmarked" in tags and draw.random() < 0.6:
             facts["witness"] = draw.choice([*used, *refs[max(0, number - 2) : number]])
         if len(links) == 1 and used and draw.random() < 0.4:
-            links.append(Link(used[0], Tie.TAKES, ref))
+            links.append(Link(used[0], LinkType.TAKES, ref))
         elif used and used[0] not in taken and used[0].kind == "data" and draw.random() < 0.5:
-            links.append(Link(ref, Tie.TAKES_UNLESS_SPARED, used[0]))
+            links.append(Link(ref, LinkType.TAKES_UNLESS_SPARED, used[0]))
             taken.add(used[0])
         fields = {"holds_data": ref.kind == "data", "obstacle": "locked" if draw.random() < 0.03 else ""}
         resources.append(
             Resource("memory", ref, tags=tuple(tags), links=tuple(links), facts=facts, markable=True, **fields)
         )
     # A cascade goes one level deep, and a disk is not part of anything else.
-    parts = {link.target for r in resources for link in r.links if link.tie is Tie.TAKES}
+    parts = {link.target for r in resources for link in r.links if link.link_type is LinkType.TAKES}
     return [replace(r, links=tuple(link for link in r.links if _plausible(link, parts, taken))) for r in resources]
 
 
 def _plausible(link, parts, disks):
-    if link.tie is Tie.TAKES:
+    if link.link_type is LinkType.TAKES:
         return not {link.source, link.target} & disks
-    return link.tie is not Tie.TAKES_UNLESS_SPARED or link.source not in parts
+    return link.link_type is not LinkType.TAKES_UNLESS_SPARED or link.source not in parts
 
 
-def maker(sight):
-    for resource in sight.inventory:
+def maker(maker_input):
+    for resource in maker_input.graph:
         for tag in resource.tags:
             if tag.startswith("cluster-owner="):
                 yield Claim(resource.ref, Cluster(tag.partition("=")[2]), tag)
-        if witness := resource.facts.get("witness"):
-            yield Inherit(resource.ref, (witness,), "linked")
+        if evidence_source := resource.facts.get("witness"):
+            yield OwnedViaParent(resource.ref, (evidence_source,), "linked")
 
 
 class Expectation:
@@ -80,21 +84,28 @@ class Expectation:
         )
         marked = {ref for ref in self.owned if set(KEEP_MARKS) & set(everything[ref].tags)}
         needing_ours = self._grow(
-            self.owned, lambda found: {x.source for x in links if x.target in found and x.tie in (Tie.USES, Tie.KEEPS)}
+            self.owned,
+            lambda found: {
+                x.source for x in links if x.target in found and x.link_type in (LinkType.USES, LinkType.KEEPS)
+            },
         )
         marked |= {ref for ref in needing_ours if set(KEEP_MARKS) & set(everything[ref].tags)}
         marked |= {ref for ref in self.owned if everything[ref].holds_data and not delete_volumes}
         self.retained = self._grow(
             marked,
-            lambda found: {x.target for x in links if x.source in found and x.tie in (Tie.USES, Tie.KEEPS, Tie.WANTS)},
+            lambda found: {
+                x.target
+                for x in links
+                if x.source in found and x.link_type in (LinkType.USES, LinkType.KEEPS, LinkType.WANTS)
+            },
         )
         stuck = (everything.keys() - self.owned) | self.retained | {r for r in self.owned if everything[r].obstacle}
 
         def held_by(found):
             blocked = (found & self.owned) - self.retained
-            needs = {x.target for x in links if x.source in found and x.tie in (Tie.USES, Tie.KEEPS)}
-            waits = {x.target for x in links if x.source in blocked and x.tie is Tie.PRECEDES}
-            return needs | waits | {x.source for x in links if x.target in found and x.tie is Tie.TAKES}
+            needs = {x.target for x in links if x.source in found and x.link_type in (LinkType.USES, LinkType.KEEPS)}
+            waits = {x.target for x in links if x.source in blocked and x.link_type is LinkType.PRECEDES}
+            return needs | waits | {x.source for x in links if x.target in found and x.link_type is LinkType.TAKES}
 
         self.staying = self._grow(stuck, held_by)
         self.going = everything.keys() - self.staying
@@ -159,14 +170,16 @@ class World(Provider):
         if ref not in self.resources:
             raise errors.Gone("404")
         doomed = {ref}
-        while more := {x.target for x in self.links() if x.source in doomed and x.tie is Tie.TAKES} - doomed:
+        while more := {x.target for x in self.links() if x.source in doomed and x.link_type is LinkType.TAKES} - doomed:
             doomed |= more
-        users = [x for x in self.links() if x.tie is Tie.USES and x.target in doomed and x.source not in doomed]
+        users = [
+            x for x in self.links() if x.link_type is LinkType.USES and x.target in doomed and x.source not in doomed
+        ]
         if users:
             self.out_of_order += users
             raise errors.Blocked(f"in use by {users[0].source}")
-        disks = {x.target for x in self.links() if x.source in doomed and x.tie is Tie.TAKES_UNLESS_SPARED}
-        busy = {x.target for x in self.links() if x.tie is Tie.USES and x.source not in doomed}
+        disks = {x.target for x in self.links() if x.source in doomed and x.link_type is LinkType.TAKES_UNLESS_SPARED}
+        busy = {x.target for x in self.links() if x.link_type is LinkType.USES and x.source not in doomed}
         for gone in doomed | (disks - self.spared - busy):
             del self.resources[gone]
 

@@ -10,7 +10,7 @@ from ansible_collections.clusterops.teardown.plugins.module_utils.core.discovery
     Provider,
     Rights,
 )
-from ansible_collections.clusterops.teardown.plugins.module_utils.core.model import Link, Ref, Resource, Tie
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.model import Link, LinkType, Ref, Resource
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.request import Request
 from ansible_collections.clusterops.teardown.plugins.module_utils.operations.fleet.listing import Fleet, survey_site
 
@@ -20,7 +20,7 @@ CSI = "cinder.csi.openstack.org/cluster"
 
 def resource(kind, name, uses=(), facts=(), **fields):
     ref = Ref(kind, f"{kind}:{name}")
-    links = tuple(Link(ref, Tie.USES, other.ref) for other in uses)
+    links = tuple(Link(ref, LinkType.USES, other.ref) for other in uses)
     fields.setdefault("created_at", "2020-01-01T00:00:00Z")
     return Resource("openstack", ref, name, links=links, facts={"project_id": "p", **dict(facts)}, **fields)
 

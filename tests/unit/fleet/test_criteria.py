@@ -8,13 +8,13 @@ import pytest
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.cluster import Cluster
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.durations import duration
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import Refusal
-from ansible_collections.clusterops.teardown.plugins.module_utils.core.model import Link, Ref, Resource, Tie
-from ansible_collections.clusterops.teardown.plugins.module_utils.core.ownership.cluster_resources import belongings_of
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.model import Link, LinkType, Ref, Resource
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.ownership.cluster_resources import resources_of
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.ownership.evidence import Evidence
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.ownership.findings import Claim
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.ownership.owners import Ownership
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.request import Request
-from ansible_collections.clusterops.teardown.plugins.module_utils.core.resource_graph import Inventory
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.resource_graph import ResourceGraph
 from ansible_collections.clusterops.teardown.plugins.module_utils.operations.fleet.census import Census
 from ansible_collections.clusterops.teardown.plugins.module_utils.operations.fleet.criteria import Criteria
 from tests.support.clocks import StoppedClock
@@ -32,9 +32,9 @@ def thing(name, days, *tags, **fields):
 
 def ruling(*resources, cluster=CLUSTER, **options):
     request = replace(Request.parse(options, needs_name=False), clock=StoppedClock(NOW))
-    evidence = Evidence(Inventory(resources), [lambda _: [Claim(r.ref, cluster, "") for r in resources]], request)
-    sighting = Census(evidence, request).sighting_of(cluster, belongings_of(cluster, Ownership(evidence)))
-    return Criteria.parse(request).rule(sighting)
+    evidence = Evidence(ResourceGraph(resources), [lambda _: [Claim(r.ref, cluster, "") for r in resources]], request)
+    cluster_summary = Census(evidence, request).summary_of(cluster, resources_of(cluster, Ownership(evidence)))
+    return Criteria.parse(request).rule(cluster_summary)
 
 
 LEFTOVERS = {
@@ -46,7 +46,7 @@ LEFTOVERS = {
     "data": [thing("old", 90, PAST, holds_data=True)],
     "needed by what is retained": [
         thing("old", 90, PAST),
-        thing("kept", 90, "retain", links=(Link(Ref("thing", "kept"), Tie.USES, Ref("thing", "old")),)),
+        thing("kept", 90, "retain", links=(Link(Ref("thing", "kept"), LinkType.USES, Ref("thing", "old")),)),
     ],
 }
 

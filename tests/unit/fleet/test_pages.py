@@ -6,7 +6,7 @@ from html.parser import HTMLParser
 import pytest
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.cluster import Cluster
-from ansible_collections.clusterops.teardown.plugins.module_utils.core.model import Gap, Outcome
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.model import ListingFailure, Outcome
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.report import LOST, Entry, Holder, Report
 from ansible_collections.clusterops.teardown.plugins.module_utils.frontend.reports.cluster import cluster_page
 from ansible_collections.clusterops.teardown.plugins.module_utils.frontend.reports.fleet import fleet_page
@@ -49,7 +49,7 @@ def report(*entries, name="prod", check=False, **more):
 def saying(text):
     """A report with this text wherever a cloud or a user has a say."""
     entries = [entry(text, text, each.value, text, [(text, f"{text}!")])._replace(evidence=text) for each in Outcome]
-    more = {"warnings": (text,), "not_checked": (Gap(text, text, text),), "places": {text: {text: text}}}
+    more = {"warnings": (text,), "not_checked": (ListingFailure(text, text, text),), "places": {text: {text: text}}}
     return report(*entries, name=text, skipped_kinds=(text,), **more)
 
 
@@ -87,7 +87,9 @@ def test_it_leads_with_the_verdict_and_the_cause():
 
 def test_a_retained_resource_that_has_gone_comes_first_on_both_pages():
     stuck = [entry("port", f"p{n}", "failed", "busy") for n in range(20)]
-    lost = report(*stuck, entry("volume", "ledger", "failed", LOST), not_checked=(Gap("openstack", "share", "503"),))
+    lost = report(
+        *stuck, entry("volume", "ledger", "failed", LOST), not_checked=(ListingFailure("openstack", "share", "503"),)
+    )
     fleet = fleet_saying("plain")
     fleet["clusters"][0]["report"] = lost
 

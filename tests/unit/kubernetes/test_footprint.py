@@ -3,7 +3,7 @@
 import pytest
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.model import Ref, Resource
-from ansible_collections.clusterops.teardown.plugins.module_utils.core.resource_graph import Inventory
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.resource_graph import ResourceGraph
 from ansible_collections.clusterops.teardown.plugins.module_utils.domain.capi import names
 from ansible_collections.clusterops.teardown.plugins.module_utils.domain.capi.footprint import footprints
 from ansible_collections.clusterops.teardown.plugins.module_utils.providers.kubernetes.client import api_types
@@ -23,7 +23,7 @@ def read(version, spec, status):
         return as_resource(kind, type, {"apiVersion": f"{type.group}/{version}", "metadata": metadata, **body})
 
     infrastructure = thing(names.PART, api_types.OPENSTACK_CLUSTER, spec=spec, status=status)
-    (found,) = footprints(Inventory([thing(names.CLUSTER, api_types.CLUSTER), infrastructure, ADDRESS]))
+    (found,) = footprints(ResourceGraph([thing(names.CLUSTER, api_types.CLUSTER), infrastructure, ADDRESS]))
     return found
 
 
@@ -31,8 +31,11 @@ def read(version, spec, status):
 def test_the_api_address_is_the_users_when_given_and_can_be_pinned_when_not(version, balancer, field, given):
     status = {balancer: {"id": "api", "ip": "203.0.113.7"}}
 
-    supplied, allocated = read(version, given, status), read(version, {}, status)
+    user_provided, allocated = read(version, given, status), read(version, {}, status)
 
-    assert supplied.made.keys() == allocated.made.keys() == {Ref("load_balancer", "api")}
-    assert (list(supplied.supplied), supplied.pins) == ([ADDRESS.ref], [])
-    assert (allocated.supplied, [(pin.address, pin.path) for pin in allocated.pins]) == ({}, [("203.0.113.7", field)])
+    assert user_provided.made.keys() == allocated.made.keys() == {Ref("load_balancer", "api")}
+    assert (list(user_provided.user_provided), user_provided.pins) == ([ADDRESS.ref], [])
+    assert (allocated.user_provided, [(pin.address, pin.path) for pin in allocated.pins]) == (
+        {},
+        [("203.0.113.7", field)],
+    )

@@ -6,7 +6,7 @@ from ansible_collections.clusterops.teardown.plugins.module_utils.core.model imp
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.ownership.evidence import Evidence
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.ownership.owners import Ownership
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.request import Request
-from ansible_collections.clusterops.teardown.plugins.module_utils.core.resource_graph import Inventory
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.resource_graph import ResourceGraph
 from ansible_collections.clusterops.teardown.plugins.module_utils.makers.workloads import vsphere_csi
 
 
@@ -14,4 +14,4 @@ from ansible_collections.clusterops.teardown.plugins.module_utils.makers.workloa
 def test_a_detached_vsphere_volume_that_names_kubesprays_default_is_no_clusters(name, clusters):
     volume = Resource("vsphere", Ref("cns_volume", "1"), facts={"cluster_ids": [name]})
 
-    assert list(Ownership(Evidence(Inventory([volume]), [vsphere_csi.read], Request())).clusters) == clusters
+    assert list(Ownership(Evidence(ResourceGraph([volume]), [vsphere_csi.read], Request())).clusters) == clusters

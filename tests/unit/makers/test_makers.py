@@ -26,7 +26,7 @@ def test_a_cluster_on_openstack_goes_and_the_other_clusters_are_untouched(fast, 
 
 @pytest.mark.parametrize("name", ELSEWHERE)
 def test_a_cluster_on_kubernetes_or_vsphere_is_told_from_its_neighbours(name):
-    assert inventories.verdicts(inventories.load(name)) == ELSEWHERE[name]
+    assert inventories.decisions(inventories.load(name)) == ELSEWHERE[name]
 
 
 def test_without_any_one_maker_some_scene_is_judged_otherwise(fast):
@@ -34,10 +34,10 @@ def test_without_any_one_maker_some_scene_is_judged_otherwise(fast):
     for scene in ON_OPENSTACK.values():
         scene.build(fast)
     listings = [inventories.list_for(scene.cluster_name, {"openstack_cloud": "lab"}) for scene in ON_OPENSTACK.values()]
-    judged = [(listed, inventories.verdicts(listed)) for listed in (*map(inventories.load, ELSEWHERE), *listings)]
+    judged = [(listed, inventories.decisions(listed)) for listed in (*map(inventories.load, ELSEWHERE), *listings)]
 
     def is_needed(maker):
         others = [other for other in MAKERS if other is not maker]
-        return any(inventories.verdicts(listed, others) != with_all for listed, with_all in judged)
+        return any(inventories.decisions(listed, others) != with_all for listed, with_all in judged)
 
     assert [f"{maker.__module__}.{maker.__name__}" for maker in MAKERS if not is_needed(maker)] == []

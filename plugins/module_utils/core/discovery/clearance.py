@@ -7,22 +7,22 @@ from typing import NamedTuple
 
 from .. import marks
 from ..errors import Refusal
-from ..model import Gap, Ref, Resource
-from ..planning.decide import Hold
+from ..model import ListingFailure, Ref, Resource
+from ..planning.decide import BlockReason
 from ..text import printable, some
-from .discover import Survey
+from .discover import Discovery
 
 
 class Clearance(NamedTuple):
     # What could not be seen: failed listings, and resources whose marks, lock or cascade flags are unknown.
-    unseen: tuple[Gap, ...]
+    unseen: tuple[ListingFailure, ...]
     # The cluster's resources that must not be deleted until it can be seen.
-    holds: Mapping[Ref, Hold]
+    holds: Mapping[Ref, BlockReason]
 
     def require(self) -> None:
         """For a delete that is all or nothing, such as the reaper's or Magnum's."""
         if self.unseen:
-            kinds = ",".join(dict.fromkeys(gap.kind for gap in self.unseen))
+            kinds = ",".join(dict.fromkeys(failure.kind for failure in self.unseen))
             raise Refusal(
                 printable(
                     f"Could not check {kinds} ({self.unseen[0].reason}), and one may carry a mark that says to stay."
@@ -31,58 +31,65 @@ class Clearance(NamedTuple):
             )
 
 
-def clearance(survey: Survey, protection_stops: bool = True) -> Clearance:
+def clearance(discovery: Discovery, protection_stops: bool = True) -> Clearance:
     """Raises Refusal for a protected cluster, unless `protection_stops` is false."""
     if protection_stops:
-        refuse_protected(survey)
-    partly_seen = tuple(_partly_seen(survey))
-    unseen, owned = (*survey.gaps, *partly_seen), survey.belongings.owned
-    hiding_marks = [*(gap for gap in survey.gaps if survey.kinds[gap.provider, gap.kind].holds_marks), *partly_seen]
+        refuse_protected(discovery)
+    partly_seen = tuple(_partly_seen(discovery))
+    unseen, owned = (*discovery.listing_failures, *partly_seen), discovery.cluster_resources.owned
+    hiding_marks = [
+        *(
+            failure
+            for failure in discovery.listing_failures
+            if discovery.kinds[failure.provider, failure.kind].holds_marks
+        ),
+        *partly_seen,
+    ]
     if hiding_marks:
-        hold = Hold(f"{hiding_marks[0].kind} could not be checked, and one of that kind may be marked to stay")
+        hold = BlockReason(f"{hiding_marks[0].kind} could not be checked, and one of that kind may be marked to stay")
         return Clearance(unseen, dict.fromkeys(owned, hold))
     holds = {}
-    for gap in survey.gaps:
-        hold = Hold(f"{gap.kind} could not be listed, and one of that kind may need it")
-        kind = survey.kinds[gap.provider, gap.kind]
-        holds.update({ref: hold for ref in owned if kind.could_protect(survey.inventory[ref], survey)})
+    for failure in discovery.listing_failures:
+        hold = BlockReason(f"{failure.kind} could not be listed, and one of that kind may need it")
+        kind = discovery.kinds[failure.provider, failure.kind]
+        holds.update({ref: hold for ref in owned if kind.could_protect(discovery.graph[ref], discovery)})
     return Clearance(unseen, holds)
 
 
-def _partly_seen(survey: Survey) -> Iterator[Gap]:
+def _partly_seen(discovery: Discovery) -> Iterator[ListingFailure]:
     """One gap for each kind in which a resource that may be the cluster's has an unknown field."""
-    reported = {(gap.provider, gap.kind) for gap in survey.gaps}
-    for resource in survey.inventory:
+    reported = {(failure.provider, failure.kind) for failure in discovery.listing_failures}
+    for resource in discovery.graph:
         key = resource.provider, resource.kind
-        if key not in reported and resource.unknowns and _may_be_ours(resource, survey):
+        if key not in reported and resource.unknowns and _may_be_ours(resource, discovery):
             reported.add(key)
-            yield Gap(*key, f"{resource.label}: {resource.unknowns[0]}")
+            yield ListingFailure(*key, f"{resource.label}: {resource.unknowns[0]}")
 
 
-def _may_be_ours(resource: Resource, survey: Survey) -> bool:
-    if resource.ref in survey.belongings:
+def _may_be_ours(resource: Resource, discovery: Discovery) -> bool:
+    if resource.ref in discovery.cluster_resources:
         return True
-    hides_owner = resource.hides_marks and survey.kinds[resource.provider, resource.kind].marks_tell_owner
-    anothers = survey.cluster is not None and resource.ref in survey.ownership.owners
+    hides_owner = resource.hides_marks and discovery.kinds[resource.provider, resource.kind].marks_tell_owner
+    anothers = discovery.cluster is not None and resource.ref in discovery.ownership.owners
     return hides_owner and not resource.outsider and not anothers
 
 
-def refuse_protected(survey: Survey) -> None:
-    belongings = survey.belongings
+def refuse_protected(discovery: Discovery) -> None:
+    cluster_resources = discovery.cluster_resources
     # An unproven resource speaks for the cluster too when it sits in what the cluster owns, or uses it.
-    inside = [doubt.ref for doubt in survey.ownership.evidence.doubts if doubt.parent in belongings.owned]
+    inside = [doubt.ref for doubt in discovery.ownership.evidence.doubts if doubt.parent in cluster_resources.owned]
     inside += [
         ref
-        for ref in belongings.doubted
+        for ref in cluster_resources.unproven
         if any(
-            link.target in belongings.owned or link.target in belongings.shared
-            for link in survey.inventory.links_from(ref)
+            link.target in cluster_resources.owned or link.target in cluster_resources.shared
+            for link in discovery.graph.links_from(ref)
         )
     ]
-    resources = (survey.inventory[ref] for ref in dict.fromkeys([*belongings.certain, *inside]))
+    resources = (discovery.graph[ref] for ref in dict.fromkeys([*cluster_resources.certain, *inside]))
     protected = [resource.label for resource in resources if marks.is_protected(resource)]
     if protected:
-        name = f"Cluster {survey.cluster.key}" if survey.cluster else "The cluster"
+        name = f"Cluster {discovery.cluster.key}" if discovery.cluster else "The cluster"
         raise Refusal(
             printable(f"{name} is protected: {marks.PROTECTED} is set on {some(protected)}."),
             "To delete it, first clear that mark, for example with the cluster_retain module.",

@@ -12,31 +12,31 @@ from ..cluster import Cluster
 from ..errors import Forbidden, Refusal, describe
 from ..limits import within_limit
 from ..memory import collector_paused
-from ..model import Gap, Ref, Resource
-from ..ownership.cluster_resources import Belongings
+from ..model import ListingFailure, Ref, Resource
+from ..ownership.cluster_resources import ClusterResources
 from ..ownership.evidence import Evidence
 from ..ownership.findings import Finding, Maker
 from ..ownership.owners import Ownership
 from ..ownership.selection import choose, select
 from ..request import Request
-from ..resource_graph import Inventory
+from ..resource_graph import ResourceGraph
 from ..timing import FIRST_CONTACT_SECONDS, retrying
 from .provider import Context, Kind, Provider
 
 
 @dataclass(frozen=True)
-class Survey:
-    inventory: Inventory
+class Discovery:
+    graph: ResourceGraph
     ownership: Ownership
     # None when no single cluster was asked for.
     cluster: Cluster | None
-    belongings: Belongings
-    gaps: tuple[Gap, ...] = ()
+    cluster_resources: ClusterResources
+    listing_failures: tuple[ListingFailure, ...] = ()
     providers: frozenset[str] = frozenset()
     # Those that were examined, by provider and name.
     kinds: Mapping[tuple[str, str], Kind] = field(default_factory=dict)
     # Kinds that the login may not list, and that nothing shows the cluster to use. They only warn.
-    excused: tuple[Gap, ...] = ()
+    excused: tuple[ListingFailure, ...] = ()
 
     @property
     def makers(self) -> set[str]:
@@ -45,21 +45,21 @@ class Survey:
 
     def unlisted(self, skipped: Iterable[str]) -> frozenset[str]:
         """The kinds that were skipped, or whose listing failed."""
-        return frozenset({*skipped, *(gap.kind for gap in (*self.gaps, *self.excused))})
+        return frozenset({*skipped, *(failure.kind for failure in (*self.listing_failures, *self.excused))})
 
     def owned(self, kind: str) -> list[Resource]:
-        return [resource for resource in self.inventory.of_kind(kind) if resource.ref in self.belongings.owned]
+        return [resource for resource in self.graph.of_kind(kind) if resource.ref in self.cluster_resources.owned]
 
 
 # Picks what a run is about. The default is the cluster that the request names.
-Focus = Callable[[Evidence], tuple["Cluster | None", Ownership, Belongings]]
+Focus = Callable[[Evidence], tuple["Cluster | None", Ownership, ClusterResources]]
 
 
 def focus_on_name(
     request: Request, pinned: Cluster | None, evidence: Evidence
-) -> tuple[Cluster | None, Ownership, Belongings]:
+) -> tuple[Cluster | None, Ownership, ClusterResources]:
     if not request.name:
-        return None, Ownership(evidence), Belongings()
+        return None, Ownership(evidence), ClusterResources()
     return select(evidence, request, pinned or choose(evidence, request))
 
 
@@ -76,7 +76,7 @@ class _Listed:
     asked_for: set[Ref] = field(default_factory=set)
 
 
-class Surveyor:
+class Discoverer:
     def __init__(self, providers: Sequence[Provider], makers: Sequence[Maker], context: Context) -> None:
         self.providers, self.makers, self.context = providers, makers, context
         self.kinds = {
@@ -91,67 +91,75 @@ class Surveyor:
     def kind_of(self, resource: Resource) -> Kind:
         return self.kinds[resource.provider, resource.kind]
 
-    def look(
+    def discover(
         self,
         focus: Focus | None = None,
-        remembered: Callable[[Inventory], Iterable[Finding]] = lambda inventory: (),
-        missed: Callable[[Inventory], Iterable[Resource]] = lambda inventory: (),
-    ) -> Survey:
+        remembered: Callable[[ResourceGraph], Iterable[Finding]] = lambda graph: (),
+        missed: Callable[[ResourceGraph], Iterable[Resource]] = lambda graph: (),
+    ) -> Discovery:
         """`missed` gives what an earlier look found, should still exist, and is not in these listings."""
         focus = focus or partial(focus_on_name, self.context.request, None)
         listed = _Listed()
         judge = partial(self._judge, listed, focus, remembered)
 
-        def after(listings: Listings, survey: Survey) -> Survey:
+        def after(listings: Listings, discovery: Discovery) -> Discovery:
             before = len(listed.resources), len(listed.failures)
             self._gather({key: each for key, each in listings.items() if key not in listed.failures}, listed)
-            return survey if (len(listed.resources), len(listed.failures)) == before else judge()
+            return discovery if (len(listed.resources), len(listed.failures)) == before else judge()
 
         self._gather({key: kind.list for key, kind in self.kinds.items()}, listed)
-        survey = judge()
+        discovery = judge()
         for number in (1, 2):
-            while fetches := self._fetches(survey, listed, missed(survey.inventory)):
-                survey = after(fetches, survey)
+            while fetches := self._fetches(discovery, listed, missed(discovery.graph)):
+                discovery = after(fetches, discovery)
             followers = {key: kind for key, kind in self.kinds.items() if kind.follows_in == number}
-            survey = after({key: partial(kind.follow, survey) for key, kind in followers.items()}, survey)
+            discovery = after({key: partial(kind.follow, discovery) for key, kind in followers.items()}, discovery)
         self._expected |= {key for key in self.kinds if key not in listed.failures}
-        self._expected |= {(gap.provider, gap.kind) for gap in survey.gaps}
+        self._expected |= {(failure.provider, failure.kind) for failure in discovery.listing_failures}
         for provider in self.providers:
-            survey.inventory.add_links(list(provider.relate(survey)))
-        return survey
+            discovery.graph.add_links(list(provider.relate(discovery)))
+        return discovery
 
     @collector_paused()
-    def _judge(self, listed: _Listed, focus: Focus, remembered: Callable[[Inventory], Iterable[Finding]]) -> Survey:
-        inventory = Inventory(within_limit(listed.resources, "The cloud"))
+    def _judge(
+        self, listed: _Listed, focus: Focus, remembered: Callable[[ResourceGraph], Iterable[Finding]]
+    ) -> Discovery:
+        graph = ResourceGraph(within_limit(listed.resources, "The cloud"))
         for kind in self.kinds.values():
-            inventory.add_links(list(kind.links(inventory)))
+            graph.add_links(list(kind.links(graph)))
         seen_kinds = {name for _, name in self.kinds} - {name for _, name in listed.failures}
-        evidence = Evidence(inventory, self.makers, self.context.request, remembered(inventory), seen_kinds)
-        cluster, ownership, belongings = focus(evidence)
+        evidence = Evidence(graph, self.makers, self.context.request, remembered(graph), seen_kinds)
+        cluster, ownership, cluster_resources = focus(evidence)
         providers = frozenset(provider.name for provider in self.providers)
-        survey = Survey(inventory, ownership, cluster, belongings, (), providers, self.kinds)
-        gaps: list[Gap] = []
-        excused: list[Gap] = []
+        discovery = Discovery(graph, ownership, cluster, cluster_resources, (), providers, self.kinds)
+        listing_failures: list[ListingFailure] = []
+        excused: list[ListingFailure] = []
         for key, error in listed.failures.items():
-            unused = isinstance(error, Forbidden) and key not in self._expected and not self.kinds[key].expected(survey)
-            (excused if unused else gaps).append(Gap(*key, describe(error)))
-        return replace(survey, gaps=tuple(gaps), excused=tuple(excused))
+            unused = (
+                isinstance(error, Forbidden) and key not in self._expected and not self.kinds[key].expected(discovery)
+            )
+            (excused if unused else listing_failures).append(ListingFailure(*key, describe(error)))
+        return replace(discovery, listing_failures=tuple(listing_failures), excused=tuple(excused))
 
-    def _fetches(self, survey: Survey, listed: _Listed, missed: Iterable[Resource]) -> Listings:
+    def _fetches(self, discovery: Discovery, listed: _Listed, missed: Iterable[Resource]) -> Listings:
         """A listing can leave a resource out and still answer 200, as Nova's does when a cell is down."""
-        inventory, belongings, missing = survey.inventory, survey.belongings, defaultdict(list)
+        graph, cluster_resources, missing = discovery.graph, discovery.cluster_resources, defaultdict(list)
         linking = {kind.name for kind in self.kinds.values() if kind.links_owners}
         wanted = {resource.ref for resource in missed}
-        for named, naming in inventory.absent():
-            ours = naming in belongings.owned or naming in belongings.shared or naming in belongings.released
-            if ours or (named.kind in linking and not inventory[naming].outsider):
+        for named, naming in graph.absent():
+            ours = (
+                naming in cluster_resources.owned
+                or naming in cluster_resources.shared
+                or naming in cluster_resources.released
+            )
+            if ours or (named.kind in linking and not graph[naming].outsider):
                 wanted.add(named)
         for ref in sorted(wanted - listed.asked_for):
             missing[ref.kind].append(ref.id)
         listed.asked_for |= wanted
         return {key: partial(kind.fetch, missing[kind.name]) for key, kind in self.kinds.items() if missing[kind.name]}
 
-    def gone(self, resources: Iterable[Resource]) -> tuple[set[Ref], tuple[Gap, ...]]:
+    def gone(self, resources: Iterable[Resource]) -> tuple[set[Ref], tuple[ListingFailure, ...]]:
         """Which of these a read by id does not find, and the kinds that could not be read."""
         by_kind: dict[tuple[str, str], list[Resource]] = defaultdict(list)
         for resource in resources:
@@ -159,8 +167,8 @@ class Surveyor:
         read = _Listed()
         self._gather({key: partial(self.kinds[key].reread, wanted) for key, wanted in by_kind.items()}, read)
         asked = {resource.ref for key, wanted in by_kind.items() if key not in read.failures for resource in wanted}
-        gaps = tuple(Gap(*key, describe(error)) for key, error in read.failures.items())
-        return asked - {resource.ref for resource in read.resources}, gaps
+        listing_failures = tuple(ListingFailure(*key, describe(error)) for key, error in read.failures.items())
+        return asked - {resource.ref for resource in read.resources}, listing_failures
 
     def _gather(self, listings: Listings, listed: _Listed) -> None:
         deadline = self.context.deadline

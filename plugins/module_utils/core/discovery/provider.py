@@ -13,12 +13,12 @@ from ..guard import WriteGuard
 from ..marks import Mark
 from ..model import Link, Ref, Resource
 from ..request import Request
-from ..resource_graph import Inventory
+from ..resource_graph import ResourceGraph
 from ..timing import Deadline
 
 if TYPE_CHECKING:
     from ..planning.plan import Plan, Step
-    from .discover import Survey
+    from .discover import Discovery
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ class Kind(ABC):
         """Every resource of this kind in the project, all pages."""
         return ()
 
-    def follow(self, survey: Survey) -> Iterable[Resource]:
+    def follow(self, discovery: Discovery) -> Iterable[Resource]:
         """A closer look, for what is worth a request only once the cluster is known."""
         return ()
 
@@ -67,15 +67,15 @@ class Kind(ABC):
         """Reads by id what the cluster's resources name, but the listing left out. Only a 404 means gone."""
         return ()
 
-    def expected(self, survey: Survey) -> bool:
+    def expected(self, discovery: Discovery) -> bool:
         """False when the cluster's installer never makes this kind, and nothing found points to one (rule 8)."""
         return True
 
-    def links(self, inventory: Inventory) -> Iterable[Link]:
+    def links(self, graph: ResourceGraph) -> Iterable[Link]:
         """Links that take more than one record to see."""
         return ()
 
-    def could_protect(self, resource: Resource, survey: Survey) -> bool:
+    def could_protect(self, resource: Resource, discovery: Discovery) -> bool:
         return resource.kind in self.protects
 
     @abstractmethod
@@ -86,7 +86,7 @@ class Kind(ABC):
         """Whether `reread` is as cheap for many as for one, when the project holds `listed` of this kind."""
         return False
 
-    def confirm(self, resource: Resource, survey: Survey) -> None:  # noqa: B027
+    def confirm(self, resource: Resource, discovery: Discovery) -> None:  # noqa: B027
         """A last look around before the delete. Raises Stale when something new would suffer."""
 
     @abstractmethod
@@ -185,11 +185,11 @@ class Provider(ABC):
         """`place`, with the ids and endpoints that the login revealed. An approved plan is bound to it."""
         return self.place()
 
-    def relate(self, survey: Survey) -> Iterable[Link]:
+    def relate(self, discovery: Discovery) -> Iterable[Link]:
         """Links that depend on who owns what, such as a controller's. They cannot change ownership."""
         return ()
 
-    def vet(self, survey: Survey, plan: Plan) -> None:  # noqa: B027
+    def vet(self, discovery: Discovery, plan: Plan) -> None:  # noqa: B027
         """Raises Refusal when the plan must not run."""
 
     def close(self) -> None:  # noqa: B027

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from .. import marks
-from ..discovery.discover import Survey
+from ..discovery.discover import Discovery
 from ..errors import Refusal
 from ..model import CLUSTER_RECORDS, Link, Outcome, Ref, Resource
-from ..ownership.findings import Claim, Doubt, Finding, Keep, NodeDisk, Release
+from ..ownership.findings import Claim, Finding, Keep, NodeDisk, Release, Unproven
 from ..planning.plan import Plan
-from ..resource_graph import Inventory
+from ..resource_graph import ResourceGraph
 from ..text import some
 from .freshness import difference
 
@@ -18,7 +18,7 @@ from .freshness import difference
 _MADE_ONCE = CLUSTER_RECORDS | {"network", "router", "folder"}
 
 
-class Recall:
+class PriorFindings:
     def __init__(self) -> None:
         self._claims: dict[Ref, tuple[Resource, Claim]] = {}
         self._namesakes_claims: dict[Ref, Claim] = {}
@@ -26,56 +26,58 @@ class Recall:
         self._node_disks: set[Ref] = set()
         self._releases: dict[Ref, Release] = {}
         self._keeps: dict[Ref, Keep] = {}
-        self._doubts: dict[Ref, tuple[Resource, set[Link], Doubt]] = {}
+        self._doubts: dict[Ref, tuple[Resource, set[Link], Unproven]] = {}
 
-    def refuse_new_cluster(self, survey: Survey) -> None:
+    def refuse_new_cluster(self, discovery: Discovery) -> None:
         """Rule 13: a late load balancer or an autoscaler's node is swept, but a new cluster of the same name is not."""
         if self._first_seen is None:
-            self._first_seen = {resource.ref for resource in survey.inventory}
-        new = [survey.inventory[ref] for ref in survey.belongings.owned if ref not in self._first_seen]
+            self._first_seen = {resource.ref for resource in discovery.graph}
+        new = [discovery.graph[ref] for ref in discovery.cluster_resources.owned if ref not in self._first_seen]
         new_nodes = [resource for resource in new if resource.kind in ("server", "vm")]
         signs = [resource for resource in new if resource.kind in _MADE_ONCE]
         # Only our own create marks a node with its role.
         signs += [node for node in new_nodes if marks.values(node, marks.ROLE)]
         # No autoscaler makes a security group. A Service does, but its group only mentions the cluster.
-        claims = survey.ownership.evidence.claims
+        claims = discovery.ownership.evidence.claims
         signs += [each for each in new if new_nodes and each.kind == "security_group" and each.ref in claims]
         if signs:
             labels = some((resource.label for resource in signs), 3)
             raise Refusal(f"a cluster of this name was created during the run ({labels}), so the run stopped")
 
-    def note(self, survey: Survey, plan: Plan) -> None:
-        evidence = survey.ownership.evidence
-        for ref, proof in survey.belongings.owned.items():
-            resource, cluster = survey.inventory[ref], survey.ownership.clusters.get(proof.cluster)
+    def note(self, discovery: Discovery, plan: Plan) -> None:
+        evidence = discovery.ownership.evidence
+        for ref, proof in discovery.cluster_resources.owned.items():
+            resource, cluster = discovery.graph[ref], discovery.ownership.clusters.get(proof.cluster)
             if proof.via and cluster:
                 self._claims[ref] = (resource, Claim(ref, cluster, proof.evidence, proof.via))
-        for ref, suspicion in survey.belongings.doubted.items() if not survey.gaps else ():
-            links = set(survey.inventory.links_to(ref))
-            self._doubts[ref] = (survey.inventory[ref], links, Doubt(ref, *suspicion, binding=True))
-        for ref, verdict in plan.verdicts.items():
-            if survey.inventory[ref].releasable and verdict.outcome in (Outcome.DELETED, Outcome.RELEASED):
-                self._releases[ref] = Release(ref, verdict.reason if verdict.outcome is Outcome.RELEASED else "")
-        namesakes = survey.ownership.namesakes.get(survey.cluster.marked_key, {}) if survey.cluster else {}
-        others = {cluster.key: cluster for cluster in namesakes if cluster != survey.cluster}
-        for ref, proof in survey.ownership.owners.items() if others else ():
+        for ref, unproven_reason in (
+            discovery.cluster_resources.unproven.items() if not discovery.listing_failures else ()
+        ):
+            links = set(discovery.graph.links_to(ref))
+            self._doubts[ref] = (discovery.graph[ref], links, Unproven(ref, *unproven_reason, binding=True))
+        for ref, decision in plan.decisions.items():
+            if discovery.graph[ref].releasable and decision.outcome in (Outcome.DELETED, Outcome.RELEASED):
+                self._releases[ref] = Release(ref, decision.reason if decision.outcome is Outcome.RELEASED else "")
+        namesakes = discovery.ownership.namesakes.get(discovery.cluster.marked_key, {}) if discovery.cluster else {}
+        others = {cluster.key: cluster for cluster in namesakes if cluster != discovery.cluster}
+        for ref, proof in discovery.ownership.owners.items() if others else ():
             if proof.cluster in others:
                 self._namesakes_claims[ref] = Claim(ref, others[proof.cluster], proof.evidence)
         self._node_disks |= evidence.node_disks
         self._keeps.update({ref: keep for ref, keep in evidence.keeps.items() if keep.remember})
 
-    def findings(self, inventory: Inventory) -> Iterator[Finding]:
+    def findings(self, graph: ResourceGraph) -> Iterator[Finding]:
         for ref, (judged, links, doubt) in self._doubts.items():
-            fresh = inventory.get(ref)
-            if fresh and not difference(judged, fresh) and links.issuperset(inventory.links_to(ref)):
+            fresh = graph.get(ref)
+            if fresh and not difference(judged, fresh) and links.issuperset(graph.links_to(ref)):
                 yield doubt
         yield from self._namesakes_claims.values()
         yield from self._keeps.values()
         yield from self._releases.values()
         yield from map(NodeDisk, self._node_disks)
         for ref, (judged, claim) in self._claims.items():
-            fresh = inventory.get(ref)
-            orphaned = any(witness not in inventory for witness in claim.via)
+            fresh = graph.get(ref)
+            orphaned = any(evidence_source not in graph for evidence_source in claim.via)
             alike = fresh and fresh.incidental == judged.incidental
             if fresh and alike and orphaned and not difference(judged, fresh, [claim.cluster.key]):
                 yield claim

@@ -4,24 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 
-from ..discovery.discover import Survey
+from ..discovery.discover import Discovery
 from ..marks import RETAIN
 from ..model import Outcome, Ref, Resource
-from ..planning.decide import Hold, Verdict
+from ..planning.decide import BlockReason, Decision
 from ..planning.plan import Action, Plan, Step
 from ..report import LOST, Entry, Holder
-from ..resource_graph import Inventory
+from ..resource_graph import ResourceGraph
 from ..text import some
-from .steps import Memory
+from .steps import ExecutionState
 
 _STAYING = (Outcome.RETAINED, Outcome.RELEASED, Outcome.UNPROVEN)
 
 
-class Ledger:
+class ReportBuilder:
     def __init__(self) -> None:
-        self.memory = Memory()
+        self.state = ExecutionState()
         # Deletes that failed for good, which later rounds do not send again.
-        self.failures: dict[Ref, Hold] = {}
+        self.failures: dict[Ref, BlockReason] = {}
         self._entries: dict[Ref, Entry] = {}
         # Planned to go, and not yet seen to have gone.
         self._open: set[Ref] = set()
@@ -30,21 +30,21 @@ class Ledger:
         self._marked: set[Ref] = set()
         self._notes: dict[Ref, str] = {}
 
-    def record(self, survey: Survey, plan: Plan) -> None:
+    def record(self, discovery: Discovery, plan: Plan) -> None:
         """A new listing replaces all that earlier rounds believed about what it shows."""
-        inventory = survey.inventory
+        graph = discovery.graph
         # One failed listing can hide other kinds too, which are looked for only through it.
-        half_seen = {gap.provider for gap in survey.gaps}
+        half_seen = {failure.provider for failure in discovery.listing_failures}
         for ref, entry in list(self._entries.items()):
-            if ref in plan.verdicts or entry.outcome in _STAYING or entry.lost:
+            if ref in plan.decisions or entry.outcome in _STAYING or entry.lost:
                 continue
-            if ref in inventory:
+            if ref in graph:
                 self._close(ref, Outcome.UNPROVEN, "it changed during the run, and is no longer provably the cluster's")
             elif entry.provider not in half_seen:
                 self._close(ref, Outcome.DELETED, entry.reason if entry.outcome is Outcome.DELETED else "")
-        for ref, verdict in plan.verdicts.items():
-            if not inventory[ref].incidental or (verdict.outcome is Outcome.RETAINED and not verdict.held_by):
-                self._enter(inventory, ref, verdict)
+        for ref, decision in plan.decisions.items():
+            if not graph[ref].incidental or (decision.outcome is Outcome.RETAINED and not decision.held_by):
+                self._enter(graph, ref, decision)
         for step in plan.steps.values():
             self._open.update(self._ended_by(step))
             if any(mark.key == RETAIN for mark in step.marks):
@@ -52,12 +52,12 @@ class Ledger:
             if step.note:
                 self._notes[step.resource.ref] = step.note
             if step.detach_from:
-                parted = some(map(inventory.label, step.detach_from), 2)
+                parted = some(map(graph.label, step.detach_from), 2)
                 self._detached[step.resource.ref] = f"; detached from {parted}"
 
-    def staying_but_unlisted(self, inventory: Inventory) -> list[Resource]:
+    def staying_but_unlisted(self, graph: ResourceGraph) -> list[Resource]:
         """A later listing may lack one only because nothing leads to it any more, so each must be read by id."""
-        refs = (ref for ref, entry in self._entries.items() if entry.outcome in _STAYING and ref not in inventory)
+        refs = (ref for ref, entry in self._entries.items() if entry.outcome in _STAYING and ref not in graph)
         return [self._resources[ref] for ref in refs if not self._resources[ref].beyond_reach]
 
     def note_gone(self, refs: Iterable[Ref]) -> None:
@@ -68,21 +68,19 @@ class Ledger:
             else:
                 self._close(ref, Outcome.FAILED, f"{LOST} ({entry.reason})")
 
-    def _enter(self, inventory: Inventory, ref: Ref, verdict: Verdict) -> None:
-        resource, earlier = inventory[ref], self._entries.get(ref)
+    def _enter(self, graph: ResourceGraph, ref: Ref, decision: Decision) -> None:
+        resource, earlier = graph[ref], self._entries.get(ref)
         self._open.discard(ref)
         self._resources[ref] = resource
         by_our_mark = Outcome.RETAINED if ref in self._marked else Outcome.RELEASED
-        if earlier and earlier.outcome is verdict.outcome is by_our_mark:
+        if earlier and earlier.outcome is decision.outcome is by_our_mark:
             return  # this run's reason says more than the mark that it left
-        holders = tuple(
-            Holder(*other, inventory[other].name if other in inventory else "") for other in verdict.held_by
-        )
-        evidence = earlier.evidence if earlier else verdict.evidence
+        holders = tuple(Holder(*other, graph[other].name if other in graph else "") for other in decision.held_by)
+        evidence = earlier.evidence if earlier else decision.evidence
         self._entries[ref] = Entry(
-            resource.provider, *ref, resource.name or resource.id, verdict.outcome, evidence, verdict.reason, holders
+            resource.provider, *ref, resource.name or resource.id, decision.outcome, evidence, decision.reason, holders
         )
-        if verdict.outcome is Outcome.RELEASED:
+        if decision.outcome is Outcome.RELEASED:
             self._note_release(ref)
 
     def _ended_by(self, step: Step) -> list[Ref]:
@@ -95,7 +93,7 @@ class Ledger:
         self._open.discard(ref)
 
     def _note_release(self, ref: Ref) -> None:
-        if ref in self.memory.forbidden:
+        if ref in self.state.forbidden:
             self._close(ref, Outcome.RELEASED, "policy forbids delete_floatingip; disassociated instead")
 
     def finished(self, step: Step) -> None:

@@ -9,12 +9,12 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from .. import marks
-from ..discovery.discover import Survey
+from ..discovery.discover import Discovery
 from ..discovery.provider import Kind
 from ..errors import Forbidden, Gone
 from ..executor import Job, Pending
 from ..marks import Mark
-from ..model import KEEPING_TIES, Ref, Resource, Tie
+from ..model import KEEPING_LINKS, LinkType, Ref, Resource
 from ..planning.plan import Action, Plan, Step, StepKey
 from ..planning.release import released_mark
 from ..request import Request
@@ -22,7 +22,7 @@ from .freshness import Freshness
 
 
 @dataclass
-class Memory:
+class ExecutionState:
     """What the steps of one run have learned, across its rounds."""
 
     changed: bool = False
@@ -35,12 +35,19 @@ class Memory:
 
 class StepRunner:
     def __init__(
-        self, plan: Plan, survey: Survey, kind_of: Callable[[Resource], Kind], request: Request, memory: Memory
+        self,
+        plan: Plan,
+        discovery: Discovery,
+        kind_of: Callable[[Resource], Kind],
+        request: Request,
+        state: ExecutionState,
     ) -> None:
-        self.plan, self.survey, self.kind_of, self.request, self.memory = plan, survey, kind_of, request, memory
+        self.plan, self.discovery, self.kind_of, self.request, self.state = plan, discovery, kind_of, request, state
         kinds = {kind_of(resource) for step in plan.steps.values() for resource in (step.resource, *step.takes)}
-        gathering = {kind for kind in kinds if kind.gathers_reads(len(survey.inventory.of_kind(kind.name)))}
-        self.freshness = Freshness(kind_of, {proof.cluster for proof in survey.belongings.owned.values()}, gathering)
+        gathering = {kind for kind in kinds if kind.gathers_reads(len(discovery.graph.of_kind(kind.name)))}
+        self.freshness = Freshness(
+            kind_of, {proof.cluster for proof in discovery.cluster_resources.owned.values()}, gathering
+        )
         self.sent: set[Ref] = set()
         self.ended_at: dict[StepKey, float] = {}
         self.watches: dict[Kind, Callable[[Mapping[Ref, float]], dict[Ref, Exception | None]]] = {}
@@ -77,7 +84,7 @@ class StepRunner:
     def _run_batch(self, steps: list[Step]) -> Pending | None:
         self._look_around(steps)
         pending = self.kind_of(steps[0].resource).delete_batch([step.resource for step in steps])
-        self.memory.changed = True
+        self.state.changed = True
         self.sent.update(step.resource.ref for step in steps)
         return pending
 
@@ -109,30 +116,30 @@ class StepRunner:
         elif step.action is Action.DETACH:
             kind.detach(fresh, step)
         else:
-            clusters = self.survey.ownership.clusters
-            cluster = clusters.get(self.survey.belongings.owned[fresh.ref].cluster)
+            clusters = self.discovery.ownership.clusters
+            cluster = clusters.get(self.discovery.cluster_resources.owned[fresh.ref].cluster)
             mark = released_mark(cluster, clusters.values(), self.request.name) if cluster else Mark(marks.RELEASED)
             kind.release(fresh, mark)
-        self.memory.changed = True
+        self.state.changed = True
 
     def _delete(self, kind: Kind, fresh: Resource, step: Step) -> Pending | None:
-        if not fresh.leaving and fresh.ref not in self.memory.forbidden:
-            kind.confirm(fresh, self.survey)
+        if not fresh.leaving and fresh.ref not in self.state.forbidden:
+            kind.confirm(fresh, self.discovery)
             if step.spare:
                 kind.spare(fresh, step.spare)
             try:
                 kind.delete(fresh)
-                self.memory.changed = True
+                self.state.changed = True
             except Forbidden as refusal:
                 if not (fresh.releasable and self.request.floating_ip_mode == "auto"):
                     raise
-                self.memory.forbidden[fresh.ref] = str(refusal)
-        if fresh.ref in self.memory.forbidden:
+                self.state.forbidden[fresh.ref] = str(refusal)
+        if fresh.ref in self.state.forbidden:
             self._amend(kind, fresh, replace(step, action=Action.RELEASE))
             return None
         if not kind.asynchronous:
             return None
-        waited = time.monotonic() - self.memory.sent_at.setdefault(fresh.ref, time.monotonic())
+        waited = time.monotonic() - self.state.sent_at.setdefault(fresh.ref, time.monotonic())
         return Pending(self.watches[kind], fresh.ref, max(0.0, kind.grace(fresh) - waited))
 
     def _look_around(self, steps: list[Step]) -> None:
@@ -142,31 +149,37 @@ class StepRunner:
 
     def _surroundings(self, steps: list[Step]) -> list[Resource]:
         """What would go along, and all of ours that would keep any of it if it were marked to stay now."""
-        inventory, owned = self.survey.inventory, self.survey.belongings.owned
+        graph, owned = self.discovery.graph, self.discovery.cluster_resources.owned
         own = {step.resource.ref for step in steps}
         stack = [*own, *(resource.ref for step in steps for resource in step.takes)]
         for ref in own:
-            ties = (Tie.TAKES_UNLESS_SPARED,) if inventory[ref].leaving else (Tie.TAKES_UNLESS_SPARED, Tie.GOVERNS)
-            stack += [link.target for link in inventory.links_from(ref) if link.tie in ties and link.target in owned]
+            link_types = (
+                (LinkType.TAKES_UNLESS_SPARED,)
+                if graph[ref].leaving
+                else (LinkType.TAKES_UNLESS_SPARED, LinkType.GOVERNS)
+            )
+            stack += [
+                link.target for link in graph.links_from(ref) if link.link_type in link_types and link.target in owned
+            ]
         seen = set(stack)
         while stack:
-            for link in inventory.links_to(stack.pop()):
-                keeps = link.tie in KEEPING_TIES or link.tie is Tie.WANTS
+            for link in graph.links_to(stack.pop()):
+                keeps = link.link_type in KEEPING_LINKS or link.link_type is LinkType.WANTS
                 if keeps and link.source not in seen and link.source not in self.sent:
                     seen.add(link.source)
                     stack.append(link.source)
         # What is not ours is not read, though it has passed on the needs of what is.
         # A service's own plumbing changes as the service works, and is nothing that people mark.
-        return [inventory[ref] for ref in seen - own if ref in owned and not inventory[ref].incidental]
+        return [graph[ref] for ref in seen - own if ref in owned and not graph[ref].incidental]
 
     def _watch(self, kind: Kind, waited: Mapping[Ref, float]) -> dict[Ref, Exception | None]:
-        remaining = {fresh.ref: fresh for fresh in kind.poll(waited, [self.survey.inventory[ref] for ref in waited])}
+        remaining = {fresh.ref: fresh for fresh in kind.poll(waited, [self.discovery.graph[ref] for ref in waited])}
         settled: dict[Ref, Exception | None] = {}
         for ref, seconds in waited.items():
             if ref not in remaining:
                 settled[ref] = None
                 continue
-            self.memory.last_state[ref] = remaining[ref].state
+            self.state.last_state[ref] = remaining[ref].state
             if error := kind.stalled(remaining[ref], seconds):
                 settled[ref] = error
         return settled

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from ..model import CLUSTER_RECORDS, Ref, Resource, Tie
-from ..resource_graph import Inventory
+from ..model import CLUSTER_RECORDS, LinkType, Ref, Resource
+from ..resource_graph import ResourceGraph
 from ..text import moment
 from .evidence import Evidence
 
@@ -31,7 +31,7 @@ def age_of(resources: Sequence[Resource], evidence: Evidence) -> Age:
     """Installers adopt a leaked network or group by its name, so the youngest of those counts, not the oldest."""
     nodes = [each for each in resources if is_node(each)]
     records = [each for each in resources if each.kind in CLUSTER_RECORDS]
-    used = _used_by([*nodes, *records], evidence.inventory) if nodes or records else {each.ref for each in resources}
+    used = _used_by([*nodes, *records], evidence.graph) if nodes or records else {each.ref for each in resources}
     # Only an installer's own: a Service's security group can be added at any time.
     base = [r for r in resources if r.kind in (*_NETWORK_KINDS, "security_group") and r.ref in evidence.claims]
     base = [each for each in base if each.ref in used]
@@ -63,12 +63,12 @@ def _last_install(resources: Iterable[Resource]) -> list[datetime]:
     return [born for born in births if last and last - born <= ONE_INSTALL]
 
 
-def _used_by(resources: Iterable[Resource], inventory: Inventory) -> set[Ref]:
+def _used_by(resources: Iterable[Resource], graph: ResourceGraph) -> set[Ref]:
     stack = [resource.ref for resource in resources]
     used = set(stack)
     while stack:
-        for link in inventory.links_from(stack.pop()):
-            if link.tie in (Tie.USES, Tie.KEEPS) and link.target not in used:
+        for link in graph.links_from(stack.pop()):
+            if link.link_type in (LinkType.USES, LinkType.KEEPS) and link.target not in used:
                 used.add(link.target)
                 stack.append(link.target)
     return used

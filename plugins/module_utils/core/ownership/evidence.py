@@ -10,27 +10,40 @@ from .. import marks
 from ..cluster import Cluster
 from ..model import Ref
 from ..request import Request
-from ..resource_graph import Inventory
-from .findings import Caveat, Claim, Doubt, Finding, Inherit, Keep, Maker, Mention, NodeDisk, Release, Sight, Supplied
+from ..resource_graph import ResourceGraph
+from .findings import (
+    Caveat,
+    Claim,
+    Finding,
+    Keep,
+    Maker,
+    MakerInput,
+    NameMatch,
+    NodeDisk,
+    OwnedViaParent,
+    Release,
+    Unproven,
+    UserProvided,
+)
 from .known_clusters import KnownClusters
 
 
 class Evidence:
     def __init__(
         self,
-        inventory: Inventory,
+        graph: ResourceGraph,
         makers: Sequence[Maker],
         request: Request,
         remembered: Iterable[Finding] = (),
         listed: Set[str] = frozenset(),
     ) -> None:
-        self.inventory = inventory
+        self.graph = graph
         self.clusters: dict[str, Cluster] = {}
         self.claims: dict[Ref, list[Claim]] = defaultdict(list)
-        self.mentions: dict[Ref, list[Mention]] = defaultdict(list)
-        self.inherits: dict[Ref, list[Inherit]] = defaultdict(list)
-        self.doubts: list[Doubt] = []
-        self.supplied: list[Supplied] = []
+        self.name_matches: dict[Ref, list[NameMatch]] = defaultdict(list)
+        self.via_parents: dict[Ref, list[OwnedViaParent]] = defaultdict(list)
+        self.doubts: list[Unproven] = []
+        self.user_provided: list[UserProvided] = []
         self.keeps: dict[Ref, Keep] = {}
         self.releases: dict[Ref, Release] = {}
         # What an owner mark, or an earlier round, has given to one of two clusters with the same marks.
@@ -40,16 +53,16 @@ class Evidence:
         # A released address has no owner any more, whatever its description still says.
         self.released: dict[Ref, list[str]] = {
             resource.ref: names
-            for resource in inventory
+            for resource in graph
             if resource.releasable and (names := marks.values(resource, marks.RELEASED))
         }
         self._in_doubt: set[Ref] = set()
         for finding in remembered:
             self._file(finding)
         for maker in makers:
-            spoken_for = self.claims.keys() | self.mentions.keys() | self.inherits.keys()
+            spoken_for = self.claims.keys() | self.name_matches.keys() | self.via_parents.keys()
             for finding in maker(
-                Sight(inventory, request, KnownClusters(self.clusters), spoken_for, self.node_disks, listed)
+                MakerInput(graph, request, KnownClusters(self.clusters), spoken_for, self.node_disks, listed)
             ):
                 self._file(finding)
 
@@ -64,7 +77,7 @@ class Evidence:
             self.add_cluster(finding)
         elif isinstance(finding, Caveat):
             self.caveats.append(finding)
-        elif finding.ref not in self.inventory:
+        elif finding.ref not in self.graph:
             return
         elif isinstance(finding, Keep):
             # A mark on the resource itself needs no remembering.
@@ -73,17 +86,17 @@ class Evidence:
         elif isinstance(finding, Release):
             self.releases.setdefault(finding.ref, finding)
         elif isinstance(finding, NodeDisk):
-            if not self.inventory[finding.ref].copy_of:
+            if not self.graph[finding.ref].copy_of:
                 self.node_disks.add(finding.ref)
-        elif isinstance(finding, Supplied):
-            self.supplied.append(finding)
+        elif isinstance(finding, UserProvided):
+            self.user_provided.append(finding)
             if finding.cluster:
                 self.add_cluster(finding.cluster)
         elif finding.ref not in self.released and finding.ref not in self._in_doubt:
             self._file_ownership(finding)
 
-    def _file_ownership(self, finding: Claim | Mention | Inherit | Doubt) -> None:
-        resource = self.inventory[finding.ref]
+    def _file_ownership(self, finding: Claim | NameMatch | OwnedViaParent | Unproven) -> None:
+        resource = self.graph[finding.ref]
         if resource.outsider and not resource.incidental:
             return
         if isinstance(finding, Claim):
@@ -91,10 +104,10 @@ class Evidence:
                 self.suffixes[finding.ref] = finding.cluster.suffix
             self.claims[finding.ref].append(finding)
             self.add_cluster(finding.cluster)
-        elif isinstance(finding, Mention):
-            self.mentions[finding.ref].append(finding)
-        elif isinstance(finding, Inherit):
-            self.inherits[finding.ref].append(finding)
+        elif isinstance(finding, NameMatch):
+            self.name_matches[finding.ref].append(finding)
+        elif isinstance(finding, OwnedViaParent):
+            self.via_parents[finding.ref].append(finding)
         else:
             self.doubts.append(finding)
             if finding.binding:

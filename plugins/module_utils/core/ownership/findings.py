@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ..cluster import UNKNOWN_MAKER, Cluster
 from ..model import Ref
 from ..request import Request
-from ..resource_graph import Inventory
+from ..resource_graph import ResourceGraph
 from .known_clusters import KnownClusters
 
 
@@ -27,7 +27,7 @@ class Claim(NamedTuple):
     by_id: bool = False
 
 
-class Mention(NamedTuple):
+class NameMatch(NamedTuple):
     """A mark names a cluster by a bare name, which may fit none, one or several."""
 
     ref: Ref
@@ -46,7 +46,7 @@ class Mention(NamedTuple):
     via: tuple[Ref, ...] = ()
 
 
-class Inherit(NamedTuple):
+class OwnedViaParent(NamedTuple):
     """A link that a maker defines: the resource belongs to the cluster that owns all of `parents`."""
 
     ref: Ref
@@ -54,7 +54,7 @@ class Inherit(NamedTuple):
     evidence: str
 
 
-class Doubt(NamedTuple):
+class Unproven(NamedTuple):
     """It only looks like the property of `parent`'s owner or, with no parent, of the wanted cluster."""
 
     ref: Ref
@@ -65,7 +65,7 @@ class Doubt(NamedTuple):
     binding: bool = False
 
 
-class Supplied(NamedTuple):
+class UserProvided(NamedTuple):
     """Unless owned, it is the user's, in the service of `cluster`, of `parent`'s owner, or of the one `known_as`."""
 
     ref: Ref
@@ -111,12 +111,12 @@ class Caveat(NamedTuple):
 
 
 # A bare Cluster adds aliases to a cluster, or makes one known that owns nothing.
-Finding = Cluster | Claim | Mention | Inherit | Doubt | Supplied | Keep | Release | NodeDisk | Caveat
+Finding = Cluster | Claim | NameMatch | OwnedViaParent | Unproven | UserProvided | Keep | Release | NodeDisk | Caveat
 
 
 @dataclass(frozen=True)
-class Sight:
-    inventory: Inventory
+class MakerInput:
+    graph: ResourceGraph
     request: Request
     # The clusters that earlier makers have found, by key.
     known: KnownClusters
@@ -127,4 +127,4 @@ class Sight:
     listed: Set[str] = frozenset()
 
 
-Maker = Callable[[Sight], Iterable[Finding]]
+Maker = Callable[[MakerInput], Iterable[Finding]]

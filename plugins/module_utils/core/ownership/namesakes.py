@@ -7,13 +7,13 @@ from collections.abc import Iterable, Iterator, Mapping, Set
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ..model import Ref, Tie
-from ..resource_graph import Inventory
+from ..model import LinkType, Ref
+from ..resource_graph import ResourceGraph
 
 # Nodes that share one of these are one cluster. The first that a cluster has gives it its suffix.
 _SHARED_BY_NODES = ("network", "router", "security_group", "subnet", "load_balancer")
 _CONNECTING = (*_SHARED_BY_NODES, "server", "port", "trunk", "router_interface", "listener", "pool", "member")
-_CONNECTING_TIES = (Tie.USES, Tie.KEEPS, Tie.TAKES)
+_CONNECTING_LINKS = (LinkType.USES, LinkType.KEEPS, LinkType.TAKES)
 SUFFIX_LENGTH = 8
 
 
@@ -21,7 +21,7 @@ class Namesake(NamedTuple):
     suffix: str
     refs: Set[Ref]
     # What shows that the other resources are this cluster's. They are tagged before it is deleted.
-    witnesses: tuple[Ref, ...]
+    evidence_sources: tuple[Ref, ...]
     # A Cluster object names its resources by id.
     recorded: bool
 
@@ -45,13 +45,13 @@ class Namesakes:
 
     def __init__(
         self,
-        inventory: Inventory,
+        graph: ResourceGraph,
         via: Mapping[Ref, tuple[Ref, ...]],
         nodes: Set[Ref],
         suffixes: Mapping[Ref, str],
         recorded: Mapping[Ref, Ref],
     ) -> None:
-        self.inventory, self.via, self.nodes = inventory, via, nodes
+        self.graph, self.via, self.nodes = graph, via, nodes
         self.suffixes, self.recorded = suffixes, recorded
 
     def found(self, wanted_suffix: str = "") -> list[Namesake]:
@@ -83,9 +83,9 @@ class Namesakes:
             for group in clusters
         ]
 
-    def _neighbours(self, ref: Ref, ties: Iterable[Tie] = Tie) -> Iterator[Ref]:
-        yield from (link.target for link in self.inventory.links_from(ref) if link.tie in ties)
-        yield from (link.source for link in self.inventory.links_to(ref) if link.tie in ties)
+    def _neighbours(self, ref: Ref, link_types: Iterable[LinkType] = LinkType) -> Iterator[Ref]:
+        yield from (link.target for link in self.graph.links_from(ref) if link.link_type in link_types)
+        yield from (link.source for link in self.graph.links_to(ref) if link.link_type in link_types)
 
     def _connected_groups(self) -> list[_Group]:
         left = {ref for ref in self.via if ref.kind in _CONNECTING}
@@ -95,7 +95,7 @@ class Namesakes:
                 left.remove(start)
                 group, stack = _Group({start}), [start]
                 while stack:
-                    joined = left.intersection(self._neighbours(stack.pop(), _CONNECTING_TIES))
+                    joined = left.intersection(self._neighbours(stack.pop(), _CONNECTING_LINKS))
                     left -= joined
                     group.refs |= joined
                     stack += joined
@@ -108,9 +108,14 @@ class Namesakes:
         found: set[Ref] = set()
         stack = [ref for ref in refs if ref.kind != "router"]
         while stack:
-            for link in self.inventory.links_from(stack.pop()):
+            for link in self.graph.links_from(stack.pop()):
                 used = link.target
-                if link.tie in _CONNECTING_TIES and used.kind in _CONNECTING and used not in refs and used not in found:
+                if (
+                    link.link_type in _CONNECTING_LINKS
+                    and used.kind in _CONNECTING
+                    and used not in refs
+                    and used not in found
+                ):
                     found.add(used)
                     stack += [used] if used.kind != "router" else []
         return found
@@ -118,7 +123,7 @@ class Namesakes:
     def _nodes(self, group: _Group) -> list[Ref]:
         """A server with no port, such as one that found no host, shows no connection."""
         return [
-            ref for ref in sorted(group.refs) if ref in self.nodes and self.inventory.targets(ref, Tie.USES, "port")
+            ref for ref in sorted(group.refs) if ref in self.nodes and self.graph.targets(ref, LinkType.USES, "port")
         ]
 
     def _clash(self, one: _Group, other: _Group) -> bool:
@@ -126,7 +131,7 @@ class Namesakes:
 
         def names(group: _Group) -> set[tuple[str, str]]:
             kinds = ("network", "router", "security_group")
-            return {(ref.kind, name) for ref in group.refs if ref.kind in kinds and (name := self.inventory[ref].name)}
+            return {(ref.kind, name) for ref in group.refs if ref.kind in kinds and (name := self.graph[ref].name)}
 
         return not names(one).isdisjoint(names(other))
 
@@ -156,16 +161,16 @@ class Namesakes:
         placed = {ref for cluster in clusters for ref in cluster.refs}
         # A backup has no link to its volume, nor a detached disk to its machine's port.
         found_through = defaultdict(list)
-        for ref, witnesses in self.via.items():
-            for witness in witnesses if ref.kind in ("volume", "backup") else ():
-                found_through[witness].append(ref)
+        for ref, evidence_sources in self.via.items():
+            for evidence_source in evidence_sources if ref.kind in ("volume", "backup") else ():
+                found_through[evidence_source].append(ref)
         reached = {}
         for cluster in clusters:
             stack = [*cluster.refs, *(ref for g in groups if g.borrowed & cluster.borrowed for ref in g.refs - placed)]
             # The Cluster object and all else in its management cluster go with the resources that it names.
-            providers = {self.inventory[self.recorded[ref]].provider for ref in cluster.refs if ref in self.recorded}
+            providers = {self.graph[self.recorded[ref]].provider for ref in cluster.refs if ref in self.recorded}
             if providers:
-                stack += [ref for ref in self.via if ref in self.recorded or self.inventory[ref].provider in providers]
+                stack += [ref for ref in self.via if ref in self.recorded or self.graph[ref].provider in providers]
             seen = set(stack)
             while stack:
                 ref = stack.pop()

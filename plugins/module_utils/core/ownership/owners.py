@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from .. import marks
 from ..cluster import Cluster, escape
-from ..model import Ref, Tie
+from ..model import LinkType, Ref
 from ..text import some
 from .evidence import Evidence
-from .findings import Mention
+from .findings import NameMatch
 from .namesakes import Namesakes
 
 # The key under which a doubt about a default name is filed: it could be any cluster's.
@@ -25,7 +25,7 @@ class Proof(NamedTuple):
     via: tuple[Ref, ...] = ()
 
 
-class Suspicion(NamedTuple):
+class UnprovenReason(NamedTuple):
     evidence: str
     reason: str
 
@@ -37,9 +37,9 @@ class Ownership:
         self, evidence: Evidence, vouched: Mapping[Ref, Proof] | None = None, wanted: Cluster | None = None
     ) -> None:
         self.evidence = evidence
-        self.inventory = evidence.inventory
+        self.graph = evidence.graph
         self.clusters = dict(evidence.clusters)
-        self.suspicions: dict[Ref, dict[str, Suspicion]] = defaultdict(dict)
+        self.unproven_reasons: dict[Ref, dict[str, UnprovenReason]] = defaultdict(dict)
         self._vouched: dict[Ref, Proof] = {}
         self._suffixes = dict(evidence.suffixes)
         for ref, proof in (vouched or {}).items():
@@ -52,7 +52,7 @@ class Ownership:
         for cluster in self.clusters.values():
             self._index(cluster)
         self._implied = self._imply_clusters()
-        spoken_for = dict.fromkeys((*evidence.claims, *evidence.mentions, *evidence.inherits, *self._vouched))
+        spoken_for = dict.fromkeys((*evidence.claims, *evidence.name_matches, *evidence.via_parents, *self._vouched))
         by_cluster: dict[str, dict[Ref, Proof]] = defaultdict(dict)
         for ref in spoken_for:
             for key, proof in self.proofs(ref).items():
@@ -71,7 +71,7 @@ class Ownership:
         recorded = {claim.ref: claim.via[0] for claim in claims if claim.by_id and claim.cluster.marked_key == key}
         via = {ref: proof.via for ref, proof in proofs.items()}
         nodes = {ref for ref in proofs if ref.kind == "server" and self._is_node(ref)}
-        found = Namesakes(self.inventory, via, nodes, self._suffixes, recorded).found(wanted_suffix)
+        found = Namesakes(self.graph, via, nodes, self._suffixes, recorded).found(wanted_suffix)
         if len(found) < (1 if wanted_suffix else 2):
             return
         marked = self.clusters.pop(key)
@@ -81,15 +81,15 @@ class Ownership:
         for ref, proof in proofs.items():
             del self._proofs[ref][key]
             for cluster in [cluster for cluster, each in clusters.items() if ref in each.refs] or clusters:
-                witnesses = tuple(witness for witness in clusters[cluster].witnesses if witness != ref)
-                self._proofs[ref][cluster.key] = Proof(cluster.key, proof.evidence, proof.via + witnesses)
+                evidence_sources = tuple(
+                    evidence_source for evidence_source in clusters[cluster].evidence_sources if evidence_source != ref
+                )
+                self._proofs[ref][cluster.key] = Proof(cluster.key, proof.evidence, proof.via + evidence_sources)
 
     def _is_node(self, server: Ref) -> bool:
         """A server that someone has only marked `cluster-owner` may be on any network, so it shows no cluster."""
         by_installer = any(not claim.stamped for claim in self.evidence.claims.get(server, ()))
-        return (
-            by_installer or server in self.evidence.inherits or bool(marks.values(self.inventory[server], marks.ROLE))
-        )
+        return by_installer or server in self.evidence.via_parents or bool(marks.values(self.graph[server], marks.ROLE))
 
     def proofs(self, ref: Ref) -> Mapping[str, Proof]:
         """By cluster key. With more than one, the resource is nobody's to delete."""
@@ -104,16 +104,16 @@ class Ownership:
         for name in (*marks.spellings(escape(cluster.name)), cluster.name, *cluster.known_as):
             self._by_name[name].add(cluster.key)
 
-    def _candidates(self, mention: Mention) -> set[str]:
-        return (self._by_name if mention.by_name else self._by_alias).get(mention.name, set())
+    def _candidates(self, name_match: NameMatch) -> set[str]:
+        return (self._by_name if name_match.by_name else self._by_alias).get(name_match.name, set())
 
     def _imply_clusters(self) -> set[str]:
         """A name that fits no known cluster is a cluster of which only these resources are left."""
         implied: dict[str, Cluster] = {}
-        for mentions in self.evidence.mentions.values():
-            for mention in mentions:
-                if not mention.generic and not self._candidates(mention):
-                    cluster = Cluster(mention.name, maker=mention.maker)
+        for name_matches in self.evidence.name_matches.values():
+            for name_match in name_matches:
+                if not name_match.generic and not self._candidates(name_match):
+                    cluster = Cluster(name_match.name, maker=name_match.maker)
                     implied[cluster.key] = implied.get(cluster.key, cluster).merged(cluster)
         for cluster in implied.values():
             self.clusters.setdefault(cluster.key, cluster)
@@ -125,17 +125,17 @@ class Ownership:
             return {self._vouched[ref].cluster: self._vouched[ref]}
         claims = self.evidence.claims.get(ref, ())
         found = [Proof(claim.cluster.marked_key, claim.evidence, claim.via) for claim in claims]
-        mentions = self.evidence.mentions.get(ref, ())
-        stamp_settles = any(claim.stamped for claim in claims) and len({m.name for m in mentions}) == 1
-        for mention in mentions:
-            if not (stamp_settles and (mention.generic or self._candidates(mention) <= self._implied)):
-                found += self._resolve(mention)
-        for inherit in self.evidence.inherits.get(ref, ()):
-            parents = [self.proofs(parent) for parent in inherit.parents]
+        name_matches = self.evidence.name_matches.get(ref, ())
+        stamp_settles = any(claim.stamped for claim in claims) and len({m.name for m in name_matches}) == 1
+        for name_match in name_matches:
+            if not (stamp_settles and (name_match.generic or self._candidates(name_match) <= self._implied)):
+                found += self._resolve(name_match)
+        for via_parent in self.evidence.via_parents.get(ref, ()):
+            parents = [self.proofs(parent) for parent in via_parent.parents]
             keys = {key for proofs in parents for key in proofs}
             # What is part of a contested resource is contested too.
             if all(parents) and (len(keys) == 1 or any(len(proofs) > 1 for proofs in parents)):
-                found += [Proof(key, inherit.evidence, inherit.parents) for key in sorted(keys)]
+                found += [Proof(key, via_parent.evidence, via_parent.parents) for key in sorted(keys)]
         proofs: dict[str, Proof] = {}
         for proof in sorted(found, key=lambda proof: bool(proof.via)):
             proofs.setdefault(proof.cluster, proof)
@@ -143,74 +143,80 @@ class Ownership:
 
     def _unless_copied(self, ref: Ref, proofs: dict[str, Proof]) -> dict[str, Proof]:
         """A copy of data is the cluster's data. On any other copy, the marks prove nothing (rule 16)."""
-        resource = self.inventory[ref]
+        resource = self.graph[ref]
         if not resource.copy_of or resource.holds_data:
             return proofs
         reason = f"it was made from {resource.copy_of}, and may only have inherited that mark"
-        self.suspicions[ref].update({key: Suspicion(proof.evidence, reason) for key, proof in proofs.items()})
+        self.unproven_reasons[ref].update(
+            {key: UnprovenReason(proof.evidence, reason) for key, proof in proofs.items()}
+        )
         return {}
 
     def _without_held(self, ref: Ref, proofs: dict[str, Proof]) -> dict[str, Proof]:
         """A mark outlives its cluster: an address or a volume may be someone else's by now."""
-        for link in self.inventory.links_to(ref):
-            if link.tie is Tie.HOLDS:
+        for link in self.graph.links_to(ref):
+            if link.link_type is LinkType.HOLDS:
                 holders = self.proofs(link.source)
                 # If the holder's cluster claims it too, it is contested.
                 for key in list(proofs) if holders.keys().isdisjoint(proofs) else ():
-                    reason = f"it is attached to {self.inventory.label(link.source)}, which is not this cluster's"
-                    self.suspicions[ref][key] = Suspicion(proofs.pop(key).evidence, reason)
+                    reason = f"it is attached to {self.graph.label(link.source)}, which is not this cluster's"
+                    self.unproven_reasons[ref][key] = UnprovenReason(proofs.pop(key).evidence, reason)
                 for key in holders.keys() - proofs.keys() if proofs else ():
-                    proofs[key] = Proof(key, f"attached to {self.inventory.label(link.source)}", (link.source,))
+                    proofs[key] = Proof(key, f"attached to {self.graph.label(link.source)}", (link.source,))
         return proofs
 
     def _owners_of(self, refs: Iterable[Ref]) -> dict[str, Ref]:
         return {key: ref for ref in refs for key in self.proofs(ref)}
 
-    def _resolve(self, mention: Mention) -> list[Proof]:
-        users, places = self._owners_of(mention.users), self._owners_of(mention.places)
-        candidates = self._candidates(mention)
-        if len(candidates) == 1 and not mention.generic:
-            return self._resolve_exact(mention, next(iter(candidates)), users, places)
+    def _resolve(self, name_match: NameMatch) -> list[Proof]:
+        users, places = self._owners_of(name_match.users), self._owners_of(name_match.places)
+        candidates = self._candidates(name_match)
+        if len(candidates) == 1 and not name_match.generic:
+            return self._resolve_exact(name_match, next(iter(candidates)), users, places)
         linked = users or places
-        fitting = [key for key in linked if mention.generic or key in candidates]
-        strangers = [ref for ref in mention.users if ref in self.inventory and not self.proofs(ref)]
+        fitting = [key for key in linked if name_match.generic or key in candidates]
+        strangers = [ref for ref in name_match.users if ref in self.graph and not self.proofs(ref)]
         if fitting and not strangers:
-            return [self._linked(mention, key, places.get(key) or users[key]) for key in linked]
+            return [self._linked(name_match, key, places.get(key) or users[key]) for key in linked]
         if fitting:
-            self._suspect(mention, fitting, f"it also serves {some(map(self.inventory.label, strangers))}")
-        elif not mention.generic:
+            self._suspect(name_match, fitting, f"it also serves {some(map(self.graph.label, strangers))}")
+        elif not name_match.generic:
             if not linked:
-                self._suspect(mention, candidates, f"that name fits {some(sorted(candidates))}")
+                self._suspect(name_match, candidates, f"that name fits {some(sorted(candidates))}")
         elif not strangers:
-            reason = f"'{mention.name}' is a default that any cluster may use, and nothing else links it to this one"
-            self._suspect(mention, [ANY_CLUSTER], reason)
+            reason = f"'{name_match.name}' is a default that any cluster may use, and nothing else links it to this one"
+            self._suspect(name_match, [ANY_CLUSTER], reason)
         return []
 
-    def _resolve_exact(self, mention: Mention, key: str, users: dict[str, Ref], places: dict[str, Ref]) -> list[Proof]:
+    def _resolve_exact(
+        self, name_match: NameMatch, key: str, users: dict[str, Ref], places: dict[str, Ref]
+    ) -> list[Proof]:
         linked = users or places
         if linked and key not in linked:
-            self._suspect(mention, [key], f"it is in the service of cluster {some(sorted(linked))}")
+            self._suspect(name_match, [key], f"it is in the service of cluster {some(sorted(linked))}")
             if key in self._implied:
                 self._suspect(
-                    mention, users, f"it names '{mention.name}'; if that is this cluster, set cluster_aliases"
+                    name_match, users, f"it names '{name_match.name}'; if that is this cluster, set cluster_aliases"
                 )
             return []
-        strangers = [ref for ref in mention.users if ref.kind == "server" and not self.proofs(ref)]
-        if strangers and mention.places and not linked:
-            self._suspect(mention, [key], f"it serves {some(map(self.inventory.label, strangers))}, not this cluster")
+        strangers = [ref for ref in name_match.users if ref.kind == "server" and not self.proofs(ref)]
+        if strangers and name_match.places and not linked:
+            self._suspect(name_match, [key], f"it serves {some(map(self.graph.label, strangers))}, not this cluster")
             return []
         # On another cluster's network, only what it serves keeps it from being in doubt.
-        via = mention.via + ((users[key],) if places and key not in places else ())
+        via = name_match.via + ((users[key],) if places and key not in places else ())
         cluster = self.clusters[key]
-        if cluster.id and mention.name != cluster.name:
+        if cluster.id and name_match.name != cluster.name:
             # Only the cluster's record ties an id to the name that the user gives.
-            via += tuple(ref for ref in cluster.via if ref != mention.ref)
-        rivals = [self._linked(mention, rival, ref) for rival, ref in users.items() if rival != key]
-        return [Proof(key, mention.evidence, via), *rivals]
+            via += tuple(ref for ref in cluster.via if ref != name_match.ref)
+        rivals = [self._linked(name_match, rival, ref) for rival, ref in users.items() if rival != key]
+        return [Proof(key, name_match.evidence, via), *rivals]
 
-    def _linked(self, mention: Mention, key: str, witness: Ref) -> Proof:
-        return Proof(key, f"{mention.evidence}, and it is linked to {self.inventory.label(witness)}", (witness,))
+    def _linked(self, name_match: NameMatch, key: str, evidence_source: Ref) -> Proof:
+        return Proof(
+            key, f"{name_match.evidence}, and it is linked to {self.graph.label(evidence_source)}", (evidence_source,)
+        )
 
-    def _suspect(self, mention: Mention, keys: Iterable[str], reason: str) -> None:
+    def _suspect(self, name_match: NameMatch, keys: Iterable[str], reason: str) -> None:
         for key in keys:
-            self.suspicions[mention.ref].setdefault(key, Suspicion(mention.evidence, reason))
+            self.unproven_reasons[name_match.ref].setdefault(key, UnprovenReason(name_match.evidence, reason))

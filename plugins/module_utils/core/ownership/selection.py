@@ -12,9 +12,9 @@ from ..cluster import OUR_MAKER, UNKNOWN_MAKER, Cluster, escape, has_namesake
 from ..errors import Refusal
 from ..model import Ref
 from ..request import Request
-from ..resource_graph import Inventory
+from ..resource_graph import ResourceGraph
 from ..text import printable, some
-from .cluster_resources import Belongings, belongings_of
+from .cluster_resources import ClusterResources, resources_of
 from .evidence import Evidence
 from .owners import ANY_CLUSTER, Ownership, Proof
 
@@ -71,7 +71,7 @@ def _how_to_pick(cluster: Cluster, among: list[Cluster]) -> str:
     return f"{cluster.key} (made by {cluster.maker}) with {choice}"
 
 
-def select(evidence: Evidence, request: Request, cluster: Cluster) -> tuple[Cluster, Ownership, Belongings]:
+def select(evidence: Evidence, request: Request, cluster: Cluster) -> tuple[Cluster, Ownership, ClusterResources]:
     evidence.add_cluster(cluster)
     ownership = Ownership(evidence, wanted=cluster)
     if not cluster.suffix and (namesakes := ownership.namesakes.get(cluster.key)):
@@ -80,45 +80,47 @@ def select(evidence: Evidence, request: Request, cluster: Cluster) -> tuple[Clus
             raise _ambiguous(request, [*namesakes], ", whose nodes are not connected to each other")
         (cluster,) = recorded
     cluster = ownership.clusters.get(cluster.key, cluster)
-    belongings = belongings_of(cluster, ownership)
+    cluster_resources = resources_of(cluster, ownership)
     vouched = {
         ref: Proof(cluster.key, "named in claim_ids")
-        for refs in named_by(request.claim_ids, evidence.inventory).values()
+        for refs in named_by(request.claim_ids, evidence.graph).values()
         for ref in refs
-        if _claimable(ref, ownership, belongings)
+        if _claimable(ref, ownership, cluster_resources)
     }
     if request.floating_ip_mode == "delete":
-        vouched |= _released_by(cluster, ownership, belongings, request)
+        vouched |= _released_by(cluster, ownership, cluster_resources, request)
     if vouched:
         ownership = Ownership(evidence, vouched, cluster)
-        belongings = belongings_of(cluster, ownership)
-    return cluster, ownership, belongings
+        cluster_resources = resources_of(cluster, ownership)
+    return cluster, ownership, cluster_resources
 
 
-def _released_by(cluster: Cluster, ownership: Ownership, belongings: Belongings, request: Request) -> dict[Ref, Proof]:
+def _released_by(
+    cluster: Cluster, ownership: Ownership, cluster_resources: ClusterResources, request: Request
+) -> dict[Ref, Proof]:
     """A mark that holds only a name does not tell two clusters of that name apart; claim_ids then settles it."""
-    claimed = {ref for refs in named_by(request.claim_ids, ownership.inventory).values() for ref in refs}
+    claimed = {ref for refs in named_by(request.claim_ids, ownership.graph).values() for ref in refs}
     bare = marks.spellings(escape(cluster.name)) if has_namesake(cluster, ownership.clusters.values()) else frozenset()
     return {
         ref: Proof(cluster.key, evidence)
-        for ref, evidence in belongings.released.items()
+        for ref, evidence in cluster_resources.released.items()
         if ref in claimed or bare.isdisjoint(ownership.evidence.released[ref])
     }
 
 
-def _claimable(ref: Ref, ownership: Ownership, belongings: Belongings) -> bool:
-    could_be_anyones = ANY_CLUSTER in ownership.suspicions.get(ref, ()) and not ownership.proofs(ref)
-    return could_be_anyones or ref in belongings.doubted or ref in belongings.shared
+def _claimable(ref: Ref, ownership: Ownership, cluster_resources: ClusterResources) -> bool:
+    could_be_anyones = ANY_CLUSTER in ownership.unproven_reasons.get(ref, ()) and not ownership.proofs(ref)
+    return could_be_anyones or ref in cluster_resources.unproven or ref in cluster_resources.shared
 
 
-def named_by(entries: Iterable[str], inventory: Inventory) -> dict[str, list[Ref]]:
+def named_by(entries: Iterable[str], graph: ResourceGraph) -> dict[str, list[Ref]]:
     """The resources that each id, address or record name stands for."""
     by_handle = defaultdict(list)
     for entry in entries:
         by_handle[_handle(entry)].append(entry)
     found: dict[str, list[Ref]] = {entry: [] for spelt in by_handle.values() for entry in spelt}
     if by_handle:
-        for resource in inventory:
+        for resource in graph:
             for handle in {_handle(text) for text in (resource.id, *resource.handles)}:
                 for entry in by_handle.get(handle, ()):
                     found[entry].append(resource.ref)
@@ -138,11 +140,13 @@ def near_names(name: str, clusters: Iterable[Cluster]) -> list[str]:
     return sorted({cluster.key for cluster in clusters if near(cluster.name.lower())})
 
 
-def refuse_unmatched(request: Request, inventory: Inventory, belongings: Belongings, unlisted: Iterable[str]) -> None:
+def refuse_unmatched(
+    request: Request, graph: ResourceGraph, cluster_resources: ClusterResources, unlisted: Iterable[str]
+) -> None:
     """A typo in retain_ids would cost the very resource that it was meant to save."""
-    missing = [entry for entry, refs in named_by(request.retain_ids, inventory).items() if not refs]
+    missing = [entry for entry, refs in named_by(request.retain_ids, graph).items() if not refs]
     if missing:
-        namesakes = [resource.label for resource in inventory if resource.name in missing]
+        namesakes = [resource.label for resource in graph if resource.name in missing]
         hints = [f"That is the name of {some(namesakes)}."] if namesakes else []
         if kinds := sorted(unlisted):
             hints.append(f"These kinds were not listed: {some(kinds)}.")
@@ -150,9 +154,9 @@ def refuse_unmatched(request: Request, inventory: Inventory, belongings: Belongi
             f"retain_ids names {printable(some(missing))}, which matches no resource.",
             printable(" ".join([*hints, "Give ids, addresses or record names."])),
         )
-    for entry, refs in named_by(request.claim_ids, inventory).items():
-        if refs and not any(ref in belongings for ref in refs):
+    for entry, refs in named_by(request.claim_ids, graph).items():
+        if refs and not any(ref in cluster_resources for ref in refs):
             raise Refusal(
-                printable(f"claim_ids names {entry}, but nothing ties {inventory.label(refs[0])} to this cluster."),
+                printable(f"claim_ids names {entry}, but nothing ties {graph.label(refs[0])} to this cluster."),
                 "claim_ids takes only what a preview reports as unproven.",
             )

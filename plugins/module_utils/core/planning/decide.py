@@ -6,10 +6,10 @@ from collections import deque
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from ..model import KEEPING_TIES, Link, Outcome, Ref, Tie
-from ..ownership.cluster_resources import Belongings
+from ..model import KEEPING_LINKS, Link, LinkType, Outcome, Ref
+from ..ownership.cluster_resources import ClusterResources
 from ..request import Request
-from ..resource_graph import Inventory
+from ..resource_graph import ResourceGraph
 from ..text import some
 from ..unknown import Unknown
 from .release import release_reasons
@@ -18,7 +18,7 @@ from .retention import Retention
 GOING = (Outcome.DELETED, Outcome.RELEASED)
 
 
-class Verdict(NamedTuple):
+class Decision(NamedTuple):
     outcome: Outcome
     evidence: str
     reason: str = ""
@@ -26,7 +26,7 @@ class Verdict(NamedTuple):
     held_by: tuple[Ref, ...] = ()
 
 
-class Hold(NamedTuple):
+class BlockReason(NamedTuple):
     """A reason from outside the graph why an owned resource cannot go now."""
 
     reason: str
@@ -34,28 +34,28 @@ class Hold(NamedTuple):
 
 
 def decide(
-    inventory: Inventory,
-    belongings: Belongings,
+    graph: ResourceGraph,
+    cluster_resources: ClusterResources,
     retention: Retention,
     request: Request,
-    holds: Mapping[Ref, Hold],
+    holds: Mapping[Ref, BlockReason],
     unlisted_kinds: frozenset[str] = frozenset(),
-) -> dict[Ref, Verdict]:
-    return _Judge(inventory, belongings, retention, request, unlisted_kinds).verdicts(holds)
+) -> dict[Ref, Decision]:
+    return _Judge(graph, cluster_resources, retention, request, unlisted_kinds).decisions(holds)
 
 
 class _Judge:
     def __init__(
         self,
-        inventory: Inventory,
-        belongings: Belongings,
+        graph: ResourceGraph,
+        cluster_resources: ClusterResources,
         retention: Retention,
         request: Request,
         unlisted_kinds: frozenset[str],
     ) -> None:
-        self.inventory = inventory
-        self.belongings = belongings
-        self.owned = belongings.owned
+        self.graph = graph
+        self.cluster_resources = cluster_resources
+        self.owned = cluster_resources.owned
         self.retention = retention
         self.request = request
         self.unlisted_kinds = unlisted_kinds
@@ -64,7 +64,7 @@ class _Judge:
         self.blocked: set[Ref] = set()
         self.releases = release_reasons(self.owned, retention)
 
-    def verdicts(self, holds: Mapping[Ref, Hold]) -> dict[Ref, Verdict]:
+    def decisions(self, holds: Mapping[Ref, BlockReason]) -> dict[Ref, Decision]:
         self._spread_retention()
         holds = {
             ref: hold
@@ -72,37 +72,37 @@ class _Judge:
             if ref not in self.retained and (hold := holds.get(ref) or self._obstacle(ref))
         }
         self._spread_blocks(holds)
-        verdicts = dict(self._not_owned())
+        decisions = dict(self._not_owned())
         for ref, proof in self.owned.items():
             if ref in self.retained:
-                verdicts[ref] = Verdict(Outcome.RETAINED, proof.evidence, *self.retained[ref])
+                decisions[ref] = Decision(Outcome.RETAINED, proof.evidence, *self.retained[ref])
             elif ref in holds:
-                verdicts[ref] = Verdict(holds[ref].outcome, proof.evidence, holds[ref].reason)
+                decisions[ref] = Decision(holds[ref].outcome, proof.evidence, holds[ref].reason)
             elif ref in self.blocked:
-                verdicts[ref] = self._blocked(ref, proof.evidence)
+                decisions[ref] = self._blocked(ref, proof.evidence)
             else:
-                verdicts[ref] = self._going(ref, proof.evidence)
-        return verdicts
+                decisions[ref] = self._going(ref, proof.evidence)
+        return decisions
 
-    def _obstacle(self, ref: Ref) -> Hold | None:
-        resource = self.inventory[ref]
+    def _obstacle(self, ref: Ref) -> BlockReason | None:
+        resource = self.graph[ref]
         obstacle = resource.lock.reason if isinstance(resource.lock, Unknown) else resource.lock or resource.obstacle
-        return Hold(obstacle) if obstacle else None
+        return BlockReason(obstacle) if obstacle else None
 
     def _spread_retention(self) -> None:
         queue: deque[tuple[Ref, Ref]] = deque()
-        marked = (ref for ref in self.belongings.supplied if self._is_marked_part(ref))
+        marked = (ref for ref in self.cluster_resources.user_provided if self._is_marked_part(ref))
         for ref in (*self.owned, *sorted(self.retention.named), *marked, *self._retained_users()):
-            reason = self.retention.reason(self.inventory[ref])
+            reason = self.retention.reason(self.graph[ref])
             if reason and ref not in self.retained:
                 self.retained[ref] = (reason, ())
                 queue.append((ref, ref))
         while queue:
             ref, root = queue.popleft()
-            for link in self.inventory.links_from(ref):
-                needed = link.tie in KEEPING_TIES or link.tie is Tie.WANTS
-                if needed and link.target not in self.retained and link.target in self.inventory:
-                    self.retained[link.target] = (f"needed by retained {self.inventory.label(root)}", (ref,))
+            for link in self.graph.links_from(ref):
+                needed = link.link_type in KEEPING_LINKS or link.link_type is LinkType.WANTS
+                if needed and link.target not in self.retained and link.target in self.graph:
+                    self.retained[link.target] = (f"needed by retained {self.graph.label(root)}", (ref,))
                     queue.append((link.target, root))
 
     def _retained_users(self) -> list[Ref]:
@@ -110,33 +110,33 @@ class _Judge:
         users: set[Ref] = set()
         stack = list(self.owned)
         while stack:
-            for link in self.inventory.links_to(stack.pop()):
-                foreign = link.source not in self.owned and link.source in self.inventory
-                if foreign and link.tie in KEEPING_TIES and link.source not in users and not self._lets_go(link):
+            for link in self.graph.links_to(stack.pop()):
+                foreign = link.source not in self.owned and link.source in self.graph
+                if foreign and link.link_type in KEEPING_LINKS and link.source not in users and not self._lets_go(link):
                     users.add(link.source)
                     stack.append(link.source)
-        resources = (self.inventory[ref] for ref in sorted(users))
+        resources = (self.graph[ref] for ref in sorted(users))
         return [resource.ref for resource in resources if not resource.outsider and self.retention.mark_on(resource)]
 
     def _lets_go(self, link: Link) -> bool:
-        supplied = self.belongings.supplied.get(link.source)
-        return supplied is not None and link.target in supplied.lets_go
+        user_provided = self.cluster_resources.user_provided.get(link.source)
+        return user_provided is not None and link.target in user_provided.lets_go
 
     def _is_marked_part(self, ref: Ref) -> bool:
         """Not the cluster's, but it cannot outlive something that is, as a port that Nova made for a server."""
-        wanted = (link.target for link in self.inventory.links_from(ref) if link.tie is Tie.WANTS)
-        holders = {link.source for link in self.inventory.links_to(ref) if link.tie is Tie.USES}
-        return not holders.isdisjoint(wanted) and bool(self.retention.mark_on(self.inventory[ref]))
+        wanted = (link.target for link in self.graph.links_from(ref) if link.link_type is LinkType.WANTS)
+        holders = {link.source for link in self.graph.links_to(ref) if link.link_type is LinkType.USES}
+        return not holders.isdisjoint(wanted) and bool(self.retention.mark_on(self.graph[ref]))
 
-    def _spread_blocks(self, holds: Mapping[Ref, Hold]) -> None:
+    def _spread_blocks(self, holds: Mapping[Ref, BlockReason]) -> None:
         self.blocked = set(holds)
         free = [ref for ref in self.owned if ref not in self.retained and ref not in holds]
         self.blocked.update([ref for ref in free if any(self._blockers(ref))])
         queue = deque(self.blocked)
         while queue:
             ref = queue.popleft()
-            needs = (link.target for link in self.inventory.links_from(ref) if self._passes_block(link))
-            cascades = (link.source for link in self.inventory.links_to(ref) if link.tie is Tie.TAKES)
+            needs = (link.target for link in self.graph.links_from(ref) if self._passes_block(link))
+            cascades = (link.source for link in self.graph.links_to(ref) if link.link_type is LinkType.TAKES)
             for other in (*needs, *cascades):
                 if other in self.owned and other not in self.retained and other not in self.blocked:
                     self.blocked.add(other)
@@ -144,69 +144,73 @@ class _Judge:
 
     @staticmethod
     def _passes_block(link: Link) -> bool:
-        return link.tie in KEEPING_TIES or link.tie is Tie.PRECEDES
+        return link.link_type in KEEPING_LINKS or link.link_type is LinkType.PRECEDES
 
     def _stays(self, ref: Ref) -> bool:
         if ref in self.owned:
             return ref in self.retained or ref in self.blocked
-        return ref in self.inventory
+        return ref in self.graph
 
     def _unseen(self, ref: Ref) -> bool:
-        return ref.kind in self.unlisted_kinds and ref not in self.inventory
+        return ref.kind in self.unlisted_kinds and ref not in self.graph
 
     def _blockers(self, ref: Ref) -> Iterator[tuple[str, Ref]]:
-        for link in self.inventory.links_to(ref):
+        for link in self.graph.links_to(ref):
             if self._lets_go(link):
                 continue
-            if link.tie in KEEPING_TIES and (self._stays(link.source) or self._unseen(link.source)):
+            if link.link_type in KEEPING_LINKS and (self._stays(link.source) or self._unseen(link.source)):
                 yield "needed by", link.source
-            elif link.tie is Tie.HOLDS and link.source not in self.inventory:
+            elif link.link_type is LinkType.HOLDS and link.source not in self.graph:
                 yield "attached to", link.source
-            elif link.tie is Tie.PRECEDES and link.source in self.blocked:
+            elif link.link_type is LinkType.PRECEDES and link.source in self.blocked:
                 yield "must wait for", link.source
-        for link in self.inventory.links_from(ref):
-            if link.tie is Tie.TAKES and (self._unseen(link.target) or self._stays(link.target)):
+        for link in self.graph.links_from(ref):
+            if link.link_type is LinkType.TAKES and (self._unseen(link.target) or self._stays(link.target)):
                 yield "its delete would also remove", link.target
 
-    def _blocked(self, ref: Ref, evidence: str) -> Verdict:
+    def _blocked(self, ref: Ref, evidence: str) -> Decision:
         # Strangers first: they are what a person has to deal with.
         blockers = sorted(set(self._blockers(ref)), key=lambda found: (found[1] in self.owned, found))
         relation = blockers[0][0]
         others = tuple(other for how, other in blockers if how == relation)
         shown = [other for other in others if not self._is_our_plumbing(other)] or list(others)
-        return Verdict(Outcome.BLOCKED, evidence, f"{relation} {some(map(self._standing, shown), 3)}", tuple(shown))
+        return Decision(Outcome.BLOCKED, evidence, f"{relation} {some(map(self._standing, shown), 3)}", tuple(shown))
 
     def _is_our_plumbing(self, ref: Ref) -> bool:
-        return ref in self.owned and self.inventory[ref].incidental
+        return ref in self.owned and self.graph[ref].incidental
 
     def _standing(self, ref: Ref) -> str:
         if ref in self.owned:
             standing = "retained" if ref in self.retained else "held back"
-        elif ref in self.belongings.doubted or ref in self.belongings.shared:
+        elif ref in self.cluster_resources.unproven or ref in self.cluster_resources.shared:
             standing = "unproven"
         else:
-            standing = "not this cluster's" if ref in self.inventory else "not examined"
-        return f"{self.inventory.label(ref)} [{standing}]"
+            standing = "not this cluster's" if ref in self.graph else "not examined"
+        return f"{self.graph.label(ref)} [{standing}]"
 
-    def _going(self, ref: Ref, evidence: str) -> Verdict:
+    def _going(self, ref: Ref, evidence: str) -> Decision:
         if ref in self.releases:
-            return Verdict(Outcome.RELEASED, evidence, self.releases[ref])
-        if self.inventory[ref].releasable and self.request.floating_ip_mode == "auto" and self.request.check_mode:
-            return Verdict(Outcome.DELETED, evidence, "delete, or release if forbidden")
-        wants = (link for link in self.inventory.links_to(ref) if link.tie is Tie.WANTS)
+            return Decision(Outcome.RELEASED, evidence, self.releases[ref])
+        if self.graph[ref].releasable and self.request.floating_ip_mode == "auto" and self.request.check_mode:
+            return Decision(Outcome.DELETED, evidence, "delete, or release if forbidden")
+        wants = (link for link in self.graph.links_to(ref) if link.link_type is LinkType.WANTS)
         losses = (link.note for link in wants if link.note and self._stays(link.source))
-        return Verdict(Outcome.DELETED, evidence, "; ".join(dict.fromkeys(losses)))
+        return Decision(Outcome.DELETED, evidence, "; ".join(dict.fromkeys(losses)))
 
-    def _not_owned(self) -> Iterator[tuple[Ref, Verdict]]:
-        for ref, suspicion in (*self.belongings.doubted.items(), *self.belongings.shared.items()):
-            wish = self.retention.wish(self.inventory[ref])
+    def _not_owned(self) -> Iterator[tuple[Ref, Decision]]:
+        for ref, unproven_reason in (*self.cluster_resources.unproven.items(), *self.cluster_resources.shared.items()):
+            wish = self.retention.wish(self.graph[ref])
             yield (
                 ref,
-                Verdict(Outcome.RETAINED if wish else Outcome.UNPROVEN, suspicion.evidence, wish or suspicion.reason),
+                Decision(
+                    Outcome.RETAINED if wish else Outcome.UNPROVEN,
+                    unproven_reason.evidence,
+                    wish or unproven_reason.reason,
+                ),
             )
-        for ref, supplied in self.belongings.supplied.items():
-            if ref not in self.belongings.doubted and ref not in self.belongings.shared:
-                reason = self.retention.wish(self.inventory[ref]) or "the cluster uses it, but did not make it"
-                yield ref, Verdict(Outcome.RETAINED, supplied.evidence, reason)
-        for ref, evidence in self.belongings.released.items():
-            yield ref, Verdict(Outcome.RELEASED, evidence, "disassociated instead of deleted, and still allocated")
+        for ref, user_provided in self.cluster_resources.user_provided.items():
+            if ref not in self.cluster_resources.unproven and ref not in self.cluster_resources.shared:
+                reason = self.retention.wish(self.graph[ref]) or "the cluster uses it, but did not make it"
+                yield ref, Decision(Outcome.RETAINED, user_provided.evidence, reason)
+        for ref, evidence in self.cluster_resources.released.items():
+            yield ref, Decision(Outcome.RELEASED, evidence, "disassociated instead of deleted, and still allocated")

@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 from .. import marks
 from ..marks import Mark
-from ..model import CASCADING_TIES, KEEPING_TIES, Outcome, Ref, Resource, Tie
-from ..ownership.cluster_resources import Belongings
+from ..model import CASCADING_LINKS, KEEPING_LINKS, LinkType, Outcome, Ref, Resource
+from ..ownership.cluster_resources import ClusterResources
 from ..ownership.findings import Keep
-from ..resource_graph import Inventory
-from .decide import GOING, Verdict
+from ..resource_graph import ResourceGraph
+from .decide import GOING, Decision
 
 
 class Action(Enum):
@@ -60,19 +60,19 @@ class Step:
 
 @dataclass(frozen=True)
 class Plan:
-    verdicts: Mapping[Ref, Verdict]
+    decisions: Mapping[Ref, Decision]
     steps: Mapping[StepKey, Step]
 
 
 def make_plan(
-    inventory: Inventory,
-    belongings: Belongings,
-    verdicts: Mapping[Ref, Verdict],
+    graph: ResourceGraph,
+    cluster_resources: ClusterResources,
+    decisions: Mapping[Ref, Decision],
     keeps: Mapping[Ref, Keep],
     in_scope: Callable[[Resource], bool] = lambda resource: True,
 ) -> Plan:
     """What is out of scope is judged, so that it protects what it needs, but is not touched or reported."""
-    planner = _Planner(inventory, belongings, verdicts, in_scope)
+    planner = _Planner(graph, cluster_resources, decisions, in_scope)
     planner.add_removals()
     planner.add_detachments()
     planner.order()
@@ -81,27 +81,29 @@ def make_plan(
     planner.order_cascades()  # again: a witness may go with another delete, before its own
     planner.order_controllers()
     planner.add_shields()
-    reported = {ref: verdict for ref, verdict in verdicts.items() if ref in planner.scope or ref in planner.removed_by}
+    reported = {
+        ref: decision for ref, decision in decisions.items() if ref in planner.scope or ref in planner.removed_by
+    }
     for step in planner.steps.values():
         if step.controller:  # the report shows this write even on a resource that is not the cluster's
-            stranger = Verdict(Outcome.RETAINED, f"a mark names {step.controller.label}", "not this cluster's")
-            reported.setdefault(step.resource.ref, verdicts.get(step.resource.ref, stranger))
+            stranger = Decision(Outcome.RETAINED, f"a mark names {step.controller.label}", "not this cluster's")
+            reported.setdefault(step.resource.ref, decisions.get(step.resource.ref, stranger))
     return Plan(reported, planner.steps)
 
 
 class _Planner:
     def __init__(
         self,
-        inventory: Inventory,
-        belongings: Belongings,
-        verdicts: Mapping[Ref, Verdict],
+        graph: ResourceGraph,
+        cluster_resources: ClusterResources,
+        decisions: Mapping[Ref, Decision],
         in_scope: Callable[[Resource], bool],
     ) -> None:
-        self.inventory = inventory
-        self.belongings = belongings
-        self.verdicts = verdicts
-        self.scope = {ref for ref in verdicts if in_scope(inventory[ref])}
-        self.going = {ref for ref in belongings.owned if verdicts[ref].outcome in GOING}
+        self.graph = graph
+        self.cluster_resources = cluster_resources
+        self.decisions = decisions
+        self.scope = {ref for ref in decisions if in_scope(graph[ref])}
+        self.going = {ref for ref in cluster_resources.owned if decisions[ref].outcome in GOING}
         self.steps: dict[StepKey, Step] = {}
         # The step that ends each resource: its own, or that of what takes it along.
         self.removed_by: dict[Ref, Step] = {}
@@ -121,8 +123,8 @@ class _Planner:
         while parent := next(
             (
                 link.source
-                for link in self.inventory.links_to(chain[-1])
-                if link.tie is Tie.TAKES and link.source in self.going and link.source not in chain
+                for link in self.graph.links_to(chain[-1])
+                if link.link_type is LinkType.TAKES and link.source in self.going and link.source not in chain
             ),
             None,
         ):
@@ -131,57 +133,60 @@ class _Planner:
 
     def add_removals(self) -> None:
         taken: dict[StepKey, list[Resource]] = defaultdict(list)
-        for ref in self.belongings.owned:
+        for ref in self.cluster_resources.owned:
             if ref not in self.going:
                 continue
             root = next((other for other in (*reversed(self._carriers(ref)), ref) if other in self.scope), None)
-            if root is None or self.inventory[root].incidental:
+            if root is None or self.graph[root].incidental:
                 continue
-            action = Action.DELETE if self.verdicts[root].outcome is Outcome.DELETED else Action.RELEASE
-            step = self.removed_by[ref] = self._add(Step(action, self.inventory[root]))
+            action = Action.DELETE if self.decisions[root].outcome is Outcome.DELETED else Action.RELEASE
+            step = self.removed_by[ref] = self._add(Step(action, self.graph[root]))
             if root != ref:
-                taken[step.key].append(self.inventory[ref])
+                taken[step.key].append(self.graph[ref])
         for step in self.steps.values():
             step.takes = tuple(taken.get(step.key, ()))
             step.spare = tuple(dict.fromkeys(ref for ref in self._savable(step) if ref not in self.removed_by))
 
     def _savable(self, step: Step) -> Iterator[Ref]:
-        for link in self.inventory.links_from(step.resource.ref):
-            if link.tie is Tie.TAKES_UNLESS_SPARED:
+        for link in self.graph.links_from(step.resource.ref):
+            if link.link_type is LinkType.TAKES_UNLESS_SPARED:
                 yield link.target
 
     def add_detachments(self) -> None:
-        for ref in self.verdicts:
+        for ref in self.decisions:
             if ref in self.going or ref not in self.scope:
                 continue
-            supplied = self.belongings.supplied.get(ref)
-            parted = [*self._departing_holders(ref), *(supplied.lets_go if supplied else ())]
+            user_provided = self.cluster_resources.user_provided.get(ref)
+            parted = [*self._departing_holders(ref), *(user_provided.lets_go if user_provided else ())]
             detach_from = tuple(other for other in parted if other in self.going)
             # While something of the cluster's still needs the resource, its tags stay true.
-            drop_tags = supplied.drop_tags if supplied and not self._kept_by_ours(ref) else ()
+            drop_tags = user_provided.drop_tags if user_provided and not self._kept_by_ours(ref) else ()
             if detach_from or drop_tags:
-                self._add(Step(Action.DETACH, self.inventory[ref], detach_from=detach_from, drop_tags=drop_tags))
+                self._add(Step(Action.DETACH, self.graph[ref], detach_from=detach_from, drop_tags=drop_tags))
 
     def _kept_by_ours(self, ref: Ref) -> bool:
         return any(
-            link.source in self.belongings.owned
+            link.source in self.cluster_resources.owned
             and link.source not in self.going
-            and (link.tie in KEEPING_TIES or link.tie is Tie.WANTS)
-            for link in self.inventory.links_to(ref)
+            and (link.link_type in KEEPING_LINKS or link.link_type is LinkType.WANTS)
+            for link in self.graph.links_to(ref)
         )
 
     def _departing_holders(self, ref: Ref) -> list[Ref]:
         """An address that stays is parted from what goes, so that it holds nothing back."""
-        movable = self.verdicts[ref].outcome in (Outcome.RETAINED, Outcome.RELEASED) or ref in self.belongings.supplied
-        if not (self.inventory[ref].releasable and movable):
+        movable = (
+            self.decisions[ref].outcome in (Outcome.RETAINED, Outcome.RELEASED)
+            or ref in self.cluster_resources.user_provided
+        )
+        if not (self.graph[ref].releasable and movable):
             return []
-        links = self.inventory.links_to(ref)
-        if any(link.tie is Tie.WANTS and self._is_retained(link.source) for link in links):
+        links = self.graph.links_to(ref)
+        if any(link.link_type is LinkType.WANTS and self._is_retained(link.source) for link in links):
             return []
-        return [link.source for link in links if link.tie is Tie.HOLDS]
+        return [link.source for link in links if link.link_type is LinkType.HOLDS]
 
     def _is_retained(self, ref: Ref) -> bool:
-        return ref in self.belongings.owned and self.verdicts[ref].outcome is Outcome.RETAINED
+        return ref in self.cluster_resources.owned and self.decisions[ref].outcome is Outcome.RETAINED
 
     def _acting_on(self, ref: Ref) -> Step | None:
         return self.removed_by.get(ref) or self.steps.get(StepKey(Action.DETACH, ref))
@@ -189,9 +194,13 @@ class _Planner:
     def order(self) -> None:
         for step in list(self.steps.values()):
             for resource in (step.resource, *step.takes):
-                for link in self.inventory.links_from(resource.ref):
+                for link in self.graph.links_from(resource.ref):
                     then = self._acting_on(link.target)
-                    if then and link.tie in (Tie.USES, Tie.PRECEDES) and self._may_order(step, then, link.tie):
+                    if (
+                        then
+                        and link.link_type in (LinkType.USES, LinkType.PRECEDES)
+                        and self._may_order(step, then, link.link_type)
+                    ):
                         self._sequence(step, then)
 
     def order_cascades(self) -> None:
@@ -201,11 +210,11 @@ class _Planner:
                     self._order_cascade(step, self.removed_by[ref])
 
     @staticmethod
-    def _may_order(first: Step, then: Step, tie: Tie) -> bool:
+    def _may_order(first: Step, then: Step, link_type: LinkType) -> bool:
         if first.action is Action.DETACH and then.action is Action.DETACH:
             return False
         # An address is parted at once; a borrowed thing loses the cluster's tags last.
-        return then.action is not Action.DETACH or tie is Tie.PRECEDES or not then.detach_from
+        return then.action is not Action.DETACH or link_type is LinkType.PRECEDES or not then.detach_from
 
     def _order_cascade(self, parent: Step, child: Step) -> None:
         """What must go before the child must go before the delete that may take it."""
@@ -229,17 +238,17 @@ class _Planner:
         return False
 
     def preserve_evidence(self, keeps: Mapping[Ref, Keep]) -> None:
-        for ref, proof in self.belongings.owned.items():
-            resource, own = self.inventory[ref], self.removed_by.get(ref)
+        for ref, proof in self.cluster_resources.owned.items():
+            resource, own = self.graph[ref], self.removed_by.get(ref)
             if resource.incidental:
                 continue
-            for witness in filter(None, map(self.removed_by.get, proof.via)):
-                if own and (self._leads_to(own, witness) or self._cascades(witness, ref)):
+            for evidence_source in filter(None, map(self.removed_by.get, proof.via)):
+                if own and (self._leads_to(own, evidence_source) or self._cascades(evidence_source, ref)):
                     continue
                 if resource.markable:
-                    self._sequence(self._mark(resource, Mark(marks.OWNER, proof.cluster)), witness)
-                elif own and not self._leads_to(witness, own) and not self._governed(ref, witness):
-                    self._sequence(own, witness)
+                    self._sequence(self._mark(resource, Mark(marks.OWNER, proof.cluster)), evidence_source)
+                elif own and not self._leads_to(evidence_source, own) and not self._governed(ref, evidence_source):
+                    self._sequence(own, evidence_source)
         if self.removed_by:
             self._remember(keeps)
 
@@ -247,9 +256,9 @@ class _Planner:
         """A keep mark that lives in the cluster may go with any part of it, so these writes come first."""
         removals = [step for step in self.steps.values() if step.action is Action.DELETE and self._after_marks(step)]
         for ref, keep in keeps.items():
-            resource = self.inventory[ref]
+            resource = self.graph[ref]
             remembered = marks.is_retained(resource)
-            if keep.remember and ref in self.verdicts and resource.markable and not remembered:
+            if keep.remember and ref in self.decisions and resource.markable and not remembered:
                 step = self._mark(resource, Mark(marks.RETAIN, "true"))
                 for removal in removals:
                     self._sequence(step, removal)
@@ -260,12 +269,12 @@ class _Planner:
 
     def _cascades(self, step: Step, ref: Ref) -> bool:
         return any(
-            link.tie in CASCADING_TIES and link.source == step.resource.ref for link in self.inventory.links_to(ref)
+            link.link_type in CASCADING_LINKS and link.source == step.resource.ref for link in self.graph.links_to(ref)
         )
 
     def _governed(self, ref: Ref, step: Step) -> bool:
         return any(
-            link.tie is Tie.GOVERNS and link.source == step.resource.ref for link in self.inventory.links_to(ref)
+            link.link_type is LinkType.GOVERNS and link.source == step.resource.ref for link in self.graph.links_to(ref)
         )
 
     def _mark(self, resource: Resource, mark: Mark) -> Step:
@@ -279,7 +288,9 @@ class _Planner:
     def order_controllers(self) -> None:
         """A controller knows no marks: what stays is put out of its reach before it is told to delete."""
         for controller in [step for step in self.steps.values() if step.action is Action.DELETE]:
-            links = [link for link in self.inventory.links_from(controller.resource.ref) if link.tie is Tie.GOVERNS]
+            links = [
+                link for link in self.graph.links_from(controller.resource.ref) if link.link_type is LinkType.GOVERNS
+            ]
             steps = [step for link in links if (step := self._acting_on(link.target))]
             stamps = [step for step in self.steps.values() if step.action is Action.MARK] if links else []
             for step in (*stamps, *steps):
@@ -294,9 +305,9 @@ class _Planner:
     def add_shields(self) -> None:
         """Hides from a controller all that it would take and that is still there when it is told to delete."""
         for controller in [step for step in self.steps.values() if step.action is Action.DELETE]:
-            for link in self.inventory.links_from(controller.resource.ref):
-                if link.tie is Tie.TAKES_UNLESS_SHIELDED:
-                    self._shield(self.inventory[link.target], controller, link.note)
+            for link in self.graph.links_from(controller.resource.ref):
+                if link.link_type is LinkType.TAKES_UNLESS_SHIELDED:
+                    self._shield(self.graph[link.target], controller, link.note)
 
     def _shield(self, resource: Resource, controller: Step, note: str) -> None:
         own = self._acting_on(resource.ref)
@@ -308,6 +319,6 @@ class _Planner:
         if own:
             self._sequence(*((own, step) if comes_first else (step, own)))
         # The shield spoils the mark that tells the owner, so ours is written first. A release leaves its own.
-        proof = self.belongings.owned.get(resource.ref)
+        proof = self.cluster_resources.owned.get(resource.ref)
         if proof and resource.markable and not (own and own.action is Action.RELEASE):
             self._sequence(self._mark(resource, Mark(marks.OWNER, proof.cluster)), step)

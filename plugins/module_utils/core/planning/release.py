@@ -14,15 +14,15 @@ from .retention import Retention
 
 
 def release_reasons(owned: Collection[Ref], retention: Retention) -> dict[Ref, str]:
-    inventory, mode = retention.evidence.inventory, retention.request.floating_ip_mode
-    addresses = [inventory[ref] for ref in owned if inventory[ref].releasable]
+    graph, mode = retention.evidence.graph, retention.request.floating_ip_mode
+    addresses = [graph[ref] for ref in owned if graph[ref].releasable]
     if mode == "disassociate":
         return {address.ref: "floating_ip_mode is disassociate" for address in addresses}
     wanted = [(a, release) for a in addresses if (release := retention.evidence.releases.get(a.ref)) and release.reason]
     if mode == "delete" or not wanted:
         return {}
     # Retained resources and data outlive a cluster, so they may be an earlier cluster's.
-    current = [inventory[ref] for ref in owned if not inventory[ref].holds_data and not retention.wish(inventory[ref])]
+    current = [graph[ref] for ref in owned if not graph[ref].holds_data and not retention.wish(graph[ref])]
     own = age_of(current, retention.evidence).own
     if any(marks.values(resource, marks.EXPIRES) for resource in own):
         return {}

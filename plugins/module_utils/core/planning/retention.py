@@ -61,9 +61,7 @@ class Retention:
         self.request = request
         self._today = request.now.date()
         self._tags = [mark for entry in request.retain_tags for mark in readings(entry)]
-        self.named: set[Ref] = {
-            ref for refs in named_by(request.retain_ids, evidence.inventory).values() for ref in refs
-        }
+        self.named: set[Ref] = {ref for refs in named_by(request.retain_ids, evidence.graph).values() for ref in refs}
 
     def mark_on(self, resource: Resource) -> str:
         return retaining_mark(resource, self._today, self._tags)

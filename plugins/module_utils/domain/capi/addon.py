@@ -10,7 +10,7 @@ from typing import Any
 
 from ...core import marks
 from ...core.cluster import Cluster
-from ...core.discovery.discover import Survey
+from ...core.discovery.discover import Discovery
 from ...core.errors import Refusal
 from ...core.model import Resource
 from ...core.text import clean, printable
@@ -39,14 +39,14 @@ def object_name(addon: str, cluster: Cluster) -> str:
     return f"{readable}-{marks.name_hash(addon, cluster.key)}"
 
 
-def is_part_of(addon: str, resource: Resource, survey: Survey) -> bool:
+def is_part_of(addon: str, resource: Resource, discovery: Discovery) -> bool:
     """Whether it is an object of that add-on or, with no name, of any."""
     if resource.kind not in names.ADDON_KINDS:
         return False
     name = resource.seen_metadata.get(names.PROXY_LABEL) or resource.facts["name"]
     if name.startswith((f"{names.AUTOSCALER}-", "ca-")):
         return addon in ("", names.AUTOSCALER)
-    return not addon or (survey.cluster is not None and name == object_name(addon, survey.cluster))
+    return not addon or (discovery.cluster is not None and name == object_name(addon, discovery.cluster))
 
 
 @dataclass(frozen=True)

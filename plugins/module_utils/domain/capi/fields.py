@@ -30,5 +30,5 @@ def selects(selector: Mapping[str, Any] | None, labels: Mapping[str, str]) -> bo
 
 def _holds(expression: Mapping[str, Any], labels: Mapping[str, str]) -> bool:
     value, values = labels.get(expression.get("key", "")), expression.get("values") or ()
-    verdicts = {"In": value in values, "NotIn": value not in values, "DoesNotExist": value is None}
-    return verdicts.get(expression.get("operator", ""), value is not None)
+    decisions = {"In": value in values, "NotIn": value not in values, "DoesNotExist": value is None}
+    return decisions.get(expression.get("operator", ""), value is not None)

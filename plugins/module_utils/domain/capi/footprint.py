@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ...core.model import Link, Ref, Resource, Tie
-from ...core.resource_graph import Inventory
+from ...core.model import Link, LinkType, Ref, Resource
+from ...core.resource_graph import ResourceGraph
 from . import names
 from .fields import Object, dig, each
 
@@ -27,7 +27,7 @@ class Footprint:
     parts: list[Resource]
     # With the evidence. The controllers delete all that they made.
     made: dict[Ref, str] = field(default_factory=dict)
-    supplied: dict[Ref, str] = field(default_factory=dict)
+    user_provided: dict[Ref, str] = field(default_factory=dict)
     pins: list[Pin] = field(default_factory=list)
     # An API address with no load balancer: CAPO attaches it again when it is parted, and deletes it with the machine.
     clinging: list[Ref] = field(default_factory=list)
@@ -39,12 +39,12 @@ class Footprint:
     bastion_address: Ref | None = None
 
 
-def footprints(inventory: Inventory) -> Iterator[Footprint]:
+def footprints(graph: ResourceGraph) -> Iterator[Footprint]:
     by_namespace = defaultdict(list)
-    for part in inventory.of_kind(names.PART):
+    for part in graph.of_kind(names.PART):
         by_namespace[part.facts["namespace"]].append(part)
-    reader = _Reader(inventory)
-    for cluster in inventory.of_kind(names.CLUSTER):
+    reader = _Reader(graph)
+    for cluster in graph.of_kind(names.CLUSTER):
         neighbours = by_namespace[cluster.facts["namespace"]]
         pools = [part for part in neighbours if part.facts["kind"] == "OpenStackFloatingIPPool"]
         parts = parts_of(cluster, neighbours)
@@ -69,8 +69,8 @@ def _belongs(part: Resource, cluster: Resource) -> bool:
     return named or part.seen_metadata.get(names.CLUSTER_LABEL) == cluster.facts["name"]
 
 
-def addresses(inventory: Inventory) -> dict[str, Ref]:
-    return {handle: resource.ref for resource in inventory.of_kind("floating_ip") for handle in resource.handles}
+def addresses(graph: ResourceGraph) -> dict[str, Ref]:
+    return {handle: resource.ref for resource in graph.of_kind("floating_ip") for handle in resource.handles}
 
 
 def _volume_names(machine: str, spec: Object) -> list[str]:
@@ -79,11 +79,11 @@ def _volume_names(machine: str, spec: Object) -> list[str]:
 
 
 class _Reader:
-    def __init__(self, inventory: Inventory) -> None:
-        self.inventory = inventory
-        self.addresses = addresses(inventory)
+    def __init__(self, graph: ResourceGraph) -> None:
+        self.graph = graph
+        self.addresses = addresses(graph)
         self.vms: dict[tuple[str, str], list[Resource]] = defaultdict(list)
-        for vm in inventory.of_kind("vm"):
+        for vm in graph.of_kind("vm"):
             for fact in ("instance_uuid", "bios_uuid"):
                 if vm.facts.get(fact):
                     self.vms[fact, vm.facts[fact].lower()].append(vm)
@@ -112,7 +112,7 @@ class _Reader:
             if made and "cluster.x-k8s.io/managed-by" not in part.seen_metadata:
                 found.made[ref] = f"its id is in the status of {part.name}"
             else:
-                found.supplied[ref] = f"{part.name} was given it to use"
+                found.user_provided[ref] = f"{part.name} was given it to use"
 
     def _network(self, found: Footprint, part: Resource) -> None:
         spec, status = part.facts["spec"], part.facts["status"]
@@ -146,7 +146,7 @@ class _Reader:
         for path, used in in_use.items():
             given = dig(spec, path)
             if given in self.addresses and given not in pinned_by_us:
-                found.supplied[self.addresses[given]] = f"{part.name} was given it in spec.{path}"
+                found.user_provided[self.addresses[given]] = f"{part.name} was given it in spec.{path}"
             if used in self.addresses and not given:
                 found.pins.append(Pin(used, part, path))
         endpoint = dig(spec, "controlPlaneEndpoint.host")
@@ -163,10 +163,10 @@ class _Reader:
             if spec.get("reclaimPolicy") == "Delete" and address not in (spec.get("preAllocatedFloatingIPs") or ()):
                 found.made[ref] = f"a machine took it from {pool.name}, whose reclaimPolicy is Delete"
             else:
-                found.supplied[ref] = f"it returns to {pool.name}"
+                found.user_provided[ref] = f"it returns to {pool.name}"
 
     def _holders(self, ref: Ref) -> list[Link]:
-        return [link for link in self.inventory.links_to(ref) if link.tie is Tie.HOLDS]
+        return [link for link in self.graph.links_to(ref) if link.link_type is LinkType.HOLDS]
 
     def _vm(self, found: Footprint, part: Resource) -> None:
         for vm in self.vms.get(("instance_uuid", part.id.lower()), ()):

@@ -6,8 +6,8 @@ import ipaddress
 from collections import defaultdict
 from typing import NamedTuple
 
-from ...core.discovery.discover import Survey
-from ...core.model import Resource, Tie
+from ...core.discovery.discover import Discovery
+from ...core.model import LinkType, Resource
 from . import names
 from .model import RecordSet
 
@@ -27,14 +27,16 @@ class Holding(NamedTuple):
 
 
 class Addresses:
-    def __init__(self, survey: Survey) -> None:
+    def __init__(self, discovery: Discovery) -> None:
         self._ours: dict[str, list[Holding]] = defaultdict(list)
         self._foreign: dict[str, list[Holding]] = defaultdict(list)
-        certain = set(survey.belongings.certain) - survey.belongings.shared.keys()
-        for resource in survey.inventory:
+        certain = set(discovery.cluster_resources.certain) - discovery.cluster_resources.shared.keys()
+        for resource in discovery.graph:
             for address in filter(None, map(names.address, resource.handles if "dns" not in resource.facts else ())):
                 # An address that the user brought serves whatever it is attached to.
-                holders = [link.source for link in survey.inventory.links_to(resource.ref) if link.tie is Tie.HOLDS]
+                holders = [
+                    link.source for link in discovery.graph.links_to(resource.ref) if link.link_type is LinkType.HOLDS
+                ]
                 ours = resource.ref in certain or (bool(holders) and certain.issuperset(holders))
                 (self._ours if ours else self._foreign)[address].append(Holding(address, resource))
 

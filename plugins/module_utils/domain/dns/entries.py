@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from ...core import marks as core_marks
 from ...core.cluster import Cluster
-from ...core.model import Link, Ref, Resource, Tie
+from ...core.model import Link, LinkType, Ref, Resource
 from . import names, owners, txt
 from .model import Edit, Key, RecordSet, Zone
 from .owner_marks import OwnerMark, OwnerMarks
@@ -110,14 +110,14 @@ class Entries:
             # A zone whose mark lies in another must go first; it cannot also wait for that one.
             if not (isinstance(item, RecordSet) and item.zone != record.zone and item.zone in self._crossing)
         )
-        links = [Link(ref, Tie.PRECEDES, witness) for witness in via]
+        links = [Link(ref, LinkType.PRECEDES, evidence_source) for evidence_source in via]
         for holding in judge.addresses.held(record):
             # A retained record keeps its public address from the pool. A doubtful one keeps nothing.
             keeps = holding.resource.releasable and not ruling.doubt
-            links.append(Link(ref, Tie.USES if keeps else Tie.PRECEDES, holding.resource.ref))
+            links.append(Link(ref, LinkType.USES if keeps else LinkType.PRECEDES, holding.resource.ref))
         for mark in self._covering.get(record.key, ()):
             if identity.fit(owners.of_mark(mark)) is not Fit.OTHER:
-                links.append(Link(ref, Tie.USES, self._mark_ref(mark)))
+                links.append(Link(ref, LinkType.USES, self._mark_ref(mark)))
         return self._record(Entry(record, cluster=identity.cluster, ruling=ruling, via=via), links)
 
     def _record(self, entry: Entry, links: Sequence[Link] = ()) -> Resource:
@@ -137,7 +137,7 @@ class Entries:
             name=record.name,
             description=record.description,
             tags=tuple(tag for holder in texts for tag in keep_marks(holder)),
-            links=(Link(ref, Tie.USES, zone_ref(record.zone)), *links),
+            links=(Link(ref, LinkType.USES, zone_ref(record.zone)), *links),
             facts={"dns": entry},
             handles=_handles(record),
             created_at=record.created,

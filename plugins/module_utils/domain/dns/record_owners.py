@@ -147,10 +147,10 @@ class Judge:
             return Ruling(f"{evidence}, and {held[0]}", via=(*via, held[0].resource.ref))
         if doubt := self._contested(record, marked):
             return Ruling(evidence, doubt)
-        sign, witnesses = self._second_sign(record)
+        sign, evidence_sources = self._second_sign(record)
         if not sign:
             return Ruling(evidence, _NO_SIGN)
-        return Ruling(f"{evidence}, {sign}", via=(*via, *witnesses))
+        return Ruling(f"{evidence}, {sign}", via=(*via, *evidence_sources))
 
     def _contested(self, record: RecordSet, marked: Sequence[Owner]) -> str:
         if marked:

@@ -52,17 +52,20 @@ def fleet_lines(report: Document) -> list[str]:
     lines = ["Fleet: {}. {}".format(*headline(report)), *(lines if clusters else ())]
     if strays := report["unattributed"]:
         lines.append(f"Of no known cluster: {some((_stray(stray) for stray in strays), 10)}")
-    lines += [f"Not checked: {gap['kind']} ({gap['provider']}): {gap['reason']}" for gap in report["not_checked"]]
+    lines += [
+        f"Not checked: {failure['kind']} ({failure['provider']}): {failure['reason']}"
+        for failure in report["not_checked"]
+    ]
     lines += [f"Warning: {warning}" for warning in report["warnings"]]
     return [printable(line) for line in lines]
 
 
 def fleet_failure(report: Document) -> str:
     """Why the run is incomplete, or an empty string."""
-    if gaps := report["not_checked"]:
-        kinds = ",".join(dict.fromkeys(gap["kind"] for gap in gaps))
+    if listing_failures := report["not_checked"]:
+        kinds = ",".join(dict.fromkeys(failure["kind"] for failure in listing_failures))
         return printable(
-            f"Could not list {kinds} ({gaps[0]['reason']}), so clusters may be missing or misjudged. "
+            f"Could not list {kinds} ({listing_failures[0]['reason']}), so clusters may be missing or misjudged. "
             f"Run again when that works, or set skip_kinds={kinds} to go on without."
         )
     stuck = [cluster for cluster in report["clusters"] if cluster.get("action") in ("incomplete", "refused")]

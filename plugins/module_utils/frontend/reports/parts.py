@@ -40,9 +40,9 @@ def task(tone: str, label: str, what: object, advice: str = "") -> Markup:
 
 
 def gap_tasks(document: Document) -> Iterator[Markup]:
-    for gap in document["not_checked"]:
-        where = ", ".join(filter(None, (gap["provider"], gap.get("project"))))
-        what = [tag("b", words(gap["kind"])), f" ({where}): {gap['reason']}"]
+    for failure in document["not_checked"]:
+        where = ", ".join(filter(None, (failure["provider"], failure.get("project"))))
+        what = [tag("b", words(failure["kind"])), f" ({where}): {failure['reason']}"]
         yield task("failed", "not checked", what, "Run again when it can be listed, or name it in skip_kinds.")
 
 

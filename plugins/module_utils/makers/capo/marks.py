@@ -9,11 +9,11 @@ from collections.abc import Iterator
 from ...core import marks
 from ...core.cluster import Cluster
 from ...core.marks import installer_text
-from ...core.model import Ref, Resource, Tie
-from ...core.ownership.findings import Claim, Doubt, Finding, Inherit, Mention, NodeDisk, Sight
-from ...core.resource_graph import Inventory
+from ...core.model import LinkType, Ref, Resource
+from ...core.ownership.findings import Claim, Finding, MakerInput, NameMatch, NodeDisk, OwnedViaParent, Unproven
+from ...core.resource_graph import ResourceGraph
 from ...core.text import stems
-from ...domain.evidence_source import witness
+from ...domain.evidence_source import evidence_source
 from .names import MAKER, Joined, described_cluster, name_readings
 
 _PREFIX = "k8s-clusterapi-cluster-"
@@ -22,16 +22,14 @@ _DISK = re.compile(r"(?:Root volume|Additional block device) for (.+)")
 _DESCRIBED_KINDS = ("subnet", "router", "load_balancer", "floating_ip")
 
 
-def read(sight: Sight) -> Iterator[Finding]:
-    inventory = sight.inventory
+def read(maker_input: MakerInput) -> Iterator[Finding]:
+    graph = maker_input.graph
     joined: dict[str, Joined] = {}
     joined_of: dict[Ref, Joined] = {}
-    for resource, name, evidence in _infrastructure(sight):
+    for resource, name, evidence in _infrastructure(maker_input):
         joined_of[resource.ref] = joined.setdefault(name, Joined(name))
         joined[name].marked.append((resource, evidence))
-    ports = [
-        (port, name) for port in inventory.of_kind("port") if (name := described_cluster(port)) and not port.outsider
-    ]
+    ports = [(port, name) for port in graph.of_kind("port") if (name := described_cluster(port)) and not port.outsider]
     loose = []
     for port, name in ports:
         home = next((ref for ref in _homes(port) if ref in joined_of and joined_of[ref].may_be_called(name)), None)
@@ -41,9 +39,9 @@ def read(sight: Sight) -> Iterator[Finding]:
             joined.setdefault(name, Joined(name)).ports.append((port, name, None))
         else:
             loose.append((port, name))
-    clusters = {name: group.clusters(sight) for name, group in joined.items()}
+    clusters = {name: group.clusters(maker_input) for name, group in joined.items()}
     for name, group in joined.items():
-        yield from _claims(group, clusters[name], sight)
+        yield from _claims(group, clusters[name], maker_input)
     placed = {port.ref for group in joined.values() for port, _, _ in group.ports}
     by_alias = defaultdict(list)
     for name, found in clusters.items():
@@ -51,15 +49,15 @@ def read(sight: Sight) -> Iterator[Finding]:
             for alias in cluster.known_as:
                 by_alias[alias].append((name, cluster))
     for port, name in loose:
-        yield from _loose_port(port, name, by_alias[name], placed, joined, clusters, sight)
-    yield from _servers_and_trunks(inventory, {port.ref for port, _ in ports}, joined_of)
-    yield from _disks(sight, [port for port, _ in ports], [c for found in clusters.values() for c in found])
+        yield from _loose_port(port, name, by_alias[name], placed, joined, clusters, maker_input)
+    yield from _servers_and_trunks(graph, {port.ref for port, _ in ports}, joined_of)
+    yield from _disks(maker_input, [port for port, _ in ports], [c for found in clusters.values() for c in found])
 
 
-def _infrastructure(sight: Sight) -> Iterator[tuple[Resource, str, str]]:
+def _infrastructure(maker_input: MakerInput) -> Iterator[tuple[Resource, str, str]]:
     """What carries `<namespace>-<name>`."""
     for kind in ("network", "security_group", *_DESCRIBED_KINDS):
-        for resource in sight.inventory.of_kind(kind):
+        for resource in maker_input.graph.of_kind(kind):
             if resource.outsider or marks.values(resource, marks.RELEASED):
                 continue
             if kind == "network" and resource.name.startswith(_PREFIX) and resource.name != _PREFIX:
@@ -85,13 +83,17 @@ def _is_old_style(port: Resource, described: str) -> bool:
     return any(port.name.startswith(f"{name}-") for _, name in name_readings(described))
 
 
-def _claims(group: Joined, clusters: list[Cluster], sight: Sight) -> Iterator[Finding]:
+def _claims(group: Joined, clusters: list[Cluster], maker_input: MakerInput) -> Iterator[Finding]:
     ports = [(port, f"description names cluster {name}", name, home) for port, name, home in group.ports]
-    if not clusters[0].settled and group.may_be_called(sight.request.name) and sight.request.name != group.name:
-        namespace = group.name.removesuffix(f"-{sight.request.name}")
+    if (
+        not clusters[0].settled
+        and group.may_be_called(maker_input.request.name)
+        and maker_input.request.name != group.name
+    ):
+        namespace = group.name.removesuffix(f"-{maker_input.request.name}")
         reason = f"'{group.name}' can be read in several ways; if its namespace is {namespace}, set cluster_namespace"
-        doubted = [*group.marked, *((port, evidence) for port, evidence, _, _ in ports)]
-        yield from (Doubt(resource.ref, evidence, reason) for resource, evidence in doubted)
+        unproven = [*group.marked, *((port, evidence) for port, evidence, _, _ in ports)]
+        yield from (Unproven(resource.ref, evidence, reason) for resource, evidence in unproven)
         return
     for cluster in clusters:
         for resource, evidence in group.marked:
@@ -108,14 +110,16 @@ def _loose_port(
     placed: set[Ref],
     joined: dict[str, Joined],
     clusters: dict[str, list[Cluster]],
-    sight: Sight,
+    maker_input: MakerInput,
 ) -> Iterator[Finding]:
     """A marked port that is on none of its cluster's networks and in none of its groups."""
-    evidence, request = f"description names cluster {name}", sight.request
-    servers = sight.inventory.sources(port.ref, Tie.USES, "server")
-    siblings = [p.ref for s in servers for p in sight.inventory.targets(s.ref, Tie.USES, "port") if p.ref in placed]
+    evidence, request = f"description names cluster {name}", maker_input.request
+    servers = maker_input.graph.sources(port.ref, LinkType.USES, "server")
+    siblings = [
+        p.ref for s in servers for p in maker_input.graph.targets(s.ref, LinkType.USES, "port") if p.ref in placed
+    ]
     if siblings:
-        yield Inherit(port.ref, (siblings[0],), f"{evidence}, and it shares a server with another of its ports")
+        yield OwnedViaParent(port.ref, (siblings[0],), f"{evidence}, and it shares a server with another of its ports")
         return
     may_be_joined = not port.name.startswith(f"{name}-") or port.name.startswith(f"{name}-bastion")
     if may_be_joined and not namesakes and name in clusters and clusters[name][0].settled:
@@ -124,21 +128,23 @@ def _loose_port(
         yield Claim(port.ref, Cluster(request.name, request.namespace, maker=MAKER), evidence)
     elif namesakes and all(joined[group].surrounds_its_ports for group, _ in namesakes):
         if name == request.name or any(cluster.name == request.name for _, cluster in namesakes):
-            yield Doubt(
+            yield Unproven(
                 port.ref, evidence, "it has neither the cluster's network nor its groups: it may be a namesake's"
             )
     elif may_be_joined and not namesakes and request.name and name.endswith(f"-{request.name}"):
         namespace = name.removesuffix(f"-{request.name}")
-        yield Doubt(
+        yield Unproven(
             port.ref, evidence, f"that may be another cluster's name; set cluster_namespace={namespace} if it is not"
         )
     elif namesakes or not request.namespace or name != request.name:
         marked = [resource for group, _ in namesakes for resource, _ in joined[group].marked]
-        yield Mention(port.ref, name, evidence, maker=MAKER, via=witness(marked))
-    elif servers and servers[0].ref in sight.spoken_for and port.ref not in sight.spoken_for:
-        yield Inherit(port.ref, (servers[0].ref,), f"{evidence}, and it is a port of {servers[0].label}")
+        yield NameMatch(port.ref, name, evidence, maker=MAKER, via=evidence_source(marked))
+    elif servers and servers[0].ref in maker_input.spoken_for and port.ref not in maker_input.spoken_for:
+        yield OwnedViaParent(port.ref, (servers[0].ref,), f"{evidence}, and it is a port of {servers[0].label}")
     else:
-        yield Doubt(port.ref, evidence, "nothing shows its namespace; if it is this cluster's, unset cluster_namespace")
+        yield Unproven(
+            port.ref, evidence, "nothing shows its namespace; if it is this cluster's, unset cluster_namespace"
+        )
 
 
 def _is_named_for(port: Resource, server: Resource) -> bool:
@@ -147,46 +153,46 @@ def _is_named_for(port: Resource, server: Resource) -> bool:
     return port.name.startswith(f"{server.name}-") or old_bastion
 
 
-def _servers_and_trunks(inventory: Inventory, marked: set[Ref], joined_of: dict[Ref, Joined]) -> Iterator[Finding]:
-    for server in inventory.of_kind("server"):
-        ports = inventory.targets(server.ref, Tie.USES, "port")
+def _servers_and_trunks(graph: ResourceGraph, marked: set[Ref], joined_of: dict[Ref, Joined]) -> Iterator[Finding]:
+    for server in graph.of_kind("server"):
+        ports = graph.targets(server.ref, LinkType.USES, "port")
         for port in ports:
             named_alike = _is_named_for(port, server)
             if port.ref in marked and named_alike:
-                yield Inherit(server.ref, (port.ref,), f"the server behind {port.label}")
+                yield OwnedViaParent(server.ref, (port.ref,), f"the server behind {port.label}")
             elif port.ref in marked:
-                yield Doubt(server.ref, f"it has {port.label}", "that port was not made for this server", port.ref)
+                yield Unproven(server.ref, f"it has {port.label}", "that port was not made for this server", port.ref)
             elif named_alike:
-                for group in inventory.targets(port.ref, Tie.USES, "security_group"):
+                for group in graph.targets(port.ref, LinkType.USES, "security_group"):
                     if group.ref in joined_of:
                         evidence, reason = f"it is in {group.label}", "its port lacks Cluster API's description"
-                        yield from (Doubt(ref, evidence, reason, group.ref) for ref in (server.ref, port.ref))
-    for trunk in inventory.of_kind("trunk"):
+                        yield from (Unproven(ref, evidence, reason, group.ref) for ref in (server.ref, port.ref))
+    for trunk in graph.of_kind("trunk"):
         parent = Ref("port", trunk.facts["port_id"])
-        if parent in marked and installer_text(trunk) == installer_text(inventory[parent]):
-            yield Inherit(trunk.ref, (parent,), f"the trunk of {inventory.label(parent)}")
+        if parent in marked and installer_text(trunk) == installer_text(graph[parent]):
+            yield OwnedViaParent(trunk.ref, (parent,), f"the trunk of {graph.label(parent)}")
 
 
-def _disks(sight: Sight, ports: list[Resource], clusters: list[Cluster]) -> Iterator[Finding]:
-    inventory, wanted = sight.inventory, sight.request.name
+def _disks(maker_input: MakerInput, ports: list[Resource], clusters: list[Cluster]) -> Iterator[Finding]:
+    graph, wanted = maker_input.graph, maker_input.request.name
     names = {wanted, *(cluster.name for cluster in clusters)}
     machines: dict[str, list[Ref]] = defaultdict(list)
     for port in ports:
         machines[port.name.rpartition("-")[0]].append(port.ref)
-    for volume in inventory.of_kind("volume"):
+    for volume in graph.of_kind("volume"):
         match = _DISK.fullmatch(installer_text(volume))
         if not match or not volume.name.startswith(f"{match[1]}-"):
             continue
         machine, evidence = match[1], f"description is '{installer_text(volume)}'"
-        holders = inventory.sources(volume.ref, Tie.USES, "server")
+        holders = graph.sources(volume.ref, LinkType.USES, "server")
         if not holders or holders[0].name == machine:
             yield NodeDisk(volume.ref)
         if holders and holders[0].name == machine:
-            yield Inherit(volume.ref, (holders[0].ref,), evidence)
+            yield OwnedViaParent(volume.ref, (holders[0].ref,), evidence)
         elif not holders and machine in machines:
-            yield Inherit(volume.ref, tuple(machines[machine]), f"{evidence}, whose port is the cluster's")
+            yield OwnedViaParent(volume.ref, tuple(machines[machine]), f"{evidence}, whose port is the cluster's")
         elif not holders and _best_fit(machine, names) == wanted != "":
-            yield Doubt(volume.ref, evidence, "that server is gone, and only its name resembles the cluster's")
+            yield Unproven(volume.ref, evidence, "that server is gone, and only its name resembles the cluster's")
 
 
 def _best_fit(machine: str, names: set[str]) -> str:

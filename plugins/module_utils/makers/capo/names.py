@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 
 from ...core import marks
 from ...core.cluster import Cluster
-from ...core.model import Ref, Resource, Tie
-from ...core.ownership.findings import Sight
+from ...core.model import LinkType, Ref, Resource
+from ...core.ownership.findings import MakerInput
 from ..workloads.cloud_controller import cluster_named_on
 
 MAKER = "capo"
@@ -44,10 +44,10 @@ class Joined:
     def surrounds_its_ports(self) -> bool:
         return any(resource.kind in ("network", "security_group") for resource, _ in self.marked)
 
-    def clusters(self, sight: Sight) -> list[Cluster]:
+    def clusters(self, maker_input: MakerInput) -> list[Cluster]:
         """Never empty. With more than one, they share these resources."""
         readings = {name: namespace for namespace, name in name_readings(self.name)}
-        found = self._known(sight, len(readings) == 1)
+        found = self._known(maker_input, len(readings) == 1)
         for port, name, _ in self.ports:
             if name in readings and not any(cluster.id or name == cluster.name for cluster in found):
                 found.append(self._cluster(name, readings, port.ref))
@@ -55,29 +55,34 @@ class Joined:
             return found
         if len(readings) == 1:
             return [self._cluster(next(iter(readings)), readings, None)]
-        for witnesses in (dict(self._service_marks(sight, readings)), dict(self._machine_names(readings))):
-            if len(witnesses) == 1:
-                return [self._cluster(name, readings, ref) for name, ref in witnesses.items()]
-        if readings.get(sight.request.name) == sight.request.namespace:
-            return [self._cluster(sight.request.name, readings, None)]
+        for evidence_sources in (dict(self._service_marks(maker_input, readings)), dict(self._machine_names(readings))):
+            if len(evidence_sources) == 1:
+                return [self._cluster(name, readings, ref) for name, ref in evidence_sources.items()]
+        if readings.get(maker_input.request.name) == maker_input.request.namespace:
+            return [self._cluster(maker_input.request.name, readings, None)]
         return [Cluster(self.name, id="unsettled", maker=MAKER, settled=False)]
 
     @staticmethod
-    def _cluster(name: str, readings: dict[str, str], witness: Ref | None) -> Cluster:
-        return Cluster(name, readings[name], maker=MAKER, via=(witness,) if witness and len(readings) > 1 else ())
+    def _cluster(name: str, readings: dict[str, str], evidence_source: Ref | None) -> Cluster:
+        return Cluster(
+            name, readings[name], maker=MAKER, via=(evidence_source,) if evidence_source and len(readings) > 1 else ()
+        )
 
-    def _known(self, sight: Sight, plain: bool) -> list[Cluster]:
+    def _known(self, maker_input: MakerInput, plain: bool) -> list[Cluster]:
         """Magnum and OpenShift run Cluster API under names of their own; a stamp keeps that known."""
         stamped = {key for resource, _ in self.marked for key in marks.values(resource, marks.OWNER) if "@" in key}
-        hosts = [*sight.known.by_capi_name[self.name], *(sight.known[k] for k in sorted(stamped) if k in sight.known)]
+        hosts = [
+            *maker_input.known.by_capi_name[self.name],
+            *(maker_input.known[k] for k in sorted(stamped) if k in maker_input.known),
+        ]
         return [*dict.fromkeys(hosts)] or [
             replace(cluster, maker=MAKER, via=() if plain else cluster.via)
-            for cluster in sight.known.by_joined_name[self.name]
+            for cluster in maker_input.known.by_joined_name[self.name]
         ]
 
-    def _service_marks(self, sight: Sight, readings: dict[str, str]) -> Iterator[tuple[str, Ref]]:
+    def _service_marks(self, maker_input: MakerInput, readings: dict[str, str]) -> Iterator[tuple[str, Ref]]:
         for resource, _ in self.marked:
-            for balancer in sight.inventory.sources(resource.ref, Tie.USES, "load_balancer"):
+            for balancer in maker_input.graph.sources(resource.ref, LinkType.USES, "load_balancer"):
                 if (name := cluster_named_on(balancer)) in readings:
                     yield name, balancer.ref
 

@@ -10,8 +10,8 @@ from collections.abc import Iterator
 
 from ...core import marks
 from ...core.cluster import Cluster
-from ...core.model import Resource, Tie
-from ...core.ownership.findings import Claim, Doubt, Finding, Inherit, Mention, Sight
+from ...core.model import LinkType, Resource
+from ...core.ownership.findings import Claim, Finding, MakerInput, NameMatch, OwnedViaParent, Unproven
 from ...domain.capi import names
 from ...domain.capi.fields import dig, each, selects
 from .clusters import identity, identity_of
@@ -22,99 +22,105 @@ _BY_UUID = re.compile(r"ca-([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})")
 _NAME_IN_VALUES = re.compile(r"""^[ \t]*clusterName:[ \t]*["']?([a-z0-9.-]+)["']?[ \t]*$""", re.MULTILINE)
 
 
-def cluster_addons(sight: Sight) -> Iterator[Finding]:
-    inventory = sight.inventory
-    for addon in (*inventory.of_kind(names.CHART_PROXY), *inventory.of_kind(names.RESOURCE_SET)):
+def cluster_addons(maker_input: MakerInput) -> Iterator[Finding]:
+    graph = maker_input.graph
+    for addon in (*graph.of_kind(names.CHART_PROXY), *graph.of_kind(names.RESOURCE_SET)):
         stamps = marks.values(addon, marks.OWNER)
-        findings = [] if stamps else list(_nutanix(addon, addon.facts["name"], sight))
+        findings = [] if stamps else list(_nutanix(addon, addon.facts["name"], maker_input))
         yield from findings
         owners = {*stamps, *(finding.cluster.key for finding in findings if isinstance(finding, Claim))}
         if stamps or findings:
-            yield from _others_served(addon, owners, sight)
+            yield from _others_served(addon, owners, maker_input)
         if findings and addon.kind == names.RESOURCE_SET:
-            yield from _manifests(addon, findings, sight)
-    for release in inventory.of_kind(names.RELEASE_PROXY):
-        proxies = inventory.sources(release.ref, Tie.GOVERNS, names.CHART_PROXY)
+            yield from _manifests(addon, findings, maker_input)
+    for release in graph.of_kind(names.RELEASE_PROXY):
+        proxies = graph.sources(release.ref, LinkType.GOVERNS, names.CHART_PROXY)
         for proxy in proxies:
-            yield Inherit(release.ref, (proxy.ref,), f"a release of {proxy.name}")
+            yield OwnedViaParent(release.ref, (proxy.ref,), f"a release of {proxy.name}")
         if not proxies and not marks.values(release, marks.OWNER):
-            yield from _nutanix(release, release.seen_metadata.get(names.PROXY_LABEL, ""), sight)
+            yield from _nutanix(release, release.seen_metadata.get(names.PROXY_LABEL, ""), maker_input)
 
 
-def _nutanix(addon: Resource, name: str, sight: Sight) -> Iterator[Finding]:
+def _nutanix(addon: Resource, name: str, maker_input: MakerInput) -> Iterator[Finding]:
     if dig(addon.facts, "spec.chartName") not in (None, names.AUTOSCALER):
         return
     if match := _BY_UUID.fullmatch(name):
-        yield from _by_uuid(addon, match[1], sight)
+        yield from _by_uuid(addon, match[1], maker_input)
     elif match := _BY_NAME.fullmatch(name):
-        yield from _by_name(addon, match[1], sight)
+        yield from _by_name(addon, match[1], maker_input)
 
 
-def _by_name(addon: Resource, name: str, sight: Sight) -> Iterator[Finding]:
+def _by_name(addon: Resource, name: str, maker_input: MakerInput) -> Iterator[Finding]:
     evidence = f"it is named {names.AUTOSCALER}-{name}"
-    records = {c.facts["namespace"]: c for c in sight.inventory.of_kind(names.CLUSTER) if c.facts["name"] == name}
+    records = {c.facts["namespace"]: c for c in maker_input.graph.of_kind(names.CLUSTER) if c.facts["name"] == name}
     if namespace := dig(addon.facts, "spec.namespace"):
         # An autoscaler that a cluster runs for itself goes into kube-system.
         if namespace != "kube-system" or namespace in records:
-            yield Claim(addon.ref, identity(namespace, name, sight.known), f"{evidence}, and installs into {namespace}")
+            yield Claim(
+                addon.ref, identity(namespace, name, maker_input.known), f"{evidence}, and installs into {namespace}"
+            )
         return
     # Nothing on it tells the namespace, so every namesake has a claim.
-    manifests = {found.facts["namespace"]: found for found in _config_maps(addon, sight)}
+    manifests = {found.facts["namespace"]: found for found in _config_maps(addon, maker_input)}
     manifests.pop(addon.facts["namespace"], None)
-    witnesses = manifests | records
+    evidence_sources = manifests | records
     if not addon.facts["saw_everywhere"]:
-        if name == sight.request.name:
-            yield Doubt(addon.ref, evidence, "a namesake may exist in a namespace that this login cannot list")
-    elif not witnesses:
-        yield Mention(addon.ref, name, evidence, by_name=True, maker="capi")
+        if name == maker_input.request.name:
+            yield Unproven(addon.ref, evidence, "a namesake may exist in a namespace that this login cannot list")
+    elif not evidence_sources:
+        yield NameMatch(addon.ref, name, evidence, by_name=True, maker="capi")
     else:
-        for namespace, witness in witnesses.items():
-            yield Claim(addon.ref, identity(namespace, name, sight.known), evidence, via=(witness.ref,))
+        for namespace, evidence_source in evidence_sources.items():
+            yield Claim(addon.ref, identity(namespace, name, maker_input.known), evidence, via=(evidence_source.ref,))
 
 
-def _by_uuid(addon: Resource, uuid: str, sight: Sight) -> Iterator[Finding]:
-    records = [c for c in sight.inventory.of_kind(names.CLUSTER) if c.seen_metadata.get(UUID_ANNOTATION) == uuid]
-    namespace, request = dig(addon.facts, "spec.namespace"), sight.request
+def _by_uuid(addon: Resource, uuid: str, maker_input: MakerInput) -> Iterator[Finding]:
+    records = [c for c in maker_input.graph.of_kind(names.CLUSTER) if c.seen_metadata.get(UUID_ANNOTATION) == uuid]
+    namespace, request = dig(addon.facts, "spec.namespace"), maker_input.request
     values = dig(addon.facts, "spec.valuesTemplate") or dig(addon.facts, "spec.values") or ""
     named, evidence = set(_NAME_IN_VALUES.findall(values)), f"it is named ca-{uuid}"
     for record in records:
         text = f"{evidence}, after the UUID of Cluster {record.name}"
-        yield Claim(addon.ref, identity_of(record, sight.known), text, via=(record.ref,))
+        yield Claim(addon.ref, identity_of(record, maker_input.known), text, via=(record.ref,))
     if records:
         return
     if namespace and len(named) == 1:
         name = named.pop()
-        yield Claim(addon.ref, identity(namespace, name, sight.known), f"its values scale cluster {namespace}/{name}")
+        yield Claim(
+            addon.ref, identity(namespace, name, maker_input.known), f"its values scale cluster {namespace}/{name}"
+        )
     elif not request.name or uuid in (request.name, *request.aliases):
-        yield Mention(addon.ref, uuid, evidence, maker="capi")
+        yield NameMatch(addon.ref, uuid, evidence, maker="capi")
     elif not (namespace and request.namespace) or namespace == request.namespace:
-        yield Doubt(addon.ref, evidence, "no Cluster in sight has that UUID; if it was this one's, set cluster_aliases")
+        yield Unproven(
+            addon.ref, evidence, "no Cluster in sight has that UUID; if it was this one's, set cluster_aliases"
+        )
 
 
-def _config_maps(resource_set: Resource, sight: Sight) -> list[Resource]:
+def _config_maps(resource_set: Resource, maker_input: MakerInput) -> list[Resource]:
     name = resource_set.facts["name"]
     if resource_set.kind != names.RESOURCE_SET or name not in each(resource_set.facts, "spec.resources", "name"):
         return []
-    return [found for found in sight.inventory.of_kind(names.CONFIG_MAP) if found.facts["name"] == name]
+    return [found for found in maker_input.graph.of_kind(names.CONFIG_MAP) if found.facts["name"] == name]
 
 
-def _manifests(resource_set: Resource, findings: list[Finding], sight: Sight) -> Iterator[Finding]:
+def _manifests(resource_set: Resource, findings: list[Finding], maker_input: MakerInput) -> Iterator[Finding]:
     """The ConfigMap has the set's name, and sits beside the workload Cluster or beside the set."""
     claimed = {finding.cluster.namespace: finding.cluster for finding in findings if isinstance(finding, Claim)}
-    for found in _config_maps(resource_set, sight):
+    for found in _config_maps(resource_set, maker_input):
         namespace, evidence = found.facts["namespace"], f"it holds the manifests of {resource_set.name}"
         if namespace == resource_set.facts["namespace"] or _BY_UUID.fullmatch(found.facts["name"]):
-            yield Inherit(found.ref, (resource_set.ref,), evidence)
+            yield OwnedViaParent(found.ref, (resource_set.ref,), evidence)
         elif namespace in claimed:
             yield Claim(found.ref, claimed[namespace], evidence, via=(resource_set.ref,))
 
 
-def _others_served(addon: Resource, owners: set[str], sight: Sight) -> Iterator[Claim]:
+def _others_served(addon: Resource, owners: set[str], maker_input: MakerInput) -> Iterator[Claim]:
     """It may be installed on its owner and on the management cluster. Any other cluster has a claim too."""
     namespace, selector = addon.facts["namespace"], dig(addon.facts, "spec.clusterSelector")
-    clusters = sight.inventory.of_kind(names.CLUSTER)
+    clusters = maker_input.graph.of_kind(names.CLUSTER)
     neighbours = [cluster for cluster in clusters if cluster.facts["namespace"] == namespace]
-    releases = sight.inventory.targets(addon.ref, Tie.GOVERNS, names.RELEASE_PROXY)
+    releases = maker_input.graph.targets(addon.ref, LinkType.GOVERNS, names.RELEASE_PROXY)
     served = {
         *each(addon.facts, "status.matchingClusters", "name"),
         *(dig(release.facts, "spec.clusterRef.name") for release in releases),
@@ -124,10 +130,10 @@ def _others_served(addon: Resource, owners: set[str], sight: Sight) -> Iterator[
         cluster
         for record in neighbours
         if record.facts["name"] in served and not record.facts["is_management"]
-        if (cluster := identity_of(record, sight.known)).key not in owners
+        if (cluster := identity_of(record, maker_input.known)).key not in owners
     ]
     host_unknown = not any(cluster.facts["is_management"] for cluster in clusters)
-    on_owner = any(c.facts["name"] in served and identity_of(c, sight.known).key in owners for c in neighbours)
+    on_owner = any(c.facts["name"] in served and identity_of(c, maker_input.known).key in owners for c in neighbours)
     # One other cluster may be the unknown host, unless the add-on is of the sort that runs where it works.
     if len(others) > (1 if host_unknown and not on_owner else 0):
         for cluster in others:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from ...core.cluster import Cluster
 from ...core.marks import installer_text
 from ...core.model import Resource
-from ...core.ownership.findings import Caveat, Claim, Finding, Keep, Sight, Supplied
+from ...core.ownership.findings import Caveat, Claim, Finding, Keep, MakerInput, UserProvided
 from ...core.ownership.known_clusters import KnownClusters
 from ...core.text import some
 from ...domain.capi import hooks, names
@@ -32,19 +32,19 @@ def identity_of(cluster: Resource, known: KnownClusters) -> Cluster:
     return found if found.id else replace(found, via=(cluster.ref,))
 
 
-def cluster_objects(sight: Sight) -> Iterator[Finding]:
-    by_address = addresses(sight.inventory)
-    for footprint in footprints(sight.inventory):
+def cluster_objects(maker_input: MakerInput) -> Iterator[Finding]:
+    by_address = addresses(maker_input.graph)
+    for footprint in footprints(maker_input.graph):
         record = footprint.cluster
-        cluster = identity_of(record, sight.known)
+        cluster = identity_of(record, maker_input.known)
         yield Claim(record.ref, cluster, "the Cluster object")
         for part in footprint.parts:
             yield Claim(part.ref, cluster, f"a part of Cluster {record.name}")
         for ref, evidence in footprint.made.items():
             yield Claim(ref, cluster, evidence, via=(record.ref,), by_id=True)
         for pin in footprint.pins:
-            yield Supplied(by_address[pin.address], f"{pin.infrastructure.name} uses it", cluster=cluster)
-        yield from _supplied(footprint, cluster, sight)
+            yield UserProvided(by_address[pin.address], f"{pin.infrastructure.name} uses it", cluster=cluster)
+        yield from _supplied(footprint, cluster, maker_input)
         if waiting := hooks.pending(record, footprint.parts):
             yield Caveat(f"No machine of Cluster {record.name} goes while it waits for {some(waiting, 3)}.", record.ref)
         infrastructure = infrastructure_of(record)
@@ -53,11 +53,11 @@ def cluster_objects(sight: Sight) -> Iterator[Finding]:
             yield Caveat(text, record.ref)
 
 
-def _supplied(footprint: Footprint, cluster: Cluster, sight: Sight) -> Iterator[Finding]:
+def _supplied(footprint: Footprint, cluster: Cluster, maker_input: MakerInput) -> Iterator[Finding]:
     full_name = "{namespace}-{name}".format_map(footprint.cluster.facts)
-    for ref, evidence in footprint.supplied.items():
-        yield Supplied(ref, evidence, cluster=cluster)
-        resource = sight.inventory.get(ref)
+    for ref, evidence in footprint.user_provided.items():
+        yield UserProvided(ref, evidence, cluster=cluster)
+        resource = maker_input.graph.get(ref)
         # CAPO describes an address that it allocated for the spec as its own, and only the spec says otherwise.
         if resource and any(text.endswith(full_name) for text in (resource.name, installer_text(resource))):
             yield Keep(ref, evidence, remember=True)

@@ -8,8 +8,8 @@ from urllib.parse import unquote
 
 from ...core import marks
 from ...core.cluster import OUR_MAKER, Cluster
-from ...core.model import Resource, Tie
-from ...core.ownership.findings import Claim, Finding, Mention, NodeDisk, Sight
+from ...core.model import LinkType, Resource
+from ...core.ownership.findings import Claim, Finding, MakerInput, NameMatch, NodeDisk
 
 # A bare name on one of these is a cluster in its own right. On anything else, such as a DNS record
 # or an image, it may as well be an addition to another maker's cluster of that name.
@@ -31,53 +31,53 @@ def _is_bare(key: str) -> bool:
     return "/" not in key and "@" not in key
 
 
-def stamps(sight: Sight) -> Iterator[Finding]:
+def stamps(maker_input: MakerInput) -> Iterator[Finding]:
     """Owner marks that hold a full identity. Later makers build on the clusters that they name."""
-    wanted = sight.request.wanted
-    for resource in sight.inventory:
+    wanted = maker_input.request.wanted
+    for resource in maker_input.graph:
         for key in _owner_keys(resource, wanted):
             if not _is_bare(key):
                 cluster = replace(Cluster.from_key(key), via=(resource.ref,))
                 # Magnum and OpenShift run Cluster API for clusters that have another name.
-                hosts = iter(sight.known.by_capi_name[f"{cluster.namespace}-{cluster.name}"])
+                hosts = iter(maker_input.known.by_capi_name[f"{cluster.namespace}-{cluster.name}"])
                 yield Claim(resource.ref, next(hosts, cluster), f"marked {marks.OWNER}={key}", stamped=True)
 
 
-def names(sight: Sight) -> Iterator[Finding]:
+def names(maker_input: MakerInput) -> Iterator[Finding]:
     """Owner marks that hold a bare name, read once the other makers have spoken."""
-    wanted = sight.request.wanted
+    wanted = maker_input.request.wanted
     marked = [
         (resource, key, f"marked {marks.OWNER}={key}")
-        for resource in sight.inventory
+        for resource in maker_input.graph
         for key in _owner_keys(resource, wanted)
         if _is_bare(key)
     ]
-    standing = {key for resource, key, _ in marked if _founds_a_cluster(resource, sight)}
-    keys = {*sight.known, *(key for _, key, _ in marked), wanted.key, Cluster(wanted.name).key}
-    for resource, key, evidence in [*marked, *_hash_named(sight, keys)]:
-        if not _is_bare(key) or (key in standing and resource.ref not in sight.spoken_for):
+    standing = {key for resource, key, _ in marked if _founds_a_cluster(resource, maker_input)}
+    keys = {*maker_input.known, *(key for _, key, _ in marked), wanted.key, Cluster(wanted.name).key}
+    for resource, key, evidence in [*marked, *_hash_named(maker_input, keys)]:
+        if not _is_bare(key) or (key in standing and resource.ref not in maker_input.spoken_for):
             yield Claim(resource.ref, Cluster.from_key(key), evidence, stamped=True)
         else:
-            yield Mention(resource.ref, unquote(key), evidence, by_name=True, maker=OUR_MAKER)
-    for volume in sight.inventory.of_kind("volume"):
+            yield NameMatch(resource.ref, unquote(key), evidence, by_name=True, maker=OUR_MAKER)
+    for volume in maker_input.graph.of_kind("volume"):
         if marks.NODE_DISK in marks.values(volume, marks.ROLE):
             yield NodeDisk(volume.ref)
 
 
-def _founds_a_cluster(resource: Resource, sight: Sight) -> bool:
-    if resource.outsider or resource.ref in sight.spoken_for:
+def _founds_a_cluster(resource: Resource, maker_input: MakerInput) -> bool:
+    if resource.outsider or resource.ref in maker_input.spoken_for:
         return False
     if marks.values(resource, marks.ROLE):
         return True
-    ports = sight.inventory.targets(resource.ref, Tie.USES, "port")
-    networks = [network for port in ports for network in sight.inventory.targets(port.ref, Tie.USES, "network")]
-    return resource.kind in _FOUNDING_KINDS and not any(network.ref in sight.spoken_for for network in networks)
+    ports = maker_input.graph.targets(resource.ref, LinkType.USES, "port")
+    networks = [network for port in ports for network in maker_input.graph.targets(port.ref, LinkType.USES, "network")]
+    return resource.kind in _FOUNDING_KINDS and not any(network.ref in maker_input.spoken_for for network in networks)
 
 
-def _hash_named(sight: Sight, keys: set[str]) -> Iterator[tuple[Resource, str, str]]:
+def _hash_named(maker_input: MakerInput, keys: set[str]) -> Iterator[tuple[Resource, str, str]]:
     hashes: dict[str, dict[str, str]] = {}
     for kind in _HASH_NAMED_KINDS:
-        for resource in sight.inventory.of_kind(kind):
+        for resource in maker_input.graph.of_kind(kind):
             project = resource.facts["project_id"]
             if project not in hashes:
                 hashes[project] = {marks.name_hash(project, key): key for key in keys if key}

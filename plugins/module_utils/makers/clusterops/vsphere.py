@@ -6,20 +6,20 @@ from collections.abc import Iterator
 
 from ...core import marks
 from ...core.cluster import Cluster
-from ...core.ownership.findings import Claim, Doubt, Finding, Sight
+from ...core.ownership.findings import Claim, Finding, MakerInput, Unproven
 from ...domain.vsphere.names import FOLDER, VM, unmarked_folder_name
 
 
-def read(sight: Sight) -> Iterator[Finding]:
-    request = sight.request
+def read(maker_input: MakerInput) -> Iterator[Finding]:
+    request = maker_input.request
     if not request.name:
         return
     key = request.wanted.key
-    for folder in sight.inventory.of_kind(FOLDER):
+    for folder in maker_input.graph.of_kind(FOLDER):
         if folder.name == unmarked_folder_name(key):
             yield Claim(folder.ref, Cluster.from_key(key), "it has the name under which the cluster's folder is made")
-    keys = {key, *(cluster.key for cluster in sight.known.values() if cluster.name == request.name)}
-    for vm in sight.inventory.of_kind(VM):
+    keys = {key, *(cluster.key for cluster in maker_input.known.values() if cluster.name == request.name)}
+    for vm in maker_input.graph.of_kind(VM):
         if vm.facts["copied_from"] in keys and not vm.outsider:
             evidence = f"marked {marks.OWNER}={vm.facts['copied_from']}"
-            yield Doubt(vm.ref, evidence, "the mark was written for another VM, of which this is a copy")
+            yield Unproven(vm.ref, evidence, "the mark was written for another VM, of which this is a copy")

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 
 from ...core.cluster import Cluster
 from ...core.model import Ref, Resource
-from ...core.ownership.findings import Claim, Finding, NodeDisk, Sight, Supplied
-from ...core.resource_graph import Inventory
+from ...core.ownership.findings import Claim, Finding, MakerInput, NodeDisk, UserProvided
+from ...core.resource_graph import ResourceGraph
 from .names import dashed, named_resources
 
 MAKER = "kops"
@@ -31,10 +31,10 @@ def _cluster(name: str) -> Cluster:
     return Cluster(name, maker=MAKER, origin=MAKER)
 
 
-def read(sight: Sight) -> Iterator[Finding]:
-    inventory = sight.inventory
-    marks = [*_marks(inventory)]
-    marks += _port_marks(inventory, {name for _, name, _ in marks} | {sight.request.name})
+def read(maker_input: MakerInput) -> Iterator[Finding]:
+    graph = maker_input.graph
+    marks = [*_marks(graph)]
+    marks += _port_marks(graph, {name for _, name, _ in marks} | {maker_input.request.name})
     marked: dict[str, list[Resource]] = defaultdict(list)
     for resource, name, evidence in marks:
         if not resource.outsider:
@@ -44,39 +44,39 @@ def read(sight: Sight) -> Iterator[Finding]:
                 yield NodeDisk(resource.ref)
     clusters = {name: _cluster(name) for name in marked}
     for kind in ("network", "subnet"):
-        for resource in inventory.of_kind(kind):
+        for resource in graph.of_kind(kind):
             for name in clusters.keys() & set(resource.seen_tags):
-                yield Supplied(resource.ref, f"tagged {name}", cluster=clusters[name], drop_tags=(name,))
-    yield from named_resources(sight, clusters, marked)
+                yield UserProvided(resource.ref, f"tagged {name}", cluster=clusters[name], drop_tags=(name,))
+    yield from named_resources(maker_input, clusters, marked)
 
 
-def _marks(inventory: Inventory) -> Iterator[tuple[Resource, str, str]]:
-    for server in inventory.of_kind("server"):
+def _marks(graph: ResourceGraph) -> Iterator[tuple[Resource, str, str]]:
+    for server in graph.of_kind("server"):
         # A bastion has no KubernetesCluster, and `k8s` alone is a key that anyone might use.
         if "KopsInstanceGroup" in server.seen_metadata and (name := server.seen_metadata.get("k8s")):
             yield server, name, f"marked k8s={name} by kops"
-    for volume in inventory.of_kind("volume"):
+    for volume in graph.of_kind("volume"):
         name = volume.seen_metadata.get(KEY)
         if name and (
             volume.name.endswith(f".{name}") or any(key.startswith("k8s.io/") for key in volume.seen_metadata)
         ):
             yield volume, name, f"marked {KEY}={name}"
-    for network in inventory.of_kind("network"):
+    for network in graph.of_kind("network"):
         if "." in network.name and network.name in network.seen_tags:
             yield network, network.name, f"named and tagged {network.name}"
-    for subnet in inventory.of_kind("subnet"):
+    for subnet in graph.of_kind("subnet"):
         # kops tags a borrowed subnet too. `a.dev.example.com` is not the subnet `a.dev` of `example.com`,
         # unless it is on that cluster's own network.
-        name, parent = subnet.name.partition(".")[2], inventory.get(Ref("network", subnet.facts["network_id"]))
+        name, parent = subnet.name.partition(".")[2], graph.get(Ref("network", subnet.facts["network_id"]))
         if name not in subnet.seen_tags and parent and parent.name in parent.seen_tags:
             name = parent.name
         if "." in name and name in subnet.seen_tags and subnet.name.endswith(f".{name}"):
             yield subnet, name, f"named for and tagged {name}"
 
 
-def _port_marks(inventory: Inventory, names: set[str]) -> Iterator[tuple[Resource, str, str]]:
+def _port_marks(graph: ResourceGraph, names: set[str]) -> Iterator[tuple[Resource, str, str]]:
     whole = {port_tag(name): name for name in names}
-    for port in inventory.of_kind("port"):
+    for port in graph.of_kind("port"):
         by_kops = any(tag.startswith("KopsInstanceGroup=") for tag in port.seen_tags)
         for tag in port.seen_tags:
             if by_kops and tag.startswith(f"{KEY}=") and (tag in whole or len(tag) < LONGEST_TAG):

@@ -8,11 +8,11 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from ...core.cluster import Cluster
 from ...core.marks import installer_text
-from ...core.model import Ref, Resource, Tie
-from ...core.ownership.findings import Claim, Doubt, Finding, Inherit, Sight
-from ...core.resource_graph import Inventory
+from ...core.model import LinkType, Ref, Resource
+from ...core.ownership.findings import Claim, Finding, MakerInput, OwnedViaParent, Unproven
+from ...core.resource_graph import ResourceGraph
 from ...core.text import stems
-from ...domain.evidence_source import witness
+from ...domain.evidence_source import evidence_source
 
 _GROUP_ROLES = ("masters", "nodes", "bastion", "api")
 _ONLY_GROUP = "only its security group repeats its name, as anyone's might"
@@ -25,35 +25,35 @@ def dashed(name: str) -> str:
 
 
 def named_resources(
-    sight: Sight, clusters: Mapping[str, Cluster], marked: Mapping[str, Sequence[Resource]]
+    maker_input: MakerInput, clusters: Mapping[str, Cluster], marked: Mapping[str, Sequence[Resource]]
 ) -> Iterator[Finding]:
-    wanted = sight.request.name
+    wanted = maker_input.request.name
     if not clusters and "." not in wanted:
         return
-    index, spellings = _Index(sight.inventory), Counter(map(dashed, clusters))
+    index, spellings = _Index(maker_input.graph), Counter(map(dashed, clusters))
     for name, cluster in clusters.items():
         for finding in _Names(index, cluster, marked[name], spellings[dashed(name)] > 1).findings():
-            if name == wanted or not isinstance(finding, Doubt):
+            if name == wanted or not isinstance(finding, Unproven):
                 yield finding
     if "." in wanted and wanted not in clusters:
         reason = "nothing with kops's marks is left to show that there was such a cluster"
         for finding in _Names(index, Cluster(wanted), (), False).findings():
-            if isinstance(finding, (Claim, Doubt)):
-                yield Doubt(finding.ref, finding.evidence, reason)
+            if isinstance(finding, (Claim, Unproven)):
+                yield Unproven(finding.ref, finding.evidence, reason)
 
 
 class _Index:
     """Resources by each cluster name that they could hold. It only narrows: _Names checks every name again."""
 
-    def __init__(self, inventory: Inventory) -> None:
-        self.inventory = inventory
+    def __init__(self, graph: ResourceGraph) -> None:
+        self.graph = graph
         self.named: dict[tuple[str, str], list[Resource]] = defaultdict(list)
         self.key_users: dict[str | None, list[Ref]] = defaultdict(list)
         for kind in ("security_group", "router", "load_balancer", "floating_ip", "server_group", "keypair"):
-            for resource in inventory.of_kind(kind):
+            for resource in graph.of_kind(kind):
                 for name in set(map(dashed, self._names_in(resource))):
                     self.named[kind, name].append(resource)
-        for server in inventory.of_kind("server"):
+        for server in graph.of_kind("server"):
             self.key_users[server.facts.get("key_name")].append(server.ref)
 
     def _names_in(self, resource: Resource) -> Iterator[str]:
@@ -61,16 +61,16 @@ class _Index:
         yield text
         for stem in stems(text):
             yield from (stem.removeprefix("kubernetes-"), stem, text[len(stem) + 1 :])
-        for subnet in self.inventory.targets(resource.ref, Tie.USES, "subnet"):
+        for subnet in self.graph.targets(resource.ref, LinkType.USES, "subnet"):
             yield from subnet.seen_tags
 
 
 class _Names:
     def __init__(self, index: _Index, cluster: Cluster, marked: Sequence[Resource], has_namesake: bool) -> None:
-        self.index, self.inventory = index, index.inventory
+        self.index, self.graph = index, index.graph
         self.cluster, self.name, self.has_namesake = cluster, cluster.name, has_namesake
         self.marked = {resource.ref: resource for resource in marked}
-        self.via = witness(marked)
+        self.via = evidence_source(marked)
 
     def findings(self) -> Iterator[Finding]:
         for group in self._candidates("security_group"):
@@ -88,14 +88,14 @@ class _Names:
     def _claim(self, resource: Resource, via: tuple[Ref, ...]) -> Claim:
         return Claim(resource.ref, self.cluster, self._evidence(resource), via)
 
-    def _doubt(self, resource: Resource, reason: str) -> Doubt:
-        return Doubt(resource.ref, self._evidence(resource), reason)
+    def _doubt(self, resource: Resource, reason: str) -> Unproven:
+        return Unproven(resource.ref, self._evidence(resource), reason)
 
     def _routers(self) -> Iterator[Finding]:
         for router in self._candidates("router"):
             if router.name == dashed(self.name):
-                interfaces = self.inventory.sources(router.ref, Tie.USES, "router_interface")
-                subnets = [s for port in interfaces for s in self.inventory.targets(port.ref, Tie.USES, "subnet")]
+                interfaces = self.graph.sources(router.ref, LinkType.USES, "router_interface")
+                subnets = [s for port in interfaces for s in self.graph.targets(port.ref, LinkType.USES, "subnet")]
                 ours = [subnet.ref for subnet in subnets if subnet.ref in self.marked]
                 if ours:
                     # The interface goes before the router, and with it this link.
@@ -106,11 +106,13 @@ class _Names:
     def _load_balancers(self) -> Iterator[Finding]:
         """spec.api.publicName can give it any name; its address and its security group then repeat that name."""
         for balancer in self._candidates("load_balancer"):
-            subnets = [s for s in self.inventory.targets(balancer.ref, Tie.USES, "subnet") if self.name in s.seen_tags]
-            ports = self.inventory.targets(balancer.ref, Tie.USES, "port")
-            groups = [group for port in ports for group in self.inventory.targets(port.ref, Tie.USES, "security_group")]
+            subnets = [s for s in self.graph.targets(balancer.ref, LinkType.USES, "subnet") if self.name in s.seen_tags]
+            ports = self.graph.targets(balancer.ref, LinkType.USES, "port")
+            groups = [
+                group for port in ports for group in self.graph.targets(port.ref, LinkType.USES, "security_group")
+            ]
             parts = [group for group in groups if group.name == balancer.name]
-            addresses = self.inventory.targets(balancer.ref, Tie.HOLDS, "floating_ip")
+            addresses = self.graph.targets(balancer.ref, LinkType.HOLDS, "floating_ip")
             # Many people name a group for its load balancer; only kops describes an address like this.
             described = [address for address in addresses if installer_text(address) == f"fip-{balancer.name}"]
             parts += described
@@ -119,7 +121,7 @@ class _Names:
             usual = balancer.name == f"api.{self.name}"
             if subnets and (usual or (described and alone)):
                 yield self._claim(balancer, self.via)
-                yield from (Inherit(part.ref, (balancer.ref,), f"named for {balancer.label}") for part in parts)
+                yield from (OwnedViaParent(part.ref, (balancer.ref,), f"named for {balancer.label}") for part in parts)
             elif usual:
                 yield self._doubt(balancer, "it is on no subnet of the cluster's")
             elif subnets and parts and not balancer.name.startswith("api."):
@@ -128,7 +130,7 @@ class _Names:
     def _addresses(self) -> Iterator[Finding]:
         of_node = re.compile(rf"fip-.+-\d+-{re.escape(dashed(self.name))}")
         for address in self._candidates("floating_ip"):
-            holders = [holder.ref for holder in self.inventory.sources(address.ref, Tie.HOLDS)]
+            holders = [holder.ref for holder in self.graph.sources(address.ref, LinkType.HOLDS)]
             if installer_text(address) == f"fip-api.{self.name}":
                 yield self._claim(address, self.via)
             elif of_node.fullmatch(installer_text(address)) and holders and holders[0] in self.marked:
@@ -145,9 +147,9 @@ class _Names:
         for group in self._candidates("server_group"):
             if not group.name.startswith(f"{self.name}-"):
                 continue
-            members = [server.ref for server in self.inventory.sources(group.ref, Tie.KEEPS, "server")]
+            members = [server.ref for server in self.graph.sources(group.ref, LinkType.KEEPS, "server")]
             if shown := shown_by.get(group.name.removeprefix(f"{self.name}-")):
-                yield self._claim(group, witness(shown))
+                yield self._claim(group, evidence_source(shown))
             elif members and all(member in self.marked for member in members):
                 yield self._claim(group, (members[0],))
             elif not members:

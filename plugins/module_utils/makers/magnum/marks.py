@@ -8,9 +8,9 @@ from dataclasses import replace
 
 from ...core import marks
 from ...core.cluster import Cluster
-from ...core.model import Resource, Tie
-from ...core.ownership.findings import Claim, Doubt, Finding, Keep, NodeDisk, Sight, Supplied
-from ...core.resource_graph import Inventory
+from ...core.model import LinkType, Resource
+from ...core.ownership.findings import Claim, Finding, Keep, MakerInput, NodeDisk, Unproven, UserProvided
+from ...core.resource_graph import ResourceGraph
 from ...domain.magnum.drivers import UUID, Driver, driver_of
 from ..capo.names import described_cluster
 from ..workloads.barbican import MAGNUM_SECRETS
@@ -22,32 +22,32 @@ _CREDENTIAL_NAME = re.compile(f"(?:magnum-)?({UUID.pattern})(?:-[0-9a-f]{{8}})?"
 _CREDENTIAL_DESCRIPTION = re.compile(r"Magnum cluster \((.+)\)")
 
 
-def read(sight: Sight) -> Iterator[Finding]:
-    inventory = sight.inventory
-    stamped = list(_stamped(inventory))
-    by_uuid = {cluster.id: cluster for cluster in (*sight.known.values(), *stamped)}
-    for record in inventory.of_kind(KIND):
-        cluster = by_uuid[record.id] = _identity(record, inventory)
+def read(maker_input: MakerInput) -> Iterator[Finding]:
+    graph = maker_input.graph
+    stamped = list(_stamped(graph))
+    by_uuid = {cluster.id: cluster for cluster in (*maker_input.known.values(), *stamped)}
+    for record in graph.of_kind(KIND):
+        cluster = by_uuid[record.id] = _identity(record, graph)
         yield Claim(record.ref, cluster, "Magnum's record of the cluster")
         for stack in stacks_of(record):
             yield Claim(stack, cluster, f"a stack of {record.label}", cluster.via)
-        yield from (NodeDisk(ref) for ref in stack_members(record, inventory) if ref.kind == "volume")
-        yield from _server_groups(record, cluster, inventory)
-        yield from _pinned_address(record, cluster, inventory)
+        yield from (NodeDisk(ref) for ref in stack_members(record, graph) if ref.kind == "volume")
+        yield from _server_groups(record, cluster, graph)
+        yield from _pinned_address(record, cluster, graph)
     yield from stamped
-    yield from _credentials(inventory, by_uuid)
-    yield from _certificates(sight)
-    for address in inventory.of_kind("floating_ip"):
+    yield from _credentials(graph, by_uuid)
+    yield from _certificates(maker_input)
+    for address in graph.of_kind("floating_ip"):
         if address.seen_description.startswith(f"{KEPT_PREFIX}Floating IP for Kubernetes ingress "):
             yield Keep(address.ref, "the ingress controller writes this description on users' own addresses too")
 
 
-def _identity(record: Resource, inventory: Inventory) -> Cluster:
-    aliases, capi_names = frozenset(controller_names(record)), frozenset(_capi_names(record, inventory))
+def _identity(record: Resource, graph: ResourceGraph) -> Cluster:
+    aliases, capi_names = frozenset(controller_names(record)), frozenset(_capi_names(record, graph))
     return Cluster(record.name, id=record.id, maker=MAKER, aliases=aliases, capi_names=capi_names, via=(record.ref,))
 
 
-def _capi_names(record: Resource, inventory: Inventory) -> Iterator[str]:
+def _capi_names(record: Resource, graph: ResourceGraph) -> Iterator[str]:
     stack_id, driver = record.facts.get("stack_id"), driver_of(record.facts)
     if not stack_id or driver is Driver.HEAT:
         return
@@ -56,36 +56,36 @@ def _capi_names(record: Resource, inventory: Inventory) -> Iterator[str]:
     if driver is Driver.HELM:
         # The operator may have chosen another prefix for the namespace.
         for kind in ("subnet", "load_balancer", "floating_ip", "port"):
-            yield from (name for name in map(described_cluster, inventory.of_kind(kind)) if name.endswith(ending))
+            yield from (name for name in map(described_cluster, graph.of_kind(kind)) if name.endswith(ending))
 
 
-def _server_groups(record: Resource, cluster: Cluster, inventory: Inventory) -> Iterator[Finding]:
+def _server_groups(record: Resource, cluster: Cluster, graph: ResourceGraph) -> Iterator[Finding]:
     if driver_of(record.facts) is Driver.CLUSTER_API:
         stack_id = record.facts["stack_id"]
         names = {stack_id, *(f"{stack_id}-{group['name']}" for group in record.facts.get("nodegroups", ()))}
-        for group in inventory.of_kind("server_group"):
+        for group in graph.of_kind("server_group"):
             if group.name in names:
                 yield Claim(group.ref, cluster, f"named for stack_id {stack_id} of {record.label}", cluster.via)
 
 
-def _pinned_address(record: Resource, cluster: Cluster, inventory: Inventory) -> Iterator[Finding]:
+def _pinned_address(record: Resource, cluster: Cluster, graph: ResourceGraph) -> Iterator[Finding]:
     evidence = "the cluster's label api_server_floating_ip names it"
-    for address in inventory.of_kind("floating_ip"):
+    for address in graph.of_kind("floating_ip"):
         if address.name == record.seen_metadata.get("api_server_floating_ip"):
-            yield Supplied(address.ref, evidence, cluster=cluster)
+            yield UserProvided(address.ref, evidence, cluster=cluster)
             if described_cluster(address):
                 yield Keep(address.ref, evidence, remember=True)
 
 
-def _stamped(inventory: Inventory) -> Iterator[Cluster]:
+def _stamped(graph: ResourceGraph) -> Iterator[Cluster]:
     """Once the record is gone, the uuid in our stamp is what shows the maker."""
-    for key in {key for resource in inventory for key in marks.values(resource, marks.OWNER) if "@" in key}:
+    for key in {key for resource in graph for key in marks.values(resource, marks.OWNER) if "@" in key}:
         if UUID.fullmatch(key.rpartition("@")[2]):
             yield replace(Cluster.from_key(key), maker=MAKER)
 
 
-def _credentials(inventory: Inventory, by_uuid: dict[str, Cluster]) -> Iterator[Finding]:
-    for credential in inventory.of_kind("application_credential"):
+def _credentials(graph: ResourceGraph, by_uuid: dict[str, Cluster]) -> Iterator[Finding]:
+    for credential in graph.of_kind("application_credential"):
         named = _CREDENTIAL_NAME.fullmatch(credential.name)
         described = _CREDENTIAL_DESCRIPTION.fullmatch(credential.seen_description)
         if named and described:
@@ -94,13 +94,15 @@ def _credentials(inventory: Inventory, by_uuid: dict[str, Cluster]) -> Iterator[
             yield Claim(credential.ref, cluster, f"named for Magnum cluster {named[1]}", cluster.via)
 
 
-def _certificates(sight: Sight) -> Iterator[Finding]:
+def _certificates(maker_input: MakerInput) -> Iterator[Finding]:
     """Magnum deletes a cluster's certificates with its record, so only those that outlive every namesake matter."""
-    inventory, name = sight.inventory, sight.request.name
-    if any(record.name == name for record in inventory.of_kind(KIND)):
+    graph, name = maker_input.graph, maker_input.request.name
+    if any(record.name == name for record in graph.of_kind(KIND)):
         return
-    for container in inventory.of_kind("secret_container"):
-        secrets = inventory.targets(container.ref, Tie.USES, "secret")
+    for container in graph.of_kind("secret_container"):
+        secrets = graph.targets(container.ref, LinkType.USES, "secret")
         if container.name == name and secrets and all(secret.name in MAGNUM_SECRETS for secret in secrets):
             reason = "Magnum's names are not unique, and its API does not show which certificates are whose"
-            yield Doubt(container.ref, "it holds a certificate as Magnum stores one, under the cluster's name", reason)
+            yield Unproven(
+                container.ref, "it holds a certificate as Magnum stores one, under the cluster's name", reason
+            )

@@ -10,7 +10,7 @@ from typing import Any
 from ...core.cluster import Cluster
 from ...core.errors import Refusal
 from ...core.files import path_of, read_json, refuse_content
-from ...core.ownership.findings import Sight
+from ...core.ownership.findings import MakerInput
 from ...core.text import clean, printable
 from ...domain.vsphere.names import INSTALL_VCENTERS
 
@@ -34,15 +34,15 @@ def stem_of_id(infra_id: str) -> str:
     return generated[1] if generated else ""
 
 
-def install(infra_id: str, sight: Sight) -> Cluster:
+def install(infra_id: str, maker_input: MakerInput) -> Cluster:
     """The cluster behind an infra id. Two installs of one name are two clusters."""
     capi_names = frozenset(f"{namespace}-{infra_id}" for namespace in CAPI_NAMESPACES)
-    return Cluster(_name(infra_id, sight), id=infra_id, maker=MAKER, capi_names=capi_names)
+    return Cluster(_name(infra_id, maker_input), id=infra_id, maker=MAKER, capi_names=capi_names)
 
 
-def _name(infra_id: str, sight: Sight) -> str:
-    request, stem = sight.request, stem_of_id(infra_id)
-    if known := sight.known.by_id[infra_id]:
+def _name(infra_id: str, maker_input: MakerInput) -> str:
+    request, stem = maker_input.request, stem_of_id(infra_id)
+    if known := maker_input.known.by_id[infra_id]:
         return known[0].name
     fits = bool(stem) and stem_of_name(request.name) == stem
     if request.cluster_id == infra_id and (fits or request.options.get("cluster_metadata")):

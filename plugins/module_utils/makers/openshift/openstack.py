@@ -9,10 +9,10 @@ from dataclasses import replace
 
 from ...core.cluster import Cluster
 from ...core.marks import installer_text
-from ...core.model import Ref, Resource, Tie
-from ...core.ownership.findings import Claim, Doubt, Finding, Keep, NodeDisk, Sight, Supplied
+from ...core.model import LinkType, Ref, Resource
+from ...core.ownership.findings import Claim, Finding, Keep, MakerInput, NodeDisk, Unproven, UserProvided
 from ...core.text import stems
-from ...domain.evidence_source import witness
+from ...domain.evidence_source import evidence_source
 from ..workloads import cinder_csi, manila_csi
 from .install import install, stem_of_id, stem_of_name
 
@@ -24,10 +24,10 @@ _ROLE = r"(?:master|worker|infra|bootstrap)"
 _UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 
 
-def read(sight: Sight) -> Iterator[Finding]:
+def read(maker_input: MakerInput) -> Iterator[Finding]:
     marked: dict[str, list[Resource]] = defaultdict(list)
     brought: dict[str, list[tuple[Resource, str]]] = defaultdict(list)
-    for resource in sight.inventory:
+    for resource in maker_input.graph:
         if resource.provider == "openstack" and not resource.outsider:
             own = _infra_ids(resource)
             for infra_id in own:
@@ -36,20 +36,24 @@ def read(sight: Sight) -> Iterator[Finding]:
             for tag in resource.seen_tags:
                 if (match := _BROUGHT.fullmatch(tag)) and match[1] not in own:
                     brought[match[1]].append((resource, tag))
-    named = [cluster.id for cluster in (*sight.known.values(), sight.request.wanted) if stem_of_id(cluster.id)]
-    witnesses = {infra_id: witness(marked[infra_id]) for infra_id in (*marked, *brought, *named)}
-    clusters = {infra_id: replace(install(infra_id, sight), via=via) for infra_id, via in witnesses.items()}
+    named = [
+        cluster.id for cluster in (*maker_input.known.values(), maker_input.request.wanted) if stem_of_id(cluster.id)
+    ]
+    evidence_sources = {infra_id: evidence_source(marked[infra_id]) for infra_id in (*marked, *brought, *named)}
+    clusters = {
+        infra_id: replace(install(infra_id, maker_input), via=via) for infra_id, via in evidence_sources.items()
+    }
     for infra_id, cluster in clusters.items():
         yield cluster
         for resource in marked[infra_id]:
             yield Claim(resource.ref, cluster, f"marked {KEY}={infra_id}")
         for resource, tag in brought[infra_id]:
-            groups = sight.inventory.targets(resource.ref, Tie.USES, "security_group")
+            groups = maker_input.graph.targets(resource.ref, LinkType.USES, "security_group")
             lets_go = tuple(group.ref for group in groups if infra_id in _infra_ids(group))
-            yield Supplied(resource.ref, f"marked {tag}", cluster=cluster, drop_tags=(tag,), lets_go=lets_go)
+            yield UserProvided(resource.ref, f"marked {tag}", cluster=cluster, drop_tags=(tag,), lets_go=lets_go)
             yield Keep(resource.ref, f"marked {tag}: the user brought it to an OpenShift cluster")
-    yield from _server_groups(sight, clusters, witnesses)
-    yield from _storage(sight, clusters, witnesses)
+    yield from _server_groups(maker_input, clusters, evidence_sources)
+    yield from _storage(maker_input, clusters, evidence_sources)
 
 
 def _infra_ids(resource: Resource) -> set[str]:
@@ -64,34 +68,36 @@ def _begun_by(name: str, clusters: Mapping[str, Cluster]) -> str:
 
 
 def _server_groups(
-    sight: Sight, clusters: Mapping[str, Cluster], witnesses: Mapping[str, tuple[Ref, ...]]
+    maker_input: MakerInput, clusters: Mapping[str, Cluster], evidence_sources: Mapping[str, tuple[Ref, ...]]
 ) -> Iterator[Finding]:
-    for group in sight.inventory.of_kind("server_group"):
+    for group in maker_input.graph.of_kind("server_group"):
         infra_id, match = _begun_by(group.name, clusters), _SERVER_GROUP.fullmatch(group.name)
         if infra_id and re.fullmatch(rf"-{_ROLE}(-.+)?", group.name.removeprefix(infra_id)):
-            yield Claim(group.ref, clusters[infra_id], f"named for install {infra_id}", witnesses[infra_id])
+            yield Claim(group.ref, clusters[infra_id], f"named for install {infra_id}", evidence_sources[infra_id])
         elif (
             match
-            and not sight.request.cluster_id
-            and stem_of_id(match[1]) == (stem_of_name(sight.request.name) or None)
+            and not maker_input.request.cluster_id
+            and stem_of_id(match[1]) == (stem_of_name(maker_input.request.name) or None)
         ):
             reason = f"nothing else shows that there was such an install; set cluster_id={match[1]} if there was"
-            yield Doubt(group.ref, "it is named as OpenShift names a server group", reason)
+            yield Unproven(group.ref, "it is named as OpenShift names a server group", reason)
 
 
 def _storage(
-    sight: Sight, clusters: Mapping[str, Cluster], witnesses: Mapping[str, tuple[Ref, ...]]
+    maker_input: MakerInput, clusters: Mapping[str, Cluster], evidence_sources: Mapping[str, tuple[Ref, ...]]
 ) -> Iterator[Finding]:
     """The drivers write the bare infra id, which alone would not lead a later run from the cluster's name to here."""
     for kind in ("volume", "snapshot", "backup", "share"):
-        for data in sight.inventory.of_kind(kind):
+        for data in maker_input.graph.of_kind(kind):
             infra_id = (
                 data.seen_metadata.get(cinder_csi.CLUSTER_KEY) or data.seen_metadata.get(manila_csi.CLUSTER_KEY) or ""
             )
             if infra_id in clusters:
-                yield Claim(data.ref, clusters[infra_id], f"CSI metadata names install {infra_id}", witnesses[infra_id])
+                yield Claim(
+                    data.ref, clusters[infra_id], f"CSI metadata names install {infra_id}", evidence_sources[infra_id]
+                )
             elif kind == "volume" and not infra_id and (infra_id := _begun_by(data.name, clusters)):
-                yield from _named_volume(data, clusters[infra_id], witnesses[infra_id])
+                yield from _named_volume(data, clusters[infra_id], evidence_sources[infra_id])
 
 
 def _named_volume(volume: Resource, cluster: Cluster, via: tuple[Ref, ...]) -> Iterator[Finding]:
@@ -104,4 +110,6 @@ def _named_volume(volume: Resource, cluster: Cluster, via: tuple[Ref, ...]) -> I
     elif re.fullmatch(rf"dynamic-pvc-{_UUID}|master-\d+", rest):  # the in-tree driver's, and an older installer's
         yield Claim(volume.ref, cluster, evidence, via)
     elif via:
-        yield Doubt(volume.ref, f"its name begins with {cluster.id}", "OpenShift gives no volume such a name", via[0])
+        yield Unproven(
+            volume.ref, f"its name begins with {cluster.id}", "OpenShift gives no volume such a name", via[0]
+        )

@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterable, Iterator
 
 from ...core.marks import installer_text
-from ...core.model import Ref, Resource, Tie
-from ...core.ownership.findings import Finding, Inherit, Keep, Mention, Sight, Supplied
-from ...core.resource_graph import Inventory
+from ...core.model import LinkType, Ref, Resource
+from ...core.ownership.findings import Finding, Keep, MakerInput, NameMatch, OwnedViaParent, UserProvided
+from ...core.resource_graph import ResourceGraph
 
 # The stock value of --cluster-name, Kubespray's stock cluster_name, and others that say nothing.
 DEFAULT_NAMES = frozenset({"kubernetes", "default", "cluster.local", ""})
@@ -26,11 +26,11 @@ _GROUP = re.compile(
 )
 
 
-def mention(
+def name_match(
     resource: Resource, name: str, where: str, users: Iterable[Ref] = (), places: Iterable[Ref] = ()
-) -> Mention:
+) -> NameMatch:
     evidence = f"{where} names cluster {name}" if name else f"{where} shows a Kubernetes driver, but no cluster"
-    return Mention(resource.ref, name, evidence, tuple(users), tuple(places), generic=name in DEFAULT_NAMES)
+    return NameMatch(resource.ref, name, evidence, tuple(users), tuple(places), generic=name in DEFAULT_NAMES)
 
 
 def cluster_named_on(balancer: Resource) -> str | None:
@@ -56,93 +56,97 @@ def _service_tags(resource: Resource, cut_name: str | None = None) -> dict[str, 
     return found
 
 
-def read(sight: Sight) -> Iterator[Finding]:
-    inventory = sight.inventory
-    backends = _Backends(inventory)
-    for balancer in inventory.of_kind("load_balancer"):
-        yield from _balancer(balancer, backends, sight)
-    for address in inventory.of_kind("floating_ip"):
-        holders = [link.source for link in inventory.links_to(address.ref) if link.tie is Tie.HOLDS]
+def read(maker_input: MakerInput) -> Iterator[Finding]:
+    graph = maker_input.graph
+    backends = _Backends(graph)
+    for balancer in graph.of_kind("load_balancer"):
+        yield from _balancer(balancer, backends, maker_input)
+    for address in graph.of_kind("floating_ip"):
+        holders = [link.source for link in graph.links_to(address.ref) if link.link_type is LinkType.HOLDS]
         ingress = _INGRESS_ADDRESS.fullmatch(installer_text(address))
         if match := ingress or _SERVICE_ADDRESS.fullmatch(installer_text(address)):
-            yield mention(address, match[1], "description", holders)
+            yield name_match(address, match[1], "description", holders)
         if ingress:
             yield Keep(address.ref, "the ingress controller writes this description on users' own addresses too")
-    for group in inventory.of_kind("security_group"):
+    for group in graph.of_kind("security_group"):
         if match := _GROUP.fullmatch(installer_text(group)):
-            ports = inventory.sources(group.ref, Tie.USES, "port")
-            yield mention(group, match[1], "description", (_node_of(port, inventory) for port in ports))
-    yield from _routes(inventory)
+            ports = graph.sources(group.ref, LinkType.USES, "port")
+            yield name_match(group, match[1], "description", (_node_of(port, graph) for port in ports))
+    yield from _routes(graph)
 
 
-def _node_of(port: Resource, inventory: Inventory) -> Ref:
-    servers = inventory.sources(port.ref, Tie.USES, "server")
+def _node_of(port: Resource, graph: ResourceGraph) -> Ref:
+    servers = graph.sources(port.ref, LinkType.USES, "server")
     return servers[0].ref if servers else port.ref
 
 
 class _Backends:
     """The nodes behind a pool. An address means something only on its own subnet or network."""
 
-    def __init__(self, inventory: Inventory) -> None:
-        self._inventory = inventory
+    def __init__(self, graph: ResourceGraph) -> None:
+        self._graph = graph
         self._ports = {
             (place, address["ip_address"]): port
-            for port in (inventory.of_kind("port") if inventory.of_kind("member") else ())
+            for port in (graph.of_kind("port") if graph.of_kind("member") else ())
             if port.facts.get("role") != "dhcp"
             for address in port.facts["fixed_ips"]
             for place in (address["subnet_id"], port.facts["network_id"])
         }
 
     def of(self, parent: Resource, balancer: Resource) -> list[Ref]:
-        inventory = self._inventory
-        pools = inventory.targets(parent.ref, Tie.TAKES if parent is balancer else Tie.USES, "pool")
-        members = [member.facts for pool in pools for member in inventory.targets(pool.ref, Tie.TAKES, "member")]
+        graph = self._graph
+        pools = graph.targets(parent.ref, LinkType.TAKES if parent is balancer else LinkType.USES, "pool")
+        members = [member.facts for pool in pools for member in graph.targets(pool.ref, LinkType.TAKES, "member")]
         places = [
             (member.get("subnet_id") or balancer.facts["vip_network_id"], member["address"]) for member in members
         ]
-        return [_node_of(self._ports[place], inventory) for place in places if place in self._ports]
+        return [_node_of(self._ports[place], graph) for place in places if place in self._ports]
 
 
-def _balancer(balancer: Resource, backends: _Backends, sight: Sight) -> Iterator[Finding]:
-    inventory, made_by = sight.inventory, cluster_named_on(balancer)
+def _balancer(balancer: Resource, backends: _Backends, maker_input: MakerInput) -> Iterator[Finding]:
+    graph, made_by = maker_input.graph, cluster_named_on(balancer)
     subnet = [Ref("subnet", balancer.facts["vip_subnet_id"])]
     tags = _service_tags(balancer, made_by)
     served: dict[str, list[Ref]] = {}
-    for listener in inventory.targets(balancer.ref, Tie.TAKES, "listener"):
+    for listener in graph.targets(balancer.ref, LinkType.TAKES, "listener"):
         for name in _service_tags(listener, made_by):
             nodes = backends.of(listener, balancer)
             served.setdefault(name, []).extend(nodes)
-            yield mention(listener, name, "tag", nodes, [balancer.ref])
+            yield name_match(listener, name, "tag", nodes, [balancer.ref])
             if name not in DEFAULT_NAMES or made_by is None:
                 evidence = f"it carries {listener.label}"
-                yield Supplied(balancer.ref, evidence, listener.ref, drop_tags=tuple(_service_tags(listener)[name]))
+                yield UserProvided(balancer.ref, evidence, listener.ref, drop_tags=tuple(_service_tags(listener)[name]))
     if made_by is None:
-        yield from _borrowed(balancer, tags, sight)
+        yield from _borrowed(balancer, tags, maker_input)
         return
     others = {node for name, nodes in served.items() if name != made_by for node in nodes}
     own = served.get(made_by) or [node for node in backends.of(balancer, balancer) if node not in others]
-    yield mention(balancer, made_by, "name" if _NAME.fullmatch(balancer.name) else "description", own, subnet)
+    yield name_match(balancer, made_by, "name" if _NAME.fullmatch(balancer.name) else "description", own, subnet)
     for name in tags.keys() - {made_by}:
-        yield mention(balancer, name, "tag", served.get(name, ()))
+        yield name_match(balancer, name, "tag", served.get(name, ()))
 
 
-def _borrowed(balancer: Resource, tags: dict[str, list[str]], sight: Sight) -> Iterator[Finding]:
+def _borrowed(balancer: Resource, tags: dict[str, list[str]], maker_input: MakerInput) -> Iterator[Finding]:
     """The user's own load balancer, which a Service has joined."""
     for name in tags.keys() - DEFAULT_NAMES:
-        namesakes = sight.known.by_alias[name]
-        supplied = Supplied(balancer.ref, f"tag names cluster {name}", drop_tags=tuple(tags[name]))
+        namesakes = maker_input.known.by_alias[name]
+        user_provided = UserProvided(balancer.ref, f"tag names cluster {name}", drop_tags=tuple(tags[name]))
         if len(namesakes) <= 1:
-            yield supplied._replace(cluster=namesakes[0]) if namesakes else supplied._replace(known_as=name)
+            yield user_provided._replace(cluster=namesakes[0]) if namesakes else user_provided._replace(known_as=name)
 
 
-def _routes(inventory: Inventory) -> Iterator[Finding]:
+def _routes(graph: ResourceGraph) -> Iterator[Finding]:
     """A pod route has no mark. It is the cluster's when it leads to one of its nodes, or to where one was."""
-    for route in inventory.of_kind("router_route"):
-        ports = inventory.sources(route.ref, Tie.KEEPS, "port")
-        interfaces = inventory.targets(route.ref, Tie.USES, "router_interface")
+    for route in graph.of_kind("router_route"):
+        ports = graph.sources(route.ref, LinkType.KEEPS, "port")
+        interfaces = graph.targets(route.ref, LinkType.USES, "router_interface")
         if ports:
-            yield Inherit(route.ref, (ports[0].ref,), f"its next hop is {ports[0].label}")
+            yield OwnedViaParent(route.ref, (ports[0].ref,), f"its next hop is {ports[0].label}")
         elif interfaces:
-            yield Inherit(route.ref, (interfaces[0].ref,), "its next hop is an unused address in the cluster's subnet")
+            yield OwnedViaParent(
+                route.ref, (interfaces[0].ref,), "its next hop is an unused address in the cluster's subnet"
+            )
         else:
-            yield Inherit(route.ref, (Ref("router", route.facts["router_id"]),), "a route of the cluster's router")
+            yield OwnedViaParent(
+                route.ref, (Ref("router", route.facts["router_id"]),), "a route of the cluster's router"
+            )

@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 
-from ...core.ownership.findings import Caveat, Finding, Keep, Sight
+from ...core.ownership.findings import Caveat, Finding, Keep, MakerInput
 from ...domain.capi import names
 
 
-def workload_keeps(sight: Sight) -> Iterator[Finding]:
-    records = [*sight.inventory.of_kind(names.WORKLOAD_SERVICE), *sight.inventory.of_kind(names.WORKLOAD_VOLUME)]
+def workload_keeps(maker_input: MakerInput) -> Iterator[Finding]:
+    records = [*maker_input.graph.of_kind(names.WORKLOAD_SERVICE), *maker_input.graph.of_kind(names.WORKLOAD_VOLUME)]
     if not records:
         return
     by_handle = defaultdict(list)
-    for resource in sight.inventory:
+    for resource in maker_input.graph:
         if resource.releasable or resource.holds_data:
             for handle in {resource.id, resource.facts.get("volume_id"), *resource.handles}:
                 by_handle[handle].append(resource.ref)
@@ -24,6 +24,6 @@ def workload_keeps(sight: Sight) -> Iterator[Finding]:
         for handle in record.facts.get("keeps", ()):
             for ref in by_handle.get(handle, ()):
                 yield Keep(ref, record.facts["reason"], remember=True)
-                if not sight.inventory[ref].markable:
-                    label = sight.inventory.label(ref)
+                if not maker_input.graph[ref].markable:
+                    label = maker_input.graph.label(ref)
                     yield Caveat(f"The {label} cannot hold a retain mark: in later runs, name it in retain_ids.")

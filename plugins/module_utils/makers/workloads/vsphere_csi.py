@@ -5,19 +5,21 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ...core.cluster import Cluster
-from ...core.model import Tie
-from ...core.ownership.findings import Claim, Finding, Mention, Sight, Supplied
+from ...core.model import LinkType
+from ...core.ownership.findings import Claim, Finding, MakerInput, NameMatch, UserProvided
 from ...domain.vsphere.names import DISK, VM, VOLUME
 
 # The last two are Kubespray's stock values.
 DEFAULT_IDS = frozenset({"", "kubernetes", "default", "cluster.local", "kubernetes-cluster-id"})
 
 
-def read(sight: Sight) -> Iterator[Finding]:
-    inventory = sight.inventory
-    aliases = {alias for cluster in sight.known.values() for alias in cluster.known_as} | set(sight.request.aliases)
-    for volume in inventory.of_kind(VOLUME):
-        users = tuple(vm.ref for vm in inventory.sources(volume.ref, Tie.HOLDS, VM))
+def read(maker_input: MakerInput) -> Iterator[Finding]:
+    graph = maker_input.graph
+    aliases = {alias for cluster in maker_input.known.values() for alias in cluster.known_as} | set(
+        maker_input.request.aliases
+    )
+    for volume in graph.of_kind(VOLUME):
+        users = tuple(vm.ref for vm in graph.sources(volume.ref, LinkType.HOLDS, VM))
         for cluster_id in volume.facts["cluster_ids"]:
             evidence = f"CNS lists it for cluster {cluster_id}"
             namespace, _, name = cluster_id.partition("/")
@@ -25,7 +27,7 @@ def read(sight: Sight) -> Iterator[Finding]:
                 # Cluster API's templates once set the id so.
                 yield Claim(volume.ref, Cluster(name, namespace), evidence)
             else:
-                yield Mention(volume.ref, cluster_id, evidence, users=users, generic=cluster_id in DEFAULT_IDS)
-    for disk in (*inventory.of_kind(VOLUME), *inventory.of_kind(DISK)):
-        for vm in inventory.sources(disk.ref, Tie.HOLDS, VM):
-            yield Supplied(disk.ref, f"a persistent disk of {vm.label}", parent=vm.ref)
+                yield NameMatch(volume.ref, cluster_id, evidence, users=users, generic=cluster_id in DEFAULT_IDS)
+    for disk in (*graph.of_kind(VOLUME), *graph.of_kind(DISK)):
+        for vm in graph.sources(disk.ref, LinkType.HOLDS, VM):
+            yield UserProvided(disk.ref, f"a persistent disk of {vm.label}", parent=vm.ref)

@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from datetime import timedelta
 
 from ...core.cluster import Cluster
-from ...core.discovery.discover import Survey
+from ...core.discovery.discover import Discovery
 from ...core.discovery.provider import Provider
 from ...core.durations import duration, timestamp
 from ...core.errors import Refusal
@@ -38,7 +38,7 @@ class Approver:
         given = options.get(OPTION)
         self.approved = read_plan(given) if clean(given) else None
         self.plan_path = clean(options.get("plan_path"))
-        self._survey: Survey | None = None
+        self._survey: Discovery | None = None
         if request.check_mode:
             check_outputs(options, "plan_path")
         elif not self.approved:
@@ -80,30 +80,30 @@ class Approver:
                 if then != now:
                     raise _elsewhere(f"{provider} {part} '{then}'", f"'{now}'")
 
-    def approve(self, survey: Survey) -> Approval | None:
+    def approve(self, discovery: Discovery) -> Approval | None:
         """The engine calls this with its first survey, before any change."""
-        self._survey = survey
+        self._survey = discovery
         if not self.approved:
             return None
         self._check_dates(self.approved)  # only now has the cloud told its time
-        cluster = survey.cluster or self.request.wanted
+        cluster = discovery.cluster or self.request.wanted
         if not _may_be(cluster, self.approved.cluster):
             raise _elsewhere(f"cluster {self.approved.cluster.key}", cluster.key)
         return {
             item.ref: item.outcome
             for item in self.approved.items
-            if item.ref not in survey.inventory or _birthmark(survey.inventory[item.ref]) == item.birthmark
+            if item.ref not in discovery.graph or _birthmark(discovery.graph[item.ref]) == item.birthmark
         }
 
     def plan_of(self, report: Report) -> SavedPlan | None:
         """Only a preview has one."""
-        survey, now = self._survey, self.request.now.replace(microsecond=0)
-        if not (survey and report.check_mode):
+        discovery, now = self._survey, self.request.now.replace(microsecond=0)
+        if not (discovery and report.check_mode):
             return None
         items = tuple(
-            Item(ref, entry.name, entry.outcome, _birthmark(survey.inventory[ref]))
+            Item(ref, entry.name, entry.outcome, _birthmark(discovery.graph[ref]))
             for entry in report.having(*GOING)
-            if (ref := Ref(entry.kind, entry.id)) in survey.belongings.owned
+            if (ref := Ref(entry.kind, entry.id)) in discovery.cluster_resources.owned
         )
         # Previewing an approved plan must not renew it.
         expires_at = min(now + self.lifetime, self.approved.expires_at) if self.approved else now + self.lifetime

@@ -26,7 +26,7 @@ def remove(
         MAKERS,
         context,
         scope=lambda found, _: found.ref in refs,
-        approve=lambda survey: clearance(survey).require(),  # a node goes whole or not at all
+        approve=lambda discovery: clearance(discovery).require(),  # a node goes whole or not at all
         progress=progress,
     ).run()
 
@@ -49,7 +49,7 @@ def obstacles(refs: frozenset[Ref], report: Report) -> list[str]:
     reported = {Ref(entry.kind, entry.id) for entry in report.entries}
     return [
         *(f"{entry.kind} {entry.name} is {entry.outcome.value} ({entry.reason})" for entry in stuck),
-        *(f"{gap.kind} could not be checked ({gap.reason})" for gap in report.not_checked),
+        *(f"{failure.kind} could not be checked ({failure.reason})" for failure in report.not_checked),
         *(
             f"{ref.kind} {ref.id} is not proven to be this cluster's"
             for ref in sorted(refs - reported)

@@ -22,7 +22,7 @@ PROVIDERS = ("openstack", "clouddns")
 def remove(context: Context, progress: Callable[[str], None] = lambda line: None) -> Report:
     """All else is surveyed too: whose a record is depends on whose its address is."""
     if not Selection.is_given(context.request):
-        return tear_down(context, PROVIDERS, progress, scope=lambda resource, survey: resource.kind in KIND_NAMES)
+        return tear_down(context, PROVIDERS, progress, scope=lambda resource, discovery: resource.kind in KIND_NAMES)
     selection = Selection(context.request)
     report = tear_down(context, PROVIDERS, progress, scope=selection.holds)
     if selection.unmatched and not report.not_checked:

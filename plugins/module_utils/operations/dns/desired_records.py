@@ -34,7 +34,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
 }
 
 
-class Wish(NamedTuple):
+class DesiredRecord(NamedTuple):
     name: str
     values: Mapping[str, tuple[str, ...]]  # by type
     ttl: int
@@ -54,8 +54,8 @@ class Wish(NamedTuple):
         ]
 
 
-def read_wishes(options: Mapping[str, Any], settings: Settings, domain: str) -> list[Wish]:
-    wishes: dict[str, Wish] = {}
+def read_wishes(options: Mapping[str, Any], settings: Settings, domain: str) -> list[DesiredRecord]:
+    wishes: dict[str, DesiredRecord] = {}
     internal = {f"{host}.{domain}" for host in INTERNAL_HOSTS}
     for name, targets, ttl, explicit in _asked(options, settings, domain):
         ttl = next(value for value in (ttl, options.get("dns_ttl"), DEFAULT_TTL) if value is not None)
@@ -63,7 +63,7 @@ def read_wishes(options: Mapping[str, Any], settings: Settings, domain: str) -> 
             raise Refusal(f"The TTL of {name} is {ttl}.", f"Give seconds from 1 to {_LONGEST_TTL}.")
         if len(own_mark.name_for(name, "CNAME")) > names.LONGEST:
             raise Refusal(f"{name} is too long to have an owner mark below it.", "Choose a shorter name.")
-        wish = Wish(name, _by_type(name, targets), ttl, name in internal, explicit)
+        wish = DesiredRecord(name, _by_type(name, targets), ttl, name in internal, explicit)
         if wishes.setdefault(name, wish)[:3] != wish[:3]:
             raise Refusal(f"{name} is asked for twice, in different ways.", "Give each name once.")
     return list(wishes.values())

@@ -21,7 +21,7 @@ from ...domain.dns.model import HOST_TYPES, Edit, RecordSet, Zone
 from ...domain.dns.own_mark import OwnMark
 from ...domain.dns.owner_marks import OwnerMarks, read_marks
 from ...domain.dns.owners import Fit, Identity
-from .desired_records import Wish
+from .desired_records import DesiredRecord
 
 
 class Draft(NamedTuple):
@@ -50,7 +50,7 @@ class Drafter:
             if not record.deleting:
                 self.at[record.name][record.type] = record
 
-    def draft(self, wishes: Sequence[Wish]) -> Draft:
+    def draft(self, wishes: Sequence[DesiredRecord]) -> Draft:
         draft = Draft([], [])
         for wish in wishes:
             there = self.at[wish.name]
@@ -64,7 +64,7 @@ class Drafter:
                 draft.units.append(edits)
         return draft
 
-    def _edits(self, wish: Wish, kind: str, record: RecordSet | None, warnings: list[str]) -> Iterator[Edit]:
+    def _edits(self, wish: DesiredRecord, kind: str, record: RecordSet | None, warnings: list[str]) -> Iterator[Edit]:
         values = wish.values.get(kind)
         if record and (theirs := self._why_not_ours(record)):
             if values and _same(record, values):
@@ -111,7 +111,7 @@ class Drafter:
         )
         return "" if marks or described or vouched else "no mark gives it to this cluster"
 
-    def _marking(self, wish: Wish, kind: str, mark: OwnMark | None) -> Iterator[Edit]:
+    def _marking(self, wish: DesiredRecord, kind: str, mark: OwnMark | None) -> Iterator[Edit]:
         name = own_mark.name_for(wish.name, kind)
         holder, new = self.at[name].get("TXT"), (mark.value(),) if mark else ()
         if holder is None:

@@ -17,7 +17,7 @@ from ...domain.dns.backend import Backend, Writes
 from ...domain.dns.model import Edit, RecordSet, Zone
 from ...domain.dns.owners import Fit, Identity
 from ...domain.dns.settings import Settings, default_domain, refusal
-from .desired_records import Wish, read_wishes
+from .desired_records import DesiredRecord, read_wishes
 from .drafts import Draft, Drafter
 
 
@@ -80,10 +80,10 @@ class Publisher:
             self.result.failures.append(f"Zone {key}: {': '.join(filter(None, (late, cause)))}")
         return self.result
 
-    def _placed(self, zones: Sequence[Zone]) -> dict[Zone, list[Wish]]:
+    def _placed(self, zones: Sequence[Zone]) -> dict[Zone, list[DesiredRecord]]:
         self.settings.refuse_misplaced(zones, self.domain)
         admitted = [zone for zone in zones if self.settings.admits(zone)]
-        placed: dict[Zone, list[Wish]] = {}
+        placed: dict[Zone, list[DesiredRecord]] = {}
         for wish in self.wishes:
             fitting = wish.zones(admitted)
             if not fitting and (wish.explicit or self.settings.domain or self.settings.zone):
@@ -101,12 +101,12 @@ class Publisher:
             cause = printable(f"Zone {zone} is another cluster's: {marked[0].evidence}.")
             raise Refusal(cause, "If that is this cluster, set cluster_id; otherwise choose another domain.")
 
-    def _draft(self, backend: Backend, zone: Zone, wishes: Sequence[Wish]) -> Draft:
+    def _draft(self, backend: Backend, zone: Zone, wishes: Sequence[DesiredRecord]) -> Draft:
         claimed = {names.canonical(entry) for entry in self.request.claim_ids}
         records, today = backend.records(zone), self.request.now.date()
         return Drafter(zone, records, self.identity, self.settings.naming, claimed, today).draft(wishes)
 
-    def _note(self, backend: Backend, zone: Zone, wishes: Sequence[Wish], draft: Draft) -> None:
+    def _note(self, backend: Backend, zone: Zone, wishes: Sequence[DesiredRecord], draft: Draft) -> None:
         self.result.warnings += draft.warnings
         edits = {(edit.subject.name, edit.subject.type): edit for unit in draft.units for edit in unit}
         for wish in wishes:
@@ -118,7 +118,7 @@ class Publisher:
                 self.result.records.append({**record, **where, "outcome": outcome})
 
     def _apply(
-        self, backend: Backend, zone: Zone, wishes: Sequence[Wish], first: list[Draft], writes: Writes
+        self, backend: Backend, zone: Zone, wishes: Sequence[DesiredRecord], first: list[Draft], writes: Writes
     ) -> Pending | None:
         """A repeat looks first: the reply to a write that worked may have been lost."""
         draft = first.pop() if first else self._draft(backend, zone, wishes)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ...core.discovery.discover import Survey
+from ...core.discovery.discover import Discovery
 from ...core.model import Resource
 from ...core.request import Request
 from ...domain.dns import own_mark
@@ -31,14 +31,14 @@ class Selection:
     def unmatched(self) -> list[str]:
         return sorted(self.types.keys() - self._found)
 
-    def holds(self, resource: Resource, survey: Survey) -> bool:
+    def holds(self, resource: Resource, discovery: Discovery) -> bool:
         if resource.kind != RECORD:
             return False
         entry: Entry = resource.facts["dns"]
         if not entry.values:
             return self._selects(entry.record.name, entry.record.type)
         if entry.covers:
-            return all(self.holds(survey.inventory[ref], survey) for ref in entry.covers)
+            return all(self.holds(discovery.graph[ref], discovery) for ref in entry.covers)
         # A run that was killed may have left the mark without its record.
         if target := own_mark.target(entry.record.name):
             return self._selects(*target)

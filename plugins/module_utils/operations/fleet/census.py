@@ -10,12 +10,12 @@ from typing import Any
 
 from ...core import marks
 from ...core.cluster import Cluster
-from ...core.discovery.discover import Survey
+from ...core.discovery.discover import Discovery
 from ...core.durations import timestamp
 from ...core.memory import collector_paused
 from ...core.model import Ref, Resource
 from ...core.ownership.cluster_age import NODE_KINDS, is_node
-from ...core.ownership.cluster_resources import Belongings, BelongingsIndex
+from ...core.ownership.cluster_resources import ClusterResources, ClusterResourcesIndex
 from ...core.ownership.evidence import Evidence
 from ...core.request import Request
 from ...domain.capi.names import CLUSTER as CLUSTER_OBJECT
@@ -30,7 +30,7 @@ _SIZED_KINDS = frozenset({"volume", "snapshot", "backup", "share", "share_snapsh
 
 
 @dataclass(frozen=True)
-class Sighting:
+class ClusterSummary:
     cluster: Cluster
     resources: Sequence[Resource]
     lifetime: Lifetime
@@ -83,62 +83,67 @@ class Sighting:
 
 class Census:
     def __init__(self, evidence: Evidence, request: Request, sees_nodes: bool = True) -> None:
-        self._evidence, self._inventory, self._sees_nodes = evidence, evidence.inventory, sees_nodes
+        self._evidence, self._graph, self._sees_nodes = evidence, evidence.graph, sees_nodes
         self._lifetimes, self._now = Lifetimes(evidence, request), request.now
 
-    def sighting_of(self, cluster: Cluster, belongings: Belongings) -> Sighting:
-        listed = (self._inventory[ref] for ref in (*belongings.owned, *belongings.shared))
+    def summary_of(self, cluster: Cluster, cluster_resources: ClusterResources) -> ClusterSummary:
+        listed = (self._graph[ref] for ref in (*cluster_resources.owned, *cluster_resources.shared))
         resources = [resource for resource in listed if not resource.incidental]
         alive = any(is_node(resource) or _stands_for_nodes(resource) for resource in resources)
-        elsewhere = "" if alive else self._why_it_may_run(resources, belongings)
-        inside = [ref for ref in belongings.doubted if self._uses(ref, belongings)]
-        guards = (self._inventory[ref] for ref in (*belongings.certain, *inside))
-        return Sighting(
+        elsewhere = "" if alive else self._why_it_may_run(resources, cluster_resources)
+        inside = [ref for ref in cluster_resources.unproven if self._uses(ref, cluster_resources)]
+        guards = (self._graph[ref] for ref in (*cluster_resources.certain, *inside))
+        return ClusterSummary(
             cluster,
             resources,
-            self._lifetimes.of(belongings),
+            self._lifetimes.of(cluster_resources),
             protected_by=[resource.label for resource in guards if marks.is_protected(resource)],
             remnant=self._sees_nodes and not alive and not elsewhere,
             may_run_unseen=elsewhere,
             seen_at=self._now,
         )
 
-    def _uses(self, ref: Ref, belongings: Belongings) -> bool:
-        return any(link.target in belongings.owned for link in self._inventory.links_from(ref))
+    def _uses(self, ref: Ref, cluster_resources: ClusterResources) -> bool:
+        return any(link.target in cluster_resources.owned for link in self._graph.links_from(ref))
 
-    def _why_it_may_run(self, resources: Sequence[Resource], belongings: Belongings) -> str:
+    def _why_it_may_run(self, resources: Sequence[Resource], cluster_resources: ClusterResources) -> str:
         if resources and all(resource.kind in (RECORD, ZONE) for resource in resources):
             return "only DNS marks name it, so it may run elsewhere"
-        for ref in (*belongings.owned, *belongings.shared, *belongings.doubted):
+        for ref in (*cluster_resources.owned, *cluster_resources.shared, *cluster_resources.unproven):
             for node in self._nodes_served(ref):
-                what = f"{self._inventory.label(ref)} names it and serves {node.label}"
+                what = f"{self._graph.label(ref)} names it and serves {node.label}"
                 return f"{what}, so it may run on nodes that this run cannot tell for its own"
         return ""
 
     def _nodes_served(self, ref: Ref) -> list[Resource]:
         """By what a controller made under the cluster's name; and by anything, outside the place that was chosen."""
-        named = (mention for mention in self._evidence.mentions.get(ref, ()) if not mention.generic)
-        users = filter(None, (self._inventory.get(user) for mention in named for user in mention.users))
-        linked = filter(None, (self._inventory.get(link.source) for link in self._inventory.links_to(ref)))
+        named = (name_match for name_match in self._evidence.name_matches.get(ref, ()) if not name_match.generic)
+        users = filter(None, (self._graph.get(user) for name_match in named for user in name_match.users))
+        linked = filter(None, (self._graph.get(link.source) for link in self._graph.links_to(ref)))
         return [each for each in (*users, *(each for each in linked if each.outsider)) if is_node(each)]
 
 
 @collector_paused()
-def sightings(survey: Survey, request: Request, listed_kinds: Iterable[str]) -> list[Sighting]:
+def summaries(discovery: Discovery, request: Request, listed_kinds: Iterable[str]) -> list[ClusterSummary]:
     """A name that only a user's own resource mentions is no cluster."""
-    unlisted = survey.unlisted(request.skip_kinds)
+    unlisted = discovery.unlisted(request.skip_kinds)
     sees_nodes = bool(SIGNS_OF_LIFE.intersection(listed_kinds)) and not SIGNS_OF_LIFE & unlisted
-    census, index = Census(survey.ownership.evidence, request, sees_nodes), BelongingsIndex(survey.ownership)
-    found = (census.sighting_of(cluster, index.of(cluster)) for _, cluster in sorted(survey.ownership.clusters.items()))
-    return [sighting for sighting in found if sighting.resources]
+    census, index = (
+        Census(discovery.ownership.evidence, request, sees_nodes),
+        ClusterResourcesIndex(discovery.ownership),
+    )
+    found = (
+        census.summary_of(cluster, index.of(cluster)) for _, cluster in sorted(discovery.ownership.clusters.items())
+    )
+    return [cluster_summary for cluster_summary in found if cluster_summary.resources]
 
 
-def unattributed(survey: Survey) -> Iterator[dict[str, str]]:
+def unattributed(discovery: Discovery) -> Iterator[dict[str, str]]:
     """What a cluster made, when the marks do not tell which."""
-    for ref, suspicions in survey.ownership.suspicions.items():
-        resource = survey.inventory[ref]
-        if suspicions and not survey.ownership.proofs(ref) and not resource.incidental:
-            evidence = next(iter(suspicions.values())).evidence
+    for ref, unproven_reasons in discovery.ownership.unproven_reasons.items():
+        resource = discovery.graph[ref]
+        if unproven_reasons and not discovery.ownership.proofs(ref) and not resource.incidental:
+            evidence = next(iter(unproven_reasons.values())).evidence
             yield {
                 "provider": resource.provider,
                 **ref._asdict(),

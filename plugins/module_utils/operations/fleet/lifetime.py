@@ -9,7 +9,7 @@ from datetime import datetime
 from ...core import marks
 from ...core.model import Outcome, Resource
 from ...core.ownership.cluster_age import age_of, is_node
-from ...core.ownership.cluster_resources import Belongings
+from ...core.ownership.cluster_resources import ClusterResources
 from ...core.ownership.evidence import Evidence
 from ...core.planning.decide import decide
 from ...core.planning.retention import Retention
@@ -44,15 +44,18 @@ class Lifetimes:
             Retention(evidence, replace(request, delete_volumes=delete)) for delete in (False, True)
         )
 
-    def of(self, belongings: Belongings) -> Lifetime:
-        living, with_data = _unretained(belongings, self._keeping_data), _unretained(belongings, self._deleting_data)
+    def of(self, cluster_resources: ClusterResources) -> Lifetime:
+        living, with_data = (
+            _unretained(cluster_resources, self._keeping_data),
+            _unretained(cluster_resources, self._deleting_data),
+        )
         going = with_data if self._request.delete_volumes else living
         # Data and once-retained resources outlive a teardown, so they set the age only when nothing else is left.
         fresh = _without_reused([resource for resource in living if not marks.values(resource, marks.RETAIN_UNTIL)])
         age = age_of(fresh or living or with_data, self._evidence)
         if fresh and not any(map(is_node, fresh)):
             # Nodes that are all retained may still show that the cluster is newer than a leftover.
-            nodes = filter(is_node, (self._evidence.inventory[ref] for ref in belongings.owned))
+            nodes = filter(is_node, (self._evidence.graph[ref] for ref in cluster_resources.owned))
             with_nodes = age_of([*fresh, *nodes], self._evidence)
             age = with_nodes if age.born and with_nodes.born and with_nodes.born > age.born else age
         deletable = {resource.ref for resource in going}
@@ -70,10 +73,10 @@ class Lifetimes:
         )
 
 
-def _unretained(belongings: Belongings, retention: Retention) -> list[Resource]:
-    inventory = retention.evidence.inventory
-    verdicts = decide(inventory, belongings, retention, retention.request, {})
-    resources = (inventory[ref] for ref in belongings.owned if verdicts[ref].outcome is not Outcome.RETAINED)
+def _unretained(cluster_resources: ClusterResources, retention: Retention) -> list[Resource]:
+    graph = retention.evidence.graph
+    decisions = decide(graph, cluster_resources, retention, retention.request, {})
+    resources = (graph[ref] for ref in cluster_resources.owned if decisions[ref].outcome is not Outcome.RETAINED)
     return [resource for resource in resources if not resource.incidental]
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ...core.discovery.clearance import Clearance, clearance
-from ...core.discovery.discover import Surveyor
+from ...core.discovery.discover import Discoverer
 from ...core.discovery.provider import Context, Provider
 from ...core.durations import timestamp
 from ...core.errors import Refusal
@@ -17,19 +17,19 @@ from ...core.timing import retrying
 from ...makers.registry import MAKERS
 from ...providers.connections import build_providers, choose_providers, connected
 from ...providers.openstack.provider import OpenStack
-from .census import STATES, Sighting, sightings, unattributed
+from .census import STATES, ClusterSummary, summaries, unattributed
 
 FORMAT = 1
 PROJECTS_AT_ONCE = 4
 
 
 @dataclass(frozen=True)
-class Site:
+class ProjectListing:
     """What one survey found. Without OpenStack there is no project."""
 
     project: str
     project_id: str
-    sightings: Sequence[Sighting]
+    summaries: Sequence[ClusterSummary]
     unattributed: Sequence[Mapping[str, str]]
     clearance: Clearance
 
@@ -38,33 +38,35 @@ class Site:
 class Fleet:
     context: Context
     places: Mapping[str, Mapping[str, str]]
-    sites: Sequence[Site]
+    sites: Sequence[ProjectListing]
     warnings: Sequence[str]
 
     def as_dict(self) -> dict[str, Any]:
         clusters = [
-            {**sighting.as_dict(), "project": site.project, "project_id": site.project_id}
+            {**cluster_summary.as_dict(), "project": site.project, "project_id": site.project_id}
             for site in self.sites
-            for sighting in site.sightings
+            for cluster_summary in site.summaries
         ]
-        gaps = [{**gap._asdict(), "project": site.project} for site in self.sites for gap in site.clearance.unseen]
+        listing_failures = [
+            {**failure._asdict(), "project": site.project} for site in self.sites for failure in site.clearance.unseen
+        ]
         states = Counter(cluster["state"] for cluster in clusters)
         unreadable = [
-            f"Cluster {sighting.cluster.key} is marked {mark}, which is not an ISO time, so it never expires."
+            f"Cluster {cluster_summary.cluster.key} is marked {mark}, which is not an ISO time, so it never expires."
             for site in self.sites
-            for sighting in site.sightings
-            if (mark := sighting.lifetime.unreadable)
+            for cluster_summary in site.summaries
+            if (mark := cluster_summary.lifetime.unreadable)
         ]
         return {
             "format": FORMAT,
             "listed_at": timestamp(self.context.request.now),
-            "complete": not gaps,
+            "complete": not listing_failures,
             "providers": list(self.places),
             "places": {name: dict(place) for name, place in self.places.items()},
             "summary": {state: states[state] for state in STATES},
             "clusters": clusters,
             "unattributed": [{**stray, "project": site.project} for site in self.sites for stray in site.unattributed],
-            "not_checked": gaps,
+            "not_checked": listing_failures,
             "skipped_kinds": list(self.context.request.skip_kinds),
             "warnings": [*self.warnings, *unreadable],
         }
@@ -88,12 +90,12 @@ def find_clusters(context: Context) -> Fleet:
     return Fleet(context, places, sites, choice.warnings)
 
 
-def _every_project(home: OpenStack, context: Context) -> list[Site]:
+def _every_project(home: OpenStack, context: Context) -> list[ProjectListing]:
     if not home.client.is_admin:
         raise Refusal("all_projects needs the admin role.", "Use an admin's login, or name one in openstack_project.")
     projects = retrying(home.client.projects, context.deadline.first_contact())
 
-    def visit(project: dict[str, Any]) -> Site:
+    def visit(project: dict[str, Any]) -> ProjectListing:
         provider = OpenStack(context, home.client.visit(project))
         if provider.client.visiting:
             # Keypairs are the admin's own, and would show in every project.
@@ -104,14 +106,14 @@ def _every_project(home: OpenStack, context: Context) -> list[Site]:
         return list(pool.map(visit, sorted(projects, key=lambda project: project["name"])))
 
 
-def survey_site(providers: Sequence[Provider], context: Context) -> Site:
-    surveyor = Surveyor(providers, MAKERS, context)
-    survey = surveyor.look()
+def survey_site(providers: Sequence[Provider], context: Context) -> ProjectListing:
+    discoverer = Discoverer(providers, MAKERS, context)
+    discovery = discoverer.discover()
     client = next((provider.client for provider in providers if isinstance(provider, OpenStack)), None)
-    return Site(
+    return ProjectListing(
         client.project_name if client else "",
         client.project_id if client else "",
-        sightings(survey, context.request, (kind for _, kind in surveyor.kinds)),
-        [*unattributed(survey)],
-        clearance(survey),
+        summaries(discovery, context.request, (kind for _, kind in discoverer.kinds)),
+        [*unattributed(discovery)],
+        clearance(discovery),
     )

@@ -12,10 +12,10 @@ from typing import Any
 
 from ...core.cluster import Cluster
 from ...core.discovery.clearance import clearance
-from ...core.discovery.discover import Survey, focus_on_name
+from ...core.discovery.discover import Discovery, focus_on_name
 from ...core.discovery.provider import Context
 from ...core.errors import Refusal, describe
-from ...core.ownership.cluster_resources import Belongings
+from ...core.ownership.cluster_resources import ClusterResources
 from ...core.ownership.evidence import Evidence
 from ...core.ownership.owners import Ownership
 from ...core.request import Request
@@ -53,8 +53,8 @@ def reap_clusters(context: Context, progress: Progress = lambda line: None) -> d
     site.clearance.require()
     keys = items(options.get("cluster_keys"))
     if options.get("cluster_keys") is not None:
-        site = replace(site, sightings=[each for each in site.sightings if each.cluster.key in keys], unattributed=())
-    rulings = {sighting.cluster: criteria.rule(sighting) for sighting in site.sightings}
+        site = replace(site, summaries=[each for each in site.summaries if each.cluster.key in keys], unattributed=())
+    rulings = {cluster_summary.cluster: criteria.rule(cluster_summary) for cluster_summary in site.summaries}
     due = [cluster for cluster, ruling in rulings.items() if ruling.due]
     _refuse_too_many(due, options.get("max_clusters", DEFAULT_MAX_CLUSTERS))
 
@@ -177,18 +177,20 @@ class _Reaping:
             return {"action": "incomplete", "reason": what_is_left(report), "report": report.as_dict()}
         return {"action": "due" if self.request.check_mode else "reaped", "report": report.as_dict()}
 
-    def _focus(self, evidence: Evidence) -> tuple[Cluster | None, Ownership, Belongings]:
+    def _focus(self, evidence: Evidence) -> tuple[Cluster | None, Ownership, ClusterResources]:
         """By its full identity. Later rounds lack the marks that have gone, so only a new reprieve stops them."""
         focused = focus_on_name(self.request, self.cluster, evidence)
-        if self.started and (reason := reprieve(Census(evidence, self.request).sighting_of(self.cluster, focused[2]))):
+        if self.started and (reason := reprieve(Census(evidence, self.request).summary_of(self.cluster, focused[2]))):
             raise _NoLongerDue(f"the reaper stopped: {reason}")
         return focused
 
-    def _confirm(self, survey: Survey) -> None:
-        sighting = Census(survey.ownership.evidence, self.request).sighting_of(self.cluster, survey.belongings)
-        if not sighting.protected_by:  # the ruling leaves a protected cluster without failing the run
-            clearance(survey).require()
-        ruling = self.criteria.rule(sighting)
+    def _confirm(self, discovery: Discovery) -> None:
+        cluster_summary = Census(discovery.ownership.evidence, self.request).summary_of(
+            self.cluster, discovery.cluster_resources
+        )
+        if not cluster_summary.protected_by:  # the ruling leaves a protected cluster without failing the run
+            clearance(discovery).require()
+        ruling = self.criteria.rule(cluster_summary)
         if not ruling.due:
-            raise _NoLongerDue(ruling.reason if sighting.resources else "it has gone since the fleet was listed")
+            raise _NoLongerDue(ruling.reason if cluster_summary.resources else "it has gone since the fleet was listed")
         self.started = True

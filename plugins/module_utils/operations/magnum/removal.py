@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from ...core.discovery.clearance import clearance
-from ...core.discovery.discover import Survey, Surveyor
+from ...core.discovery.discover import Discoverer, Discovery
 from ...core.discovery.provider import Context
 from ...core.errors import Refusal
-from ...core.model import Resource, Tie
+from ...core.model import LinkType, Resource
 from ...core.planning.retention import Retention
 from ...core.text import printable, some
 from ...domain.magnum.drivers import Driver, driver_of
@@ -41,17 +41,17 @@ def refuse_kept_nodes(
     whole: bool = False,
 ) -> None:
     """Magnum reads no marks. It may take any of the group's nodes, unless enough are `named`."""
-    survey, retention = _look(magnum, cluster)
-    servers = survey.inventory.of_kind("server")
+    discovery, retention = _look(magnum, cluster)
+    servers = discovery.graph.of_kind("server")
     # Magnum does not check the list: for a stranger in it, or a node that it has let go, it picks one of its own.
     only_named = only_named and set(named) <= {s.id for s in servers if _is_node(s, cluster, group) and not s.leaving}
     nodes = [server for server in servers if _is_node(server, cluster, group)]
     if len(nodes) < (group.get("node_count") or 0) and driver_of(cluster) is Driver.HEAT:
-        nodes += survey.owned("server")  # Magnum did not give every node's address, so any server may be one
+        nodes += discovery.owned("server")  # Magnum did not give every node's address, so any server may be one
     at_risk = [s for s in servers if s.id in named or (not only_named and s in nodes)]
     fix = "Clear the mark." if whole else "Clear the mark, or name other nodes of the group in nodes_to_remove."
-    _refuse_losses(at_risk, cluster, survey, retention, fix)
-    _refuse_kept(survey.owned(KIND), retention, "Clear the mark.", "nodes of ")
+    _refuse_losses(at_risk, cluster, discovery, retention, fix)
+    _refuse_kept(discovery.owned(KIND), retention, "Clear the mark.", "nodes of ")
     strangers = [s.label for s in servers if s.id in named and s not in nodes]
     if strangers and driver_of(cluster) is not Driver.UNKNOWN:
         cause = f"nodes_to_remove names {some(strangers)}, not a node of {group['name']}, so Magnum would pick one."
@@ -61,39 +61,41 @@ def refuse_kept_nodes(
 def refuse_replacing_kept_nodes(magnum: Magnum, cluster: Record) -> None:
     """The Cluster API drivers upgrade by replacing every machine. A protected cluster may still be upgraded."""
     if driver_of(cluster) in (Driver.CLUSTER_API, Driver.HELM):
-        survey, retention = _look(magnum, cluster, protection_stops=False)
+        discovery, retention = _look(magnum, cluster, protection_stops=False)
         prefix = f"{cluster['stack_id']}-"
-        servers = survey.inventory.of_kind("server")
-        nodes = [s for s in servers if s.ref in survey.belongings.owned or s.name.startswith(prefix)]
-        _refuse_losses(nodes, cluster, survey, retention, "Clear the mark.")
+        servers = discovery.graph.of_kind("server")
+        nodes = [s for s in servers if s.ref in discovery.cluster_resources.owned or s.name.startswith(prefix)]
+        _refuse_losses(nodes, cluster, discovery, retention, "Clear the mark.")
 
 
-def _look(magnum: Magnum, cluster: Record, protection_stops: bool = True) -> tuple[Survey, Retention]:
+def _look(magnum: Magnum, cluster: Record, protection_stops: bool = True) -> tuple[Discovery, Retention]:
     context = focused(magnum.context, cluster)
     if skipped := sorted(_NODE_KINDS.intersection(context.request.skip_kinds)):
         cause = f"skip_kinds names {', '.join(skipped)}, and Magnum could delete one that is marked to stay."
         raise Refusal(cause, "Take that out of skip_kinds.")
-    survey = Surveyor([OpenStack(context, magnum.client)], MAKERS, context).look()
-    clearance(survey, protection_stops).require()
-    return survey, Retention(survey.ownership.evidence, context.request)
+    discovery = Discoverer([OpenStack(context, magnum.client)], MAKERS, context).discover()
+    clearance(discovery, protection_stops).require()
+    return discovery, Retention(discovery.ownership.evidence, context.request)
 
 
-def _refuse_losses(nodes: Sequence[Resource], cluster: Record, survey: Survey, retention: Retention, fix: str) -> None:
-    parts = list(_with_their_parts(nodes, cluster, survey))
+def _refuse_losses(
+    nodes: Sequence[Resource], cluster: Record, discovery: Discovery, retention: Retention, fix: str
+) -> None:
+    parts = list(_with_their_parts(nodes, cluster, discovery))
     _refuse_kept(parts, retention, fix)
-    doubts = survey.belongings.doubted | survey.belongings.shared
+    doubts = discovery.cluster_resources.unproven | discovery.cluster_resources.shared
     if unproven := [f"{part.label} ({doubts[part.ref].reason})" for part in parts if part.ref in doubts]:
         raise Refusal(printable(f"Magnum could delete what is not provably this cluster's: {some(unproven)}."), fix)
 
 
-def _with_their_parts(servers: Sequence[Resource], cluster: Record, survey: Survey) -> Iterator[Resource]:
+def _with_their_parts(servers: Sequence[Resource], cluster: Record, discovery: Discovery) -> Iterator[Resource]:
     for server in servers:
         yield server
-        yield from survey.inventory.targets(server.ref, Tie.TAKES_UNLESS_SPARED)
+        yield from discovery.graph.targets(server.ref, LinkType.TAKES_UNLESS_SPARED)
         for kind in ("port", "trunk"):
-            yield from survey.inventory.targets(server.ref, Tie.USES, kind)
+            yield from discovery.graph.targets(server.ref, LinkType.USES, kind)
         if driver_of(cluster) is Driver.HEAT:
-            yield from survey.inventory.targets(server.ref, Tie.HOLDS, "floating_ip")
+            yield from discovery.graph.targets(server.ref, LinkType.HOLDS, "floating_ip")
 
 
 def _refuse_kept(resources: Iterable[Resource], retention: Retention, fix: str, lead: str = "") -> None:

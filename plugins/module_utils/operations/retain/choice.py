@@ -6,21 +6,21 @@ import ipaddress
 from collections.abc import Collection
 
 from ...core import marks
-from ...core.discovery.discover import Survey
+from ...core.discovery.discover import Discovery
 from ...core.errors import Refusal
 from ...core.model import Ref, Resource
 from ...core.ownership.selection import named_by, near_names
 from ...core.request import Request
 from ...core.text import clean, items, some
-from .mark_change import Wish
+from .mark_change import MarkChange
 
 
 class Choice:
     """Ids, addresses and names add up. Kinds and the cluster narrow them, or choose by themselves."""
 
-    def __init__(self, request: Request, wish: Wish, known_kinds: Collection[str]) -> None:
+    def __init__(self, request: Request, mark_change: MarkChange, known_kinds: Collection[str]) -> None:
         options = request.options
-        self.request, self.wish = request, wish
+        self.request, self.mark_change = request, mark_change
         self.handles = (*items(options.get("id")), *map(_address, items(options.get("address"))))
         # A name may hold a comma or a quote, so it is not split again.
         self.names = tuple(filter(None, map(clean, options.get("name") or ())))
@@ -37,39 +37,45 @@ class Choice:
             raise Refusal(f"{empty[0]} is empty.", "Give it a value, or leave it out.")
         if not request.name:
             raise Refusal("No resource is chosen.", "Set id, address or name, or else cluster_name and kind.")
-        if not self.kinds and wish.keys != {marks.PROTECTED}:
+        if not self.kinds and mark_change.keys != {marks.PROTECTED}:
             raise Refusal(
                 "cluster_name alone chooses no resource.",
                 "Add kind, id, address or name. To keep the whole cluster, set mark to cluster-protected.",
             )
 
-    def among(self, survey: Survey) -> list[Resource]:
-        self._refuse_gaps(survey)
+    def among(self, discovery: Discovery) -> list[Resource]:
+        self._refuse_gaps(discovery)
         if self.handles or self.names:
-            chosen = [resource for entry, refs in self._matches(survey) for resource in self._one(entry, refs, survey)]
+            chosen = [
+                resource for entry, refs in self._matches(discovery) for resource in self._one(entry, refs, discovery)
+            ]
         else:
-            chosen = self._of_cluster(survey)
-        for resource in chosen if self.wish.add else ():
+            chosen = self._of_cluster(discovery)
+        for resource in chosen if self.mark_change.add else ():
             _refuse_unmarkable(resource)
         return sorted({resource.ref: resource for resource in chosen}.values(), key=lambda r: (r.kind, r.name, r.id))
 
-    def _refuse_gaps(self, survey: Survey) -> None:
+    def _refuse_gaps(self, discovery: Discovery) -> None:
         """An id that was found is certain. A name or a kind could also fit what was not listed."""
-        found = named_by(self.handles, survey.inventory)
+        found = named_by(self.handles, discovery.graph)
         certain = found and all(found.values()) and not self.names
-        gaps = [gap for gap in survey.gaps if not self.kinds or gap.kind in self.kinds]
-        if gaps and not certain:
-            kinds = ",".join(dict.fromkeys(gap.kind for gap in gaps))
+        listing_failures = [
+            failure for failure in discovery.listing_failures if not self.kinds or failure.kind in self.kinds
+        ]
+        if listing_failures and not certain:
+            kinds = ",".join(dict.fromkeys(failure.kind for failure in listing_failures))
             fix = f"Run again when that works, choose by id, or set skip_kinds={kinds}."
-            raise Refusal(f"Could not list {kinds} ({gaps[0].reason}).", fix)
+            raise Refusal(f"Could not list {kinds} ({listing_failures[0].reason}).", fix)
 
-    def _matches(self, survey: Survey) -> list[tuple[str, list[Ref]]]:
-        by_name = [(name, [r.ref for r in survey.inventory if r.name == name]) for name in self.names]
-        return [*named_by(self.handles, survey.inventory).items(), *by_name]
+    def _matches(self, discovery: Discovery) -> list[tuple[str, list[Ref]]]:
+        by_name = [(name, [r.ref for r in discovery.graph if r.name == name]) for name in self.names]
+        return [*named_by(self.handles, discovery.graph).items(), *by_name]
 
-    def _one(self, entry: str, refs: list[Ref], survey: Survey) -> list[Resource]:
-        found = [survey.inventory[ref] for ref in refs if not self.kinds or ref.kind in self.kinds]
-        fitting = [r for r in found if not r.outsider and (not self.request.name or r.ref in survey.belongings)]
+    def _one(self, entry: str, refs: list[Ref], discovery: Discovery) -> list[Resource]:
+        found = [discovery.graph[ref] for ref in refs if not self.kinds or ref.kind in self.kinds]
+        fitting = [
+            r for r in found if not r.outsider and (not self.request.name or r.ref in discovery.cluster_resources)
+        ]
         if len(fitting) > 1:
             choices = some((resource.label for resource in fitting), 10)
             raise Refusal(f"'{entry}' fits {len(fitting)} resources: {choices}.", "Add kind, or choose by id.")
@@ -81,13 +87,13 @@ class Choice:
             self._nothing(f"'{entry}' matches no {' or '.join(self.kinds) or 'resource'}.", fix)
         return fitting
 
-    def _of_cluster(self, survey: Survey) -> list[Resource]:
+    def _of_cluster(self, discovery: Discovery) -> list[Resource]:
         """Not what it shares or was lent: a mark there would bind others too."""
-        name, belongings = self.request.name, survey.belongings
-        own = [survey.inventory[ref] for ref in (*belongings.owned, *belongings.released)]
+        name, cluster_resources = self.request.name, discovery.cluster_resources
+        own = [discovery.graph[ref] for ref in (*cluster_resources.owned, *cluster_resources.released)]
         own = [resource for resource in own if not resource.incidental]
         if not own:
-            near = near_names(name, (c for c in survey.ownership.clusters.values() if c.name != name))
+            near = near_names(name, (c for c in discovery.ownership.clusters.values() if c.name != name))
             self._nothing(f"There is no cluster '{name}'.", f"Near names: {some(near)}." if near else "Check the name.")
             return []
         if not self.kinds:
@@ -100,7 +106,7 @@ class Choice:
 
     def _nothing(self, cause: str, fix: str) -> None:
         """A slip must not pass for a mark that was set. What is gone has no mark to clear."""
-        if self.wish.add:
+        if self.mark_change.add:
             raise Refusal(cause, fix)
         self.warnings.append(f"{cause} {fix}")
 

@@ -14,12 +14,12 @@ from ...core.text import clean, moment
 KEYS = (marks.RETAIN, marks.RETAIN_UNTIL, marks.PROTECTED)
 
 
-class Wish(NamedTuple):
+class MarkChange(NamedTuple):
     add: tuple[Mark, ...] = ()
     remove: tuple[str, ...] = ()
 
     @classmethod
-    def parse(cls, request: Request) -> Wish:
+    def parse(cls, request: Request) -> MarkChange:
         key, until = request.options.get("mark"), clean(request.options.get("retain_until"))
         if until and key not in (None, marks.RETAIN_UNTIL):
             raise Refusal(f"retain_until is set, but {key} takes no date.", "Leave out mark or retain_until.")

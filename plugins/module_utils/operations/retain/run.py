@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from ...core import marks
-from ...core.discovery.discover import Survey, Surveyor
+from ...core.discovery.discover import Discoverer, Discovery
 from ...core.discovery.provider import Context
 from ...core.errors import describe
 from ...core.executor import Job, execute
@@ -18,7 +18,7 @@ from ...makers.registry import MAKERS
 from ...providers.connections import build_providers, choose_providers, connected
 from ...providers.registry import PROVIDERS
 from .choice import Choice
-from .mark_change import Wish, keep_marks
+from .mark_change import MarkChange, keep_marks
 from .writer import Writer
 
 
@@ -59,59 +59,61 @@ class Marking(NamedTuple):
 
 def set_marks(context: Context) -> Marking:
     request = context.request
-    wish = Wish.parse(request)
-    choice = Choice(request, wish, {name for spec in PROVIDERS for name in spec.kind_names})
+    mark_change = MarkChange.parse(request)
+    choice = Choice(request, mark_change, {name for spec in PROVIDERS for name in spec.kind_names})
     in_use = choose_providers(request.options)
     with connected(build_providers(in_use.specs, context)) as providers:
-        surveyor = Surveyor(providers, MAKERS, context)
-        survey = surveyor.look()
-        chosen = choice.among(survey)
+        discoverer = Discoverer(providers, MAKERS, context)
+        discovery = discoverer.discover()
+        chosen = choice.among(discovery)
         if request.check_mode:
-            changes = [Change(resource, wish.applied_to(resource)) for resource in chosen]
+            changes = [Change(resource, mark_change.applied_to(resource)) for resource in chosen]
         else:
-            changes = list(_write(chosen, wish, surveyor, context))
-    warnings = [*in_use.warnings, *choice.warnings, *_surprises(changes, wish, survey)]
+            changes = list(_write(chosen, mark_change, discoverer, context))
+    warnings = [*in_use.warnings, *choice.warnings, *_surprises(changes, mark_change, discovery)]
     return Marking(changes, list(map(printable, warnings)))
 
 
-def _write(chosen: list[Resource], wish: Wish, surveyor: Surveyor, context: Context) -> Iterator[Change]:
-    writers = {kind: Writer(kind, wish) for kind in map(surveyor.kind_of, chosen)}
+def _write(
+    chosen: list[Resource], mark_change: MarkChange, discoverer: Discoverer, context: Context
+) -> Iterator[Change]:
+    writers = {kind: Writer(kind, mark_change) for kind in map(discoverer.kind_of, chosen)}
     jobs = [
-        Job(resource.ref, partial(writers[surveyor.kind_of(resource)].write, resource), resource.provider)
+        Job(resource.ref, partial(writers[discoverer.kind_of(resource)].write, resource), resource.provider)
         for resource in chosen
-        if not wish.is_met_by(resource)
+        if not mark_change.is_met_by(resource)
     ]
     results = execute(jobs, context.request.concurrency, context.deadline)
     undone = {job.key for job in jobs} - results.done
     for resource in chosen:
-        latest = writers[surveyor.kind_of(resource)].latest.get(resource.ref, resource)
+        latest = writers[discoverer.kind_of(resource)].latest.get(resource.ref, resource)
         error = results.failed.get(resource.ref) or results.unfinished.get(resource.ref)
         failure = describe(error) if error else "teardown_timeout was reached"
         yield Change(resource, keep_marks(latest), failure if resource.ref in undone else "")
 
 
-def _surprises(changes: list[Change], wish: Wish, survey: Survey) -> Iterator[str]:
+def _surprises(changes: list[Change], mark_change: MarkChange, discovery: Discovery) -> Iterator[str]:
     """Where the resource's fate is not what this change alone suggests."""
-    keeps = survey.ownership.evidence.keeps
+    keeps = discovery.ownership.evidence.keeps
     for resource, after, _ in changes:
-        others = [mark for mark in after if mark.key not in wish.keys and mark.retains]
-        if marks.RETAIN_UNTIL in wish.keys and others:
+        others = [mark for mark in after if mark.key not in mark_change.keys and mark.retains]
+        if marks.RETAIN_UNTIL in mark_change.keys and others:
             yield f"{resource.label} is also marked {others[0].key}, so it stays whatever the date."
-        if marks.RETAIN in wish.remove and others:
+        if marks.RETAIN in mark_change.remove and others:
             yield f"{resource.label} still stays: it is marked {others[0]}, which you must remove by hand."
-        elif marks.RETAIN in wish.remove and resource.ref in keeps:
+        elif marks.RETAIN in mark_change.remove and resource.ref in keeps:
             yield f"{resource.label} still stays: {keeps[resource.ref].reason}."
-        if marks.PROTECTED in wish.keys and wish.add and not _has_cluster(resource, survey):
+        if marks.PROTECTED in mark_change.keys and mark_change.add and not _has_cluster(resource, discovery):
             yield f"{resource.label} belongs to no cluster that was found, so its mark may protect none."
-    if marks.PROTECTED in wish.remove:
+    if marks.PROTECTED in mark_change.remove:
         cleared = {change.resource.ref for change in changes}
-        rest = [survey.inventory[ref] for ref in survey.belongings.certain if ref not in cleared]
+        rest = [discovery.graph[ref] for ref in discovery.cluster_resources.certain if ref not in cleared]
         if protecting := [resource.label for resource in rest if marks.is_protected(resource)]:
             yield f"The cluster is still protected by the mark on {some(protecting)}."
 
 
-def _has_cluster(resource: Resource, survey: Survey) -> bool:
-    return resource.ref in survey.belongings or bool(survey.ownership.proofs(resource.ref))
+def _has_cluster(resource: Resource, discovery: Discovery) -> bool:
+    return resource.ref in discovery.cluster_resources or bool(discovery.ownership.proofs(resource.ref))
 
 
 def _line(resource: Resource, held: list[Mark]) -> str:

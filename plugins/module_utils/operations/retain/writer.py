@@ -8,15 +8,15 @@ from ...core.discovery.provider import Kind
 from ...core.errors import Blocked, Gone
 from ...core.executor import Pending
 from ...core.model import Ref, Resource
-from .mark_change import Wish, keep_marks
+from .mark_change import MarkChange, keep_marks
 
 # How long a service that is not busy with the resource gets to show the change.
 SHOWS_WITHIN_SECONDS = 3.0
 
 
 class Writer:
-    def __init__(self, kind: Kind, wish: Wish) -> None:
-        self.kind, self.wish = kind, wish
+    def __init__(self, kind: Kind, mark_change: MarkChange) -> None:
+        self.kind, self.mark_change = kind, mark_change
         # Each resource as it was last read.
         self.latest: dict[Ref, Resource] = {}
 
@@ -24,12 +24,12 @@ class Writer:
         """From a fresh read: Octavia takes only the whole list of tags, and an old one would undo another's."""
         fresh = self._read([resource]).get(resource.ref)
         if fresh is None or fresh.leaving:
-            if self.wish.add:
+            if self.mark_change.add:
                 raise Gone("it was deleted meanwhile")
             return None
-        if self.wish.is_met_by(fresh):
+        if self.mark_change.is_met_by(fresh):
             return None
-        self.kind.mark(fresh, self.wish.add, self.wish.remove)
+        self.kind.mark(fresh, self.mark_change.add, self.mark_change.remove)
         return Pending(self._watch, resource.ref)
 
     def _watch(self, waited: Mapping[Ref, float]) -> dict[Ref, Exception | None]:
@@ -37,8 +37,8 @@ class Writer:
         settled: dict[Ref, Exception | None] = {}
         for ref, seconds in waited.items():
             if ref not in now:
-                settled[ref] = Gone("it was deleted meanwhile") if self.wish.add else None
-            elif self.wish.is_met_by(now[ref]):
+                settled[ref] = Gone("it was deleted meanwhile") if self.mark_change.add else None
+            elif self.mark_change.is_met_by(now[ref]):
                 settled[ref] = None
             elif seconds > SHOWS_WITHIN_SECONDS and not now[ref].state.startswith("PENDING"):
                 shown = ", ".join(map(str, keep_marks(now[ref]))) or "no mark"

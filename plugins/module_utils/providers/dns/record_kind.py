@@ -6,11 +6,11 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from ...core.discovery.discover import Survey
+from ...core.discovery.discover import Discovery
 from ...core.discovery.provider import Context, Kind
 from ...core.errors import Retryable, Stale
 from ...core.executor import Pending
-from ...core.model import Ref, Resource, Tie
+from ...core.model import LinkType, Ref, Resource
 from ...domain.dns import names
 from ...domain.dns.addresses import Addresses
 from ...domain.dns.backend import Backend, Done, Writes
@@ -49,23 +49,23 @@ class Records(Kind):
         self._sent.clear()
         return self._entries.marked()
 
-    def follow(self, survey: Survey) -> Iterable[Resource]:
-        self._check_names(survey)
-        if survey.cluster is None:
+    def follow(self, discovery: Discovery) -> Iterable[Resource]:
+        self._check_names(discovery)
+        if discovery.cluster is None:
             return ()
         request, entries = self.context.request, self._entries
-        ownership = survey.ownership
+        ownership = discovery.ownership
         known = [cluster for key, cluster in ownership.clusters.items() if key in ownership.evidence.clusters]
-        identity = Identity(survey.cluster, known)
-        judge = Judge(self._zones, entries.records, entries.marks, identity, self.settings, Addresses(survey))
+        identity = Identity(discovery.cluster, known)
+        judge = Judge(self._zones, entries.records, entries.marks, identity, self.settings, Addresses(discovery))
         return entries.judged(judge, map(names.canonical, (*request.retain_ids, *request.claim_ids)))
 
-    def _check_names(self, survey: Survey) -> None:
+    def _check_names(self, discovery: Discovery) -> None:
         """Once: a later look finds a zone missing because this run has deleted it."""
         request = self.context.request
-        unlisted = ZONE in request.skip_kinds or any(gap.kind == ZONE for gap in survey.gaps)
+        unlisted = ZONE in request.skip_kinds or any(failure.kind == ZONE for failure in discovery.listing_failures)
         if not self._names_checked and (self.settings.invalid or not unlisted):
-            zones = [resource.facts["dns"] for resource in survey.inventory.of_kind(ZONE)] or self._zones
+            zones = [resource.facts["dns"] for resource in discovery.graph.of_kind(ZONE)] or self._zones
             domain = self.settings.domain or default_domain(request.name)
             self.settings.refuse_misplaced(zones, domain, deleting=request.name)
         self._names_checked = True
@@ -90,7 +90,7 @@ class Records(Kind):
             if now
         }
 
-    def confirm(self, resource: Resource, survey: Survey) -> None:
+    def confirm(self, resource: Resource, discovery: Discovery) -> None:
         entry: Entry = resource.facts["dns"]
         holders = self._current(entry.holders)
         if resource.facts["now"] != entry.record or any(holders.get(h.key) != h for h in entry.holders):
@@ -116,9 +116,9 @@ class Records(Kind):
         writes = self._writes[zone]
         waiting = [resource for resource in resources if resource.facts["dns"].record.key not in self._sent]
         # The sibling that is the evidence for other records goes in the last change.
-        witnesses = {ref.id for resource in waiting for ref in resource.facts["dns"].via}
+        evidence_sources = {ref.id for resource in waiting for ref in resource.facts["dns"].via}
         changes = self.backend.split(_units(waiting))
-        for edits in sorted(changes, key=lambda edits: any(edit.subject.id in witnesses for edit in edits)):
+        for edits in sorted(changes, key=lambda edits: any(edit.subject.id in evidence_sources for edit in edits)):
             if self.context.deadline.passed:
                 raise Retryable(f"zone {zone} needs further changes")
             writes.open.append(self.backend.send(zone, edits))
@@ -134,7 +134,7 @@ def _units(resources: Sequence[Resource]) -> Sequence[Unit]:
     for resource in resources:
         key = key_of[resource.ref]
         entries[key].append(resource.facts["dns"])
-        marks = (link.target for link in resource.links if link.tie is Tie.USES)
+        marks = (link.target for link in resource.links if link.link_type is LinkType.USES)
         for other in (key_of[ref] for ref in marks if ref in key_of):
             tied[key].append(other)
             tied[other].append(key)

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from ...core.discovery.discover import Survey
+from ...core.discovery.discover import Discovery
 from ...core.discovery.provider import Context, Kind
 from ...core.errors import Stale
-from ...core.model import Link, Resource, Tie
-from ...core.resource_graph import Inventory
+from ...core.model import Link, LinkType, Resource
+from ...core.resource_graph import ResourceGraph
 from ...domain.dns import names, owners
 from ...domain.dns.backend import Backend
 from ...domain.dns.entries import RECORD, ZONE, zone_ref
@@ -44,18 +44,20 @@ class Zones(Kind):
             outsider=zone.outsider or not self.settings.admits(zone),
         )
 
-    def links(self, inventory: Inventory) -> Iterator[Link]:
+    def links(self, graph: ResourceGraph) -> Iterator[Link]:
         if self.backend.nests_zones:
-            refs = {r.name: r.ref for r in inventory.of_kind(ZONE) if r.provider == self.backend.provider}
+            refs = {r.name: r.ref for r in graph.of_kind(ZONE) if r.provider == self.backend.provider}
             for apex, ref in refs.items():
-                yield from (Link(ref, Tie.USES, refs[up]) for up in names.lineage(apex) if up in refs and up != apex)
+                yield from (
+                    Link(ref, LinkType.USES, refs[up]) for up in names.lineage(apex) if up in refs and up != apex
+                )
 
     def reread(self, resources: Sequence[Resource]) -> Iterator[Resource]:
         for resource in resources:
             if now := self.backend.zone(resource.facts["dns"]):
                 yield replace(self._resource(now), ref=resource.ref)
 
-    def confirm(self, resource: Resource, survey: Survey) -> None:
+    def confirm(self, resource: Resource, discovery: Discovery) -> None:
         """Designate would delete a newcomer along with the zone."""
         zone: Zone = resource.facts["dns"]
         for record in self.backend.records(zone) if zone.editable else ():

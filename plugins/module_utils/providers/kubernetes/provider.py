@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 
-from ...core.discovery.discover import Survey
+from ...core.discovery.discover import Discovery
 from ...core.discovery.provider import Context, Kind, Provider, Rights
 from ...core.errors import AccessFault, CloudError, Fault, Forbidden, Refusal
 from ...core.model import Link, Outcome
@@ -97,33 +97,35 @@ class Kubernetes(Provider):
                 warnings.append(fault.cause)
         return rights.review(needs, warnings)
 
-    def relate(self, survey: Survey) -> Iterable[Link]:
-        retention = Retention(survey.ownership.evidence, self.context.request)
-        return governance.controller_links(survey, retention, self.context.request.skip_kinds, self.patience.may_remove)
+    def relate(self, discovery: Discovery) -> Iterable[Link]:
+        retention = Retention(discovery.ownership.evidence, self.context.request)
+        return governance.controller_links(
+            discovery, retention, self.context.request.skip_kinds, self.patience.may_remove
+        )
 
-    def vet(self, survey: Survey, plan: Plan) -> None:
+    def vet(self, discovery: Discovery, plan: Plan) -> None:
         first, self._first_plan = self._first_plan, False
-        if first and not survey.belongings.certain:
+        if first and not discovery.cluster_resources.certain:
             self.require_namespace("cluster_namespace", self.cluster_namespace)
-        unseen, by_address = "", addresses(survey.inventory)
-        for footprint in footprints(survey.inventory):
+        unseen, by_address = "", addresses(discovery.graph)
+        for footprint in footprints(discovery.graph):
             cluster = footprint.cluster
-            if cluster.ref not in plan.verdicts or not self._clusters:
+            if cluster.ref not in plan.decisions or not self._clusters:
                 continue
             if self.place().get("workload") == self.place()["endpoint"]:
                 fix = "Give the workload cluster's own kubeconfig. A management cluster cannot delete itself."
                 raise Refusal("workload_kubeconfig leads to the management cluster itself.", fix)
-            governance.refuse_untouchable(footprint, survey)
+            governance.refuse_untouchable(footprint, discovery)
             if governance.is_deleted(cluster.ref, plan):
-                self._vet_delete(self._clusters.client, footprint, survey, plan)
-                verdicts = [(pin, plan.verdicts.get(by_address[pin.address])) for pin in footprint.pins]
-                pins = [(pin, not verdict or verdict.outcome is not Outcome.DELETED) for pin, verdict in verdicts]
+                self._vet_delete(self._clusters.client, footprint, discovery, plan)
+                decisions = [(pin, plan.decisions.get(by_address[pin.address])) for pin in footprint.pins]
+                pins = [(pin, not decision or decision.outcome is not Outcome.DELETED) for pin, decision in decisions]
                 self._clusters.pins[cluster.ref] = pins
             infrastructure = infrastructure_of(cluster)
             unseen = unseen or ("" if infrastructure in names.CLOUDS else infrastructure)
-        self.patience.note(survey, plan, unseen)
+        self.patience.note(discovery, plan, unseen)
 
-    def _vet_delete(self, client: Client, footprint: Footprint, survey: Survey, plan: Plan) -> None:
+    def _vet_delete(self, client: Client, footprint: Footprint, discovery: Discovery, plan: Plan) -> None:
         cluster = footprint.cluster
         if self.patience.may_remove and infrastructure_of(cluster) == names.SUPERVISOR_CLUSTER:
             raise Refusal(
@@ -139,10 +141,10 @@ class Kubernetes(Provider):
                 return f"its version is unknown: {error}"
 
         under_way = bool(cluster.facts["deleted_at"])
-        governance.refuse_blind(footprint, survey.inventory, self.context.request.skip_kinds)
-        governance.refuse_losses(footprint, survey, plan, under_way)
-        governance.refuse_named_volumes(footprint, survey, plan, under_way)
-        governance.refuse_bastion_address(footprint, survey, plan, under_way, threat)
+        governance.refuse_blind(footprint, discovery.graph, self.context.request.skip_kinds)
+        governance.refuse_losses(footprint, discovery, plan, under_way)
+        governance.refuse_named_volumes(footprint, discovery, plan, under_way)
+        governance.refuse_bastion_address(footprint, discovery, plan, under_way, threat)
 
     def close(self) -> None:
         for client in (self.management, self.workload):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 
-from ...core.discovery.discover import Survey
+from ...core.discovery.discover import Discovery
 from ...core.discovery.provider import Context, Provider, Rights
 from ...core.model import Link
 from ...core.planning.plan import Plan
@@ -60,10 +60,10 @@ class OpenStack(Provider):
     def rights(self) -> Rights:
         return prove_rights(self.client)
 
-    def relate(self, survey: Survey) -> Iterator[Link]:
+    def relate(self, discovery: Discovery) -> Iterator[Link]:
         for kind in self._rest_kinds:
-            yield from kind.relate(survey)
+            yield from kind.relate(discovery)
 
-    def vet(self, survey: Survey, plan: Plan) -> None:
+    def vet(self, discovery: Discovery, plan: Plan) -> None:
         for kind in self._rest_kinds:
-            kind.vet(survey, plan)
+            kind.vet(discovery, plan)

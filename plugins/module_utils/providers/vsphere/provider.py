@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 
-from ...core.discovery.discover import Survey
+from ...core.discovery.discover import Discovery
 from ...core.discovery.provider import Context, Provider, Rights
 from ...core.errors import CloudError, Refusal
-from ...core.model import Link, Tie
+from ...core.model import Link, LinkType
 from ...core.planning.plan import Action, Plan
 from ...core.text import printable, some
 from ...core.timing import retrying
@@ -26,11 +26,11 @@ from .kinds.volumes import Volumes
 
 # Within one cluster. A policy is made of the tag, and only the tag tells whose name a volume's infra id is.
 ORDER = (
-    (VM, Tie.PRECEDES, POLICY),
-    (VM, Tie.PRECEDES, TAG),
-    (FOLDER, Tie.PRECEDES, TAG),
-    (VOLUME, Tie.USES, TAG),
-    (POLICY, Tie.USES, TAG),
+    (VM, LinkType.PRECEDES, POLICY),
+    (VM, LinkType.PRECEDES, TAG),
+    (FOLDER, LinkType.PRECEDES, TAG),
+    (VOLUME, LinkType.USES, TAG),
+    (POLICY, LinkType.USES, TAG),
 )
 
 
@@ -56,22 +56,22 @@ class VSphere(Provider):
     def rights(self) -> Rights:
         return retrying(lambda: teardown_rights(self.client), self.client.context.deadline.first_contact())
 
-    def relate(self, survey: Survey) -> Iterator[Link]:
-        owned = survey.belongings.owned
-        for first_kind, tie, then_kind in ORDER:
-            for then in survey.owned(then_kind):
-                for first in survey.owned(first_kind):
+    def relate(self, discovery: Discovery) -> Iterator[Link]:
+        owned = discovery.cluster_resources.owned
+        for first_kind, link_type, then_kind in ORDER:
+            for then in discovery.owned(then_kind):
+                for first in discovery.owned(first_kind):
                     if owned[first.ref].cluster == owned[then.ref].cluster:
-                        yield Link(first.ref, tie, then.ref)
-        yield from _needs_of_possible_nodes(survey)
+                        yield Link(first.ref, link_type, then.ref)
+        yield from _needs_of_possible_nodes(discovery)
 
-    def vet(self, survey: Survey, plan: Plan) -> None:
+    def vet(self, discovery: Discovery, plan: Plan) -> None:
         self.vms.governed = {key.ref for key in plan.steps if key.action is Action.SPARE}
         if self.client.folder_path:
-            self._refuse_outside_folder(survey, plan)
+            self._refuse_outside_folder(discovery, plan)
 
-    def _refuse_outside_folder(self, survey: Survey, plan: Plan) -> None:
-        going = [survey.inventory[key.ref] for key in plan.steps if key.action is Action.DELETE]
+    def _refuse_outside_folder(self, discovery: Discovery, plan: Plan) -> None:
+        going = [discovery.graph[key.ref] for key in plan.steps if key.action is Action.DELETE]
         homes = {each.ref: each.id for each in going if each.kind == FOLDER}
         homes |= {each.ref: getattr(each.facts["parent"], "_moId", "") for each in going if each.kind == VM}
         if not homes:
@@ -80,7 +80,7 @@ class VSphere(Provider):
             inside = retrying(lambda: folders_in_scope(self.client), self.client.context.deadline.first_contact())
         except CloudError as error:
             raise Refusal(f"The folders in vcenter_folder could not be read: {error}.", "Run again.") from None
-        if outside := [survey.inventory.label(ref) for ref, home in homes.items() if home not in inside]:
+        if outside := [discovery.graph.label(ref) for ref, home in homes.items() if home not in inside]:
             raise Refusal(
                 printable(f"The cluster has {some(outside)} outside vcenter_folder '{self.client.folder_path}'."),
                 "To delete the cluster wherever it is, leave vcenter_folder out.",
@@ -90,12 +90,16 @@ class VSphere(Provider):
         self.client.close()
 
 
-def _needs_of_possible_nodes(survey: Survey) -> Iterator[Link]:
+def _needs_of_possible_nodes(discovery: Discovery) -> Iterator[Link]:
     """A VM that stays, and may be a node of an OpenShift install, may still need its storage and its tag."""
-    belongings, inventory = survey.belongings, survey.inventory
-    if survey.cluster is None or survey.cluster.maker != OPENSHIFT:
+    cluster_resources, graph = discovery.cluster_resources, discovery.graph
+    if discovery.cluster is None or discovery.cluster.maker != OPENSHIFT:
         return
-    tagged = [vm.ref for tag in survey.owned(TAG) for vm in inventory.sources(tag.ref, Tie.USES, VM)]
-    staying = [ref for ref in (*belongings.doubted, *belongings.shared, *tagged) if ref not in belongings.owned]
-    needed = [resource.ref for kind in (TAG, CATEGORY, POLICY, VOLUME) for resource in survey.owned(kind)]
-    yield from (Link(vm, Tie.KEEPS, ref) for vm in dict.fromkeys(staying) if vm.kind == VM for ref in needed)
+    tagged = [vm.ref for tag in discovery.owned(TAG) for vm in graph.sources(tag.ref, LinkType.USES, VM)]
+    staying = [
+        ref
+        for ref in (*cluster_resources.unproven, *cluster_resources.shared, *tagged)
+        if ref not in cluster_resources.owned
+    ]
+    needed = [resource.ref for kind in (TAG, CATEGORY, POLICY, VOLUME) for resource in discovery.owned(kind)]
+    yield from (Link(vm, LinkType.KEEPS, ref) for vm in dict.fromkeys(staying) if vm.kind == VM for ref in needed)

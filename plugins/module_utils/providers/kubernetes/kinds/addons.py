@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from ....core import marks
-from ....core.discovery.discover import Survey
+from ....core.discovery.discover import Discovery
 from ....core.errors import Stale
-from ....core.model import Link, Resource, Tie
-from ....core.resource_graph import Inventory
+from ....core.model import Link, LinkType, Resource
+from ....core.resource_graph import ResourceGraph
 from ....domain.capi import names
 from ....domain.capi.fields import dig
 from ..client import api_types
@@ -16,8 +16,8 @@ from .objects import ObjectKind
 
 
 class Addons(ObjectKind):
-    def confirm(self, resource: Resource, survey: Survey) -> None:
-        judged = survey.inventory[resource.ref]
+    def confirm(self, resource: Resource, discovery: Discovery) -> None:
+        judged = discovery.graph[resource.ref]
         paths = ("spec.clusterSelector", "spec.namespace", "status.matchingClusters")
         if any(dig(judged.facts, path) != dig(resource.facts, path) for path in paths):
             raise Stale(f"{resource.label} serves other clusters now")
@@ -25,9 +25,9 @@ class Addons(ObjectKind):
     def grace(self, resource: Resource) -> float:
         return self.patience.seconds
 
-    def unlisted(self, named: Iterable[tuple[str, str]], survey: Survey) -> Iterator[Resource]:
+    def unlisted(self, named: Iterable[tuple[str, str]], discovery: Discovery) -> Iterator[Resource]:
         """Reads by namespace and name what another object names, but the listing lacks. Only a 404 means gone."""
-        listed = {(found.facts["namespace"], found.facts["name"]) for found in survey.inventory.of_kind(self.name)}
+        listed = {(found.facts["namespace"], found.facts["name"]) for found in discovery.graph.of_kind(self.name)}
         for namespace, name in sorted(set(named) - listed):
             if record := self.client.get(self.type, namespace, name, self.metadata_only):
                 yield self.resource(record, self.type)
@@ -37,17 +37,17 @@ class ChartProxies(Addons):
     name = names.CHART_PROXY
     type = api_types.CHART_PROXY
 
-    def follow(self, survey: Survey) -> Iterator[Resource]:
-        releases = [each for each in survey.owned(names.RELEASE_PROXY) if names.PROXY_LABEL in each.seen_metadata]
-        return self.unlisted(((r.facts["namespace"], r.seen_metadata[names.PROXY_LABEL]) for r in releases), survey)
+    def follow(self, discovery: Discovery) -> Iterator[Resource]:
+        releases = [each for each in discovery.owned(names.RELEASE_PROXY) if names.PROXY_LABEL in each.seen_metadata]
+        return self.unlisted(((r.facts["namespace"], r.seen_metadata[names.PROXY_LABEL]) for r in releases), discovery)
 
-    def links(self, inventory: Inventory) -> Iterator[Link]:
-        proxies = {proxy.name: proxy for proxy in inventory.of_kind(self.name)}
+    def links(self, graph: ResourceGraph) -> Iterator[Link]:
+        proxies = {proxy.name: proxy for proxy in graph.of_kind(self.name)}
         by_uid = {proxy.id: proxy for proxy in proxies.values()}
-        for release in inventory.of_kind(names.RELEASE_PROXY):
+        for release in graph.of_kind(names.RELEASE_PROXY):
             labelled = proxies.get(f"{release.facts['namespace']}/{release.seen_metadata.get(names.PROXY_LABEL)}")
             if proxy := next(filter(None, map(by_uid.get, release.facts["owners"])), labelled):
-                yield Link(proxy.ref, Tie.GOVERNS, release.ref)
+                yield Link(proxy.ref, LinkType.GOVERNS, release.ref)
 
     def grace(self, resource: Resource) -> float:
         """A deleting proxy makes no new release, so its releases can go at once."""
@@ -65,13 +65,13 @@ class ResourceSets(Addons):
     # A set makes itself the owner of every ConfigMap and Secret that it lists, the user's included.
     propagation = "Orphan"
 
-    def links(self, inventory: Inventory) -> Iterator[Link]:
-        config_maps = {found.name: found for found in inventory.of_kind(names.CONFIG_MAP)}
-        for resource_set in inventory.of_kind(self.name):
+    def links(self, graph: ResourceGraph) -> Iterator[Link]:
+        config_maps = {found.name: found for found in graph.of_kind(names.CONFIG_MAP)}
+        for resource_set in graph.of_kind(self.name):
             for entry in dig(resource_set.facts, "spec.resources") or ():
                 found = config_maps.get(f"{resource_set.facts['namespace']}/{entry.get('name')}")
                 if found and entry.get("kind") == "ConfigMap":
-                    yield Link(resource_set.ref, Tie.USES, found.ref)
+                    yield Link(resource_set.ref, LinkType.USES, found.ref)
 
 
 class ConfigMaps(Addons):
@@ -84,17 +84,17 @@ class ConfigMaps(Addons):
             return ()
         return filter(_may_be_an_addons, super().list())
 
-    def follow(self, survey: Survey) -> Iterator[Resource]:
+    def follow(self, discovery: Discovery) -> Iterator[Resource]:
         """A set's ConfigMap sits beside the set or, for Nutanix, beside the workload Cluster."""
-        home = survey.cluster.namespace if survey.cluster else ""
+        home = discovery.cluster.namespace if discovery.cluster else ""
         named = (
             (namespace, entry["name"])
-            for resource_set in survey.owned(names.RESOURCE_SET)
+            for resource_set in discovery.owned(names.RESOURCE_SET)
             for entry in dig(resource_set.facts, "spec.resources") or ()
             if entry.get("kind") == "ConfigMap" and entry.get("name")
             for namespace in filter(None, (resource_set.facts["namespace"], home))
         )
-        return filter(_may_be_an_addons, self.unlisted(named, survey))
+        return filter(_may_be_an_addons, self.unlisted(named, discovery))
 
 
 def _may_be_an_addons(config_map: Resource) -> bool:

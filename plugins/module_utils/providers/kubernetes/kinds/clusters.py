@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from ....core.discovery.discover import Survey
+from ....core.discovery.discover import Discovery
 from ....core.errors import Blocked, CloudError, Retryable, Stale
 from ....core.model import Ref, Resource
 from ....core.text import moment, some
@@ -50,10 +50,10 @@ class Clusters(ObjectKind):
         self._management = self.own.among(records)
         return [self.resource(record, self.type) for record in records]
 
-    def follow(self, survey: Survey) -> Iterator[Resource]:
+    def follow(self, discovery: Discovery) -> Iterator[Resource]:
         """A Cluster that a hook has held for too long is blocked, and with it all that it governs."""
-        for cluster in survey.owned(self.name):
-            waiting = hooks.pending(cluster, parts_of(cluster, survey.inventory.of_kind(names.PART)))
+        for cluster in discovery.owned(self.name):
+            waiting = hooks.pending(cluster, parts_of(cluster, discovery.graph.of_kind(names.PART)))
             if waiting and self._overdue(cluster):
                 advice = "run again once that has let it go"
                 yield replace(cluster, obstacle=f"Cluster API is waiting for {some(waiting, 3)}; {advice}")
@@ -65,7 +65,7 @@ class Clusters(ObjectKind):
         facts = {"is_management": self._management.get(metadata["uid"], "")}
         return as_resource(self.name, type, record, facts, leaving=leaving, markable=True)
 
-    def confirm(self, resource: Resource, survey: Survey) -> None:
+    def confirm(self, resource: Resource, discovery: Discovery) -> None:
         if reason := standstill(resource):
             raise Stale(f"{resource.label} {reason}")
 

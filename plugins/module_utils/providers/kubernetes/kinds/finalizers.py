@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 
-from ....core.discovery.discover import Survey
+from ....core.discovery.discover import Discovery
 from ....core.errors import Refusal
 from ....core.model import Outcome, Ref
 from ....core.planning.plan import Plan
@@ -30,10 +30,10 @@ class Patience:
         self.unverified = "nothing was listed"
         self._waiting_since: dict[Ref, float] = {}
 
-    def note(self, survey: Survey, plan: Plan, unseen_infrastructure: str) -> None:
+    def note(self, discovery: Discovery, plan: Plan, unseen_infrastructure: str) -> None:
         self.sweeping = any(step.resource.provider != names.PROVIDER for step in plan.steps.values())
-        left = any(verdict.outcome in (Outcome.BLOCKED, Outcome.FAILED) for verdict in plan.verdicts.values())
-        if survey.gaps or self._skipped:
+        left = any(decision.outcome in (Outcome.BLOCKED, Outcome.FAILED) for decision in plan.decisions.values())
+        if discovery.listing_failures or self._skipped:
             self.unverified = "some kinds were not listed"
         elif self.sweeping or left:
             self.unverified = "some of the cluster's resources are left"

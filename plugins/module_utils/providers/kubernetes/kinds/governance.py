@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator
 
-from ....core.discovery.discover import Survey
+from ....core.discovery.discover import Discovery
 from ....core.errors import Refusal
 from ....core.execution.planning import losses_among
-from ....core.model import Link, Outcome, Ref, Tie
+from ....core.model import Link, LinkType, Outcome, Ref
 from ....core.planning.plan import Action, Plan, StepKey
 from ....core.planning.retention import Retention
-from ....core.resource_graph import Inventory
+from ....core.resource_graph import ResourceGraph
 from ....core.text import printable
 from ....domain.capi import names
 from ....domain.capi.fields import dig
@@ -21,43 +21,43 @@ from .clusters import standstill
 
 
 def controller_links(
-    survey: Survey, retention: Retention, skipped: Collection[str], addons_may_linger: bool
+    discovery: Discovery, retention: Retention, skipped: Collection[str], addons_may_linger: bool
 ) -> Iterator[Link]:
-    inventory, owned = survey.inventory, survey.belongings.owned
-    unlisted = survey.unlisted(skipped)
-    for footprint in footprints(inventory):
+    graph, owned = discovery.graph, discovery.cluster_resources.owned
+    unlisted = discovery.unlisted(skipped)
+    for footprint in footprints(graph):
         cluster = footprint.cluster.ref
         if cluster not in owned:
             # One that may be this cluster's stays, so its controllers would rebuild whatever went.
-            in_doubt = cluster in survey.belongings.shared or cluster in survey.belongings.doubted
-            needed = owned if in_doubt else footprint.supplied
-            yield from (Link(cluster, Tie.KEEPS, ref) for ref in needed if ref in owned)
+            in_doubt = cluster in discovery.cluster_resources.shared or cluster in discovery.cluster_resources.unproven
+            needed = owned if in_doubt else footprint.user_provided
+            yield from (Link(cluster, LinkType.KEEPS, ref) for ref in needed if ref in owned)
             continue
-        yield from (Link(cluster, Tie.TAKES, part.ref) for part in footprint.parts)
-        yield from (Link(cluster, Tie.TAKES, ref) for ref in footprint.unidentified)
+        yield from (Link(cluster, LinkType.TAKES, part.ref) for part in footprint.parts)
+        yield from (Link(cluster, LinkType.TAKES, ref) for ref in footprint.unidentified)
         # A kind that was not listed may carry a retain mark.
         machines = (Ref(VM, part.facts["name"]) for part in footprint.parts if part.facts["kind"] == "VSphereVM")
         doomed = (*footprint.made, *machines, *(Ref("volume", name) for name in footprint.volume_names))
-        yield from (Link(cluster, Tie.TAKES, ref) for ref in doomed if ref.kind in unlisted)
+        yield from (Link(cluster, LinkType.TAKES, ref) for ref in doomed if ref.kind in unlisted)
         # While it lives, its nodes rebuild Service load balancers and records too, so it governs everything.
-        for ref in survey.belongings.certain:
+        for ref in discovery.cluster_resources.certain:
             if ref.kind == RECORD and ref in owned:
                 # The controllers give addresses back to the pool without a thought for what points at them.
-                yield from (Link(cluster, Tie.KEEPS, ref), Link(ref, Tie.PRECEDES, cluster))
-            elif inventory[ref].provider != names.PROVIDER and not inventory[ref].incidental:
-                yield Link(cluster, Tie.GOVERNS, ref)
-            elif ref.kind in names.ADDON_KINDS and ref in owned and not retention.wish(inventory[ref]):
+                yield from (Link(cluster, LinkType.KEEPS, ref), Link(ref, LinkType.PRECEDES, cluster))
+            elif graph[ref].provider != names.PROVIDER and not graph[ref].incidental:
+                yield Link(cluster, LinkType.GOVERNS, ref)
+            elif ref.kind in names.ADDON_KINDS and ref in owned and not retention.wish(graph[ref]):
                 if not footprint.cluster.obstacle:  # the hook that holds it may be waiting for this very add-on
-                    yield Link(cluster, Tie.KEEPS, ref)
+                    yield Link(cluster, LinkType.KEEPS, ref)
                 # A finalizer is removed only after the sweep, so then a stuck add-on must not hold the sweep back.
-                yield Link(ref, Tie.GOVERNS if addons_may_linger else Tie.PRECEDES, cluster)
-    for proxy in survey.owned(names.CHART_PROXY):
-        for release in inventory.targets(proxy.ref, Tie.GOVERNS, names.RELEASE_PROXY):
+                yield Link(ref, LinkType.GOVERNS if addons_may_linger else LinkType.PRECEDES, cluster)
+    for proxy in discovery.owned(names.CHART_PROXY):
+        for release in graph.targets(proxy.ref, LinkType.GOVERNS, names.RELEASE_PROXY):
             if release.ref not in owned or retention.wish(release):
-                yield Link(proxy.ref, Tie.TAKES, release.ref)
+                yield Link(proxy.ref, LinkType.TAKES, release.ref)
 
 
-def refuse_untouchable(footprint: Footprint, survey: Survey) -> None:
+def refuse_untouchable(footprint: Footprint, discovery: Discovery) -> None:
     cluster = footprint.cluster
     if evidence := cluster.facts["is_management"]:
         fix = "Move it to another management cluster first, with clusterctl move."
@@ -67,14 +67,14 @@ def refuse_untouchable(footprint: Footprint, survey: Survey) -> None:
             what = f"Cluster {cluster.name}" if resource is cluster else resource.name
             raise Refusal(f"{what} {reason}, so the cluster may be alive elsewhere.", "Finish the move, or unpause it.")
     cloud = names.CLOUDS.get(infrastructure_of(cluster))
-    if cloud and cloud not in survey.providers:
+    if cloud and cloud not in discovery.providers:
         raise Refusal(
             f"Cluster {cluster.name} runs on {cloud}, which takes no part, so what is marked to stay there is unseen.",
             f"Give {cloud}'s credentials, and name it in cluster_providers if you set that.",
         )
 
 
-def refuse_blind(footprint: Footprint, inventory: Inventory, skipped: Collection[str]) -> None:
+def refuse_blind(footprint: Footprint, graph: ResourceGraph, skipped: Collection[str]) -> None:
     """The controllers would delete resources whose marks this run has not seen."""
     cluster = footprint.cluster
     cloud = names.CLOUDS.get(infrastructure_of(cluster))
@@ -85,19 +85,19 @@ def refuse_blind(footprint: Footprint, inventory: Inventory, skipped: Collection
             "is unseen.",
             "Take that out of skip_kinds.",
         )
-    recorded = [*footprint.made, *footprint.supplied]
+    recorded = [*footprint.made, *footprint.user_provided]
     has_built = recorded or any(dig(part.facts, "spec.biosUUID") for part in footprint.parts)
-    if cloud and has_built and not cluster.facts["deleted_at"] and not any(ref in inventory for ref in recorded):
+    if cloud and has_built and not cluster.facts["deleted_at"] and not any(ref in graph for ref in recorded):
         raise Refusal(
             f"Nothing that Cluster {cluster.name} records is in this {cloud}: it may be in another project or vCenter.",
             "Give the credentials for that. If all of it is gone, kubectl delete the Cluster and run again.",
         )
 
 
-def refuse_losses(footprint: Footprint, survey: Survey, plan: Plan, under_way: bool) -> None:
+def refuse_losses(footprint: Footprint, discovery: Discovery, plan: Plan, under_way: bool) -> None:
     """Controllers know no marks. Once they are `under_way`, holding back helps only what is meant to stay."""
     stays = _staying(under_way)
-    losses = losses_among(_reach(footprint, survey.inventory, under_way), survey, plan, stays, "not this cluster's")
+    losses = losses_among(_reach(footprint, discovery.graph, under_way), discovery, plan, stays, "not this cluster's")
     if losses:
         raise Refusal(
             printable(
@@ -108,11 +108,11 @@ def refuse_losses(footprint: Footprint, survey: Survey, plan: Plan, under_way: b
         )
 
 
-def refuse_named_volumes(footprint: Footprint, survey: Survey, plan: Plan, under_way: bool) -> None:
+def refuse_named_volumes(footprint: Footprint, discovery: Discovery, plan: Plan, under_way: bool) -> None:
     """Detaching does not save these. CAPO also looks for them when it repeats a delete that it had begun."""
-    volumes = survey.inventory.of_kind("volume")
+    volumes = discovery.graph.of_kind("volume")
     named = [volume.ref for volume in volumes if volume.name in footprint.volume_names and not volume.outsider]
-    if losses := losses_among(named, survey, plan, _staying(under_way), "not this cluster's"):
+    if losses := losses_among(named, discovery, plan, _staying(under_way), "not this cluster's"):
         raise Refusal(
             printable(
                 f"Deleting Cluster {footprint.cluster.name} would make Cluster API Provider OpenStack delete "
@@ -123,10 +123,10 @@ def refuse_named_volumes(footprint: Footprint, survey: Survey, plan: Plan, under
 
 
 def refuse_bastion_address(
-    footprint: Footprint, survey: Survey, plan: Plan, under_way: bool, threat: Callable[[], str]
+    footprint: Footprint, discovery: Discovery, plan: Plan, under_way: bool, threat: Callable[[], str]
 ) -> None:
     reach = [footprint.bastion_address] if footprint.bastion_address else []
-    loss = losses_among(reach, survey, plan, _staying(under_way), "not this cluster's")
+    loss = losses_among(reach, discovery, plan, _staying(under_way), "not this cluster's")
     if loss and (why := threat()):
         raise Refusal(
             printable(
@@ -142,16 +142,16 @@ def _staying(under_way: bool) -> list[Outcome]:
     return [Outcome.RETAINED, Outcome.UNPROVEN, *([] if under_way else [Outcome.BLOCKED, Outcome.RELEASED])]
 
 
-def _reach(footprint: Footprint, inventory: Inventory, under_way: bool) -> list[Ref]:
-    reach = [ref for ref in (*footprint.made, *([] if under_way else footprint.clinging)) if ref in inventory]
+def _reach(footprint: Footprint, graph: ResourceGraph, under_way: bool) -> list[Ref]:
+    reach = [ref for ref in (*footprint.made, *([] if under_way else footprint.clinging)) if ref in graph]
     seen = set(reach)
     for ref in reach:  # grows as cascades are found
-        trunks = [link.source for link in inventory.links_to(ref) if link.source.kind == "trunk"]
-        for other in (*trunks, *(link.target for link in inventory.links_from(ref) if link.tie is Tie.TAKES)):
-            if other in inventory and other not in seen:
+        trunks = [link.source for link in graph.links_to(ref) if link.source.kind == "trunk"]
+        for other in (*trunks, *(link.target for link in graph.links_from(ref) if link.link_type is LinkType.TAKES)):
+            if other in graph and other not in seen:
                 seen.add(other)
                 reach.append(other)
-    return [ref for ref in reach if not inventory[ref].incidental]
+    return [ref for ref in reach if not graph[ref].incidental]
 
 
 def is_deleted(cluster: Ref, plan: Plan) -> bool:

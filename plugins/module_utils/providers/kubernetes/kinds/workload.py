@@ -7,7 +7,7 @@ from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 
 from ....core import marks
-from ....core.discovery.discover import Survey
+from ....core.discovery.discover import Discovery
 from ....core.discovery.provider import Kind
 from ....core.errors import AccessFault, CloudError, Fault, Retryable, WriteRefused
 from ....core.model import Ref, Resource
@@ -29,7 +29,7 @@ class Workload:
         self._lock = threading.Lock()
         self._connected = self._proved = False
 
-    def proved(self, survey: Survey) -> Client:
+    def proved(self, discovery: Discovery) -> Client:
         with self._lock:
             if not self._connected:
                 try:
@@ -39,7 +39,7 @@ class Workload:
                     raise error(fault.cause.removesuffix(".")) from None
                 self._connected = True
             if not self._proved:
-                prove(self.client, survey)
+                prove(self.client, discovery)
                 self._proved = True
         return self.client
 
@@ -57,31 +57,31 @@ class KeepMarks(Kind):
     def concerns(self, resource: Resource) -> bool: ...
 
     @abstractmethod
-    def at_risk(self, resource: Resource, survey: Survey) -> bool:
+    def at_risk(self, resource: Resource, discovery: Discovery) -> bool:
         """The run would delete it, unless the workload cluster says otherwise."""
 
-    def could_protect(self, resource: Resource, survey: Survey) -> bool:
+    def could_protect(self, resource: Resource, discovery: Discovery) -> bool:
         """Without its machines and its API address, the cluster's keep marks could never be read."""
         return True
 
     @abstractmethod
     def read(self, client: Client) -> Iterator[Resource]: ...
 
-    def follow(self, survey: Survey) -> Iterable[Resource]:
-        unmarked = [resource for resource in survey.inventory if self._unmarked(resource, survey)]
+    def follow(self, discovery: Discovery) -> Iterable[Resource]:
+        unmarked = [resource for resource in discovery.graph if self._unmarked(resource, discovery)]
         if unmarked and self._read is None:
             try:
-                self._read = [*self.read(self.workload.proved(survey))]
+                self._read = [*self.read(self.workload.proved(discovery))]
             except CloudError as error:
-                if any(self.at_risk(resource, survey) for resource in unmarked):
+                if any(self.at_risk(resource, discovery) for resource in unmarked):
                     raise
                 text = f"The workload cluster's keep marks were not read, and nothing they could keep goes: {error}."
                 # Not remembered as read: a later listing may find something that they could keep.
                 return [Resource(names.PROVIDER, Ref(self.name, "unread"), facts={"unread": text})]
         return self._read or ()
 
-    def _unmarked(self, resource: Resource, survey: Survey) -> bool:
-        ours = resource.ref in survey.belongings.owned or resource.ref in survey.belongings.doubted
+    def _unmarked(self, resource: Resource, discovery: Discovery) -> bool:
+        ours = resource.ref in discovery.cluster_resources.owned or resource.ref in discovery.cluster_resources.unproven
         return ours and self.concerns(resource) and not retaining_mark(resource, self.request.now.date())
 
     def keeping(self, record: Object, handles: Iterable[str | None], why: str) -> Resource:
@@ -103,8 +103,8 @@ class Services(KeepMarks):
     def concerns(self, resource: Resource) -> bool:
         return resource.releasable
 
-    def at_risk(self, resource: Resource, survey: Survey) -> bool:
-        return self.request.floating_ip_mode != "disassociate" and resource.ref in survey.belongings.owned
+    def at_risk(self, resource: Resource, discovery: Discovery) -> bool:
+        return self.request.floating_ip_mode != "disassociate" and resource.ref in discovery.cluster_resources.owned
 
     def read(self, client: Client) -> Iterator[Resource]:
         for record in (*client.listing(api_types.SERVICE), *client.listing(api_types.INGRESS)):
@@ -127,9 +127,9 @@ class Volumes(KeepMarks):
     def concerns(self, resource: Resource) -> bool:
         return resource.holds_data
 
-    def at_risk(self, resource: Resource, survey: Survey) -> bool:
-        is_data = resource.ref not in survey.ownership.evidence.node_disks
-        return is_data and self.request.delete_volumes and resource.ref in survey.belongings.owned
+    def at_risk(self, resource: Resource, discovery: Discovery) -> bool:
+        is_data = resource.ref not in discovery.ownership.evidence.node_disks
+        return is_data and self.request.delete_volumes and resource.ref in discovery.cluster_resources.owned
 
     def read(self, client: Client) -> Iterator[Resource]:
         for record in client.listing(api_types.PERSISTENT_VOLUME):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from urllib.parse import urlsplit
 
-from ....core.discovery.discover import Survey
+from ....core.discovery.discover import Discovery
 from ....core.errors import CloudError, Refusal
 from ....core.model import Resource
 from ....core.text import printable, some
@@ -19,21 +19,21 @@ MACHINE_KINDS = ("server", VM)
 _FIX = "Give this cluster's kubeconfig, and check workload_context. If its API is gone, leave workload_kubeconfig out."
 
 
-def prove(client: Client, survey: Survey) -> None:
+def prove(client: Client, discovery: Discovery) -> None:
     """Raises Refusal when it is another cluster's, and CloudError when nothing shows whose it is."""
     nodes = list(client.listing(api_types.NODE))
     ids = {id for node in nodes for id in _machine_ids(node)}
-    machines = [machine for kind in MACHINE_KINDS for machine in survey.inventory.of_kind(kind)]
+    machines = [machine for kind in MACHINE_KINDS for machine in discovery.graph.of_kind(kind)]
     running = [machine for machine in machines if machine.facts.get("bios_uuid", machine.id) in ids]
-    belongings = survey.belongings
-    if any(machine.ref in belongings.owned or machine.ref in belongings.shared for machine in running):
+    cluster_resources = discovery.cluster_resources
+    if any(machine.ref in cluster_resources.owned or machine.ref in cluster_resources.shared for machine in running):
         return
-    owners = survey.ownership.owners
+    owners = discovery.ownership.owners
     if others := sorted({owners[machine.ref].cluster for machine in running if machine.ref in owners}):
         raise Refusal(printable(f"workload_kubeconfig leads to cluster {some(others)}, not to this one."), _FIX)
-    has_machines = any(machine.ref in belongings.owned for machine in machines)
-    maybe_ours = any(machine.ref in belongings.doubted for machine in running)
-    unlisted = not survey.unlisted(client.context.request.skip_kinds).isdisjoint(MACHINE_KINDS)
+    has_machines = any(machine.ref in cluster_resources.owned for machine in machines)
+    maybe_ours = any(machine.ref in cluster_resources.unproven for machine in running)
+    unlisted = not discovery.unlisted(client.context.request.skip_kinds).isdisjoint(MACHINE_KINDS)
     if ids and has_machines and not maybe_ours and not unlisted:
         shown = some(sorted(node["metadata"]["name"] for node in nodes), 3)
         cause = (
@@ -41,7 +41,7 @@ def prove(client: Client, survey: Survey) -> None:
         )
         raise Refusal(printable(cause), _FIX)
     # There are no machines to compare: they are gone or carry no mark, or the control plane is hosted elsewhere.
-    owned = [survey.inventory[ref] for ref in belongings.owned]
+    owned = [discovery.graph[ref] for ref in cluster_resources.owned]
     if not (_is_its_endpoint(client, owned) or _uses_its_address(client, owned) or _made_its_volume(client, owned)):
         raise CloudError(
             "nothing shows that workload_kubeconfig is this cluster's: no Node, Service or volume there is one of "

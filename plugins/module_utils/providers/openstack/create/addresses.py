@@ -15,7 +15,7 @@ from ....core.text import printable, some
 from ....core.unknown import known
 from ....domain.create.builder import Change
 from ..kinds.floating_ips import FloatingIps
-from .build_state import Part, Site, refuse_change
+from .build_state import BuildState, Part, refuse_change
 from .marking import role_of
 from .reservation import is_reserved_by_another, own_tags, reserved
 
@@ -46,9 +46,9 @@ def _is_called(address: Resource, entry: str) -> bool:
 
 
 class Addresses:
-    def __init__(self, site: Site, external_id: str) -> None:
+    def __init__(self, site: BuildState, external_id: str) -> None:
         self.site, self.spec, self.external_id = site, site.spec, external_id
-        self.known = [address for address in site.inventory.of_kind(KIND) if not address.outsider]
+        self.known = [address for address in site.graph.of_kind(KIND) if not address.outsider]
         self.by_port = {address.facts["port_id"]: address.name for address in self.known if address.facts["port_id"]}
         self.kind = FloatingIps(site.client)
         self._promised: set[str] = set()

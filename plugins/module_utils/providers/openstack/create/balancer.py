@@ -11,7 +11,7 @@ from ....core.text import printable, some
 from ....domain.create.builder import Change
 from ..client.session import Record
 from ..kinds.rest import as_tag
-from .build_state import Key, Part, Site, refuse_change
+from .build_state import BuildState, Key, Part, refuse_change
 from .lookups import the_one
 from .networking import SUBNET, Networking
 
@@ -21,7 +21,7 @@ _MEMBER_FIELDS = ("address", "protocol_port", "subnet_id", "name", "weight", "ba
 
 
 class Balancer:
-    def __init__(self, site: Site, networking: Networking, ports: Sequence[Key]) -> None:
+    def __init__(self, site: BuildState, networking: Networking, ports: Sequence[Key]) -> None:
         self.site, self.spec, self.networking, self.ports = site, site.spec, networking, ports
         self.asked_provider = site.spec.options.get("load_balancer_provider", "")
         self.chain: list[Hashable] = [SUBNET]
@@ -44,7 +44,7 @@ class Balancer:
             self.chain.append(change.key)
         pool = self._link(Part(*POOL, name, self._pool_body, [*self.chain], settles=BALANCER))
         self._link(Part(*MONITOR, name, self._monitor_body, [*self.chain], settles=BALANCER))
-        members = [m for m in site.inventory.of_kind("member") if pool and m.facts["pool_id"] == pool.id]
+        members = [m for m in site.graph.of_kind("member") if pool and m.facts["pool_id"] == pool.id]
         if any(port not in site.own for port in self.ports) or self._differ(members):
             action, after = "update" if pool else "create", [*self.chain, *self.ports]
             site.changes.append(Change("members", action, "members", name, self._set_members, after))

@@ -15,7 +15,7 @@ from ....core.executor import Pending, Watch
 from ....core.marks import Mark
 from ....core.model import Ref, Resource
 from ....core.planning.retention import retaining_mark
-from ....core.resource_graph import Inventory
+from ....core.resource_graph import ResourceGraph
 from ....core.text import printable
 from ....domain.create.builder import Change
 from ....domain.create.nodes import Node
@@ -62,9 +62,9 @@ class Part:
         return self.kind, self.role
 
 
-class Site:
-    def __init__(self, provider: OpenStack, spec: ClusterSpec, inventory: Inventory) -> None:
-        self.client, self.spec, self.inventory = provider.client, spec, inventory
+class BuildState:
+    def __init__(self, provider: OpenStack, spec: ClusterSpec, graph: ResourceGraph) -> None:
+        self.client, self.spec, self.graph = provider.client, spec, graph
         self.kinds = {kind.name: kind for kind in provider.kinds if isinstance(kind, RestKind)}
         self.marking = Marking(spec)
         self.changes: list[Change] = []
@@ -75,7 +75,7 @@ class Site:
         self.own: dict[Key, Resource] = {}
         self._watches: dict[str, Watch] = {name: partial(self._watch, name) for name in self.kinds}
         self._may_land_until: dict[Key, float] = {}
-        for resource in sorted(self.ours(inventory), key=lambda found: (found.created_at, found.id)):
+        for resource in sorted(self.ours(graph), key=lambda found: (found.created_at, found.id)):
             self._take_stock(resource)
         self.marking.keep_standing_expiry(self.own.values())
 

@@ -6,11 +6,11 @@ from dataclasses import replace
 from functools import partial
 
 from ....core.cluster import OUR_MAKER, UNKNOWN_MAKER, Cluster
-from ....core.discovery.discover import Survey, Surveyor, focus_on_name
+from ....core.discovery.discover import Discoverer, Discovery, focus_on_name
 from ....core.discovery.provider import Context
 from ....core.errors import Refusal
 from ....core.model import Ref
-from ....core.ownership.cluster_resources import Belongings
+from ....core.ownership.cluster_resources import ClusterResources
 from ....core.ownership.evidence import Evidence
 from ....core.ownership.owners import Ownership
 from ....core.planning.retention import retaining_mark
@@ -22,7 +22,7 @@ from ....makers.registry import MAKERS
 from ..provider import OpenStack
 from . import addresses, firewall
 from .balancer import BALANCER, Balancer
-from .build_state import Key, Site, refuse_change
+from .build_state import BuildState, Key, refuse_change
 from .left_out import completed_spec
 from .lookups import Lookups
 from .machines import Machines
@@ -44,10 +44,10 @@ class OpenStackBuilder(Builder):
 
     def plan(self) -> Blueprint:
         self._refuse_visiting()
-        survey = Surveyor([self.provider], MAKERS, self.context).look(self._focus)
-        return retrying(lambda: self._plan(survey), self.context.deadline.first_contact())
+        discovery = Discoverer([self.provider], MAKERS, self.context).discover(self._focus)
+        return retrying(lambda: self._plan(discovery), self.context.deadline.first_contact())
 
-    def _focus(self, evidence: Evidence) -> tuple[Cluster | None, Ownership, Belongings]:
+    def _focus(self, evidence: Evidence) -> tuple[Cluster | None, Ownership, ClusterResources]:
         """Once it exists, a later namesake must not stop a resize."""
         return focus_on_name(self.context.request, evidence.clusters.get(self.spec.key), evidence)
 
@@ -65,18 +65,21 @@ class OpenStackBuilder(Builder):
                 "Log in to that project: name it in clouds.yaml.",
             )
 
-    def _refuse_unclear(self, survey: Survey) -> None:
+    def _refuse_unclear(self, discovery: Discovery) -> None:
         needed = _BUILT_KINDS | (_BALANCER_KINDS if self.spec.master_lb_enabled else frozenset())
         needed |= {"volume" for group in self.spec.groups if group.root_volume_size}
         if skipped := sorted(needed.intersection(self.context.request.skip_kinds)):
             raise Refusal(f"skip_kinds names {', '.join(skipped)}, which this cluster is built of.", "Take that out.")
-        for gap in survey.gaps:
-            if gap.kind in needed:
-                raise Refusal(f"{gap.kind} could not be listed: {gap.reason}.", "Run again when the service answers.")
-        other = survey.cluster
+        for failure in discovery.listing_failures:
+            if failure.kind in needed:
+                raise Refusal(
+                    f"{failure.kind} could not be listed: {failure.reason}.",
+                    "Run again when the service answers.",
+                )
+        other = discovery.cluster
         if (
             other
-            and survey.belongings.owned
+            and discovery.cluster_resources.owned
             and (other.key != self.spec.key or other.maker not in (OUR_MAKER, UNKNOWN_MAKER))
         ):
             raise Refusal(
@@ -84,10 +87,10 @@ class OpenStackBuilder(Builder):
                 "Choose another cluster_name, or set cluster_namespace to tell the two apart.",
             )
 
-    def _plan(self, survey: Survey) -> Blueprint:
-        site = self.site = Site(self.provider, replace(self.spec, now=self.context.request.now), survey.inventory)
+    def _plan(self, discovery: Discovery) -> Blueprint:
+        site = self.site = BuildState(self.provider, replace(self.spec, now=self.context.request.now), discovery.graph)
         self.spec = site.spec = completed_spec(site)
-        self._refuse_unclear(survey)
+        self._refuse_unclear(discovery)
         self._refuse_impossible()
         lookups = Lookups(site.client)
         self.networking = Networking(site, lookups)
@@ -109,7 +112,7 @@ class OpenStackBuilder(Builder):
             return refs
         # What stayed behind an earlier node is no reason for a teardown, which a protected cluster would refuse.
         today = self.context.request.now.date()
-        return frozenset(ref for ref in refs if not retaining_mark(self.site.inventory[ref], today))
+        return frozenset(ref for ref in refs if not retaining_mark(self.site.graph[ref], today))
 
     @property
     def _endpoint(self) -> Key:
@@ -125,7 +128,7 @@ class OpenStackBuilder(Builder):
         if not spec.master_lb_enabled and BALANCER in site.own:
             refuse_change("master_lb_enabled", site.own[BALANCER], "true", "false")
         first_node = self._port_id(self.machines.ports_of(CONTROL_PLANE)[0])
-        for address in site.inventory.of_kind(addresses.KIND):
+        for address in site.graph.of_kind(addresses.KIND):
             port_id, is_ours = address.facts["port_id"], site.marking.names_us(address) and role_of(address) == "api"
             is_given = address.name in (spec.api_floating_ip, *spec.floating_ip_pool)
             if spec.master_lb_enabled and BALANCER not in site.own and port_id == first_node and (is_ours or is_given):
@@ -146,7 +149,7 @@ class OpenStackBuilder(Builder):
 
     def _bastion_leftovers(self) -> list[Ref]:
         kinds = (firewall.KIND, addresses.KIND) if self.spec.sized_by(BASTION) and not self.spec.bastion else ()
-        ours = [found for kind in kinds for found in self.site.ours(self.site.inventory.of_kind(kind))]
+        ours = [found for kind in kinds for found in self.site.ours(self.site.graph.of_kind(kind))]
         return [found.ref for found in ours if role_of(found) == BASTION]
 
     def finish(self) -> Built:

@@ -13,7 +13,7 @@ from ....core.model import Resource
 from ....domain.create.builder import Change
 from ....domain.create.spec import BASTION, CONTROL_PLANE
 from ..client.session import Record
-from .build_state import Part, Site
+from .build_state import BuildState, Part
 from .networking import Networking
 
 KIND = "security_group"
@@ -42,23 +42,23 @@ def _is_ours(record: Record) -> bool:
     return marks.Mark(marks.ROLE, _RULE_ROLE) in marks.in_description(record["description"] or "")
 
 
-def our_rules(site: Site, role: str) -> list[Record]:
+def our_rules(site: BuildState, role: str) -> list[Record]:
     group = site.own.get((KIND, role))
     return list(filter(_is_ours, group.facts["security_group_rules"])) if group else []
 
 
-def admitted_cidrs(site: Site) -> tuple[str, ...]:
+def admitted_cidrs(site: BuildState) -> tuple[str, ...]:
     """What allowed_cidrs was. The rules for SSH tell, since the others also admit the cluster's subnet."""
     rules = [rule for role in (NODES, BASTION) for rule in our_rules(site, role) if rule["port_range_min"] == SSH[0]]
     return tuple(sorted({rule["remote_ip_prefix"] for rule in rules if rule["remote_ip_prefix"]}))
 
 
-def admitted_api_port(site: Site) -> int | None:
+def admitted_api_port(site: BuildState) -> int | None:
     return next((rule["port_range_min"] for rule in our_rules(site, CONTROL_PLANE)), None)
 
 
 class Firewall:
-    def __init__(self, site: Site, networking: Networking) -> None:
+    def __init__(self, site: BuildState, networking: Networking) -> None:
         self.site, self.spec, self.networking = site, site.spec, networking
         self.roles = [NODES, CONTROL_PLANE, *([BASTION] if site.spec.bastion else [])]
 
@@ -95,7 +95,7 @@ class Firewall:
         if role == NODES:
             yield Rule(NODES)
             # For Services' load balancers. On the user's own subnet, others live too.
-            sources = [*outside, *([] if self.networking.supplied else [subnet])]
+            sources = [*outside, *([] if self.networking.user_provided else [subnet])]
             yield from (Rule(source, protocol, NODE_PORTS) for source in sources for protocol in ("tcp", "udp"))
 
     def _option_behind(self, unwanted: Rule) -> str:

@@ -13,7 +13,7 @@ from ....core.outputs import check_outputs
 from ....core.text import printable, some
 from ....domain.create.builder import Change
 from ....domain.create.kubespray import inventory_path
-from .build_state import Site, refuse_change
+from .build_state import BuildState, refuse_change
 
 KEY = ("keypair", "keypair")
 # The comment on a public key that the user gave. Its private half is not looked for beside the inventory.
@@ -21,14 +21,14 @@ GIVEN = "ssh_public_key"
 
 
 class Keypair:
-    def __init__(self, site: Site) -> None:
+    def __init__(self, site: BuildState) -> None:
         self.site, self.spec = site, site.spec
         self.own_name = site.keypair_name
-        self.existing = site.inventory.get(Ref("keypair", self.own_name))
-        inventory = inventory_path(site.spec)
+        self.existing = site.graph.get(Ref("keypair", self.own_name))
+        graph = inventory_path(site.spec)
         self.private_file: Path | None = None
-        if inventory and not (self.spec.keypair or self.spec.ssh_public_key):
-            self.private_file = inventory.with_name(f"{inventory.stem.removesuffix('-inventory')}-ssh-key")
+        if graph and not (self.spec.keypair or self.spec.ssh_public_key):
+            self.private_file = graph.with_name(f"{graph.stem.removesuffix('-inventory')}-ssh-key")
         has_key = self.spec.ssh_public_key or self.private_file or self.existing
         self.name = self.spec.keypair or (self.own_name if has_key else "")
 
@@ -49,8 +49,8 @@ class Keypair:
             return
         if not self.name:
             site.warnings.append("The servers get no SSH key. Set ssh_public_key, keypair or inventory_path for one.")
-        elif self.spec.keypair and Ref("keypair", self.name) not in site.inventory:
-            names = some((keypair.name for keypair in site.inventory.of_kind("keypair")), 10) or "none"
+        elif self.spec.keypair and Ref("keypair", self.name) not in site.graph:
+            names = some((keypair.name for keypair in site.graph.of_kind("keypair")), 10) or "none"
             raise Refusal(printable(f"keypair '{self.name}' was not found."), printable(f"This user has: {names}."))
         elif not (self.spec.keypair or self.existing):
             if self.private_file and self.private_file.exists():

@@ -10,12 +10,12 @@ from ....domain.create.nodes import with_present_counts
 from ....domain.create.spec import CONTROL_PLANE, ClusterSpec, NodeGroup
 from . import firewall, server_metadata
 from .balancer import BALANCER, LISTENER
-from .build_state import Site
+from .build_state import BuildState
 from .marking import role_of
 from .networking import ROUTER, SUBNET
 
 
-def completed_spec(site: Site) -> ClusterSpec:
+def completed_spec(site: BuildState) -> ClusterSpec:
     masters = site.servers_of(CONTROL_PLANE)
     spec = with_present_counts(site.spec, site.begun_nodes(), is_new=not masters)
     present = {"allowed_cidrs": firewall.admitted_cidrs(site), **(_endpoint(site, masters[0]) if masters else {})}
@@ -37,7 +37,7 @@ def completed_spec(site: Site) -> ClusterSpec:
     )
 
 
-def _endpoint(site: Site, master: Resource) -> dict[str, Any]:
+def _endpoint(site: BuildState, master: Resource) -> dict[str, Any]:
     """The load balancer and the address come last, so the server's metadata tells whether they are still to come."""
     made_with = master.seen_metadata
     if server_metadata.LOAD_BALANCER in made_with:
@@ -46,7 +46,7 @@ def _endpoint(site: Site, master: Resource) -> dict[str, Any]:
     else:  # Version 1.0 made it, and admitted the cluster's subnet to the API only for a load balancer.
         api_sources = {rule["remote_ip_prefix"] for rule in firewall.our_rules(site, CONTROL_PLANE)}
         wants_balancer = bool(api_sources.difference(firewall.admitted_cidrs(site)))
-        wants_address = any(role_of(address) == "api" for address in site.ours(site.inventory.of_kind("floating_ip")))
+        wants_address = any(role_of(address) == "api" for address in site.ours(site.graph.of_kind("floating_ip")))
     has_address = bool(_addresses_on(site, _api_ports(site)))
     present: dict[str, Any] = {
         "master_lb_enabled": wants_balancer or BALANCER in site.own,
@@ -59,21 +59,21 @@ def _endpoint(site: Site, master: Resource) -> dict[str, Any]:
     return present
 
 
-def _api_ports(site: Site) -> set[str]:
+def _api_ports(site: BuildState) -> set[str]:
     if BALANCER in site.own:
         return {site.own[BALANCER].facts["vip_port_id"]}
     return {port.id for node, port in site.node_parts("port") if node.group == CONTROL_PLANE}
 
 
-def _addresses_on(site: Site, port_ids: set[str]) -> list[Resource]:
-    return [address for address in site.inventory.of_kind("floating_ip") if address.facts["port_id"] in port_ids]
+def _addresses_on(site: BuildState, port_ids: set[str]) -> list[Resource]:
+    return [address for address in site.graph.of_kind("floating_ip") if address.facts["port_id"] in port_ids]
 
 
-def _subnets_of_nodes(site: Site) -> list[str]:
+def _subnets_of_nodes(site: BuildState) -> list[str]:
     return [address["subnet_id"] for _, port in site.node_parts("port") for address in port.facts["fixed_ips"]]
 
 
-def _like_its_nodes(site: Site, group: NodeGroup) -> NodeGroup:
+def _like_its_nodes(site: BuildState, group: NodeGroup) -> NodeGroup:
     """A new node is made like the others of its group. Nova does not show a member their user data."""
     node, server = next((part for part in site.node_parts("server") if part[0].group == group.name), (None, None))
     if not (node and server):

@@ -8,7 +8,7 @@ from functools import partial
 
 from ....core import marks
 from ....core.errors import Refusal
-from ....core.model import Ref, Resource, Tie
+from ....core.model import LinkType, Ref, Resource
 from ....core.planning.retention import retaining_mark
 from ....core.text import printable
 from ....domain.create.builder import Host
@@ -17,7 +17,7 @@ from ....domain.create.spec import CONTROL_PLANE, DEFAULT_GROUP, NodeGroup
 from ..client.session import Record
 from ..kinds.rest import as_tag, metadata_value
 from . import firewall, keypair, server_groups
-from .build_state import Part, Site, refuse_change
+from .build_state import BuildState, Part, refuse_change
 from .lookups import Lookups
 from .networking import INTERFACE, SUBNET, Networking
 from .server_metadata import FLAVOR_ID, IMAGE_ID, IMAGE_NAME, NAMED_IN_INVENTORY, USER_DATA, digest, made_with
@@ -30,7 +30,7 @@ def _encoded(user_data: str) -> str:
 
 
 class Machines:
-    def __init__(self, site: Site, lookups: Lookups, networking: Networking) -> None:
+    def __init__(self, site: BuildState, lookups: Lookups, networking: Networking) -> None:
         self.site, self.spec, self.lookups, self.networking = site, site.spec, lookups, networking
         self.groups = {group.name: group for group in site.spec.groups}
         self.keypair, self.server_groups = keypair.Keypair(site), server_groups.ServerGroups(site)
@@ -63,9 +63,9 @@ class Machines:
             for node, found in self.site.node_parts("server", "port", "volume")
             if node not in self.sizing.wanted and self.spec.sized_by(node.group)
         ]
-        addresses = [held.ref for ref in parts for held in self.site.inventory.targets(ref, Tie.HOLDS, "floating_ip")]
+        addresses = [held.ref for ref in parts for held in self.site.graph.targets(ref, LinkType.HOLDS, "floating_ip")]
         # An address that a Service or the user has put there is only parted from the node, by the port's delete.
-        ours = {found.ref for found in self.site.ours(self.site.inventory.of_kind("floating_ip"))}
+        ours = {found.ref for found in self.site.ours(self.site.graph.of_kind("floating_ip"))}
         return [*parts, *ours.intersection(addresses), *self.server_groups.departing()]
 
     def _check_group(self, group: NodeGroup) -> None:

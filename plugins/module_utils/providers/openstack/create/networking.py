@@ -12,7 +12,7 @@ from ....core.text import printable
 from ....domain.create.builder import Change
 from ..client.session import Record
 from ..kinds.ports import INTERFACE_OWNERS
-from .build_state import Part, Site, refuse_change
+from .build_state import BuildState, Part, refuse_change
 from .lookups import Lookups
 
 DEFAULT_CIDR = "10.6.0.0/24"
@@ -21,21 +21,21 @@ INTERFACE = ("router_interface", "router")
 
 
 class Networking:
-    def __init__(self, site: Site, lookups: Lookups) -> None:
+    def __init__(self, site: BuildState, lookups: Lookups) -> None:
         self.site, self.spec = site, site.spec
         spec = site.spec
         self.needs_address = spec.floating_ip_enabled or spec.bastion is not None
         wants_external = spec.external_network or self.needs_address
         self.external_id = lookups.external_network(spec.external_network)["id"] if wants_external else ""
-        self.supplied: Record | None = None
+        self.user_provided: Record | None = None
         if spec.fixed_network or spec.fixed_subnet:
             network_id = lookups.network(spec.fixed_network)["id"] if spec.fixed_network else ""
-            self.supplied = lookups.subnet(spec.fixed_subnet, network_id)
+            self.user_provided = lookups.subnet(spec.fixed_subnet, network_id)
 
     @property
     def subnet(self) -> Record | None:
         own = self.site.own.get(SUBNET)
-        return self.supplied or (dict(own.facts) if own else None)
+        return self.user_provided or (dict(own.facts) if own else None)
 
     @property
     def cidr(self) -> str:
@@ -51,8 +51,8 @@ class Networking:
 
     def plan(self) -> None:
         self._refuse_moving()
-        if self.supplied:
-            self._check_supplied(self.supplied)
+        if self.user_provided:
+            self._check_supplied(self.user_provided)
             return
         self._check_room()
         site, retained = self.site, "network" in self.spec.retain
@@ -85,7 +85,7 @@ class Networking:
             raise Refusal(f"subnet_cidr {network} does not hold {needed} IPv4 addresses.", "Give a larger IPv4 range.")
 
     def _check_supplied(self, subnet: Record) -> None:
-        for record in (subnet, *(n.facts for n in self.site.inventory.of_kind("network") if n.id == self.network_id)):
+        for record in (subnet, *(n.facts for n in self.site.graph.of_kind("network") if n.id == self.network_id)):
             tags = " ".join([*record.get("tags", ()), record.get("description") or ""])
             if f"{marks.OWNER}=" in tags:
                 self.site.warnings.append(
@@ -115,7 +115,7 @@ class Networking:
             gateway = (router.facts.get("external_gateway_info") or {}).get("network_id")
             if gateway != self.external_id:
                 refuse_change("external_network", router, gateway, self.external_id)
-        if not (router and any(self._is_our_interface(i.facts) for i in site.inventory.of_kind("router_interface"))):
+        if not (router and any(self._is_our_interface(i.facts) for i in site.graph.of_kind("router_interface"))):
             site.needs["port"] += 1
             site.changes.append(Change(INTERFACE, "create", INTERFACE[0], self.cidr, self._plug_in, [SUBNET, ROUTER]))
 

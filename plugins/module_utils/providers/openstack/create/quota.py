@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ....core.errors import CloudError, Refusal
 from ....core.timing import retrying
 from ....domain.create.spec import BASTION
-from .build_state import Site
+from .build_state import BuildState
 
 # Each service's name for a quota, by ours.
 _NEUTRON = {
@@ -32,7 +32,7 @@ class Quota(NamedTuple):
         return self.needed > 0 and self.limit is not None and 0 <= self.limit < self.used + self.needed
 
 
-def check_quota(site: Site) -> None:
+def check_quota(site: BuildState) -> None:
     short = []
     for service, names in (("neutron", _NEUTRON), ("nova", _NOVA), ("cinder", _CINDER), ("octavia", _OCTAVIA)):
         if any(site.needs[name] for name in names):
@@ -45,7 +45,7 @@ def check_quota(site: Site) -> None:
         raise Refusal(f"The project's quota is too small. {details}.", "Free some, ask for more, or build less.")
 
 
-def _read(site: Site, service: str, names: Mapping[str, str]) -> Iterator[Quota]:
+def _read(site: BuildState, service: str, names: Mapping[str, str]) -> Iterator[Quota]:
     project = site.client.project_id
     path, key, query = {
         "neutron": (f"/quotas/{project}/details", "quota", None),
@@ -60,7 +60,7 @@ def _read(site: Site, service: str, names: Mapping[str, str]) -> Iterator[Quota]
         if not isinstance(entry, dict):  # Octavia gives the limit alone
             entry = {"limit": entry}
         # Nova always says that no keypair is in use.
-        counted = len(site.inventory.of_kind(ours)) if ours in ("keypair", "load_balancer") else 0
+        counted = len(site.graph.of_kind(ours)) if ours in ("keypair", "load_balancer") else 0
         used = counted or entry.get("used", entry.get("in_use", 0)) + entry.get("reserved", 0)
         yield Quota(theirs, site.needs[ours], used - _freed(site, ours), entry["limit"])
     if service == "nova" and site.needs["server"]:
@@ -68,9 +68,9 @@ def _read(site: Site, service: str, names: Mapping[str, str]) -> Iterator[Quota]
         yield Quota("server_group_members", largest, 0, quotas.get("server_group_members", {}).get("limit"))
 
 
-def _freed(site: Site, name: str) -> int:
+def _freed(site: BuildState, name: str) -> int:
     """What never came up goes before anything is made."""
-    broken = [site.inventory[ref] for ref in site.broken]
+    broken = [site.graph[ref] for ref in site.broken]
     if name in ("cores", "ram"):
         return sum(r.facts["flavor"]["vcpus" if name == "cores" else "ram"] for r in broken if r.kind == "server")
     if name == "gigabytes":

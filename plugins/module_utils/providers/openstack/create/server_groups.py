@@ -8,14 +8,14 @@ from ....core import marks
 from ....core.model import Ref
 from ....domain.create.builder import Change
 from ....domain.create.spec import BASTION
-from .build_state import Site, refuse_change
+from .build_state import BuildState, refuse_change
 
 KIND = "server_group"
 DEFAULT_POLICY = "soft-anti-affinity"
 
 
 class ServerGroups:
-    def __init__(self, site: Site) -> None:
+    def __init__(self, site: BuildState) -> None:
         self.site = site
         project, spec = site.client.project_id, site.spec
         self.asked_policy = spec.options.get("server_group_policy")
@@ -25,7 +25,7 @@ class ServerGroups:
             if group.count and group.name != BASTION
         }
         suffix = f"-{marks.name_hash(project, spec.key)}"
-        self.existing = [found for found in site.inventory.of_kind(KIND) if found.name.endswith(suffix)]
+        self.existing = [found for found in site.graph.of_kind(KIND) if found.name.endswith(suffix)]
         self.ids: dict[str, str] = {}
 
     def plan(self) -> None:

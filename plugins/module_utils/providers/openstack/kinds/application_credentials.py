@@ -6,14 +6,14 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from ....core.discovery.discover import Survey
+from ....core.discovery.discover import Discovery
 from ....core.errors import Blocked, Forbidden
-from ....core.model import Link, Resource, Tie
+from ....core.model import Link, LinkType, Resource
 from ..client.session import Client, Record, segment
-from .on_demand import OccasionalKind
+from .on_demand import OnDemandKind
 
 
-class ApplicationCredentials(OccasionalKind):
+class ApplicationCredentials(OnDemandKind):
     name = member = "application_credential"
     service, collection = "keystone", "application_credentials"
     follows_in = 2  # by then the survey shows what could not be listed
@@ -27,8 +27,8 @@ class ApplicationCredentials(OccasionalKind):
         except KeyError:
             self._in_use = {}
 
-    def expected(self, survey: Survey) -> bool:
-        return survey.cluster is not None and survey.cluster.maker == "magnum" and not self.client.visiting
+    def expected(self, discovery: Discovery) -> bool:
+        return discovery.cluster is not None and discovery.cluster.maker == "magnum" and not self.client.visiting
 
     def filters(self) -> Mapping[str, Any]:
         return {}
@@ -44,19 +44,20 @@ class ApplicationCredentials(OccasionalKind):
     def ends_access(self, resource: Resource) -> bool:
         return resource.id == self._in_use.get("id")
 
-    def follow(self, survey: Survey) -> Iterable[Resource]:
-        found = super().follow(survey)
-        if survey.gaps:
-            obstacle = f"it goes last, and {survey.gaps[0].kind} could not be listed"
+    def follow(self, discovery: Discovery) -> Iterable[Resource]:
+        found = super().follow(discovery)
+        if discovery.listing_failures:
+            obstacle = f"it goes last, and {discovery.listing_failures[0].kind} could not be listed"
             return [replace(credential, obstacle=obstacle) for credential in found]
         return found
 
-    def relate(self, survey: Survey) -> Iterator[Link]:
+    def relate(self, discovery: Discovery) -> Iterator[Link]:
         """It goes last. The one in use also stays for what is retained: the next run may have no other way in."""
-        others = [ref for ref in survey.belongings.owned if ref.kind != self.name]
-        for credential in survey.owned(self.name):
+        others = [ref for ref in discovery.cluster_resources.owned if ref.kind != self.name]
+        for credential in discovery.owned(self.name):
             yield from (
-                Link(ref, Tie.USES if self.ends_access(credential) else Tie.PRECEDES, credential.ref) for ref in others
+                Link(ref, LinkType.USES if self.ends_access(credential) else LinkType.PRECEDES, credential.ref)
+                for ref in others
             )
 
     def delete(self, resource: Resource) -> None:

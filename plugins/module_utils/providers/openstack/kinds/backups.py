@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from ....core.discovery.discover import Survey
+from ....core.discovery.discover import Discovery
 from ....core.marks import Mark
-from ....core.model import Link, Resource, Tie
-from ....core.resource_graph import Inventory
+from ....core.model import Link, LinkType, Resource
+from ....core.resource_graph import ResourceGraph
 from ....core.unknown import known
 from ..client.session import Record
 from .rest import metadata_value, outdated
@@ -28,19 +28,19 @@ class Backups(CinderKind):
     def headers(self) -> Mapping[str, str]:
         return {"OpenStack-API-Version": "volume 3.43"}  # Pike; the first to show a backup's metadata
 
-    def expected(self, survey: Survey) -> bool:
-        return any(volume.copy_of for volume in survey.owned("volume"))
+    def expected(self, discovery: Discovery) -> bool:
+        return any(volume.copy_of for volume in discovery.owned("volume"))
 
     def resource(self, record: Record) -> Resource:
         return self.build(record)
 
-    def links(self, inventory: Inventory) -> Iterator[Link]:
+    def links(self, graph: ResourceGraph) -> Iterator[Link]:
         """Cinder does not name an incremental backup's parent: it is the latest before it, of the same volume."""
         latest: dict[str, Resource] = {}
-        for backup in sorted(inventory.of_kind(self.name), key=_age):
+        for backup in sorted(graph.of_kind(self.name), key=_age):
             volume = backup.facts["volume_id"]
             if backup.facts["is_incremental"] and volume in latest:
-                yield Link(backup.ref, Tie.USES, latest[volume].ref)
+                yield Link(backup.ref, LinkType.USES, latest[volume].ref)
             if backup.facts["has_dependent_backups"]:
                 latest[volume] = backup
 

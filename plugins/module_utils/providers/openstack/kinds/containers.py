@@ -8,13 +8,13 @@ from functools import partial
 from typing import Any
 from urllib.parse import quote
 
-from ....core.discovery.discover import Survey
+from ....core.discovery.discover import Discovery
 from ....core.errors import Blocked, Gone, Retryable
 from ....core.marks import Mark
 from ....core.model import Link, Resource
 from ....core.unknown import known
 from ..client.session import Client, Record, segment
-from .on_demand import OccasionalKind
+from .on_demand import OnDemandKind
 from .rest import metadata_value, outdated
 
 _METADATA = "x-container-meta-"
@@ -22,7 +22,7 @@ _METADATA = "x-container-meta-"
 _UNADDRESSABLE = (".", "..")
 
 
-class Containers(OccasionalKind):
+class Containers(OnDemandKind):
     name = "container"
     service, path = "swift", ""
 
@@ -31,11 +31,11 @@ class Containers(OccasionalKind):
         # Marks cost a request for each container, so one without any is read only once in a run.
         self._unmarked: set[str] = set()
 
-    def expected(self, survey: Survey) -> bool:
-        return "openshift" in survey.makers
+    def expected(self, discovery: Discovery) -> bool:
+        return "openshift" in discovery.makers
 
-    def relate(self, survey: Survey) -> Iterable[Link]:
-        others = (each for each in survey.inventory.of_kind(self.name) if each.ref not in survey.belongings)
+    def relate(self, discovery: Discovery) -> Iterable[Link]:
+        others = (each for each in discovery.graph.of_kind(self.name) if each.ref not in discovery.cluster_resources)
         self._unmarked.update(container.id for container in others if not container.seen_metadata)
         return ()
 

@@ -6,22 +6,22 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from ....core import marks
-from ....core.discovery.discover import Survey
+from ....core.discovery.discover import Discovery
 from ....core.errors import Gone
 from ....core.marks import Mark
-from ....core.model import Link, Ref, Resource, Tie
+from ....core.model import Link, LinkType, Ref, Resource
 from ....core.planning.plan import Step
-from ....core.resource_graph import Inventory
+from ....core.resource_graph import ResourceGraph
 from ....core.unknown import known
 from ..client.session import Record, segment
 from .neutron import NeutronKind, extensions
 from .rest import RestKind
 
 
-def _before_way_out(ref: Ref, port: Ref, inventory: Inventory) -> Iterator[Link]:
+def _before_way_out(ref: Ref, port: Ref, graph: ResourceGraph) -> Iterator[Link]:
     """A router keeps its interface for as long as an address leads through it."""
-    for interface in inventory.targets(port, Tie.KEEPS, "router_interface"):
-        yield Link(ref, Tie.PRECEDES, interface.ref)
+    for interface in graph.targets(port, LinkType.KEEPS, "router_interface"):
+        yield Link(ref, LinkType.PRECEDES, interface.ref)
 
 
 class FloatingIps(NeutronKind):
@@ -32,17 +32,17 @@ class FloatingIps(NeutronKind):
 
     def resource(self, record: Record) -> Resource:
         ref, address = self.ref(record), record["floating_ip_address"]
-        links = (Link(Ref("port", record["port_id"]), Tie.WANTS, ref),) if record["port_id"] else ()
+        links = (Link(Ref("port", record["port_id"]), LinkType.WANTS, ref),) if record["port_id"] else ()
         return self.build(record, name=address, handles=(address,), links=links, releasable=True)
 
-    def links(self, inventory: Inventory) -> Iterator[Link]:
-        for address in inventory.of_kind(self.name):
+    def links(self, graph: ResourceGraph) -> Iterator[Link]:
+        for address in graph.of_kind(self.name):
             if address.facts["port_id"]:
                 port = Ref("port", address.facts["port_id"])
-                users = [link.source for link in inventory.links_to(port) if link.tie is Tie.USES]
-                devices = [user for user in users if user.kind in ("server", "load_balancer") and user in inventory]
-                yield Link(devices[0] if devices else port, Tie.HOLDS, address.ref)
-                yield from _before_way_out(address.ref, port, inventory)
+                users = [link.source for link in graph.links_to(port) if link.link_type is LinkType.USES]
+                devices = [user for user in users if user.kind in ("server", "load_balancer") and user in graph]
+                yield Link(devices[0] if devices else port, LinkType.HOLDS, address.ref)
+                yield from _before_way_out(address.ref, port, graph)
 
     def detach(self, resource: Resource, step: Step) -> None:
         if step.detach_from and resource.facts["port_id"]:
@@ -75,14 +75,16 @@ class PortForwardings(RestKind):
     def fetch(self, ids: Sequence[str]) -> Iterable[Resource]:
         return ()  # its path needs its floating IP
 
-    def follow(self, survey: Survey) -> Iterable[Resource]:
-        ours = {address for port in survey.owned("port") for address in port.handles}
+    def follow(self, discovery: Discovery) -> Iterable[Resource]:
+        ours = {address for port in discovery.owned("port") for address in port.handles}
         addresses = [
             address
-            for address in survey.inventory.of_kind("floating_ip")
+            for address in discovery.graph.of_kind("floating_ip")
             for forwardings in [address.facts.get("port_forwardings") or []]
             if forwardings
-            and (address.ref in survey.belongings or any(f["internal_ip_address"] in ours for f in forwardings))
+            and (
+                address.ref in discovery.cluster_resources or any(f["internal_ip_address"] in ours for f in forwardings)
+            )
         ]
         return self.each(lambda address: self._of(address.id, address.name), addresses)
 
@@ -95,16 +97,16 @@ class PortForwardings(RestKind):
     def resource(self, record: Record) -> Resource:
         ref, port = self.ref(record), Ref("port", record["internal_port_id"])
         links = (
-            Link(ref, Tie.USES, Ref("floating_ip", record["floatingip_id"])),
-            Link(ref, Tie.USES, port),
-            Link(port, Tie.KEEPS, ref),
+            Link(ref, LinkType.USES, Ref("floating_ip", record["floatingip_id"])),
+            Link(ref, LinkType.USES, port),
+            Link(port, LinkType.KEEPS, ref),
         )
         outside = record.get("external_port") or record.get("external_port_range")
         return self.build(record, name=f"{record['address']}:{outside}", links=links)
 
-    def links(self, inventory: Inventory) -> Iterator[Link]:
-        for forwarding in inventory.of_kind(self.name):
-            yield from _before_way_out(forwarding.ref, Ref("port", forwarding.facts["internal_port_id"]), inventory)
+    def links(self, graph: ResourceGraph) -> Iterator[Link]:
+        for forwarding in graph.of_kind(self.name):
+            yield from _before_way_out(forwarding.ref, Ref("port", forwarding.facts["internal_port_id"]), graph)
 
     def path_of(self, resource: Resource) -> str:
         return f"/floatingips/{segment(resource.facts['floatingip_id'])}/port_forwardings/{segment(resource.id)}"

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ....core.discovery.discover import Survey
+from ....core.discovery.discover import Discovery
 from ....core.marks import OWNER, Mark, parse
 from ....core.model import Resource
 from ....core.unknown import Unknown, known
@@ -32,8 +32,8 @@ class Images(RestKind):
     project_field = "owner"
     mark_fields = ("tags",)
 
-    def expected(self, survey: Survey) -> bool:
-        return "openshift" in survey.makers
+    def expected(self, discovery: Discovery) -> bool:
+        return "openshift" in discovery.makers
 
     def records(self, **filters: Any) -> Iterator[Record]:
         query = {"owner": self.client.project_id, "limit": 1000}

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from ....core.discovery.discover import Survey
+from ....core.discovery.discover import Discovery
 from ....core.model import Ref, Resource
 from ..client.session import Record
 from .rest import PROVIDER, RestKind
@@ -26,15 +26,15 @@ class Keypairs(RestKind):
     def _keypair(self, name: str, **fields: Any) -> Resource:
         return Resource(PROVIDER, Ref(self.name, name), name, facts={"project_id": self.client.project_id}, **fields)
 
-    def follow(self, survey: Survey) -> Iterable[Resource]:
+    def follow(self, discovery: Discovery) -> Iterable[Resource]:
         """Another user's keypair shows only as a name on the servers that they made."""
         creators = {
             server.facts["key_name"]: server.facts["user_id"]
-            for server in survey.owned("server")
+            for server in discovery.owned("server")
             if server.facts.get("key_name") and server.facts["user_id"] != self.client.user_id
         }
         return [
             self._keypair(name, beyond_reach=f"it belongs to user {user_id}; only they or an admin can remove it")
             for name, user_id in creators.items()
-            if Ref(self.name, name) not in survey.inventory
+            if Ref(self.name, name) not in discovery.graph
         ]

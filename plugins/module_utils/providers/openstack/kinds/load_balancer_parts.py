@@ -7,27 +7,27 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
-from ....core.discovery.discover import Survey
+from ....core.discovery.discover import Discovery
 from ....core.errors import Gone
-from ....core.model import Link, Ref, Resource, Tie
+from ....core.model import Link, LinkType, Ref, Resource
 from ..client.session import Record, segment
 from .load_balancers import OctaviaKind
 
 
-def balancers_in_question(survey: Survey) -> list[Resource]:
-    if survey.cluster is None and not survey.belongings.owned:
+def balancers_in_question(discovery: Discovery) -> list[Resource]:
+    if discovery.cluster is None and not discovery.cluster_resources.owned:
         return []
-    inventory, mentions = survey.inventory, survey.ownership.evidence.mentions
-    networks = {port.facts["network_id"] for port in survey.owned("port")}
-    names = survey.cluster.known_as if survey.cluster else frozenset()
+    graph, name_matches = discovery.graph, discovery.ownership.evidence.name_matches
+    networks = {port.facts["network_id"] for port in discovery.owned("port")}
+    names = discovery.cluster.known_as if discovery.cluster else frozenset()
 
     def may_serve_us(balancer: Resource) -> bool:
         """A default or shared name, on a network where the cluster has nodes: only its members can tell."""
         near = balancer.facts.get("vip_network_id") in networks
-        said = [mention.name for mention in mentions.get(balancer.ref, ())] + list(balancer.seen_tags)
+        said = [name_match.name for name_match in name_matches.get(balancer.ref, ())] + list(balancer.seen_tags)
         return near and any(name in text for text in said for name in (*names, "kubernetes"))
 
-    return [lb for lb in inventory.of_kind("load_balancer") if lb.ref in survey.belongings or may_serve_us(lb)]
+    return [lb for lb in graph.of_kind("load_balancer") if lb.ref in discovery.cluster_resources or may_serve_us(lb)]
 
 
 class _Part(OctaviaKind):
@@ -37,18 +37,18 @@ class _Part(OctaviaKind):
     def fetch(self, ids: Sequence[str]) -> Iterable[Resource]:
         return ()
 
-    def parents(self, survey: Survey) -> Sequence[Resource]:
-        return balancers_in_question(survey)
+    def parents(self, discovery: Discovery) -> Sequence[Resource]:
+        return balancers_in_question(discovery)
 
-    def follow(self, survey: Survey) -> Iterable[Resource]:
+    def follow(self, discovery: Discovery) -> Iterable[Resource]:
         wanted = {
-            link.target for parent in self.parents(survey) for link in parent.links if link.target.kind == self.name
+            link.target for parent in self.parents(discovery) for link in parent.links if link.target.kind == self.name
         }
         listed = [part for part in self.resources(self.records()) if part.ref in wanted] if wanted else []
         return [*listed, *super().fetch([ref.id for ref in wanted - {part.ref for part in listed}])]
 
     def belongs_to(self, record: Record, kind: str, ids: Iterable[str | None]) -> tuple[Link, ...]:
-        return tuple(Link(self.ref(record), Tie.USES, Ref(kind, id)) for id in ids if id)
+        return tuple(Link(self.ref(record), LinkType.USES, Ref(kind, id)) for id in ids if id)
 
 
 def _ids(record: Mapping[str, Any], key: str) -> list[str]:
@@ -87,8 +87,8 @@ class HealthMonitors(_Part):
     mark_fields = ("tags",)
     follows_in = 2
 
-    def parents(self, survey: Survey) -> Sequence[Resource]:
-        return survey.inventory.of_kind("pool")
+    def parents(self, discovery: Discovery) -> Sequence[Resource]:
+        return discovery.graph.of_kind("pool")
 
     def resource(self, record: Record) -> Resource:
         return self.build(record, links=self.belongs_to(record, "pool", _ids(record, "pools")))
@@ -135,10 +135,10 @@ class Members(_Nested):
     def parent_path(self, parent: Record) -> str:
         return f"/lbaas/pools/{segment(parent['pool_id'])}/members"
 
-    def follow(self, survey: Survey) -> Iterable[Resource]:
+    def follow(self, discovery: Discovery) -> Iterable[Resource]:
         self._pools = [
             {"pool_id": pool["id"], "load_balancer_id": balancer.id}
-            for balancer in balancers_in_question(survey)
+            for balancer in balancers_in_question(discovery)
             for pool in balancer.facts["pools"]
         ]
         return self.each(self.under, self._pools)
@@ -165,7 +165,7 @@ class L7Rules(_Nested):
     def parent_path(self, parent: Record) -> str:
         return f"/lbaas/l7policies/{segment(parent['l7policy_id'])}/rules"
 
-    def follow(self, survey: Survey) -> Iterable[Resource]:
+    def follow(self, discovery: Discovery) -> Iterable[Resource]:
         return ()
 
     def resource(self, record: Record) -> Resource:
@@ -177,11 +177,11 @@ class L7Policies(_Part):
     path, collection = "/lbaas/l7policies", "l7policies"
     follows_in = 2
 
-    def parents(self, survey: Survey) -> Sequence[Resource]:
-        return survey.inventory.of_kind("listener")
+    def parents(self, discovery: Discovery) -> Sequence[Resource]:
+        return discovery.graph.of_kind("listener")
 
-    def follow(self, survey: Survey) -> Iterable[Resource]:
-        policies = [*super().follow(survey)]
+    def follow(self, discovery: Discovery) -> Iterable[Resource]:
+        policies = [*super().follow(discovery)]
         return [*policies, *self.each(self._rules_of, [policy for policy in policies if policy.facts["rules"]])]
 
     def _rules_of(self, policy: Resource) -> Iterator[Resource]:

@@ -7,9 +7,9 @@ from typing import Any
 
 from ....core import marks
 from ....core.marks import Mark
-from ....core.model import Link, Ref, Resource, Tie
+from ....core.model import Link, LinkType, Ref, Resource
 from ....core.planning.plan import Step
-from ....core.resource_graph import Inventory
+from ....core.resource_graph import ResourceGraph
 from ....core.unknown import known
 from ..client.session import Record
 from .rest import RestKind, as_tag, outdated
@@ -38,7 +38,9 @@ class OctaviaKind(RestKind):
 
     def parts(self, record: Record, kind: str, ids: Iterable[str]) -> tuple[Link, ...]:
         ref = self.ref(record)
-        return tuple(Link(ref, tie, Ref(kind, id)) for id in ids for tie in (Tie.TAKES, Tie.WANTS))
+        return tuple(
+            Link(ref, link_type, Ref(kind, id)) for id in ids for link_type in (LinkType.TAKES, LinkType.WANTS)
+        )
 
     def mark(self, resource: Resource, add: Sequence[Mark], remove: Sequence[str] = ()) -> None:
         old = outdated(known(resource.tags), add, remove)
@@ -73,34 +75,34 @@ class LoadBalancers(OctaviaKind):
         ]
         used += [Ref("subnet", vip["subnet_id"]) for vip in record.get("additional_vips") or ()]
         links = (
-            *(Link(ref, Tie.USES, other) for other in used),
+            *(Link(ref, LinkType.USES, other) for other in used),
             *self.parts(record, "listener", (listener["id"] for listener in record["listeners"])),
             *self.parts(record, "pool", (pool["id"] for pool in record["pools"])),
         )
         return self.build(record, links=links, handles=tuple(filter(None, [record.get("vip_address")])))
 
-    def links(self, inventory: Inventory) -> Iterator[Link]:
-        for balancer in inventory.of_kind(self.name):
-            for port in inventory.targets(balancer.ref, Tie.USES, "port"):
+    def links(self, graph: ResourceGraph) -> Iterator[Link]:
+        for balancer in graph.of_kind(self.name):
+            for port in graph.targets(balancer.ref, LinkType.USES, "port"):
                 if port.name.endswith(balancer.id):
-                    yield Link(balancer.ref, Tie.TAKES, port.ref)
-                    yield Link(port.ref, Tie.WANTS, balancer.ref)
-        for port in inventory.of_kind("port"):
+                    yield Link(balancer.ref, LinkType.TAKES, port.ref)
+                    yield Link(port.ref, LinkType.WANTS, balancer.ref)
+        for port in graph.of_kind("port"):
             if port.facts.get("role") == "amphora":
-                for ref in _served_by(port, inventory):
-                    yield Link(ref, Tie.TAKES, port.ref)
-                    yield Link(ref, Tie.KEEPS, port.ref)
+                for ref in _served_by(port, graph):
+                    yield Link(ref, LinkType.TAKES, port.ref)
+                    yield Link(ref, LinkType.KEEPS, port.ref)
 
     def delete(self, resource: Resource) -> None:
         self.client.request("octavia", "DELETE", self.path_of(resource), params={"cascade": "true"})
 
 
-def _served_by(port: Resource, inventory: Inventory) -> set[Ref]:
+def _served_by(port: Resource, graph: ResourceGraph) -> set[Ref]:
     """An amphora's port names no load balancer. It carries the VIP, or else sits where one has a VIP or members."""
     vips = {pair["ip_address"] for pair in port.facts.get("allowed_address_pairs") or ()}
-    near = inventory.sources(Ref("network", port.facts["network_id"]), Tie.USES, "load_balancer")
+    near = graph.sources(Ref("network", port.facts["network_id"]), LinkType.USES, "load_balancer")
     if vips:
         return {balancer.ref for balancer in near if vips.intersection(balancer.handles)}
-    subnets = inventory.targets(port.ref, Tie.USES, "subnet")
-    members = [member for subnet in subnets for member in inventory.sources(subnet.ref, Tie.USES, "member")]
+    subnets = graph.targets(port.ref, LinkType.USES, "subnet")
+    members = [member for subnet in subnets for member in graph.sources(subnet.ref, LinkType.USES, "member")]
     return {balancer.ref for balancer in near} | {Ref("load_balancer", m.facts["load_balancer_id"]) for m in members}

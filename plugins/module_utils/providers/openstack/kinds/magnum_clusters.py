@@ -7,11 +7,11 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from ....core.discovery.discover import Survey
+from ....core.discovery.discover import Discovery
 from ....core.errors import CloudError, Gone, Retryable, Stale
-from ....core.model import Link, Ref, Resource, Tie
+from ....core.model import Link, LinkType, Ref, Resource
 from ....core.planning.plan import Action, Plan, StepKey
-from ....core.resource_graph import Inventory
+from ....core.resource_graph import ResourceGraph
 from ....core.text import some
 from ....core.unknown import Unknown
 from ....domain.magnum.drivers import UUID, Driver, driver_of
@@ -44,15 +44,19 @@ class MagnumClusters(RestKind):
         # How each cluster stood when each of its deletes was sent.
         self._sent: dict[Ref, list[tuple[Any, ...]]] = {}
 
-    def expected(self, survey: Survey) -> bool:
+    def expected(self, discovery: Discovery) -> bool:
         """A stack that has Magnum's kind of name points to a record too."""
-        stacks = survey.inventory.of_kind("stack")
+        stacks = discovery.graph.of_kind("stack")
         asked_for = self.client.context.request.maker == "magnum"
         # Without its record, a Magnum cluster is known by a uuid, or by the namespace that its driver uses.
-        cluster = survey.cluster
+        cluster = discovery.cluster
         if cluster and (UUID.fullmatch(cluster.id or cluster.name) or cluster.namespace.startswith("magnum-")):
             return True
-        return asked_for or "magnum" in survey.makers or any(stack.ref in survey.belongings for stack in stacks)
+        return (
+            asked_for
+            or "magnum" in discovery.makers
+            or any(stack.ref in discovery.cluster_resources for stack in stacks)
+        )
 
     def filters(self) -> Mapping[str, Any]:
         return {}
@@ -83,50 +87,50 @@ class MagnumClusters(RestKind):
                     raise
         yield replace(record, facts={**record.facts, "nodegroups": groups})
 
-    def links(self, inventory: Inventory) -> Iterator[Link]:
-        for record in inventory.of_kind(self.name):
-            yield from (Link(record.ref, Tie.WANTS, stack) for stack in reach.stacks_of(record))
+    def links(self, graph: ResourceGraph) -> Iterator[Link]:
+        for record in graph.of_kind(self.name):
+            yield from (Link(record.ref, LinkType.WANTS, stack) for stack in reach.stacks_of(record))
 
-    def follow(self, survey: Survey) -> Iterator[Resource]:
-        for record in survey.owned(self.name):
-            members = reach.stack_members(record, survey.inventory) if record.state == FAILED else ()
-            if stuck := [survey.inventory[ref].name for ref in members if ref in survey.belongings.released]:
+    def follow(self, discovery: Discovery) -> Iterator[Resource]:
+        for record in discovery.owned(self.name):
+            members = reach.stack_members(record, discovery.graph) if record.state == FAILED else ()
+            if stuck := [discovery.graph[ref].name for ref in members if ref in discovery.cluster_resources.released]:
                 yield replace(
                     record,
                     obstacle=f"Heat will not finish until it has deleted floating IP {some(stuck)}, which was "
                     "released instead; have an admin delete it, and run again",
                 )
 
-    def relate(self, survey: Survey) -> Iterator[Link]:
-        inventory = survey.inventory
+    def relate(self, discovery: Discovery) -> Iterator[Link]:
+        graph = discovery.graph
         # A Cluster object governs this record in its turn, and the cluster's credential goes last.
         parts = [
             ref
-            for ref in survey.belongings.certain
-            if ref.kind not in (self.name, "application_credential") and inventory[ref].provider != "kubernetes"
+            for ref in discovery.cluster_resources.certain
+            if ref.kind not in (self.name, "application_credential") and graph[ref].provider != "kubernetes"
         ]
-        for record in survey.owned(self.name):
+        for record in discovery.owned(self.name):
             # Heat rebuilds nothing, so what it has failed on is swept before Magnum is asked again.
             sweep_first = record.state == FAILED and driver_of(record.facts) is Driver.HEAT
-            balancers = reach.service_balancers(record, inventory)
-            for ref in (ref for ref in parts if not inventory[ref].incidental):
-                yield Link(record.ref, Tie.WANTS if sweep_first else Tie.GOVERNS, ref)
+            balancers = reach.service_balancers(record, graph)
+            for ref in (ref for ref in parts if not graph[ref].incidental):
+                yield Link(record.ref, LinkType.WANTS if sweep_first else LinkType.GOVERNS, ref)
                 # One refused address fails Magnum's whole delete, and a Service's load balancer holds up the network.
-                if sweep_first or inventory[ref].releasable or ref in balancers:
-                    yield Link(ref, Tie.PRECEDES, record.ref)
-            yield from magnum_shield.links(record, inventory)
+                if sweep_first or graph[ref].releasable or ref in balancers:
+                    yield Link(ref, LinkType.PRECEDES, record.ref)
+            yield from magnum_shield.links(record, graph)
             at_risk = reach.KINDS_AT_RISK | {kind.name for kind in magnum_shield.kinds_at_risk(record)}
-            for kind in sorted(survey.unlisted(self.client.context.request.skip_kinds)):
+            for kind in sorted(discovery.unlisted(self.client.context.request.skip_kinds)):
                 if kind in at_risk or (kind == "stack" and reach.stacks_of(record)):
-                    yield Link(record.ref, Tie.TAKES, Ref(kind, "of this cluster"))
+                    yield Link(record.ref, LinkType.TAKES, Ref(kind, "of this cluster"))
 
-    def vet(self, survey: Survey, plan: Plan) -> None:
+    def vet(self, discovery: Discovery, plan: Plan) -> None:
         addresses_stay = self.client.context.request.floating_ip_mode == "disassociate"
-        for record in survey.owned(self.name):
+        for record in discovery.owned(self.name):
             if StepKey(Action.DELETE, record.ref) in plan.steps and not record.leaving:
-                reach.refuse_losses(record, survey, plan, addresses_stay)
+                reach.refuse_losses(record, discovery, plan, addresses_stay)
 
-    def confirm(self, resource: Resource, survey: Survey) -> None:
+    def confirm(self, resource: Resource, discovery: Discovery) -> None:
         magnum_shield.confirm_all_hidden(self.client, resource)
 
     def shield(self, resource: Resource, target: Resource) -> Resource:

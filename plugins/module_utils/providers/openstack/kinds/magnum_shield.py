@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from ....core.errors import Stale
-from ....core.model import Link, Resource, Tie
-from ....core.resource_graph import Inventory
+from ....core.model import Link, LinkType, Resource
+from ....core.resource_graph import ResourceGraph
 from ....core.unknown import known
 from ....domain.magnum.drivers import Driver, driver_of
 from ....makers.magnum.reach import KEPT_PREFIX, controller_names, from_cluster
@@ -42,10 +42,10 @@ def _exposed(record: Resource, resources: Iterable[Resource]) -> Iterator[Resour
             yield resource
 
 
-def links(record: Resource, inventory: Inventory) -> Iterator[Link]:
+def links(record: Resource, graph: ResourceGraph) -> Iterator[Link]:
     for kind in () if record.leaving else kinds_at_risk(record):
-        for resource in _exposed(record, inventory.of_kind(kind.name)):
-            yield Link(record.ref, Tie.TAKES_UNLESS_SHIELDED, resource.ref, _NOTES[kind.name])
+        for resource in _exposed(record, graph.of_kind(kind.name)):
+            yield Link(record.ref, LinkType.TAKES_UNLESS_SHIELDED, resource.ref, _NOTES[kind.name])
 
 
 def confirm_all_hidden(client: Client, record: Resource) -> None:

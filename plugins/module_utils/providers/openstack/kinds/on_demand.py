@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from ....core.discovery.discover import Survey
+from ....core.discovery.discover import Discovery
 from ....core.errors import Forbidden
 from ....core.model import Resource
 from .rest import RestKind
 
 
-class OccasionalKind(RestKind):
+class OnDemandKind(RestKind):
     """Not listed for a fleet. For one cluster it is, whatever the maker: it may be all that a killed run has left."""
 
     def list(self) -> Iterable[Resource]:
@@ -19,8 +19,8 @@ class OccasionalKind(RestKind):
     def fetch(self, ids: Sequence[str]) -> Iterable[Resource]:
         return ()
 
-    def follow(self, survey: Survey) -> Iterable[Resource]:
-        if survey.cluster is None and not survey.belongings.owned:
+    def follow(self, discovery: Discovery) -> Iterable[Resource]:
+        if discovery.cluster is None and not discovery.cluster_resources.owned:
             return ()
         if self.client.visiting:
             raise Forbidden(f"{self.service} shows only the login's own project; log in to that project")

@@ -7,10 +7,10 @@ from dataclasses import replace
 from typing import Any
 
 from ....core import marks
-from ....core.discovery.discover import Survey
-from ....core.model import Link, Ref, Resource, Tie
+from ....core.discovery.discover import Discovery
+from ....core.model import Link, LinkType, Ref, Resource
 from ....core.planning.plan import Step
-from ....core.resource_graph import Inventory
+from ....core.resource_graph import ResourceGraph
 from ..client.session import Record
 from .neutron import NeutronKind
 
@@ -36,7 +36,7 @@ class Ports(NeutronKind):
         if owner.startswith(INTERFACE_OWNERS):
             return self._interface(record)
         if owner in NETWORK_PLUMBING:
-            links = (Link(ref, Tie.USES, network), Link(network, Tie.TAKES, ref))
+            links = (Link(ref, LinkType.USES, network), Link(network, LinkType.TAKES, ref))
             return self.build(record, links=links, incidental=True, outsider=False, facts={**record, "role": "dhcp"})
         if owner.startswith("network:"):
             return None
@@ -45,13 +45,13 @@ class Ports(NeutronKind):
             *subnets_of(record),
             *(Ref("security_group", id) for id in record.get("security_groups") or ()),
         ]
-        uses = [Link(ref, Tie.USES, other) for other in used]
+        uses = [Link(ref, LinkType.USES, other) for other in used]
         if owner.startswith("compute:") and record["device_id"]:
-            uses.append(Link(Ref("server", record["device_id"]), Tie.USES, ref))
+            uses.append(Link(Ref("server", record["device_id"]), LinkType.USES, ref))
         elif owner == "Octavia" and record["device_id"].startswith("lb-"):
-            uses.append(Link(Ref("load_balancer", record["device_id"].removeprefix("lb-")), Tie.PRECEDES, ref))
+            uses.append(Link(Ref("load_balancer", record["device_id"].removeprefix("lb-")), LinkType.PRECEDES, ref))
         if trunk := (record.get("trunk_details") or {}).get("trunk_id"):
-            uses.append(Link(Ref("trunk", trunk), Tie.USES, ref))
+            uses.append(Link(Ref("trunk", trunk), LinkType.USES, ref))
         addresses = tuple(address["ip_address"] for address in record["fixed_ips"])
         return self._with_role(self.build(record, links=tuple(uses), handles=addresses))
 
@@ -59,7 +59,7 @@ class Ports(NeutronKind):
         ref = Ref("router_interface", record["id"])
         used = [Ref("router", record["device_id"]), Ref("network", record["network_id"]), *subnets_of(record)]
         addresses = ", ".join(address["ip_address"] for address in record["fixed_ips"])
-        links = tuple(Link(ref, Tie.USES, other) for other in used)
+        links = tuple(Link(ref, LinkType.USES, other) for other in used)
         return self.build(record, ref=ref, name=record["name"] or addresses, links=links)
 
     @staticmethod
@@ -73,22 +73,24 @@ class Ports(NeutronKind):
             role = "" if port.name or port.seen_description or marks.values(port, marks.OWNER) else "unnamed"
         return replace(port, incidental=bool(role), facts={**port.facts, "role": role})
 
-    def follow(self, survey: Survey) -> Iterable[Resource]:
+    def follow(self, discovery: Discovery) -> Iterable[Resource]:
         """Other projects' ports on our networks: an amphora's, or a stranger's."""
-        networks = {network.id for network in survey.owned("network")}
-        networks |= {subnet.facts["network_id"] for subnet in survey.owned("subnet")}
+        networks = {network.id for network in discovery.owned("network")}
+        networks |= {subnet.facts["network_id"] for subnet in discovery.owned("subnet")}
         return [port for port in self.resources(self.records_with("network_id", networks)) if port.outsider]
 
-    def links(self, inventory: Inventory) -> Iterator[Link]:
+    def links(self, graph: ResourceGraph) -> Iterator[Link]:
         ways_out: dict[Ref, list[Ref]] = {}
-        for interface in inventory.of_kind("router_interface"):
+        for interface in graph.of_kind("router_interface"):
             for subnet in subnets_of(interface.facts):
                 ways_out.setdefault(subnet, []).append(interface.ref)
         # A second router counts too: left alone on the subnet, it would pass for the cluster's.
-        for port in (*inventory.of_kind("port"), *inventory.of_kind("router_interface")):
+        for port in (*graph.of_kind("port"), *graph.of_kind("router_interface")):
             if port.facts.get("role") != "dhcp":
                 for subnet in subnets_of(port.facts):
-                    yield from (Link(port.ref, Tie.KEEPS, way) for way in ways_out.get(subnet, ()) if way != port.ref)
+                    yield from (
+                        Link(port.ref, LinkType.KEEPS, way) for way in ways_out.get(subnet, ()) if way != port.ref
+                    )
 
     def detach(self, resource: Resource, step: Step) -> None:
         leaving = {ref.id for ref in step.detach_from}

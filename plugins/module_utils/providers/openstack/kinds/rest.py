@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import Any, TypeVar
 
 from ....core import marks
-from ....core.discovery.discover import Survey
+from ....core.discovery.discover import Discovery
 from ....core.discovery.provider import Kind
 from ....core.errors import Forbidden, Gone
 from ....core.marks import Mark
@@ -50,11 +50,11 @@ class RestKind(Kind):
         """They only narrow the listing: `build` checks the project again."""
         return {"project_id": self.client.project_id}
 
-    def relate(self, survey: Survey) -> Iterable[Link]:
+    def relate(self, discovery: Discovery) -> Iterable[Link]:
         """This kind's part of Provider.relate."""
         return ()
 
-    def vet(self, survey: Survey, plan: Plan) -> None:
+    def vet(self, discovery: Discovery, plan: Plan) -> None:
         """This kind's part of Provider.vet."""
 
     def headers(self) -> Mapping[str, str]:

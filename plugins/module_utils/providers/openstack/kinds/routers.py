@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from ....core.discovery.discover import Survey
+from ....core.discovery.discover import Discovery
 from ....core.errors import Gone, Stale
-from ....core.model import Link, Ref, Resource, Tie
-from ....core.resource_graph import Inventory
+from ....core.model import Link, LinkType, Ref, Resource
+from ....core.resource_graph import ResourceGraph
 from ..client.session import Record, segment
 from .neutron import NeutronKind
 from .ports import Ports, subnets_of
@@ -22,7 +22,7 @@ class Routers(NeutronKind):
 
     def resource(self, record: Record) -> Resource:
         gateway = (record.get("external_gateway_info") or {}).get("network_id")
-        links = (Link(self.ref(record), Tie.USES, Ref("network", gateway)),) if gateway else ()
+        links = (Link(self.ref(record), LinkType.USES, Ref("network", gateway)),) if gateway else ()
         return self.build(record, links=links)
 
     def list(self) -> Iterator[Resource]:
@@ -49,7 +49,7 @@ def routes_of(router: Resource) -> Iterator[Resource]:
             router.provider,
             ref,
             f"{route['destination']} via {route['nexthop']}",
-            links=(Link(ref, Tie.USES, router.ref),),
+            links=(Link(ref, LinkType.USES, router.ref),),
             facts={**route, "router_id": router.id},
             outsider=router.outsider,
         )
@@ -64,24 +64,24 @@ class RouterRoutes(Routers):
     def fetch(self, ids: Sequence[str]) -> Iterable[Resource]:
         return ()
 
-    def links(self, inventory: Inventory) -> Iterator[Link]:
-        routes = inventory.of_kind(self.name)
+    def links(self, graph: ResourceGraph) -> Iterator[Link]:
+        routes = graph.of_kind(self.name)
         ports = {
             (address["subnet_id"], address["ip_address"]): port.ref
-            for port in ((*inventory.of_kind("port"), *inventory.of_kind("router_interface")) if routes else ())
+            for port in ((*graph.of_kind("port"), *graph.of_kind("router_interface")) if routes else ())
             for address in port.facts["fixed_ips"]
         }
         for route in routes:
             next_hop, router, upstream = route.facts["nexthop"], Ref("router", route.facts["router_id"]), True
-            for interface in inventory.sources(router, Tie.USES, "router_interface"):
-                for subnet in filter(None, map(inventory.get, subnets_of(interface.facts))):
+            for interface in graph.sources(router, LinkType.USES, "router_interface"):
+                for subnet in filter(None, map(graph.get, subnets_of(interface.facts))):
                     if ipaddress.ip_address(next_hop) in ipaddress.ip_network(subnet.facts["cidr"], strict=False):
                         upstream = False
-                        yield Link(route.ref, Tie.USES, interface.ref)
+                        yield Link(route.ref, LinkType.USES, interface.ref)
                         if port := ports.get((subnet.id, next_hop)):
-                            yield Link(port, Tie.KEEPS, route.ref)
+                            yield Link(port, LinkType.KEEPS, route.ref)
             if upstream:
-                yield Link(router, Tie.KEEPS, route.ref)
+                yield Link(router, LinkType.KEEPS, route.ref)
 
     def _routers(self, routes: Sequence[Resource]) -> Sequence[Resource]:
         return [*Routers(self.client).resources(self.records_with("id", (r.facts["router_id"] for r in routes)))]
@@ -106,16 +106,16 @@ class RouterInterfaces(Ports):
     def list(self) -> Iterable[Resource]:
         return ()
 
-    def follow(self, survey: Survey) -> Iterable[Resource]:
+    def follow(self, discovery: Discovery) -> Iterable[Resource]:
         return ()
 
-    def links(self, inventory: Inventory) -> Iterator[Link]:
+    def links(self, graph: ResourceGraph) -> Iterator[Link]:
         return iter(())
 
-    def confirm(self, resource: Resource, survey: Survey) -> None:
+    def confirm(self, resource: Resource, discovery: Discovery) -> None:
         """Neutron would cut a newcomer off without a word."""
         for port in self.resources(self.records(network_id=resource.facts["network_id"])):
-            if port.ref not in survey.inventory and port.facts.get("role") != "dhcp":
+            if port.ref not in discovery.graph and port.facts.get("role") != "dhcp":
                 raise Stale(f"{port.label} is new on the network")
 
     def delete(self, resource: Resource) -> None:

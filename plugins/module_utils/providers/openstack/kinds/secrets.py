@@ -6,17 +6,17 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from ....core.discovery.discover import Survey
+from ....core.discovery.discover import Discovery
 from ....core.errors import Forbidden, Gone
 from ....core.marks import Mark
-from ....core.model import Link, Ref, Resource, Tie
-from ....core.resource_graph import Inventory
+from ....core.model import Link, LinkType, Ref, Resource
+from ....core.resource_graph import ResourceGraph
 from ....core.text import some
 from ....core.unknown import Unknown, known
 from ....makers.workloads.barbican import INGRESS_PREFIX, MAGNUM_SECRETS
 from ..client.session import Record, segment
 from .load_balancer_parts import Listeners
-from .on_demand import OccasionalKind
+from .on_demand import OnDemandKind
 from .rest import metadata_value, outdated
 
 
@@ -39,17 +39,17 @@ def _in_use(consumers: Iterable[str]) -> str:
     return f"it is registered as in use by {named}" if named else ""
 
 
-class BarbicanKind(OccasionalKind):
+class BarbicanKind(OnDemandKind):
     service, member = "barbican", ""
     reference_field: str
     marks_tell_owner = False
 
-    def expected(self, survey: Survey) -> bool:
-        return any(balancer.name.startswith(INGRESS_PREFIX) for balancer in survey.owned("load_balancer"))
+    def expected(self, discovery: Discovery) -> bool:
+        return any(balancer.name.startswith(INGRESS_PREFIX) for balancer in discovery.owned("load_balancer"))
 
-    def follow(self, survey: Survey) -> Iterable[Resource]:
+    def follow(self, discovery: Discovery) -> Iterable[Resource]:
         """With the listeners that serve them: Barbican does not know of those, and they may be a stranger's."""
-        found = [*super().follow(survey)]
+        found = [*super().follow(discovery)]
         ids = {resource.id for resource in found if self.may_be_a_clusters(resource)}
         if not ids or not self.client.has("octavia") or "listener" in self.client.context.request.skip_kinds:
             return found
@@ -71,11 +71,11 @@ class BarbicanKind(OccasionalKind):
     def build(self, record: Record, **fields: Any) -> Resource:
         return super().build(record, created_at=record["created"], handles=(record[self.reference_field],), **fields)
 
-    def links(self, inventory: Inventory) -> Iterator[Link]:
-        for listener in inventory.of_kind("listener"):
+    def links(self, graph: ResourceGraph) -> Iterator[Link]:
+        for listener in graph.of_kind("listener"):
             for id in sorted(_served_by(listener)):
-                if (ref := Ref(self.name, id)) in inventory:
-                    yield Link(listener.ref, Tie.USES, ref)
+                if (ref := Ref(self.name, id)) in graph:
+                    yield Link(listener.ref, LinkType.USES, ref)
 
 
 class Secrets(BarbicanKind):
@@ -121,7 +121,7 @@ class SecretContainers(BarbicanKind):
         secrets = [Ref("secret", _id_in(entry["secret_ref"])) for entry in record.get("secret_refs") or ()]
         return self.build(
             record,
-            links=tuple(Link(self.ref(record), Tie.USES, secret) for secret in secrets),
+            links=tuple(Link(self.ref(record), LinkType.USES, secret) for secret in secrets),
             description=record.get("name") or "",  # its name is the only place for a mark
             obstacle=_in_use(consumer["name"] for consumer in record.get("consumers") or ()),
         )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ....core.model import Link, Ref, Resource, Tie
+from ....core.model import Link, LinkType, Ref, Resource
 from ..client.session import Record
 from .neutron import NeutronKind
 
@@ -18,7 +18,7 @@ class SecurityGroups(NeutronKind):
         links = tuple(
             Link(
                 ref,
-                Tie.WANTS,
+                LinkType.WANTS,
                 Ref(self.name, rule["remote_group_id"]),
                 f"rule {rule['id']} of security group {record['name']} admits only this group, and goes with it",
             )

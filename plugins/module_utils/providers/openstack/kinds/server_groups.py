@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from ....core.model import Link, Ref, Resource, Tie
+from ....core.model import Link, LinkType, Ref, Resource
 from ..client.session import Record
 from .rest import RestKind
 
@@ -31,4 +31,4 @@ class ServerGroups(RestKind):
 
     def resource(self, record: Record) -> Resource:
         ref = self.ref(record)
-        return self.build(record, links=tuple(Link(Ref("server", id), Tie.KEEPS, ref) for id in record["members"]))
+        return self.build(record, links=tuple(Link(Ref("server", id), LinkType.KEEPS, ref) for id in record["members"]))

@@ -10,8 +10,8 @@ from typing import Any
 from ....core import marks
 from ....core.errors import Blocked, CloudError, Conflict, Gone, Retryable
 from ....core.marks import Mark
-from ....core.model import Link, Ref, Resource, Tie
-from ....core.resource_graph import Inventory
+from ....core.model import Link, LinkType, Ref, Resource
+from ....core.resource_graph import ResourceGraph
 from ....core.text import moment
 from ....core.unknown import Unknown, known
 from ..client.session import Record, nova_version, segment
@@ -55,9 +55,9 @@ class Servers(RestKind):
         if "metadata" not in record:
             raise Retryable(f"nova shows only part of server {record['id']}: its cell is down")
         ref, volumes = self.ref(record), [Ref("volume", volume["id"]) for volume in record.get(_VOLUMES) or ()]
-        links = [Link(ref, tie, volume) for volume in volumes for tie in (Tie.USES, Tie.HOLDS)]
+        links = [Link(ref, link_type, volume) for volume in volumes for link_type in (LinkType.USES, LinkType.HOLDS)]
         if record.get("image"):
-            links.append(Link(ref, Tie.USES, Ref("image", record["image"]["id"])))
+            links.append(Link(ref, LinkType.USES, Ref("image", record["image"]["id"])))
         addresses = [entry for entries in (record.get("addresses") or {}).values() for entry in entries]
         leaving = record.get("OS-EXT-STS:task_state") == "deleting"
         return self.build(
@@ -88,18 +88,18 @@ class Servers(RestKind):
         """Another project's server counts too: it holds back the port or volume that it uses."""
         return self.resources(filter(None, [self.read(Resource(PROVIDER, Ref(self.name, id)))]))
 
-    def links(self, inventory: Inventory) -> Iterator[Link]:
+    def links(self, graph: ResourceGraph) -> Iterator[Link]:
         """Nova deletes the ports that it made, even on a detach, and does not say which those are."""
-        for server in inventory.of_kind(self.name):
-            for port in inventory.targets(server.ref, Tie.USES, "port"):
+        for server in graph.of_kind(self.name):
+            for port in graph.targets(server.ref, LinkType.USES, "port"):
                 if (
                     made_no_earlier(port, server)
                     and not _is_described(port)
-                    and not inventory.sources(port.ref, Tie.USES, "trunk")
+                    and not graph.sources(port.ref, LinkType.USES, "trunk")
                 ):
-                    yield Link(port.ref, Tie.WANTS, server.ref)
+                    yield Link(port.ref, LinkType.WANTS, server.ref)
                     if port.incidental or (not port.name and marks.values(port, marks.OWNER)):
-                        yield Link(server.ref, Tie.TAKES, port.ref)
+                        yield Link(server.ref, LinkType.TAKES, port.ref)
 
     def poll(self, waited: Mapping[Ref, float], resources: Sequence[Resource]) -> Iterable[Resource]:
         detailed: dict[Ref, Resource] = {}

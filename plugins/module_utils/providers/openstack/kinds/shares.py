@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from ....core.discovery.discover import Survey
+from ....core.discovery.discover import Discovery
 from ....core.errors import CloudError
 from ....core.marks import Mark
-from ....core.model import Link, Ref, Resource, Tie
+from ....core.model import Link, LinkType, Ref, Resource
 from ..client.replies import status_of
 from ..client.session import Record
 from .rest import RestKind
@@ -23,8 +23,8 @@ class ManilaKind(RestKind):
     mark_fields = ("description", "metadata")
     version = WITH_SNAPSHOT_METADATA
 
-    def expected(self, survey: Survey) -> bool:
-        return "openshift" in survey.makers or bool(survey.owned("share") or survey.owned("share_snapshot"))
+    def expected(self, discovery: Discovery) -> bool:
+        return "openshift" in discovery.makers or bool(discovery.owned("share") or discovery.owned("share_snapshot"))
 
     def headers(self) -> Mapping[str, str]:
         return {"X-OpenStack-Manila-API-Version": self.version}
@@ -66,7 +66,7 @@ class Shares(ManilaKind):
 
     def resource(self, record: Record) -> Resource:
         origin = record.get("snapshot_id")
-        links = (Link(self.ref(record), Tie.PRECEDES, Ref("share_snapshot", origin)),) if origin else ()
+        links = (Link(self.ref(record), LinkType.PRECEDES, Ref("share_snapshot", origin)),) if origin else ()
         obstacle = "it has replicas; delete those first" if record.get("has_replicas") else ""
         return self.build(record, links=links, obstacle=obstacle)
 
@@ -84,4 +84,4 @@ class ShareSnapshots(ManilaKind):
         return field != "metadata" or self.version != OLDEST
 
     def resource(self, record: Record) -> Resource:
-        return self.build(record, links=(Link(self.ref(record), Tie.USES, Ref("share", record["share_id"])),))
+        return self.build(record, links=(Link(self.ref(record), LinkType.USES, Ref("share", record["share_id"])),))

@@ -8,9 +8,9 @@ from dataclasses import replace
 from typing import Any
 
 from ....core import marks
-from ....core.discovery.discover import Survey
+from ....core.discovery.discover import Discovery
 from ....core.errors import CloudError, Gone, Stale
-from ....core.model import Link, Resource, Tie
+from ....core.model import Link, LinkType, Resource
 from ....makers.heat import has_magnums_name
 from ..client.session import Record, segment
 from .rest import RestKind
@@ -28,8 +28,8 @@ class Stacks(RestKind):
     def filters(self) -> Mapping[str, Any]:
         return {}
 
-    def expected(self, survey: Survey) -> bool:
-        return "magnum" in survey.makers
+    def expected(self, discovery: Discovery) -> bool:
+        return "magnum" in discovery.makers
 
     def path_of(self, resource: Resource) -> str:
         """With the id alone, as Magnum's record gives it, Heat redirects a GET."""
@@ -49,14 +49,14 @@ class Stacks(RestKind):
             named = any(name in value for value in marks.values(stack, marks.OWNER)) or has_magnums_name(stack, name)
             yield self._opened(stack) if name and named and not stack.outsider else stack
 
-    def follow(self, survey: Survey) -> Iterable[Resource]:
-        return [self._opened(stack) for stack in survey.owned(self.name) if "members" not in stack.facts]
+    def follow(self, discovery: Discovery) -> Iterable[Resource]:
+        return [self._opened(stack) for stack in discovery.owned(self.name) if "members" not in stack.facts]
 
     def _opened(self, stack: Resource) -> Resource:
         found = tuple(members(self.client, self.path_of(stack)))
         taken = [member for member in found if not member.spared]
-        links = [Link(member.ref, Tie.USES, stack.ref) for member in taken if member.is_known]
-        links += [Link(stack.ref, Tie.WANTS, member.ref) for member in found if member.is_known]
+        links = [Link(member.ref, LinkType.USES, stack.ref) for member in taken if member.is_known]
+        links += [Link(stack.ref, LinkType.WANTS, member.ref) for member in found if member.is_known]
         request, kinds, obstacle = self.client.context.request, {member.ref.kind for member in taken}, ""
         if skipped := kinds.intersection(request.skip_kinds):
             obstacle = f"Heat would delete a {min(skipped)} with it, and that kind is in skip_kinds"
@@ -67,9 +67,9 @@ class Stacks(RestKind):
         facts = {**stack.facts, "members": found}
         return replace(stack, facts=facts, links=tuple(links), holds_data=opaque, obstacle=obstacle)
 
-    def confirm(self, resource: Resource, survey: Survey) -> None:
-        judged = survey.inventory[resource.ref].facts.get("members", ())
-        unlisted = survey.unlisted(())
+    def confirm(self, resource: Resource, discovery: Discovery) -> None:
+        judged = discovery.graph[resource.ref].facts.get("members", ())
+        unlisted = discovery.unlisted(())
         for member in members(self.client, self.path_of(resource)):
             if member not in judged:
                 raise Stale(f"{resource.label} has changed")

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ....core.model import Link, Ref, Resource, Tie
-from ....core.resource_graph import Inventory
+from ....core.model import Link, LinkType, Ref, Resource
+from ....core.resource_graph import ResourceGraph
 from ..client.session import Record
 from .neutron import NeutronKind
 
@@ -16,9 +16,11 @@ class Trunks(NeutronKind):
 
     def resource(self, record: Record) -> Resource:
         port_ids = [record["port_id"], *(subport["port_id"] for subport in record["sub_ports"])]
-        return self.build(record, links=tuple(Link(self.ref(record), Tie.USES, Ref("port", id)) for id in port_ids))
+        return self.build(
+            record, links=tuple(Link(self.ref(record), LinkType.USES, Ref("port", id)) for id in port_ids)
+        )
 
-    def links(self, inventory: Inventory) -> Iterator[Link]:
-        for trunk in inventory.of_kind(self.name):
-            for server in inventory.sources(Ref("port", trunk.facts["port_id"]), Tie.USES, "server"):
-                yield Link(server.ref, Tie.USES, trunk.ref)
+    def links(self, graph: ResourceGraph) -> Iterator[Link]:
+        for trunk in graph.of_kind(self.name):
+            for server in graph.sources(Ref("port", trunk.facts["port_id"]), LinkType.USES, "server"):
+                yield Link(server.ref, LinkType.USES, trunk.ref)

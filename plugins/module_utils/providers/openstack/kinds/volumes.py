@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ....core.marks import Mark
-from ....core.model import Link, Ref, Resource, Tie
+from ....core.model import Link, LinkType, Ref, Resource
 from ..client.session import Record
 from .rest import RestKind
 
@@ -37,9 +37,9 @@ class Volumes(CinderKind):
     def resource(self, record: Record) -> Resource:
         ref = self.ref(record)
         servers = [attachment["server_id"] for attachment in record["attachments"] if attachment.get("server_id")]
-        links = [Link(Ref("server", server_id), Tie.USES, ref) for server_id in servers]
+        links = [Link(Ref("server", server_id), LinkType.USES, ref) for server_id in servers]
         if record.get("snapshot_id"):
-            links.append(Link(ref, Tie.PRECEDES, Ref("snapshot", record["snapshot_id"])))
+            links.append(Link(ref, LinkType.PRECEDES, Ref("snapshot", record["snapshot_id"])))
         # A restore copies the name, the description and the metadata of the volume that was backed up.
         backup = (record.get("metadata") or {}).get("src_backup_id")
         return self.build(record, links=tuple(links), copy_of=f"backup {backup}" if backup else "")
@@ -51,4 +51,4 @@ class Snapshots(CinderKind):
     project_field = "os-extended-snapshot-attributes:project_id"
 
     def resource(self, record: Record) -> Resource:
-        return self.build(record, links=(Link(self.ref(record), Tie.USES, Ref("volume", record["volume_id"])),))
+        return self.build(record, links=(Link(self.ref(record), LinkType.USES, Ref("volume", record["volume_id"])),))

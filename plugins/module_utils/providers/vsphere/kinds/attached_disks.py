@@ -8,7 +8,7 @@ from typing import Any
 
 from pyVmomi import vim
 
-from ....core.discovery.discover import Survey
+from ....core.discovery.discover import Discovery
 from ....core.discovery.provider import Kind
 from ....core.errors import CloudError, Forbidden, Gone
 from ....core.model import Ref, Resource
@@ -28,9 +28,9 @@ class AttachedDisks(Kind):
         self.client = client
         self._unconfirmed: dict[Ref, str] = {}
 
-    def follow(self, survey: Survey) -> Iterable[Resource]:
-        disks = (disk for vm in survey.owned(VM) for disk in vm.facts["disks"] if disk.persistent)
-        unknown = {disk.refs[-1]: disk for disk in disks if disk.refs[0] not in survey.inventory}
+    def follow(self, discovery: Discovery) -> Iterable[Resource]:
+        disks = (disk for vm in discovery.owned(VM) for disk in vm.facts["disks"] if disk.persistent)
+        unknown = {disk.refs[-1]: disk for disk in disks if disk.refs[0] not in discovery.graph}
         return [Resource(PROVIDER, ref, disk.files[0], holds_data=True) for ref, disk in unknown.items()]
 
     def reread(self, resources: Sequence[Resource]) -> Iterable[Resource]:

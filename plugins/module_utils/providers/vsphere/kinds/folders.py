@@ -9,7 +9,7 @@ from pyVmomi import vim
 
 from ....core.errors import Conflict
 from ....core.marks import Mark
-from ....core.model import Link, Ref, Resource, Tie
+from ....core.model import Link, LinkType, Ref, Resource
 from ....core.text import some
 from ....domain.vsphere.names import FOLDER, PROVIDER, VM
 from ..client.collector import Records, name_of
@@ -70,7 +70,7 @@ class Folders(TaskKind):
         for child in record.get("childEntity", ()):
             kind = KIND_OF_TYPE.get(child._wsdlName)
             if kind and kind not in self.client.context.request.skip_kinds:
-                links.append(Link(Ref(kind, child._moId), Tie.USES, ref))
+                links.append(Link(Ref(kind, child._moId), LinkType.USES, ref))
             else:
                 unseen.append(f"{child._wsdlName} {child._moId}")
         is_root = isinstance(record.get("parent"), vim.Datacenter)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from ....core.discovery.provider import Kind
-from ....core.model import Link, Ref, Resource, Tie
+from ....core.model import Link, LinkType, Ref, Resource
 from ....domain.vsphere.names import CATEGORY, FOLDER, PROVIDER, TAG, VM, VOLUME
 from ..client.vcenter import Client
 
@@ -43,8 +43,8 @@ class Tags(Kind):
                 record["name"],
                 record.get("description") or "",
                 links=(
-                    Link(ref, Tie.KEEPS, Ref(CATEGORY, record["category_id"])),
-                    *(Link(bearer, Tie.USES, ref) for bearer in bearers),
+                    Link(ref, LinkType.KEEPS, Ref(CATEGORY, record["category_id"])),
+                    *(Link(bearer, LinkType.USES, ref) for bearer in bearers),
                 ),
                 facts={"category": tags[ref.id].category, "category_id": record["category_id"]},
                 obstacle=f"it is on a {skipped[0]}, and skip_kinds leaves those out" if skipped else "",
@@ -70,5 +70,5 @@ class Categories(Kind):
         tags = self.client.tagging.records("tag")
         for record in records:
             ref = Ref(CATEGORY, record["id"])
-            links = (Link(ref, Tie.TAKES, Ref(TAG, tag["id"])) for tag in tags if tag["category_id"] == ref.id)
+            links = (Link(ref, LinkType.TAKES, Ref(TAG, tag["id"])) for tag in tags if tag["category_id"] == ref.id)
             yield Resource(PROVIDER, ref, record["name"], record.get("description") or "", links=tuple(links))

@@ -12,8 +12,8 @@ from pyVmomi import vim
 from ....core import marks
 from ....core.errors import Blocked, CloudError, Gone, Retryable
 from ....core.marks import Mark
-from ....core.model import Link, Ref, Resource, Tie
-from ....core.resource_graph import Inventory
+from ....core.model import Link, LinkType, Ref, Resource
+from ....core.resource_graph import ResourceGraph
 from ....core.text import some
 from ....core.unknown import Unknown
 from ....domain.vsphere.names import FOLDER, PROVIDER, VM, WRITTEN_FOR
@@ -78,16 +78,16 @@ class VirtualMachines(TaskKind):
     def existing(self, ids: Sequence[str]) -> Iterable[str]:
         return self.client.collector.these(vim.VirtualMachine, ["name"], ids)
 
-    def links(self, inventory: Inventory) -> Iterator[Link]:
+    def links(self, graph: ResourceGraph) -> Iterator[Link]:
         """A linked clone, or a VM that shares a disk, needs the VM whose own disk that is."""
         homes = defaultdict(list)
-        for vm in inventory.of_kind(VM):
+        for vm in graph.of_kind(VM):
             for disk in vm.facts["disks"]:
                 for file in () if disk.persistent else _files_at_home(disk):
                     homes[file].append(vm.ref)
-        for vm in inventory.of_kind(VM):
+        for vm in graph.of_kind(VM):
             needed = {home for disk in vm.facts["disks"] for file in disk.files for home in homes.get(file, ())}
-            yield from (Link(vm.ref, Tie.USES, home) for home in needed - {vm.ref})
+            yield from (Link(vm.ref, LinkType.USES, home) for home in needed - {vm.ref})
 
     def spare(self, resource: Resource, refs: Sequence[Ref]) -> None:
         """Our own delete detaches on its way. Ahead of a controller's, the same tasks run up to the last."""
@@ -170,9 +170,9 @@ def _resource(
     inherited = {}
     if attributes.pop(WRITTEN_FOR, uuid).lower() != uuid:
         inherited = {name: attributes.pop(name) for name in IDENTITY if name in attributes}
-    links = [Link(ref, Tie.USES, Ref(FOLDER, record["parent"]._moId))] if record.get("parent") else []
+    links = [Link(ref, LinkType.USES, Ref(FOLDER, record["parent"]._moId))] if record.get("parent") else []
     for target in (target for disk in disks if disk.persistent for target in disk.refs):
-        links += [Link(ref, Tie.HOLDS, target), Link(ref, Tie.TAKES_UNLESS_SPARED, target)]
+        links += [Link(ref, LinkType.HOLDS, target), Link(ref, LinkType.TAKES_UNLESS_SPARED, target)]
     created, power = record.get("config.createDate"), str(record.get("runtime.powerState", ""))
     return Resource(
         PROVIDER,

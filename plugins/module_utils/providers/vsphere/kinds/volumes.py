@@ -10,11 +10,11 @@ from typing import Any
 from pyVmomi import vim
 
 from ....core import marks
-from ....core.discovery.discover import Survey
+from ....core.discovery.discover import Discovery
 from ....core.errors import Blocked, CloudError, Gone
 from ....core.limits import within_limit
 from ....core.marks import Mark
-from ....core.model import Link, Ref, Resource, Tie
+from ....core.model import Link, LinkType, Ref, Resource
 from ....core.unknown import Unknown
 from ....domain.vsphere.names import POLICY, PROVIDER, VOLUME
 from ..client.faults import translated
@@ -54,9 +54,13 @@ class Volumes(TaskKind):
             for key, record in records.items()
         ]
 
-    def follow(self, survey: Survey) -> Iterable[Resource]:
+    def follow(self, discovery: Discovery) -> Iterable[Resource]:
         """The disk service has the last word on a disk's tags, but tells them one disk at a time."""
-        ours = [each for each in survey.inventory.of_kind(VOLUME) if each.ref in survey.belongings and each.markable]
+        ours = [
+            each
+            for each in discovery.graph.of_kind(VOLUME)
+            if each.ref in discovery.cluster_resources and each.markable
+        ]
         tagged = ((volume, self._tags(volume.id)) for volume in ours)
         return [
             replace(volume, tags=marking.spelt(tags))
@@ -170,7 +174,7 @@ def _resource(record: Any, tags: Sequence[Tag]) -> Resource:
         record.name or "",
         tags=marking.spelt(tags),
         metadata=by_key if metadata else Unknown("CNS did not send its labels"),
-        links=(Link(ref, Tie.USES, Ref(POLICY, record.storagePolicyId)),) if record.storagePolicyId else (),
+        links=(Link(ref, LinkType.USES, Ref(POLICY, record.storagePolicyId)),) if record.storagePolicyId else (),
         facts={
             "volume_id": ref.id,
             "gigabytes": -(-megabytes // 1024),
