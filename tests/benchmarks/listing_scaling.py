@@ -13,7 +13,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).parents[2] / "playbooks/collections"))
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.frontend.reports.fleet import fleet_page
-from tests.unit.fleet.many_clusters import listing_of, project_with
+from tests.unit.operations.fleet.many_clusters import listing_of, project_with
 
 SIZES = (100, 1000)
 REPEATS = 7

@@ -145,7 +145,9 @@ MUTATIONS = [
         15,
         "a count that is left out goes back to its default",
         [Edit("domain/create/nodes.py", "count=max(least, present[name])", "count=least")],
-        Check("tests/unit/create/test_nodes.py::test_a_second_create_with_any_subset_of_the_variables_removes_nothing"),
+        Check(
+            "tests/unit/operations/create/test_nodes.py::test_a_second_create_with_any_subset_of_the_variables_removes_nothing"
+        ),
     ),
     Mutation(
         2,
@@ -244,7 +246,7 @@ MUTATIONS = [
         "a protective variable with two letters swapped is ignored",
         [Edit("../plugin_utils/near_misses.py", "return swapped or ", "return ")],
         Check(
-            "tests/unit/plugins/test_variable_guard.py::test_no_one_letter_slip_in_a_protective_name_passes_in_silence",
+            "tests/unit/frontend/test_variable_guard.py::test_no_one_letter_slip_in_a_protective_name_passes_in_silence",
             "passed for",
         ),
     ),

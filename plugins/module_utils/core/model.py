@@ -36,6 +36,22 @@ KEEPING_LINKS = frozenset({LinkType.USES, LinkType.KEEPS, LinkType.HOLDS, LinkTy
 CASCADING_LINKS = frozenset({LinkType.TAKES, LinkType.TAKES_UNLESS_SPARED})
 
 
+class Role(Enum):
+    """What a kind is to a cluster, whichever provider has it. The engine knows roles, and no kind's name."""
+
+    RECORD = "record"  # stands for the whole cluster, as a Cluster object does
+    NODE = "node"
+    NETWORK = "network"
+    ROUTER = "router"
+    FIREWALL = "firewall"  # a security group
+    SUBNET = "subnet"
+    LOAD_BALANCER = "load balancer"
+    PORT = "port"
+    CONNECTOR = "connector"  # joins others, as a router interface or a pool member does
+    FOLDER = "folder"
+    OTHER = "other"
+
+
 class Link(NamedTuple):
     source: Ref
     link_type: LinkType

@@ -10,6 +10,7 @@ from typing import Any
 from .clock import Clock
 from .cluster import Cluster
 from .errors import Refusal
+from .settings import Settings
 from .text import clean, items, printable
 
 FLOATING_IP_MODES = ("auto", "disassociate", "delete")
@@ -39,6 +40,7 @@ class Request:
     concurrency: int = DEFAULT_CONCURRENCY
     check_mode: bool = False
     clock: Clock = field(default_factory=Clock)
+    settings: Settings = field(default_factory=Settings)
     # Every module option, for those that only one provider or maker reads. It holds secrets.
     options: Mapping[str, Any] = field(default_factory=dict, repr=False)
 
@@ -62,6 +64,7 @@ class Request:
             timeout=_bounded(options, "teardown_timeout", DEFAULT_TIMEOUT, 7 * 86400),
             concurrency=_bounded(options, "teardown_concurrency", DEFAULT_CONCURRENCY, MOST_CONCURRENCY),
             check_mode=check_mode,
+            settings=Settings(options),
             options=options,
         )
 

@@ -68,7 +68,7 @@ def test_a_cluster_stuck_on_neutrons_403_is_gone_after_one_run(management, proje
 
 
 @pytest.mark.real_services
-def test_b43_the_clusters_name_finds_everything_and_its_retained_address_survives(
+def test_the_clusters_name_finds_everything_and_its_retained_address_survives(
     management, project, build, team, capo, options
 ):
     made = built.capo(build, "elm", team, **BARE)
@@ -252,7 +252,7 @@ def persistent_volume(project, workload, volume, policy):
     workload.create("PersistentVolume", None, name, spec=spec | {"persistentVolumeReclaimPolicy": policy})
 
 
-def test_b09_what_the_workload_cluster_keeps_stays_on_this_run_and_the_next(project, build, workload):
+def test_what_the_workload_cluster_keeps_stays_on_this_run_and_the_next(project, build, workload):
     kept, doomed = csi_volume(build, "elm"), csi_volume(build, "elm")
     persistent_volume(project, workload, kept, "Retain")
     persistent_volume(project, workload, doomed, "Delete")

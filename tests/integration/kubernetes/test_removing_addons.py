@@ -36,7 +36,7 @@ def with_uuid_autoscaler(management, namespace):
     return cluster, proxy, management.release(proxy)
 
 
-def test_b40_only_the_chosen_namesakes_addon_goes_and_before_its_cluster(management, team, monkeypatch):
+def test_only_the_chosen_namesakes_addon_goes_and_before_its_cluster(management, team, monkeypatch):
     monkeypatch.setattr(client, "PAGE_SIZE", 1)
     ours, theirs = with_uuid_autoscaler(management, team), with_uuid_autoscaler(management, management.new_namespace())
     left_at_deletion = []
@@ -59,7 +59,7 @@ def test_b40_only_the_chosen_namesakes_addon_goes_and_before_its_cluster(managem
     assert not tear_down(management.options, cluster_namespace=team).changed
 
 
-def test_b41_a_release_held_by_a_finalizer_is_reported_and_keeps_it(management, team):
+def test_a_release_held_by_a_finalizer_is_reported_and_keeps_it(management, team):
     add_addon(management.options, cluster_namespace=team)
     (proxy,) = management.api.list("HelmChartProxy")
     release = management.release(proxy)

@@ -14,7 +14,7 @@ from tests.lab.clusters.workloads import service
 OWNER = ["cluster-owner=prod"]
 
 
-def test_b22_a_forbidden_listing_is_not_an_empty_one(project, build, proxy):
+def test_a_forbidden_listing_is_not_an_empty_one(project, build, proxy):
     prod = small(build, api_load_balancer=True)
     refusal = proxy.on("octavia", "GET", "loadbalancers").answer(403, {"faultstring": "Policy does not allow this"})
 
@@ -30,7 +30,7 @@ def test_b22_a_forbidden_listing_is_not_an_empty_one(project, build, proxy):
     assert project.snapshot().names() == []
 
 
-def test_b29_a_service_that_is_down_leaves_the_run_incomplete_unless_skipped(project, build, proxy):
+def test_a_service_that_is_down_leaves_the_run_incomplete_unless_skipped(project, build, proxy):
     prod = small(build, control_planes=0)
     proxy.on("octavia").html(503)
 
@@ -64,7 +64,7 @@ def test_a_failed_later_page_is_a_gap_but_an_absent_extension_is_not(project, bu
     assert project.writes() == []
 
 
-def test_b23_the_network_goes_only_after_its_load_balancer_really_has(project, build, proxy):
+def test_the_network_goes_only_after_its_load_balancer_really_has(project, build, proxy):
     prod = small(build, api_load_balancer=True, control_planes=0)
     seen = []
     held = proxy.on("octavia", "DELETE").answer(204)
@@ -83,7 +83,7 @@ def test_b23_the_network_goes_only_after_its_load_balancer_really_has(project, b
     assert [request.status for request in proxy.requests("neutron", "DELETE")] == [204]
 
 
-def test_b24_b25_a_load_balancer_in_error_goes_and_one_that_stays_pending_is_reported(project, build, proxy):
+def test_a_load_balancer_in_error_goes_and_one_that_stays_pending_is_reported(project, build, proxy):
     site = build.network("shared", router=False, dhcp=False)
     broken, stuck = together(*[lambda: build.load_balancer("api", site.subnet, port=None, tags=OWNER)] * 2)
     states = {broken.load_balancer: "ERROR", stuck.load_balancer: "PENDING_CREATE"}
@@ -103,7 +103,7 @@ def test_b24_b25_a_load_balancer_in_error_goes_and_one_that_stays_pending_is_rep
     assert "PENDING_CREATE" in run.reason(stuck.load_balancer)
 
 
-def test_b28_b31_an_expired_token_and_a_rate_limit_are_waited_out(project, build, proxy):
+def test_an_expired_token_and_a_rate_limit_are_waited_out(project, build, proxy):
     small(build)
     proxy.on("neutron", "DELETE", "/ports/", times=1).answer(401)
     proxy.on("neutron", "DELETE", "/networks/", times=1).answer(429, headers={"Retry-After": "2"})
@@ -116,7 +116,7 @@ def test_b28_b31_an_expired_token_and_a_rate_limit_are_waited_out(project, build
     assert project.snapshot().names() == []
 
 
-def test_b33_what_is_gone_already_counts_as_done(project, build, proxy):
+def test_what_is_gone_already_counts_as_done(project, build, proxy):
     prod = small(build, servers=True, api_load_balancer=True)
     by_hand = proxy.on("nova", "GET", prod.cp_0, times=1)
     by_hand.before(lambda _: project.rest.delete("nova", f"/v2.1/servers/{prod.cp_0}"))
@@ -144,7 +144,7 @@ def test_lost_replies_resets_and_html_pages_are_retried(project, build, proxy):
     assert project.snapshot().names() == []
 
 
-def test_b44_either_auth_url_works_and_only_the_chosen_region_is_touched(project, build, proxy):
+def test_either_auth_url_works_and_only_the_chosen_region_is_touched(project, build, proxy):
     small(build)
     proxy.add_region("RegionTwo")
     proxy.cloud_entry["auth"]["auth_url"] = proxy.url("keystone")

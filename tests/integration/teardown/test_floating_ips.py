@@ -63,7 +63,7 @@ def test_supplied_pooled_and_reused_addresses_are_never_deleted(project, build):
     assert after.keys() == before.keys() - prod.ids
 
 
-def test_b12_an_address_tagged_retain_outlives_its_load_balancer(project, build):
+def test_an_address_tagged_retain_outlives_its_load_balancer(project, build):
     prod = small(build, router=True, api_load_balancer=True, api_floating_ip=True)
     build.tag("floatingips", prod.api_floating_ip, "retain")
 
@@ -74,7 +74,7 @@ def test_b12_an_address_tagged_retain_outlives_its_load_balancer(project, build)
     assert project.snapshot() == left
 
 
-def test_b02_release_alone_takes_only_what_is_chosen(project, build, playbook):
+def test_release_alone_takes_only_what_is_chosen(project, build, playbook):
     elm = small(build, "elm", router=True, servers=True, api_floating_ip=True, bastion=True)
     unrelated_port = build.port(elm.network, "unrelated")
     build.server("unrelated", [unrelated_port])

@@ -12,7 +12,7 @@ from tests.lab.clusters.workloads import csi_snapshot, csi_volume, join_load_bal
 pytestmark = pytest.mark.fast_tier
 
 
-def test_b01_namesakes_in_two_namespaces_are_refused_until_one_is_picked(project, build):
+def test_namesakes_in_two_namespaces_are_refused_until_one_is_picked(project, build):
     in_a, _ = together(lambda: small(build, "elm", "a"), lambda: small(build, "elm", "b"))
     before = project.snapshot()
 
@@ -25,7 +25,7 @@ def test_b01_namesakes_in_two_namespaces_are_refused_until_one_is_picked(project
     assert project.snapshot() == before.without(in_a.ids)
 
 
-def test_b05_service_load_balancers_of_look_alike_names_stay_whole(project, build):
+def test_service_load_balancers_of_look_alike_names_stay_whole(project, build):
     site = build.network("shared", router=False, dhcp=False)
     names = ("dev", "dev2", "my-dev", "dev_2")
     dev, *_ = together(*(lambda name=name: service(build, name, site.subnet, floating_ip=False) for name in names))
@@ -36,7 +36,7 @@ def test_b05_service_load_balancers_of_look_alike_names_stay_whole(project, buil
 
 
 @pytest.mark.real_services
-def test_b35_leaked_service_resources_go_and_then_the_network(project, build):
+def test_leaked_service_resources_go_and_then_the_network(project, build):
     prod = capo(build, "my-prod", control_planes=0, api_load_balancer=False, api_floating_ip=False)
     service(build, "my-prod", prod.subnet, security_group=True)
 
@@ -182,7 +182,7 @@ def test_a_neighbours_rule_that_admits_only_our_group_goes_and_the_report_says_s
     assert f"rule {rule} of security group database" in run.reason(prod.worker_group)
 
 
-def test_b36_a_hand_made_snapshot_is_unproven_and_keeps_its_volume(project, build):
+def test_a_hand_made_snapshot_is_unproven_and_keeps_its_volume(project, build):
     first, second = together(lambda: csi_volume(build, "prod"), lambda: csi_volume(build, "prod"))
     _, by_hand = together(lambda: csi_snapshot(build, None, first), lambda: build.snapshot(second, "before-upgrade"))
 
@@ -217,7 +217,7 @@ def test_our_own_marks_on_every_kind_and_what_nova_made_for_the_server(project, 
 
 
 @pytest.mark.real_services
-def test_b27_a_colleague_finishes_and_is_told_of_the_creators_keypair(project, build):
+def test_a_colleague_finishes_and_is_told_of_the_creators_keypair(project, build):
     creator = project.new_user()
     key = Build(creator).keypair(hashed(project, "prod", "key"))
     Build(creator).server("node", key_name=key, metadata={"cluster-owner": "prod"})

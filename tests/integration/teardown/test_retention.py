@@ -133,7 +133,7 @@ def test_marks_that_are_switched_off_or_have_run_out_keep_nothing(project, build
     assert project.snapshot("floating_ip") == {}
 
 
-def test_b10_data_stays_unless_asked_and_a_keep_mark_wins_even_then(project, build):
+def test_data_stays_unless_asked_and_a_keep_mark_wins_even_then(project, build):
     kept = csi_volume(build, "elm", metadata={"janitor.capi.azimuth-cloud.com/keep": "true"})
     plain = csi_volume(build, "elm")
     snapshot = csi_snapshot(build, "elm", plain)
@@ -183,7 +183,7 @@ def test_a_retained_port_that_nova_made_keeps_its_server(project, build):
     assert project.writes() == []
 
 
-def test_b20_a_protected_cluster_is_refused_by_every_deleting_module(project, build, playbook):
+def test_a_protected_cluster_is_refused_by_every_deleting_module(project, build, playbook):
     prod = small(build, api_floating_ip=True)
     build.tag("subnets", prod.subnet, "Cluster-Protected")
     direct = {"clusterops.teardown.cluster_teardown": {"openstack_cloud": "lab", "cluster_name": "prod"}}
@@ -198,7 +198,7 @@ def test_b20_a_protected_cluster_is_refused_by_every_deleting_module(project, bu
     assert project.writes() == []
 
 
-def test_b46_a_typo_in_retain_ids_is_refused(project, build):
+def test_a_typo_in_retain_ids_is_refused(project, build):
     prod = small(build)
 
     with pytest.raises(Refusal, match=f"{prod.network[:-1]}, which matches no resource"):

@@ -6,9 +6,14 @@ from dataclasses import replace
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.core import errors
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.cluster import Cluster
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.discovery.capabilities import (
+    DeletesLater,
+    Markable,
+    SharesReads,
+    Sparing,
+)
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.discovery.provider import (
     Context,
-    Kind,
     Provider,
     Rights,
 )
@@ -184,7 +189,7 @@ class World(Provider):
             del self.resources[gone]
 
 
-class MemoryKind(Kind):
+class MemoryKind(DeletesLater, Markable, SharesReads, Sparing):
     protects = frozenset(KINDS)
 
     def __init__(self, world, name):

@@ -10,7 +10,9 @@ from ..errors import Refusal
 from ..model import ListingFailure, Ref, Resource
 from ..planning.decide import BlockReason
 from ..text import printable, some
+from .capabilities import ProtectsSome
 from .discover import Discovery
+from .kind import Kind
 
 
 class Clearance(NamedTuple):
@@ -52,8 +54,12 @@ def clearance(discovery: Discovery, protection_stops: bool = True) -> Clearance:
     for failure in discovery.listing_failures:
         hold = BlockReason(f"{failure.kind} could not be listed, and one of that kind may need it")
         kind = discovery.kinds[failure.provider, failure.kind]
-        holds.update({ref: hold for ref in owned if kind.could_protect(discovery.graph[ref], discovery)})
+        holds.update({ref: hold for ref in owned if _could_protect(kind, discovery.graph[ref], discovery)})
     return Clearance(unseen, holds)
+
+
+def _could_protect(kind: Kind, resource: Resource, discovery: Discovery) -> bool:
+    return kind.could_protect(resource, discovery) if isinstance(kind, ProtectsSome) else resource.kind in kind.protects
 
 
 def _partly_seen(discovery: Discovery) -> Iterator[ListingFailure]:

@@ -21,7 +21,9 @@ from ..ownership.selection import choose, select
 from ..request import Request
 from ..resource_graph import ResourceGraph
 from ..timing import FIRST_CONTACT_SECONDS, retrying
-from .provider import Context, Kind, Provider
+from .capabilities import AddsLinks, ListsForCluster, RarelyUsed, ReadsById
+from .kind import Kind
+from .provider import Context, Provider
 
 
 @dataclass(frozen=True)
@@ -112,7 +114,11 @@ class Discoverer:
         for number in (1, 2):
             while fetches := self._fetches(discovery, listed, missed(discovery.graph)):
                 discovery = after(fetches, discovery)
-            followers = {key: kind for key, kind in self.kinds.items() if kind.follows_in == number}
+            followers = {
+                key: kind
+                for key, kind in self.kinds.items()
+                if isinstance(kind, ListsForCluster) and kind.follows_in == number
+            }
             discovery = after({key: partial(kind.follow, discovery) for key, kind in followers.items()}, discovery)
         self._expected |= {key for key in self.kinds if key not in listed.failures}
         self._expected |= {(failure.provider, failure.kind) for failure in discovery.listing_failures}
@@ -126,7 +132,8 @@ class Discoverer:
     ) -> Discovery:
         graph = ResourceGraph(within_limit(listed.resources, "The cloud"))
         for kind in self.kinds.values():
-            graph.add_links(list(kind.links(graph)))
+            if isinstance(kind, AddsLinks):
+                graph.add_links(list(kind.links(graph)))
         seen_kinds = {name for _, name in self.kinds} - {name for _, name in listed.failures}
         evidence = Evidence(graph, self.makers, self.context.request, remembered(graph), seen_kinds)
         cluster, ownership, cluster_resources = focus(evidence)
@@ -135,16 +142,18 @@ class Discoverer:
         listing_failures: list[ListingFailure] = []
         excused: list[ListingFailure] = []
         for key, error in listed.failures.items():
-            unused = (
-                isinstance(error, Forbidden) and key not in self._expected and not self.kinds[key].expected(discovery)
+            kind = self.kinds[key]
+            unused = isinstance(kind, RarelyUsed) and key not in self._expected and not kind.expected(discovery)
+            (excused if unused and isinstance(error, Forbidden) else listing_failures).append(
+                ListingFailure(*key, describe(error))
             )
-            (excused if unused else listing_failures).append(ListingFailure(*key, describe(error)))
         return replace(discovery, listing_failures=tuple(listing_failures), excused=tuple(excused))
 
     def _fetches(self, discovery: Discovery, listed: _Listed, missed: Iterable[Resource]) -> Listings:
         """A listing can leave a resource out and still answer 200, as Nova's does when a cell is down."""
         graph, cluster_resources, missing = discovery.graph, discovery.cluster_resources, defaultdict(list)
-        linking = {kind.name for kind in self.kinds.values() if kind.links_owners}
+        readers = {key: kind for key, kind in self.kinds.items() if isinstance(kind, ReadsById)}
+        linking = {kind.name for kind in readers.values() if kind.links_owners}
         wanted = {resource.ref for resource in missed}
         for named, naming in graph.absent():
             ours = (
@@ -157,7 +166,7 @@ class Discoverer:
         for ref in sorted(wanted - listed.asked_for):
             missing[ref.kind].append(ref.id)
         listed.asked_for |= wanted
-        return {key: partial(kind.fetch, missing[kind.name]) for key, kind in self.kinds.items() if missing[kind.name]}
+        return {key: partial(kind.fetch, missing[kind.name]) for key, kind in readers.items() if missing[kind.name]}
 
     def gone(self, resources: Iterable[Resource]) -> tuple[set[Ref], tuple[ListingFailure, ...]]:
         """Which of these a read by id does not find, and the kinds that could not be read."""

@@ -7,6 +7,7 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from functools import partial
 
+from ..discovery.capabilities import AddsRemarks, HoldsLogin
 from ..discovery.clearance import clearance
 from ..discovery.discover import Discoverer, Discovery, Focus, focus_on_name
 from ..discovery.provider import Context, Provider
@@ -129,7 +130,8 @@ class Teardown:
                 return
 
     def _ends_access(self, step: Step) -> bool:
-        return self.discoverer.kind_of(step.resource).ends_access(step.resource)
+        kind = self.discoverer.kind_of(step.resource)
+        return isinstance(kind, HoldsLogin) and kind.ends_access(step.resource)
 
     def _stop(self, reason: str) -> None:
         self.report_builder.give_up(reason)
@@ -202,7 +204,8 @@ class Teardown:
 
     def _report(self, discovery: Discovery, changed: bool) -> Report:
         for kind in self.discoverer.kinds.values():
-            self.report_builder.annotate(kind.remarks())
+            if isinstance(kind, AddsRemarks):
+                self.report_builder.annotate(kind.remarks())
         return self._report_of(discovery, self.report_builder.entries(), changed)
 
     def _report_so_far(self, discovery: Discovery) -> Report:

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 
 from .. import marks
 from ..cluster import Cluster
-from ..discovery.provider import Kind
+from ..discovery.kind import Kind
 from ..errors import Stale
 from ..model import Ref, Resource
 from ..unknown import Unknown

@@ -77,8 +77,8 @@ def opening_warnings(discovery: Discovery, request: Request, plan: Plan) -> list
     ]
     if discovery.excused:
         warnings.append(
-            f"This login may not list {some((failure.kind for failure in discovery.excused), 10)} ({discovery.excused[0].reason}). "
-            "Nothing shows that the cluster has any."
+            f"This login may not list {some((failure.kind for failure in discovery.excused), 10)} "
+            f"({discovery.excused[0].reason}). Nothing shows that the cluster has any."
         )
     namesakes = discovery.ownership.namesakes.get(discovery.cluster.marked_key, {}) if discovery.cluster else {}
     if others := [cluster for cluster in namesakes if cluster != discovery.cluster]:

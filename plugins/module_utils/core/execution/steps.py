@@ -9,8 +9,20 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from .. import marks
+from ..discovery.capabilities import (
+    ChecksBeforeDelete,
+    DeletesInBatches,
+    DeletesLater,
+    Detachable,
+    Markable,
+    Releasable,
+    SharesReads,
+    Shielding,
+    Sparing,
+    capable,
+)
 from ..discovery.discover import Discovery
-from ..discovery.provider import Kind
+from ..discovery.kind import Kind
 from ..errors import Forbidden, Gone
 from ..executor import Job, Pending
 from ..marks import Mark
@@ -44,7 +56,11 @@ class StepRunner:
     ) -> None:
         self.plan, self.discovery, self.kind_of, self.request, self.state = plan, discovery, kind_of, request, state
         kinds = {kind_of(resource) for step in plan.steps.values() for resource in (step.resource, *step.takes)}
-        gathering = {kind for kind in kinds if kind.gathers_reads(len(discovery.graph.of_kind(kind.name)))}
+        gathering = {
+            kind
+            for kind in kinds
+            if isinstance(kind, SharesReads) and kind.gathers_reads(len(discovery.graph.of_kind(kind.name)))
+        }
         self.freshness = Freshness(
             kind_of, {proof.cluster for proof in discovery.cluster_resources.owned.values()}, gathering
         )
@@ -59,10 +75,15 @@ class StepRunner:
         job_of: dict[StepKey, Hashable] = {}
         for key, step in self.plan.steps.items():
             kind = self.kind_of(step.resource)
-            batch = kind.batch(step.resource) if step.action is Action.DELETE else None
+            batch = (
+                kind.batch(step.resource)
+                if step.action is Action.DELETE and isinstance(kind, DeletesInBatches)
+                else None
+            )
             job_of[key] = key if batch is None else (kind, batch)
             self.steps_of[job_of[key]].append(step)
-            self.watches.setdefault(kind, partial(self._watch, kind))
+            if isinstance(kind, DeletesLater):
+                self.watches.setdefault(kind, partial(self._watch, kind))
         return [
             Job(
                 key,
@@ -83,7 +104,9 @@ class StepRunner:
 
     def _run_batch(self, steps: list[Step]) -> Pending | None:
         self._look_around(steps)
-        pending = self.kind_of(steps[0].resource).delete_batch([step.resource for step in steps])
+        pending = capable(self.kind_of(steps[0].resource), DeletesInBatches).delete_batch(
+            [step.resource for step in steps]
+        )
         self.state.changed = True
         self.sent.update(step.resource.ref for step in steps)
         return pending
@@ -108,25 +131,26 @@ class StepRunner:
     def _amend(self, kind: Kind, fresh: Resource, step: Step) -> None:
         if step.action is Action.MARK:
             self.freshness.rewritten(replace(fresh, tags=(*fresh.seen_tags, *map(str, step.marks))))
-            kind.mark(fresh, step.marks)
+            capable(kind, Markable).mark(fresh, step.marks)
         elif step.action is Action.SPARE:
-            kind.spare(fresh, step.spare)
+            capable(kind, Sparing).spare(fresh, step.spare)
         elif step.controller:
-            self.freshness.rewritten(self.kind_of(step.controller).shield(step.controller, fresh))
+            self.freshness.rewritten(capable(self.kind_of(step.controller), Shielding).shield(step.controller, fresh))
         elif step.action is Action.DETACH:
-            kind.detach(fresh, step)
+            capable(kind, Detachable).detach(fresh, step)
         else:
             clusters = self.discovery.ownership.clusters
             cluster = clusters.get(self.discovery.cluster_resources.owned[fresh.ref].cluster)
             mark = released_mark(cluster, clusters.values(), self.request.name) if cluster else Mark(marks.RELEASED)
-            kind.release(fresh, mark)
+            capable(kind, Releasable).release(fresh, mark)
         self.state.changed = True
 
     def _delete(self, kind: Kind, fresh: Resource, step: Step) -> Pending | None:
         if not fresh.leaving and fresh.ref not in self.state.forbidden:
-            kind.confirm(fresh, self.discovery)
+            if isinstance(kind, ChecksBeforeDelete):
+                kind.confirm(fresh, self.discovery)
             if step.spare:
-                kind.spare(fresh, step.spare)
+                capable(kind, Sparing).spare(fresh, step.spare)
             try:
                 kind.delete(fresh)
                 self.state.changed = True
@@ -137,7 +161,7 @@ class StepRunner:
         if fresh.ref in self.state.forbidden:
             self._amend(kind, fresh, replace(step, action=Action.RELEASE))
             return None
-        if not kind.asynchronous:
+        if not (isinstance(kind, DeletesLater) and kind.asynchronous):
             return None
         waited = time.monotonic() - self.state.sent_at.setdefault(fresh.ref, time.monotonic())
         return Pending(self.watches[kind], fresh.ref, max(0.0, kind.grace(fresh) - waited))
@@ -172,7 +196,7 @@ class StepRunner:
         # A service's own plumbing changes as the service works, and is nothing that people mark.
         return [graph[ref] for ref in seen - own if ref in owned and not graph[ref].incidental]
 
-    def _watch(self, kind: Kind, waited: Mapping[Ref, float]) -> dict[Ref, Exception | None]:
+    def _watch(self, kind: DeletesLater, waited: Mapping[Ref, float]) -> dict[Ref, Exception | None]:
         remaining = {fresh.ref: fresh for fresh in kind.poll(waited, [self.discovery.graph[ref] for ref in waited])}
         settled: dict[Ref, Exception | None] = {}
         for ref, seconds in waited.items():

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from ...core.discovery.provider import Kind
+from ...core.discovery.capabilities import Markable, capable
+from ...core.discovery.kind import Kind
 from ...core.errors import Blocked, Gone
 from ...core.executor import Pending
 from ...core.model import Ref, Resource
@@ -29,7 +30,7 @@ class Writer:
             return None
         if self.mark_change.is_met_by(fresh):
             return None
-        self.kind.mark(fresh, self.mark_change.add, self.mark_change.remove)
+        capable(self.kind, Markable).mark(fresh, self.mark_change.add, self.mark_change.remove)
         return Pending(self._watch, resource.ref)
 
     def _watch(self, waited: Mapping[Ref, float]) -> dict[Ref, Exception | None]:

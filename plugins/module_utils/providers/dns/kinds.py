@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from ...core.discovery.provider import Context, Kind
+from ...core.discovery.kind import Kind
+from ...core.discovery.provider import Context
 from ...domain.dns.backend import Backend
 from ...domain.dns.entries import RECORD, ZONE
 from ...domain.dns.settings import Settings

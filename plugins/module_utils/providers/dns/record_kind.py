@@ -6,8 +6,9 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from ...core.discovery.capabilities import ChecksBeforeDelete, DeletesInBatches, DeletesLater, ListsForCluster
 from ...core.discovery.discover import Discovery
-from ...core.discovery.provider import Context, Kind
+from ...core.discovery.provider import Context
 from ...core.errors import Retryable, Stale
 from ...core.executor import Pending
 from ...core.model import LinkType, Ref, Resource
@@ -26,7 +27,7 @@ from ...domain.dns.settings import Settings, default_domain
 _FEW = 3
 
 
-class Records(Kind):
+class Records(DeletesLater, ChecksBeforeDelete, DeletesInBatches, ListsForCluster):
     name = RECORD
     follows_in = 2  # by then, it is known whose each address is
 

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from ...core.discovery.capabilities import AddsLinks, ChecksBeforeDelete, DeletesLater
 from ...core.discovery.discover import Discovery
-from ...core.discovery.provider import Context, Kind
+from ...core.discovery.provider import Context
 from ...core.errors import Stale
 from ...core.model import Link, LinkType, Resource
 from ...core.resource_graph import ResourceGraph
@@ -17,7 +18,7 @@ from ...domain.dns.model import Zone
 from ...domain.dns.settings import Settings
 
 
-class Zones(Kind):
+class Zones(DeletesLater, AddsLinks, ChecksBeforeDelete):
     name = ZONE
 
     def __init__(self, backend: Backend, context: Context, settings: Settings) -> None:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 
 from ...core.discovery.discover import Discovery
-from ...core.discovery.provider import Context, Kind, Provider, Rights
+from ...core.discovery.kind import Kind
+from ...core.discovery.provider import Context, Provider, Rights
 from ...core.errors import AccessFault, CloudError, Fault, Forbidden, Refusal
 from ...core.model import Link, Outcome
 from ...core.planning.plan import Plan

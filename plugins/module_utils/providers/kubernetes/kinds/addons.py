@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from ....core import marks
+from ....core.discovery.capabilities import AddsLinks, ChecksBeforeDelete, ListsForCluster
 from ....core.discovery.discover import Discovery
 from ....core.errors import Stale
 from ....core.model import Link, LinkType, Resource
@@ -15,7 +16,7 @@ from ..client import api_types
 from .objects import ObjectKind
 
 
-class Addons(ObjectKind):
+class Addons(ObjectKind, ChecksBeforeDelete):
     def confirm(self, resource: Resource, discovery: Discovery) -> None:
         judged = discovery.graph[resource.ref]
         paths = ("spec.clusterSelector", "spec.namespace", "status.matchingClusters")
@@ -33,7 +34,7 @@ class Addons(ObjectKind):
                 yield self.resource(record, self.type)
 
 
-class ChartProxies(Addons):
+class ChartProxies(Addons, AddsLinks, ListsForCluster):
     name = names.CHART_PROXY
     type = api_types.CHART_PROXY
 
@@ -59,7 +60,7 @@ class ReleaseProxies(Addons):
     type = api_types.RELEASE_PROXY
 
 
-class ResourceSets(Addons):
+class ResourceSets(Addons, AddsLinks):
     name = names.RESOURCE_SET
     type = api_types.RESOURCE_SET
     # A set makes itself the owner of every ConfigMap and Secret that it lists, the user's included.
@@ -74,7 +75,7 @@ class ResourceSets(Addons):
                     yield Link(resource_set.ref, LinkType.USES, found.ref)
 
 
-class ConfigMaps(Addons):
+class ConfigMaps(Addons, ListsForCluster):
     name = names.CONFIG_MAP
     type = api_types.CONFIG_MAP
     metadata_only = True

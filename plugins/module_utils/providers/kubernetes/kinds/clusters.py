@@ -7,9 +7,10 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from ....core.discovery.capabilities import ChecksBeforeDelete, ListsForCluster
 from ....core.discovery.discover import Discovery
 from ....core.errors import Blocked, CloudError, Retryable, Stale
-from ....core.model import Ref, Resource
+from ....core.model import Ref, Resource, Role
 from ....core.text import moment, some
 from ....domain.capi import hooks, names
 from ....domain.capi.fields import Object
@@ -29,8 +30,9 @@ def standstill(resource: Resource) -> str:
     return "is paused" if paused else ""
 
 
-class Clusters(ObjectKind):
+class Clusters(ObjectKind, ChecksBeforeDelete, ListsForCluster):
     name = names.CLUSTER
+    role = Role.RECORD
     type = api_types.CLUSTER
     outlasts_sweep = True
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from ....core import marks
-from ....core.discovery.provider import Kind
+from ....core.discovery.capabilities import AddsRemarks, DeletesLater, Markable
 from ....core.errors import Blocked, Conflict, Forbidden, Gone
 from ....core.marks import Mark
 from ....core.model import Ref, Resource
@@ -59,9 +59,8 @@ def address_of(resource: Resource) -> tuple[Type, str, str]:
     return resource.facts["type"], resource.facts["namespace"], resource.facts["name"]
 
 
-class ObjectKind(Kind):
+class ObjectKind(DeletesLater, AddsRemarks, Markable):
     type: Type
-    asynchronous = True
     metadata_only = False
     propagation = "Background"
     # Its finalizers wait for the cloud to be emptied.

@@ -7,8 +7,9 @@ from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 
 from ....core import marks
+from ....core.discovery.capabilities import ListsForCluster, ProtectsSome
 from ....core.discovery.discover import Discovery
-from ....core.discovery.provider import Kind
+from ....core.discovery.kind import Kind
 from ....core.errors import AccessFault, CloudError, Fault, Retryable, WriteRefused
 from ....core.model import Ref, Resource
 from ....core.planning.retention import retaining_mark
@@ -44,7 +45,7 @@ class Workload:
         return self.client
 
 
-class KeepMarks(Kind):
+class KeepMarks(Kind, ListsForCluster, ProtectsSome):
     # They keep single addresses and volumes, never the whole cluster.
     holds_marks = False
     follows_in = 2  # by then, every server is known

@@ -10,6 +10,7 @@ from functools import partial
 from typing import Any, NoReturn
 
 from ....core import marks
+from ....core.discovery.capabilities import Markable, capable
 from ....core.errors import CloudError, Refusal, Retryable
 from ....core.executor import Pending, Watch
 from ....core.marks import Mark
@@ -201,7 +202,7 @@ class BuildState:
         elif add or remove:
             # Octavia's tags are written whole, so they are read just before.
             for fresh in kind.reread([resource]):
-                kind.mark(fresh, add, remove)
+                capable(kind, Markable).mark(fresh, add, remove)
 
     def settling(self, key: Key) -> Pending:
         return Pending(self._watches[key[0]], key)

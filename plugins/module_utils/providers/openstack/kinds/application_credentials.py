@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
+from ....core.discovery.capabilities import HoldsLogin, RarelyUsed
 from ....core.discovery.discover import Discovery
 from ....core.errors import Blocked, Forbidden
 from ....core.model import Link, LinkType, Resource
@@ -13,7 +14,7 @@ from ..client.session import Client, Record, segment
 from .on_demand import OnDemandKind
 
 
-class ApplicationCredentials(OnDemandKind):
+class ApplicationCredentials(OnDemandKind, HoldsLogin, RarelyUsed):
     name = member = "application_credential"
     service, collection = "keystone", "application_credentials"
     follows_in = 2  # by then the survey shows what could not be listed

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from ....core.discovery.capabilities import AddsLinks, RarelyUsed
 from ....core.discovery.discover import Discovery
 from ....core.marks import Mark
 from ....core.model import Link, LinkType, Resource
@@ -20,7 +21,7 @@ def _age(backup: Resource) -> tuple[str, bool, bool]:
     return facts.get("data_timestamp") or backup.created_at, facts["is_incremental"], not facts["has_dependent_backups"]
 
 
-class Backups(CinderKind):
+class Backups(CinderKind, AddsLinks, RarelyUsed):
     name = member = "backup"
     path, collection = "/backups", "backups"
     project_field = "os-backup-project-attr:project_id"

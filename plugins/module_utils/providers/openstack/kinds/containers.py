@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any
 from urllib.parse import quote
 
+from ....core.discovery.capabilities import Markable, RarelyUsed
 from ....core.discovery.discover import Discovery
 from ....core.errors import Blocked, Gone, Retryable
 from ....core.marks import Mark
@@ -22,7 +23,7 @@ _METADATA = "x-container-meta-"
 _UNADDRESSABLE = (".", "..")
 
 
-class Containers(OnDemandKind):
+class Containers(OnDemandKind, Markable, RarelyUsed):
     name = "container"
     service, path = "swift", ""
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from ....core import marks
+from ....core.discovery.capabilities import AddsLinks, ListsForCluster, Releasable
 from ....core.discovery.discover import Discovery
 from ....core.errors import Gone
 from ....core.marks import Mark
@@ -24,7 +25,7 @@ def _before_way_out(ref: Ref, port: Ref, graph: ResourceGraph) -> Iterator[Link]
         yield Link(ref, LinkType.PRECEDES, interface.ref)
 
 
-class FloatingIps(NeutronKind):
+class FloatingIps(NeutronKind, AddsLinks, Releasable):
     name, member = "floating_ip", "floatingip"
     path, collection = "/floatingips", "floatingips"
     extension = "router"
@@ -61,7 +62,7 @@ class FloatingIps(NeutronKind):
         self.write_tags(resource, (), ended)
 
 
-class PortForwardings(RestKind):
+class PortForwardings(RestKind, AddsLinks, ListsForCluster):
     name = member = "port_forwarding"
     service, collection = "neutron", "port_forwardings"
     mark_fields = ("description",)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from ....core.discovery.capabilities import Markable, RarelyUsed
 from ....core.discovery.discover import Discovery
 from ....core.marks import OWNER, Mark, parse
 from ....core.model import Resource
@@ -26,7 +27,7 @@ def _origin(record: Record) -> str:
     return f"server {record.get('instance_uuid', '')}".strip() if is_snapshot and not tagged else ""
 
 
-class Images(RestKind):
+class Images(RestKind, Markable, RarelyUsed):
     name, member = "image", ""
     service, path, collection = "glance", "/images", "images"
     project_field = "owner"

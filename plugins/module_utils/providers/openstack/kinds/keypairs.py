@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from ....core.discovery.capabilities import ListsForCluster
 from ....core.discovery.discover import Discovery
 from ....core.model import Ref, Resource
 from ..client.session import Record
 from .rest import PROVIDER, RestKind
 
 
-class Keypairs(RestKind):
+class Keypairs(RestKind, ListsForCluster):
     name = member = "keypair"
     service, path, collection = "nova", "/os-keypairs", "keypairs"
     holds_marks = False

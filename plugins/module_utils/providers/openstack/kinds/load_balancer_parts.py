@@ -7,9 +7,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
+from ....core.discovery.capabilities import ListsForCluster
 from ....core.discovery.discover import Discovery
 from ....core.errors import Gone
-from ....core.model import Link, LinkType, Ref, Resource
+from ....core.model import Link, LinkType, Ref, Resource, Role
 from ..client.session import Record, segment
 from .load_balancers import OctaviaKind
 
@@ -30,7 +31,7 @@ def balancers_in_question(discovery: Discovery) -> list[Resource]:
     return [lb for lb in graph.of_kind("load_balancer") if lb.ref in discovery.cluster_resources or may_serve_us(lb)]
 
 
-class _Part(OctaviaKind):
+class _Part(OctaviaKind, ListsForCluster):
     def list(self) -> Iterable[Resource]:
         return ()
 
@@ -57,6 +58,7 @@ def _ids(record: Mapping[str, Any], key: str) -> list[str]:
 
 class Listeners(_Part):
     name = member = "listener"
+    role = Role.CONNECTOR
     path, collection = "/lbaas/listeners", "listeners"
 
     def resource(self, record: Record) -> Resource:
@@ -70,6 +72,7 @@ class Listeners(_Part):
 
 class Pools(_Part):
     name = member = "pool"
+    role = Role.CONNECTOR
     path, collection = "/lbaas/pools", "pools"
 
     def resource(self, record: Record) -> Resource:
@@ -128,6 +131,7 @@ class _Nested(_Part):
 
 class Members(_Nested):
     name = member = "member"
+    role = Role.CONNECTOR
     collection = "members"
     # Those whose members the latest look has listed.
     _pools: Sequence[Record] = ()

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from ....core import marks
+from ....core.discovery.capabilities import AddsLinks, DeletesLater, Detachable, Markable
 from ....core.marks import Mark
-from ....core.model import Link, LinkType, Ref, Resource
+from ....core.model import Link, LinkType, Ref, Resource, Role
 from ....core.planning.plan import Step
 from ....core.resource_graph import ResourceGraph
 from ....core.unknown import known
@@ -18,9 +19,8 @@ from .rest import RestKind, as_tag, outdated
 WITH_TAGS = (2, 5)
 
 
-class OctaviaKind(RestKind):
+class OctaviaKind(RestKind, DeletesLater, Detachable, Markable):
     service = "octavia"
-    asynchronous = True
     most_single_reads = 1
     mark_fields: tuple[str, ...] = ("description", "tags")
 
@@ -60,8 +60,9 @@ class OctaviaKind(RestKind):
             self.client.request("octavia", "PUT", self.path_of(resource), body)
 
 
-class LoadBalancers(OctaviaKind):
+class LoadBalancers(OctaviaKind, AddsLinks):
     name, member = "load_balancer", "loadbalancer"
+    role = Role.LOAD_BALANCER
     path, collection = "/lbaas/loadbalancers", "loadbalancers"
     priority = 4
     links_owners = True

@@ -7,9 +7,17 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+from ....core.discovery.capabilities import (
+    AddsLinks,
+    ChecksBeforeDelete,
+    DeletesLater,
+    ListsForCluster,
+    RarelyUsed,
+    Shielding,
+)
 from ....core.discovery.discover import Discovery
 from ....core.errors import CloudError, Gone, Retryable, Stale
-from ....core.model import Link, LinkType, Ref, Resource
+from ....core.model import Link, LinkType, Ref, Resource, Role
 from ....core.planning.plan import Action, Plan, StepKey
 from ....core.resource_graph import ResourceGraph
 from ....core.text import some
@@ -32,10 +40,10 @@ def _condition(record: Resource) -> tuple[Any, ...]:
     return record.state, record.facts.get("status_reason"), record.facts.get("updated_at")
 
 
-class MagnumClusters(RestKind):
+class MagnumClusters(RestKind, AddsLinks, ChecksBeforeDelete, DeletesLater, ListsForCluster, RarelyUsed, Shielding):
     name = reach.KIND
+    role = Role.RECORD
     service, path, collection, member, listing_suffix = "magnum", "/clusters", "clusters", "", "/detail"
-    asynchronous = True
     priority = 5
     follows_in = 2  # by then its stacks have been opened
 

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from ....core.discovery.capabilities import ListsForCluster
 from ....core.discovery.discover import Discovery
-from ....core.model import Link, LinkType, Ref, Resource
+from ....core.model import Link, LinkType, Ref, Resource, Role
 from ..client.session import Record
 from .neutron import NeutronKind
 
 
 class Networks(NeutronKind):
     name = member = "network"
+    role = Role.NETWORK
     path, collection = "/networks", "networks"
 
     def resource(self, record: Record) -> Resource:
@@ -23,8 +25,9 @@ class Networks(NeutronKind):
         )
 
 
-class Subnets(NeutronKind):
+class Subnets(NeutronKind, ListsForCluster):
     name = member = "subnet"
+    role = Role.SUBNET
     path, collection = "/subnets", "subnets"
 
     def resource(self, record: Record) -> Resource:

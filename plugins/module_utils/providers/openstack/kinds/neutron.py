@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from ....core import marks
+from ....core.discovery.capabilities import Detachable, Markable
 from ....core.errors import Gone
 from ....core.marks import Mark
 from ....core.model import Resource
@@ -29,7 +30,7 @@ def extensions(client: Client) -> set[str]:
     return {entry["alias"] for entry in client.pages("neutron", "/extensions", "extensions")}
 
 
-class NeutronKind(RestKind):
+class NeutronKind(RestKind, Detachable, Markable):
     service = "neutron"
     # The API extension that brings this kind, where a cloud may lack it.
     extension = ""

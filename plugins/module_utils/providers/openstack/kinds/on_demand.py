@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
+from ....core.discovery.capabilities import ListsForCluster
 from ....core.discovery.discover import Discovery
 from ....core.errors import Forbidden
 from ....core.model import Resource
 from .rest import RestKind
 
 
-class OnDemandKind(RestKind):
+class OnDemandKind(RestKind, ListsForCluster):
     """Not listed for a fleet. For one cluster it is, whatever the maker: it may be all that a killed run has left."""
 
     def list(self) -> Iterable[Resource]:

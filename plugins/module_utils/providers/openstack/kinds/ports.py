@@ -7,8 +7,9 @@ from dataclasses import replace
 from typing import Any
 
 from ....core import marks
+from ....core.discovery.capabilities import AddsLinks, ListsForCluster
 from ....core.discovery.discover import Discovery
-from ....core.model import Link, LinkType, Ref, Resource
+from ....core.model import Link, LinkType, Ref, Resource, Role
 from ....core.planning.plan import Step
 from ....core.resource_graph import ResourceGraph
 from ..client.session import Record
@@ -23,8 +24,9 @@ def subnets_of(record: Mapping[str, Any]) -> list[Ref]:
     return [Ref("subnet", address["subnet_id"]) for address in record["fixed_ips"]]
 
 
-class Ports(NeutronKind):
+class Ports(NeutronKind, AddsLinks, ListsForCluster):
     name = member = "port"
+    role = Role.PORT
     path, collection = "/ports", "ports"
     links_owners = True
 

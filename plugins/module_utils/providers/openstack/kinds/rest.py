@@ -9,8 +9,9 @@ from contextlib import suppress
 from typing import Any, TypeVar
 
 from ....core import marks
+from ....core.discovery.capabilities import ReadsById, SharesReads
 from ....core.discovery.discover import Discovery
-from ....core.discovery.provider import Kind
+from ....core.discovery.kind import Kind
 from ....core.errors import Forbidden, Gone
 from ....core.marks import Mark
 from ....core.model import Link, Ref, Resource
@@ -24,7 +25,7 @@ CHEAP_LISTING = 32
 T = TypeVar("T")
 
 
-class RestKind(Kind):
+class RestKind(Kind, ReadsById, SharesReads):
     service: str
     path: str
     # The keys around a listing and around one record; `member` is empty where a record comes bare.

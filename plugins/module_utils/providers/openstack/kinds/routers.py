@@ -7,9 +7,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+from ....core.discovery.capabilities import AddsLinks, ChecksBeforeDelete
 from ....core.discovery.discover import Discovery
 from ....core.errors import Gone, Stale
-from ....core.model import Link, LinkType, Ref, Resource
+from ....core.model import Link, LinkType, Ref, Resource, Role
 from ....core.resource_graph import ResourceGraph
 from ..client.session import Record, segment
 from .neutron import NeutronKind
@@ -18,6 +19,7 @@ from .ports import Ports, subnets_of
 
 class Routers(NeutronKind):
     name = member = extension = "router"
+    role = Role.ROUTER
     path, collection = "/routers", "routers"
 
     def resource(self, record: Record) -> Resource:
@@ -55,8 +57,9 @@ def routes_of(router: Resource) -> Iterator[Resource]:
         )
 
 
-class RouterRoutes(Routers):
+class RouterRoutes(Routers, AddsLinks):
     name = "router_route"
+    role = Role.OTHER
 
     def list(self) -> Iterator[Resource]:
         return iter(())
@@ -100,8 +103,9 @@ class RouterRoutes(Routers):
             self.update(router, routes=[other for other in router.facts["routes"] if other != route])
 
 
-class RouterInterfaces(Ports):
+class RouterInterfaces(Ports, ChecksBeforeDelete):
     name = "router_interface"
+    role = Role.CONNECTOR
 
     def list(self) -> Iterable[Resource]:
         return ()

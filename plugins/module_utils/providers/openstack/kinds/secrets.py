@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from ....core.discovery.capabilities import AddsLinks, Markable, RarelyUsed
 from ....core.discovery.discover import Discovery
 from ....core.errors import Forbidden, Gone
 from ....core.marks import Mark
@@ -39,7 +40,7 @@ def _in_use(consumers: Iterable[str]) -> str:
     return f"it is registered as in use by {named}" if named else ""
 
 
-class BarbicanKind(OnDemandKind):
+class BarbicanKind(OnDemandKind, AddsLinks, RarelyUsed):
     service, member = "barbican", ""
     reference_field: str
     marks_tell_owner = False
@@ -78,7 +79,7 @@ class BarbicanKind(OnDemandKind):
                     yield Link(listener.ref, LinkType.USES, ref)
 
 
-class Secrets(BarbicanKind):
+class Secrets(BarbicanKind, Markable):
     name = "secret"
     path, collection, reference_field = "/secrets", "secrets", "secret_ref"
 

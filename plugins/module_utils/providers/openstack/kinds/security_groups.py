@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from ....core.model import Link, LinkType, Ref, Resource
+from ....core.model import Link, LinkType, Ref, Resource, Role
 from ..client.session import Record
 from .neutron import NeutronKind
 
 
 class SecurityGroups(NeutronKind):
     name = member = "security_group"
+    role = Role.FIREWALL
     path, collection = "/security-groups", "security_groups"
     extension = "security-group"
 

@@ -8,9 +8,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from ....core import marks
+from ....core.discovery.capabilities import AddsLinks, DeletesLater, Markable, Sparing
 from ....core.errors import Blocked, CloudError, Conflict, Gone, Retryable
 from ....core.marks import Mark
-from ....core.model import Link, LinkType, Ref, Resource
+from ....core.model import Link, LinkType, Ref, Resource, Role
 from ....core.resource_graph import ResourceGraph
 from ....core.text import moment
 from ....core.unknown import Unknown, known
@@ -37,10 +38,10 @@ def _is_described(port: Resource) -> bool:
     return bool(marks.without(port.seen_description, {*keep_keys, marks.RELEASED, marks.EXPIRES}))
 
 
-class Servers(RestKind):
+class Servers(RestKind, AddsLinks, DeletesLater, Markable, Sparing):
     name = member = "server"
+    role = Role.NODE
     service, path, collection, listing_suffix = "nova", "/servers", "servers", "/detail"
-    asynchronous = True
     priority = 3
     links_owners = True
     mark_fields = ("description", "tags")

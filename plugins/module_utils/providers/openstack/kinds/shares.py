@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from ....core.discovery.capabilities import DeletesLater, Markable, RarelyUsed
 from ....core.discovery.discover import Discovery
 from ....core.errors import CloudError
 from ....core.marks import Mark
@@ -17,9 +18,8 @@ from .rest import RestKind
 WITH_SNAPSHOT_METADATA, OLDEST = "2.73", "2.17"
 
 
-class ManilaKind(RestKind):
+class ManilaKind(RestKind, DeletesLater, Markable, RarelyUsed):
     service, listing_suffix = "manila", "/detail"
-    asynchronous = True
     mark_fields = ("description", "metadata")
     version = WITH_SNAPSHOT_METADATA
 

@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from ....core import marks
+from ....core.discovery.capabilities import ChecksBeforeDelete, DeletesLater, ListsForCluster, RarelyUsed
 from ....core.discovery.discover import Discovery
 from ....core.errors import CloudError, Gone, Stale
 from ....core.model import Link, LinkType, Resource
@@ -17,11 +18,10 @@ from .rest import RestKind
 from .stack_contents import members, stack_path
 
 
-class Stacks(RestKind):
+class Stacks(RestKind, ChecksBeforeDelete, DeletesLater, ListsForCluster, RarelyUsed):
     name = member = "stack"
     service, path, collection = "heat", "/stacks", "stacks"
     project_field = "project"  # shown to admins, who see every project's stacks
-    asynchronous = True
     mark_fields = ("description", "tags")
     most_single_reads = 0  # reading one stack makes Heat work out all its outputs
 

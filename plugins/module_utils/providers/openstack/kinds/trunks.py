@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ....core.model import Link, LinkType, Ref, Resource
+from ....core.discovery.capabilities import AddsLinks
+from ....core.model import Link, LinkType, Ref, Resource, Role
 from ....core.resource_graph import ResourceGraph
 from ..client.session import Record
 from .neutron import NeutronKind
 
 
-class Trunks(NeutronKind):
+class Trunks(NeutronKind, AddsLinks):
     name = member = extension = "trunk"
+    role = Role.CONNECTOR
     path, collection = "/trunks", "trunks"
 
     def resource(self, record: Record) -> Resource:

@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from ....core.discovery.capabilities import DeletesLater, Markable
 from ....core.marks import Mark
 from ....core.model import Link, LinkType, Ref, Resource
 from ..client.session import Record
 from .rest import RestKind
 
 
-class CinderKind(RestKind):
+class CinderKind(RestKind, DeletesLater, Markable):
     service, listing_suffix = "cinder", "/detail"
-    asynchronous = True
     mark_fields = ("description", "metadata")
 
     def filters(self) -> Mapping[str, Any]:

@@ -8,8 +8,9 @@ from typing import Any
 
 from pyVmomi import vim
 
+from ....core.discovery.capabilities import AddsRemarks, ListsForCluster
 from ....core.discovery.discover import Discovery
-from ....core.discovery.provider import Kind
+from ....core.discovery.kind import Kind
 from ....core.errors import CloudError, Forbidden, Gone
 from ....core.model import Ref, Resource
 from ....domain.vsphere.names import DISK, PROVIDER, VM
@@ -20,7 +21,7 @@ from ..client.vcenter import Client
 POLL_SECONDS = 0.2
 
 
-class AttachedDisks(Kind):
+class AttachedDisks(Kind, AddsRemarks, ListsForCluster):
     name = DISK
     holds_marks = False
 
@@ -71,4 +72,4 @@ class AttachedDisks(Kind):
         raise CloudError("the search of the datastore had not ended when teardown_timeout was reached")
 
     def delete(self, resource: Resource) -> None:
-        raise self._cannot("be deleted by a teardown")
+        raise CloudError(f"a {self.name.replace('_', ' ')} cannot be deleted by a teardown")

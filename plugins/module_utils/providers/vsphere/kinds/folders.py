@@ -7,9 +7,10 @@ from typing import Any
 
 from pyVmomi import vim
 
+from ....core.discovery.capabilities import Markable
 from ....core.errors import Conflict
 from ....core.marks import Mark
-from ....core.model import Link, LinkType, Ref, Resource
+from ....core.model import Link, LinkType, Ref, Resource, Role
 from ....core.text import some
 from ....domain.vsphere.names import FOLDER, PROVIDER, VM
 from ..client.collector import Records, name_of
@@ -21,8 +22,9 @@ PROPERTIES = ("name", "parent", "childType", "childEntity", "customValue")
 KIND_OF_TYPE = {"VirtualMachine": VM, "Folder": FOLDER}
 
 
-class Folders(TaskKind):
+class Folders(TaskKind, Markable):
     name = FOLDER
+    role = Role.FOLDER
     # Its owner is in a tag or a named attribute, which are always read. A stranger's unreadable attribute stops no run.
     marks_tell_owner = False
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from ....core.discovery.provider import Kind
+from ....core.discovery.kind import Kind
 from ....core.errors import CloudError
 from ....core.model import Resource
 from ....core.text import printable, some
@@ -38,4 +38,4 @@ class OtherVCenters(Kind):
         return resources
 
     def delete(self, resource: Resource) -> None:
-        raise self._cannot("be deleted by a teardown")
+        raise CloudError(f"a {self.name.replace('_', ' ')} cannot be deleted by a teardown")

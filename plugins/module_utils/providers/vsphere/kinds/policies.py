@@ -8,7 +8,7 @@ from typing import Any
 
 from pyVmomi import pbm
 
-from ....core.discovery.provider import Kind
+from ....core.discovery.kind import Kind
 from ....core.errors import Blocked
 from ....core.model import Ref, Resource
 from ....domain.vsphere.names import POLICY, PROVIDER

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from ....core.discovery.provider import Kind
+from ....core.discovery.kind import Kind
 from ....core.model import Link, LinkType, Ref, Resource
 from ....domain.vsphere.names import CATEGORY, FOLDER, PROVIDER, TAG, VM, VOLUME
 from ..client.vcenter import Client

@@ -6,16 +6,14 @@ from abc import abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from ....core.discovery.provider import Kind
+from ....core.discovery.capabilities import DeletesLater
 from ....core.errors import CloudError, Gone, Retryable
 from ....core.model import Ref, Resource
 from ..client import tasks
 from ..client.vcenter import Client
 
 
-class TaskKind(Kind):
-    asynchronous = True
-
+class TaskKind(DeletesLater):
     def __init__(self, client: Client) -> None:
         self.client = client
         self._started: dict[Ref, str] = {}

@@ -10,9 +10,10 @@ from typing import Any
 from pyVmomi import vim
 
 from ....core import marks
+from ....core.discovery.capabilities import AddsLinks, Markable, Sparing
 from ....core.errors import Blocked, CloudError, Gone, Retryable
 from ....core.marks import Mark
-from ....core.model import Link, LinkType, Ref, Resource
+from ....core.model import Link, LinkType, Ref, Resource, Role
 from ....core.resource_graph import ResourceGraph
 from ....core.text import some
 from ....core.unknown import Unknown
@@ -49,8 +50,9 @@ IDENTITY = (marks.OWNER, marks.ROLE, marks.EXPIRES, WRITTEN_FOR)
 IDENTITY_IN_NOTES = re.compile(rf"(?<![\w-])({'|'.join(IDENTITY)})=([^\s,;]+)", re.IGNORECASE)
 
 
-class VirtualMachines(TaskKind):
+class VirtualMachines(TaskKind, AddsLinks, Markable, Sparing):
     name = VM
+    role = Role.NODE
     # Its owner is in a tag or a named attribute, which are always read. A stranger's unreadable notes stop no run.
     marks_tell_owner = False
     priority = 1

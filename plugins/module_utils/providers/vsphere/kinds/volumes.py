@@ -10,6 +10,7 @@ from typing import Any
 from pyVmomi import vim
 
 from ....core import marks
+from ....core.discovery.capabilities import ListsForCluster, Markable
 from ....core.discovery.discover import Discovery
 from ....core.errors import Blocked, CloudError, Gone
 from ....core.limits import within_limit
@@ -30,7 +31,7 @@ MARKS_CATEGORY = "cluster-marks"
 _DEFINING = threading.Lock()
 
 
-class Volumes(TaskKind):
+class Volumes(TaskKind, ListsForCluster, Markable):
     name = VOLUME
     marks_tell_owner = False  # CNS's cluster id does
 

@@ -9,7 +9,7 @@ from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors im
 from ansible_collections.clusterops.teardown.plugins.module_utils.domain.create import kubespray
 from ansible_collections.clusterops.teardown.plugins.module_utils.domain.create.builder import Built, Host
 from ansible_collections.clusterops.teardown.plugins.module_utils.domain.create.expiry import needs_renewal
-from tests.unit.create.specs import spec_of
+from tests.unit.operations.create.specs import spec_of
 
 TEMPLATE = "image: 24.10\nflavor: small\nmaster_count: 3\nnode_groups:\n  - {name: gpu, flavor: big}\n"
 KEY = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAABAgMEBQYHCAkKCwwNDg8QERITFBUWFxgZGhscHR4f"

@@ -13,7 +13,7 @@ from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors im
 from ansible_collections.clusterops.teardown.plugins.module_utils.operations import teardown
 from ansible_collections.clusterops.teardown.plugins.module_utils.operations.fleet import listing as finding
 from tests.support.modules import module_arguments, module_named
-from tests.unit.fleet.many_clusters import InMemory, Listed, resource
+from tests.unit.operations.fleet.many_clusters import InMemory, Listed, resource
 
 OLD = '{"complete": true}'
 OWNED = {"tags": ("cluster-owner=team/prod", "cluster-expires=2021-01-01")}

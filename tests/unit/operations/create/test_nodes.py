@@ -10,7 +10,7 @@ from ansible_collections.clusterops.teardown.plugins.module_utils.domain.create.
     size,
     with_present_counts,
 )
-from tests.unit.create.specs import spec_of
+from tests.unit.operations.create.specs import spec_of
 
 
 def workers(existing, **variables):

@@ -12,7 +12,7 @@ from ansible_collections.clusterops.teardown.plugins.module_utils.core.request i
 from ansible_collections.clusterops.teardown.plugins.module_utils.operations import teardown
 from ansible_collections.clusterops.teardown.plugins.module_utils.operations.fleet import listing as finding
 from ansible_collections.clusterops.teardown.plugins.module_utils.operations.fleet.reaping import reap_clusters
-from tests.unit.fleet.many_clusters import CSI, InMemory, listing_of, project_with, resource
+from tests.unit.operations.fleet.many_clusters import CSI, InMemory, listing_of, project_with, resource
 
 OWNER, EXPIRED = "cluster-owner=ci/nightly", "cluster-expires=2021-01-01"
 ALL_OLD = {"name_pattern": "*", "older_than": "8h"}

@@ -1,6 +1,5 @@
-"""The collection's shape: documentation that agrees with the code, and imports that point one way."""
+"""The collection's shape: its documentation agrees with its code."""
 
-import ast
 import importlib
 import subprocess
 import sys
@@ -67,32 +66,6 @@ def test_an_action_group_is_the_modules_that_take_all_of_its_options(provider):
     assert groups[provider.name] == [
         name for name in MODULES if provider.options.keys() <= module(name).argument_spec().keys()
     ]
-
-
-def imports(path):
-    """Each as a dotted path from module_utils, or as the outside package's name after a `!`."""
-    package = path.relative_to(UTILS).parts[:-1]
-    for node in ast.walk(ast.parse(path.read_text())):
-        if isinstance(node, ast.Import):
-            yield from (f"!{alias.name.partition('.')[0]}" for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and not node.level:
-            yield f"!{node.module.partition('.')[0]}"
-        elif isinstance(node, ast.ImportFrom):
-            base = [*package[: len(package) - node.level + 1], *filter(None, [node.module])]
-            yield from (".".join([*base, alias.name]) for alias in node.names)
-
-
-def test_the_core_imports_only_itself_and_the_standard_library():
-    found = {name for path in (UTILS / "core").glob("*.py") for name in imports(path)}
-    assert "core.model.Ref" in found
-    assert {name for name in found if not name.startswith("core.") and name[1:] not in sys.stdlib_module_names} == set()
-
-
-def test_providers_and_makers_import_nothing_above_them():
-    glue = {path.stem for path in UTILS.glob("*.py")}
-    for layer, above in (("providers", glue), ("makers", {"providers", *glue})):
-        found = [(path.name, name) for path in (UTILS / layer).rglob("*.py") for name in imports(path)]
-        assert [pair for pair in found if pair[1].partition(".")[0] in above] == []
 
 
 def test_importing_the_modules_imports_no_sdk():

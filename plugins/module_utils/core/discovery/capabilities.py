@@ -1,0 +1,164 @@
+"""What a kind can do beyond list, read and delete. A kind inherits the capabilities that it has."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, TypeVar
+
+from ..errors import CloudError, Conflict
+from ..executor import Pending
+from ..marks import Mark
+from ..model import Link, Ref, Resource
+from ..planning.plan import Step
+from ..resource_graph import ResourceGraph
+from .kind import Kind
+
+if TYPE_CHECKING:
+    from .discover import Discovery
+
+Capability = TypeVar("Capability")
+
+
+def capable(kind: Kind, capability: type[Capability]) -> Capability:
+    """For a step that the plan gave to this kind. The step fails if the kind cannot do it."""
+    if not isinstance(kind, capability):
+        raise CloudError(f"a {kind.name.replace('_', ' ')} is not {capability.__name__.lower()}")
+    return kind
+
+
+# Capabilities for discovery
+
+
+class ListsForCluster(ABC):
+    """Lists more once the cluster is known, such as the members of the cluster's load balancers only."""
+
+    # `follow` runs in pass 1, or in pass 2, which sees what pass 1 added.
+    follows_in = 1
+
+    @abstractmethod
+    def follow(self, discovery: Discovery) -> Iterable[Resource]: ...
+
+
+class ReadsById(ABC):
+    """Reads a resource that another one names, but that the listing left out. Only a 404 means that it has gone."""
+
+    # True when a resource may be the cluster's only through one of these, as a server is through its port.
+    # `fetch` is then called for every id that is named, not only for those that the cluster's resources name.
+    links_owners = False
+
+    @abstractmethod
+    def fetch(self, ids: Sequence[str]) -> Iterable[Resource]: ...
+
+
+class RarelyUsed(ABC):
+    """Few installers make this kind, so a 403 on its listing may be only a warning (docs/safety.md, rule 8)."""
+
+    @abstractmethod
+    def expected(self, discovery: Discovery) -> bool:
+        """False when the cluster's installer never makes this kind, and nothing that was found points to one."""
+
+
+class AddsLinks(ABC):
+    @abstractmethod
+    def links(self, graph: ResourceGraph) -> Iterable[Link]:
+        """Links that no single record shows, such as the one from a floating IP to the server behind its port."""
+
+
+class ProtectsSome(ABC):
+    """For a kind that holds no marks, when `Kind.protects` is too coarse."""
+
+    @abstractmethod
+    def could_protect(self, resource: Resource, discovery: Discovery) -> bool:
+        """Whether `resource` must be held back while this kind cannot be listed."""
+
+
+# Capabilities for deletes
+
+
+class SharesReads(ABC):
+    @abstractmethod
+    def gathers_reads(self, listed: int) -> bool:
+        """Whether `reread` is as cheap for many as for one, when the project holds `listed` of this kind."""
+
+
+class ChecksBeforeDelete(ABC):
+    @abstractmethod
+    def confirm(self, resource: Resource, discovery: Discovery) -> None:
+        """Runs just before the delete. Raises Stale when the delete would harm something that is new."""
+
+
+class DeletesInBatches(ABC):
+    @abstractmethod
+    def batch(self, resource: Resource) -> Hashable | None:
+        """Resources with the same key go to `delete_batch` together, with no fresh read. None deletes one alone."""
+
+    @abstractmethod
+    def delete_batch(self, resources: Sequence[Resource]) -> Pending | None:
+        """It must send the service's precondition, and raise Stale when that fails."""
+
+
+class DeletesLater(Kind):
+    """The service accepts a delete first, and finishes it later."""
+
+    # False for a service that turns out to finish at once, as Cloud DNS does.
+    asynchronous = True
+
+    def poll(self, waited: Mapping[Ref, float], resources: Sequence[Resource]) -> Iterable[Resource]:
+        """The resources whose delete has not finished."""
+        return self.reread(resources)
+
+    def stalled(self, resource: Resource, waited: float) -> Exception | None:
+        """None keeps waiting. A Retryable error sends the delete again, and any other error ends the wait."""
+        if resource.leaving or waited < 2:
+            return None
+        return Conflict(f"its delete was accepted, but it is now {resource.state or 'still there'}")
+
+    def grace(self, resource: Resource) -> float:
+        """For a controller: the seconds that it gets to delete its resources, before we delete them ourselves."""
+        return 0.0
+
+
+class HoldsLogin(ABC):
+    @abstractmethod
+    def ends_access(self, resource: Resource) -> bool:
+        """True when the run is logged in with it. It is then deleted after the last listing."""
+
+
+class AddsRemarks(ABC):
+    @abstractmethod
+    def remarks(self) -> Mapping[Ref, str]:
+        """For the report: what else was done to remove a resource, such as removing its finalizers."""
+
+
+# Capabilities for writes other than a delete
+
+
+class Markable(ABC):
+    @abstractmethod
+    def mark(self, resource: Resource, add: Sequence[Mark], remove: Sequence[str] = ()) -> None:
+        """Writes `add`. Removes other values of those keys, and every mark whose key is in `remove`."""
+
+
+class Detachable(ABC):
+    @abstractmethod
+    def detach(self, resource: Resource, step: Step) -> None:
+        """Detaches it from `step.detach_from`, and removes `step.drop_tags`."""
+
+
+class Releasable(ABC):
+    @abstractmethod
+    def release(self, resource: Resource, mark: Mark) -> None:
+        """Writes `mark` in place of the owner mark, then disassociates the address."""
+
+
+class Sparing(ABC):
+    @abstractmethod
+    def spare(self, resource: Resource, refs: Sequence[Ref]) -> None:
+        """Makes sure that this resource's delete leaves `refs`, such as a server's volumes. Raises Blocked if not."""
+
+
+class Shielding(ABC):
+    @abstractmethod
+    def shield(self, resource: Resource, target: Resource) -> Resource:
+        """Hides `target` from this controller's delete, and returns `target` as it is afterwards."""
