@@ -44,6 +44,10 @@ class Request:
     # Every module option, for those that only one provider or maker reads. It holds secrets.
     options: Mapping[str, Any] = field(default_factory=dict, repr=False)
 
+    def __post_init__(self) -> None:
+        if self.options and self.settings._options is not self.options:
+            object.__setattr__(self, "settings", Settings(self.options))
+
     @classmethod
     def parse(cls, options: Mapping[str, Any], check_mode: bool = False, needs_name: bool = True) -> Request:
         return cls(
