@@ -76,7 +76,9 @@ class Resource:
     cascade: tuple[Ref, ...] | Unknown = ()
     # Links that this resource's own record shows, from either end. Others come from Kind.links.
     links: tuple[Link, ...] = ()
-    # For makers and kinds; never copied into a report.
+    # The typed fields that makers and other layers read. Each provider defines the classes, in domain/.
+    details: object = None
+    # The service's raw record. Only the resource's own provider reads it, and no report copies it.
     facts: Mapping[str, Any] = field(default_factory=dict)
     # What else a user may call it in retain_ids and claim_ids: addresses, record names.
     handles: tuple[str, ...] = ()
