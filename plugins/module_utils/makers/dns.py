@@ -9,9 +9,10 @@ from ..core.model import Ref
 from ..core.ownership.findings import Caveat, Claim, Finding, Keep, MakerInput, NameMatch, OwnedViaParent, Unproven
 from ..core.text import some
 from ..domain.dns import owners
-from ..domain.dns.entries import RECORD, ZONE, Entry
+from ..domain.dns.kinds import RECORD, ZONE
 from ..domain.dns.owners import Owner
-from ..domain.dns.settings import Settings
+from ..domain.dns.resources import RecordDetails
+from ..domain.dns.settings import DnsSettings
 
 
 def dns(maker_input: MakerInput) -> Iterator[Finding]:
@@ -25,7 +26,7 @@ def dns(maker_input: MakerInput) -> Iterator[Finding]:
         yield from (Keep(resource.ref, owner.evidence) for owner in shared)
     for resource in maker_input.graph.of_kind(RECORD):
         yield from _record(resource.ref, resource.facts["dns"])
-    settings = Settings.parse(maker_input.request)
+    settings = maker_input.request.settings.of(DnsSettings)
     if not zones and (settings.domain or settings.names or settings.zone):
         yield Caveat("No DNS zone was listed, so cluster_domain, dns_names and dns_zone led to no record.")
     elif settings.domain and not settings.has_zone(settings.domain, [zone.facts["dns"] for zone in zones]):
@@ -33,15 +34,15 @@ def dns(maker_input: MakerInput) -> Iterator[Finding]:
         yield Caveat(f"cluster_domain {settings.domain} is in no zone; it may be gone. The zones are {existing}.")
 
 
-def _record(ref: Ref, entry: Entry) -> Iterator[Finding]:
+def _record(ref: Ref, entry: RecordDetails) -> Iterator[Finding]:
     yield from (_naming(ref, owner) for owner in entry.owners if not owner.generic)
-    if entry.ruling and entry.cluster:
-        evidence = f"{entry.record.type} in zone {entry.record.zone}: {entry.ruling.evidence}"
-        if entry.ruling.doubt:
-            yield Unproven(ref, evidence, entry.ruling.doubt)
+    if entry.classification and entry.cluster:
+        evidence = f"{entry.record.type} in zone {entry.record.zone}: {entry.classification.evidence}"
+        if entry.classification.unproven_reason:
+            yield Unproven(ref, evidence, entry.classification.unproven_reason)
         else:
             yield Claim(ref, entry.cluster, evidence, entry.via)
-    if entry.covers and not (entry.ruling and not entry.ruling.doubt):
+    if entry.covers and not (entry.classification and not entry.classification.unproven_reason):
         yield OwnedViaParent(
             ref, entry.covers, f"TXT in zone {entry.record.zone}: the owner mark of a record of the cluster"
         )

@@ -50,6 +50,22 @@ def is_part_of(addon: str, resource: Resource, discovery: Discovery) -> bool:
 
 
 @dataclass(frozen=True)
+class AddonSelection:
+    """The add-on that `state: absent` removes. An empty name selects all of the cluster's add-ons."""
+
+    name: str
+
+    @classmethod
+    def parse(cls, options: Mapping[str, Any]) -> AddonSelection:
+        name = options.get("name")
+        if name is not None and not clean(name):
+            raise Refusal(
+                "name is empty.", "Name the add-on, or leave name out to remove all of the cluster's add-ons."
+            )
+        return cls(addon_name(name))
+
+
+@dataclass(frozen=True)
 class Addon:
     name: str
     kind: str

@@ -12,7 +12,7 @@ from . import names
 from .model import RecordSet
 
 
-class Holding(NamedTuple):
+class HeldAddress(NamedTuple):
     address: str
     resource: Resource
 
@@ -26,10 +26,10 @@ class Holding(NamedTuple):
         return self.resource.releasable or ipaddress.ip_address(self.address).is_global
 
 
-class Addresses:
+class AddressIndex:
     def __init__(self, discovery: Discovery) -> None:
-        self._ours: dict[str, list[Holding]] = defaultdict(list)
-        self._foreign: dict[str, list[Holding]] = defaultdict(list)
+        self._ours: dict[str, list[HeldAddress]] = defaultdict(list)
+        self._foreign: dict[str, list[HeldAddress]] = defaultdict(list)
         certain = set(discovery.cluster_resources.certain) - discovery.cluster_resources.shared.keys()
         for resource in discovery.graph:
             for address in filter(None, map(names.address, resource.handles if "dns" not in resource.facts else ())):
@@ -38,14 +38,14 @@ class Addresses:
                     link.source for link in discovery.graph.links_to(resource.ref) if link.link_type is LinkType.HOLDS
                 ]
                 ours = resource.ref in certain or (bool(holders) and certain.issuperset(holders))
-                (self._ours if ours else self._foreign)[address].append(Holding(address, resource))
+                (self._ours if ours else self._foreign)[address].append(HeldAddress(address, resource))
 
-    def held(self, record: RecordSet) -> list[Holding]:
+    def held(self, record: RecordSet) -> list[HeldAddress]:
         """By the cluster, whoever else uses the same private address."""
-        return [holding for address in sorted(record.addresses) for holding in self._ours.get(address, ())]
+        return [held_address for address in sorted(record.addresses) for held_address in self._ours.get(address, ())]
 
-    def ours(self, record: RecordSet) -> list[Holding]:
-        return [holding for holding in self.held(record) if holding.address not in self._foreign]
+    def ours(self, record: RecordSet) -> list[HeldAddress]:
+        return [held_address for held_address in self.held(record) if held_address.address not in self._foreign]
 
-    def foreign(self, record: RecordSet) -> list[Holding]:
+    def foreign(self, record: RecordSet) -> list[HeldAddress]:
         return [held[0] for a in sorted(record.addresses) if a not in self._ours and (held := self._foreign.get(a))]

@@ -18,7 +18,7 @@ from .model import RecordSet, Zone
 Done = Callable[[], bool]
 
 
-class Backend(ABC):
+class DnsBackend(ABC):
     provider: str
     # Many edits make one change, which quotes what it deletes and fails if that has changed.
     atomic: bool

@@ -14,7 +14,7 @@ _Cost = tuple[int, ...]
 
 
 @dataclass(frozen=True)
-class Quota:
+class ChangeQuota:
     """The limits of one change. The defaults are those of a new Google project."""
 
     additions: int = 1000
@@ -28,7 +28,7 @@ def _cost(unit: Unit) -> _Cost:
     return len(added), len(deleted), sum(len(value.encode()) for record in added + deleted for value in record.values)
 
 
-def split(units: Sequence[Unit], quota: Quota) -> list[list[Edit]]:
+def split(units: Sequence[Unit], quota: ChangeQuota) -> list[list[Edit]]:
     """A unit that is too large by itself gets a change of its own, so that its refusal stops nothing else."""
     limits = tuple(max(limit, 1) for limit in (quota.additions, quota.deletions, quota.data_bytes))
 

@@ -7,22 +7,24 @@ from typing import NamedTuple
 
 from ...core.model import Ref
 from . import names, own_mark, owners
-from .addresses import Addresses
+from .addresses import AddressIndex
 from .model import HOST_TYPES, Key, RecordSet, Zone
 from .owner_marks import OwnerMarks
 from .owners import Fit, Identity, Owner
-from .settings import Settings, default_domain
+from .settings import DnsSettings
 
 # Only an installer makes these two, so they vouch for the domain.
 INTERNAL_HOSTS = ("api.internal", "api-int")
 HOSTS = ("api", "bastion", "kops-controller.internal", "*.apps", *INTERNAL_HOSTS)
-_NO_SIGN = "nothing else shows that it is the cluster's; if the domain is the cluster's alone, set cluster_domain"
+_NO_SECOND_EVIDENCE = (
+    "nothing else shows that it is the cluster's; if the domain is the cluster's alone, set cluster_domain"
+)
 NAMING_HINT = "set dns_txt_prefix, dns_txt_suffix or dns_txt_wildcard_replacement as external-dns has them"
 
 
-class Ruling(NamedTuple):
+class RecordEvidence(NamedTuple):
     evidence: str
-    doubt: str = ""  # empty when it is the cluster's
+    unproven_reason: str = ""  # empty when it is the cluster's
     # What the evidence needs, and must therefore outlive the record.
     via: tuple[Ref | RecordSet | Zone, ...] = ()
 
@@ -33,20 +35,20 @@ def _is_named_for(zone: Zone, name: str, owner: Owner) -> bool:
     return label == name or (not owner.by_name and name[:-5] == f"{label[:21].rstrip('-')}-")
 
 
-class Judge:
+class RecordClassifier:
     def __init__(
         self,
         zones: Sequence[Zone],
         records: Sequence[RecordSet],
         marks: OwnerMarks,
         identity: Identity,
-        settings: Settings,
-        addresses: Addresses,
+        settings: DnsSettings,
+        addresses: AddressIndex,
     ) -> None:
         self.records, self.marks, self.identity = records, marks, identity
         self.settings, self.addresses = settings, addresses
         self.our_zones = {zone: owner for zone in zones if (owner := self._first(owners.of_zone(zone), Fit.OURS))}
-        self.lent_zones = {
+        self.shared_zones = {
             zone: owner for zone in zones if (owner := self._first(owners.of_zone(zone, "shared"), Fit.OURS))
         }
         self.domain, self.domain_zone = self._domain()
@@ -64,14 +66,18 @@ class Judge:
         self.inner_cluster = any(record.name in inner for record in named)
         self.siblings: list[RecordSet] = []
         internal = [record for record in named if self.conventional.get(record.name) in INTERNAL_HOSTS]
-        self.siblings = [record for record in internal if (ruling := self._rule(record)) and not ruling.doubt]
+        self.siblings = [
+            record
+            for record in internal
+            if (classification := self._classify(record)) and not classification.unproven_reason
+        ]
 
     def _domain(self) -> tuple[str, Zone | None]:
         name = self.identity.cluster.name
-        if domain := self.settings.domain or default_domain(name):
+        if domain := self.settings.domain_of(name):
             return domain, None
         # OpenShift's private zone is the domain. A zone of a wider name, even if owned, is not.
-        marked = self.lent_zones | self.our_zones
+        marked = self.shared_zones | self.our_zones
         zones = [zone for zone, owner in marked.items() if _is_named_for(zone, name.lower(), owner)]
         return (zones[0].apex, zones[0]) if len({zone.apex for zone in zones}) == 1 else ("", None)
 
@@ -84,27 +90,27 @@ class Judge:
     def _first(self, candidates: Sequence[Owner], fit: Fit) -> Owner | None:
         return next((owner for owner in candidates if self.identity.fit(owner) is fit), None)
 
-    def rulings(self) -> dict[Key, Ruling]:
-        judged = ((record.key, self._rule(record)) for record in self.records if not record.is_zones_own)
-        return {key: ruling for key, ruling in judged if ruling}
+    def classifications(self) -> dict[Key, RecordEvidence]:
+        classified = ((record.key, self._classify(record)) for record in self.records if not record.is_zones_own)
+        return {key: classification for key, classification in classified if classification}
 
-    def _rule(self, record: RecordSet) -> Ruling | None:
+    def _classify(self, record: RecordSet) -> RecordEvidence | None:
         marked = [*map(owners.of_mark, self.marks.on(record)), *owners.in_description(record)]
         name = self._name_evidence(record)
         rival = self._first(marked, Fit.OTHER)
         if ours := self._first(marked, Fit.OURS):
-            doubt = f"{rival.evidence} too" if rival else self._repointed(record, bool(name))
-            doubt = doubt or self._ambiguous(record, name)
+            unproven_reason = f"{rival.evidence} too" if rival else self._repointed(record, bool(name))
+            unproven_reason = unproven_reason or self._ambiguous(record, name)
             exact = ours.is_full_key or ours.name == self.identity.cluster.id
-            return Ruling(ours.evidence, doubt or ("" if exact else self._in_rival_zone(record)))
+            return RecordEvidence(ours.evidence, unproven_reason or ("" if exact else self._in_rival_zone(record)))
         if rival:
-            return Ruling(name, f"{rival.evidence}, another owner") if name else None
+            return RecordEvidence(name, f"{rival.evidence}, another owner") if name else None
         held = self.addresses.ours(record)
         if namesake := self._first(marked, Fit.NAMESAKES):
             if held and not self.addresses.foreign(record):
-                return Ruling(f"{namesake.evidence}, and {held[0]}", via=(held[0].resource.ref,))
-            return Ruling(namesake.evidence, "that name fits another cluster too")
-        return self._rule_by_name(record, name, marked) if name else self._suspicion(record)
+                return RecordEvidence(f"{namesake.evidence}, and {held[0]}", via=(held[0].resource.ref,))
+            return RecordEvidence(namesake.evidence, "that name fits another cluster too")
+        return self._classify_by_name(record, name, marked) if name else self._weak_evidence(record)
 
     def _name_evidence(self, record: RecordSet) -> str:
         if record.type not in HOST_TYPES:
@@ -122,7 +128,7 @@ class Judge:
         marks = [mark for mark in self.marks.on(record) if self.identity.fit(owners.of_mark(mark)) is Fit.OURS]
         if not marks or owners.in_description(record) or not all(mark.also_fits for mark in marks):
             return ""
-        if name_evidence and not self._rule_by_name(record, name_evidence, ()).doubt:
+        if name_evidence and not self._classify_by_name(record, name_evidence, ()).unproven_reason:
             return ""
         return f"that mark may instead be the old-format mark of {marks[0].also_fits}"
 
@@ -135,22 +141,22 @@ class Judge:
             return f"{foreign[0]}, which is not this cluster's"
         return "it was pointed elsewhere after it was published" if moved and not self.addresses.held(record) else ""
 
-    def _rule_by_name(self, record: RecordSet, evidence: str, marked: Sequence[Owner]) -> Ruling:
+    def _classify_by_name(self, record: RecordSet, evidence: str, marked: Sequence[Owner]) -> RecordEvidence:
         if foreign := self.addresses.foreign(record):
-            return Ruling(evidence, f"{foreign[0]}, which is not this cluster's")
-        if doubt := self._in_rival_zone(record):
-            return Ruling(evidence, doubt)
+            return RecordEvidence(evidence, f"{foreign[0]}, which is not this cluster's")
+        if unproven_reason := self._in_rival_zone(record):
+            return RecordEvidence(evidence, unproven_reason)
         via = (self.domain_zone,) if self.domain_zone else ()
         if record.name in self.settings.names:
-            return Ruling(evidence)
+            return RecordEvidence(evidence)
         if held := self.addresses.ours(record):
-            return Ruling(f"{evidence}, and {held[0]}", via=(*via, held[0].resource.ref))
-        if doubt := self._contested(record, marked):
-            return Ruling(evidence, doubt)
-        sign, evidence_sources = self._second_sign(record)
+            return RecordEvidence(f"{evidence}, and {held[0]}", via=(*via, held[0].resource.ref))
+        if unproven_reason := self._contested(record, marked):
+            return RecordEvidence(evidence, unproven_reason)
+        sign, evidence_sources = self._second_evidence(record)
         if not sign:
-            return Ruling(evidence, _NO_SIGN)
-        return Ruling(f"{evidence}, {sign}", via=(*via, *evidence_sources))
+            return RecordEvidence(evidence, _NO_SECOND_EVIDENCE)
+        return RecordEvidence(f"{evidence}, {sign}", via=(*via, *evidence_sources))
 
     def _contested(self, record: RecordSet, marked: Sequence[Owner]) -> str:
         if marked:
@@ -164,7 +170,7 @@ class Judge:
             return f"it is also the API name of the cluster internal.{self.domain}"
         return ""
 
-    def _second_sign(self, record: RecordSet) -> tuple[str, tuple[RecordSet, ...]]:
+    def _second_evidence(self, record: RecordSet) -> tuple[str, tuple[RecordSet, ...]]:
         if self.settings.domain:
             return "which is cluster_domain", ()
         if owner := self.our_zones.get(record.zone):
@@ -177,15 +183,17 @@ class Judge:
             return f"beside {sibling.name}", (sibling,)
         return "", ()
 
-    def _suspicion(self, record: RecordSet) -> Ruling | None:
+    def _weak_evidence(self, record: RecordSet) -> RecordEvidence | None:
         if stray := self._first([owners.of_mark(mark) for mark in self.marks.near(record)], Fit.OURS):
             if rival := next((mark.covers[0] for mark in self.marks.near(record) if mark.covers), None):
-                return Ruling(stray.evidence, f"that mark may stand for this record or for {rival}")
-            return Ruling(stray.evidence, f"that mark may or may not stand for this record; {NAMING_HINT}")
-        if held := [holding for holding in self.addresses.ours(record) if holding.public]:
-            return Ruling(str(held[0]), "no mark gives it to the cluster; if it should go, add it to dns_names")
+                return RecordEvidence(stray.evidence, f"that mark may stand for this record or for {rival}")
+            return RecordEvidence(stray.evidence, f"that mark may or may not stand for this record; {NAMING_HINT}")
+        if held := [held_address for held_address in self.addresses.ours(record) if held_address.public]:
+            return RecordEvidence(str(held[0]), "no mark gives it to the cluster; if it should go, add it to dns_names")
         if record.type == "NS":
             for zone in self.our_zones:
                 if zone.apex == record.name and not zone.private:
-                    return Ruling(f"it delegates to the cluster's zone {zone}", "no mark gives it to the cluster")
+                    return RecordEvidence(
+                        f"it delegates to the cluster's zone {zone}", "no mark gives it to the cluster"
+                    )
         return None

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...core.errors import Refusal
-from ...core.request import Request
+from ...core.settings import Options
 from ...core.text import clean, items, printable, some
 from . import names
 from .external_dns import Naming
@@ -25,25 +25,25 @@ OPTIONS: dict[str, dict[str, Any]] = {
 _AFFIX = re.compile(r"([a-z0-9_.-]|%\{record_type\})*")
 
 
-def default_domain(cluster_name: str) -> str:
+def _default_domain(cluster_name: str) -> str:
     name = names.parse_or_none(cluster_name) or ""
     return name if "." in name and not names.is_gossip(name) else ""
 
 
 @dataclass(frozen=True)
-class Settings:
+class DnsSettings:
     domain: str  # only when the user gave it
     zone: str
     names: tuple[str, ...]
     naming: Naming
-    # A gossip cluster has no records, so no DNS service is contacted.
-    idle: bool
+    # True when cluster_domain ends in .k8s.local. `domain` is then empty.
+    gossip_domain: bool
     # Refused once the zones are known, so that the message can list them.
     invalid: tuple[str, ...]
 
     @classmethod
-    def parse(cls, request: Request) -> Settings:
-        options, invalid = request.options, []
+    def parse(cls, options: Options) -> DnsSettings:
+        invalid = []
 
         def read(option: str, typed: str) -> str:
             try:
@@ -58,8 +58,17 @@ class Settings:
         typed_names = [word for item in items(options.get("dns_names")) for word in item.replace(";", " ").split()]
         further = tuple(dict.fromkeys(filter(None, (read("dns_names", typed) for typed in typed_names))))
         zone = read("dns_zone", clean(options.get("dns_zone")))
-        idle = names.is_gossip(domain or request.name) and not (further or invalid)
-        return cls("" if names.is_gossip(domain) else domain, zone, further, _naming(request), idle, tuple(invalid))
+        gossip = names.is_gossip(domain)
+        return cls("" if gossip else domain, zone, further, _naming(options), gossip, tuple(invalid))
+
+    def skips_dns(self, cluster_name: str) -> bool:
+        """A kOps gossip cluster, such as `prod.k8s.local`, has no records, so no DNS service is contacted."""
+        gossip = self.gossip_domain or (not self.domain and names.is_gossip(cluster_name))
+        return gossip and not (self.names or self.invalid)
+
+    def domain_of(self, cluster_name: str) -> str:
+        """Returns cluster_domain, or else the cluster's name if that is a domain, such as `prod.example.com`."""
+        return self.domain or _default_domain(cluster_name)
 
     def admits(self, zone: Zone) -> bool:
         return self.zone in ("", zone.name, zone.id, zone.apex)
@@ -92,9 +101,9 @@ def refusal(cause: str, zones: Sequence[Zone]) -> Refusal:
     return Refusal(printable(cause), printable(f"{existing} {fix}"))
 
 
-def _naming(request: Request) -> Naming:
-    options = ("dns_txt_prefix", "dns_txt_suffix", "dns_txt_wildcard_replacement")
-    given = {option: clean(request.options.get(option)).lower() for option in options}
+def _naming(options: Options) -> Naming:
+    affixes = ("dns_txt_prefix", "dns_txt_suffix", "dns_txt_wildcard_replacement")
+    given = {option: clean(options.get(option)).lower() for option in affixes}
     for option, value in given.items():
         if not _AFFIX.fullmatch(value):
             raise Refusal(f"{option} '{printable(value)}' cannot be part of a DNS name.", "Give external-dns's value.")

@@ -13,6 +13,7 @@ from ...providers.connections import NoProvider, build_providers, choose_provide
 from ...providers.dns.kinds import KIND_NAMES
 from ...providers.dns.record_kind import Records
 from ..teardown import tear_down
+from .desired_records import RecordSettings
 from .publish import Publication, Publisher
 from .selection import Selection
 
@@ -21,7 +22,7 @@ PROVIDERS = ("openstack", "clouddns")
 
 def remove(context: Context, progress: Callable[[str], None] = lambda line: None) -> Report:
     """All else is surveyed too: whose a record is depends on whose its address is."""
-    if not Selection.is_given(context.request):
+    if not context.request.settings.of(RecordSettings).names_records:
         return tear_down(context, PROVIDERS, progress, scope=lambda resource, discovery: resource.kind in KIND_NAMES)
     selection = Selection(context.request)
     report = tear_down(context, PROVIDERS, progress, scope=selection.holds)

@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from ...core.errors import Refusal
+from ...core.settings import Options
 from ...core.text import clean, items, printable
 from ...domain.dns import names, own_mark
 from ...domain.dns.model import Zone
 from ...domain.dns.record_owners import INTERNAL_HOSTS
-from ...domain.dns.settings import Settings
+from ...domain.dns.settings import DnsSettings
 
 DEFAULT_TTL = 60
 _LONGEST_TTL = 2**31 - 1
 _HOSTS = {"api_addresses": "api", "internal_addresses": "api.internal", "bastion_addresses": "bastion"}
-SELECTORS = ("records", *_HOSTS)
 OPTIONS: dict[str, dict[str, Any]] = {
     **{option: {"type": "list", "elements": "str"} for option in _HOSTS},
     "records": {
@@ -32,6 +33,41 @@ OPTIONS: dict[str, dict[str, Any]] = {
     },
     "dns_ttl": {"type": "int", "default": DEFAULT_TTL},
 }
+
+
+class RecordOption(NamedTuple):
+    """One item of the `records` option. It has a `host` below the cluster's domain, or a full `name`."""
+
+    host: str
+    name: str
+    targets: tuple[str, ...]
+    ttl: int | None
+
+
+@dataclass(frozen=True)
+class RecordSettings:
+    """The options of dns_cluster_records that name records."""
+
+    # The targets of api_addresses, internal_addresses and bastion_addresses, by option.
+    targets: Mapping[str, tuple[str, ...]]
+    records: tuple[RecordOption, ...]
+    default_ttl: int
+    # True when the task sets any of these options. An empty list counts as set, and selects no record.
+    names_records: bool
+
+    @classmethod
+    def parse(cls, options: Options) -> RecordSettings:
+        return cls(
+            targets={option: _targets(options.get(option)) for option in _HOSTS},
+            records=tuple(
+                RecordOption(
+                    clean(item.get("host")), clean(item.get("name")), _targets(item.get("targets")), item.get("ttl")
+                )
+                for item in options.get("records") or ()
+            ),
+            default_ttl=DEFAULT_TTL if options.get("dns_ttl") is None else options["dns_ttl"],
+            names_records=any(options.get(option) is not None for option in ("records", *_HOSTS)),
+        )
 
 
 class DesiredRecord(NamedTuple):
@@ -54,28 +90,28 @@ class DesiredRecord(NamedTuple):
         ]
 
 
-def read_wishes(options: Mapping[str, Any], settings: Settings, domain: str) -> list[DesiredRecord]:
-    wishes: dict[str, DesiredRecord] = {}
+def read_desired_records(given: RecordSettings, settings: DnsSettings, domain: str) -> list[DesiredRecord]:
+    desired_records: dict[str, DesiredRecord] = {}
     internal = {f"{host}.{domain}" for host in INTERNAL_HOSTS}
-    for name, targets, ttl, explicit in _asked(options, settings, domain):
-        ttl = next(value for value in (ttl, options.get("dns_ttl"), DEFAULT_TTL) if value is not None)
+    for name, targets, ttl, explicit in _asked(given, settings, domain):
+        ttl = given.default_ttl if ttl is None else ttl
         if not 1 <= ttl <= _LONGEST_TTL:
             raise Refusal(f"The TTL of {name} is {ttl}.", f"Give seconds from 1 to {_LONGEST_TTL}.")
         if len(own_mark.name_for(name, "CNAME")) > names.LONGEST:
             raise Refusal(f"{name} is too long to have an owner mark below it.", "Choose a shorter name.")
-        wish = DesiredRecord(name, _by_type(name, targets), ttl, name in internal, explicit)
-        if wishes.setdefault(name, wish)[:3] != wish[:3]:
+        desired = DesiredRecord(name, _by_type(name, targets), ttl, name in internal, explicit)
+        if desired_records.setdefault(name, desired)[:3] != desired[:3]:
             raise Refusal(f"{name} is asked for twice, in different ways.", "Give each name once.")
-    return list(wishes.values())
+    return list(desired_records.values())
 
 
-def read_selection(options: Mapping[str, Any], settings: Settings, domain: str) -> dict[str, set[str]]:
+def read_selection(given: RecordSettings, settings: DnsSettings, domain: str) -> dict[str, set[str]]:
     """The names that `state: present` would publish, with their types. A name without targets has no types."""
     for option in _HOSTS:
-        if _targets(options.get(option)) and not domain and not (option == "api_addresses" and settings.names):
+        if given.targets[option] and not domain and not (option == "api_addresses" and settings.names):
             raise Refusal(f"{option} is given, but no domain is known.", "Set cluster_domain.")
     asked = [
-        (name, _by_type(name, targets) if targets else {}) for name, targets, _, _ in _asked(options, settings, domain)
+        (name, _by_type(name, targets) if targets else {}) for name, targets, _, _ in _asked(given, settings, domain)
     ]
     selection: dict[str, set[str]] = {}
     for name, types in asked:
@@ -88,15 +124,14 @@ def _targets(value: Any) -> tuple[str, ...]:
 
 
 def _asked(
-    options: Mapping[str, Any], settings: Settings, domain: str
+    given: RecordSettings, settings: DnsSettings, domain: str
 ) -> Iterator[tuple[str, tuple[str, ...], int | None, bool]]:
     for option, host in _HOSTS.items():
-        if domain and (targets := _targets(options.get(option))):
+        if domain and (targets := given.targets[option]):
             yield f"{host}.{domain}", targets, None, False
-    if targets := _targets(options.get("api_addresses")):
+    if targets := given.targets["api_addresses"]:
         yield from ((name, targets, None, True) for name in settings.names)
-    for record in options.get("records") or ():
-        host, whole = clean(record.get("host")), clean(record.get("name"))
+    for host, whole, targets, ttl in given.records:
         if not whole and not domain:
             raise Refusal(f"records has the host '{printable(host)}', but no domain is known.", "Set cluster_domain.")
         typed = whole or (domain if host == "@" else f"{host}.{domain}")
@@ -104,7 +139,7 @@ def _asked(
             name = names.parse(typed)
         except ValueError as error:
             raise Refusal(printable(f"records has '{typed[:300]}', which is not a DNS name: {error}.")) from None
-        yield name, _targets(record.get("targets")), record.get("ttl"), bool(whole)
+        yield name, targets, ttl, bool(whole)
 
 
 def _by_type(name: str, targets: Sequence[str]) -> dict[str, tuple[str, ...]]:

@@ -15,12 +15,12 @@ from ...core.planning.retention import retaining_mark
 from ...core.text import printable, some
 from ...domain.dns import names, own_mark, owners
 from ...domain.dns.batches import Unit
-from ...domain.dns.entries import keep_marks, record_ref
 from ...domain.dns.external_dns import Naming
 from ...domain.dns.model import HOST_TYPES, Edit, RecordSet, Zone
 from ...domain.dns.own_mark import OwnMark
 from ...domain.dns.owner_marks import OwnerMarks, read_marks
 from ...domain.dns.owners import Fit, Identity
+from ...domain.dns.resources import keep_marks, record_ref
 from .desired_records import DesiredRecord
 
 
@@ -50,44 +50,46 @@ class Drafter:
             if not record.deleting:
                 self.at[record.name][record.type] = record
 
-    def draft(self, wishes: Sequence[DesiredRecord]) -> Draft:
+    def draft(self, desired_records: Sequence[DesiredRecord]) -> Draft:
         draft = Draft([], [])
-        for wish in wishes:
-            there = self.at[wish.name]
-            if "CNAME" in wish.values and (others := there.keys() - set(HOST_TYPES)):
-                raise self._refusal(f"{wish.name} has {some(sorted(others))} records, so it cannot be a CNAME.")
+        for desired in desired_records:
+            there = self.at[desired.name]
+            if "CNAME" in desired.values and (others := there.keys() - set(HOST_TYPES)):
+                raise self._refusal(f"{desired.name} has {some(sorted(others))} records, so it cannot be a CNAME.")
             edits: list[Edit] = []
             # What goes comes first, since a CNAME shares its name with nothing.
-            for kind in sorted(HOST_TYPES, key=lambda kind: kind in wish.values):
-                edits += self._edits(wish, kind, there.get(kind), draft.warnings)
+            for kind in sorted(HOST_TYPES, key=lambda kind: kind in desired.values):
+                edits += self._edits(desired, kind, there.get(kind), draft.warnings)
             if edits:
                 draft.units.append(edits)
         return draft
 
-    def _edits(self, wish: DesiredRecord, kind: str, record: RecordSet | None, warnings: list[str]) -> Iterator[Edit]:
-        values = wish.values.get(kind)
+    def _edits(
+        self, desired: DesiredRecord, kind: str, record: RecordSet | None, warnings: list[str]
+    ) -> Iterator[Edit]:
+        values = desired.values.get(kind)
         if record and (theirs := self._why_not_ours(record)):
             if values and _same(record, values):
                 warnings.append(
                     f"{record} in zone {self.zone} has the right values, but {theirs}; it is left as it is."
                 )
-            elif values or "CNAME" in (kind, *wish.values):
+            elif values or "CNAME" in (kind, *desired.values):
                 fix = "Remove it, or choose another name. claim_ids takes over a plain record that has no owner mark."
                 raise self._refusal(f"{record} already points at {some(record.values)}, and {theirs}.", fix)
             return
         if values:
-            yield from self._marking(wish, kind, OwnMark(self.identity.cluster.key, own_mark.digest(values)))
+            yield from self._marking(desired, kind, OwnMark(self.identity.cluster.key, own_mark.digest(values)))
             if record is None:
-                yield Edit(None, RecordSet(self.zone, wish.name, kind, values, wish.ttl))
-            elif not _same(record, values) or record.ttl != wish.ttl:
-                yield Edit(record, replace(record, values=values, ttl=wish.ttl))
+                yield Edit(None, RecordSet(self.zone, desired.name, kind, values, desired.ttl))
+            elif not _same(record, values) or record.ttl != desired.ttl:
+                yield Edit(record, replace(record, values=values, ttl=desired.ttl))
         elif record and self._is_marked_to_stay(record):
-            if "CNAME" in (kind, *wish.values):
+            if "CNAME" in (kind, *desired.values):
                 raise self._refusal(f"{record} is marked to stay, and a CNAME shares its name with nothing.")
             warnings.append(f"{record} in zone {self.zone} is no longer asked for, but is marked to stay.")
         elif record and any(mark.own for mark in self.marks.on(record)):
             yield Edit(record, None)
-            yield from self._marking(wish, kind, None)
+            yield from self._marking(desired, kind, None)
         elif record:
             yield Edit(record, None)
 
@@ -111,16 +113,16 @@ class Drafter:
         )
         return "" if marks or described or vouched else "no mark gives it to this cluster"
 
-    def _marking(self, wish: DesiredRecord, kind: str, mark: OwnMark | None) -> Iterator[Edit]:
-        name = own_mark.name_for(wish.name, kind)
+    def _marking(self, desired: DesiredRecord, kind: str, mark: OwnMark | None) -> Iterator[Edit]:
+        name = own_mark.name_for(desired.name, kind)
         holder, new = self.at[name].get("TXT"), (mark.value(),) if mark else ()
         if holder is None:
-            yield Edit(None, RecordSet(self.zone, name, "TXT", new, wish.ttl))
+            yield Edit(None, RecordSet(self.zone, name, "TXT", new, desired.ttl))
             return
         old = read_marks(holder)
         for each in old:
             if self.identity.fit(owners.of_mark(each)) is not Fit.OURS:
-                raise self._refusal(f"{wish.name} is another owner's: {each}.")
+                raise self._refusal(f"{desired.name} is another owner's: {each}.")
         if [each.own for each in old] != [mark]:
             values = (*new, *(value for value in holder.values if value not in {each.value for each in old}))
             yield Edit(holder, replace(holder, values=values) if values else None)

@@ -13,11 +13,11 @@ from ...core.executor import Job, Pending, execute
 from ...core.text import printable
 from ...core.timing import retrying
 from ...domain.dns import names, owners
-from ...domain.dns.backend import Backend, Writes
+from ...domain.dns.backend import DnsBackend, Writes
 from ...domain.dns.model import Edit, RecordSet, Zone
 from ...domain.dns.owners import Fit, Identity
-from ...domain.dns.settings import Settings, default_domain, refusal
-from .desired_records import DesiredRecord, read_wishes
+from ...domain.dns.settings import DnsSettings, refusal
+from .desired_records import DesiredRecord, RecordSettings, read_desired_records
 from .drafts import Draft, Drafter
 
 
@@ -42,9 +42,11 @@ class Publisher:
 
     def __init__(self, context: Context) -> None:
         self.context, self.request = context, context.request
-        self.settings = Settings.parse(self.request)
-        self.domain = self.settings.domain or default_domain(self.request.name)
-        self.wishes = [] if self.settings.idle else read_wishes(self.request.options, self.settings, self.domain)
+        self.settings = self.request.settings.of(DnsSettings)
+        self.domain = self.settings.domain_of(self.request.name)
+        self._skips_dns = self.settings.skips_dns(self.request.name)
+        given = self.request.settings.of(RecordSettings)
+        self.desired_records = [] if self._skips_dns else read_desired_records(given, self.settings, self.domain)
         self.identity = Identity(self.request.wanted)
         self.result = Publication()
         self._unanswered: dict[Zone, list[Edit]] = {}
@@ -54,25 +56,27 @@ class Publisher:
         """False when only a dot in the cluster's name suggests DNS."""
         settings = self.settings
         given = settings.domain or settings.names or settings.zone or settings.invalid
-        return bool(given) or any(wish.explicit for wish in self.wishes)
+        return bool(given) or any(desired.explicit for desired in self.desired_records)
 
     @property
     def has_work(self) -> bool:
         """A name that was given is checked even with no address yet, as in a preview."""
-        return not self.settings.idle and (self.was_asked or bool(self.wishes))
+        return not self._skips_dns and (self.was_asked or bool(self.desired_records))
 
-    def run(self, backends: Sequence[Backend]) -> Publication:
+    def run(self, backends: Sequence[DnsBackend]) -> Publication:
         """Every zone is judged before any is changed."""
         reading = self.context.deadline.first_contact
         hosts = {zone: backend for backend in backends for zone in retrying(backend.zones, reading())}
         jobs = []
-        for zone, wishes in self._placed(list(hosts)).items():
-            draft = retrying(partial(self._draft, hosts[zone], zone, wishes), reading())
-            self._note(hosts[zone], zone, wishes, draft)
+        for zone, desired_records in self._placed(list(hosts)).items():
+            draft = retrying(partial(self._draft, hosts[zone], zone, desired_records), reading())
+            self._note(hosts[zone], zone, desired_records, draft)
             if self.request.check_mode:
                 self.result.edits += [edit for unit in draft.units for edit in unit]
             elif draft.units:
-                jobs.append(Job(zone, partial(self._apply, hosts[zone], zone, wishes, [draft], Writes()), "dns"))
+                jobs.append(
+                    Job(zone, partial(self._apply, hosts[zone], zone, desired_records, [draft], Writes()), "dns")
+                )
         results = execute(jobs, self.request.concurrency, self.context.deadline, abandoned=self.context.guard.abandoned)
         for key, error in (*results.failed.items(), *results.unfinished.items()):
             late = "" if key in results.failed else "not done when teardown_timeout was reached"
@@ -84,15 +88,15 @@ class Publisher:
         self.settings.refuse_misplaced(zones, self.domain)
         admitted = [zone for zone in zones if self.settings.admits(zone)]
         placed: dict[Zone, list[DesiredRecord]] = {}
-        for wish in self.wishes:
-            fitting = wish.zones(admitted)
-            if not fitting and (wish.explicit or self.settings.domain or self.settings.zone):
-                raise refusal(f"{wish.name} is in no zone that can hold it.", zones)
+        for desired in self.desired_records:
+            fitting = desired.zones(admitted)
+            if not fitting and (desired.explicit or self.settings.domain or self.settings.zone):
+                raise refusal(f"{desired.name} is in no zone that can hold it.", zones)
             if not fitting:
-                self.result.warnings.append(f"No zone here holds {wish.name}, so it was not published.")
+                self.result.warnings.append(f"No zone here holds {desired.name}, so it was not published.")
             for zone in fitting:
                 self._refuse_rival(zone)
-                placed.setdefault(zone, []).append(wish)
+                placed.setdefault(zone, []).append(desired)
         return placed
 
     def _refuse_rival(self, zone: Zone) -> None:
@@ -101,27 +105,32 @@ class Publisher:
             cause = printable(f"Zone {zone} is another cluster's: {marked[0].evidence}.")
             raise Refusal(cause, "If that is this cluster, set cluster_id; otherwise choose another domain.")
 
-    def _draft(self, backend: Backend, zone: Zone, wishes: Sequence[DesiredRecord]) -> Draft:
+    def _draft(self, backend: DnsBackend, zone: Zone, desired_records: Sequence[DesiredRecord]) -> Draft:
         claimed = {names.canonical(entry) for entry in self.request.claim_ids}
         records, today = backend.records(zone), self.request.now.date()
-        return Drafter(zone, records, self.identity, self.settings.naming, claimed, today).draft(wishes)
+        return Drafter(zone, records, self.identity, self.settings.naming, claimed, today).draft(desired_records)
 
-    def _note(self, backend: Backend, zone: Zone, wishes: Sequence[DesiredRecord], draft: Draft) -> None:
+    def _note(self, backend: DnsBackend, zone: Zone, desired_records: Sequence[DesiredRecord], draft: Draft) -> None:
         self.result.warnings += draft.warnings
         edits = {(edit.subject.name, edit.subject.type): edit for unit in draft.units for edit in unit}
-        for wish in wishes:
-            for kind, values in wish.values.items():
-                edit = edits.get((wish.name, kind))
+        for desired in desired_records:
+            for kind, values in desired.values.items():
+                edit = edits.get((desired.name, kind))
                 outcome = "unchanged" if edit is None else "updated" if edit.before else "created"
                 where = {"provider": backend.provider, "zone": zone.name}
-                record = {"name": wish.name, "type": kind, "targets": list(values), "ttl": wish.ttl}
+                record = {"name": desired.name, "type": kind, "targets": list(values), "ttl": desired.ttl}
                 self.result.records.append({**record, **where, "outcome": outcome})
 
     def _apply(
-        self, backend: Backend, zone: Zone, wishes: Sequence[DesiredRecord], first: list[Draft], writes: Writes
+        self,
+        backend: DnsBackend,
+        zone: Zone,
+        desired_records: Sequence[DesiredRecord],
+        first: list[Draft],
+        writes: Writes,
     ) -> Pending | None:
         """A repeat looks first: the reply to a write that worked may have been lost."""
-        draft = first.pop() if first else self._draft(backend, zone, wishes)
+        draft = first.pop() if first else self._draft(backend, zone, desired_records)
         if not draft.units:
             self.result.edits += self._unanswered.pop(zone, ())
         for edits in backend.split(draft.units):

@@ -6,26 +6,23 @@ from ...core.discovery.discover import Discovery
 from ...core.model import Resource
 from ...core.request import Request
 from ...domain.dns import own_mark
-from ...domain.dns.entries import RECORD, Entry
-from ...domain.dns.settings import Settings, default_domain
-from .desired_records import SELECTORS, read_selection
+from ...domain.dns.kinds import RECORD
+from ...domain.dns.resources import RecordDetails
+from ...domain.dns.settings import DnsSettings
+from .desired_records import RecordSettings, read_selection
 
 
 class Selection:
     """Building one checks the options and contacts nothing."""
 
     def __init__(self, request: Request) -> None:
-        settings = Settings.parse(request)
+        settings = request.settings.of(DnsSettings)
         self._naming = settings.naming
-        domain = settings.domain or default_domain(request.name)
+        domain = settings.domain_of(request.name)
+        given = request.settings.of(RecordSettings)
         # By name. No types means every type.
-        self.types = {} if settings.idle else read_selection(request.options, settings, domain)
+        self.types = {} if settings.skips_dns(request.name) else read_selection(given, settings, domain)
         self._found: set[str] = set()
-
-    @staticmethod
-    def is_given(request: Request) -> bool:
-        """An empty list is given too, and selects nothing."""
-        return any(request.options.get(option) is not None for option in SELECTORS)
 
     @property
     def unmatched(self) -> list[str]:
@@ -34,7 +31,7 @@ class Selection:
     def holds(self, resource: Resource, discovery: Discovery) -> bool:
         if resource.kind != RECORD:
             return False
-        entry: Entry = resource.facts["dns"]
+        entry: RecordDetails = resource.facts["dns"]
         if not entry.values:
             return self._selects(entry.record.name, entry.record.type)
         if entry.covers:

@@ -19,7 +19,7 @@ from ...core.ownership.cluster_resources import ClusterResources, ClusterResourc
 from ...core.ownership.evidence import Evidence
 from ...core.request import Request
 from ...domain.capi.names import CLUSTER as CLUSTER_OBJECT
-from ...domain.dns.entries import RECORD, ZONE
+from ...domain.dns.kinds import RECORD, ZONE
 from ...makers.magnum.reach import KIND as MAGNUM_RECORD
 from .lifetime import Lifetime, Lifetimes
 

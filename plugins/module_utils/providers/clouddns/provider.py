@@ -6,13 +6,13 @@ from collections.abc import Mapping
 
 from ...core.discovery.provider import Context, Provider, Rights
 from ...core.errors import AccessFault, CloudError, Fault, Retryable
-from ...core.text import clean, some
+from ...core.text import some
 from ...core.timing import retrying
 from ...domain.dns import names
-from ...domain.dns.settings import Settings, default_domain
+from ...domain.dns.settings import DnsSettings
 from ..dns.kinds import dns_kinds
-from .client.credentials import PUBLIC_ENDPOINT, Login
-from .client.google import Client, Denied, LoginRefused, Untrusted
+from .client.credentials import PUBLIC_ENDPOINT, GoogleLogin, GoogleProject
+from .client.google import CloudDnsClient, Denied, LoginRefused, UntrustedGoogleEndpoint
 from .kinds.backend import NAME, CloudDns
 
 _NEEDED = [
@@ -33,14 +33,15 @@ class CloudDnsProvider(Provider):
 
     def __init__(self, context: Context) -> None:
         self.context = context
-        self.settings = Settings.parse(context.request)
-        self.login = None if self.settings.idle else Login.read(context.request.options)
+        self.settings = context.request.settings.of(DnsSettings)
+        skipped = self.settings.skips_dns(context.request.name)
+        self.login = None if skipped else context.request.settings.of(GoogleLogin)
         self.backend: CloudDns | None = None
 
     def connect(self) -> None:
         if self.login is None:
             return
-        self.backend = backend = CloudDns(Client(self.login, self.context))
+        self.backend = backend = CloudDns(CloudDnsClient(self.login, self.context))
         deadline = self.context.deadline.first_contact()
         try:
             retrying(lambda: backend.client.get("/managedZones", deadline, maxResults=1), deadline)
@@ -50,7 +51,7 @@ class CloudDnsProvider(Provider):
 
     def place(self) -> Mapping[str, str]:
         if self.login is None:
-            return {"endpoint": PUBLIC_ENDPOINT, "project": clean(self.context.request.options.get("dns_project"))}
+            return {"endpoint": PUBLIC_ENDPOINT, "project": self.context.request.settings.of(GoogleProject).id}
         return {"endpoint": self.login.endpoint, "project": self.login.project}
 
     def rights(self) -> Rights:
@@ -58,7 +59,7 @@ class CloudDnsProvider(Provider):
             return Rights(warnings=("A gossip cluster has no DNS records, so Cloud DNS was not contacted.",))
         backend, deadline, listed = self.backend, self.context.deadline.first_contact(), "dns.managedZones.list"
         zones = [zone for zone in retrying(backend.zones, deadline) if self.settings.admits(zone)]
-        domain = self.settings.domain or default_domain(self.context.request.name)
+        domain = self.settings.domain_of(self.context.request.name)
         asked = ([zone for zone in zones if names.within(domain, zone.apex)] or zones)[:_MOST_ZONES_ASKED]
         try:
             grants = retrying(
@@ -84,12 +85,12 @@ class CloudDnsProvider(Provider):
             self.backend.client.close()
 
 
-def _fault(error: CloudError, login: Login) -> AccessFault:
+def _fault(error: CloudError, login: GoogleLogin) -> AccessFault:
     cause, project = f"{str(error).rstrip('.')}.", login.project
     if isinstance(error, LoginRefused):
         fix = "A token lasts an hour: get a new one." if login.token else "It may be revoked: create a new key."
         return AccessFault(Fault.EXPIRED_OR_REVOKED, cause, fix)
-    if isinstance(error, Untrusted):
+    if isinstance(error, UntrustedGoogleEndpoint):
         return AccessFault(Fault.UNTRUSTED_CERTIFICATE, f"Cloud DNS: {cause}", "Set dns_ca_cert to its authority's.")
     if isinstance(error, Retryable):
         return AccessFault(Fault.UNREACHABLE, f"Cannot reach Cloud DNS: {cause}", "Check dns_endpoint and the network.")

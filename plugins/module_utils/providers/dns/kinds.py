@@ -4,15 +4,19 @@ from __future__ import annotations
 
 from ...core.discovery.kind import Kind
 from ...core.discovery.provider import Context
-from ...domain.dns.backend import Backend
-from ...domain.dns.entries import RECORD, ZONE
-from ...domain.dns.settings import Settings
+from ...domain.dns.backend import DnsBackend
+from ...domain.dns.kinds import RECORD, ZONE
+from ...domain.dns.settings import DnsSettings
 from .record_kind import Records
 from .zone_kind import Zones
 
 KIND_NAMES = frozenset({RECORD, ZONE})
 
 
-def dns_kinds(backend: Backend, context: Context) -> list[Kind]:
-    settings = Settings.parse(context.request)
-    return [] if settings.idle else [Records(backend, context, settings), Zones(backend, context, settings)]
+def dns_kinds(backend: DnsBackend, context: Context) -> list[Kind]:
+    settings = context.request.settings.of(DnsSettings)
+    return (
+        []
+        if settings.skips_dns(context.request.name)
+        else [Records(backend, context, settings), Zones(backend, context, settings)]
+    )

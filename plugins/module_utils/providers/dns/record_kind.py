@@ -13,15 +13,16 @@ from ...core.errors import Retryable, Stale
 from ...core.executor import Pending
 from ...core.model import LinkType, Ref, Resource
 from ...domain.dns import names
-from ...domain.dns.addresses import Addresses
-from ...domain.dns.backend import Backend, Done, Writes
+from ...domain.dns.addresses import AddressIndex
+from ...domain.dns.backend import DnsBackend, Done, Writes
 from ...domain.dns.batches import Unit
-from ...domain.dns.entries import RECORD, ZONE, Entries, Entry, removal
+from ...domain.dns.kinds import RECORD, ZONE
 from ...domain.dns.model import Key, RecordSet, Zone
 from ...domain.dns.owner_marks import OwnerMarks
 from ...domain.dns.owners import Identity
-from ...domain.dns.record_owners import Judge
-from ...domain.dns.settings import Settings, default_domain
+from ...domain.dns.record_owners import RecordClassifier
+from ...domain.dns.resources import RecordDetails, RecordResources, removal
+from ...domain.dns.settings import DnsSettings
 
 # With more records than this to read in one zone, a listing is cheaper.
 _FEW = 3
@@ -31,12 +32,12 @@ class Records(DeletesLater, ChecksBeforeDelete, DeletesInBatches, ListsForCluste
     name = RECORD
     follows_in = 2  # by then, it is known whose each address is
 
-    def __init__(self, backend: Backend, context: Context, settings: Settings) -> None:
+    def __init__(self, backend: DnsBackend, context: Context, settings: DnsSettings) -> None:
         self.backend, self.context, self.settings = backend, context, settings
         self.asynchronous = not backend.atomic
         self._names_checked = False
         self._zones: Sequence[Zone] = ()
-        self._entries = Entries(backend.provider, (), OwnerMarks((), settings.naming))
+        self._entries = RecordResources(backend.provider, (), OwnerMarks((), settings.naming))
         # What has been sent since the last listing, which a retried batch must not send again.
         self._sent: set[Key] = set()
         self._writes: dict[Zone, Writes] = defaultdict(Writes)
@@ -46,7 +47,7 @@ class Records(DeletesLater, ChecksBeforeDelete, DeletesInBatches, ListsForCluste
         # Every zone, not only the domain's: external-dns publishes under any name that a Service asks for.
         self._zones = [zone for zone in self.backend.zones() if self.settings.admits(zone)]
         records = self.backend.records_of(self._zones, self.context)
-        self._entries = Entries(self.backend.provider, records, OwnerMarks(records, self.settings.naming))
+        self._entries = RecordResources(self.backend.provider, records, OwnerMarks(records, self.settings.naming))
         self._sent.clear()
         return self._entries.marked()
 
@@ -58,8 +59,10 @@ class Records(DeletesLater, ChecksBeforeDelete, DeletesInBatches, ListsForCluste
         ownership = discovery.ownership
         known = [cluster for key, cluster in ownership.clusters.items() if key in ownership.evidence.clusters]
         identity = Identity(discovery.cluster, known)
-        judge = Judge(self._zones, entries.records, entries.marks, identity, self.settings, Addresses(discovery))
-        return entries.judged(judge, map(names.canonical, (*request.retain_ids, *request.claim_ids)))
+        classifier = RecordClassifier(
+            self._zones, entries.records, entries.marks, identity, self.settings, AddressIndex(discovery)
+        )
+        return entries.classified(classifier, map(names.canonical, (*request.retain_ids, *request.claim_ids)))
 
     def _check_names(self, discovery: Discovery) -> None:
         """Once: a later look finds a zone missing because this run has deleted it."""
@@ -67,14 +70,14 @@ class Records(DeletesLater, ChecksBeforeDelete, DeletesInBatches, ListsForCluste
         unlisted = ZONE in request.skip_kinds or any(failure.kind == ZONE for failure in discovery.listing_failures)
         if not self._names_checked and (self.settings.invalid or not unlisted):
             zones = [resource.facts["dns"] for resource in discovery.graph.of_kind(ZONE)] or self._zones
-            domain = self.settings.domain or default_domain(request.name)
+            domain = self.settings.domain_of(request.name)
             self.settings.refuse_misplaced(zones, domain, deleting=request.name)
         self._names_checked = True
 
     def reread(self, resources: Sequence[Resource]) -> Iterator[Resource]:
         current = self._current([resource.facts["dns"].record for resource in resources])
         for resource in resources:
-            entry: Entry = resource.facts["dns"]
+            entry: RecordDetails = resource.facts["dns"]
             now = current.get(entry.record.key)
             if now and (not entry.values or set(entry.values) & set(now.values)):
                 facts = {**resource.facts, "now": now}
@@ -92,13 +95,13 @@ class Records(DeletesLater, ChecksBeforeDelete, DeletesInBatches, ListsForCluste
         }
 
     def confirm(self, resource: Resource, discovery: Discovery) -> None:
-        entry: Entry = resource.facts["dns"]
+        entry: RecordDetails = resource.facts["dns"]
         holders = self._current(entry.holders)
         if resource.facts["now"] != entry.record or any(holders.get(h.key) != h for h in entry.holders):
             raise Stale(f"{resource.label} or its owner mark has changed")
 
     def delete(self, resource: Resource) -> None:
-        entry: Entry = resource.facts["dns"]
+        entry: RecordDetails = resource.facts["dns"]
         self._done[entry.record.zone] = self.backend.send(entry.record.zone, [removal([entry])])
 
     def poll(self, waited: Mapping[Ref, float], resources: Sequence[Resource]) -> Iterable[Resource]:
@@ -130,7 +133,7 @@ class Records(DeletesLater, ChecksBeforeDelete, DeletesInBatches, ListsForCluste
 def _units(resources: Sequence[Resource]) -> Sequence[Unit]:
     """Each record with its marks."""
     key_of: dict[Ref, Key] = {resource.ref: resource.facts["dns"].record.key for resource in resources}
-    entries: dict[Key, list[Entry]] = defaultdict(list)
+    entries: dict[Key, list[RecordDetails]] = defaultdict(list)
     tied: dict[Key, list[Key]] = defaultdict(list)
     for resource in resources:
         key = key_of[resource.ref]

@@ -12,16 +12,17 @@ from ...core.errors import Stale
 from ...core.model import Link, LinkType, Resource
 from ...core.resource_graph import ResourceGraph
 from ...domain.dns import names, owners
-from ...domain.dns.backend import Backend
-from ...domain.dns.entries import RECORD, ZONE, zone_ref
+from ...domain.dns.backend import DnsBackend
+from ...domain.dns.kinds import RECORD, ZONE
 from ...domain.dns.model import Zone
-from ...domain.dns.settings import Settings
+from ...domain.dns.resources import zone_ref
+from ...domain.dns.settings import DnsSettings
 
 
 class Zones(DeletesLater, AddsLinks, ChecksBeforeDelete):
     name = ZONE
 
-    def __init__(self, backend: Backend, context: Context, settings: Settings) -> None:
+    def __init__(self, backend: DnsBackend, context: Context, settings: DnsSettings) -> None:
         self.backend, self.settings = backend, settings
         self.asynchronous = not backend.atomic
         self._records_skipped = RECORD in context.request.skip_kinds

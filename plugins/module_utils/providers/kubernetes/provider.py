@@ -16,15 +16,16 @@ from ...domain.capi import names
 from ...domain.capi.footprint import Footprint, addresses, footprints, infrastructure_of
 from .client import api_types, rights
 from .client.capo_version import threat_to_bastion_address
-from .client.objects_api import Client
-from .client.settings import management_settings, misconfigured, namespace_option, workload_settings
+from .client.objects_api import KubernetesClient
+from .client.settings import checked_namespace
 from .client.transport import require_library
 from .kinds import governance
 from .kinds.addons import ChartProxies, ConfigMaps, ReleaseProxies, ResourceSets
 from .kinds.clusters import Clusters, Parts
-from .kinds.finalizers import Patience
+from .kinds.controller_wait import ControllerWait
 from .kinds.own_cluster import OwnCluster
-from .kinds.workload import Services, Volumes, Workload
+from .kinds.workload import Workload, WorkloadServices, WorkloadVolumes
+from .settings import KubernetesSettings
 
 
 class Kubernetes(Provider):
@@ -32,17 +33,14 @@ class Kubernetes(Provider):
 
     def __init__(self, context: Context) -> None:
         require_library()
-        self.context, options = context, context.request.options
-        self.namespace = namespace_option(options, "management_namespace")
-        self.cluster_namespace = namespace_option(options, "cluster_namespace")
-        management, workload = management_settings(options), workload_settings(options)
-        if not management and (self.namespace or not workload):
-            fix = "Set management_kubeconfig, or management_host and management_api_key. KUBECONFIG is not read."
-            raise misconfigured("No management cluster is named.", fix)
+        self.context, self.settings = context, context.request.settings.of(KubernetesSettings)
+        self.namespace = self.settings.management_namespace
+        self.cluster_namespace = checked_namespace(context.request.namespace, "cluster_namespace")
+        management, workload = self.settings.management, self.settings.workload
         both = (self.cluster_namespace, self.namespace)
-        self.management = Client(management, context, both if all(both) else ()) if management else None
-        self.workload = Client(workload, context) if workload else None
-        self.patience = Patience(context.request)
+        self.management = KubernetesClient(management, context, both if all(both) else ()) if management else None
+        self.workload = KubernetesClient(workload, context) if workload else None
+        self.wait = ControllerWait(context.request)
         self._clusters: Clusters | None = None
         self._first_plan = True
 
@@ -51,12 +49,12 @@ class Kubernetes(Provider):
         if client := self.management:
             client.connect()
             self.require_namespace("management_namespace", self.namespace)
-            self._clusters = Clusters(client, self.patience, OwnCluster(client, self.namespace))
+            self._clusters = Clusters(client, self.wait, OwnCluster(client, self.namespace))
             others = (Parts, ChartProxies, ReleaseProxies, ResourceSets, ConfigMaps)
-            kinds += [self._clusters, *(kind(client, self.patience) for kind in others)]
+            kinds += [self._clusters, *(kind(client, self.wait) for kind in others)]
         if self.workload:
             workload = Workload(self.workload)
-            kinds += [Services(workload), Volumes(workload)]
+            kinds += [WorkloadServices(workload), WorkloadVolumes(workload)]
         self.kinds = kinds
 
     def require_namespace(self, option: str, namespace: str) -> None:
@@ -80,16 +78,16 @@ class Kubernetes(Provider):
         return {key: value for key, value in place.items() if value}
 
     def rights(self) -> Rights:
-        needs: list[rights.Need] = []
+        needs: list[rights.Permission] = []
         warnings = []
         if client := self.management:
-            creates = bool(self.context.request.options.get("addons"))
+            creates = self.settings.creates_addons
             needs += rights.management_needs(client, self.cluster_namespace, self.namespace, creates)
             if not client.api_version(api_types.CLUSTER):
                 warnings.append(f"Cluster API is not installed at {client.settings.url}.")
         if self.workload:
             try:
-                self.workload.connect(patient=False)
+                self.workload.connect(retry=False)
                 needs += rights.workload_needs(self.workload)
             except AccessFault as fault:
                 # A cluster that is half gone, or not yet made, does not answer.
@@ -100,9 +98,7 @@ class Kubernetes(Provider):
 
     def relate(self, discovery: Discovery) -> Iterable[Link]:
         retention = Retention(discovery.ownership.evidence, self.context.request)
-        return governance.controller_links(
-            discovery, retention, self.context.request.skip_kinds, self.patience.may_remove
-        )
+        return governance.controller_links(discovery, retention, self.context.request.skip_kinds, self.wait.may_remove)
 
     def vet(self, discovery: Discovery, plan: Plan) -> None:
         first, self._first_plan = self._first_plan, False
@@ -116,7 +112,7 @@ class Kubernetes(Provider):
             if self.place().get("workload") == self.place()["endpoint"]:
                 fix = "Give the workload cluster's own kubeconfig. A management cluster cannot delete itself."
                 raise Refusal("workload_kubeconfig leads to the management cluster itself.", fix)
-            governance.refuse_untouchable(footprint, discovery)
+            governance.refuse_undeletable(footprint, discovery)
             if governance.is_deleted(cluster.ref, plan):
                 self._vet_delete(self._clusters.client, footprint, discovery, plan)
                 decisions = [(pin, plan.decisions.get(by_address[pin.address])) for pin in footprint.pins]
@@ -124,11 +120,11 @@ class Kubernetes(Provider):
                 self._clusters.pins[cluster.ref] = pins
             infrastructure = infrastructure_of(cluster)
             unseen = unseen or ("" if infrastructure in names.CLOUDS else infrastructure)
-        self.patience.note(discovery, plan, unseen)
+        self.wait.note(discovery, plan, unseen)
 
-    def _vet_delete(self, client: Client, footprint: Footprint, discovery: Discovery, plan: Plan) -> None:
+    def _vet_delete(self, client: KubernetesClient, footprint: Footprint, discovery: Discovery, plan: Plan) -> None:
         cluster = footprint.cluster
-        if self.patience.may_remove and infrastructure_of(cluster) == names.SUPERVISOR_CLUSTER:
+        if self.wait.may_remove and infrastructure_of(cluster) == names.SUPERVISOR_CLUSTER:
             raise Refusal(
                 f"Cluster {cluster.name} runs in vSphere's supervisor mode, where this run cannot tell which VMs are "
                 "its own. Without its finalizers, they would go on running.",
@@ -142,7 +138,7 @@ class Kubernetes(Provider):
                 return f"its version is unknown: {error}"
 
         under_way = bool(cluster.facts["deleted_at"])
-        governance.refuse_blind(footprint, discovery.graph, self.context.request.skip_kinds)
+        governance.refuse_unlisted(footprint, discovery.graph, self.context.request.skip_kinds)
         governance.refuse_losses(footprint, discovery, plan, under_way)
         governance.refuse_named_volumes(footprint, discovery, plan, under_way)
         governance.refuse_bastion_address(footprint, discovery, plan, under_way, threat)

@@ -15,14 +15,15 @@ from ...domain.vsphere.names import CATEGORY, FOLDER, POLICY, PROVIDER, TAG, VM,
 from ...makers.openshift.install import MAKER as OPENSHIFT
 from .client.paths import folders_in_scope
 from .client.privileges import teardown_rights
-from .client.vcenter import Client
+from .client.sdk import require_pyvmomi
+from .client.vcenter import VCenterClient
 from .kinds.attached_disks import AttachedDisks
 from .kinds.folders import Folders
 from .kinds.other_vcenters import OtherVCenters
 from .kinds.policies import Policies
 from .kinds.tags import Categories, Tags
 from .kinds.vms import VirtualMachines
-from .kinds.volumes import Volumes
+from .kinds.volumes import CnsVolumes
 
 # Within one cluster. A policy is made of the tag, and only the tag tells whose name a volume's infra id is.
 ORDER = (
@@ -38,12 +39,13 @@ class VSphere(Provider):
     name = PROVIDER
 
     def __init__(self, context: Context) -> None:
-        self.client = Client(context)
+        require_pyvmomi()
+        self.client = VCenterClient(context)
 
     def connect(self) -> None:
         self.client.connect()
         self.vms = VirtualMachines(self.client)
-        listed = (Folders, Volumes, Policies, Tags, Categories, AttachedDisks, OtherVCenters)
+        listed = (Folders, CnsVolumes, Policies, Tags, Categories, AttachedDisks, OtherVCenters)
         self.kinds = (self.vms, *(kind(self.client) for kind in listed))
 
     def place(self) -> Mapping[str, str]:

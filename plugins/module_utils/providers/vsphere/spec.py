@@ -2,20 +2,14 @@
 
 from __future__ import annotations
 
-import sys
-
-from ansible.module_utils.basic import env_fallback
+import os
 
 from ...core.discovery.provider import Context, Provider, ProviderSpec
-from ...core.errors import MissingLibrary
 from ...domain.vsphere.names import KINDS, PROVIDER
 
 
 def build(context: Context) -> Provider:
-    try:
-        import pyVmomi  # noqa: F401
-    except ImportError:
-        raise MissingLibrary("pyvmomi", "reach vCenter", sys.executable) from None
+    # Imported here because pyVmomi is slow to load, and most runs do not use vSphere.
     from .provider import VSphere
 
     return VSphere(context)
@@ -29,7 +23,7 @@ SPEC = ProviderSpec(
         "vcenter_port": {"type": "int"},
         "vcenter_username": {"type": "str"},
         # The fallback is what makes Ansible mask a password that comes from the environment.
-        "vcenter_password": {"type": "str", "no_log": True, "fallback": (env_fallback, ["VMWARE_PASSWORD"])},
+        "vcenter_password": {"type": "str", "no_log": True, "fallback": (os.getenv, ["VMWARE_PASSWORD"])},
         "vcenter_validate_certs": {"type": "bool"},
         "vcenter_ca_cert": {"type": "str"},
         "vcenter_proxy_host": {"type": "str"},

@@ -4,9 +4,11 @@ import pytest
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import AccessFault
 from ansible_collections.clusterops.teardown.plugins.module_utils.domain.dns import names
-from ansible_collections.clusterops.teardown.plugins.module_utils.domain.dns.batches import Quota, split
+from ansible_collections.clusterops.teardown.plugins.module_utils.domain.dns.batches import ChangeQuota, split
 from ansible_collections.clusterops.teardown.plugins.module_utils.domain.dns.model import Edit, RecordSet, Zone
-from ansible_collections.clusterops.teardown.plugins.module_utils.providers.clouddns.client.credentials import Login
+from ansible_collections.clusterops.teardown.plugins.module_utils.providers.clouddns.client.credentials import (
+    GoogleLogin,
+)
 
 
 @pytest.mark.parametrize(
@@ -33,15 +35,15 @@ def deletion(size):
 
 
 def test_bulky_and_slim_units_are_mixed_so_that_neither_limit_wastes_a_change():
-    changes = split([deletion(40)] * 4 + [deletion(1)] * 4, Quota(deletions=4, data_bytes=100))
+    changes = split([deletion(40)] * 4 + [deletion(1)] * 4, ChangeQuota(deletions=4, data_bytes=100))
 
     assert [len(change) for change in changes] == [4, 4]
 
 
 def test_a_unit_above_the_quota_goes_last_and_alone():
-    assert split([deletion(200), deletion(1)], Quota(data_bytes=100)) == [deletion(1), deletion(200)]
+    assert split([deletion(200), deletion(1)], ChangeQuota(data_bytes=100)) == [deletion(1), deletion(200)]
 
 
 def test_a_token_is_never_sent_unencrypted_beyond_loopback():
     with pytest.raises(AccessFault, match="Use https"):
-        Login.read({"dns_project": "p", "dns_access_token": "t", "dns_endpoint": "http://dns.example.test"})
+        GoogleLogin.parse({"dns_project": "p", "dns_access_token": "t", "dns_endpoint": "http://dns.example.test"})

@@ -17,7 +17,7 @@ from ansible_collections.clusterops.teardown.plugins.module_utils.providers.kube
 )
 from ansible_collections.clusterops.teardown.plugins.module_utils.providers.kubernetes.client.transport import (
     Transport,
-    Untrusted,
+    UntrustedApiServer,
 )
 
 AUTHORITY = trustme.CA()
@@ -76,5 +76,5 @@ def test_only_a_true_insecure_skip_tls_verify_accepts_a_stranger(log_in):
         {"insecure-skip-tls-verify": "false"},
         {"certificate-authority-data": encoded(trustme.CA().cert_pem)},
     ):
-        with pytest.raises(Untrusted):
+        with pytest.raises(UntrustedApiServer):
             log_in(cluster).send("GET", "/version")

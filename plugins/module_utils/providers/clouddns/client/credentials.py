@@ -32,7 +32,7 @@ def misconfigured(cause: str, fix: str) -> AccessFault:
 
 
 @dataclass(frozen=True)
-class Login:
+class GoogleLogin:
     """With neither `key` nor `token`, the user has asked for Google's default credentials."""
 
     project: str
@@ -42,7 +42,7 @@ class Login:
     token: str = field(default="", repr=False)
 
     @classmethod
-    def read(cls, options: Mapping[str, Any]) -> Login:
+    def parse(cls, options: Mapping[str, Any]) -> GoogleLogin:
         key, token = _secret(options)
         project = clean(options.get("dns_project")) or _environment("GCP_PROJECT", "GCE_PROJECT")[1]
         project = (project or clean((key or {}).get("project_id"))).lower()
@@ -50,6 +50,17 @@ class Login:
             cause = f"'{project[:100]}' is not a Google project id." if project else "No Google project is named."
             raise misconfigured(cause, "Set dns_project to the project's id, not its display name.")
         return cls(project, _endpoint(clean(options.get("dns_endpoint"))), _verify(options), key, token)
+
+
+@dataclass(frozen=True)
+class GoogleProject:
+    """The dns_project option alone, for a run that needs no Google credentials."""
+
+    id: str
+
+    @classmethod
+    def parse(cls, options: Mapping[str, Any]) -> GoogleProject:
+        return cls(clean(options.get("dns_project")))
 
 
 def _environment(*variables: str) -> tuple[str, str]:

@@ -12,7 +12,7 @@ from ....core.errors import AccessFault, CloudError, Fault, Forbidden, Gone, Mis
 from ....core.limits import within_limit
 from ....core.text import printable
 from ....core.timing import Deadline, retry_after
-from .credentials import Login, misconfigured
+from .credentials import GoogleLogin, misconfigured
 
 _SCOPES = ["https://www.googleapis.com/auth/ndev.clouddns.readwrite", "https://www.googleapis.com/auth/cloud-platform"]
 _RATE_LIMITS = {"rateLimitExceeded", "userRateLimitExceeded", "RATE_LIMIT_EXCEEDED"}
@@ -29,12 +29,12 @@ class LoginRefused(CloudError):
     """The key or the token no longer works."""
 
 
-class Untrusted(CloudError):
+class UntrustedGoogleEndpoint(CloudError):
     """The server's certificate."""
 
 
-class Client:
-    def __init__(self, login: Login, context: Context) -> None:
+class CloudDnsClient:
+    def __init__(self, login: GoogleLogin, context: Context) -> None:
         try:
             import requests
             from google.auth.transport.requests import AuthorizedSession, Request
@@ -52,7 +52,9 @@ class Client:
         for session in (self._session, self._token_session):
             # As an attribute, it would lose to REQUESTS_CA_BUNDLE.
             session.request = partial(session.request, verify=login.verify)  # type: ignore[method-assign]
-        library = dns.Client(login.project, credentials, self._session, client_options={"api_endpoint": login.endpoint})
+        library = dns.CloudDnsClient(
+            login.project, credentials, self._session, client_options={"api_endpoint": login.endpoint}
+        )
         # The library's own objects drop a zone's labels, and raise KeyError on a record with a routing policy.
         self._api_request = library._connection.api_request
 
@@ -100,14 +102,14 @@ class Client:
         try:
             reply = self._api_request(method, f"/projects/{self.login.project}{path}", timeout=timeout, **request)
         except GoogleAPICallError as error:
-            raise _classed(f"{method} {path or 'project'}", error.response) from None
+            raise _translated(f"{method} {path or 'project'}", error.response) from None
         except exceptions.RefreshError as error:
             raise self._login_error(error) from None
         except (exceptions.TransportError, requests.RequestException, ValueError) as error:
             cause = error.__cause__ if isinstance(error, exceptions.TransportError) and error.__cause__ else error
             where = "Google's login service" if cause is not error else self.login.endpoint
             if isinstance(cause, requests.exceptions.SSLError) and "CERTIFICATE_VERIFY_FAILED" in str(cause):
-                raise Untrusted(f"the certificate of {where} is not trusted") from None
+                raise UntrustedGoogleEndpoint(f"the certificate of {where} is not trusted") from None
             raise Retryable(f"no usable reply from {where} ({type(cause).__name__})") from None
         if method != "DELETE" and not isinstance(reply, dict):
             raise Retryable(f"no usable reply from {self.login.endpoint}")
@@ -127,7 +129,7 @@ class Client:
         return LoginRefused(f"Google does not accept {who}: {said.rstrip('.')}")
 
 
-def _credentials(login: Login) -> Any:
+def _credentials(login: GoogleLogin) -> Any:
     import google.auth
     from google.oauth2 import credentials, service_account
 
@@ -145,7 +147,7 @@ def _credentials(login: Login) -> Any:
         raise AccessFault(Fault.WRONG_SECRET, cause, "Download a new JSON key.") from None
 
 
-def _classed(request: str, response: Any) -> Exception:
+def _translated(request: str, response: Any) -> Exception:
     try:
         error = response.json()["error"]
         reasons = {part.get("reason", "") for key in ("errors", "details") for part in error.get(key, ())}
@@ -161,5 +163,5 @@ def _classed(request: str, response: Any) -> Exception:
     if status == 403:
         return Denied(message, reasons)
     # A 404 that is not Google's own comes from a wrong endpoint, and does not mean gone.
-    classes = {401: LoginRefused, 404: Gone if said else CloudError, 409: Retryable}
+    classes: dict[int, type[CloudError]] = {401: LoginRefused, 404: Gone if said else CloudError, 409: Retryable}
     return classes.get(status, CloudError)(message)

@@ -8,20 +8,20 @@ from typing import Any
 
 from ....core.errors import CloudError, Forbidden, Gone, Stale
 from ....domain.dns import batches, names
-from ....domain.dns.backend import Backend, Done
-from ....domain.dns.batches import Quota, Unit
+from ....domain.dns.backend import DnsBackend, Done
+from ....domain.dns.batches import ChangeQuota, Unit
 from ....domain.dns.model import RecordSet, Zone
-from ..client.google import Client
+from ..client.google import CloudDnsClient
 
 NAME = "clouddns"
 _WITHOUT_RECORDS = {"forwardingConfig", "peeringConfig", "serviceDirectoryConfig", "reverseLookupConfig"}
 
 
-class CloudDns(Backend):
+class CloudDns(DnsBackend):
     provider = NAME
     atomic = True
 
-    def __init__(self, client: Client) -> None:
+    def __init__(self, client: CloudDnsClient) -> None:
         self.client = client
 
     def zones(self) -> list[Zone]:
@@ -45,17 +45,17 @@ class CloudDns(Backend):
         return next(iter(self.records(record.zone, name=record.raw["name"], type=record.type)), None)
 
     @cached_property
-    def quota(self) -> Quota:
+    def quota(self) -> ChangeQuota:
         try:
             given = self.client.get("").get("quota", {})
         except Forbidden:  # a role on single zones does not reach the project
-            return Quota()
+            return ChangeQuota()
         fields = {
             "additions": "rrsetAdditionsPerChange",
             "deletions": "rrsetDeletionsPerChange",
             "data_bytes": "totalRrdataSizePerChange",
         }
-        return Quota(**{ours: int(given[theirs]) for ours, theirs in fields.items() if theirs in given})
+        return ChangeQuota(**{ours: int(given[theirs]) for ours, theirs in fields.items() if theirs in given})
 
     def split(self, units: Sequence[Unit]) -> list[Unit]:
         return list(batches.split(units, self.quota))

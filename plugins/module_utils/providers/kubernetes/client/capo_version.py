@@ -7,14 +7,14 @@ import re
 from ....core.errors import Forbidden
 from ....domain.capi.fields import each
 from . import api_types
-from .objects_api import Client
+from .objects_api import KubernetesClient
 
 _LABEL = "cluster.x-k8s.io/provider=infrastructure-openstack"
 _RELEASE = re.compile(r"capi-openstack-controller:v(\d+)\.(\d+)\.(\d+)")
 _SPARES_BASTION_ADDRESS = (0, 12, 2)
 
 
-def threat_to_bastion_address(client: Client) -> str:
+def threat_to_bastion_address(client: KubernetesClient) -> str:
     """Why CAPO may delete a bastion's address that the spec names, or an empty string."""
     # This type is newer than the fix, and seeing that it is served takes no right.
     if client.api_version(api_types.OPENSTACK_IDENTITY):

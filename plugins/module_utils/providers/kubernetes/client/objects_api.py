@@ -11,8 +11,8 @@ from ....core.errors import AccessFault, CloudError, Fault, Forbidden, Gone, Ret
 from ....core.limits import within_limit
 from ....core.timing import retrying
 from ....domain.capi.fields import Object, dig, each
-from .settings import Settings
-from .transport import Transport, Unauthorized, Untrusted
+from .settings import ApiServer
+from .transport import Transport, Unauthorized, UntrustedApiServer
 
 PAGE_SIZE = 500
 _METADATA_ONLY = "application/json;as=PartialObjectMetadata{};g=meta.k8s.io;v=v1,application/json"
@@ -27,8 +27,8 @@ class Type(NamedTuple):
         return f"{self.plural}.{self.group}".rstrip(".")
 
 
-class Client:
-    def __init__(self, settings: Settings, context: Context, namespaces: Sequence[str] = ()) -> None:
+class KubernetesClient:
+    def __init__(self, settings: ApiServer, context: Context, namespaces: Sequence[str] = ()) -> None:
         """`namespaces` are where to look when the login may not list a type in all of them."""
         self.settings, self.context, self.namespaces = settings, context, tuple(dict.fromkeys(namespaces))
         self.transport = Transport(settings, context)
@@ -37,7 +37,7 @@ class Client:
         self._versions: dict[str, list[str]] = {}
         self._served: dict[str, dict[Type, str]] = {}
 
-    def connect(self, patient: bool = True) -> None:
+    def connect(self, retry: bool = True) -> None:
         role, url, deadline = self.settings.role, self.settings.url, self.context.deadline.first_contact()
 
         def greet() -> Object:
@@ -45,13 +45,13 @@ class Client:
 
         self.transport.log_in()
         try:
-            reply = retrying(greet, deadline) if patient else greet()
+            reply = retrying(greet, deadline) if retry else greet()
             if reply.get("kind") != "APIGroupList":
                 raise CloudError("it does not list its API groups")
         except (Unauthorized, Forbidden):
             cause = f"The {role} cluster at {url} rejects the credentials: they are wrong, missing or have expired."
             raise AccessFault(Fault.WRONG_SECRET, cause, "Give a valid token or kubeconfig.") from None
-        except Untrusted:
+        except UntrustedApiServer:
             fix = "Set management_ca_cert." if role == "management" else "Put its authority in the kubeconfig."
             cause = f"The certificate of the {role} cluster at {url} is not trusted."
             raise AccessFault(Fault.UNTRUSTED_CERTIFICATE, cause, fix) from None

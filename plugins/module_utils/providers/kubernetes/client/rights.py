@@ -10,11 +10,11 @@ from ....core.discovery.provider import Rights
 from ....core.timing import retrying
 from ....domain.capi.fields import dig
 from . import api_types
-from .objects_api import Client, Type
+from .objects_api import KubernetesClient, Type
 
 
-class Need(NamedTuple):
-    client: Client
+class Permission(NamedTuple):
+    client: KubernetesClient
     verb: str
     type: Type
     # Empty for all namespaces.
@@ -24,35 +24,35 @@ class Need(NamedTuple):
 
 
 def management_needs(
-    client: Client, cluster_namespace: str, management_namespace: str, creates: bool
-) -> Iterator[Need]:
+    client: KubernetesClient, cluster_namespace: str, management_namespace: str, creates: bool
+) -> Iterator[Permission]:
     addons = [api_types.CHART_PROXY, api_types.RELEASE_PROXY, api_types.RESOURCE_SET]
     if client.api_version(api_types.RESOURCE_SET):
         addons.append(api_types.CONFIG_MAP)
     for type in (api_types.CLUSTER, api_types.MACHINE, *api_types.BUILDERS, api_types.ADDRESS_POOL, *addons):
         for namespace in client.namespaces or ("",):
-            yield Need(client, "list", type, namespace)
+            yield Permission(client, "list", type, namespace)
     for verb in ("get", "delete"):
-        yield Need(client, verb, api_types.CLUSTER, cluster_namespace)
+        yield Permission(client, verb, api_types.CLUSTER, cluster_namespace)
     for verb in ("get", "patch"):
-        yield Need(client, verb, api_types.OPENSTACK_CLUSTER, cluster_namespace)
+        yield Permission(client, verb, api_types.OPENSTACK_CLUSTER, cluster_namespace)
     if api_types.CONFIG_MAP in addons:
-        yield Need(client, "get", api_types.CONFIG_MAP, cluster_namespace)
-    yield Need(client, "patch", api_types.CLUSTER, cluster_namespace, "remove_finalizers and cluster_retain")
+        yield Permission(client, "get", api_types.CONFIG_MAP, cluster_namespace)
+    yield Permission(client, "patch", api_types.CLUSTER, cluster_namespace, "remove_finalizers and cluster_retain")
     for type in addons:
         for verb in ("get", "patch", "delete"):
-            yield Need(client, verb, type, management_namespace)
+            yield Permission(client, verb, type, management_namespace)
         if type != api_types.RELEASE_PROXY:
-            yield Need(client, "create", type, management_namespace, "" if creates else "making add-ons")
+            yield Permission(client, "create", type, management_namespace, "" if creates else "making add-ons")
 
 
-def workload_needs(client: Client) -> Iterator[Need]:
+def workload_needs(client: KubernetesClient) -> Iterator[Permission]:
     keeping = (api_types.SERVICE, api_types.INGRESS, api_types.PERSISTENT_VOLUME, api_types.SNAPSHOT_CONTENT)
     for type in (api_types.NODE, *keeping):
-        yield Need(client, "list", type)
+        yield Permission(client, "list", type)
 
 
-def review(needs: Sequence[Need], warnings: Sequence[str]) -> Rights:
+def review(needs: Sequence[Permission], warnings: Sequence[str]) -> Rights:
     needs = [need for need in needs if need.client.api_version(need.type)]
     with ThreadPoolExecutor(8) as pool:
         answers = list(zip(needs, pool.map(_allowed, needs), strict=True))
@@ -64,7 +64,7 @@ def review(needs: Sequence[Need], warnings: Sequence[str]) -> Rights:
     )
 
 
-def _allowed(need: Need) -> bool:
+def _allowed(need: Permission) -> bool:
     asked = {"verb": need.verb, "group": need.type.group, "resource": need.type.plural, "namespace": need.namespace}
     reply = retrying(
         lambda: need.client.create(api_types.ACCESS_REVIEW, {"spec": {"resourceAttributes": asked}}),
@@ -73,6 +73,6 @@ def _allowed(need: Need) -> bool:
     return dig(reply, "status.allowed") is True
 
 
-def _words(need: Need) -> str:
+def _words(need: Permission) -> str:
     where = f"namespace {need.namespace}" if need.namespace else f"the {need.client.settings.role} cluster"
     return f"{need.verb} {need.type} in {where}"

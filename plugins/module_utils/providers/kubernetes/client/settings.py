@@ -18,7 +18,7 @@ _NAMESPACE = re.compile(r"[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?")
 
 
 @dataclass(frozen=True)
-class Settings:
+class ApiServer:
     # "management" or "workload", which is also the prefix of its options.
     role: str
     url: str
@@ -32,15 +32,14 @@ def misconfigured(cause: str, fix: str) -> AccessFault:
     return AccessFault(Fault.MISCONFIGURED, printable(cause), fix)
 
 
-def namespace_option(options: Mapping[str, Any], name: str) -> str:
-    namespace = clean(options.get(name))
+def checked_namespace(namespace: str, option: str) -> str:
     if namespace and not _NAMESPACE.fullmatch(namespace):
         fix = "A namespace has at most 63 lower-case letters, digits and hyphens."
-        raise Refusal(f"{name} '{printable(namespace[:80])}' is not a namespace's name.", fix)
+        raise Refusal(f"{option} '{printable(namespace[:80])}' is not a namespace's name.", fix)
     return namespace
 
 
-def management_settings(options: Mapping[str, Any]) -> Settings | None:
+def management_settings(options: Mapping[str, Any]) -> ApiServer | None:
     # The environment's token must never be sent to a server that an option named, unless it names the same one.
     server = clean(options.get("management_host"))
     same_server = server.rstrip("/") == clean(os.environ.get("K8S_AUTH_HOST")).rstrip("/")
@@ -72,14 +71,14 @@ def management_settings(options: Mapping[str, Any]) -> Settings | None:
     return _settings("management", cluster, user, path)
 
 
-def workload_settings(options: Mapping[str, Any]) -> Settings | None:
+def workload_settings(options: Mapping[str, Any]) -> ApiServer | None:
     path = clean(options.get("workload_kubeconfig"))
     return (
         _settings("workload", *_read(path, clean(options.get("workload_context")), "workload"), path) if path else None
     )
 
 
-def _settings(role: str, cluster: dict[str, Any], user: dict[str, Any], path: str) -> Settings:
+def _settings(role: str, cluster: dict[str, Any], user: dict[str, Any], path: str) -> ApiServer:
     server = clean(cluster.get("server")).rstrip("/")
     url = server if "://" in server else f"https://{server}"
     try:
@@ -102,7 +101,7 @@ def _settings(role: str, cluster: dict[str, Any], user: dict[str, Any], path: st
         "clusters": [{"name": role, "cluster": {**cluster, "server": url}}],
         "users": [{"name": role, "user": user}],
     }
-    return Settings(role, url, config, str(path_of(path).absolute().parent) if path else "")
+    return ApiServer(role, url, config, str(path_of(path).absolute().parent) if path else "")
 
 
 def _read(path: str, context: str, role: str) -> tuple[dict[str, Any], dict[str, Any]]:

@@ -21,7 +21,7 @@ from ....core.errors import CloudError, Conflict, Forbidden, Gone, MissingLibrar
 from ....core.text import printable
 from ....core.timing import Deadline, retry_after
 from ....domain.capi.fields import Object, dig
-from .settings import Settings, misconfigured
+from .settings import ApiServer, misconfigured
 
 _LOADING = threading.Lock()
 
@@ -30,7 +30,7 @@ class Unauthorized(CloudError):
     """401, also after logging in again."""
 
 
-class Untrusted(CloudError):
+class UntrustedApiServer(CloudError):
     """The server's certificate failed verification."""
 
 
@@ -44,7 +44,7 @@ def require_library() -> None:
 class Transport:
     """The generated client's call signatures differ between releases; its configuration and pool do not."""
 
-    def __init__(self, settings: Settings, context: Context) -> None:
+    def __init__(self, settings: ApiServer, context: Context) -> None:
         self.settings, self.context = settings, context
         self._client: Any = None
 
@@ -125,7 +125,7 @@ class Transport:
         except (HTTPError, OSError) as error:
             text = str(error)
             if "CERTIFICATE_VERIFY_FAILED" in text or "doesn't match" in text:
-                raise Untrusted(f"the certificate of {self.settings.url} is not trusted") from None
+                raise UntrustedApiServer(f"the certificate of {self.settings.url} is not trusted") from None
             raise Retryable(f"{self.settings.url} did not answer ({type(error).__name__})") from None
 
 

@@ -17,7 +17,7 @@ from ....domain.capi import names
 from ....domain.capi.addon import CHART_PROXY, RESOURCE_SET, Addon
 from ....domain.capi.fields import Object, dig
 from ..client import api_types
-from ..client.objects_api import Client
+from ..client.objects_api import KubernetesClient
 from ..kinds.own_cluster import OwnCluster
 from ..provider import Kubernetes
 
@@ -37,27 +37,27 @@ def install(provider: Kubernetes, addon: Addon) -> Installed:
     client, request = provider.management, provider.context.request
     if not client:
         raise Refusal("No management cluster is named.", "Set management_kubeconfig.")
-    if not _patiently(client, lambda: client.api_version(_TYPES[addon.kind])):
+    if not _with_retries(client, lambda: client.api_version(_TYPES[addon.kind])):
         raise Refusal(f"The management cluster has no {addon.kind} CRD.", "Install its provider, or set another kind.")
     provider.require_namespace("cluster_namespace", provider.cluster_namespace)
-    clusters = _patiently(client, lambda: client.everywhere(api_types.CLUSTER))
+    clusters = _with_retries(client, lambda: client.everywhere(api_types.CLUSTER))
     cluster, owner = _workload_cluster(clusters, request.name, provider.cluster_namespace)
     namespace, selector = _host(provider, client, clusters, addon)
     wanted = addon.objects(cluster, namespace, selector, owner)
     rival = RESOURCE_SET if addon.kind == CHART_PROXY else CHART_PROXY
-    if _patiently(client, partial(_current, client, {**wanted[0], "kind": rival}, cluster)):
+    if _with_retries(client, partial(_current, client, {**wanted[0], "kind": rival}, cluster)):
         raise Refusal(f"Add-on {addon.name} exists as a {rival}.", "Remove it with state: absent, then make it again.")
-    found = [_patiently(client, partial(_current, client, thing, cluster)) for thing in wanted]
+    found = [_with_retries(client, partial(_current, client, thing, cluster)) for thing in wanted]
     before, after = [_shown(old, new) for old, new in zip(found, wanted, strict=True)], [_shown(n, n) for n in wanted]
     for thing, old, new in zip(wanted, before, after, strict=True):
         if old != new and not request.check_mode:
-            _patiently(client, partial(_write, client, thing, cluster))
+            _with_retries(client, partial(_write, client, thing, cluster))
     listed = [{"kind": thing["kind"], "namespace": namespace, "name": thing["metadata"]["name"]} for thing in wanted]
     diff = {"before": {"objects": [*filter(None, before)]}, "after": {"objects": after}}
     return Installed(before != after, listed, diff)
 
 
-def _patiently(client: Client, action: Callable[[], T]) -> T:
+def _with_retries(client: KubernetesClient, action: Callable[[], T]) -> T:
     return retrying(action, client.context.deadline)
 
 
@@ -78,11 +78,13 @@ def _workload_cluster(clusters: list[Object], name: str, namespace: str) -> tupl
     return Cluster(name, metadata["namespace"]), reference
 
 
-def _host(provider: Kubernetes, client: Client, clusters: list[Object], addon: Addon) -> tuple[str, dict[str, str]]:
+def _host(
+    provider: Kubernetes, client: KubernetesClient, clusters: list[Object], addon: Addon
+) -> tuple[str, dict[str, str]]:
     """The namespace for the add-on, and the labels that select the management cluster there."""
     if provider.namespace and addon.selector:
         return provider.namespace, addon.selector
-    uids = _patiently(client, lambda: OwnCluster(client, provider.namespace).among(clusters))
+    uids = _with_retries(client, lambda: OwnCluster(client, provider.namespace).among(clusters))
     own = [c["metadata"] for c in clusters if c["metadata"]["uid"] in uids]
     own = [metadata for metadata in own if provider.namespace in ("", metadata["namespace"])]
     if len(own) != 1:
@@ -96,7 +98,7 @@ def _host(provider: Kubernetes, client: Client, clusters: list[Object], addon: A
     return namespace, addon.selector or {names.CLUSTER_LABEL: name}
 
 
-def _current(client: Client, wanted: Object, cluster: Cluster) -> Object | None:
+def _current(client: KubernetesClient, wanted: Object, cluster: Cluster) -> Object | None:
     namespace, name = wanted["metadata"]["namespace"], wanted["metadata"]["name"]
     found = client.get(_TYPES[wanted["kind"]], namespace, name)
     if found and (dig(found, "metadata.annotations") or {}).get(marks.OWNER) != cluster.key:
@@ -106,7 +108,7 @@ def _current(client: Client, wanted: Object, cluster: Cluster) -> Object | None:
     return found
 
 
-def _write(client: Client, wanted: Object, cluster: Cluster) -> None:
+def _write(client: KubernetesClient, wanted: Object, cluster: Cluster) -> None:
     """Looks first, since an earlier try may have worked and lost its reply."""
     type, metadata = _TYPES[wanted["kind"]], wanted["metadata"]
     body = next(key for key in _BODIES if key in wanted)

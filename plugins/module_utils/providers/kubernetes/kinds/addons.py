@@ -18,13 +18,13 @@ from .objects import ObjectKind
 
 class Addons(ObjectKind, ChecksBeforeDelete):
     def confirm(self, resource: Resource, discovery: Discovery) -> None:
-        judged = discovery.graph[resource.ref]
+        planned = discovery.graph[resource.ref]
         paths = ("spec.clusterSelector", "spec.namespace", "status.matchingClusters")
-        if any(dig(judged.facts, path) != dig(resource.facts, path) for path in paths):
+        if any(dig(planned.facts, path) != dig(resource.facts, path) for path in paths):
             raise Stale(f"{resource.label} serves other clusters now")
 
     def grace(self, resource: Resource) -> float:
-        return self.patience.seconds
+        return self.wait.seconds
 
     def unlisted(self, named: Iterable[tuple[str, str]], discovery: Discovery) -> Iterator[Resource]:
         """Reads by namespace and name what another object names, but the listing lacks. Only a 404 means gone."""

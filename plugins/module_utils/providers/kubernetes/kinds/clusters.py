@@ -16,13 +16,13 @@ from ....domain.capi import hooks, names
 from ....domain.capi.fields import Object
 from ....domain.capi.footprint import Pin, parts_of
 from ..client import api_types
-from ..client.objects_api import Client, Type
-from .finalizers import Patience
+from ..client.objects_api import KubernetesClient, Type
+from .controller_wait import ControllerWait
 from .objects import ObjectKind, address_of, as_resource
 from .own_cluster import OwnCluster
 
 
-def standstill(resource: Resource) -> str:
+def pause_reason(resource: Resource) -> str:
     """Why its controllers have been told to leave it alone, or an empty string."""
     if "clusterctl.cluster.x-k8s.io/delete-for-move" in resource.seen_metadata:
         return "is being moved to another management cluster"
@@ -36,8 +36,8 @@ class Clusters(ObjectKind, ChecksBeforeDelete, ListsForCluster):
     type = api_types.CLUSTER
     outlasts_sweep = True
 
-    def __init__(self, client: Client, patience: Patience, own: OwnCluster) -> None:
-        super().__init__(client, patience)
+    def __init__(self, client: KubernetesClient, wait: ControllerWait, own: OwnCluster) -> None:
+        super().__init__(client, wait)
         self.own = own
         # What to write before each Cluster's delete, and whether that address must survive.
         self.pins: dict[Ref, list[tuple[Pin, bool]]] = {}
@@ -68,7 +68,7 @@ class Clusters(ObjectKind, ChecksBeforeDelete, ListsForCluster):
         return as_resource(self.name, type, record, facts, leaving=leaving, markable=True)
 
     def confirm(self, resource: Resource, discovery: Discovery) -> None:
-        if reason := standstill(resource):
+        if reason := pause_reason(resource):
             raise Stale(f"{resource.label} {reason}")
 
     def delete(self, resource: Resource) -> None:
@@ -103,7 +103,7 @@ class Clusters(ObjectKind, ChecksBeforeDelete, ListsForCluster):
             return 0.0
         parts = self._parts(resource, api_types.BUILDERS)
         busy = any(not part.leaving or part.facts["kind"] not in names.CLOUDS for part in parts)
-        return self.patience.seconds if busy or hooks.may_call_extension(resource) else 0.0
+        return self.wait.seconds if busy or hooks.may_call_extension(resource) else 0.0
 
     def stalled(self, resource: Resource, waited: float) -> Exception | None:
         if not resource.facts["deleted_at"] or not (waiting := self._hooks(resource)):
@@ -123,7 +123,7 @@ class Clusters(ObjectKind, ChecksBeforeDelete, ListsForCluster):
         if not since:
             return False
         watched = time.monotonic() - self._deleting_since.setdefault(cluster.ref, time.monotonic())
-        return max(watched, (self.client.context.request.now - since).total_seconds()) > self.patience.seconds
+        return max(watched, (self.client.context.request.now - since).total_seconds()) > self.wait.seconds
 
     def dependents(self, resource: Resource) -> Sequence[Resource]:
         types = [type for group in api_types.PART_GROUPS for type in self.client.served(group)]

@@ -15,9 +15,9 @@ from ....core.text import printable
 from ....domain.capi import names
 from ....domain.capi.fields import dig
 from ....domain.capi.footprint import Footprint, footprints, infrastructure_of
-from ....domain.dns.entries import RECORD
+from ....domain.dns.kinds import RECORD
 from ....domain.vsphere.names import VM
-from .clusters import standstill
+from .clusters import pause_reason
 
 
 def controller_links(
@@ -29,8 +29,8 @@ def controller_links(
         cluster = footprint.cluster.ref
         if cluster not in owned:
             # One that may be this cluster's stays, so its controllers would rebuild whatever went.
-            in_doubt = cluster in discovery.cluster_resources.shared or cluster in discovery.cluster_resources.unproven
-            needed = owned if in_doubt else footprint.user_provided
+            unproven = cluster in discovery.cluster_resources.shared or cluster in discovery.cluster_resources.unproven
+            needed = owned if unproven else footprint.user_provided
             yield from (Link(cluster, LinkType.KEEPS, ref) for ref in needed if ref in owned)
             continue
         yield from (Link(cluster, LinkType.TAKES, part.ref) for part in footprint.parts)
@@ -57,13 +57,13 @@ def controller_links(
                 yield Link(proxy.ref, LinkType.TAKES, release.ref)
 
 
-def refuse_untouchable(footprint: Footprint, discovery: Discovery) -> None:
+def refuse_undeletable(footprint: Footprint, discovery: Discovery) -> None:
     cluster = footprint.cluster
     if evidence := cluster.facts["is_management"]:
         fix = "Move it to another management cluster first, with clusterctl move."
         raise Refusal(f"Cluster {cluster.name} is the management cluster itself: {evidence}.", fix)
     for resource in (cluster, *footprint.parts):
-        if reason := standstill(resource):
+        if reason := pause_reason(resource):
             what = f"Cluster {cluster.name}" if resource is cluster else resource.name
             raise Refusal(f"{what} {reason}, so the cluster may be alive elsewhere.", "Finish the move, or unpause it.")
     cloud = names.CLOUDS.get(infrastructure_of(cluster))
@@ -74,7 +74,7 @@ def refuse_untouchable(footprint: Footprint, discovery: Discovery) -> None:
         )
 
 
-def refuse_blind(footprint: Footprint, graph: ResourceGraph, skipped: Collection[str]) -> None:
+def refuse_unlisted(footprint: Footprint, graph: ResourceGraph, skipped: Collection[str]) -> None:
     """The controllers would delete resources whose marks this run has not seen."""
     cluster = footprint.cluster
     cloud = names.CLOUDS.get(infrastructure_of(cluster))

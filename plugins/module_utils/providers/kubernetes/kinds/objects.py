@@ -14,8 +14,8 @@ from ....core.model import Ref, Resource
 from ....core.text import some
 from ....domain.capi import names
 from ....domain.capi.fields import Object, dig, each
-from ..client.objects_api import Client, Type
-from .finalizers import Patience
+from ..client.objects_api import KubernetesClient, Type
+from .controller_wait import ControllerWait
 
 # It repeats the whole object, a ConfigMap's data included.
 _LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
@@ -66,8 +66,8 @@ class ObjectKind(DeletesLater, AddsRemarks, Markable):
     # Its finalizers wait for the cloud to be emptied.
     outlasts_sweep = False
 
-    def __init__(self, client: Client, patience: Patience) -> None:
-        self.client, self.patience = client, patience
+    def __init__(self, client: KubernetesClient, wait: ControllerWait) -> None:
+        self.client, self.wait = client, wait
         self._stripped: dict[Ref, str] = {}
 
     def resource(self, record: Object, type: Type) -> Resource:
@@ -99,15 +99,15 @@ class ObjectKind(DeletesLater, AddsRemarks, Markable):
         return ()
 
     def stalled(self, resource: Resource, waited: float) -> Exception | None:
-        patience = self.patience
+        wait = self.wait
         if not resource.facts["deleted_at"]:
             return super().stalled(resource, waited)
-        if patience.sweeping and (self.outlasts_sweep or patience.may_remove):
+        if wait.sweeping and (self.outlasts_sweep or wait.may_remove):
             # A lasting conflict has the cloud listed again, which is how we learn that the sweep has ended.
             return Conflict(f"{resource.label} is held by {_finalizers([resource])}") if waited > 2 else None
-        if not patience.run_out(resource.ref):
+        if not wait.timed_out(resource.ref):
             return None
-        if patience.may_remove and not patience.unverified and resource.ref not in self._stripped:
+        if wait.may_remove and not wait.unverified and resource.ref not in self._stripped:
             self._strip(resource)
             return None
         return Blocked(self._why_held(resource))
@@ -121,7 +121,7 @@ class ObjectKind(DeletesLater, AddsRemarks, Markable):
                     self.client.delete(*address_of(held), {"uid": held.id})
                 self.client.patch(*address_of(held), {"metadata": {"uid": held.id, "finalizers": None}})
         self._stripped[resource.ref] = f"remove_finalizers took off {_finalizers(holders)}"
-        self.patience.renew(resource.ref)
+        self.wait.renew(resource.ref)
 
     def remarks(self) -> Mapping[Ref, str]:
         return self._stripped
@@ -131,9 +131,9 @@ class ObjectKind(DeletesLater, AddsRemarks, Markable):
         with suppress(Forbidden):
             held += self.dependents(resource)
         advice = "check its controller, or run the teardown with remove_finalizers"
-        if self.patience.may_remove:
-            advice = f"not removed, because {self.patience.unverified}" if self.patience.unverified else "it came back"
-        return f"still deleting after {self.patience.seconds:g} s, held by {_finalizers(held)}; {advice}"
+        if self.wait.may_remove:
+            advice = f"not removed, because {self.wait.unverified}" if self.wait.unverified else "it came back"
+        return f"still deleting after {self.wait.seconds:g} s, held by {_finalizers(held)}; {advice}"
 
 
 def _finalizers(resources: Sequence[Resource]) -> str:

@@ -9,11 +9,11 @@ from ....core.errors import Forbidden
 from ....domain.capi import names
 from ....domain.capi.fields import Object, dig
 from ..client import api_types
-from ..client.objects_api import Client
+from ..client.objects_api import KubernetesClient
 
 
 class OwnCluster:
-    def __init__(self, client: Client, namespace: str) -> None:
+    def __init__(self, client: KubernetesClient, namespace: str) -> None:
         self.client, self.namespace = client, namespace
         self._nodes: list[Object] | None = None
 

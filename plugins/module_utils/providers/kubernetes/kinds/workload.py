@@ -16,7 +16,7 @@ from ....core.planning.retention import retaining_mark
 from ....domain.capi import names
 from ....domain.capi.fields import Object, dig
 from ..client import api_types
-from ..client.objects_api import Client
+from ..client.objects_api import KubernetesClient
 from .workload_proof import prove, served_addresses, volume_ids
 
 KEEP_ANNOTATIONS = ("loadbalancer.openstack.org/keep-floatingip", "octavia.ingress.kubernetes.io/keep-floatingip")
@@ -25,16 +25,16 @@ KEEP_ANNOTATIONS = ("loadbalancer.openstack.org/keep-floatingip", "octavia.ingre
 class Workload:
     """Connects on first use: a cluster that has nothing left to keep need not answer."""
 
-    def __init__(self, client: Client) -> None:
+    def __init__(self, client: KubernetesClient) -> None:
         self.client = client
         self._lock = threading.Lock()
         self._connected = self._proved = False
 
-    def proved(self, discovery: Discovery) -> Client:
+    def proved(self, discovery: Discovery) -> KubernetesClient:
         with self._lock:
             if not self._connected:
                 try:
-                    self.client.connect(patient=False)
+                    self.client.connect(retry=False)
                 except AccessFault as fault:
                     error = Retryable if fault.fault is Fault.UNREACHABLE else CloudError
                     raise error(fault.cause.removesuffix(".")) from None
@@ -66,7 +66,7 @@ class KeepMarks(Kind, ListsForCluster, ProtectsSome):
         return True
 
     @abstractmethod
-    def read(self, client: Client) -> Iterator[Resource]: ...
+    def read(self, client: KubernetesClient) -> Iterator[Resource]: ...
 
     def follow(self, discovery: Discovery) -> Iterable[Resource]:
         unmarked = [resource for resource in discovery.graph if self._unmarked(resource, discovery)]
@@ -98,7 +98,7 @@ class KeepMarks(Kind, ListsForCluster, ProtectsSome):
         raise WriteRefused("the workload cluster is only read")
 
 
-class Services(KeepMarks):
+class WorkloadServices(KeepMarks):
     name = names.WORKLOAD_SERVICE
 
     def concerns(self, resource: Resource) -> bool:
@@ -107,7 +107,7 @@ class Services(KeepMarks):
     def at_risk(self, resource: Resource, discovery: Discovery) -> bool:
         return self.request.floating_ip_mode != "disassociate" and resource.ref in discovery.cluster_resources.owned
 
-    def read(self, client: Client) -> Iterator[Resource]:
+    def read(self, client: KubernetesClient) -> Iterator[Resource]:
         for record in (*client.listing(api_types.SERVICE), *client.listing(api_types.INGRESS)):
             annotations = dig(record, "metadata.annotations") or {}
             if any(
@@ -122,7 +122,7 @@ class Services(KeepMarks):
                 yield self.keeping(record, handles, "has the keep-floatingip annotation")
 
 
-class Volumes(KeepMarks):
+class WorkloadVolumes(KeepMarks):
     name = names.WORKLOAD_VOLUME
 
     def concerns(self, resource: Resource) -> bool:
@@ -132,7 +132,7 @@ class Volumes(KeepMarks):
         is_data = resource.ref not in discovery.ownership.evidence.node_disks
         return is_data and self.request.delete_volumes and resource.ref in discovery.cluster_resources.owned
 
-    def read(self, client: Client) -> Iterator[Resource]:
+    def read(self, client: KubernetesClient) -> Iterator[Resource]:
         for record in client.listing(api_types.PERSISTENT_VOLUME):
             if dig(record, "spec.persistentVolumeReclaimPolicy") == "Retain":
                 handles = volume_ids(record)

@@ -13,13 +13,13 @@ from ....domain.capi import names
 from ....domain.capi.fields import Object, dig, each
 from ....domain.vsphere.names import VM
 from ..client import api_types
-from ..client.objects_api import Client
+from ..client.objects_api import KubernetesClient
 
 MACHINE_KINDS = ("server", VM)
 _FIX = "Give this cluster's kubeconfig, and check workload_context. If its API is gone, leave workload_kubeconfig out."
 
 
-def prove(client: Client, discovery: Discovery) -> None:
+def prove(client: KubernetesClient, discovery: Discovery) -> None:
     """Raises Refusal when it is another cluster's, and CloudError when nothing shows whose it is."""
     nodes = list(client.listing(api_types.NODE))
     ids = {id for node in nodes for id in _machine_ids(node)}
@@ -68,7 +68,7 @@ def _public_addresses(owned: Sequence[Resource]) -> set[str]:
     return {handle for resource in owned if resource.releasable for handle in resource.handles}
 
 
-def _is_its_endpoint(client: Client, owned: Sequence[Resource]) -> bool:
+def _is_its_endpoint(client: KubernetesClient, owned: Sequence[Resource]) -> bool:
     server = urlsplit(client.settings.url)
     endpoints = (dig(each.facts, "spec.controlPlaneEndpoint") or {} for each in owned if each.kind == names.CLUSTER)
     return server.hostname in _public_addresses(owned) or any(
@@ -82,13 +82,13 @@ def served_addresses(record: Object) -> list[str]:
     return [*each(record, "status.loadBalancer.ingress", "ip"), *(".".join(host.split(".")[:4]) for host in hosts)]
 
 
-def _uses_its_address(client: Client, owned: Sequence[Resource]) -> bool:
+def _uses_its_address(client: KubernetesClient, owned: Sequence[Resource]) -> bool:
     addresses = _public_addresses(owned)
     records = (record for type in (api_types.SERVICE, api_types.INGRESS) for record in client.listing(type))
     return bool(addresses) and any(addresses.intersection(served_addresses(record)) for record in records)
 
 
-def _made_its_volume(client: Client, owned: Sequence[Resource]) -> bool:
+def _made_its_volume(client: KubernetesClient, owned: Sequence[Resource]) -> bool:
     """A CSI driver names a volume after its PersistentVolume. A cluster that imported the volume has another name."""
     volumes = {resource.name: resource.id for resource in owned if resource.holds_data}
     for record in client.listing(api_types.PERSISTENT_VOLUME) if volumes else ():

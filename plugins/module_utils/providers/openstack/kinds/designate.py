@@ -8,7 +8,7 @@ from typing import Any
 
 from ....core.errors import CloudError, Conflict, Gone, Stale
 from ....domain.dns import names
-from ....domain.dns.backend import Backend, Done
+from ....domain.dns.backend import DnsBackend, Done
 from ....domain.dns.batches import Unit
 from ....domain.dns.model import RecordSet, Zone
 from ..client.session import Client, Record
@@ -18,7 +18,7 @@ SERVICE = "designate"
 _LARGEST_PAGES = {"limit": "max"}  # the default is 20
 
 
-class Designate(Backend):
+class Designate(DnsBackend):
     provider = PROVIDER
     atomic = False
     nests_zones = True

@@ -7,11 +7,10 @@ from contextlib import suppress
 from typing import Any
 from urllib.parse import unquote
 
-from pyVmomi import vim, vmodl
-
 from ....core.errors import CloudError, Gone, Retryable
 from ....core.limits import within_limit
 from .faults import translated
+from .sdk import vim, vmodl
 from .soap import Session
 
 PAGE_SIZE = 500

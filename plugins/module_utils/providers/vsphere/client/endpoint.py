@@ -11,11 +11,9 @@ from http.client import HTTPException, HTTPSConnection
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
-from ansible.module_utils.parsing.convert_bool import boolean
-
 from ....core.errors import AccessFault, Fault, Refusal, Retryable
 from ....core.files import read_bytes
-from ....core.text import clean, printable
+from ....core.text import boolean, clean, printable
 from ....core.timing import retry_after
 
 ENVIRONMENT = {
@@ -28,6 +26,8 @@ ENVIRONMENT = {
     "vcenter_proxy_port": "VMWARE_PROXY_PORT",
 }
 PEM = re.compile(r"-----BEGIN CERTIFICATE-----([A-Za-z0-9+/=\s]+)-----END CERTIFICATE-----")
+# Ansible also accepts these one-letter spellings of a boolean.
+_SHORT_BOOLEANS = {"y": True, "t": True, "n": False, "f": False}
 # A logout may come after the deadline.
 LOGOUT_SECONDS = 3.0
 
@@ -39,7 +39,7 @@ class Answer(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Endpoint:
+class VCenterEndpoint:
     host: str
     port: int
     username: str
@@ -50,7 +50,7 @@ class Endpoint:
     proxy_port: int = 80
 
     @classmethod
-    def configured(cls, options: Mapping[str, Any]) -> Endpoint:
+    def parse(cls, options: Mapping[str, Any]) -> VCenterEndpoint:
         given = {
             name: options[name] if clean(options.get(name)) else os.environ.get(variable, "")
             for name, variable in ENVIRONMENT.items()
@@ -128,10 +128,9 @@ def _address(given: Mapping[str, Any], host_option: str, port_option: str, defau
 
 def _tls(validate: str, ca_cert: str) -> ssl.SSLContext:
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-    try:
-        verifies = boolean(validate or True)
-    except TypeError:
-        raise _misconfigured(f"VMWARE_VALIDATE_CERTS is '{validate}'.", "Set it to true or false.") from None
+    verifies = _SHORT_BOOLEANS.get(validate.lower(), boolean(validate or "true"))
+    if verifies is None:
+        raise _misconfigured(f"VMWARE_VALIDATE_CERTS is '{validate}'.", "Set it to true or false.")
     if not verifies:
         context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
     elif ca_cert:

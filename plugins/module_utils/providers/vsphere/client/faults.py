@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from pyVmomi import vim, vmodl
-
 from ....core.errors import Blocked, CloudError, Conflict, Forbidden, Gone, Retryable
+from .sdk import vim, vmodl
 
 # The first that fits wins: several of these descend from a later one.
 _CLASSES: tuple[tuple[tuple[type, ...], type[CloudError]], ...] = (

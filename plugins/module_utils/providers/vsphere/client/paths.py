@@ -5,15 +5,14 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from pyVmomi import vim
-
 from ....core.errors import Refusal
 from ....core.text import printable, some
 from .collector import Records, name_of
-from .vcenter import Client
+from .sdk import vim
+from .vcenter import VCenterClient
 
 
-def the_datacenter(client: Client) -> tuple[Any, dict[str, Any]]:
+def the_datacenter(client: VCenterClient) -> tuple[Any, dict[str, Any]]:
     if len(client.datacenters) != 1:
         names = some(sorted(map(name_of, client.datacenters.values())), 10) or "none"
         raise Refusal(printable(f"vCenter's datacenters are: {names}."), "Set vcenter_datacenter to one.")
@@ -21,17 +20,17 @@ def the_datacenter(client: Client) -> tuple[Any, dict[str, Any]]:
     return vim.Datacenter(key), record
 
 
-def vm_folder(client: Client) -> str:
+def vm_folder(client: VCenterClient) -> str:
     """The id of `vcenter_folder`, which is by default the datacenter's own folder of VMs."""
     datacenter, record = the_datacenter(client)
     if client.folder_path.strip("/") in ("", "vm", f"{name_of(record)}/vm"):
-        return record["vmFolder"]._moId
+        return str(record["vmFolder"]._moId)
     folders = client.collector.everything(vim.Folder, ["name", "parent", "childType"], datacenter)
     of_vms = {key: folder for key, folder in folders.items() if "VirtualMachine" in folder["childType"]}
     return one("vcenter_folder", client.folder_path, of_vms, {**folders, datacenter._moId: record})
 
 
-def folders_in_scope(client: Client) -> set[str]:
+def folders_in_scope(client: VCenterClient) -> set[str]:
     """The ids of the folders that `vcenter_folder` can mean, and of all below them."""
     folders = client.collector.everything(vim.Folder, ["name", "parent"])
     ancestors = {**folders, **client.datacenters}

@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from pyVmomi import vim
-
 from ....core.discovery.provider import Rights
 from .collector import name_of
 from .paths import vm_folder
-from .vcenter import Client
+from .sdk import vim
+from .vcenter import VCenterClient
 
 ON_VMS = (
     "VirtualMachine.Interact.PowerOff",
@@ -33,7 +32,7 @@ SOMETIMES = {
 }
 
 
-def lacking(client: Client, entities: Sequence[Any], privileges: Iterable[str]) -> list[str]:
+def lacking(client: VCenterClient, entities: Sequence[Any], privileges: Iterable[str]) -> list[str]:
     """The privileges that the session has on none of the entities."""
     wanted = list(privileges)
     manager = client.session.content.authorizationManager
@@ -42,7 +41,7 @@ def lacking(client: Client, entities: Sequence[Any], privileges: Iterable[str]) 
     return [privilege for privilege in wanted if privilege not in granted]
 
 
-def teardown_rights(client: Client) -> Rights:
+def teardown_rights(client: VCenterClient) -> Rights:
     if client.folder_path:
         folders, where = [vim.Folder(vm_folder(client))], f"folder {client.folder_path}"
     else:

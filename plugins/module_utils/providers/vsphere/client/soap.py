@@ -10,13 +10,11 @@ from http.cookies import SimpleCookie
 from typing import Any
 from xml.parsers.expat import ExpatError
 
-from pyVmomi import SoapStubAdapter, VmomiSupport, vim
-from pyVmomi.StubAdapterAccessorImpl import StubAdapterAccessorMixin
-
 from ....core.discovery.provider import Context
 from ....core.errors import AccessFault, CloudError, Fault, Forbidden, Retryable
-from .endpoint import LOGOUT_SECONDS, Endpoint, connection_trouble
+from .endpoint import LOGOUT_SECONDS, VCenterEndpoint, connection_trouble
 from .faults import translated
+from .sdk import SoapStubAdapter, StubAdapterAccessorMixin, VmomiSupport, vim
 
 INVENTORY = "/sdk"
 CNS = "/vsanHealth"
@@ -49,7 +47,7 @@ class NoSuchService(CloudError):
 
 
 class Session:
-    def __init__(self, endpoint: Endpoint, context: Context) -> None:
+    def __init__(self, endpoint: VCenterEndpoint, context: Context) -> None:
         self.endpoint, self.context = endpoint, context
         self.content: Any = None
         self.key = ""
@@ -62,23 +60,23 @@ class Session:
 
     def log_in(self, timeout: float) -> None:
         self._version = self._version or self._negotiate(timeout)
-        door = self._adapter(INVENTORY, timeout)
+        login_adapter = self._adapter(INVENTORY, timeout)
         try:
-            content = self._at_the_door(door, vim.ServiceInstance("ServiceInstance"), "RetrieveContent")
+            content = self._send_before_login(login_adapter, vim.ServiceInstance("ServiceInstance"), "RetrieveContent")
             if content.about.apiType != "VirtualCenter":
                 raise AccessFault(
                     Fault.MISCONFIGURED, f"{self.endpoint} is an ESXi host.", "Set vcenter_hostname to its vCenter."
                 )
             credentials = (self.endpoint.username, self.endpoint.password, None)
-            self.key = self._at_the_door(door, content.sessionManager, "Login", *credentials).key
+            self.key = self._send_before_login(login_adapter, content.sessionManager, "Login", *credentials).key
         finally:
-            door.DropConnections()
+            login_adapter.DropConnections()
         self.content = content
-        session_id = SimpleCookie(door.cookie)["vmware_soap_session"].value
-        patience = self.context.deadline.request_timeout()
-        adapters = {path: self._adapter(path, patience) for path in (INVENTORY, *VERSIONS)}
+        session_id = SimpleCookie(login_adapter.cookie)["vmware_soap_session"].value
+        request_timeout = self.context.deadline.request_timeout()
+        adapters = {path: self._adapter(path, request_timeout) for path in (INVENTORY, *VERSIONS)}
         for adapter in adapters.values():
-            adapter.cookie = door.cookie
+            adapter.cookie = login_adapter.cookie
         # The policy service looks for the session in the SOAP header.
         adapters[POLICIES].requestContext = {"vcSessionCookie": session_id}
         self._adapters = adapters
@@ -86,7 +84,7 @@ class Session:
     def log_out(self) -> None:
         if self._adapters:
             manager = self.content.sessionManager
-            self._adapters[INVENTORY].hurry(LOGOUT_SECONDS)
+            self._adapters[INVENTORY].set_timeout(LOGOUT_SECONDS)
             with suppress(CloudError):
                 self._send(self._adapters[INVENTORY], manager, manager._GetMethodInfo("Logout"), (), INVENTORY)
         for adapter in self._adapters.values():
@@ -106,7 +104,7 @@ class Session:
         if method.wsdlName not in READS:
             self.context.guard.allow(method.wsdlName)
         key = self.key
-        self._adapters[path].hurry(max(LOGOUT_SECONDS, self.context.deadline.request_timeout()))
+        self._adapters[path].set_timeout(max(LOGOUT_SECONDS, self.context.deadline.request_timeout()))
         failed, result = self._send(self._adapters[path], target, method, arguments, path)
         if failed and isinstance(result, vim.fault.NotAuthenticated):
             self.renew(key)
@@ -135,8 +133,8 @@ class Session:
             raise Retryable(f"vCenter answered {status} to {method.wsdlName}")
         return status != 200, result
 
-    def _at_the_door(self, door: Any, target: Any, name: str, *arguments: Any) -> Any:
-        failed, result = self._send(door, target, target._GetMethodInfo(name), arguments, INVENTORY)
+    def _send_before_login(self, login_adapter: Any, target: Any, name: str, *arguments: Any) -> Any:
+        failed, result = self._send(login_adapter, target, target._GetMethodInfo(name), arguments, INVENTORY)
         if not failed:
             return result
         who = f"{self.endpoint.username} at vCenter {self.endpoint}"
@@ -156,7 +154,9 @@ class Session:
         """pyvmomi's own negotiation has no timeout."""
         answer = self.endpoint.request("GET", "/sdk/vimServiceVersions.xml", timeout)
         offered = re.findall(r"<version>([\w.]+)</version>", answer.body.decode(errors="replace"))
-        known = [VmomiSupport.versionMap.get(f"vim25/{version}") for version in offered if answer.status == 200]
+        known: list[str | None] = [
+            VmomiSupport.versionMap.get(f"vim25/{version}") for version in offered if answer.status == 200
+        ]
         if not any(known):
             raise AccessFault(
                 Fault.MISCONFIGURED,
@@ -182,7 +182,7 @@ class Session:
 class _Adapter(SoapStubAdapter):
     """pyvmomi fixes a connection's timeout as it opens, and a pooled one may be from before the deadline drew near."""
 
-    def hurry(self, timeout: float) -> None:
+    def set_timeout(self, timeout: float) -> None:
         self.schemeArgs["timeout"] = timeout
 
     def GetConnection(self) -> Any:

@@ -15,7 +15,7 @@ from urllib.parse import quote
 from ....core.discovery.provider import Context
 from ....core.errors import CloudError, Forbidden, Gone, Retryable, TeardownError
 from ....domain.vsphere.names import PROVIDER
-from .endpoint import LOGOUT_SECONDS, Answer, Endpoint
+from .endpoint import LOGOUT_SECONDS, Answer, VCenterEndpoint
 
 SESSION_PATHS = ("/api/session", "/rest/com/vmware/cis/session")
 BATCH = 500
@@ -33,7 +33,7 @@ class Tag(NamedTuple):
 
 
 class Tagging:
-    def __init__(self, endpoint: Endpoint, context: Context) -> None:
+    def __init__(self, endpoint: VCenterEndpoint, context: Context) -> None:
         self._endpoint, self._context = endpoint, context
         self._token = self._session_path = ""
         self._login_lock, self._records_lock = threading.Lock(), threading.Lock()
@@ -95,7 +95,8 @@ class Tagging:
         return {each: [tags[tag] for tag in tag_ids if tag in tags] for each, tag_ids in attached.items()}
 
     def create(self, kind: str, **spec: Any) -> str:
-        return self._call("POST", kind, body=spec if self._current else {"create_spec": spec})
+        created_id: str = self._call("POST", kind, body=spec if self._current else {"create_spec": spec})
+        return created_id
 
     def delete(self, kind: str, item: str) -> None:
         self._call("DELETE", kind, item)

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from pyVmomi import vim
-
 from ....core.errors import CloudError, Retryable
 from .faults import translated
-from .vcenter import Client
+from .sdk import vim
+from .vcenter import VCenterClient
 
 
-def ended(client: Client, task_ids: Iterable[str]) -> dict[str, CloudError | None]:
+def ended(client: VCenterClient, task_ids: Iterable[str]) -> dict[str, CloudError | None]:
     """The tasks that have ended, each with its error. `info` is not read whole: some tasks leave it unreadable."""
     ids = list(task_ids)
     records = client.collector.these(vim.Task, ["info.state", "info.error", "info.descriptionId"], ids)

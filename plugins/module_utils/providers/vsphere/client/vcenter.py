@@ -4,27 +4,27 @@ from __future__ import annotations
 
 from typing import Any
 
-from pyVmomi import vim
-
 from ....core.discovery.provider import Context
 from ....core.errors import AccessFault, CloudError, Fault, Forbidden, Retryable
-from ....core.text import clean, printable, some
+from ....core.text import printable, some
 from ....core.timing import retrying
 from .collector import Collector, name_of
-from .endpoint import Endpoint
+from .sdk import vim
+from .settings import VSphereSettings
 from .soap import Session
 from .tagging import Tagging
 
 
-class Client:
+class VCenterClient:
     def __init__(self, context: Context) -> None:
         self.context = context
-        self.endpoint = Endpoint.configured(context.request.options)
+        settings = context.request.settings.of(VSphereSettings)
+        self.endpoint = settings.endpoint
         self.session = Session(self.endpoint, context)
         self.collector = Collector(self.session)
         self.tagging = Tagging(self.endpoint, context)
-        self.datacenter_name = clean(context.request.options.get("vcenter_datacenter")).strip("/")
-        self.folder_path = clean(context.request.options.get("vcenter_folder"))
+        self.datacenter_name = settings.datacenter
+        self.folder_path = settings.folder
         # By id: the one that the user named, or else all.
         self.datacenters: dict[str, dict[str, Any]] = {}
 

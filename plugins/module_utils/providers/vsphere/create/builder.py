@@ -8,8 +8,6 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from pyVmomi import vim
-
 from ....core import marks
 from ....core.errors import AccessFault, Fault, Refusal
 from ....core.model import Resource
@@ -22,6 +20,7 @@ from ....domain.create.spec import CONTROL_PLANE, DEFAULT_GROUP, ClusterSpec
 from ....domain.vsphere.names import FOLDER, VM
 from ..client.paths import the_datacenter, vm_folder
 from ..client.privileges import lacking
+from ..client.sdk import vim
 from ..kinds.folders import Folders
 from ..provider import VSphere
 from .cluster_folder import ClusterFolder

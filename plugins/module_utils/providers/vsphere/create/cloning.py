@@ -6,13 +6,12 @@ import base64
 import json
 from typing import Any
 
-from pyVmomi import vim
-
 from ....core import marks
 from ....core.model import Resource
 from ....domain.create.nodes import Node
 from ....domain.create.spec import ClusterSpec, NodeGroup
 from ....domain.vsphere.names import WRITTEN_FOR
+from ..client.sdk import vim
 from .placement import Placement
 
 INHERITED = "inherited-attributes"

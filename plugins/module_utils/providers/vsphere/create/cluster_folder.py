@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from pyVmomi import vim
-
 from ....core import marks
 from ....core.cluster import Cluster
 from ....core.errors import Refusal
@@ -18,7 +16,8 @@ from ....domain.create.expiry import needs_renewal
 from ....domain.create.spec import ClusterSpec
 from ....domain.vsphere.names import FOLDER, unmarked_folder_name
 from ..client.collector import name_of
-from ..client.vcenter import Client
+from ..client.sdk import vim
+from ..client.vcenter import VCenterClient
 from ..kinds import marking
 
 ROLE = "folder"
@@ -27,7 +26,7 @@ LONGEST_NAME = 80
 
 class ClusterFolder:
     def __init__(
-        self, client: Client, spec: ClusterSpec, parent: str, folders: Sequence[Resource], watch: Watch
+        self, client: VCenterClient, spec: ClusterSpec, parent: str, folders: Sequence[Resource], watch: Watch
     ) -> None:
         self.client, self.spec, self.parent, self.watch = client, spec, parent, watch
         cluster = Cluster.from_key(spec.key)

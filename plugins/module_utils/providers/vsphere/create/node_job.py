@@ -5,8 +5,6 @@ from __future__ import annotations
 import uuid
 from collections.abc import Mapping
 
-from pyVmomi import vim
-
 from ....core import marks
 from ....core.errors import Blocked, CloudError, Conflict, Retryable
 from ....core.executor import Pending
@@ -16,6 +14,7 @@ from ....domain.create.spec import ClusterSpec, NodeGroup
 from ....domain.vsphere.names import PROVIDER, VM
 from ..client import tasks
 from ..client.collector import name_of
+from ..client.sdk import vim
 from ..kinds.vms import VirtualMachines
 from .cloning import clone_spec, inherited_keys
 from .cluster_folder import ClusterFolder

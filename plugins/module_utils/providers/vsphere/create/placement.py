@@ -8,15 +8,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from pyVmomi import vim
-
 from ....core.errors import Refusal
 from ....core.model import Resource
 from ....core.text import clean, printable
 from ....domain.create.spec import ClusterSpec, NodeGroup
 from ..client.collector import Records, name_of
 from ..client.paths import one, the_datacenter
-from ..client.vcenter import Client
+from ..client.sdk import vim
+from ..client.vcenter import VCenterClient
 
 Device = vim.vm.device
 FLAVOR = re.compile(r"([1-9]\d{0,2})\s*[x\u00d7]\s*([1-9]\d{0,3})\s*(?:gi?b?)?", re.IGNORECASE | re.ASCII)
@@ -51,7 +50,7 @@ class Placement:
 
 
 class Placer:
-    def __init__(self, client: Client, spec: ClusterSpec, vms: Sequence[Resource]) -> None:
+    def __init__(self, client: VCenterClient, spec: ClusterSpec, vms: Sequence[Resource]) -> None:
         self.client, self.spec, self.vms = client, spec, vms
         self.datacenter, self._datacenter_record = the_datacenter(client)
 

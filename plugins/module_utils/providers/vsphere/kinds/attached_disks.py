@@ -6,8 +6,6 @@ import time
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from pyVmomi import vim
-
 from ....core.discovery.capabilities import AddsRemarks, ListsForCluster
 from ....core.discovery.discover import Discovery
 from ....core.discovery.kind import Kind
@@ -16,7 +14,8 @@ from ....core.model import Ref, Resource
 from ....domain.vsphere.names import DISK, PROVIDER, VM
 from ..client.collector import name_of
 from ..client.faults import translated
-from ..client.vcenter import Client
+from ..client.sdk import vim
+from ..client.vcenter import VCenterClient
 
 POLL_SECONDS = 0.2
 
@@ -25,7 +24,7 @@ class AttachedDisks(Kind, AddsRemarks, ListsForCluster):
     name = DISK
     holds_marks = False
 
-    def __init__(self, client: Client) -> None:
+    def __init__(self, client: VCenterClient) -> None:
         self.client = client
         self._unconfirmed: dict[Ref, str] = {}
 

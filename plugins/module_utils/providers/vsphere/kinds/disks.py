@@ -6,11 +6,10 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from pyVmomi import vim
-
 from ....core.model import Ref
 from ....domain.vsphere.names import DISK, VOLUME
 from ..client.collector import name_of
+from ..client.sdk import vim
 
 
 class Disk(NamedTuple):

@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from pyVmomi import vim
-
 from ....core.discovery.capabilities import Markable
 from ....core.errors import Conflict
 from ....core.marks import Mark
@@ -14,6 +12,7 @@ from ....core.model import Link, LinkType, Ref, Resource, Role
 from ....core.text import some
 from ....domain.vsphere.names import FOLDER, PROVIDER, VM
 from ..client.collector import Records, name_of
+from ..client.sdk import vim
 from ..client.tagging import Tag
 from . import marking
 from .task_kind import TaskKind
@@ -55,7 +54,7 @@ class Folders(TaskKind, Markable):
     ) -> Sequence[Resource]:
         defined = marking.definitions(self.client) if records else {}
         return [
-            marking.unless_unnamed(
+            marking.flag_unnamed_attributes(
                 self._resource(
                     key, record, tags.get(key, ()), marking.attribute_values(record, defined), key in outsiders
                 ),
@@ -80,7 +79,7 @@ class Folders(TaskKind, Markable):
             PROVIDER,
             ref,
             name_of(record),
-            tags=marking.spelt(tags),
+            tags=marking.tag_texts(tags),
             metadata=attributes,
             links=tuple(links),
             facts={

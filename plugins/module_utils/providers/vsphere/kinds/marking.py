@@ -7,20 +7,19 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from pyVmomi import vim
-
 from ....core import marks
 from ....core.errors import Blocked
 from ....core.marks import Mark
 from ....core.model import Resource
 from ....core.unknown import Unknown, known
+from ..client.sdk import vim
 from ..client.tagging import Tag, Tagged
-from ..client.vcenter import Client
+from ..client.vcenter import VCenterClient
 
 _DEFINING = threading.Lock()
 
 
-def spelt(tags: Iterable[Tag]) -> tuple[str, ...]:
+def tag_texts(tags: Iterable[Tag]) -> tuple[str, ...]:
     """People put a mark in a tag's name, or use the category as its key and the tag as its value."""
     return tuple(sorted({text for tag in tags for text in _spellings(tag)}))
 
@@ -34,7 +33,7 @@ def superseded(tags: Iterable[Tag], add: Sequence[Mark], remove: Sequence[str]) 
     return [tag for tag in tags if any(m.key in keys and m not in add for m in map(marks.parse, _spellings(tag)))]
 
 
-def definitions(client: Client) -> dict[int, Any]:
+def definitions(client: VCenterClient) -> dict[int, Any]:
     manager = client.session.content.customFieldsManager
     record = client.collector.these(vim.CustomFieldsManager, ["field"], [manager._moId])[manager._moId]
     return {definition.key: definition for definition in record.get("field", ())}
@@ -46,7 +45,7 @@ def attribute_values(record: Mapping[str, Any], defined: Mapping[int, Any]) -> d
     return {defined[key].name: value for key, value in latest.items() if key in defined and value.strip()}
 
 
-def unless_unnamed(resource: Resource, record: Mapping[str, Any], defined: Mapping[int, Any]) -> Resource:
+def flag_unnamed_attributes(resource: Resource, record: Mapping[str, Any], defined: Mapping[int, Any]) -> Resource:
     """An attribute whose definition this user cannot read has no name, and may be a keep mark."""
     unnamed = [value.key for value in record.get("customValue", ()) if value.key not in defined and value.value.strip()]
     if not unnamed:
@@ -57,7 +56,7 @@ def unless_unnamed(resource: Resource, record: Mapping[str, Any], defined: Mappi
     return replace(resource, tags=(*resource.seen_tags, *named), metadata=unknown)
 
 
-def set_attribute(client: Client, entity: Any, name: str, value: str) -> None:
+def set_attribute(client: VCenterClient, entity: Any, name: str, value: str) -> None:
     manager = client.session.content.customFieldsManager
     with _DEFINING:
         fitting = [
@@ -69,7 +68,9 @@ def set_attribute(client: Client, entity: Any, name: str, value: str) -> None:
     manager.SetField(entity, key, value)
 
 
-def write_marks(client: Client, entity: Any, resource: Resource, add: Sequence[Mark], remove: Sequence[str]) -> None:
+def write_marks(
+    client: VCenterClient, entity: Any, resource: Resource, add: Sequence[Mark], remove: Sequence[str]
+) -> None:
     """The new marks come first, so that a run killed halfway leaves a mark too many, never none."""
     keys, attributes = {*remove, *(mark.key for mark in add)}, known(resource.metadata)
     if any(mark.key in keys and mark not in add for mark in marks.in_description(resource.seen_description)):

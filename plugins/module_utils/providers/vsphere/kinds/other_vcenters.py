@@ -8,8 +8,9 @@ from ....core.discovery.kind import Kind
 from ....core.errors import CloudError
 from ....core.model import Resource
 from ....core.text import printable, some
-from ....domain.vsphere.names import CATEGORY, INSTALL_VCENTERS, OTHER_VCENTER, POLICY, TAG, VOLUME
-from ..client.vcenter import Client
+from ....domain.vsphere.names import CATEGORY, OTHER_VCENTER, POLICY, TAG, VOLUME
+from ....domain.vsphere.settings import InstallVCenters
+from ..client.vcenter import VCenterClient
 
 
 class OtherVCenters(Kind):
@@ -20,11 +21,11 @@ class OtherVCenters(Kind):
     # Linked vCenters share their tags, and a datastore can be mounted in both.
     protects = frozenset({TAG, CATEGORY, POLICY, VOLUME})
 
-    def __init__(self, client: Client) -> None:
+    def __init__(self, client: VCenterClient) -> None:
         self.client = client
 
     def list(self) -> Iterable[Resource]:
-        hosts = self.client.context.request.options.get(INSTALL_VCENTERS) or ()
+        hosts = self.client.context.request.settings.of(InstallVCenters).hosts
         if len(hosts) > 1:
             raise CloudError(
                 printable(

@@ -6,20 +6,19 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any
 
-from pyVmomi import pbm
-
 from ....core.discovery.kind import Kind
 from ....core.errors import Blocked
 from ....core.model import Ref, Resource
 from ....domain.vsphere.names import POLICY, PROVIDER
+from ..client.sdk import pbm
 from ..client.soap import POLICIES
-from ..client.vcenter import Client
+from ..client.vcenter import VCenterClient
 
 
 class Policies(Kind):
     name = POLICY
 
-    def __init__(self, client: Client) -> None:
+    def __init__(self, client: VCenterClient) -> None:
         self.client = client
 
     @cached_property

@@ -8,7 +8,7 @@ from typing import Any
 from ....core.discovery.kind import Kind
 from ....core.model import Link, LinkType, Ref, Resource
 from ....domain.vsphere.names import CATEGORY, FOLDER, PROVIDER, TAG, VM, VOLUME
-from ..client.vcenter import Client
+from ..client.vcenter import VCenterClient
 
 KIND_OF_TYPE = {"VirtualMachine": VM, "Folder": FOLDER, "fcd": VOLUME}
 
@@ -16,7 +16,7 @@ KIND_OF_TYPE = {"VirtualMachine": VM, "Folder": FOLDER, "fcd": VOLUME}
 class Tags(Kind):
     name = TAG
 
-    def __init__(self, client: Client) -> None:
+    def __init__(self, client: VCenterClient) -> None:
         self.client = client
 
     def list(self) -> Iterable[Resource]:
@@ -54,7 +54,7 @@ class Tags(Kind):
 class Categories(Kind):
     name = CATEGORY
 
-    def __init__(self, client: Client) -> None:
+    def __init__(self, client: VCenterClient) -> None:
         self.client = client
 
     def list(self) -> Iterable[Resource]:

@@ -10,11 +10,11 @@ from ....core.discovery.capabilities import DeletesLater
 from ....core.errors import CloudError, Gone, Retryable
 from ....core.model import Ref, Resource
 from ..client import tasks
-from ..client.vcenter import Client
+from ..client.vcenter import VCenterClient
 
 
 class TaskKind(DeletesLater):
-    def __init__(self, client: Client) -> None:
+    def __init__(self, client: VCenterClient) -> None:
         self.client = client
         self._started: dict[Ref, str] = {}
         self._ended: dict[str, CloudError | None] = {}
@@ -26,7 +26,7 @@ class TaskKind(DeletesLater):
     @abstractmethod
     def existing(self, ids: Sequence[str]) -> Iterable[str]: ...
 
-    def outlived(self, resource: Resource, task: str) -> Exception:
+    def still_exists_error(self, resource: Resource, task: str) -> Exception:
         """Its task succeeded and it is still there. A Retryable error leads to a fresh read and the next `start`."""
         return Retryable("its removal is under way")
 
@@ -51,5 +51,5 @@ class TaskKind(DeletesLater):
             return None
         error = self._ended[task]
         if error is None or isinstance(error, Gone):
-            return self.outlived(resource, task)
+            return self.still_exists_error(resource, task)
         return self.explained(resource, error)

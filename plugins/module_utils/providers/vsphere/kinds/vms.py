@@ -7,8 +7,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from pyVmomi import vim
-
 from ....core import marks
 from ....core.discovery.capabilities import AddsLinks, Markable, Sparing
 from ....core.errors import Blocked, CloudError, Gone, Retryable
@@ -19,8 +17,9 @@ from ....core.text import some
 from ....core.unknown import Unknown
 from ....domain.vsphere.names import FOLDER, PROVIDER, VM, WRITTEN_FOR
 from ..client.collector import Records, name_of
+from ..client.sdk import vim
 from ..client.tagging import Tag
-from ..client.vcenter import Client
+from ..client.vcenter import VCenterClient
 from . import marking
 from .disks import Disk, caught_in_snapshots, disks_of
 from .task_kind import TaskKind
@@ -57,7 +56,7 @@ class VirtualMachines(TaskKind, AddsLinks, Markable, Sparing):
     marks_tell_owner = False
     priority = 1
 
-    def __init__(self, client: Client) -> None:
+    def __init__(self, client: VCenterClient) -> None:
         super().__init__(client)
         # The disks that the last task started on each VM was to detach.
         self._detaching: dict[Ref, list[Disk]] = {}
@@ -98,10 +97,10 @@ class VirtualMachines(TaskKind, AddsLinks, Markable, Sparing):
         task = self._started.get(resource.ref)
         if task:
             self.poll({}, [resource])
-            verdict = self.stalled(resource, 0.0)
-            if verdict is not None:
+            error = self.stalled(resource, 0.0)
+            if error is not None:
                 del self._started[resource.ref]
-            raise verdict or Retryable("its disks are being detached")
+            raise error or Retryable("its disks are being detached")
         self.delete(resource)
         raise Retryable("its disks are being detached")
 
@@ -119,12 +118,12 @@ class VirtualMachines(TaskKind, AddsLinks, Markable, Sparing):
             return vm.ReconfigVM_Task(vim.vm.ConfigSpec(changeVersion=resource.revision or None, deviceChange=changes))
         return vm.Destroy_Task()
 
-    def outlived(self, resource: Resource, task: str) -> Exception:
+    def still_exists_error(self, resource: Resource, task: str) -> Exception:
         if asked := {disk.files for disk in self._detaching[resource.ref]}:
             now = {disk.files for fresh in self.reread([resource]) for disk in fresh.facts["disks"]}
             if asked & now:
                 return self.explained(resource, CloudError("vCenter reported success, but it is still attached"))
-        return super().outlived(resource, task)
+        return super().still_exists_error(resource, task)
 
     def explained(self, resource: Resource, error: CloudError) -> CloudError:
         disks = self._detaching[resource.ref]
@@ -147,7 +146,7 @@ class VirtualMachines(TaskKind, AddsLinks, Markable, Sparing):
     ) -> Sequence[Resource]:
         defined = marking.definitions(self.client) if records else {}
         return [
-            marking.unless_unnamed(
+            marking.flag_unnamed_attributes(
                 _resource(key, record, tags.get(key, ()), marking.attribute_values(record, defined), key in outsiders),
                 record,
                 defined,
@@ -181,7 +180,7 @@ def _resource(
         ref,
         name_of(record),
         notes if "config.hardware.device" in record else Unknown("vCenter cannot read its configuration and notes"),
-        marking.spelt(tags),
+        marking.tag_texts(tags),
         attributes,
         links=tuple(links),
         facts={

@@ -7,8 +7,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from pyVmomi import vim
-
 from ....core import marks
 from ....core.discovery.capabilities import ListsForCluster, Markable
 from ....core.discovery.discover import Discovery
@@ -19,6 +17,7 @@ from ....core.model import Link, LinkType, Ref, Resource
 from ....core.unknown import Unknown
 from ....domain.vsphere.names import POLICY, PROVIDER, VOLUME
 from ..client.faults import translated
+from ..client.sdk import vim
 from ..client.soap import CNS, NoSuchService
 from ..client.tagging import Tag
 from . import marking
@@ -31,7 +30,7 @@ MARKS_CATEGORY = "cluster-marks"
 _DEFINING = threading.Lock()
 
 
-class Volumes(TaskKind, ListsForCluster, Markable):
+class CnsVolumes(TaskKind, ListsForCluster, Markable):
     name = VOLUME
     marks_tell_owner = False  # CNS's cluster id does
 
@@ -64,9 +63,9 @@ class Volumes(TaskKind, ListsForCluster, Markable):
         ]
         tagged = ((volume, self._tags(volume.id)) for volume in ours)
         return [
-            replace(volume, tags=marking.spelt(tags))
+            replace(volume, tags=marking.tag_texts(tags))
             for volume, tags in tagged
-            if marking.spelt(tags) != volume.seen_tags
+            if marking.tag_texts(tags) != volume.seen_tags
         ]
 
     def reread(self, resources: Sequence[Resource]) -> Iterable[Resource]:
@@ -82,12 +81,12 @@ class Volumes(TaskKind, ListsForCluster, Markable):
     def start(self, resource: Resource) -> Any:
         return self._manager().Delete([vim.cns.VolumeId(id=resource.id)], True)
 
-    def outlived(self, resource: Resource, task: str) -> Exception:
+    def still_exists_error(self, resource: Resource, task: str) -> Exception:
         """The task of a batch succeeds even when its one volume has failed."""
         result = self.client.collector.these(vim.Task, ["info.result"], [task]).get(task, {}).get("info.result")
         faults = [each.fault for each in getattr(result, "volumeResults", ()) if each.fault]
         if not faults:
-            return super().outlived(resource, task)
+            return super().still_exists_error(resource, task)
         error = translated(faults[0], "CnsDeleteVolume")
         return Blocked(str(error)) if type(error) in (CloudError, Gone) else error
 
@@ -95,7 +94,7 @@ class Volumes(TaskKind, ListsForCluster, Markable):
         disks, disk = self.client.session.content.vStorageObjectManager, vim.vslm.ID(id=resource.id)
         present = self._tags(resource.id)
         for mark in add:
-            if str(mark) not in marking.spelt(present):
+            if str(mark) not in marking.tag_texts(present):
                 self._define(mark)
                 try:
                     disks.AttachTagToVStorageObject(disk, MARKS_CATEGORY, str(mark))
@@ -173,7 +172,7 @@ def _resource(record: Any, tags: Sequence[Tag]) -> Resource:
         PROVIDER,
         ref,
         record.name or "",
-        tags=marking.spelt(tags),
+        tags=marking.tag_texts(tags),
         metadata=by_key if metadata else Unknown("CNS did not send its labels"),
         links=(Link(ref, LinkType.USES, Ref(POLICY, record.storagePolicyId)),) if record.storagePolicyId else (),
         facts={

@@ -10,16 +10,15 @@ from ...core import marks as core_marks
 from ...core.cluster import Cluster
 from ...core.model import Link, LinkType, Ref, Resource
 from . import names, owners, txt
+from .kinds import RECORD, ZONE
 from .model import Edit, Key, RecordSet, Zone
 from .owner_marks import OwnerMark, OwnerMarks
 from .owners import Fit, Owner
-from .record_owners import NAMING_HINT, Judge, Ruling
-
-RECORD, ZONE = "dns_record", "dns_zone"
+from .record_owners import NAMING_HINT, RecordClassifier, RecordEvidence
 
 
 @dataclass(frozen=True)
-class Entry:
+class RecordDetails:
     """A resource's `facts["dns"]`: a whole record set or, with `values`, one owner's part of a TXT set."""
 
     record: RecordSet
@@ -31,7 +30,7 @@ class Entry:
     covers: tuple[Ref, ...] = ()
     # Set once the wanted cluster is known. The ruling then replaces `owners`.
     cluster: Cluster | None = None
-    ruling: Ruling | None = None
+    classification: RecordEvidence | None = None
     via: tuple[Ref, ...] = ()
 
 
@@ -43,7 +42,7 @@ def record_ref(record: RecordSet) -> Ref:
     return Ref(RECORD, record.id)
 
 
-def removal(entries: Sequence[Entry]) -> Edit:
+def removal(entries: Sequence[RecordDetails]) -> Edit:
     """Of entries for one record set. A TXT set keeps the values that are not theirs."""
     record = entries[0].record
     going = {value for entry in entries for value in entry.values or record.values}
@@ -51,7 +50,7 @@ def removal(entries: Sequence[Entry]) -> Edit:
     return Edit(record, replace(record, values=left) if left else None)
 
 
-class Entries:
+class RecordResources:
     def __init__(self, provider: str, records: Sequence[RecordSet], marks: OwnerMarks) -> None:
         self.provider, self.records, self.marks = provider, records, marks
         self._parts: dict[Ref, list[OwnerMark]] = defaultdict(list)
@@ -77,59 +76,69 @@ class Entries:
         for record in self.records:
             found = (*map(owners.of_mark, self.marks.on(record)), *owners.in_description(record))
             if found and not self._only_marks(record):
-                yield self._record(Entry(record, owners=found))
+                yield self._record(RecordDetails(record, owners=found))
         for ref, part in self._parts.items():
             yield self._mark(ref, part, owners=(owners.of_mark(part[0]),))
 
-    def judged(self, judge: Judge, wanted: Iterable[str]) -> Iterator[Resource]:
+    def classified(self, classifier: RecordClassifier, wanted: Iterable[str]) -> Iterator[Resource]:
         """The cluster's records, those in doubt, those that keep its zones, and those that the user named."""
-        rulings, cluster, named = judge.rulings(), judge.identity.cluster, set(wanted)
+        classifications, cluster, named = classifier.classifications(), classifier.identity.cluster, set(wanted)
         for record in self.records:
             if record.is_zones_own or self._only_marks(record):
                 continue
-            if ruling := rulings.get(record.key):
-                yield self._ruled(record, ruling, judge)
+            if classification := classifications.get(record.key):
+                yield self._classified_record(record, classification, classifier)
             elif record.key not in self._covering and not owners.in_description(record):
-                in_the_way = record.zone in judge.our_zones
+                in_the_way = record.zone in classifier.our_zones
                 if in_the_way or (named and named.intersection(_handles(record))):
-                    yield self._record(Entry(record))
+                    yield self._record(RecordDetails(record))
         for ref, part in self._parts.items():
             mark = part[0]
-            owner, covered = owners.of_mark(mark), [r for each in part for r in each.covers if r.key in rulings]
-            fit = judge.identity.fit(owner)
+            owner, covered = owners.of_mark(mark), [r for each in part for r in each.covers if r.key in classifications]
+            fit = classifier.identity.fit(owner)
             if fit is Fit.OTHER:
                 continue
-            ruling = _mark_ruling(mark, owner, fit, [(record, rulings[record.key]) for record in covered])
-            yield self._mark(ref, part, cluster=cluster, ruling=ruling, covers=tuple(map(record_ref, covered)))
+            classification = _classify_mark(
+                mark, owner, fit, [(record, classifications[record.key]) for record in covered]
+            )
+            yield self._mark(
+                ref, part, cluster=cluster, classification=classification, covers=tuple(map(record_ref, covered))
+            )
 
-    def _ruled(self, record: RecordSet, ruling: Ruling, judge: Judge) -> Resource:
-        ref, identity = record_ref(record), judge.identity
+    def _classified_record(
+        self, record: RecordSet, classification: RecordEvidence, classifier: RecordClassifier
+    ) -> Resource:
+        ref, identity = record_ref(record), classifier.identity
         via = tuple(
             zone_ref(item) if isinstance(item, Zone) else record_ref(item) if isinstance(item, RecordSet) else item
-            for item in ruling.via
+            for item in classification.via
             # A zone whose mark lies in another must go first; it cannot also wait for that one.
             if not (isinstance(item, RecordSet) and item.zone != record.zone and item.zone in self._crossing)
         )
         links = [Link(ref, LinkType.PRECEDES, evidence_source) for evidence_source in via]
-        for holding in judge.addresses.held(record):
+        for held_address in classifier.addresses.held(record):
             # A retained record keeps its public address from the pool. A doubtful one keeps nothing.
-            keeps = holding.resource.releasable and not ruling.doubt
-            links.append(Link(ref, LinkType.USES if keeps else LinkType.PRECEDES, holding.resource.ref))
+            keeps = held_address.resource.releasable and not classification.unproven_reason
+            links.append(Link(ref, LinkType.USES if keeps else LinkType.PRECEDES, held_address.resource.ref))
         for mark in self._covering.get(record.key, ()):
             if identity.fit(owners.of_mark(mark)) is not Fit.OTHER:
                 links.append(Link(ref, LinkType.USES, self._mark_ref(mark)))
-        return self._record(Entry(record, cluster=identity.cluster, ruling=ruling, via=via), links)
+        return self._record(
+            RecordDetails(record, cluster=identity.cluster, classification=classification, via=via), links
+        )
 
-    def _record(self, entry: Entry, links: Sequence[Link] = ()) -> Resource:
+    def _record(self, entry: RecordDetails, links: Sequence[Link] = ()) -> Resource:
         record = entry.record
         holders = tuple(mark.holder for mark in self._covering.get(record.key, ()))
         return self._resource(record_ref(record), replace(entry, holders=holders), holders, links)
 
     def _mark(self, ref: Ref, part: Sequence[OwnerMark], **fields: object) -> Resource:
-        entry = Entry(part[0].holder, tuple(mark.value for mark in part), **fields)  # type: ignore[arg-type]
+        entry = RecordDetails(part[0].holder, tuple(mark.value for mark in part), **fields)  # type: ignore[arg-type]
         return self._resource(ref, entry, [entry.record])
 
-    def _resource(self, ref: Ref, entry: Entry, texts: Sequence[RecordSet], links: Sequence[Link] = ()) -> Resource:
+    def _resource(
+        self, ref: Ref, entry: RecordDetails, texts: Sequence[RecordSet], links: Sequence[Link] = ()
+    ) -> Resource:
         record = entry.record
         return Resource(
             self.provider,
@@ -146,18 +155,20 @@ class Entries:
         )
 
 
-def _mark_ruling(mark: OwnerMark, owner: Owner, fit: Fit, covered: list[tuple[RecordSet, Ruling]]) -> Ruling | None:
+def _classify_mark(
+    mark: OwnerMark, owner: Owner, fit: Fit, covered: list[tuple[RecordSet, RecordEvidence]]
+) -> RecordEvidence | None:
     """With no ruling, a mark goes only if its record does."""
     if fit is Fit.GENERIC:
         return None
-    for record, ruling in covered:
-        if ruling.doubt:
-            return Ruling(owner.evidence, f"it stays with {record}, which is unproven")
+    for record, classification in covered:
+        if classification.unproven_reason:
+            return RecordEvidence(owner.evidence, f"it stays with {record}, which is unproven")
     if fit is Fit.NAMESAKES:
-        return Ruling(owner.evidence, "that name fits another cluster too")
+        return RecordEvidence(owner.evidence, "that name fits another cluster too")
     if mark.may_cover and not mark.covers:
-        return Ruling(owner.evidence, f"it may be the only evidence for {mark.may_cover[0]}; {NAMING_HINT}")
-    return Ruling(owner.evidence)
+        return RecordEvidence(owner.evidence, f"it may be the only evidence for {mark.may_cover[0]}; {NAMING_HINT}")
+    return RecordEvidence(owner.evidence)
 
 
 def keep_marks(holder: RecordSet) -> list[str]:

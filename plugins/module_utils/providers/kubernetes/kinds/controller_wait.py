@@ -5,24 +5,19 @@ from __future__ import annotations
 import time
 
 from ....core.discovery.discover import Discovery
-from ....core.errors import Refusal
 from ....core.model import Outcome, Ref
 from ....core.planning.plan import Plan
 from ....core.request import Request
 from ....domain.capi import names
+from ..settings import KubernetesSettings
 
-DEFAULT_CONTROLLER_TIMEOUT = 300
 
-
-class Patience:
+class ControllerWait:
     def __init__(self, request: Request) -> None:
-        asked = request.options.get("controller_timeout")
-        asked = DEFAULT_CONTROLLER_TIMEOUT if asked is None else asked
-        if asked < 1:
-            raise Refusal(f"controller_timeout is {asked}.", "Give a number of seconds, 1 or more.")
+        settings = request.settings.of(KubernetesSettings)
         # Controllers are waited for before the sweep and after it, and the sweep needs its share.
-        self.seconds = min(asked, request.timeout / 4)
-        self.may_remove = request.options.get("remove_finalizers") is True
+        self.seconds = min(settings.controller_timeout, request.timeout / 4)
+        self.may_remove = settings.remove_finalizers
         self._skipped = request.skip_kinds
         # The latest plan still has work in a cloud.
         self.sweeping = False
@@ -40,7 +35,7 @@ class Patience:
         else:
             self.unverified = unseen_infrastructure and f"a {unseen_infrastructure}'s resources cannot be listed"
 
-    def run_out(self, ref: Ref) -> bool:
+    def timed_out(self, ref: Ref) -> bool:
         """The clock starts with the first question about `ref`, and again after `renew`."""
         return time.monotonic() - self._waiting_since.setdefault(ref, time.monotonic()) > self.seconds
 
