@@ -82,7 +82,7 @@ MUTATIONS = [
     Mutation(
         6,
         "a stranger holds nothing back",
-        [Edit("core/planning/decide.py", "return ref in self.inventory\n", "return False\n")],
+        [Edit("core/planning/decide.py", "return ref in self.graph\n", "return False\n")],
         PLANS,
     ),
     Mutation(
@@ -224,7 +224,7 @@ MUTATIONS = [
     Mutation(
         16,
         "a restored volume counts as a node disk",
-        [Edit("core/ownership/evidence.py", "if not self.inventory[finding.ref].copy_of:", "if True:")],
+        [Edit("core/ownership/evidence.py", "if not self.graph[finding.ref].copy_of:", "if True:")],
         Check(SAFETY + "other_peoples_resources.py::test_a_volume_restored_from_a_node_disks_backup_is_data"),
     ),
     Mutation(
@@ -238,7 +238,7 @@ MUTATIONS = [
     Mutation(
         17,
         "what stayed is not confirmed",
-        [Edit("core/execution/engine.py", "self.ledger.note_gone(gone)", "pass")],
+        [Edit("core/execution/engine.py", "self.report_builder.note_gone(gone)", "pass")],
         Check(SAFETY + "checked_reports.py::test_a_retained_resource_that_has_gone_fails_the_run_and_is_read_first"),
     ),
     Mutation(

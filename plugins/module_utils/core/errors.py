@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from enum import Enum
 
+from .text import printable
+
 
 class TeardownError(Exception):
     """Its text is fit to show: it names the cause and holds no secret."""
@@ -36,6 +38,11 @@ class AccessFault(Refusal):
     def __init__(self, fault: Fault, cause: str, fix: str = "") -> None:
         self.fault = fault
         super().__init__(cause, fix)
+
+
+def misconfigured(cause: str, fix: str = "Correct that and run again.") -> AccessFault:
+    """The error for a bad connection setting. `cause` may quote user input, and need not end in a full stop."""
+    return AccessFault(Fault.MISCONFIGURED, printable(cause.rstrip(".") + "."), printable(fix))
 
 
 class MissingLibrary(Refusal):

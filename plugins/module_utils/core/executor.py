@@ -51,7 +51,7 @@ class Results:
     failed: dict[Hashable, Exception] = field(default_factory=dict)
     # Started but not finished, with the last error; None while the service was still working.
     unfinished: dict[Hashable, Exception | None] = field(default_factory=dict)
-    # Why the walk stopped early: a Stale error, or a Conflict that outlasted `patience`.
+    # Why the walk stopped early: a Stale error, or a Conflict that outlasted `conflict_timeout`.
     interruption: Exception | None = None
 
 
@@ -60,12 +60,12 @@ def execute(
     concurrency: int,
     deadline: Deadline,
     *,
-    patience: float | None = None,
+    conflict_timeout: float | None = None,
     on_end: Callable[[Hashable, Exception | None], None] = lambda key, error: None,
     abandoned: Callable[[], bool] = lambda: False,
 ) -> Results:
     """Runs each job once its blockers are done. A failure stops only what depends on it."""
-    return _Walk(list(jobs), concurrency, deadline, patience, on_end, abandoned).run()
+    return _Walk(list(jobs), concurrency, deadline, conflict_timeout, on_end, abandoned).run()
 
 
 class _Walk:
@@ -76,12 +76,12 @@ class _Walk:
         jobs: list[Job],
         concurrency: int,
         deadline: Deadline,
-        patience: float | None,
+        conflict_timeout: float | None,
         on_end: Callable[[Hashable, Exception | None], None],
         abandoned: Callable[[], bool],
     ) -> None:
         self.jobs = {job.key: job for job in jobs}
-        self.concurrency, self.deadline, self.patience = concurrency, deadline, patience
+        self.concurrency, self.deadline, self.conflict_timeout = concurrency, deadline, conflict_timeout
         self.on_end, self.abandoned = on_end, abandoned
         self.results = Results()
         self.blockers = {job.key: set(job.after | job.soon_after) for job in jobs}
@@ -208,9 +208,9 @@ class _Walk:
             self.results.interruption = error
             return
         self.attempts[job.key] += 1
-        if isinstance(error, Conflict) and self.patience is not None:
+        if isinstance(error, Conflict) and self.conflict_timeout is not None:
             since = self.first_conflict.setdefault(job.key, time.monotonic())
-            if time.monotonic() - since > self.patience:
+            if time.monotonic() - since > self.conflict_timeout:
                 self.results.interruption = self.results.interruption or error
         self._later(backoff(self.attempts[job.key], error), partial(self._queue, job))
 

@@ -9,9 +9,6 @@ from typing import Any, NamedTuple
 
 from .unknown import Unknown
 
-# The kinds that stand for a whole cluster: a Cluster object, and Magnum's record.
-CLUSTER_RECORDS = frozenset({"capi_cluster", "magnum_cluster"})
-
 
 class Ref(NamedTuple):
     kind: str
@@ -40,7 +37,9 @@ class Role(Enum):
     """What a kind is to a cluster, whichever provider has it. The engine knows roles, and no kind's name."""
 
     RECORD = "record"  # stands for the whole cluster, as a Cluster object does
-    NODE = "node"
+    NODE = "node"  # a machine that is connected to its networks by ports, as a Nova server is
+    PORTLESS_NODE = "portless node"  # a machine whose network connections are not resources, such as a vSphere VM
+    VOLUME = "volume"  # a node's volume, or a backup of one
     NETWORK = "network"
     ROUTER = "router"
     FIREWALL = "firewall"  # a security group
@@ -50,6 +49,9 @@ class Role(Enum):
     CONNECTOR = "connector"  # joins others, as a router interface or a pool member does
     FOLDER = "folder"
     OTHER = "other"
+
+
+NODE_ROLES = frozenset({Role.NODE, Role.PORTLESS_NODE})
 
 
 class Link(NamedTuple):
@@ -92,6 +94,8 @@ class Resource:
     # What it was restored or snapshotted from, when its marks may have been copied from there (rule 16).
     copy_of: str = ""
     holds_data: bool = False
+    # True for a machine that is only cloned and never runs, such as a vSphere template. It is not a node.
+    template: bool = False
     # Its delete has been accepted and is under way.
     leaving: bool = False
     # In another project: its marks count for nothing.

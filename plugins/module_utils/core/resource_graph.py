@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from .model import Link, LinkType, Ref, Resource
+from .model import NODE_ROLES, Link, LinkType, Ref, Resource, Role
 from .unknown import Unknown
 
 
 class ResourceGraph:
     """A link may name a resource that is absent: gone, in another project, or of a kind not listed."""
 
-    def __init__(self, resources: Iterable[Resource], links: Iterable[Link] = ()) -> None:
+    def __init__(
+        self, resources: Iterable[Resource], links: Iterable[Link] = (), roles: Mapping[str, Role] | None = None
+    ) -> None:
+        self._roles = roles or {}
         self._resources = {resource.ref: resource for resource in resources}
         self._by_kind: dict[str, list[Resource]] = defaultdict(list)
         self._from: dict[Ref, list[Link]] = defaultdict(list)
@@ -45,6 +48,13 @@ class ResourceGraph:
 
     def get(self, ref: Ref) -> Resource | None:
         return self._resources.get(ref)
+
+    def role(self, ref: Ref) -> Role:
+        """The role of the resource's kind. It is known for an absent resource and for a skipped kind too."""
+        return self._roles.get(ref.kind, Role.OTHER)
+
+    def is_node(self, resource: Resource) -> bool:
+        return self.role(resource.ref) in NODE_ROLES and not resource.template
 
     def of_kind(self, kind: str) -> Sequence[Resource]:
         return self._by_kind.get(kind, ())

@@ -17,7 +17,7 @@ _PLANNED = {
 }
 
 
-def verdict(report: Report) -> str:
+def headline(report: Report) -> str:
     counts = ", ".join(f"{n} {_heading(report, Outcome(name))}" for name, n in report.summary.items() if n)
     if report.not_checked:
         counts = ", ".join(filter(None, [counts, f"{len(report.not_checked)} kinds not checked"]))
@@ -33,7 +33,7 @@ def verdict(report: Report) -> str:
 
 
 def summary_lines(report: Report) -> list[str]:
-    lines = [verdict(report)]
+    lines = [headline(report)]
     for outcome in Outcome:
         entries = report.having(outcome)
         if not entries:
@@ -57,7 +57,7 @@ def summary_lines(report: Report) -> list[str]:
 
 def what_is_left(report: Report) -> str:
     """Why the run is incomplete, and what to do."""
-    parts = [verdict(report)]
+    parts = [headline(report)]
     stuck = report.having(Outcome.FAILED) + sorted(report.having(Outcome.BLOCKED), key=_waits)
     if stuck:
         parts.append(f"Left: {some(map(_line, stuck), 3)}. Deal with the cause and run again.")

@@ -9,7 +9,7 @@ from types import SimpleNamespace
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.discovery.discover import Discoverer
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.discovery.provider import Context
-from ansible_collections.clusterops.teardown.plugins.module_utils.core.execution.planning import judge
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.execution.planning import plan_teardown
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.request import Request
 from ansible_collections.clusterops.teardown.plugins.module_utils.makers.registry import MAKERS
 from ansible_collections.clusterops.teardown.plugins.module_utils.providers.openstack.kinds import (
@@ -59,7 +59,7 @@ def main(size: int) -> None:
     ]
     provider = SimpleNamespace(name="openstack", kinds=kinds, relate=lambda discovery: ())
     began = time.perf_counter()
-    plan = judge(Discoverer([provider], MAKERS, context).discover(), context.request, {})
+    plan = plan_teardown(Discoverer([provider], MAKERS, context).discover(), context.request, {})
     seconds = time.perf_counter() - began
     assert len(plan.steps) == size // 3 * 3 + 1
     print(seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)

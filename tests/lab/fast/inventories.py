@@ -55,7 +55,7 @@ def decisions(listed: Listed, makers: Sequence = MAKERS) -> dict[str, str]:
     }
     found = {ref: verdict for verdict, refs in parts.items() for ref in refs if not graph[ref].incidental}
     found.update({ref: "released" for ref in found if ref in evidence.releases and evidence.releases[ref].reason})
-    found.update({ref: "retained" for ref in found if retention.wish(graph[ref])})
+    found.update({ref: "retained" for ref in found if retention.keep_reason(graph[ref])})
     return {f"{ref.kind} {graph[ref].name.rpartition('/')[2] or ref.id}": verdict for ref, verdict in found.items()}
 
 

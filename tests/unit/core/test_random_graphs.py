@@ -11,7 +11,7 @@ from ansible_collections.clusterops.teardown.plugins.module_utils.core import ex
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.discovery.discover import Discoverer
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.discovery.provider import Context
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.execution import freshness
-from ansible_collections.clusterops.teardown.plugins.module_utils.core.execution.planning import judge
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.execution.planning import plan_teardown
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.model import LinkType, Outcome
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.planning.plan import Action
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.request import Request
@@ -49,7 +49,7 @@ def test_no_plan_deletes_what_is_foreign_retained_or_needed_and_its_order_is_val
         request = Request.parse({"cluster_name": "prod", **options})
         discovery = Discoverer([world], [maker], Context.start(request)).discover()
 
-        plan = judge(discovery, request, {})
+        plan = plan_teardown(discovery, request, {})
 
         removals = [step for step in plan.steps.values() if step.action is Action.DELETE]
         removed_by = {resource.ref: step.key for step in removals for resource in (step.resource, *step.takes)}

@@ -147,6 +147,11 @@ class Detachable(ABC):
 
 
 class Releasable(ABC):
+    """A public address that can be disassociated and kept, instead of deleted."""
+
+    # What the report says when a delete gets a 403, and the address is released instead.
+    forbidden_reason = "policy forbids the delete"
+
     @abstractmethod
     def release(self, resource: Resource, mark: Mark) -> None:
         """Writes `mark` in place of the owner mark, then disassociates the address."""

@@ -19,7 +19,7 @@ class Clearance(NamedTuple):
     # What could not be seen: failed listings, and resources whose marks, lock or cascade flags are unknown.
     unseen: tuple[ListingFailure, ...]
     # The cluster's resources that must not be deleted until it can be seen.
-    holds: Mapping[Ref, BlockReason]
+    blocks: Mapping[Ref, BlockReason]
 
     def require(self) -> None:
         """For a delete that is all or nothing, such as the reaper's or Magnum's."""
@@ -48,14 +48,14 @@ def clearance(discovery: Discovery, protection_stops: bool = True) -> Clearance:
         *partly_seen,
     ]
     if hiding_marks:
-        hold = BlockReason(f"{hiding_marks[0].kind} could not be checked, and one of that kind may be marked to stay")
-        return Clearance(unseen, dict.fromkeys(owned, hold))
-    holds = {}
+        block = BlockReason(f"{hiding_marks[0].kind} could not be checked, and one of that kind may be marked to stay")
+        return Clearance(unseen, dict.fromkeys(owned, block))
+    blocks = {}
     for failure in discovery.listing_failures:
-        hold = BlockReason(f"{failure.kind} could not be listed, and one of that kind may need it")
+        block = BlockReason(f"{failure.kind} could not be listed, and one of that kind may need it")
         kind = discovery.kinds[failure.provider, failure.kind]
-        holds.update({ref: hold for ref in owned if _could_protect(kind, discovery.graph[ref], discovery)})
-    return Clearance(unseen, holds)
+        blocks.update({ref: block for ref in owned if _could_protect(kind, discovery.graph[ref], discovery)})
+    return Clearance(unseen, blocks)
 
 
 def _could_protect(kind: Kind, resource: Resource, discovery: Discovery) -> bool:
@@ -76,14 +76,16 @@ def _may_be_ours(resource: Resource, discovery: Discovery) -> bool:
     if resource.ref in discovery.cluster_resources:
         return True
     hides_owner = resource.hides_marks and discovery.kinds[resource.provider, resource.kind].marks_tell_owner
-    anothers = discovery.cluster is not None and resource.ref in discovery.ownership.owners
-    return hides_owner and not resource.outsider and not anothers
+    owned_by_another = discovery.cluster is not None and resource.ref in discovery.ownership.owners
+    return hides_owner and not resource.outsider and not owned_by_another
 
 
 def refuse_protected(discovery: Discovery) -> None:
     cluster_resources = discovery.cluster_resources
     # An unproven resource speaks for the cluster too when it sits in what the cluster owns, or uses it.
-    inside = [doubt.ref for doubt in discovery.ownership.evidence.doubts if doubt.parent in cluster_resources.owned]
+    inside = [
+        finding.ref for finding in discovery.ownership.evidence.unproven if finding.parent in cluster_resources.owned
+    ]
     inside += [
         ref
         for ref in cluster_resources.unproven

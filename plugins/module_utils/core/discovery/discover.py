@@ -11,7 +11,6 @@ from functools import partial
 from ..cluster import Cluster
 from ..errors import Forbidden, Refusal, describe
 from ..limits import within_limit
-from ..memory import collector_paused
 from ..model import ListingFailure, Ref, Resource
 from ..ownership.cluster_resources import ClusterResources
 from ..ownership.evidence import Evidence
@@ -87,6 +86,8 @@ class Discoverer:
             for kind in provider.kinds
             if kind.name not in context.request.skip_kinds
         }
+        # Skipped kinds are included, because a link can still name one of their resources.
+        self._roles = {kind.name: kind.role for provider in providers for kind in provider.kinds}
         # Kinds that an earlier look listed, or missed. A 403 from one of them is never excused.
         self._expected: set[tuple[str, str]] = set()
 
@@ -102,15 +103,15 @@ class Discoverer:
         """`missed` gives what an earlier look found, should still exist, and is not in these listings."""
         focus = focus or partial(focus_on_name, self.context.request, None)
         listed = _Listed()
-        judge = partial(self._judge, listed, focus, remembered)
+        classify = partial(self._classify, listed, focus, remembered)
 
         def after(listings: Listings, discovery: Discovery) -> Discovery:
             before = len(listed.resources), len(listed.failures)
             self._gather({key: each for key, each in listings.items() if key not in listed.failures}, listed)
-            return discovery if (len(listed.resources), len(listed.failures)) == before else judge()
+            return discovery if (len(listed.resources), len(listed.failures)) == before else classify()
 
         self._gather({key: kind.list for key, kind in self.kinds.items()}, listed)
-        discovery = judge()
+        discovery = classify()
         for number in (1, 2):
             while fetches := self._fetches(discovery, listed, missed(discovery.graph)):
                 discovery = after(fetches, discovery)
@@ -126,11 +127,10 @@ class Discoverer:
             discovery.graph.add_links(list(provider.relate(discovery)))
         return discovery
 
-    @collector_paused()
-    def _judge(
+    def _classify(
         self, listed: _Listed, focus: Focus, remembered: Callable[[ResourceGraph], Iterable[Finding]]
     ) -> Discovery:
-        graph = ResourceGraph(within_limit(listed.resources, "The cloud"))
+        graph = ResourceGraph(within_limit(listed.resources, "The cloud"), roles=self._roles)
         for kind in self.kinds.values():
             if isinstance(kind, AddsLinks):
                 graph.add_links(list(kind.links(graph)))
@@ -184,8 +184,8 @@ class Discoverer:
 
         def read(kind: str, listing: Callable[[], Iterable[Resource]]) -> list[Resource]:
             # A service that stays down must not use up the whole run's time.
-            patience = deadline.within(min(FIRST_CONTACT_SECONDS, deadline.seconds / 5))
-            return retrying(lambda: list(within_limit(listing(), f"The listing of {kind}")), patience)
+            retry_deadline = deadline.within(min(FIRST_CONTACT_SECONDS, deadline.seconds / 5))
+            return retrying(lambda: list(within_limit(listing(), f"The listing of {kind}")), retry_deadline)
 
         with ThreadPoolExecutor(self.context.request.concurrency) as pool:
             futures = {key: pool.submit(read, key[1], listing) for key, listing in listings.items()}

@@ -20,7 +20,7 @@ from ..planning.decide import BlockReason
 from ..planning.plan import Action, Plan, Step
 from ..report import Entry, Report
 from ..text import printable, some
-from .planning import Approval, Scope, approval_holds, judge, opening_warnings
+from .planning import Approval, Scope, opening_warnings, plan_teardown, unapproved
 from .prior_findings import PriorFindings
 from .report_builder import ReportBuilder
 from .steps import StepRunner
@@ -29,8 +29,8 @@ from .steps import StepRunner
 MOST_SWEEPS = 5
 # Rounds cut short because the cloud had changed under the plan.
 MOST_REPLANS = 25
-FIRST_PATIENCE_SECONDS = 2.0
-LONGEST_PATIENCE_SECONDS = 60.0
+FIRST_CONFLICT_TIMEOUT = 2.0
+LONGEST_CONFLICT_TIMEOUT = 60.0
 
 
 class Teardown:
@@ -78,10 +78,10 @@ class Teardown:
     def _plan(self, discovery: Discovery) -> Plan:
         self.prior_findings.refuse_new_cluster(discovery)
         cleared = clearance(discovery)
-        discovery, holds = replace(discovery, listing_failures=cleared.unseen), dict(cleared.holds)
+        discovery, blocks = replace(discovery, listing_failures=cleared.unseen), dict(cleared.blocks)
         if self.approval is not None:
-            holds |= approval_holds(discovery, self.request, self.approval)
-        plan = judge(discovery, self.request, holds | self.report_builder.failures, self.scope)
+            blocks |= unapproved(discovery, self.request, self.approval)
+        plan = plan_teardown(discovery, self.request, blocks | self.report_builder.failures, self.scope)
         for provider in self.providers:
             provider.vet(discovery, plan)
         self.report_builder.record(discovery, plan)
@@ -94,14 +94,14 @@ class Teardown:
     def _sweep(self, discovery: Discovery, plan: Plan) -> None:
         """Done means listed again and gone, so the last thing that a run does is to look."""
         sweeps = replans = 0
-        patience = FIRST_PATIENCE_SECONDS
+        conflict_timeout = FIRST_CONFLICT_TIMEOUT
         refused: dict[Hashable, Exception] = {}
         while plan.steps:
             if sweeps > MOST_SWEEPS or replans > MOST_REPLANS:
                 self._stop(f"still there after {sweeps + replans} rounds: something keeps making or changing it")
                 return
             sooner = {key: step for key, step in plan.steps.items() if not self._ends_access(step)}
-            results = self._execute(discovery, replace(plan, steps=sooner or plan.steps), patience, refused)
+            results = self._execute(discovery, replace(plan, steps=sooner or plan.steps), conflict_timeout, refused)
             if not sooner and results.done:
                 return
             if self.context.deadline.passed or self.context.guard.abandoned():
@@ -112,7 +112,7 @@ class Teardown:
             if isinstance(results.interruption, Stale):
                 replans += 1
             elif results.interruption:
-                patience = min(LONGEST_PATIENCE_SECONDS, patience * 2)
+                conflict_timeout = min(LONGEST_CONFLICT_TIMEOUT, conflict_timeout * 2)
             elif results.done or results.failed.keys() - refused.keys():
                 sweeps += 1
             else:
@@ -138,7 +138,9 @@ class Teardown:
         if not any(entry.reason == reason for entry in self.report_builder.entries()):
             self.listing_failures += (ListingFailure("all", FINAL_LISTING, reason),)
 
-    def _execute(self, discovery: Discovery, plan: Plan, patience: float, failed: dict[Hashable, Exception]) -> Results:
+    def _execute(
+        self, discovery: Discovery, plan: Plan, conflict_timeout: float, failed: dict[Hashable, Exception]
+    ) -> Results:
         runner = StepRunner(plan, discovery, self.discoverer.kind_of, self.request, self.report_builder.state)
         jobs = runner.jobs(failed)
         report_so_far = partial(self._report_so_far, discovery)
@@ -160,7 +162,7 @@ class Teardown:
             jobs,
             self.request.concurrency,
             self.context.deadline,
-            patience=patience,
+            conflict_timeout=conflict_timeout,
             on_end=on_end,
             abandoned=self.context.guard.abandoned,
         )

@@ -1,4 +1,4 @@
-"""Makes sure that what is deleted is still what was judged (rule 10)."""
+"""Makes sure that what is deleted is still what was planned (rule 10)."""
 
 from __future__ import annotations
 
@@ -23,21 +23,21 @@ SHARED_READ_SECONDS = 1.0
 GATHERING_SECONDS = 0.02
 
 
-def difference(judged: Resource, fresh: Resource, cluster_keys: Iterable[str] = ()) -> str:
+def difference(planned: Resource, fresh: Resource, cluster_keys: Iterable[str] = ()) -> str:
     """What has changed that could change a verdict, or an empty string. Our own stamp does not count."""
-    if hidden := [reason for reason in fresh.unknowns if reason not in judged.unknowns]:
+    if hidden := [reason for reason in fresh.unknowns if reason not in planned.unknowns]:
         return f"cannot be seen whole any more: {hidden[0]}"
-    if (judged.name, judged.description) != (fresh.name, fresh.description):
+    if (planned.name, planned.description) != (fresh.name, fresh.description):
         return "was renamed or described anew"
-    before, now = set(marks.marks_of(judged)), set(marks.marks_of(fresh))
+    before, now = set(marks.marks_of(planned)), set(marks.marks_of(fresh))
     stamps = {spelling for key in cluster_keys for spelling in marks.spellings(key)}
     added = {m for m in now - before if not (m.key == marks.OWNER and Cluster.from_key(m.value).key in stamps)}
     if added or any(mark.key != marks.OWNER or now <= before for mark in before - now):
         return "has other marks now"
-    if not set(fresh.links) <= set(judged.links) or not _cascade(fresh) <= _cascade(judged):
+    if not set(fresh.links) <= set(planned.links) or not _cascade(fresh) <= _cascade(planned):
         return "is attached to something new"
-    locked = fresh.lock not in ("", judged.lock)
-    if locked or (fresh.obstacle and not judged.obstacle) or fresh.holds_data > judged.holds_data:
+    locked = fresh.lock not in ("", planned.lock)
+    if locked or (fresh.obstacle and not planned.obstacle) or fresh.holds_data > planned.holds_data:
         return "is in another state now"
     return ""
 
@@ -115,12 +115,12 @@ class Freshness:
         except Exception as error:
             read.found.set_exception(error)
 
-    def _compared(self, judged: Resource, read: _Read) -> Resource | None:
-        fresh = read.found.result().get(judged.ref)
+    def _compared(self, planned: Resource, read: _Read) -> Resource | None:
+        fresh = read.found.result().get(planned.ref)
         if fresh is None:
             return None
-        versions = (judged, self._rewritten.get(judged.ref, judged))
+        versions = (planned, self._rewritten.get(planned.ref, planned))
         changes = [difference(version, fresh, self._cluster_keys) for version in versions]
         if all(changes):
-            raise Stale(f"{judged.label} {changes[0]}")
+            raise Stale(f"{planned.label} {changes[0]}")
         return fresh

@@ -7,7 +7,6 @@ from dataclasses import replace
 from functools import partial
 
 from ..discovery.discover import Discovery
-from ..memory import collector_paused
 from ..model import Outcome, Ref, Resource
 from ..ownership.selection import named_by, near_names
 from ..planning.decide import GOING, BlockReason, decide
@@ -22,23 +21,24 @@ Scope = Callable[[Resource, Discovery], bool]
 Approval = Mapping[Ref, Outcome]
 
 
-def approval_holds(discovery: Discovery, request: Request, approval: Approval) -> dict[Ref, BlockReason]:
+def unapproved(discovery: Discovery, request: Request, approval: Approval) -> dict[Ref, BlockReason]:
     released = release_reasons(discovery.cluster_resources.owned, Retention(discovery.ownership.evidence, request))
 
     def approved(resource: Resource) -> bool:
         allowed = GOING if resource.ref in released else (Outcome.DELETED,)
         return resource.incidental or approval.get(resource.ref) in allowed
 
-    hold = BlockReason("not approved: the approved plan does not list it")
-    return {ref: hold for ref in discovery.cluster_resources.owned if not approved(discovery.graph[ref])}
+    block = BlockReason("not approved: the approved plan does not list it")
+    return {ref: block for ref in discovery.cluster_resources.owned if not approved(discovery.graph[ref])}
 
 
-@collector_paused()
-def judge(discovery: Discovery, request: Request, holds: Mapping[Ref, BlockReason], scope: Scope | None = None) -> Plan:
+def plan_teardown(
+    discovery: Discovery, request: Request, blocks: Mapping[Ref, BlockReason], scope: Scope | None = None
+) -> Plan:
     evidence = discovery.ownership.evidence
     unlisted = discovery.unlisted(request.skip_kinds)
     decisions = decide(
-        discovery.graph, discovery.cluster_resources, Retention(evidence, request), request, holds, unlisted
+        discovery.graph, discovery.cluster_resources, Retention(evidence, request), request, blocks, unlisted
     )
     in_scope = partial(_in_scope, scope, discovery)
     cluster_resources = discovery.cluster_resources

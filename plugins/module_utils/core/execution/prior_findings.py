@@ -1,4 +1,4 @@
-"""Carries proofs and doubts into the next round: our own deletes must neither lose a proof nor settle a doubt."""
+"""Carries proofs and doubts into the next round: our own deletes must neither lose a proof nor settle a finding."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from .. import marks
 from ..discovery.discover import Discovery
 from ..errors import Refusal
-from ..model import CLUSTER_RECORDS, Link, Outcome, Ref, Resource
+from ..model import NODE_ROLES, Link, Outcome, Ref, Resource, Role
 from ..ownership.findings import Claim, Finding, Keep, NodeDisk, Release, Unproven
 from ..planning.plan import Plan
 from ..resource_graph import ResourceGraph
@@ -15,7 +15,7 @@ from ..text import some
 from .freshness import difference
 
 # An installer makes these when it creates a cluster, and never later.
-_MADE_ONCE = CLUSTER_RECORDS | {"network", "router", "folder"}
+_MADE_ONCE = frozenset({Role.RECORD, Role.NETWORK, Role.ROUTER, Role.FOLDER})
 
 
 class PriorFindings:
@@ -26,20 +26,21 @@ class PriorFindings:
         self._node_disks: set[Ref] = set()
         self._releases: dict[Ref, Release] = {}
         self._keeps: dict[Ref, Keep] = {}
-        self._doubts: dict[Ref, tuple[Resource, set[Link], Unproven]] = {}
+        self._unproven: dict[Ref, tuple[Resource, set[Link], Unproven]] = {}
 
     def refuse_new_cluster(self, discovery: Discovery) -> None:
         """Rule 13: a late load balancer or an autoscaler's node is swept, but a new cluster of the same name is not."""
         if self._first_seen is None:
             self._first_seen = {resource.ref for resource in discovery.graph}
         new = [discovery.graph[ref] for ref in discovery.cluster_resources.owned if ref not in self._first_seen]
-        new_nodes = [resource for resource in new if resource.kind in ("server", "vm")]
-        signs = [resource for resource in new if resource.kind in _MADE_ONCE]
+        role = discovery.graph.role
+        new_nodes = [resource for resource in new if role(resource.ref) in NODE_ROLES]
+        signs = [resource for resource in new if role(resource.ref) in _MADE_ONCE]
         # Only our own create marks a node with its role.
         signs += [node for node in new_nodes if marks.values(node, marks.ROLE)]
         # No autoscaler makes a security group. A Service does, but its group only mentions the cluster.
         claims = discovery.ownership.evidence.claims
-        signs += [each for each in new if new_nodes and each.kind == "security_group" and each.ref in claims]
+        signs += [each for each in new if new_nodes and role(each.ref) is Role.FIREWALL and each.ref in claims]
         if signs:
             labels = some((resource.label for resource in signs), 3)
             raise Refusal(f"a cluster of this name was created during the run ({labels}), so the run stopped")
@@ -54,7 +55,7 @@ class PriorFindings:
             discovery.cluster_resources.unproven.items() if not discovery.listing_failures else ()
         ):
             links = set(discovery.graph.links_to(ref))
-            self._doubts[ref] = (discovery.graph[ref], links, Unproven(ref, *unproven_reason, binding=True))
+            self._unproven[ref] = (discovery.graph[ref], links, Unproven(ref, *unproven_reason, binding=True))
         for ref, decision in plan.decisions.items():
             if discovery.graph[ref].releasable and decision.outcome in (Outcome.DELETED, Outcome.RELEASED):
                 self._releases[ref] = Release(ref, decision.reason if decision.outcome is Outcome.RELEASED else "")
@@ -67,17 +68,17 @@ class PriorFindings:
         self._keeps.update({ref: keep for ref, keep in evidence.keeps.items() if keep.remember})
 
     def findings(self, graph: ResourceGraph) -> Iterator[Finding]:
-        for ref, (judged, links, doubt) in self._doubts.items():
+        for ref, (planned, links, finding) in self._unproven.items():
             fresh = graph.get(ref)
-            if fresh and not difference(judged, fresh) and links.issuperset(graph.links_to(ref)):
-                yield doubt
+            if fresh and not difference(planned, fresh) and links.issuperset(graph.links_to(ref)):
+                yield finding
         yield from self._namesakes_claims.values()
         yield from self._keeps.values()
         yield from self._releases.values()
         yield from map(NodeDisk, self._node_disks)
-        for ref, (judged, claim) in self._claims.items():
+        for ref, (planned, claim) in self._claims.items():
             fresh = graph.get(ref)
             orphaned = any(evidence_source not in graph for evidence_source in claim.via)
-            alike = fresh and fresh.incidental == judged.incidental
-            if fresh and alike and orphaned and not difference(judged, fresh, [claim.cluster.key]):
+            alike = fresh and fresh.incidental == planned.incidental
+            if fresh and alike and orphaned and not difference(planned, fresh, [claim.cluster.key]):
                 yield claim

@@ -94,7 +94,7 @@ class ReportBuilder:
 
     def _note_release(self, ref: Ref) -> None:
         if ref in self.state.forbidden:
-            self._close(ref, Outcome.RELEASED, "policy forbids delete_floatingip; disassociated instead")
+            self._close(ref, Outcome.RELEASED, f"{self.state.forbidden[ref]}; disassociated instead")
 
     def finished(self, step: Step) -> None:
         for ref in self._ended_by(step):

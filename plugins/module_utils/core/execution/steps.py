@@ -103,7 +103,7 @@ class StepRunner:
         return self._run_batch(steps) if batched else self._run(steps[0])
 
     def _run_batch(self, steps: list[Step]) -> Pending | None:
-        self._look_around(steps)
+        self._recheck_related(steps)
         pending = capable(self.kind_of(steps[0].resource), DeletesInBatches).delete_batch(
             [step.resource for step in steps]
         )
@@ -114,7 +114,7 @@ class StepRunner:
     def _run(self, step: Step) -> Pending | None:
         kind = self.kind_of(step.resource)
         if step.action is not Action.MARK:
-            self._look_around([step])
+            self._recheck_related([step])
         fresh = self.freshness.current(step.resource)
         pending = None
         try:
@@ -154,10 +154,10 @@ class StepRunner:
             try:
                 kind.delete(fresh)
                 self.state.changed = True
-            except Forbidden as refusal:
+            except Forbidden:
                 if not (fresh.releasable and self.request.floating_ip_mode == "auto"):
                     raise
-                self.state.forbidden[fresh.ref] = str(refusal)
+                self.state.forbidden[fresh.ref] = capable(kind, Releasable).forbidden_reason
         if fresh.ref in self.state.forbidden:
             self._amend(kind, fresh, replace(step, action=Action.RELEASE))
             return None
@@ -166,12 +166,12 @@ class StepRunner:
         waited = time.monotonic() - self.state.sent_at.setdefault(fresh.ref, time.monotonic())
         return Pending(self.watches[kind], fresh.ref, max(0.0, kind.grace(fresh) - waited))
 
-    def _look_around(self, steps: list[Step]) -> None:
+    def _recheck_related(self, steps: list[Step]) -> None:
         """A mark that was set while an earlier step ran must be seen."""
         earlier = (self.ended_at.get(key, 0.0) for step in steps for key in (*step.after, *step.soon_after))
-        self.freshness.confirm(self._surroundings(steps), not_before=max(earlier, default=0.0))
+        self.freshness.confirm(self._related(steps), not_before=max(earlier, default=0.0))
 
-    def _surroundings(self, steps: list[Step]) -> list[Resource]:
+    def _related(self, steps: list[Step]) -> list[Resource]:
         """What would go along, and all of ours that would keep any of it if it were marked to stay now."""
         graph, owned = self.discovery.graph, self.discovery.cluster_resources.owned
         own = {step.resource.ref for step in steps}

@@ -6,13 +6,12 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from ..model import CLUSTER_RECORDS, LinkType, Ref, Resource
+from ..model import LinkType, Ref, Resource, Role
 from ..resource_graph import ResourceGraph
 from ..text import moment
 from .evidence import Evidence
 
-NODE_KINDS = frozenset({"server", "vm"})
-_NETWORK_KINDS = frozenset({"network", "subnet", "router"})
+_NETWORK_ROLES = frozenset({Role.NETWORK, Role.SUBNET, Role.ROUTER})
 # An installer makes a cluster's network and security groups within this time of each other.
 ONE_INSTALL = timedelta(minutes=15)
 
@@ -23,23 +22,20 @@ class Age(NamedTuple):
     own: list[Resource]
 
 
-def is_node(resource: Resource) -> bool:
-    return resource.kind in NODE_KINDS and not resource.facts.get("template")
-
-
 def age_of(resources: Sequence[Resource], evidence: Evidence) -> Age:
     """Installers adopt a leaked network or group by its name, so the youngest of those counts, not the oldest."""
-    nodes = [each for each in resources if is_node(each)]
-    records = [each for each in resources if each.kind in CLUSTER_RECORDS]
-    used = _used_by([*nodes, *records], evidence.graph) if nodes or records else {each.ref for each in resources}
+    graph = evidence.graph
+    nodes = [each for each in resources if graph.is_node(each)]
+    records = [each for each in resources if graph.role(each.ref) is Role.RECORD]
+    used = _used_by([*nodes, *records], graph) if nodes or records else {each.ref for each in resources}
     # Only an installer's own: a Service's security group can be added at any time.
-    base = [r for r in resources if r.kind in (*_NETWORK_KINDS, "security_group") and r.ref in evidence.claims]
+    base = [r for r in resources if graph.role(r.ref) in (*_NETWORK_ROLES, Role.FIREWALL) and r.ref in evidence.claims]
     base = [each for each in base if each.ref in used]
     if records:
         born = max(_births(records), default=None)
     elif nodes:
         # Nodes are replaced over time, so the network may show that the cluster is older than all of them.
-        network = _last_install(base) if any(each.kind in _NETWORK_KINDS for each in base) else []
+        network = _last_install(base) if any(graph.role(each.ref) in _NETWORK_ROLES for each in base) else []
         born = min([*_births(nodes), *network], default=None)
     else:
         born = min(_last_install(base) or _births(resources), default=None)

@@ -56,11 +56,11 @@ class ClusterResourcesIndex:
         self._ownership, evidence = ownership, ownership.evidence
         self._owned: dict[str, dict[Ref, Proof]] = defaultdict(dict)
         self._shared: dict[str, dict[Ref, UnprovenReason]] = defaultdict(dict)
-        self._suspected: dict[str, dict[Ref, UnprovenReason]] = defaultdict(dict)
+        self._unproven: dict[str, dict[Ref, UnprovenReason]] = defaultdict(dict)
         self._released: dict[str, list[Ref]] = defaultdict(list)
         # Positions in the evidence's lists, where the earlier of two findings wins.
-        self._doubts: dict[Ref | None, list[int]] = defaultdict(list)
-        self._supplied: dict[Hashable, list[int]] = defaultdict(list)
+        self._unproven_findings: dict[Ref | None, list[int]] = defaultdict(list)
+        self._user_provided: dict[Hashable, list[int]] = defaultdict(list)
         # What has no owner, but would have its parents'.
         self._parts: dict[Ref, list[OwnedViaParent]] = defaultdict(list)
         for ref, via_parents in evidence.via_parents.items():
@@ -77,13 +77,13 @@ class ClusterResourcesIndex:
                 self._released[name].append(ref)
         for ref, unproven_reasons in list(ownership.unproven_reasons.items()):
             for key, unproven_reason in () if ownership.proofs(ref) else unproven_reasons.items():
-                self._suspected[key][ref] = unproven_reason
-        for position, doubt in enumerate(evidence.doubts):
-            if not ownership.proofs(doubt.ref):
-                self._doubts[doubt.parent].append(position)
+                self._unproven[key][ref] = unproven_reason
+        for position, finding in enumerate(evidence.unproven):
+            if not ownership.proofs(finding.ref):
+                self._unproven_findings[finding.parent].append(position)
         for position, each in enumerate(evidence.user_provided):
             for served in (each.parent, ("alias", each.known_as), ("key", each.cluster and each.cluster.key)):
-                self._supplied[served].append(position)
+                self._user_provided[served].append(position)
 
     def _file_shared(self, ref: Ref, proofs: Mapping[str, Proof]) -> None:
         for key, proof in proofs.items():
@@ -93,23 +93,23 @@ class ClusterResourcesIndex:
     def of(self, cluster: Cluster) -> ClusterResources:
         """All that the evidence ties to this cluster rather than to any."""
         key = cluster.key
-        found = ClusterResources(dict(self._owned[key]), dict(self._shared[key]), dict(self._suspected[key]))
+        found = ClusterResources(dict(self._owned[key]), dict(self._shared[key]), dict(self._unproven[key]))
         if cluster.suffix:
-            found.unproven.update(self._suspected[cluster.marked_key])
+            found.unproven.update(self._unproven[cluster.marked_key])
         self._add_released(found, cluster)
-        self._add_doubts(found, [*found.owned, *found.shared])
-        self._spread_doubt(found)
-        self._add_supplied(found, cluster)
+        self._add_unproven(found, [*found.owned, *found.shared])
+        self._spread_unproven(found)
+        self._add_user_provided(found, cluster)
         return found
 
     def add_unattributed(self, found: ClusterResources) -> None:
         """For the one cluster that the user named: what has only a default name, or only resembles that cluster."""
-        for ref, unproven_reason in self._suspected[ANY_CLUSTER].items() if found.owned else ():
+        for ref, unproven_reason in self._unproven[ANY_CLUSTER].items() if found.owned else ():
             found.unproven.setdefault(ref, unproven_reason)
-        self._add_doubts(found, [None])
-        self._spread_doubt(found)
+        self._add_unproven(found, [None])
+        self._spread_unproven(found)
 
-    def _spread_doubt(self, found: ClusterResources) -> None:
+    def _spread_unproven(self, found: ClusterResources) -> None:
         """What would be the cluster's through an unproven resource is itself unproven."""
         stack = list(found.unproven)
         while stack:
@@ -128,14 +128,14 @@ class ClusterResourcesIndex:
                 if ref not in found.owned and all(holder in found.owned for holder in holders):
                     found.released.setdefault(ref, f"marked {marks.RELEASED}={name}")
 
-    def _add_doubts(self, found: ClusterResources, parents: Iterable[Ref | None]) -> None:
-        for position in sorted(position for parent in parents for position in self._doubts.get(parent, ())):
-            doubt = self._ownership.evidence.doubts[position]
-            found.unproven.setdefault(doubt.ref, UnprovenReason(doubt.evidence, doubt.reason))
+    def _add_unproven(self, found: ClusterResources, parents: Iterable[Ref | None]) -> None:
+        for position in sorted(position for parent in parents for position in self._unproven_findings.get(parent, ())):
+            finding = self._ownership.evidence.unproven[position]
+            found.unproven.setdefault(finding.ref, UnprovenReason(finding.evidence, finding.reason))
 
-    def _add_supplied(self, found: ClusterResources, cluster: Cluster) -> None:
+    def _add_user_provided(self, found: ClusterResources, cluster: Cluster) -> None:
         served = (*found.owned, *(("alias", alias) for alias in cluster.known_as if alias), ("key", cluster.marked_key))
-        for position in sorted({position for each in served for position in self._supplied.get(each, ())}):
+        for position in sorted({position for each in served for position in self._user_provided.get(each, ())}):
             user_provided = self._ownership.evidence.user_provided[position]
             if user_provided.ref in found.owned or user_provided.ref in found.released:
                 continue

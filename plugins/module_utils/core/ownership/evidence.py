@@ -21,6 +21,7 @@ from .findings import (
     NameMatch,
     NodeDisk,
     OwnedViaParent,
+    PossibleMakers,
     Release,
     Unproven,
     UserProvided,
@@ -42,7 +43,7 @@ class Evidence:
         self.claims: dict[Ref, list[Claim]] = defaultdict(list)
         self.name_matches: dict[Ref, list[NameMatch]] = defaultdict(list)
         self.via_parents: dict[Ref, list[OwnedViaParent]] = defaultdict(list)
-        self.doubts: list[Unproven] = []
+        self.unproven: list[Unproven] = []
         self.user_provided: list[UserProvided] = []
         self.keeps: dict[Ref, Keep] = {}
         self.releases: dict[Ref, Release] = {}
@@ -50,13 +51,14 @@ class Evidence:
         self.suffixes: dict[Ref, str] = {}
         self.node_disks: set[Ref] = set()
         self.caveats: list[Caveat] = []
+        self.possible_makers = PossibleMakers()
         # A released address has no owner any more, whatever its description still says.
         self.released: dict[Ref, list[str]] = {
             resource.ref: names
             for resource in graph
             if resource.releasable and (names := marks.values(resource, marks.RELEASED))
         }
-        self._in_doubt: set[Ref] = set()
+        self._stays_unproven: set[Ref] = set()
         for finding in remembered:
             self._file(finding)
         for maker in makers:
@@ -77,6 +79,8 @@ class Evidence:
             self.add_cluster(finding)
         elif isinstance(finding, Caveat):
             self.caveats.append(finding)
+        elif isinstance(finding, PossibleMakers):
+            self.possible_makers = finding
         elif finding.ref not in self.graph:
             return
         elif isinstance(finding, Keep):
@@ -92,7 +96,7 @@ class Evidence:
             self.user_provided.append(finding)
             if finding.cluster:
                 self.add_cluster(finding.cluster)
-        elif finding.ref not in self.released and finding.ref not in self._in_doubt:
+        elif finding.ref not in self.released and finding.ref not in self._stays_unproven:
             self._file_ownership(finding)
 
     def _file_ownership(self, finding: Claim | NameMatch | OwnedViaParent | Unproven) -> None:
@@ -109,6 +113,6 @@ class Evidence:
         elif isinstance(finding, OwnedViaParent):
             self.via_parents[finding.ref].append(finding)
         else:
-            self.doubts.append(finding)
+            self.unproven.append(finding)
             if finding.binding:
-                self._in_doubt.add(finding.ref)
+                self._stays_unproven.add(finding.ref)

@@ -110,8 +110,27 @@ class Caveat(NamedTuple):
     ref: Ref | None = None
 
 
+class PossibleMakers(NamedTuple):
+    """The makers that could have made a cluster which is known only from owner marks, by the shape of its key."""
+
+    with_id: tuple[str, ...] = ()
+    with_namespace: tuple[str, ...] = ()
+
+
 # A bare Cluster adds aliases to a cluster, or makes one known that owns nothing.
-Finding = Cluster | Claim | NameMatch | OwnedViaParent | Unproven | UserProvided | Keep | Release | NodeDisk | Caveat
+Finding = (
+    Cluster
+    | Claim
+    | NameMatch
+    | OwnedViaParent
+    | Unproven
+    | UserProvided
+    | Keep
+    | Release
+    | NodeDisk
+    | Caveat
+    | PossibleMakers
+)
 
 
 @dataclass(frozen=True)

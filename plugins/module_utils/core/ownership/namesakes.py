@@ -7,12 +7,12 @@ from collections.abc import Iterable, Iterator, Mapping, Set
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ..model import LinkType, Ref
+from ..model import LinkType, Ref, Role
 from ..resource_graph import ResourceGraph
 
 # Nodes that share one of these are one cluster. The first that a cluster has gives it its suffix.
-_SHARED_BY_NODES = ("network", "router", "security_group", "subnet", "load_balancer")
-_CONNECTING = (*_SHARED_BY_NODES, "server", "port", "trunk", "router_interface", "listener", "pool", "member")
+_SHARED_BY_NODES = (Role.NETWORK, Role.ROUTER, Role.FIREWALL, Role.SUBNET, Role.LOAD_BALANCER)
+_CONNECTING = (*_SHARED_BY_NODES, Role.NODE, Role.PORT, Role.CONNECTOR)
 _CONNECTING_LINKS = (LinkType.USES, LinkType.KEEPS, LinkType.TAKES)
 SUFFIX_LENGTH = 8
 
@@ -53,6 +53,7 @@ class Namesakes:
     ) -> None:
         self.graph, self.via, self.nodes = graph, via, nodes
         self.suffixes, self.recorded = suffixes, recorded
+        self.role = graph.role
 
     def found(self, wanted_suffix: str = "") -> list[Namesake]:
         """A resource that none of them has could be any one's."""
@@ -70,14 +71,14 @@ class Namesakes:
         if len(clusters) > 1 or wanted_suffix:
             # Once there are two, a network with no nodes may be a third's, or that of one whose nodes have gone.
             placed = {ref for cluster in clusters for ref in cluster.refs}
-            idle = (group for group in groups if any(ref.kind == "network" for ref in group.refs - placed))
+            idle = (group for group in groups if any(self.role(ref) is Role.NETWORK for ref in group.refs - placed))
             clusters = self._merged([*clusters, *idle])
         reached = self._reached(clusters, groups) if len(clusters) > 1 else {}
         return [
             Namesake(
-                group.suffix or min(group.refs, key=_anchor_rank).id[:SUFFIX_LENGTH],
+                group.suffix or min(group.refs, key=self._anchor_rank).id[:SUFFIX_LENGTH],
                 group.refs | reached.get(group, set()),
-                (*self._nodes(group), min(group.refs, key=_anchor_rank)),
+                (*self._nodes(group), min(group.refs, key=self._anchor_rank)),
                 any(ref in self.recorded for ref in group.refs),
             )
             for group in clusters
@@ -88,7 +89,7 @@ class Namesakes:
         yield from (link.source for link in self.graph.links_to(ref) if link.link_type in link_types)
 
     def _connected_groups(self) -> list[_Group]:
-        left = {ref for ref in self.via if ref.kind in _CONNECTING}
+        left = {ref for ref in self.via if self.role(ref) in _CONNECTING}
         groups = [_Group({ref}) for ref in self.via if ref in self.suffixes and ref not in left]
         for start in sorted(left):
             if start in left:
@@ -106,32 +107,40 @@ class Namesakes:
     def _borrowed(self, refs: set[Ref]) -> set[Ref]:
         """A router's gateway is not followed: every cluster has the same external network."""
         found: set[Ref] = set()
-        stack = [ref for ref in refs if ref.kind != "router"]
+        stack = [ref for ref in refs if self.role(ref) is not Role.ROUTER]
         while stack:
             for link in self.graph.links_from(stack.pop()):
                 used = link.target
                 if (
                     link.link_type in _CONNECTING_LINKS
-                    and used.kind in _CONNECTING
+                    and self.role(used) in _CONNECTING
                     and used not in refs
                     and used not in found
                 ):
                     found.add(used)
-                    stack += [used] if used.kind != "router" else []
+                    stack += [used] if self.role(used) is not Role.ROUTER else []
         return found
 
     def _nodes(self, group: _Group) -> list[Ref]:
         """A server with no port, such as one that found no host, shows no connection."""
-        return [
-            ref for ref in sorted(group.refs) if ref in self.nodes and self.graph.targets(ref, LinkType.USES, "port")
-        ]
+        return [ref for ref in sorted(group.refs) if ref in self.nodes and self._has_port(ref)]
+
+    def _has_port(self, node: Ref) -> bool:
+        return any(self.role(used.ref) is Role.PORT for used in self.graph.targets(node, LinkType.USES))
+
+    def _anchor_rank(self, ref: Ref) -> tuple[int, Ref]:
+        """Sorts a group's resources. The id of the first one, usually the network, gives the cluster its suffix."""
+        role = self.role(ref)
+        return _CONNECTING.index(role) if role in _CONNECTING else len(_CONNECTING), ref
 
     def _clash(self, one: _Group, other: _Group) -> bool:
         """No installer makes two networks, routers or security groups of one name for one cluster."""
 
         def names(group: _Group) -> set[tuple[str, str]]:
-            kinds = ("network", "router", "security_group")
-            return {(ref.kind, name) for ref in group.refs if ref.kind in kinds and (name := self.graph[ref].name)}
+            roles = (Role.NETWORK, Role.ROUTER, Role.FIREWALL)
+            return {
+                (ref.kind, name) for ref in group.refs if self.role(ref) in roles and (name := self.graph[ref].name)
+            }
 
         return not names(one).isdisjoint(names(other))
 
@@ -162,7 +171,7 @@ class Namesakes:
         # A backup has no link to its volume, nor a detached disk to its machine's port.
         found_through = defaultdict(list)
         for ref, evidence_sources in self.via.items():
-            for evidence_source in evidence_sources if ref.kind in ("volume", "backup") else ():
+            for evidence_source in evidence_sources if self.role(ref) is Role.VOLUME else ():
                 found_through[evidence_source].append(ref)
         reached = {}
         for cluster in clusters:
@@ -183,7 +192,3 @@ class Namesakes:
             cluster: refs.difference(*(others for each, others in reached.items() if each is not cluster))
             for cluster, refs in reached.items()
         }
-
-
-def _anchor_rank(ref: Ref) -> tuple[int, Ref]:
-    return _CONNECTING.index(ref.kind) if ref.kind in _CONNECTING else len(_CONNECTING), ref

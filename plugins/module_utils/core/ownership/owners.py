@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from .. import marks
 from ..cluster import Cluster, escape
-from ..model import LinkType, Ref
+from ..model import LinkType, Ref, Role
 from ..text import some
 from .evidence import Evidence
 from .findings import NameMatch
@@ -31,20 +31,20 @@ class UnprovenReason(NamedTuple):
 
 
 class Ownership:
-    """`vouched` are the resources that the user has claimed, which no mark overrules."""
+    """`claimed` are the resources that the user has claimed, which no mark overrules."""
 
     def __init__(
-        self, evidence: Evidence, vouched: Mapping[Ref, Proof] | None = None, wanted: Cluster | None = None
+        self, evidence: Evidence, claimed: Mapping[Ref, Proof] | None = None, wanted: Cluster | None = None
     ) -> None:
         self.evidence = evidence
         self.graph = evidence.graph
         self.clusters = dict(evidence.clusters)
         self.unproven_reasons: dict[Ref, dict[str, UnprovenReason]] = defaultdict(dict)
-        self._vouched: dict[Ref, Proof] = {}
+        self._claimed: dict[Ref, Proof] = {}
         self._suffixes = dict(evidence.suffixes)
-        for ref, proof in (vouched or {}).items():
+        for ref, proof in (claimed or {}).items():
             cluster = Cluster.from_key(proof.cluster)
-            self._vouched[ref] = proof._replace(cluster=cluster.marked_key) if cluster.suffix else proof
+            self._claimed[ref] = proof._replace(cluster=cluster.marked_key) if cluster.suffix else proof
             self._suffixes.update({ref: cluster.suffix} if cluster.suffix else {})
         self._proofs: dict[Ref, dict[str, Proof]] = {}
         self._by_alias: dict[str, set[str]] = defaultdict(set)
@@ -52,7 +52,7 @@ class Ownership:
         for cluster in self.clusters.values():
             self._index(cluster)
         self._implied = self._imply_clusters()
-        spoken_for = dict.fromkeys((*evidence.claims, *evidence.name_matches, *evidence.via_parents, *self._vouched))
+        spoken_for = dict.fromkeys((*evidence.claims, *evidence.name_matches, *evidence.via_parents, *self._claimed))
         by_cluster: dict[str, dict[Ref, Proof]] = defaultdict(dict)
         for ref in spoken_for:
             for key, proof in self.proofs(ref).items():
@@ -70,7 +70,7 @@ class Ownership:
         claims = (claim for ref in proofs for claim in self.evidence.claims.get(ref, ()))
         recorded = {claim.ref: claim.via[0] for claim in claims if claim.by_id and claim.cluster.marked_key == key}
         via = {ref: proof.via for ref, proof in proofs.items()}
-        nodes = {ref for ref in proofs if ref.kind == "server" and self._is_node(ref)}
+        nodes = {ref for ref in proofs if self.graph.role(ref) is Role.NODE and self._is_node(ref)}
         found = Namesakes(self.graph, via, nodes, self._suffixes, recorded).found(wanted_suffix)
         if len(found) < (1 if wanted_suffix else 2):
             return
@@ -95,7 +95,7 @@ class Ownership:
         """By cluster key. With more than one, the resource is nobody's to delete."""
         if ref not in self._proofs:
             self._proofs[ref] = {}  # evidence that leans on itself proves nothing
-            self._proofs[ref] = self._weigh(ref)
+            self._proofs[ref] = self._find_proofs(ref)
         return self._proofs[ref]
 
     def _index(self, cluster: Cluster) -> None:
@@ -120,9 +120,9 @@ class Ownership:
             self._index(cluster)
         return set(implied)
 
-    def _weigh(self, ref: Ref) -> dict[str, Proof]:
-        if ref in self._vouched:
-            return {self._vouched[ref].cluster: self._vouched[ref]}
+    def _find_proofs(self, ref: Ref) -> dict[str, Proof]:
+        if ref in self._claimed:
+            return {self._claimed[ref].cluster: self._claimed[ref]}
         claims = self.evidence.claims.get(ref, ())
         found = [Proof(claim.cluster.marked_key, claim.evidence, claim.via) for claim in claims]
         name_matches = self.evidence.name_matches.get(ref, ())
@@ -175,17 +175,17 @@ class Ownership:
             return self._resolve_exact(name_match, next(iter(candidates)), users, places)
         linked = users or places
         fitting = [key for key in linked if name_match.generic or key in candidates]
-        strangers = [ref for ref in name_match.users if ref in self.graph and not self.proofs(ref)]
-        if fitting and not strangers:
+        foreign = [ref for ref in name_match.users if ref in self.graph and not self.proofs(ref)]
+        if fitting and not foreign:
             return [self._linked(name_match, key, places.get(key) or users[key]) for key in linked]
         if fitting:
-            self._suspect(name_match, fitting, f"it also serves {some(map(self.graph.label, strangers))}")
+            self._mark_unproven(name_match, fitting, f"it also serves {some(map(self.graph.label, foreign))}")
         elif not name_match.generic:
             if not linked:
-                self._suspect(name_match, candidates, f"that name fits {some(sorted(candidates))}")
-        elif not strangers:
+                self._mark_unproven(name_match, candidates, f"that name fits {some(sorted(candidates))}")
+        elif not foreign:
             reason = f"'{name_match.name}' is a default that any cluster may use, and nothing else links it to this one"
-            self._suspect(name_match, [ANY_CLUSTER], reason)
+            self._mark_unproven(name_match, [ANY_CLUSTER], reason)
         return []
 
     def _resolve_exact(
@@ -193,15 +193,17 @@ class Ownership:
     ) -> list[Proof]:
         linked = users or places
         if linked and key not in linked:
-            self._suspect(name_match, [key], f"it is in the service of cluster {some(sorted(linked))}")
+            self._mark_unproven(name_match, [key], f"it is in the service of cluster {some(sorted(linked))}")
             if key in self._implied:
-                self._suspect(
+                self._mark_unproven(
                     name_match, users, f"it names '{name_match.name}'; if that is this cluster, set cluster_aliases"
                 )
             return []
-        strangers = [ref for ref in name_match.users if ref.kind == "server" and not self.proofs(ref)]
-        if strangers and name_match.places and not linked:
-            self._suspect(name_match, [key], f"it serves {some(map(self.graph.label, strangers))}, not this cluster")
+        foreign = [ref for ref in name_match.users if self.graph.role(ref) is Role.NODE and not self.proofs(ref)]
+        if foreign and name_match.places and not linked:
+            self._mark_unproven(
+                name_match, [key], f"it serves {some(map(self.graph.label, foreign))}, not this cluster"
+            )
             return []
         # On another cluster's network, only what it serves keeps it from being in doubt.
         via = name_match.via + ((users[key],) if places and key not in places else ())
@@ -217,6 +219,6 @@ class Ownership:
             key, f"{name_match.evidence}, and it is linked to {self.graph.label(evidence_source)}", (evidence_source,)
         )
 
-    def _suspect(self, name_match: NameMatch, keys: Iterable[str], reason: str) -> None:
+    def _mark_unproven(self, name_match: NameMatch, keys: Iterable[str], reason: str) -> None:
         for key in keys:
             self.unproven_reasons[name_match.ref].setdefault(key, UnprovenReason(name_match.evidence, reason))

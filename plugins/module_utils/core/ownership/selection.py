@@ -16,12 +16,13 @@ from ..resource_graph import ResourceGraph
 from ..text import printable, some
 from .cluster_resources import ClusterResources, resources_of
 from .evidence import Evidence
+from .findings import PossibleMakers
 from .owners import ANY_CLUSTER, Ownership, Proof
 
 
 def choose(evidence: Evidence, request: Request) -> Cluster:
     named = [c for c in evidence.clusters.values() if c.settled and request.name in (c.name, c.id)]
-    fitting = [cluster for cluster in named if _fits(cluster, request)]
+    fitting = [cluster for cluster in named if _fits(cluster, request, evidence.possible_makers)]
     if len(fitting) > 1:
         raise _ambiguous(request, fitting)
     keyed = Cluster.from_key(request.key)
@@ -41,21 +42,22 @@ def _ambiguous(request: Request, fitting: list[Cluster], why: str = "") -> Refus
     return Refusal(f"The name '{request.name}' fits {len(fitting)} clusters{why}.", f"Pick one: {choices}.")
 
 
-def _fits(cluster: Cluster, request: Request) -> bool:
+def _fits(cluster: Cluster, request: Request, possible: PossibleMakers) -> bool:
     wanted = (
         (request.namespace, cluster.namespace),
         (request.cluster_id, cluster.id),
         (request.key.partition("@@")[0], cluster.key),
     )
-    return request.maker in ("", *_possible_makers(cluster)) and all(asked in ("", actual) for asked, actual in wanted)
+    makers = _makers_of(cluster, possible)
+    return request.maker in ("", *makers) and all(asked in ("", actual) for asked, actual in wanted)
 
 
-def _possible_makers(cluster: Cluster) -> tuple[str, ...]:
+def _makers_of(cluster: Cluster, possible: PossibleMakers) -> tuple[str, ...]:
     """Our owner mark may be all that an interrupted run has left, and it does not name the maker."""
     if cluster.maker == OUR_MAKER and cluster.id:
-        return OUR_MAKER, "magnum", "openshift"
+        return OUR_MAKER, *possible.with_id
     if cluster.maker == OUR_MAKER and cluster.namespace:
-        return OUR_MAKER, "capo", "capi"
+        return OUR_MAKER, *possible.with_namespace
     return (cluster.maker,)
 
 
@@ -81,16 +83,16 @@ def select(evidence: Evidence, request: Request, cluster: Cluster) -> tuple[Clus
         (cluster,) = recorded
     cluster = ownership.clusters.get(cluster.key, cluster)
     cluster_resources = resources_of(cluster, ownership)
-    vouched = {
+    claimed = {
         ref: Proof(cluster.key, "named in claim_ids")
         for refs in named_by(request.claim_ids, evidence.graph).values()
         for ref in refs
         if _claimable(ref, ownership, cluster_resources)
     }
     if request.floating_ip_mode == "delete":
-        vouched |= _released_by(cluster, ownership, cluster_resources, request)
-    if vouched:
-        ownership = Ownership(evidence, vouched, cluster)
+        claimed |= _released_by(cluster, ownership, cluster_resources, request)
+    if claimed:
+        ownership = Ownership(evidence, claimed, cluster)
         cluster_resources = resources_of(cluster, ownership)
     return cluster, ownership, cluster_resources
 

@@ -38,13 +38,13 @@ def decide(
     cluster_resources: ClusterResources,
     retention: Retention,
     request: Request,
-    holds: Mapping[Ref, BlockReason],
+    blocks: Mapping[Ref, BlockReason],
     unlisted_kinds: frozenset[str] = frozenset(),
 ) -> dict[Ref, Decision]:
-    return _Judge(graph, cluster_resources, retention, request, unlisted_kinds).decisions(holds)
+    return _Decider(graph, cluster_resources, retention, request, unlisted_kinds).decisions(blocks)
 
 
-class _Judge:
+class _Decider:
     def __init__(
         self,
         graph: ResourceGraph,
@@ -64,24 +64,24 @@ class _Judge:
         self.blocked: set[Ref] = set()
         self.releases = release_reasons(self.owned, retention)
 
-    def decisions(self, holds: Mapping[Ref, BlockReason]) -> dict[Ref, Decision]:
+    def decisions(self, blocks: Mapping[Ref, BlockReason]) -> dict[Ref, Decision]:
         self._spread_retention()
-        holds = {
-            ref: hold
+        blocks = {
+            ref: block
             for ref in self.owned
-            if ref not in self.retained and (hold := holds.get(ref) or self._obstacle(ref))
+            if ref not in self.retained and (block := blocks.get(ref) or self._obstacle(ref))
         }
-        self._spread_blocks(holds)
+        self._spread_blocks(blocks)
         decisions = dict(self._not_owned())
         for ref, proof in self.owned.items():
             if ref in self.retained:
                 decisions[ref] = Decision(Outcome.RETAINED, proof.evidence, *self.retained[ref])
-            elif ref in holds:
-                decisions[ref] = Decision(holds[ref].outcome, proof.evidence, holds[ref].reason)
+            elif ref in blocks:
+                decisions[ref] = Decision(blocks[ref].outcome, proof.evidence, blocks[ref].reason)
             elif ref in self.blocked:
                 decisions[ref] = self._blocked(ref, proof.evidence)
             else:
-                decisions[ref] = self._going(ref, proof.evidence)
+                decisions[ref] = self._removed(ref, proof.evidence)
         return decisions
 
     def _obstacle(self, ref: Ref) -> BlockReason | None:
@@ -128,9 +128,9 @@ class _Judge:
         holders = {link.source for link in self.graph.links_to(ref) if link.link_type is LinkType.USES}
         return not holders.isdisjoint(wanted) and bool(self.retention.mark_on(self.graph[ref]))
 
-    def _spread_blocks(self, holds: Mapping[Ref, BlockReason]) -> None:
-        self.blocked = set(holds)
-        free = [ref for ref in self.owned if ref not in self.retained and ref not in holds]
+    def _spread_blocks(self, blocks: Mapping[Ref, BlockReason]) -> None:
+        self.blocked = set(blocks)
+        free = [ref for ref in self.owned if ref not in self.retained and ref not in blocks]
         self.blocked.update([ref for ref in free if any(self._blockers(ref))])
         queue = deque(self.blocked)
         while queue:
@@ -188,7 +188,7 @@ class _Judge:
             standing = "not this cluster's" if ref in self.graph else "not examined"
         return f"{self.graph.label(ref)} [{standing}]"
 
-    def _going(self, ref: Ref, evidence: str) -> Decision:
+    def _removed(self, ref: Ref, evidence: str) -> Decision:
         if ref in self.releases:
             return Decision(Outcome.RELEASED, evidence, self.releases[ref])
         if self.graph[ref].releasable and self.request.floating_ip_mode == "auto" and self.request.check_mode:
@@ -199,18 +199,18 @@ class _Judge:
 
     def _not_owned(self) -> Iterator[tuple[Ref, Decision]]:
         for ref, unproven_reason in (*self.cluster_resources.unproven.items(), *self.cluster_resources.shared.items()):
-            wish = self.retention.wish(self.graph[ref])
+            keep_reason = self.retention.keep_reason(self.graph[ref])
             yield (
                 ref,
                 Decision(
-                    Outcome.RETAINED if wish else Outcome.UNPROVEN,
+                    Outcome.RETAINED if keep_reason else Outcome.UNPROVEN,
                     unproven_reason.evidence,
-                    wish or unproven_reason.reason,
+                    keep_reason or unproven_reason.reason,
                 ),
             )
         for ref, user_provided in self.cluster_resources.user_provided.items():
             if ref not in self.cluster_resources.unproven and ref not in self.cluster_resources.shared:
-                reason = self.retention.wish(self.graph[ref]) or "the cluster uses it, but did not make it"
+                reason = self.retention.keep_reason(self.graph[ref]) or "the cluster uses it, but did not make it"
                 yield ref, Decision(Outcome.RETAINED, user_provided.evidence, reason)
         for ref, evidence in self.cluster_resources.released.items():
             yield ref, Decision(Outcome.RELEASED, evidence, "disassociated instead of deleted, and still allocated")

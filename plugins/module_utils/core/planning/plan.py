@@ -86,8 +86,8 @@ def make_plan(
     }
     for step in planner.steps.values():
         if step.controller:  # the report shows this write even on a resource that is not the cluster's
-            stranger = Decision(Outcome.RETAINED, f"a mark names {step.controller.label}", "not this cluster's")
-            reported.setdefault(step.resource.ref, decisions.get(step.resource.ref, stranger))
+            foreign = Decision(Outcome.RETAINED, f"a mark names {step.controller.label}", "not this cluster's")
+            reported.setdefault(step.resource.ref, decisions.get(step.resource.ref, foreign))
     return Plan(reported, planner.steps)
 
 
@@ -292,8 +292,8 @@ class _Planner:
                 link for link in self.graph.links_from(controller.resource.ref) if link.link_type is LinkType.GOVERNS
             ]
             steps = [step for link in links if (step := self._acting_on(link.target))]
-            stamps = [step for step in self.steps.values() if step.action is Action.MARK] if links else []
-            for step in (*stamps, *steps):
+            mark_steps = [step for step in self.steps.values() if step.action is Action.MARK] if links else []
+            for step in (*mark_steps, *steps):
                 if step.action is not Action.DELETE and not self._leads_to(controller, step):
                     self._sequence(step, controller)
                 if step.spare:

@@ -7,7 +7,7 @@ from collections.abc import Collection
 from .. import marks
 from ..cluster import Cluster, escape, has_namesake
 from ..marks import Mark
-from ..model import Ref, Resource
+from ..model import Ref, Resource, Role
 from ..ownership.cluster_age import age_of
 from ..text import moment
 from .retention import Retention
@@ -22,12 +22,13 @@ def release_reasons(owned: Collection[Ref], retention: Retention) -> dict[Ref, s
     if mode == "delete" or not wanted:
         return {}
     # Retained resources and data outlive a cluster, so they may be an earlier cluster's.
-    current = [graph[ref] for ref in owned if not graph[ref].holds_data and not retention.wish(graph[ref])]
+    current = [graph[ref] for ref in owned if not graph[ref].holds_data and not retention.keep_reason(graph[ref])]
     own = age_of(current, retention.evidence).own
     if any(marks.values(resource, marks.EXPIRES) for resource in own):
         return {}
     # The API's load balancer is made just before its address, and stays while the nodes are replaced.
-    own += [each for each in current if each.kind == "load_balancer" and each.ref in retention.evidence.claims]
+    claims = retention.evidence.claims
+    own += [each for each in current if graph.role(each.ref) is Role.LOAD_BALANCER and each.ref in claims]
     others = [born for each in own if not each.releasable and (born := moment(each.created_at))]
     first = min(others, default=None)
 

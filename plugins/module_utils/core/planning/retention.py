@@ -66,7 +66,7 @@ class Retention:
     def mark_on(self, resource: Resource) -> str:
         return retaining_mark(resource, self._today, self._tags)
 
-    def wish(self, resource: Resource) -> str:
+    def keep_reason(self, resource: Resource) -> str:
         """Why someone wants it kept, or an empty string."""
         if resource.ref in self.named:
             return "named in retain_ids"
@@ -76,4 +76,4 @@ class Retention:
     def reason(self, resource: Resource) -> str:
         is_data = resource.holds_data and resource.ref not in self.evidence.node_disks
         data_rule = "it holds data, and delete_volumes is false" if is_data and not self.request.delete_volumes else ""
-        return self.wish(resource) or resource.beyond_reach or data_rule
+        return self.keep_reason(resource) or resource.beyond_reach or data_rule

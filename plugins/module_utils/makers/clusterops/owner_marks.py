@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from ...core import marks
 from ...core.cluster import OUR_MAKER, Cluster
 from ...core.model import LinkType, Resource
-from ...core.ownership.findings import Claim, Finding, MakerInput, NameMatch, NodeDisk
+from ...core.ownership.findings import Claim, Finding, MakerInput, NameMatch, NodeDisk, PossibleMakers
 
 # A bare name on one of these is a cluster in its own right. On anything else, such as a DNS record
 # or an image, it may as well be an addition to another maker's cluster of that name.
@@ -33,6 +33,7 @@ def _is_bare(key: str) -> bool:
 
 def stamps(maker_input: MakerInput) -> Iterator[Finding]:
     """Owner marks that hold a full identity. Later makers build on the clusters that they name."""
+    yield PossibleMakers(with_id=("magnum", "openshift"), with_namespace=("capo", "capi"))
     wanted = maker_input.request.wanted
     for resource in maker_input.graph:
         for key in _owner_keys(resource, wanted):

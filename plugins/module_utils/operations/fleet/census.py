@@ -12,9 +12,7 @@ from ...core import marks
 from ...core.cluster import Cluster
 from ...core.discovery.discover import Discovery
 from ...core.durations import timestamp
-from ...core.memory import collector_paused
 from ...core.model import Ref, Resource
-from ...core.ownership.cluster_age import NODE_KINDS, is_node
 from ...core.ownership.cluster_resources import ClusterResources, ClusterResourcesIndex
 from ...core.ownership.evidence import Evidence
 from ...core.request import Request
@@ -25,7 +23,7 @@ from .lifetime import Lifetime, Lifetimes
 
 STATES = ("active", "remnant", "retained", "expired", "protected")
 # A Cluster object's nodes may be on a provider that takes no part.
-SIGNS_OF_LIFE = NODE_KINDS | {CLUSTER_OBJECT}
+SIGNS_OF_LIFE = frozenset({"server", "vm", CLUSTER_OBJECT})
 _SIZED_KINDS = frozenset({"volume", "snapshot", "backup", "share", "share_snapshot"})
 
 
@@ -33,6 +31,7 @@ _SIZED_KINDS = frozenset({"volume", "snapshot", "backup", "share", "share_snapsh
 class ClusterSummary:
     cluster: Cluster
     resources: Sequence[Resource]
+    nodes: Sequence[Resource]
     lifetime: Lifetime
     # The resources that carry cluster-protected.
     protected_by: Sequence[str]
@@ -76,7 +75,7 @@ class ClusterSummary:
             "expired": self.expired,
             "protected": bool(self.protected_by),
             "remnant": self.remnant,
-            "holds": _holdings(self.resources),
+            "holds": _holdings(self.resources, self.nodes),
             "kinds": dict(sorted(Counter(resource.kind for resource in self.resources).items())),
         }
 
@@ -89,13 +88,14 @@ class Census:
     def summary_of(self, cluster: Cluster, cluster_resources: ClusterResources) -> ClusterSummary:
         listed = (self._graph[ref] for ref in (*cluster_resources.owned, *cluster_resources.shared))
         resources = [resource for resource in listed if not resource.incidental]
-        alive = any(is_node(resource) or _stands_for_nodes(resource) for resource in resources)
+        alive = any(self._graph.is_node(resource) or _stands_for_nodes(resource) for resource in resources)
         elsewhere = "" if alive else self._why_it_may_run(resources, cluster_resources)
         inside = [ref for ref in cluster_resources.unproven if self._uses(ref, cluster_resources)]
         guards = (self._graph[ref] for ref in (*cluster_resources.certain, *inside))
         return ClusterSummary(
             cluster,
             resources,
+            [resource for resource in resources if self._graph.is_node(resource)],
             self._lifetimes.of(cluster_resources),
             protected_by=[resource.label for resource in guards if marks.is_protected(resource)],
             remnant=self._sees_nodes and not alive and not elsewhere,
@@ -120,10 +120,9 @@ class Census:
         named = (name_match for name_match in self._evidence.name_matches.get(ref, ()) if not name_match.generic)
         users = filter(None, (self._graph.get(user) for name_match in named for user in name_match.users))
         linked = filter(None, (self._graph.get(link.source) for link in self._graph.links_to(ref)))
-        return [each for each in (*users, *(each for each in linked if each.outsider)) if is_node(each)]
+        return [each for each in (*users, *(each for each in linked if each.outsider)) if self._graph.is_node(each)]
 
 
-@collector_paused()
 def summaries(discovery: Discovery, request: Request, listed_kinds: Iterable[str]) -> list[ClusterSummary]:
     """A name that only a user's own resource mentions is no cluster."""
     unlisted = discovery.unlisted(request.skip_kinds)
@@ -158,8 +157,8 @@ def _stands_for_nodes(resource: Resource) -> bool:
     return in_magnum or resource.kind == CLUSTER_OBJECT
 
 
-def _holdings(resources: Sequence[Resource]) -> Mapping[str, int]:
-    nodes = [resource.facts for resource in resources if is_node(resource)]
+def _holdings(resources: Sequence[Resource], machines: Sequence[Resource]) -> Mapping[str, int]:
+    nodes = [resource.facts for resource in machines]
     return {
         "servers": len(nodes),
         "cores": sum(int(node.get("cores") or (node.get("flavor") or {}).get("vcpus") or 0) for node in nodes),

@@ -8,7 +8,7 @@ from datetime import datetime
 
 from ...core import marks
 from ...core.model import Outcome, Resource
-from ...core.ownership.cluster_age import age_of, is_node
+from ...core.ownership.cluster_age import age_of
 from ...core.ownership.cluster_resources import ClusterResources
 from ...core.ownership.evidence import Evidence
 from ...core.planning.decide import decide
@@ -53,9 +53,9 @@ class Lifetimes:
         # Data and once-retained resources outlive a teardown, so they set the age only when nothing else is left.
         fresh = _without_reused([resource for resource in living if not marks.values(resource, marks.RETAIN_UNTIL)])
         age = age_of(fresh or living or with_data, self._evidence)
-        if fresh and not any(map(is_node, fresh)):
+        if fresh and not any(map(self._evidence.graph.is_node, fresh)):
             # Nodes that are all retained may still show that the cluster is newer than a leftover.
-            nodes = filter(is_node, (self._evidence.graph[ref] for ref in cluster_resources.owned))
+            nodes = filter(self._evidence.graph.is_node, (self._evidence.graph[ref] for ref in cluster_resources.owned))
             with_nodes = age_of([*fresh, *nodes], self._evidence)
             age = with_nodes if age.born and with_nodes.born and with_nodes.born > age.born else age
         deletable = {resource.ref for resource in going}

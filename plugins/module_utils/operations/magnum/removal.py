@@ -99,5 +99,5 @@ def _with_their_parts(servers: Sequence[Resource], cluster: Record, discovery: D
 
 
 def _refuse_kept(resources: Iterable[Resource], retention: Retention, fix: str, lead: str = "") -> None:
-    if kept := [f"{resource.label} ({wish})" for resource in resources if (wish := retention.wish(resource))]:
+    if kept := [f"{resource.label} ({wish})" for resource in resources if (wish := retention.keep_reason(resource))]:
         raise Refusal(printable(f"Magnum reads no retain marks, and could delete {lead}{some(kept)}."), fix)

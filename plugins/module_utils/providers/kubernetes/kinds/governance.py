@@ -46,14 +46,14 @@ def controller_links(
                 yield from (Link(cluster, LinkType.KEEPS, ref), Link(ref, LinkType.PRECEDES, cluster))
             elif graph[ref].provider != names.PROVIDER and not graph[ref].incidental:
                 yield Link(cluster, LinkType.GOVERNS, ref)
-            elif ref.kind in names.ADDON_KINDS and ref in owned and not retention.wish(graph[ref]):
+            elif ref.kind in names.ADDON_KINDS and ref in owned and not retention.keep_reason(graph[ref]):
                 if not footprint.cluster.obstacle:  # the hook that holds it may be waiting for this very add-on
                     yield Link(cluster, LinkType.KEEPS, ref)
                 # A finalizer is removed only after the sweep, so then a stuck add-on must not hold the sweep back.
                 yield Link(ref, LinkType.GOVERNS if addons_may_linger else LinkType.PRECEDES, cluster)
     for proxy in discovery.owned(names.CHART_PROXY):
         for release in graph.targets(proxy.ref, LinkType.GOVERNS, names.RELEASE_PROXY):
-            if release.ref not in owned or retention.wish(release):
+            if release.ref not in owned or retention.keep_reason(release):
                 yield Link(proxy.ref, LinkType.TAKES, release.ref)
 
 

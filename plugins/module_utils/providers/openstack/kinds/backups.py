@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from ....core.discovery.capabilities import AddsLinks, RarelyUsed
 from ....core.discovery.discover import Discovery
 from ....core.marks import Mark
-from ....core.model import Link, LinkType, Resource
+from ....core.model import Link, LinkType, Resource, Role
 from ....core.resource_graph import ResourceGraph
 from ....core.unknown import known
 from ..client.session import Record
@@ -23,6 +23,7 @@ def _age(backup: Resource) -> tuple[str, bool, bool]:
 
 class Backups(CinderKind, AddsLinks, RarelyUsed):
     name = member = "backup"
+    role = Role.VOLUME
     path, collection = "/backups", "backups"
     project_field = "os-backup-project-attr:project_id"
 

@@ -30,6 +30,7 @@ class FloatingIps(NeutronKind, AddsLinks, Releasable):
     path, collection = "/floatingips", "floatingips"
     extension = "router"
     priority = 2
+    forbidden_reason = "policy forbids delete_floatingip"
 
     def resource(self, record: Record) -> Resource:
         ref, address = self.ref(record), record["floating_ip_address"]

@@ -7,7 +7,7 @@ from typing import Any
 
 from ....core.discovery.capabilities import DeletesLater, Markable
 from ....core.marks import Mark
-from ....core.model import Link, LinkType, Ref, Resource
+from ....core.model import Link, LinkType, Ref, Resource, Role
 from ..client.session import Record
 from .rest import RestKind
 
@@ -31,6 +31,7 @@ class CinderKind(RestKind, DeletesLater, Markable):
 
 class Volumes(CinderKind):
     name = member = "volume"
+    role = Role.VOLUME
     path, collection = "/volumes", "volumes"
     project_field = "os-vol-tenant-attr:tenant_id"
 

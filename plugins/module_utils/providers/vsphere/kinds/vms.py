@@ -51,7 +51,7 @@ IDENTITY_IN_NOTES = re.compile(rf"(?<![\w-])({'|'.join(IDENTITY)})=([^\s,;]+)", 
 
 class VirtualMachines(TaskKind, AddsLinks, Markable, Sparing):
     name = VM
-    role = Role.NODE
+    role = Role.PORTLESS_NODE
     # Its owner is in a tag or a named attribute, which are always read. A stranger's unreadable notes stop no run.
     marks_tell_owner = False
     priority = 1
@@ -202,6 +202,7 @@ def _resource(
         state="template" if record.get("config.template") else power,
         revision=record.get("config.changeVersion", ""),
         obstacle=_obstacle(record, disks),
+        template=bool(record.get("config.template")),
         outsider=outsider,
         markable=True,
     )
