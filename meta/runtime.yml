@@ -38,7 +38,7 @@ action_groups:
 plugin_routing:
   modules:
     cluster_addon: &shows_progress
-      action_plugin: clusterops.teardown.progress
+      action_plugin: clusterops.teardown.cluster_teardown
     cluster_infrastructure: *shows_progress
     cluster_reap: *shows_progress
     cluster_teardown: *shows_progress

@@ -126,8 +126,8 @@ summary:
 from ..module_utils.domain.capi import addon, names
 from ..module_utils.frontend.module import Module
 from ..module_utils.frontend.options import Options, connection_options, deleting_options, identity_options, run_options
-from ..module_utils.operations.addons import add, remove
-from ..module_utils.operations.teardown import exit_with_report
+from ..module_utils.operations.addons import add, as_result, remove
+from ..module_utils.operations.result import OperationResult
 from ..module_utils.providers.kubernetes.spec import SPEC
 
 
@@ -150,14 +150,15 @@ def argument_spec() -> Options:
     }
 
 
+def operate(module: Module) -> OperationResult:
+    if module.params["state"] == "absent":
+        return OperationResult.of_report(remove(module.context(), module.progress.say))
+    return as_result(add(module.context()))
+
+
 def main() -> None:
     module = Module(argument_spec())
-    with module.failing_cleanly():
-        if module.params["state"] == "absent":
-            exit_with_report(module, remove(module.context(), module.progress.say))
-        installed = add(module.context())
-        diff = {"diff": installed.diff} if module._diff else {}
-        module.exit_json(changed=installed.changed, objects=installed.objects, **diff)
+    module.run(lambda: operate(module))
 
 
 if __name__ == "__main__":

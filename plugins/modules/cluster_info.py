@@ -118,11 +118,10 @@ summary:
 """
 
 from ..module_utils.frontend.fleet_options import fleet_options
+from ..module_utils.frontend.fleet_results import listing_result
 from ..module_utils.frontend.module import Module
 from ..module_utils.frontend.options import Options
-from ..module_utils.frontend.reports.fleet_text import fleet_failure, fleet_lines
 from ..module_utils.operations.fleet.listing import find_clusters
-from ..module_utils.operations.teardown import exit_with_document
 
 
 def argument_spec() -> Options:
@@ -131,10 +130,7 @@ def argument_spec() -> Options:
 
 def main() -> None:
     module = Module(argument_spec())
-    with module.failing_cleanly():
-        report = find_clusters(module.context(needs_name=False)).as_dict()
-        result = {"changed": False, "clusters": report["clusters"], "summary": fleet_lines(report)}
-        exit_with_document(module, report, fleet_failure(report), **result)
+    module.run(lambda: listing_result(find_clusters(module.context(needs_name=False)).as_dict()))
 
 
 if __name__ == "__main__":

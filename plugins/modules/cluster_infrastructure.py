@@ -107,10 +107,9 @@ summary:
   elements: str
 """
 
-from ..module_utils.core.text import printable, some
 from ..module_utils.frontend import options
 from ..module_utils.frontend.module import Module
-from ..module_utils.operations.create.result import as_diff, as_result
+from ..module_utils.operations.create.result import as_result
 from ..module_utils.operations.create.run import build_cluster
 from ..module_utils.operations.create.settings import cluster_options, user_data_in
 
@@ -132,17 +131,7 @@ def main() -> None:
     module = Module(
         argument_spec(), lambda given: user_data_in([given.get("cluster_template"), given.get("node_groups")])
     )
-    with module.failing_cleanly():
-        outcome = build_cluster(module.context(), module.progress.say)
-        result = as_result(outcome) | ({"diff": as_diff(outcome)} if module._diff else {})
-        for warning in dict.fromkeys(outcome.warnings):
-            module.warn(printable(warning))
-        if outcome.failures:
-            advice = "Run again to finish it, or delete the cluster."
-            module.fail_json(
-                msg=printable(f"The cluster is not complete: {some(outcome.failures)}. {advice}"), **result
-            )
-        module.exit_json(**result)
+    module.run(lambda: as_result(build_cluster(module.context(), module.progress.say)))
 
 
 if __name__ == "__main__":

@@ -87,11 +87,10 @@ summary:
 """
 
 from ..module_utils.frontend.fleet_options import fleet_options
+from ..module_utils.frontend.fleet_results import reaping_result
 from ..module_utils.frontend.module import Module
 from ..module_utils.frontend.options import STRINGS, Options, floating_ip_options
-from ..module_utils.frontend.reports.fleet_text import fleet_diff, fleet_failure, fleet_lines
 from ..module_utils.operations.fleet.reaping import DEFAULT_MAX_CLUSTERS, reap_clusters
-from ..module_utils.operations.teardown import exit_with_document
 from ..module_utils.providers.kubernetes.spec import SPEC as KUBERNETES
 
 
@@ -113,12 +112,7 @@ def argument_spec() -> Options:
 
 def main() -> None:
     module = Module(argument_spec())
-    with module.failing_cleanly():
-        report = reap_clusters(module.context(needs_name=False), module.progress.say)
-        result = {"changed": report["changed"], "summary": fleet_lines(report)}
-        if module._diff:
-            result["diff"] = fleet_diff(report)
-        exit_with_document(module, report, fleet_failure(report), **result)
+    module.run(lambda: reaping_result(reap_clusters(module.context(needs_name=False), module.progress.say)))
 
 
 if __name__ == "__main__":

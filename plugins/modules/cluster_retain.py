@@ -119,14 +119,7 @@ def argument_spec() -> options.Options:
 
 def main() -> None:
     module = Module(argument_spec())
-    with module.failing_cleanly():
-        marking = set_marks(module.context(needs_name=False))
-        result = {**marking.as_dict(), **({"diff": marking.as_diff()} if module._diff else {})}
-        for warning in marking.warnings:
-            module.warn(warning)
-        if marking.failure:
-            module.fail_json(msg=marking.failure, **result)
-        module.exit_json(**result)
+    module.run(lambda: set_marks(module.context(needs_name=False)).as_result())
 
 
 if __name__ == "__main__":

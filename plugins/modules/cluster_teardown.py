@@ -102,7 +102,7 @@ summary:
 from ..module_utils.frontend import options
 from ..module_utils.frontend.module import Module
 from ..module_utils.operations.approval.approver import DEFAULT_LIFETIME
-from ..module_utils.operations.teardown import tear_down_or_plan
+from ..module_utils.operations.delete.run import delete_cluster
 
 
 def argument_spec() -> options.Options:
@@ -124,8 +124,7 @@ def argument_spec() -> options.Options:
 
 def main() -> None:
     module = Module(argument_spec())
-    with module.failing_cleanly():
-        tear_down_or_plan(module)
+    module.run(lambda: delete_cluster(module.context(), module.progress.say, module.would_mask))
 
 
 if __name__ == "__main__":

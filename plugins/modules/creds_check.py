@@ -123,13 +123,7 @@ def argument_spec() -> options.Options:
 
 def main() -> None:
     module = Module(argument_spec())
-    with module.failing_cleanly():
-        verdict = check_credentials(module.context(needs_name=module.params["for_create"]))
-        for warning in verdict.warnings:
-            module.warn(warning)
-        if not verdict.passed:
-            module.fail_json(msg=f"{verdict.condition.message} Nothing was changed.", **verdict.as_dict())
-        module.exit_json(changed=False, **verdict.as_dict())
+    module.run(lambda: check_credentials(module.context(needs_name=module.params["for_create"])).as_result())
 
 
 if __name__ == "__main__":

@@ -114,8 +114,8 @@ from ..module_utils.domain.dns import settings
 from ..module_utils.frontend import options
 from ..module_utils.frontend.module import Module
 from ..module_utils.operations.dns import desired_records as wishes
-from ..module_utils.operations.dns.cluster_records import PROVIDERS, exit_with_publication, publish, remove
-from ..module_utils.operations.teardown import exit_with_report
+from ..module_utils.operations.dns.cluster_records import PROVIDERS, as_result, publish, remove
+from ..module_utils.operations.result import OperationResult
 
 
 def argument_spec() -> options.Options:
@@ -130,13 +130,15 @@ def argument_spec() -> options.Options:
     }
 
 
+def operate(module: Module) -> OperationResult:
+    if module.params["state"] == "absent":
+        return OperationResult.of_report(remove(module.context(), module.progress.say))
+    return as_result(publish(module.context()))
+
+
 def main() -> None:
     module = Module(argument_spec())
-    with module.failing_cleanly():
-        if module.params["state"] == "absent":
-            exit_with_report(module, remove(module.context(), module.progress.say))
-        else:
-            exit_with_publication(module, publish(module.context()))
+    module.run(lambda: operate(module))
 
 
 if __name__ == "__main__":

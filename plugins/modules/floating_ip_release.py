@@ -67,7 +67,7 @@ summary:
 from ..module_utils.frontend import options
 from ..module_utils.frontend.module import Module
 from ..module_utils.operations.address_release import release_addresses
-from ..module_utils.operations.teardown import exit_with_report
+from ..module_utils.operations.result import OperationResult
 
 
 def argument_spec() -> options.Options:
@@ -81,10 +81,14 @@ def argument_spec() -> options.Options:
     }
 
 
+def operate(module: Module) -> OperationResult:
+    report = release_addresses(module.context(needs_name=False), module.progress.say)
+    return OperationResult.of_report(report)
+
+
 def main() -> None:
     module = Module(argument_spec())
-    with module.failing_cleanly():
-        exit_with_report(module, release_addresses(module.context(needs_name=False), module.progress.say))
+    module.run(lambda: operate(module))
 
 
 if __name__ == "__main__":

@@ -180,9 +180,10 @@ summary:
 """
 
 from ..module_utils.frontend import options
+from ..module_utils.frontend.magnum import connect_module
 from ..module_utils.frontend.module import Module
 from ..module_utils.operations.magnum import run
-from ..module_utils.operations.teardown import exit_with_report
+from ..module_utils.operations.result import OperationResult
 
 
 def argument_spec() -> options.Options:
@@ -209,16 +210,18 @@ def argument_spec() -> options.Options:
     }
 
 
+def operate(module: Module) -> OperationResult:
+    magnum = connect_module(module)
+    if module.params["state"] == "present":
+        return run.converge(magnum, run.plan_cluster_and_kubeconfig, "cluster")
+    if report := run.remove_cluster(magnum):
+        return OperationResult.of_report(report, cluster={})
+    return OperationResult(False, {"cluster": {}})
+
+
 def main() -> None:
     module = Module(argument_spec())
-    with module.failing_cleanly():
-        magnum = run.connect_module(module)
-        if module.params["state"] == "present":
-            run.exit_with(module, run.converge(magnum, run.plan_cluster_and_kubeconfig, "cluster"))
-        elif report := run.remove_cluster(magnum):
-            exit_with_report(module, report, cluster={})
-        else:
-            module.exit_json(changed=False, cluster={})
+    module.run(lambda: operate(module))
 
 
 if __name__ == "__main__":

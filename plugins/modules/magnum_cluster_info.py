@@ -80,22 +80,26 @@ microversion:
   type: str
 """
 
+from ..module_utils.frontend.magnum import connect_module
 from ..module_utils.frontend.module import Module
 from ..module_utils.frontend.options import Options, connection_options
 from ..module_utils.operations.magnum.info import gather
-from ..module_utils.operations.magnum.run import connect_module, exit_with
+from ..module_utils.operations.result import OperationResult
 
 
 def argument_spec() -> Options:
     return {**connection_options("openstack"), "cluster_name": {"type": "str", "aliases": ["name"]}}
 
 
+def operate(module: Module) -> OperationResult:
+    warnings: list[str] = []
+    found = gather(connect_module(module), module.params, warnings)
+    return OperationResult(False, found, warnings=warnings)
+
+
 def main() -> None:
     module = Module(argument_spec())
-    with module.failing_cleanly():
-        warnings: list[str] = []
-        found = gather(connect_module(module), module.params, warnings)
-        exit_with(module, {"changed": False, "warnings": warnings, **found})
+    module.run(lambda: operate(module))
 
 
 if __name__ == "__main__":

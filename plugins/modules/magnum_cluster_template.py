@@ -149,10 +149,11 @@ actions:
   elements: str
 """
 
+from ..module_utils.frontend.magnum import connect_module
 from ..module_utils.frontend.module import Module
 from ..module_utils.frontend.options import STRINGS, Options, connection_options
 from ..module_utils.operations.magnum import templates
-from ..module_utils.operations.magnum.run import connect_module, converge, exit_with
+from ..module_utils.operations.magnum.run import converge
 
 
 def argument_spec() -> Options:
@@ -173,8 +174,7 @@ def argument_spec() -> Options:
 
 def main() -> None:
     module = Module(argument_spec())
-    with module.failing_cleanly():
-        exit_with(module, converge(connect_module(module), templates.plan_template, "template"))
+    module.run(lambda: converge(connect_module(module), templates.plan_template, "template"))
 
 
 if __name__ == "__main__":

@@ -139,10 +139,11 @@ actions:
   elements: str
 """
 
+from ..module_utils.frontend.magnum import connect_module
 from ..module_utils.frontend.module import Module
 from ..module_utils.frontend.options import STRINGS, Options, connection_options
 from ..module_utils.operations.magnum.nodegroups import plan_group
-from ..module_utils.operations.magnum.run import connect_module, converge, exit_with, waiting_options
+from ..module_utils.operations.magnum.run import converge, waiting_options
 
 
 def argument_spec() -> Options:
@@ -169,8 +170,7 @@ def argument_spec() -> Options:
 
 def main() -> None:
     module = Module(argument_spec())
-    with module.failing_cleanly():
-        exit_with(module, converge(connect_module(module), plan_group, "nodegroup"))
+    module.run(lambda: converge(connect_module(module), plan_group, "nodegroup"))
 
 
 if __name__ == "__main__":

@@ -47,6 +47,7 @@ def misconfigured(cause: str, fix: str = "Correct that and run again.") -> Acces
 
 class MissingLibrary(Refusal):
     def __init__(self, package: str, purpose: str, python: str) -> None:
+        self.package, self.purpose = package, purpose
         super().__init__(
             f"The Python library {package} is needed to {purpose}, and {python} cannot import it.",
             f"Install it: {python} -m pip install {package}",

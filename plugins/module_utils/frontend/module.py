@@ -10,24 +10,22 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
-from ansible.module_utils.basic import AnsibleModule
+from ansible.module_utils.basic import AnsibleModule, missing_required_lib
 from ansible.module_utils.common.parameters import remove_values
 from ansible.module_utils.common.validation import check_type_dict
 
 from ..core.discovery.provider import Context
-from ..core.errors import TeardownError, describe
+from ..core.errors import MissingLibrary, TeardownError, describe
 from ..core.files import HIDDEN_CONTENT, is_content, refuse_content
-from ..core.request import Request
 from ..core.text import clean, printable, url_passwords
-from ..makers.openshift.install import with_metadata
+from ..makers.openshift.metadata import request_with_metadata
+from ..operations.result import OperationResult
 from .option_values import require_text, without_blanks
 from .progress import Progress
 from .reports.report_file import ReportFile
 
 # Our playbooks set it, so that a relative path means what it meant where the command was typed.
 DIRECTORY_VARIABLE = "CLUSTEROPS_DIRECTORY"
-# The module that was asked for, when a stand-in runs it in place.
-MODULE_VARIABLE = "CLUSTEROPS_MODULE"
 _SECRET_KEY = re.compile(r"password|passcode|secret$|token$|api.?key|private.key$|key-data", re.IGNORECASE)
 _SECRET_SETTING = re.compile(r"(?:password|passcode|secret|token|key|key-data)['\"]?\s*[:=]", re.IGNORECASE)
 
@@ -76,8 +74,6 @@ class Module(AnsibleModule):
 
     def _load_params(self) -> None:
         super()._load_params()
-        if name := os.environ.get(MODULE_VARIABLE):
-            self.params["_ansible_module_name"] = name
         for name, option in self.argument_spec.items():
             if option.get("type") in ("raw", "dict"):
                 self.no_log_values.update(secrets_within(self.params.get(name)))
@@ -108,13 +104,42 @@ class Module(AnsibleModule):
 
     def context(self, needs_name: bool = True) -> Context:
         self.report_file.begin()
-        request = Request.parse(with_metadata(self.params), self.check_mode, needs_name)
+        request = request_with_metadata(self.params, self.check_mode, needs_name)
         return replace(Context.start(request, self.progress.abandoned), checkpoint=self.report_file.checkpoint)
+
+    def would_mask(self, value: Mapping[str, Any]) -> bool:
+        """Whether no_log would replace some text of this return value, because a secret contains the same text."""
+        return bool(remove_values(value, self.no_log_values) != value)
+
+    def run(self, operation: Callable[[], OperationResult]) -> None:
+        """Runs the operation and ends the module with its result, or with its error."""
+        with self.failing_cleanly():
+            self._exit_with(operation())
+
+    def _exit_with(self, result: OperationResult) -> None:
+        returned = {"changed": result.changed, **result.values}
+        if self._diff and result.diff is not None:
+            returned["diff"] = result.diff
+        for warning in result.warnings:
+            self.warn(printable(warning))
+        failure = result.failure
+        if result.report is not None:
+            returned["report"] = result.report
+            try:
+                self.report_file.end(result.report, result.values.get("plan"))
+            except OSError as error:
+                failure = f"The run has ended, but {self.params['report_path']} could not be written: {error.strerror}."
+        if failure:
+            self.fail_json(msg=failure, **returned)
+        self.exit_json(**returned)
 
     @contextmanager
     def failing_cleanly(self) -> Iterator[None]:
         try:
             yield
+        except MissingLibrary as error:
+            cause = missing_required_lib(error.package, reason=f"to {error.purpose}")
+            failure = f"{cause}. Nothing was changed. {error.fix}"
         except TeardownError as error:
             failure = printable(str(error))
         except Exception as error:

@@ -33,7 +33,7 @@ def identity_options() -> Options:
         "cluster_namespace": {"type": "str"},
         "cluster_id": {"type": "str"},
         "cluster_maker": {"type": "str", "choices": MAKER_NAMES},
-        "cluster_key": {"type": "str"},
+        "cluster_key": {"type": "str", "no_log": False},
         "cluster_metadata": {"type": "path"},
         "cluster_aliases": dict(STRINGS),
     }

@@ -12,6 +12,7 @@ from ..domain.capi.addon import Addon, AddonSelection, is_part_of
 from ..providers.connections import connected
 from ..providers.kubernetes.create.install import Installed, install
 from ..providers.kubernetes.provider import Kubernetes
+from .result import OperationResult
 from .teardown import tear_down
 
 
@@ -20,6 +21,10 @@ def add(context: Context) -> Installed:
     addon = context.request.settings.of(Addon)
     with connected([provider]):
         return install(provider, addon)
+
+
+def as_result(installed: Installed) -> OperationResult:
+    return OperationResult(installed.changed, {"objects": installed.objects}, diff=installed.diff)
 
 
 def remove(context: Context, progress: Callable[[str], None] = lambda line: None) -> Report:

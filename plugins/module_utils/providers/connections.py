@@ -1,34 +1,56 @@
-"""Which providers take part in a run, and their logins."""
+"""Chooses the providers of a run, and logs in to them."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import NamedTuple
 
 from ..core.discovery.provider import Context, Provider, ProviderSpec
 from ..core.errors import AccessFault, Refusal
+from ..core.settings import Options
 from ..core.text import items, printable
 from .registry import PROVIDERS
 
 
 class NoProvider(Refusal):
-    """Neither a variable nor the environment names one."""
+    """No option and no environment variable names a provider."""
 
 
-class Choice(NamedTuple):
+@dataclass(frozen=True)
+class ProviderSettings:
+    """The options that decide which providers a run uses."""
+
+    # The names in cluster_providers.
+    listed: tuple[str, ...] = ()
+    # The providers that have a connection option set, such as openstack for openstack_cloud.
+    configured: frozenset[str] = frozenset()
+    has_workload_kubeconfig: bool = False
+
+    @classmethod
+    def parse(cls, options: Options) -> ProviderSettings:
+        return cls(
+            tuple(name.lower() for name in items(options.get("cluster_providers"))),
+            frozenset(spec.name for spec in PROVIDERS if any(options.get(name) for name in spec.named_by)),
+            bool(options.get("workload_kubeconfig")),
+        )
+
+
+class ChosenProviders(NamedTuple):
     specs: list[ProviderSpec]
+    # One for each provider that has credentials but is not used.
     warnings: list[str]
 
 
-def choose_providers(options: Mapping[str, Any], among: Sequence[str] = ()) -> Choice:
-    """`among` limits a module to the providers that it can use."""
+def choose_providers(wanted: ProviderSettings, among: Sequence[str] = ()) -> ChosenProviders:
+    """cluster_providers decides, else the connection options, else the environment. `among` limits the choice."""
     usable = [spec for spec in PROVIDERS if not among or spec.name in among]
-    by_variable = [spec for spec in usable if any(options.get(name) for name in spec.named_by)]
+    by_variable = [spec for spec in usable if spec.name in wanted.configured]
     by_environment = [spec for spec in usable if any(os.environ.get(name) for name in spec.environment)]
-    asked = [name.lower() for name in items(options.get("cluster_providers"))]
+    asked = wanted.listed
     known = [spec.name for spec in PROVIDERS]
     if unknown := [name for name in asked if name not in known]:
         raise Refusal(f"cluster_providers names {printable(', '.join(unknown))}.", f"Choose from {', '.join(known)}.")
@@ -39,14 +61,14 @@ def choose_providers(options: Mapping[str, Any], among: Sequence[str] = ()) -> C
     if not specs:
         ways = ", ".join(f"{spec.named_by[0]} ({spec.name})" for spec in usable)
         raise NoProvider("No provider is named.", f"Set one or more of {ways}, or list them in cluster_providers.")
-    if options.get("workload_kubeconfig") and not among and all(spec.name != "kubernetes" for spec in specs):
+    if wanted.has_workload_kubeconfig and not among and all(spec.name != "kubernetes" for spec in specs):
         raise Refusal(
             "workload_kubeconfig is set, but kubernetes takes no part, so its keep marks would be ignored.",
             "Add kubernetes to cluster_providers.",
         )
     left_out = [spec.name for spec in usable if spec not in specs and spec in (*by_variable, *by_environment)]
     warning = "There are credentials for {}, which takes no part. Add it to cluster_providers if it should."
-    return Choice(specs, [warning.format(name) for name in left_out])
+    return ChosenProviders(specs, [warning.format(name) for name in left_out])
 
 
 def build_providers(specs: Sequence[ProviderSpec], context: Context) -> list[Provider]:
@@ -58,7 +80,7 @@ def build_providers(specs: Sequence[ProviderSpec], context: Context) -> list[Pro
 
 @contextmanager
 def connected(providers: Sequence[Provider]) -> Iterator[Sequence[Provider]]:
-    """Logs in to all at once, and out of all whatever happens."""
+    """Logs in to all providers in parallel. Logs out of all of them at the end, even after an error."""
     with ExitStack() as stack:
         for provider in providers:
             stack.callback(provider.close)

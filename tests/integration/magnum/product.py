@@ -21,15 +21,15 @@ def connect(check: bool = False, **options):
 
 
 def template(name: str = "kubernetes", **options) -> dict:
-    return run.converge(connect(name=name, **options), templates.plan_template, "template")
+    return _converged(connect(name=name, **options), templates.plan_template, "template")
 
 
 def cluster(name: str = "prod", **options) -> dict:
-    return run.converge(connect(cluster_name=name, **options), run.plan_cluster_and_kubeconfig, "cluster")
+    return _converged(connect(cluster_name=name, **options), run.plan_cluster_and_kubeconfig, "cluster")
 
 
 def nodegroup(name: str = "extra", **options) -> dict:
-    return run.converge(connect(name=name, **{"cluster_name": "prod", **options}), nodegroups.plan_group, "nodegroup")
+    return _converged(connect(name=name, **{"cluster_name": "prod", **options}), nodegroups.plan_group, "nodegroup")
 
 
 def cluster_info(**options) -> dict:
@@ -83,3 +83,10 @@ def pretend_version(proxy: Proxy, minor: int) -> Rule:
         return reply
 
     return proxy.on("magnum", "GET", r"^/v1/?$").do(older)
+
+
+def _converged(magnum, planner, key):
+    """The result, flattened to the keys that the module returns."""
+    result = run.converge(magnum, planner, key)
+    failure = {"failed": True, "msg": result.failure} if result.failure else {}
+    return {"changed": result.changed, "diff": result.diff, "warnings": result.warnings, **result.values, **failure}

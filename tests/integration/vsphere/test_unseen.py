@@ -8,7 +8,6 @@ import pytest
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.core import limits
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import Refusal
-from ansible_collections.clusterops.teardown.plugins.module_utils.makers.openshift.install import with_metadata
 from tests.integration.vsphere.product import entry, outcome
 from tests.lab.vsphere.clusters import INSTALLER, marked_vm, openshift
 from tests.lab.vsphere.front import fault, no_permission
@@ -51,7 +50,12 @@ def test_metadata_that_names_two_vcenters_keeps_the_tag_until_both_are_done(vcen
     listed = [{"vCenter": host, "password": "hunter2"} for host in ("east.example.test", "west.example.test")]
     document = {"clusterName": "elm", "infraID": INFRA_ID, "vsphere": {"VCenters": listed}}
     (tmp_path / "metadata.json").write_text(json.dumps(document))
-    options = {**with_metadata({"cluster_metadata": str(tmp_path)}), "delete_volumes": True}
+    options = {
+        "cluster_metadata": str(tmp_path),
+        "cluster_id": INFRA_ID,
+        "cluster_maker": "openshift",
+        "delete_volumes": True,
+    }
 
     report = product.delete("elm", **options)
 

@@ -7,9 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import Refusal
-from ansible_collections.clusterops.teardown.plugins.module_utils.makers.openshift.install import (
-    stem_of_name,
-    with_metadata,
+from ansible_collections.clusterops.teardown.plugins.module_utils.makers.openshift.install import stem_of_name
+from ansible_collections.clusterops.teardown.plugins.module_utils.makers.openshift.metadata import (
+    OpenShiftMetadata,
+    request_with_metadata,
 )
 
 PASSWORD = "hush-4711"
@@ -28,10 +29,10 @@ def test_it_reads_the_same_however_it_was_saved(path, encoding, line_end):
     path.write_bytes(TEXT.replace("\n", line_end).encode(encoding))
 
     for named in (path, path.parent):
-        options = with_metadata({"cluster_metadata": str(named)})
+        request = request_with_metadata({"cluster_metadata": str(named)})
 
-        assert (options["cluster_name"], options["cluster_id"]) == ("prod", "prod-x7k2q")
-        assert PASSWORD not in repr(options)
+        assert (request.name, request.cluster_id) == ("prod", "prod-x7k2q")
+        assert PASSWORD not in repr((request, request.settings.of(OpenShiftMetadata)))
 
 
 @pytest.mark.parametrize(
@@ -50,7 +51,7 @@ def test_a_broken_or_contradicted_file_is_refused_without_quoting_it(path, text,
     path.write_text(text)
 
     with pytest.raises(Refusal, match=cause) as refusal:
-        with_metadata({"cluster_metadata": str(path), **options})
+        request_with_metadata({"cluster_metadata": str(path), **options})
 
     assert "hush" not in str(refusal.value)
 
@@ -62,11 +63,11 @@ def test_a_file_with_any_bytes_spliced_in_is_read_as_written_or_refused(tmp_path
     path.write_bytes(data[:start] + spliced + data[start + length :])
 
     try:
-        options = with_metadata({"cluster_metadata": str(path)})
+        request = request_with_metadata({"cluster_metadata": str(path)})
     except Refusal as refusal:
         assert "cluster_metadata" in str(refusal) and "hush" not in str(refusal)
     else:
-        assert options["cluster_id"] == json.loads(path.read_bytes())["infraID"].strip()
+        assert request.cluster_id == json.loads(path.read_bytes())["infraID"].strip()
 
 
 @pytest.mark.parametrize(

@@ -16,9 +16,6 @@ CATEGORY = "tag_category"
 OTHER_VCENTER = "other_vcenter"
 KINDS = frozenset({VM, FOLDER, VOLUME, DISK, POLICY, TAG, CATEGORY, OTHER_VCENTER})
 
-# Among a request's options, but no module takes it: the hosts that OpenShift's metadata.json names.
-INSTALL_VCENTERS = "install_vcenters"
-
 # Cloning copies notes and custom attributes. This mark holds the instance UUID of the VM that they were written for.
 WRITTEN_FOR = "cluster-vm"
 

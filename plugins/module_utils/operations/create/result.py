@@ -6,14 +6,25 @@ from dataclasses import asdict
 from typing import Any
 
 from ...core.model import Outcome as Fate
-from ...core.text import printable
+from ...core.text import printable, some
+from ..result import OperationResult
 from .run import Outcome
 
 
-def as_result(outcome: Outcome) -> dict[str, Any]:
+def as_result(outcome: Outcome) -> OperationResult:
+    failure = f"The cluster is not complete: {some(outcome.failures)}. Run again to finish it, or delete the cluster."
+    return OperationResult(
+        outcome.changed,
+        _values(outcome),
+        diff=as_diff(outcome),
+        warnings=[*dict.fromkeys(outcome.warnings)],
+        failure=printable(failure) if outcome.failures else "",
+    )
+
+
+def _values(outcome: Outcome) -> dict[str, Any]:
     built = outcome.built
     return {
-        "changed": outcome.changed,
         "changes": [
             {"action": change.action, "kind": change.kind, "name": change.name, "detail": change.detail}
             for change in outcome.changes

@@ -17,7 +17,7 @@ from ...core.text import printable
 from ...domain.create import kubespray
 from ...domain.create.builder import Backend, Blueprint, Builder, Built, Change
 from ...domain.create.spec import ClusterSpec
-from ...providers.connections import build_providers, choose_providers, connected
+from ...providers.connections import ProviderSettings, build_providers, choose_providers, connected
 from ..credentials.status import record_provisioning_began
 from . import removal
 from .reading import read_spec
@@ -50,7 +50,9 @@ def build_cluster(context: Context, progress: Callable[[str], None] = lambda lin
     check_outputs({**given, "inventory_path": path}, "inventory_path", "kubeconfig_path")
     if path:
         kubespray.check_path(path)
-    with connected(build_providers(choose_providers(given, [backend.provider]).specs, context)) as (provider,):
+    with connected(
+        build_providers(choose_providers(ProviderSettings.parse(given), [backend.provider]).specs, context)
+    ) as (provider,):
         outcome = _Run(context, spec, backend, provider, progress).run()
     outcome.spec = replace(spec, api_port=outcome.built.api_port or spec.api_port)
     outcome.hosts = kubespray.hosts_of(outcome.spec, outcome.built)
@@ -64,7 +66,10 @@ def _choose_backend(given: Mapping[str, Any]) -> Backend:
     by_name = {backend.name: backend for backend in BACKENDS}
     if "cluster_backend" in given:
         return by_name[given["cluster_backend"]]
-    names = [spec.name for spec in choose_providers(given, sorted({b.provider for b in BACKENDS})).specs]
+    names = [
+        spec.name
+        for spec in choose_providers(ProviderSettings.parse(given), sorted({b.provider for b in BACKENDS})).specs
+    ]
     if len(names) > 1:
         raise Refusal(f"The cluster could be built on {' or '.join(names)}.", "Choose with cluster_backend.")
     return by_name[names[0]]

@@ -8,7 +8,7 @@ from dataclasses import replace
 from ...core.discovery.provider import Context
 from ...core.errors import AccessFault, Refusal
 from ...core.report import Report
-from ...providers.connections import build_providers, choose_providers
+from ...providers.connections import ProviderSettings, build_providers, choose_providers
 from . import status
 from .status import Status
 
@@ -51,7 +51,7 @@ def _require_unprovisioned(record: Status | None, context: Context) -> None:
         raise Refusal("cluster_id or cluster_maker names a cluster that create_cluster.yml did not make.")
     if record.provisioning_began:
         raise Refusal("it says that provisioning began.")
-    for provider in build_providers(choose_providers(request.options).specs, context):
+    for provider in build_providers(choose_providers(request.settings.of(ProviderSettings)).specs, context):
         # A create names more than a delete needs to, such as a datacenter.
         if not provider.place().items() <= record.places.get(provider.name, {}).items():
             raise Refusal(f"it is not about this endpoint and project of {provider.name}.")

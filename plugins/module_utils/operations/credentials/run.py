@@ -11,7 +11,8 @@ from ...core.errors import Refusal
 from ...core.files import write_text
 from ...core.outputs import check_outputs
 from ...core.text import printable
-from ...providers.connections import choose_providers
+from ...providers.connections import ProviderSettings, choose_providers
+from ..result import OperationResult
 from . import metrics, status
 from .check import Result, check_all
 from .condition import PASSED, Condition, condition_of
@@ -35,13 +36,17 @@ class Verdict(NamedTuple):
             "summary": [line for result in self.results for line in result.lines()],
         }
 
+    def as_result(self) -> OperationResult:
+        failure = "" if self.passed else f"{self.condition.message} Nothing was changed."
+        return OperationResult(False, self.as_dict(), warnings=self.warnings, failure=failure)
+
 
 def check_credentials(context: Context) -> Verdict:
     request = context.request
     metrics_path = None if request.check_mode else request.options.get("metrics_path")
     if not request.check_mode:
         check_outputs(request.options, "metrics_path")
-    choice = choose_providers(request.options)
+    choice = choose_providers(request.settings.of(ProviderSettings))
     results = check_all(choice.specs, context)
     condition = condition_of(results, request.now)
     if metrics_path:

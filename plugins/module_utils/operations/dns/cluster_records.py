@@ -8,10 +8,10 @@ from dataclasses import replace
 from ...core.discovery.provider import Context
 from ...core.report import Report
 from ...core.text import printable, some
-from ...frontend.module import Module
-from ...providers.connections import NoProvider, build_providers, choose_providers, connected
+from ...providers.connections import NoProvider, ProviderSettings, build_providers, choose_providers, connected
 from ...providers.dns.kinds import KIND_NAMES
 from ...providers.dns.record_kind import Records
+from ..result import OperationResult
 from ..teardown import tear_down
 from .desired_records import RecordSettings
 from .publish import Publication, Publisher
@@ -37,7 +37,7 @@ def publish(context: Context) -> Publication:
     if not publisher.has_work or Records.name in context.request.skip_kinds:
         return publisher.result
     try:
-        choice = choose_providers(context.request.options, PROVIDERS)
+        choice = choose_providers(context.request.settings.of(ProviderSettings), PROVIDERS)
     except NoProvider:
         if publisher.was_asked:
             raise
@@ -49,12 +49,12 @@ def publish(context: Context) -> Publication:
         return publisher.run([kind.backend for kind in kinds if isinstance(kind, Records)])
 
 
-def exit_with_publication(module: Module, publication: Publication) -> None:
-    result: dict[str, object] = {"changed": bool(publication.edits), "records": publication.records}
-    if module._diff:
-        result["diff"] = publication.as_diff()
-    for warning in publication.warnings:
-        module.warn(printable(warning))
-    if publication.failures:
-        module.fail_json(msg=printable(f"Not every record was published. {' '.join(publication.failures)}"), **result)
-    module.exit_json(**result)
+def as_result(publication: Publication) -> OperationResult:
+    failures = " ".join(publication.failures)
+    return OperationResult(
+        bool(publication.edits),
+        {"records": publication.records},
+        diff=publication.as_diff(),
+        warnings=publication.warnings,
+        failure=printable(f"Not every record was published. {failures}") if publication.failures else "",
+    )

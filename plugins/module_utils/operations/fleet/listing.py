@@ -15,7 +15,7 @@ from ...core.durations import timestamp
 from ...core.errors import Refusal
 from ...core.timing import retrying
 from ...makers.registry import MAKERS
-from ...providers.connections import build_providers, choose_providers, connected
+from ...providers.connections import ProviderSettings, build_providers, choose_providers, connected
 from ...providers.openstack.provider import OpenStack
 from .census import STATES, ClusterSummary, summaries, unattributed
 
@@ -76,7 +76,7 @@ def find_clusters(context: Context) -> Fleet:
     """It cannot write, whatever the mode of `context`."""
     options = context.request.options
     context = Context.start(replace(context.request, check_mode=True), context.guard.abandoned)
-    choice = choose_providers(options)
+    choice = choose_providers(context.request.settings.of(ProviderSettings))
     if options.get("all_projects") and [spec.name for spec in choice.specs] != [OpenStack.name]:
         # Each project's survey would see the other providers' resources, and call them remnants.
         raise Refusal("all_projects works on OpenStack alone.", "Set cluster_providers=openstack.")

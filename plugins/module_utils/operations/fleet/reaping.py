@@ -21,8 +21,7 @@ from ...core.ownership.owners import Ownership
 from ...core.request import Request
 from ...core.summary import what_is_left
 from ...core.text import items, printable, some
-from ...frontend.reports.fleet_text import Document
-from ...providers.connections import choose_providers
+from ...providers.connections import ProviderSettings, choose_providers
 from ..teardown import tear_down
 from .census import Census
 from .criteria import Criteria, Ruling, reprieve
@@ -32,6 +31,7 @@ ACTIONS = ("reaped", "due", "left", "incomplete", "refused")
 DEFAULT_MAX_CLUSTERS = 10
 CLUSTERS_AT_ONCE = 4
 
+Document = Mapping[str, Any]
 Progress = Callable[[str], None]
 
 
@@ -40,10 +40,14 @@ def reap_clusters(context: Context, progress: Progress = lambda line: None) -> d
     options = context.request.options
     criteria = Criteria.parse(context.request)
     preview = context.request.check_mode or options.get("reap") is not True
-    if options.get("cluster_keys") is not None and (left_out := choose_providers(options).warnings):
+    if options.get("cluster_keys") is not None and (
+        left_out := choose_providers(context.request.settings.of(ProviderSettings)).warnings
+    ):
         # An inventory names the providers that it listed, and the job may have more.
         raise Refusal(f"{left_out[0]} It could hold a protection or a later expiry.")
-    if options.get("vcenter_folder") and any(spec.name == "vsphere" for spec in choose_providers(options).specs):
+    if options.get("vcenter_folder") and any(
+        spec.name == "vsphere" for spec in choose_providers(context.request.settings.of(ProviderSettings)).specs
+    ):
         raise Refusal(
             "vcenter_folder is set, but it does not narrow the reaper.",
             "Unset it. Narrow the run with vcenter_datacenter or cluster_keys.",

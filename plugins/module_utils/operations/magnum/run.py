@@ -12,9 +12,10 @@ from ...core.outputs import check_outputs
 from ...core.report import Report
 from ...core.request import Request
 from ...core.text import printable
-from ...frontend.module import Module
+from ...providers.connections import ProviderSettings
 from ...providers.openstack.client.magnum import Magnum
 from ...providers.openstack.client.session import Client
+from ..result import OperationResult
 from ..teardown import tear_down
 from .changes import Changes, shown
 from .clusters import find_cluster, plan_cluster
@@ -46,10 +47,6 @@ def connect(
     return Magnum(client, say)
 
 
-def connect_module(module: Module) -> Magnum:
-    return connect(module.params, module.check_mode, module.progress.say, module.progress.abandoned)
-
-
 def plan_cluster_and_kubeconfig(magnum: Magnum, options: Mapping[str, Any]) -> Changes:
     check_outputs(options, "kubeconfig_path")
     path = options.get("kubeconfig_path")
@@ -59,27 +56,20 @@ def plan_cluster_and_kubeconfig(magnum: Magnum, options: Mapping[str, Any]) -> C
     return changes
 
 
-def converge(magnum: Magnum, planner: Planner, key: str) -> dict[str, Any]:
-    """The module's result, with the record under `key`. A failure after the first write is in `msg`."""
+def converge(magnum: Magnum, planner: Planner, key: str) -> OperationResult:
+    """Plans the changes and applies them. The result holds Magnum's record under `key`, unless a write failed."""
     options = magnum.context.request.options
     changes = planner(magnum, options)
-    result = {"changed": bool(changes.actions), "actions": [printable(action.text) for action in changes.actions]}
-    result |= {"diff": changes.diff, "warnings": changes.warnings}
+    values = {"actions": [printable(action.text) for action in changes.actions]}
+    diff = changes.diff if changes.actions else None
     if magnum.context.guard.check_mode or not changes.actions:
-        return {**result, key: shown(changes.predicted)}
+        return OperationResult(bool(changes.actions), {**values, key: shown(changes.predicted)}, diff, changes.warnings)
     try:
         changes.apply(magnum, options.get("wait", True))
     except TeardownError as error:
-        return {**result, "changed": magnum.wrote, "failed": True, "msg": printable(str(error))}
-    return {**result, key: shown(changes.read())}
-
-
-def exit_with(module: Module, result: dict[str, Any]) -> None:
-    for warning in result.pop("warnings", ()):
-        module.warn(printable(warning))
-    if not module._diff or not result.get("changed"):
-        result.pop("diff", None)
-    (module.fail_json if result.pop("failed", False) else module.exit_json)(**result)
+        failure = printable(str(error))
+        return OperationResult(magnum.wrote, values, diff if magnum.wrote else None, changes.warnings, failure)
+    return OperationResult(True, {**values, key: shown(changes.read())}, diff, changes.warnings)
 
 
 def remove_cluster(magnum: Magnum) -> Report | None:
@@ -88,7 +78,8 @@ def remove_cluster(magnum: Magnum) -> Report | None:
     if not cluster:
         return None
     context = focused(magnum.context, cluster)
-    options = context.request.options
-    providers = ["openstack", *(["kubernetes"] if options.get("workload_kubeconfig") else [])]
-    request = replace(context.request, options={**options, "cluster_providers": providers})
+    settings = context.request.settings
+    wanted = settings.of(ProviderSettings)
+    providers = ("openstack", "kubernetes") if wanted.has_workload_kubeconfig else ("openstack",)
+    request = replace(context.request, settings=settings.replacing(replace(wanted, listed=providers)))
     return tear_down(replace(context, request=request), providers, magnum.say)

@@ -15,8 +15,9 @@ from ...core.marks import Mark
 from ...core.model import Resource
 from ...core.text import printable, some
 from ...makers.registry import MAKERS
-from ...providers.connections import build_providers, choose_providers, connected
+from ...providers.connections import ProviderSettings, build_providers, choose_providers, connected
 from ...providers.registry import PROVIDERS
+from ..result import OperationResult
 from .choice import Choice
 from .mark_change import MarkChange, keep_marks
 from .writer import Writer
@@ -56,12 +57,16 @@ class Marking(NamedTuple):
             "after": "".join(_line(change.resource, change.after) for change in self.changes),
         }
 
+    def as_result(self) -> OperationResult:
+        values = self.as_dict()
+        return OperationResult(values.pop("changed"), values, self.as_diff(), self.warnings, self.failure)
+
 
 def set_marks(context: Context) -> Marking:
     request = context.request
     mark_change = MarkChange.parse(request)
     choice = Choice(request, mark_change, {name for spec in PROVIDERS for name in spec.kind_names})
-    in_use = choose_providers(request.options)
+    in_use = choose_providers(request.settings.of(ProviderSettings))
     with connected(build_providers(in_use.specs, context)) as providers:
         discoverer = Discoverer(providers, MAKERS, context)
         discovery = discoverer.discover()

@@ -9,7 +9,7 @@ from ....core.errors import CloudError
 from ....core.model import Resource
 from ....core.text import printable, some
 from ....domain.vsphere.names import CATEGORY, OTHER_VCENTER, POLICY, TAG, VOLUME
-from ....domain.vsphere.settings import InstallVCenters
+from ....makers.openshift.metadata import OpenShiftMetadata
 from ..client.vcenter import VCenterClient
 
 
@@ -25,7 +25,7 @@ class OtherVCenters(Kind):
         self.client = client
 
     def list(self) -> Iterable[Resource]:
-        hosts = self.client.context.request.settings.of(InstallVCenters).hosts
+        hosts = self.client.context.request.settings.of(OpenShiftMetadata).vcenters
         if len(hosts) > 1:
             raise CloudError(
                 printable(
