@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from ..core import marks
 from ..core.model import Resource
 from ..core.ownership.findings import Finding, Keep, MakerInput, OwnedViaParent, Unproven, UserProvided
+from ..domain.openstack import kinds
+from ..domain.openstack.details import StackDetails
 
 _RANDOM_END = re.compile(r"(.*)-[a-z2-7]{12}")
 
@@ -20,10 +22,10 @@ def has_magnums_name(stack: Resource, cluster_name: str) -> bool:
 
 def read(maker_input: MakerInput) -> Iterator[Finding]:
     """The stack itself is given to a cluster by Magnum's record, or by our own mark."""
-    for stack in maker_input.graph.of_kind("stack"):
+    for stack in maker_input.graph.of_kind(kinds.STACK):
         if has_magnums_name(stack, maker_input.request.name):
             yield Unproven(stack.ref, "it is named as Magnum names a stack", "no Magnum cluster has it as its stack_id")
-        for member in stack.facts.get("members", ()):
+        for member in StackDetails.of(stack).members:
             if member.spared:
                 yield UserProvided(member.ref, f"part of {stack.label}", stack.ref)
                 # One that has marks of its own would count as the cluster's once the stack has gone.

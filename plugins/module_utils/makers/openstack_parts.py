@@ -9,9 +9,11 @@ from ..core.model import LinkType, Ref, Resource
 from ..core.ownership.findings import Finding, MakerInput, NodeDisk, OwnedViaParent, Unproven, UserProvided
 from ..core.resource_graph import ResourceGraph
 from ..core.text import moment
+from ..domain.openstack import kinds
+from ..domain.openstack.details import PortDetails, PortForwardingDetails, ServerDetails, VolumeDetails
 from .workloads import cinder_csi
 
-_BALANCER_PARTS = ("listener", "pool", "member", "health_monitor", "l7_policy", "l7_rule")
+_BALANCER_PARTS = (kinds.LISTENER, kinds.POOL, kinds.MEMBER, kinds.HEALTH_MONITOR, kinds.L7_POLICY, kinds.L7_RULE)
 
 
 def read(maker_input: MakerInput) -> Iterator[Finding]:
@@ -19,19 +21,19 @@ def read(maker_input: MakerInput) -> Iterator[Finding]:
     for kind in _BALANCER_PARTS:
         for part in graph.of_kind(kind):
             # A pool goes with its listener, which on a shared load balancer may be another cluster's.
-            listeners = graph.sources(part.ref, LinkType.USES, "listener") if kind == "pool" else []
+            listeners = graph.sources(part.ref, LinkType.USES, kinds.LISTENER) if kind == kinds.POOL else []
             if part.ref not in maker_input.spoken_for:
                 yield from _part_of(part, listeners or graph.sources(part.ref, LinkType.TAKES))
-    for port in graph.of_kind("port"):
+    for port in graph.of_kind(kinds.PORT):
         yield from _port(port, graph)
-    for interface in graph.of_kind("router_interface"):
+    for interface in graph.of_kind(kinds.ROUTER_INTERFACE):
         yield from _interface(interface, graph)
-    for forwarding in graph.of_kind("port_forwarding"):
-        port_ref = Ref("port", forwarding.facts["internal_port_id"])
+    for forwarding in graph.of_kind(kinds.PORT_FORWARDING):
+        port_ref = Ref(kinds.PORT, PortForwardingDetails.of(forwarding).internal_port_id)
         yield OwnedViaParent(forwarding.ref, (port_ref,), f"it forwards to {graph.label(port_ref)}")
-    for server in graph.of_kind("server"):
+    for server in graph.of_kind(kinds.SERVER):
         yield from _disks(server, graph)
-    for address in graph.of_kind("floating_ip"):
+    for address in graph.of_kind(kinds.FLOATING_IP):
         for holder in graph.sources(address.ref, LinkType.HOLDS):
             yield UserProvided(address.ref, f"attached to {holder.label}", holder.ref)
 
@@ -46,26 +48,27 @@ def _port(port: Resource, graph: ResourceGraph) -> Iterator[Finding]:
     yield from _part_of(port, carriers)
     if not carriers:
         for device in graph.sources(port.ref, LinkType.USES):
-            if device.kind in ("server", "load_balancer"):
+            if device.kind in (kinds.SERVER, kinds.LOAD_BALANCER):
                 yield UserProvided(port.ref, f"attached to {device.label}", device.ref)
-    if port.facts["device_owner"] == "Octavia" and not graph.sources(port.ref, LinkType.USES):
-        network = Ref("network", port.facts["network_id"])
+    details = PortDetails.of(port)
+    if details.device_owner == "Octavia" and not graph.sources(port.ref, LinkType.USES):
+        network = Ref(kinds.NETWORK, details.network_id)
         yield Unproven(port.ref, "a VIP port on the cluster's network", "its load balancer was not found", network)
 
 
 def _interface(interface: Resource, graph: ResourceGraph) -> Iterator[Finding]:
     """A maker plugs its subnet into its own router or the user's. A second router there is a stranger's."""
-    subnets = [Ref("subnet", address["subnet_id"]) for address in interface.facts["fixed_ips"]]
-    if subnets:
-        alone = all(len(graph.sources(subnet, LinkType.USES, "router_interface")) == 1 for subnet in subnets)
-        routers = [] if alone else [Ref("router", interface.facts["device_id"])]
+    details = PortDetails.of(interface)
+    if subnets := details.subnets:
+        alone = all(len(graph.sources(subnet, LinkType.USES, kinds.ROUTER_INTERFACE)) == 1 for subnet in subnets)
+        routers = [] if alone else [Ref(kinds.ROUTER, details.device_id)]
         yield OwnedViaParent(interface.ref, (*subnets, *routers), f"the router interface of {graph.label(subnets[0])}")
 
 
 def _disks(server: Resource, graph: ResourceGraph) -> Iterator[Finding]:
-    doomed = graph.targets(server.ref, LinkType.TAKES_UNLESS_SPARED, "volume")
-    attached = graph.targets(server.ref, LinkType.USES, "volume")
-    root = None if server.facts.get("image") else _root_disk(server, attached)
+    doomed = graph.targets(server.ref, LinkType.TAKES_UNLESS_SPARED, kinds.VOLUME)
+    attached = graph.targets(server.ref, LinkType.USES, kinds.VOLUME)
+    root = None if ServerDetails.of(server).boots_from_image else _root_disk(server, attached)
     for volume in attached:
         is_persistent = (
             cinder_csi.CLUSTER_KEY in volume.seen_metadata or installer_text(volume) == cinder_csi.DESCRIPTION
@@ -81,7 +84,7 @@ def _disks(server: Resource, graph: ResourceGraph) -> Iterator[Finding]:
 
 def _root_disk(server: Resource, volumes: list[Resource]) -> Resource | None:
     for volume in volumes:
-        devices = [a.get("device") or "" for a in volume.facts["attachments"] if a.get("server_id") == server.id]
+        devices = [each.device for each in VolumeDetails.of(volume).attachments if each.server_id == server.id]
         if any(device.endswith(("/vda", "/sda", "/xvda", "/hda")) for device in devices):
             return volume
     return None
@@ -90,6 +93,6 @@ def _root_disk(server: Resource, volumes: list[Resource]) -> Resource | None:
 def _made_by_nova(volume: Resource, server: Resource) -> bool:
     """Nova makes a server's extra disks as it boots, and gives them no name but, to a blank one, the server's id."""
     made, booted = moment(volume.created_at), moment(server.created_at)
-    launched = moment(server.facts.get("OS-SRV-USG:launched_at") or "")
+    launched = moment(ServerDetails.of(server).launched_at)
     during_boot = made is not None and booted is not None and booted <= made <= (launched or made)
     return during_boot and volume.name in ("", f"{server.id}-blank-vol") and not installer_text(volume)

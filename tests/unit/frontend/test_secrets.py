@@ -4,7 +4,12 @@ import pytest
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import AccessFault
 from ansible_collections.clusterops.teardown.plugins.module_utils.frontend.module import Module, secrets_within
-from ansible_collections.clusterops.teardown.plugins.module_utils.providers.openstack.client.settings import load_region
+from ansible_collections.clusterops.teardown.plugins.module_utils.providers.openstack.client.cloud_region import (
+    load_region,
+)
+from ansible_collections.clusterops.teardown.plugins.module_utils.providers.openstack.client.settings import (
+    OpenStackSettings,
+)
 from tests.support.modules import MODULES, module_arguments, module_named
 
 PASTED_YAML = "auth:\n  password: S3cret"
@@ -33,7 +38,11 @@ def test_an_entry_pasted_in_place_of_a_clouds_name_is_not_quoted(tmp_path):
     (tmp_path / "clouds.yaml").write_text("clouds: {}")
 
     with pytest.raises(AccessFault, match="neither a name nor a dictionary") as refusal:
-        load_region({"openstack_cloud": PASTED_YAML, "openstack_config_file": str(tmp_path / "clouds.yaml")})
+        load_region(
+            OpenStackSettings.parse(
+                {"openstack_cloud": PASTED_YAML, "openstack_config_file": str(tmp_path / "clouds.yaml")}
+            )
+        )
     assert "S3cret" not in str(refusal.value)
 
 

@@ -14,12 +14,14 @@ from ...core.ownership.findings import Claim, Finding, MakerInput, NameMatch, No
 from ...core.resource_graph import ResourceGraph
 from ...core.text import stems
 from ...domain.evidence_source import evidence_source
+from ...domain.openstack import kinds
+from ...domain.openstack.details import PortDetails, TrunkDetails
 from .names import MAKER, Joined, described_cluster, name_readings
 
 _PREFIX = "k8s-clusterapi-cluster-"
 _GROUP = re.compile(r"k8s-cluster-(.+)-secgroup-(?:controlplane|worker|bastion)")
 _DISK = re.compile(r"(?:Root volume|Additional block device) for (.+)")
-_DESCRIBED_KINDS = ("subnet", "router", "load_balancer", "floating_ip")
+_DESCRIBED_KINDS = (kinds.SUBNET, kinds.ROUTER, kinds.LOAD_BALANCER, kinds.FLOATING_IP)
 
 
 def read(maker_input: MakerInput) -> Iterator[Finding]:
@@ -29,7 +31,9 @@ def read(maker_input: MakerInput) -> Iterator[Finding]:
     for resource, name, evidence in _infrastructure(maker_input):
         joined_of[resource.ref] = joined.setdefault(name, Joined(name))
         joined[name].marked.append((resource, evidence))
-    ports = [(port, name) for port in graph.of_kind("port") if (name := described_cluster(port)) and not port.outsider]
+    ports = [
+        (port, name) for port in graph.of_kind(kinds.PORT) if (name := described_cluster(port)) and not port.outsider
+    ]
     loose = []
     for port, name in ports:
         home = next((ref for ref in _homes(port) if ref in joined_of and joined_of[ref].may_be_called(name)), None)
@@ -56,13 +60,13 @@ def read(maker_input: MakerInput) -> Iterator[Finding]:
 
 def _infrastructure(maker_input: MakerInput) -> Iterator[tuple[Resource, str, str]]:
     """What carries `<namespace>-<name>`."""
-    for kind in ("network", "security_group", *_DESCRIBED_KINDS):
+    for kind in (kinds.NETWORK, kinds.SECURITY_GROUP, *_DESCRIBED_KINDS):
         for resource in maker_input.graph.of_kind(kind):
             if resource.outsider or marks.values(resource, marks.RELEASED):
                 continue
-            if kind == "network" and resource.name.startswith(_PREFIX) and resource.name != _PREFIX:
+            if kind == kinds.NETWORK and resource.name.startswith(_PREFIX) and resource.name != _PREFIX:
                 yield resource, resource.name.removeprefix(_PREFIX), f"named {resource.name}"
-            elif kind == "security_group" and installer_text(resource) == "Cluster API managed group":
+            elif kind == kinds.SECURITY_GROUP and installer_text(resource) == "Cluster API managed group":
                 if match := _GROUP.fullmatch(resource.name):
                     yield resource, match[1], f"named {resource.name}"
             elif kind in _DESCRIBED_KINDS and (name := described_cluster(resource)):
@@ -71,9 +75,9 @@ def _infrastructure(maker_input: MakerInput) -> Iterator[tuple[Resource, str, st
 
 def _homes(port: Resource) -> list[Ref]:
     """Its security groups say more than its network, which another cluster may have borrowed."""
-    groups = [Ref("security_group", id) for id in port.facts.get("security_groups") or ()]
-    subnets = [Ref("subnet", address["subnet_id"]) for address in port.facts["fixed_ips"]]
-    return [*groups, Ref("network", port.facts["network_id"]), *subnets]
+    details = PortDetails.of(port)
+    groups = [Ref(kinds.SECURITY_GROUP, id) for id in details.security_group_ids]
+    return [*groups, Ref(kinds.NETWORK, details.network_id), *details.subnets]
 
 
 def _is_old_style(port: Resource, described: str) -> bool:
@@ -114,9 +118,9 @@ def _loose_port(
 ) -> Iterator[Finding]:
     """A marked port that is on none of its cluster's networks and in none of its groups."""
     evidence, request = f"description names cluster {name}", maker_input.request
-    servers = maker_input.graph.sources(port.ref, LinkType.USES, "server")
+    servers = maker_input.graph.sources(port.ref, LinkType.USES, kinds.SERVER)
     siblings = [
-        p.ref for s in servers for p in maker_input.graph.targets(s.ref, LinkType.USES, "port") if p.ref in placed
+        p.ref for s in servers for p in maker_input.graph.targets(s.ref, LinkType.USES, kinds.PORT) if p.ref in placed
     ]
     if siblings:
         yield OwnedViaParent(port.ref, (siblings[0],), f"{evidence}, and it shares a server with another of its ports")
@@ -154,8 +158,8 @@ def _is_named_for(port: Resource, server: Resource) -> bool:
 
 
 def _servers_and_trunks(graph: ResourceGraph, marked: set[Ref], joined_of: dict[Ref, Joined]) -> Iterator[Finding]:
-    for server in graph.of_kind("server"):
-        ports = graph.targets(server.ref, LinkType.USES, "port")
+    for server in graph.of_kind(kinds.SERVER):
+        ports = graph.targets(server.ref, LinkType.USES, kinds.PORT)
         for port in ports:
             named_alike = _is_named_for(port, server)
             if port.ref in marked and named_alike:
@@ -163,12 +167,12 @@ def _servers_and_trunks(graph: ResourceGraph, marked: set[Ref], joined_of: dict[
             elif port.ref in marked:
                 yield Unproven(server.ref, f"it has {port.label}", "that port was not made for this server", port.ref)
             elif named_alike:
-                for group in graph.targets(port.ref, LinkType.USES, "security_group"):
+                for group in graph.targets(port.ref, LinkType.USES, kinds.SECURITY_GROUP):
                     if group.ref in joined_of:
                         evidence, reason = f"it is in {group.label}", "its port lacks Cluster API's description"
                         yield from (Unproven(ref, evidence, reason, group.ref) for ref in (server.ref, port.ref))
-    for trunk in graph.of_kind("trunk"):
-        parent = Ref("port", trunk.facts["port_id"])
+    for trunk in graph.of_kind(kinds.TRUNK):
+        parent = Ref(kinds.PORT, TrunkDetails.of(trunk).parent_port_id)
         if parent in marked and installer_text(trunk) == installer_text(graph[parent]):
             yield OwnedViaParent(trunk.ref, (parent,), f"the trunk of {graph.label(parent)}")
 
@@ -179,12 +183,12 @@ def _disks(maker_input: MakerInput, ports: list[Resource], clusters: list[Cluste
     machines: dict[str, list[Ref]] = defaultdict(list)
     for port in ports:
         machines[port.name.rpartition("-")[0]].append(port.ref)
-    for volume in graph.of_kind("volume"):
+    for volume in graph.of_kind(kinds.VOLUME):
         match = _DISK.fullmatch(installer_text(volume))
         if not match or not volume.name.startswith(f"{match[1]}-"):
             continue
         machine, evidence = match[1], f"description is '{installer_text(volume)}'"
-        holders = graph.sources(volume.ref, LinkType.USES, "server")
+        holders = graph.sources(volume.ref, LinkType.USES, kinds.SERVER)
         if not holders or holders[0].name == machine:
             yield NodeDisk(volume.ref)
         if holders and holders[0].name == machine:

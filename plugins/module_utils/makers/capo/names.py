@@ -9,6 +9,7 @@ from ...core import marks
 from ...core.cluster import Cluster
 from ...core.model import LinkType, Ref, Resource
 from ...core.ownership.findings import MakerInput
+from ...domain.openstack import kinds
 from ..workloads.cloud_controller import cluster_named_on
 
 MAKER = "capo"
@@ -42,7 +43,7 @@ class Joined:
 
     @property
     def surrounds_its_ports(self) -> bool:
-        return any(resource.kind in ("network", "security_group") for resource, _ in self.marked)
+        return any(resource.kind in (kinds.NETWORK, kinds.SECURITY_GROUP) for resource, _ in self.marked)
 
     def clusters(self, maker_input: MakerInput) -> list[Cluster]:
         """Never empty. With more than one, they share these resources."""
@@ -70,7 +71,7 @@ class Joined:
 
     def _known(self, maker_input: MakerInput, plain: bool) -> list[Cluster]:
         """Magnum and OpenShift run Cluster API under names of their own; a stamp keeps that known."""
-        stamped = {key for resource, _ in self.marked for key in marks.values(resource, marks.OWNER) if "@" in key}
+        stamped = {key for resource, _ in self.marked for key in marks.values(resource, marks.OWNER) if "" in key}
         hosts = [
             *maker_input.known.by_capi_name[self.name],
             *(maker_input.known[k] for k in sorted(stamped) if k in maker_input.known),
@@ -82,7 +83,7 @@ class Joined:
 
     def _service_marks(self, maker_input: MakerInput, readings: dict[str, str]) -> Iterator[tuple[str, Ref]]:
         for resource, _ in self.marked:
-            for balancer in maker_input.graph.sources(resource.ref, LinkType.USES, "load_balancer"):
+            for balancer in maker_input.graph.sources(resource.ref, LinkType.USES, kinds.LOAD_BALANCER):
                 if (name := cluster_named_on(balancer)) in readings:
                     yield name, balancer.ref
 

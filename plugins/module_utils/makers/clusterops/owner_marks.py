@@ -10,11 +10,13 @@ from ...core import marks
 from ...core.cluster import OUR_MAKER, Cluster
 from ...core.model import LinkType, Resource
 from ...core.ownership.findings import Claim, Finding, MakerInput, NameMatch, NodeDisk, PossibleMakers
+from ...domain.openstack import kinds
+from ...domain.openstack.details import ProjectDetails
 
 # A bare name on one of these is a cluster in its own right. On anything else, such as a DNS record
 # or an image, it may as well be an addition to another maker's cluster of that name.
-_FOUNDING_KINDS = frozenset({"network", "router", "server", "vm", "folder"})
-_HASH_NAMED_KINDS = ("keypair", "server_group")
+_FOUNDING_KINDS = frozenset({"network", kinds.ROUTER, kinds.SERVER, "vm", "folder"})
+_HASH_NAMED_KINDS = (kinds.KEYPAIR, kinds.SERVER_GROUP)
 
 
 def _owner_keys(resource: Resource, wanted: Cluster) -> list[str]:
@@ -28,7 +30,7 @@ def _owner_keys(resource: Resource, wanted: Cluster) -> list[str]:
 
 
 def _is_bare(key: str) -> bool:
-    return "/" not in key and "@" not in key
+    return "/" not in key and "" not in key
 
 
 def stamps(maker_input: MakerInput) -> Iterator[Finding]:
@@ -60,7 +62,7 @@ def names(maker_input: MakerInput) -> Iterator[Finding]:
             yield Claim(resource.ref, Cluster.from_key(key), evidence, stamped=True)
         else:
             yield NameMatch(resource.ref, unquote(key), evidence, by_name=True, maker=OUR_MAKER)
-    for volume in maker_input.graph.of_kind("volume"):
+    for volume in maker_input.graph.of_kind(kinds.VOLUME):
         if marks.NODE_DISK in marks.values(volume, marks.ROLE):
             yield NodeDisk(volume.ref)
 
@@ -70,8 +72,10 @@ def _founds_a_cluster(resource: Resource, maker_input: MakerInput) -> bool:
         return False
     if marks.values(resource, marks.ROLE):
         return True
-    ports = maker_input.graph.targets(resource.ref, LinkType.USES, "port")
-    networks = [network for port in ports for network in maker_input.graph.targets(port.ref, LinkType.USES, "network")]
+    ports = maker_input.graph.targets(resource.ref, LinkType.USES, kinds.PORT)
+    networks = [
+        network for port in ports for network in maker_input.graph.targets(port.ref, LinkType.USES, kinds.NETWORK)
+    ]
     return resource.kind in _FOUNDING_KINDS and not any(network.ref in maker_input.spoken_for for network in networks)
 
 
@@ -79,7 +83,7 @@ def _hash_named(maker_input: MakerInput, keys: set[str]) -> Iterator[tuple[Resou
     hashes: dict[str, dict[str, str]] = {}
     for kind in _HASH_NAMED_KINDS:
         for resource in maker_input.graph.of_kind(kind):
-            project = resource.facts["project_id"]
+            project = ProjectDetails.of(resource).project_id
             if project not in hashes:
                 hashes[project] = {marks.name_hash(project, key): key for key in keys if key}
             if key := hashes[project].get(resource.name.rpartition("-")[2]):

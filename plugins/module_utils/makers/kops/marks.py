@@ -10,6 +10,8 @@ from ...core.cluster import Cluster
 from ...core.model import Ref, Resource
 from ...core.ownership.findings import Claim, Finding, MakerInput, NodeDisk, UserProvided
 from ...core.resource_graph import ResourceGraph
+from ...domain.openstack import kinds
+from ...domain.openstack.details import SubnetDetails
 from .names import dashed, named_resources
 
 MAKER = "kops"
@@ -43,7 +45,7 @@ def read(maker_input: MakerInput) -> Iterator[Finding]:
             if any(key.startswith("k8s.io/etcd/") for key in resource.seen_metadata):
                 yield NodeDisk(resource.ref)
     clusters = {name: _cluster(name) for name in marked}
-    for kind in ("network", "subnet"):
+    for kind in (kinds.NETWORK, kinds.SUBNET):
         for resource in graph.of_kind(kind):
             for name in clusters.keys() & set(resource.seen_tags):
                 yield UserProvided(resource.ref, f"tagged {name}", cluster=clusters[name], drop_tags=(name,))
@@ -51,23 +53,23 @@ def read(maker_input: MakerInput) -> Iterator[Finding]:
 
 
 def _marks(graph: ResourceGraph) -> Iterator[tuple[Resource, str, str]]:
-    for server in graph.of_kind("server"):
+    for server in graph.of_kind(kinds.SERVER):
         # A bastion has no KubernetesCluster, and `k8s` alone is a key that anyone might use.
         if "KopsInstanceGroup" in server.seen_metadata and (name := server.seen_metadata.get("k8s")):
             yield server, name, f"marked k8s={name} by kops"
-    for volume in graph.of_kind("volume"):
+    for volume in graph.of_kind(kinds.VOLUME):
         name = volume.seen_metadata.get(KEY)
         if name and (
             volume.name.endswith(f".{name}") or any(key.startswith("k8s.io/") for key in volume.seen_metadata)
         ):
             yield volume, name, f"marked {KEY}={name}"
-    for network in graph.of_kind("network"):
+    for network in graph.of_kind(kinds.NETWORK):
         if "." in network.name and network.name in network.seen_tags:
             yield network, network.name, f"named and tagged {network.name}"
-    for subnet in graph.of_kind("subnet"):
+    for subnet in graph.of_kind(kinds.SUBNET):
         # kops tags a borrowed subnet too. `a.dev.example.com` is not the subnet `a.dev` of `example.com`,
         # unless it is on that cluster's own network.
-        name, parent = subnet.name.partition(".")[2], graph.get(Ref("network", subnet.facts["network_id"]))
+        name, parent = subnet.name.partition(".")[2], graph.get(Ref(kinds.NETWORK, SubnetDetails.of(subnet).network_id))
         if name not in subnet.seen_tags and parent and parent.name in parent.seen_tags:
             name = parent.name
         if "." in name and name in subnet.seen_tags and subnet.name.endswith(f".{name}"):
@@ -76,7 +78,7 @@ def _marks(graph: ResourceGraph) -> Iterator[tuple[Resource, str, str]]:
 
 def _port_marks(graph: ResourceGraph, names: set[str]) -> Iterator[tuple[Resource, str, str]]:
     whole = {port_tag(name): name for name in names}
-    for port in graph.of_kind("port"):
+    for port in graph.of_kind(kinds.PORT):
         by_kops = any(tag.startswith("KopsInstanceGroup=") for tag in port.seen_tags)
         for tag in port.seen_tags:
             if by_kops and tag.startswith(f"{KEY}=") and (tag in whole or len(tag) < LONGEST_TAG):

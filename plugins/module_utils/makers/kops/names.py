@@ -13,6 +13,8 @@ from ...core.ownership.findings import Claim, Finding, MakerInput, OwnedViaParen
 from ...core.resource_graph import ResourceGraph
 from ...core.text import stems
 from ...domain.evidence_source import evidence_source
+from ...domain.openstack import kinds
+from ...domain.openstack.details import ServerDetails
 
 _GROUP_ROLES = ("masters", "nodes", "bastion", "api")
 _ONLY_GROUP = "only its security group repeats its name, as anyone's might"
@@ -48,20 +50,27 @@ class _Index:
     def __init__(self, graph: ResourceGraph) -> None:
         self.graph = graph
         self.named: dict[tuple[str, str], list[Resource]] = defaultdict(list)
-        self.key_users: dict[str | None, list[Ref]] = defaultdict(list)
-        for kind in ("security_group", "router", "load_balancer", "floating_ip", "server_group", "keypair"):
+        self.key_users: dict[str, list[Ref]] = defaultdict(list)
+        for kind in (
+            kinds.SECURITY_GROUP,
+            kinds.ROUTER,
+            kinds.LOAD_BALANCER,
+            kinds.FLOATING_IP,
+            kinds.SERVER_GROUP,
+            kinds.KEYPAIR,
+        ):
             for resource in graph.of_kind(kind):
                 for name in set(map(dashed, self._names_in(resource))):
                     self.named[kind, name].append(resource)
-        for server in graph.of_kind("server"):
-            self.key_users[server.facts.get("key_name")].append(server.ref)
+        for server in graph.of_kind(kinds.SERVER):
+            self.key_users[ServerDetails.of(server).key_name].append(server.ref)
 
     def _names_in(self, resource: Resource) -> Iterator[str]:
-        text = dashed(resource.seen_description if resource.kind == "floating_ip" else resource.name)
+        text = dashed(resource.seen_description if resource.kind == kinds.FLOATING_IP else resource.name)
         yield text
         for stem in stems(text):
             yield from (stem.removeprefix("kubernetes-"), stem, text[len(stem) + 1 :])
-        for subnet in self.graph.targets(resource.ref, LinkType.USES, "subnet"):
+        for subnet in self.graph.targets(resource.ref, LinkType.USES, kinds.SUBNET):
             yield from subnet.seen_tags
 
 
@@ -73,7 +82,7 @@ class _Names:
         self.via = evidence_source(marked)
 
     def findings(self) -> Iterator[Finding]:
-        for group in self._candidates("security_group"):
+        for group in self._candidates(kinds.SECURITY_GROUP):
             if group.name in (f"{role}.{self.name}" for role in _GROUP_ROLES):
                 yield self._claim(group, self.via)
         for part in (self._routers, self._load_balancers, self._addresses, self._server_groups, self._keypairs):
@@ -92,10 +101,10 @@ class _Names:
         return Unproven(resource.ref, self._evidence(resource), reason)
 
     def _routers(self) -> Iterator[Finding]:
-        for router in self._candidates("router"):
+        for router in self._candidates(kinds.ROUTER):
             if router.name == dashed(self.name):
-                interfaces = self.graph.sources(router.ref, LinkType.USES, "router_interface")
-                subnets = [s for port in interfaces for s in self.graph.targets(port.ref, LinkType.USES, "subnet")]
+                interfaces = self.graph.sources(router.ref, LinkType.USES, kinds.ROUTER_INTERFACE)
+                subnets = [s for port in interfaces for s in self.graph.targets(port.ref, LinkType.USES, kinds.SUBNET)]
                 ours = [subnet.ref for subnet in subnets if subnet.ref in self.marked]
                 if ours:
                     # The interface goes before the router, and with it this link.
@@ -105,14 +114,16 @@ class _Names:
 
     def _load_balancers(self) -> Iterator[Finding]:
         """spec.api.publicName can give it any name; its address and its security group then repeat that name."""
-        for balancer in self._candidates("load_balancer"):
-            subnets = [s for s in self.graph.targets(balancer.ref, LinkType.USES, "subnet") if self.name in s.seen_tags]
-            ports = self.graph.targets(balancer.ref, LinkType.USES, "port")
+        for balancer in self._candidates(kinds.LOAD_BALANCER):
+            subnets = [
+                s for s in self.graph.targets(balancer.ref, LinkType.USES, kinds.SUBNET) if self.name in s.seen_tags
+            ]
+            ports = self.graph.targets(balancer.ref, LinkType.USES, kinds.PORT)
             groups = [
-                group for port in ports for group in self.graph.targets(port.ref, LinkType.USES, "security_group")
+                group for port in ports for group in self.graph.targets(port.ref, LinkType.USES, kinds.SECURITY_GROUP)
             ]
             parts = [group for group in groups if group.name == balancer.name]
-            addresses = self.graph.targets(balancer.ref, LinkType.HOLDS, "floating_ip")
+            addresses = self.graph.targets(balancer.ref, LinkType.HOLDS, kinds.FLOATING_IP)
             # Many people name a group for its load balancer; only kops describes an address like this.
             described = [address for address in addresses if installer_text(address) == f"fip-{balancer.name}"]
             parts += described
@@ -129,7 +140,7 @@ class _Names:
 
     def _addresses(self) -> Iterator[Finding]:
         of_node = re.compile(rf"fip-.+-\d+-{re.escape(dashed(self.name))}")
-        for address in self._candidates("floating_ip"):
+        for address in self._candidates(kinds.FLOATING_IP):
             holders = [holder.ref for holder in self.graph.sources(address.ref, LinkType.HOLDS)]
             if installer_text(address) == f"fip-api.{self.name}":
                 yield self._claim(address, self.via)
@@ -144,10 +155,10 @@ class _Names:
         for resource in self.marked.values():
             pairs = dict(tag.partition("=")[::2] for tag in resource.seen_tags) | dict(resource.seen_metadata)
             shown_by.setdefault(pairs.get("KopsInstanceGroup", ""), []).append(resource)
-        for group in self._candidates("server_group"):
+        for group in self._candidates(kinds.SERVER_GROUP):
             if not group.name.startswith(f"{self.name}-"):
                 continue
-            members = [server.ref for server in self.graph.sources(group.ref, LinkType.KEEPS, "server")]
+            members = [server.ref for server in self.graph.sources(group.ref, LinkType.KEEPS, kinds.SERVER)]
             if shown := shown_by.get(group.name.removeprefix(f"{self.name}-")):
                 yield self._claim(group, evidence_source(shown))
             elif members and all(member in self.marked for member in members):
@@ -157,7 +168,7 @@ class _Names:
 
     def _keypairs(self) -> Iterator[Finding]:
         pattern = re.compile(rf"kubernetes-{re.escape(dashed(self.name))}-{_FINGERPRINT}")
-        for keypair in self._candidates("keypair"):
+        for keypair in self._candidates(kinds.KEYPAIR):
             if pattern.fullmatch(keypair.name):
                 users = self.index.key_users[keypair.name]
                 if all(user in self.marked for user in users) and (users or not self.has_namesake):

@@ -11,10 +11,12 @@ from ...core.cluster import Cluster
 from ...core.model import LinkType, Resource
 from ...core.ownership.findings import Claim, Finding, Keep, MakerInput, NodeDisk, Unproven, UserProvided
 from ...core.resource_graph import ResourceGraph
-from ...domain.magnum.drivers import UUID, Driver, driver_of
+from ...domain.magnum.drivers import UUID, Driver
+from ...domain.openstack import kinds
+from ...domain.openstack.details import MagnumClusterDetails
 from ..capo.names import described_cluster
 from ..workloads.barbican import MAGNUM_SECRETS
-from .reach import KEPT_PREFIX, KIND, controller_names, stack_members, stacks_of
+from .reach import KEPT_PREFIX, controller_names, stack_members, stacks_of
 
 MAKER = "magnum"
 
@@ -26,18 +28,18 @@ def read(maker_input: MakerInput) -> Iterator[Finding]:
     graph = maker_input.graph
     stamped = list(_stamped(graph))
     by_uuid = {cluster.id: cluster for cluster in (*maker_input.known.values(), *stamped)}
-    for record in graph.of_kind(KIND):
+    for record in graph.of_kind(kinds.MAGNUM_CLUSTER):
         cluster = by_uuid[record.id] = _identity(record, graph)
         yield Claim(record.ref, cluster, "Magnum's record of the cluster")
         for stack in stacks_of(record):
             yield Claim(stack, cluster, f"a stack of {record.label}", cluster.via)
-        yield from (NodeDisk(ref) for ref in stack_members(record, graph) if ref.kind == "volume")
+        yield from (NodeDisk(ref) for ref in stack_members(record, graph) if ref.kind == kinds.VOLUME)
         yield from _server_groups(record, cluster, graph)
         yield from _pinned_address(record, cluster, graph)
     yield from stamped
     yield from _credentials(graph, by_uuid)
     yield from _certificates(maker_input)
-    for address in graph.of_kind("floating_ip"):
+    for address in graph.of_kind(kinds.FLOATING_IP):
         if address.seen_description.startswith(f"{KEPT_PREFIX}Floating IP for Kubernetes ingress "):
             yield Keep(address.ref, "the ingress controller writes this description on users' own addresses too")
 
@@ -48,29 +50,31 @@ def _identity(record: Resource, graph: ResourceGraph) -> Cluster:
 
 
 def _capi_names(record: Resource, graph: ResourceGraph) -> Iterator[str]:
-    stack_id, driver = record.facts.get("stack_id"), driver_of(record.facts)
+    details = MagnumClusterDetails.of(record)
+    stack_id, driver = details.stack_id, details.driver
     if not stack_id or driver is Driver.HEAT:
         return
-    ending = f"-{re.sub('[^a-z0-9]', '', record.facts['project_id'].lower())}-{stack_id}"
+    ending = f"-{re.sub('[^a-z0-9]', '', details.project_id.lower())}-{stack_id}"
     yield from (f"magnum-system-{stack_id}", f"magnum{ending}")
     if driver is Driver.HELM:
         # The operator may have chosen another prefix for the namespace.
-        for kind in ("subnet", "load_balancer", "floating_ip", "port"):
+        for kind in (kinds.SUBNET, kinds.LOAD_BALANCER, kinds.FLOATING_IP, kinds.PORT):
             yield from (name for name in map(described_cluster, graph.of_kind(kind)) if name.endswith(ending))
 
 
 def _server_groups(record: Resource, cluster: Cluster, graph: ResourceGraph) -> Iterator[Finding]:
-    if driver_of(record.facts) is Driver.CLUSTER_API:
-        stack_id = record.facts["stack_id"]
-        names = {stack_id, *(f"{stack_id}-{group['name']}" for group in record.facts.get("nodegroups", ()))}
-        for group in graph.of_kind("server_group"):
+    details = MagnumClusterDetails.of(record)
+    if details.driver is Driver.CLUSTER_API:
+        stack_id = details.stack_id
+        names = {stack_id, *(f"{stack_id}-{group.name}" for group in details.node_groups)}
+        for group in graph.of_kind(kinds.SERVER_GROUP):
             if group.name in names:
                 yield Claim(group.ref, cluster, f"named for stack_id {stack_id} of {record.label}", cluster.via)
 
 
 def _pinned_address(record: Resource, cluster: Cluster, graph: ResourceGraph) -> Iterator[Finding]:
     evidence = "the cluster's label api_server_floating_ip names it"
-    for address in graph.of_kind("floating_ip"):
+    for address in graph.of_kind(kinds.FLOATING_IP):
         if address.name == record.seen_metadata.get("api_server_floating_ip"):
             yield UserProvided(address.ref, evidence, cluster=cluster)
             if described_cluster(address):
@@ -79,13 +83,13 @@ def _pinned_address(record: Resource, cluster: Cluster, graph: ResourceGraph) ->
 
 def _stamped(graph: ResourceGraph) -> Iterator[Cluster]:
     """Once the record is gone, the uuid in our stamp is what shows the maker."""
-    for key in {key for resource in graph for key in marks.values(resource, marks.OWNER) if "@" in key}:
-        if UUID.fullmatch(key.rpartition("@")[2]):
+    for key in {key for resource in graph for key in marks.values(resource, marks.OWNER) if "" in key}:
+        if UUID.fullmatch(key.rpartition("")[2]):
             yield replace(Cluster.from_key(key), maker=MAKER)
 
 
 def _credentials(graph: ResourceGraph, by_uuid: dict[str, Cluster]) -> Iterator[Finding]:
-    for credential in graph.of_kind("application_credential"):
+    for credential in graph.of_kind(kinds.APPLICATION_CREDENTIAL):
         named = _CREDENTIAL_NAME.fullmatch(credential.name)
         described = _CREDENTIAL_DESCRIPTION.fullmatch(credential.seen_description)
         if named and described:
@@ -97,10 +101,10 @@ def _credentials(graph: ResourceGraph, by_uuid: dict[str, Cluster]) -> Iterator[
 def _certificates(maker_input: MakerInput) -> Iterator[Finding]:
     """Magnum deletes a cluster's certificates with its record, so only those that outlive every namesake matter."""
     graph, name = maker_input.graph, maker_input.request.name
-    if any(record.name == name for record in graph.of_kind(KIND)):
+    if any(record.name == name for record in graph.of_kind(kinds.MAGNUM_CLUSTER)):
         return
-    for container in graph.of_kind("secret_container"):
-        secrets = graph.targets(container.ref, LinkType.USES, "secret")
+    for container in graph.of_kind(kinds.SECRET_CONTAINER):
+        secrets = graph.targets(container.ref, LinkType.USES, kinds.SECRET)
         if container.name == name and secrets and all(secret.name in MAGNUM_SECRETS for secret in secrets):
             reason = "Magnum's names are not unique, and its API does not show which certificates are whose"
             yield Unproven(

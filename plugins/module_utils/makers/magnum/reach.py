@@ -12,33 +12,47 @@ from ...core.model import LinkType, Outcome, Ref, Resource
 from ...core.planning.plan import Action, Plan, StepKey
 from ...core.resource_graph import ResourceGraph
 from ...core.text import printable
-from ...domain.magnum.drivers import Driver, driver_of
+from ...domain.magnum.drivers import Driver
+from ...domain.openstack import kinds
+from ...domain.openstack.details import MagnumClusterDetails, StackDetails
 from ..capo.names import described_cluster
 
-KIND = "magnum_cluster"
+KIND = kinds.MAGNUM_CLUSTER
 # Put before an address's description, which Magnum and the janitor both match from its start.
 KEPT_PREFIX = "Kept: "
 # A resource of one of these kinds may be lost to the delete, so each must have been listed.
 KINDS_AT_RISK = frozenset(
-    {"floating_ip", "load_balancer", "listener", "server", "server_group", "port", "trunk", "volume"}
-    | {"network", "subnet", "router", "security_group"}
+    {
+        "floating_ip",
+        kinds.LOAD_BALANCER,
+        kinds.LISTENER,
+        kinds.SERVER,
+        kinds.SERVER_GROUP,
+        kinds.PORT,
+        kinds.TRUNK,
+        kinds.VOLUME,
+    }
+    | {kinds.NETWORK, kinds.SUBNET, kinds.ROUTER, kinds.SECURITY_GROUP}
 )
 
 
 def stacks_of(record: Resource) -> list[Ref]:
     """Under Heat, each further node group has a stack of its own."""
-    holders = (record.facts, *record.facts.get("nodegroups", ())) if driver_of(record.facts) is Driver.HEAT else ()
-    return list(dict.fromkeys(Ref("stack", holder["stack_id"]) for holder in holders if holder.get("stack_id")))
+    details = MagnumClusterDetails.of(record)
+    if details.driver is not Driver.HEAT:
+        return []
+    stack_ids = (details.stack_id, *(group.stack_id for group in details.node_groups))
+    return [Ref(kinds.STACK, stack_id) for stack_id in dict.fromkeys(stack_ids) if stack_id]
 
 
 def stack_members(record: Resource, graph: ResourceGraph) -> list[Ref]:
     stacks = filter(None, map(graph.get, stacks_of(record)))
-    return [member.ref for stack in stacks for member in stack.facts.get("members", ()) if not member.spared]
+    return [member.ref for stack in stacks for member in StackDetails.of(stack).members if not member.spared]
 
 
 def controller_names(record: Resource) -> list[str]:
     """What the cloud controller and the CSI driver may call it."""
-    return [name for name in (record.id, record.facts.get("stack_id")) if name]
+    return [name for name in (record.id, MagnumClusterDetails.of(record).stack_id) if name]
 
 
 def from_cluster(record: Resource, beginning: str) -> re.Pattern[str]:
@@ -49,25 +63,31 @@ def from_cluster(record: Resource, beginning: str) -> re.Pattern[str]:
 def service_balancers(record: Resource, graph: ResourceGraph) -> list[Ref]:
     described = from_cluster(record, "Kubernetes")
     prefixes = tuple(f"kube_service_{name}_" for name in controller_names(record))
-    balancers = (balancer for balancer in graph.of_kind("load_balancer") if not balancer.outsider)
+    balancers = (balancer for balancer in graph.of_kind(kinds.LOAD_BALANCER) if not balancer.outsider)
     return [b.ref for b in balancers if described.match(b.seen_description) or b.name.startswith(prefixes)]
 
 
 def _made_by_cluster_api(record: Resource, discovery: Discovery) -> Iterator[Ref]:
-    graph, stack_id = discovery.graph, record.facts.get("stack_id") or record.id
+    graph, stack_id = discovery.graph, MagnumClusterDetails.of(record).stack_id or record.id
     pinned = record.seen_metadata.get("api_server_floating_ip")
     service_group = from_cluster(record, "Security Group for")
     for ref in (*discovery.cluster_resources.owned, *discovery.cluster_resources.shared):
         resource = graph[ref]
-        named_for_it = ref.kind in ("network", "security_group", "server_group") and stack_id in resource.name
-        janitors = driver_of(record.facts) is Driver.HELM and service_group.match(resource.seen_description)
-        if ref.kind == "floating_ip":
+        named_for_it = (
+            ref.kind in (kinds.NETWORK, kinds.SECURITY_GROUP, kinds.SERVER_GROUP) and stack_id in resource.name
+        )
+        janitors = MagnumClusterDetails.of(record).driver is Driver.HELM and service_group.match(
+            resource.seen_description
+        )
+        if ref.kind == kinds.FLOATING_IP:
             # A live controller attaches its API address again, so parting it from the port does not save it.
             if described_cluster(resource) and resource.name != pinned:
                 yield ref
         elif described_cluster(resource) or ref in discovery.ownership.evidence.node_disks:
             yield ref
-            yield from (server.ref for server in graph.sources(ref, LinkType.USES, "server") if ref.kind == "port")
+            yield from (
+                server.ref for server in graph.sources(ref, LinkType.USES, kinds.SERVER) if ref.kind == kinds.PORT
+            )
         elif named_for_it or janitors:
             yield ref
 
@@ -75,7 +95,7 @@ def _made_by_cluster_api(record: Resource, discovery: Discovery) -> Iterator[Ref
 def reach(record: Resource, discovery: Discovery) -> list[Ref]:
     graph = discovery.graph
     found = service_balancers(record, graph)
-    if driver_of(record.facts) is Driver.HEAT:
+    if MagnumClusterDetails.of(record).driver is Driver.HEAT:
         found += [*stacks_of(record), *stack_members(record, graph)]
     else:
         found += _made_by_cluster_api(record, discovery)

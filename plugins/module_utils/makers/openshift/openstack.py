@@ -13,6 +13,7 @@ from ...core.model import LinkType, Ref, Resource
 from ...core.ownership.findings import Claim, Finding, Keep, MakerInput, NodeDisk, Unproven, UserProvided
 from ...core.text import stems
 from ...domain.evidence_source import evidence_source
+from ...domain.openstack import kinds
 from ..workloads import cinder_csi, manila_csi
 from .install import install, stem_of_id, stem_of_name
 
@@ -28,7 +29,7 @@ def read(maker_input: MakerInput) -> Iterator[Finding]:
     marked: dict[str, list[Resource]] = defaultdict(list)
     brought: dict[str, list[tuple[Resource, str]]] = defaultdict(list)
     for resource in maker_input.graph:
-        if resource.provider == "openstack" and not resource.outsider:
+        if resource.provider == kinds.PROVIDER and not resource.outsider:
             own = _infra_ids(resource)
             for infra_id in own:
                 marked[infra_id].append(resource)
@@ -48,7 +49,7 @@ def read(maker_input: MakerInput) -> Iterator[Finding]:
         for resource in marked[infra_id]:
             yield Claim(resource.ref, cluster, f"marked {KEY}={infra_id}")
         for resource, tag in brought[infra_id]:
-            groups = maker_input.graph.targets(resource.ref, LinkType.USES, "security_group")
+            groups = maker_input.graph.targets(resource.ref, LinkType.USES, kinds.SECURITY_GROUP)
             lets_go = tuple(group.ref for group in groups if infra_id in _infra_ids(group))
             yield UserProvided(resource.ref, f"marked {tag}", cluster=cluster, drop_tags=(tag,), lets_go=lets_go)
             yield Keep(resource.ref, f"marked {tag}: the user brought it to an OpenShift cluster")
@@ -70,7 +71,7 @@ def _begun_by(name: str, clusters: Mapping[str, Cluster]) -> str:
 def _server_groups(
     maker_input: MakerInput, clusters: Mapping[str, Cluster], evidence_sources: Mapping[str, tuple[Ref, ...]]
 ) -> Iterator[Finding]:
-    for group in maker_input.graph.of_kind("server_group"):
+    for group in maker_input.graph.of_kind(kinds.SERVER_GROUP):
         infra_id, match = _begun_by(group.name, clusters), _SERVER_GROUP.fullmatch(group.name)
         if infra_id and re.fullmatch(rf"-{_ROLE}(-.+)?", group.name.removeprefix(infra_id)):
             yield Claim(group.ref, clusters[infra_id], f"named for install {infra_id}", evidence_sources[infra_id])
@@ -87,7 +88,7 @@ def _storage(
     maker_input: MakerInput, clusters: Mapping[str, Cluster], evidence_sources: Mapping[str, tuple[Ref, ...]]
 ) -> Iterator[Finding]:
     """The drivers write the bare infra id, which alone would not lead a later run from the cluster's name to here."""
-    for kind in ("volume", "snapshot", "backup", "share"):
+    for kind in (kinds.VOLUME, kinds.SNAPSHOT, kinds.BACKUP, kinds.SHARE):
         for data in maker_input.graph.of_kind(kind):
             infra_id = (
                 data.seen_metadata.get(cinder_csi.CLUSTER_KEY) or data.seen_metadata.get(manila_csi.CLUSTER_KEY) or ""
@@ -96,7 +97,7 @@ def _storage(
                 yield Claim(
                     data.ref, clusters[infra_id], f"CSI metadata names install {infra_id}", evidence_sources[infra_id]
                 )
-            elif kind == "volume" and not infra_id and (infra_id := _begun_by(data.name, clusters)):
+            elif kind == kinds.VOLUME and not infra_id and (infra_id := _begun_by(data.name, clusters)):
                 yield from _named_volume(data, clusters[infra_id], evidence_sources[infra_id])
 
 

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from ...core.marks import installer_text
 from ...core.model import LinkType, Ref
 from ...core.ownership.findings import Finding, MakerInput, OwnedViaParent, Unproven
+from ...domain.openstack import kinds
+from ...domain.openstack.details import VolumeCopyDetails
 from .cloud_controller import name_match
 
 CLUSTER_KEY = "cinder.csi.openstack.org/cluster"
@@ -15,13 +17,13 @@ DESCRIPTION = "Created by OpenStack Cinder CSI driver"
 
 def read(maker_input: MakerInput) -> Iterator[Finding]:
     graph = maker_input.graph
-    for volume in graph.of_kind("volume"):
+    for volume in graph.of_kind(kinds.VOLUME):
         if CLUSTER_KEY in volume.seen_metadata or installer_text(volume) == DESCRIPTION:
-            servers = (server.ref for server in graph.sources(volume.ref, LinkType.USES, "server"))
+            servers = (server.ref for server in graph.sources(volume.ref, LinkType.USES, kinds.SERVER))
             yield name_match(volume, volume.seen_metadata.get(CLUSTER_KEY, ""), "CSI metadata", servers)
-    for kind in ("snapshot", "backup"):
+    for kind in (kinds.SNAPSHOT, kinds.BACKUP):
         for copy in graph.of_kind(kind):
-            volume_ref = Ref("volume", copy.facts["volume_id"])
+            volume_ref = Ref(kinds.VOLUME, VolumeCopyDetails.of(copy).volume_id)
             evidence = f"a {kind} of {graph.label(volume_ref)}"
             if CLUSTER_KEY in copy.seen_metadata:
                 yield name_match(copy, copy.seen_metadata[CLUSTER_KEY], "CSI metadata", [volume_ref])

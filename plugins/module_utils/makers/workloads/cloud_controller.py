@@ -9,6 +9,8 @@ from ...core.marks import installer_text
 from ...core.model import LinkType, Ref, Resource
 from ...core.ownership.findings import Finding, Keep, MakerInput, NameMatch, OwnedViaParent, UserProvided
 from ...core.resource_graph import ResourceGraph
+from ...domain.openstack import kinds
+from ...domain.openstack.details import LoadBalancerDetails, MemberDetails, PortDetails, RouteDetails
 
 # The stock value of --cluster-name, Kubespray's stock cluster_name, and others that say nothing.
 DEFAULT_NAMES = frozenset({"kubernetes", "default", "cluster.local", ""})
@@ -59,24 +61,24 @@ def _service_tags(resource: Resource, cut_name: str | None = None) -> dict[str, 
 def read(maker_input: MakerInput) -> Iterator[Finding]:
     graph = maker_input.graph
     backends = _Backends(graph)
-    for balancer in graph.of_kind("load_balancer"):
+    for balancer in graph.of_kind(kinds.LOAD_BALANCER):
         yield from _balancer(balancer, backends, maker_input)
-    for address in graph.of_kind("floating_ip"):
+    for address in graph.of_kind(kinds.FLOATING_IP):
         holders = [link.source for link in graph.links_to(address.ref) if link.link_type is LinkType.HOLDS]
         ingress = _INGRESS_ADDRESS.fullmatch(installer_text(address))
         if match := ingress or _SERVICE_ADDRESS.fullmatch(installer_text(address)):
             yield name_match(address, match[1], "description", holders)
         if ingress:
             yield Keep(address.ref, "the ingress controller writes this description on users' own addresses too")
-    for group in graph.of_kind("security_group"):
+    for group in graph.of_kind(kinds.SECURITY_GROUP):
         if match := _GROUP.fullmatch(installer_text(group)):
-            ports = graph.sources(group.ref, LinkType.USES, "port")
+            ports = graph.sources(group.ref, LinkType.USES, kinds.PORT)
             yield name_match(group, match[1], "description", (_node_of(port, graph) for port in ports))
     yield from _routes(graph)
 
 
 def _node_of(port: Resource, graph: ResourceGraph) -> Ref:
-    servers = graph.sources(port.ref, LinkType.USES, "server")
+    servers = graph.sources(port.ref, LinkType.USES, kinds.SERVER)
     return servers[0].ref if servers else port.ref
 
 
@@ -86,29 +88,32 @@ class _Backends:
     def __init__(self, graph: ResourceGraph) -> None:
         self._graph = graph
         self._ports = {
-            (place, address["ip_address"]): port
-            for port in (graph.of_kind("port") if graph.of_kind("member") else ())
-            if port.facts.get("role") != "dhcp"
-            for address in port.facts["fixed_ips"]
-            for place in (address["subnet_id"], port.facts["network_id"])
+            (place, fixed_ip.address): port
+            for port in (graph.of_kind(kinds.PORT) if graph.of_kind(kinds.MEMBER) else ())
+            if not PortDetails.of(port).is_dhcp
+            for fixed_ip in PortDetails.of(port).fixed_ips
+            for place in (fixed_ip.subnet_id, PortDetails.of(port).network_id)
         }
 
     def of(self, parent: Resource, balancer: Resource) -> list[Ref]:
         graph = self._graph
-        pools = graph.targets(parent.ref, LinkType.TAKES if parent is balancer else LinkType.USES, "pool")
-        members = [member.facts for pool in pools for member in graph.targets(pool.ref, LinkType.TAKES, "member")]
-        places = [
-            (member.get("subnet_id") or balancer.facts["vip_network_id"], member["address"]) for member in members
+        pools = graph.targets(parent.ref, LinkType.TAKES if parent is balancer else LinkType.USES, kinds.POOL)
+        members = [
+            MemberDetails.of(member)
+            for pool in pools
+            for member in graph.targets(pool.ref, LinkType.TAKES, kinds.MEMBER)
         ]
+        vip_network_id = LoadBalancerDetails.of(balancer).vip_network_id
+        places = [(member.subnet_id or vip_network_id, member.address) for member in members]
         return [_node_of(self._ports[place], graph) for place in places if place in self._ports]
 
 
 def _balancer(balancer: Resource, backends: _Backends, maker_input: MakerInput) -> Iterator[Finding]:
     graph, made_by = maker_input.graph, cluster_named_on(balancer)
-    subnet = [Ref("subnet", balancer.facts["vip_subnet_id"])]
+    subnet = [Ref(kinds.SUBNET, LoadBalancerDetails.of(balancer).vip_subnet_id)]
     tags = _service_tags(balancer, made_by)
     served: dict[str, list[Ref]] = {}
-    for listener in graph.targets(balancer.ref, LinkType.TAKES, "listener"):
+    for listener in graph.targets(balancer.ref, LinkType.TAKES, kinds.LISTENER):
         for name in _service_tags(listener, made_by):
             nodes = backends.of(listener, balancer)
             served.setdefault(name, []).extend(nodes)
@@ -137,9 +142,9 @@ def _borrowed(balancer: Resource, tags: dict[str, list[str]], maker_input: Maker
 
 def _routes(graph: ResourceGraph) -> Iterator[Finding]:
     """A pod route has no mark. It is the cluster's when it leads to one of its nodes, or to where one was."""
-    for route in graph.of_kind("router_route"):
-        ports = graph.sources(route.ref, LinkType.KEEPS, "port")
-        interfaces = graph.targets(route.ref, LinkType.USES, "router_interface")
+    for route in graph.of_kind(kinds.ROUTER_ROUTE):
+        ports = graph.sources(route.ref, LinkType.KEEPS, kinds.PORT)
+        interfaces = graph.targets(route.ref, LinkType.USES, kinds.ROUTER_INTERFACE)
         if ports:
             yield OwnedViaParent(route.ref, (ports[0].ref,), f"its next hop is {ports[0].label}")
         elif interfaces:
@@ -148,5 +153,5 @@ def _routes(graph: ResourceGraph) -> Iterator[Finding]:
             )
         else:
             yield OwnedViaParent(
-                route.ref, (Ref("router", route.facts["router_id"]),), "a route of the cluster's router"
+                route.ref, (Ref(kinds.ROUTER, RouteDetails.of(route).router_id),), "a route of the cluster's router"
             )

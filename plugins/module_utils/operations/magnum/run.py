@@ -14,7 +14,7 @@ from ...core.request import Request
 from ...core.text import printable
 from ...providers.connections import ProviderSettings
 from ...providers.openstack.client.magnum import Magnum
-from ...providers.openstack.client.session import Client
+from ...providers.openstack.client.session import OpenStackClient
 from ..result import OperationResult
 from ..teardown import tear_down
 from .changes import Changes, shown
@@ -42,7 +42,7 @@ def connect(
     if not 1 <= seconds <= LONGEST_WAIT_SECONDS:
         raise Refusal(f"wait_timeout is {seconds}.", f"Give a number of seconds from 1 to {LONGEST_WAIT_SECONDS}.")
     request = Request.parse({**options, "teardown_timeout": seconds}, check_mode, needs_name=False)
-    client = Client(Context.start(request, abandoned))
+    client = OpenStackClient(Context.start(request, abandoned))
     client.connect()
     return Magnum(client, say)
 

@@ -9,20 +9,20 @@ from ...core.discovery.provider import Context, Provider, Rights
 from ...core.model import Link
 from ...core.planning.plan import Plan
 from ...core.text import clean
+from ...domain.openstack.kinds import PROVIDER
 from ..dns.kinds import dns_kinds
 from .client.rights import prove_rights
-from .client.session import Client
+from .client.session import OpenStackClient
 from .kinds.designate import Designate
 from .kinds.registry import KINDS
-from .kinds.rest import PROVIDER
 
 
 class OpenStack(Provider):
     name = PROVIDER
 
-    def __init__(self, context: Context, client: Client | None = None) -> None:
+    def __init__(self, context: Context, client: OpenStackClient | None = None) -> None:
         """A `client` that is given is already connected."""
-        self.client = client or Client(context)
+        self.client = client or OpenStackClient(context)
         self.context = context
         if client:
             self._choose_kinds()
@@ -43,11 +43,7 @@ class OpenStack(Provider):
     def place(self) -> Mapping[str, str]:
         region = self.client.login.region
         auth = region.config.get("auth", {})
-        projects = (
-            self.client.context.request.options.get("openstack_project"),
-            auth.get("project_id"),
-            auth.get("project_name"),
-        )
+        projects = (self.client.settings.project, auth.get("project_id"), auth.get("project_name"))
         return {
             "endpoint": self.client.login.auth_url.rstrip("/").removesuffix("/v3"),
             "region": region.get_region_name() or "",

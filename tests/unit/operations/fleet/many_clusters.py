@@ -12,39 +12,48 @@ from ansible_collections.clusterops.teardown.plugins.module_utils.core.discovery
 )
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.model import Link, LinkType, Ref, Resource
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.request import Request
+from ansible_collections.clusterops.teardown.plugins.module_utils.domain.openstack.details import (
+    FixedIp,
+    LoadBalancerDetails,
+    PortDetails,
+    ProjectDetails,
+    ServerDetails,
+    SubnetDetails,
+    VolumeCopyDetails,
+)
 from ansible_collections.clusterops.teardown.plugins.module_utils.operations.fleet.listing import Fleet, survey_site
 
 CAPO = "Created by cluster-api-provider-openstack cluster"
 CSI = "cinder.csi.openstack.org/cluster"
 
 
-def resource(kind, name, uses=(), facts=(), **fields):
+def resource(kind, name, uses=(), details=None, **fields):
     ref = Ref(kind, f"{kind}:{name}")
     links = tuple(Link(ref, LinkType.USES, other.ref) for other in uses)
     fields.setdefault("created_at", "2020-01-01T00:00:00Z")
-    return Resource("openstack", ref, name, links=links, facts={"project_id": "p", **dict(facts)}, **fields)
+    return Resource("openstack", ref, name, links=links, details=details, **fields)
 
 
 def _cluster(name, alias, network, subnet, group, port, server):
     """Each dictionary holds the maker's marks for that kind. `alias` is what the cluster's controllers call it."""
     net = resource("network", **{"name": name, **network})
-    sub = resource("subnet", f"a.{name}", [net], {"network_id": net.id}, **subnet)
+    sub = resource("subnet", f"a.{name}", [net], SubnetDetails(net.id), **subnet)
     firewall = resource("security_group", **{"name": name, **group})
     yield from (net, sub, firewall)
-    place = {"network_id": net.id, "fixed_ips": [{"subnet_id": sub.id}], "security_groups": [firewall.id]}
+    place = PortDetails(net.id, (FixedIp(sub.id, "10.0.0.5"),), (firewall.id,), "compute:nova")
     for node in (f"{name}-master-0", f"{name}-worker-0"):
-        nic = resource("port", f"{node}-0", [net, sub, firewall], {**place, "device_owner": "compute:nova"}, **port)
-        yield from (nic, resource("server", node, [nic], {"image": {"id": "i"}}, **server))
-    yield resource("load_balancer", f"kube_service_{alias}_shop_web", [net, sub], {"vip_subnet_id": sub.id})
+        nic = resource("port", f"{node}-0", [net, sub, firewall], place, **port)
+        yield from (nic, resource("server", node, [nic], ServerDetails(boots_from_image=True), **server))
+    yield resource("load_balancer", f"kube_service_{alias}_shop_web", [net, sub], LoadBalancerDetails(sub.id))
     service = f"Floating IP for Kubernetes external service shop/web from cluster {alias}"
     yield resource("floating_ip", name, description=service, releasable=True)
     yield resource("volume", f"pvc-{name}", metadata={CSI: alias}, holds_data=True)
     # What no cluster provably owns: a volume with the default name, a lost node's disk, and the user's own things.
     yield resource("volume", f"pvc-default-{name}", metadata={CSI: "kubernetes"}, holds_data=True)
     yield resource("volume", f"lost-{name}-root", description=f"Root volume for lost-{name}", holds_data=True)
-    yield resource("snapshot", name, facts={"volume_id": f"volume:pvc-{name}"}, holds_data=True)
-    yield resource("server_group", f"own-{name}")
-    yield resource("keypair", f"own-{name}")
+    yield resource("snapshot", name, details=VolumeCopyDetails(volume_id=f"volume:pvc-{name}"), holds_data=True)
+    yield resource("server_group", f"own-{name}", details=ProjectDetails("p"))
+    yield resource("keypair", f"own-{name}", details=ProjectDetails("p"))
 
 
 def _ours(number):

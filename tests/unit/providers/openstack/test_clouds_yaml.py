@@ -7,8 +7,13 @@ import os
 import pytest
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import AccessFault
-from ansible_collections.clusterops.teardown.plugins.module_utils.providers.openstack.client.login import Login
-from ansible_collections.clusterops.teardown.plugins.module_utils.providers.openstack.client.settings import load_region
+from ansible_collections.clusterops.teardown.plugins.module_utils.providers.openstack.client.cloud_region import (
+    load_region,
+)
+from ansible_collections.clusterops.teardown.plugins.module_utils.providers.openstack.client.login import KeystoneLogin
+from ansible_collections.clusterops.teardown.plugins.module_utils.providers.openstack.client.settings import (
+    OpenStackSettings,
+)
 
 SECRET = "s3crét"
 CLEAN = f"""clouds:
@@ -32,7 +37,9 @@ def load(tmp_path, monkeypatch):
     def load(text, encoding="utf-8", **options):
         (tmp_path / "clouds.yaml").write_bytes(text.encode(encoding))
         return load_region(
-            {"openstack_config_file": str(tmp_path / "clouds.yaml"), "openstack_cloud": " prod\n", **options}
+            OpenStackSettings.parse(
+                {"openstack_config_file": str(tmp_path / "clouds.yaml"), "openstack_cloud": " prod\n", **options}
+            )
         )
 
     return load
@@ -124,7 +131,10 @@ def test_an_application_credential_needs_no_auth_type(load):
         "application_credential_secret": "s",
     }
 
-    for region in (load(f"clouds: {{prod: {{auth: {auth}}}}}"), load_region({"openstack_auth": auth})):
+    for region in (
+        load(f"clouds: {{prod: {{auth: {auth}}}}}"),
+        load_region(OpenStackSettings.parse({"openstack_auth": auth})),
+    ):
         assert type(region.get_auth()).__name__ == "ApplicationCredential"
 
 
@@ -137,9 +147,9 @@ def test_content_given_for_a_path_is_not_echoed(load, option):
 
 
 def test_a_password_inside_auth_url_is_never_shown(load):
-    login = Login(load(CLEAN.replace("https://", "https://me:hun@ter2@")))
+    login = KeystoneLogin(load(CLEAN.replace("https://", "https://me:hun@ter2@")))
     assert login.auth_url == "https://keystone.example:5000/v3"
 
     with pytest.raises(AccessFault, match="holds a password") as caught:
-        Login(load(CLEAN.replace("https://", "https://me:hunter/2@")))
+        KeystoneLogin(load(CLEAN.replace("https://", "https://me:hunter/2@")))
     assert "hunter" not in str(caught.value)

@@ -33,13 +33,13 @@ SERVICES = {
 }
 
 
-class Endpoint(NamedTuple):
+class ServiceEndpoint(NamedTuple):
     url: str
     # The newest version in the service's version document; None when no such document was read.
     newest: tuple[int, ...] | None
 
 
-class Endpoints:
+class ServiceCatalog:
     """A service's version document is read on first use, and only if the catalog's URL lacks the version."""
 
     def __init__(self, region: Any, access: Any, auth_url: str, session: Any) -> None:
@@ -48,13 +48,13 @@ class Endpoints:
         self.region_name = self._choose_region(region.get_region_name() or "")
         self._listed_urls = {name: urls for name, service in SERVICES.items() if (urls := self._urls_of(service))}
         self._listed_urls["keystone"] = [auth_url]
-        self._found: dict[str, Endpoint] = {}
+        self._found: dict[str, ServiceEndpoint] = {}
         self._locks = {name: threading.Lock() for name in SERVICES}
 
     def __contains__(self, name: str) -> bool:
         return name in self._listed_urls
 
-    def __getitem__(self, name: str) -> Endpoint:
+    def __getitem__(self, name: str) -> ServiceEndpoint:
         with self._locks[name]:
             if name not in self._found:
                 self._found[name] = self._discover(name)
@@ -88,7 +88,7 @@ class Endpoints:
         urls = [point.url for interface in interfaces for point in points if point.interface == interface]
         return [*urls, ""] if points else []
 
-    def _discover(self, name: str) -> Endpoint:
+    def _discover(self, name: str) -> ServiceEndpoint:
         from keystoneauth1 import discover, exceptions
 
         service, url = SERVICES[name], self._listed_urls[name][0].rstrip("/")
@@ -104,7 +104,7 @@ class Endpoints:
             raise CloudError(f"{name} does not offer API {service.version}") from None
         if found.api_version is None:
             # Some proxies hide the version document. The API is then at its usual path.
-            return Endpoint(f"{url}/{service.version}", None)
+            return ServiceEndpoint(f"{url}/{service.version}", None)
         if not discover.version_between(oldest, newest, found.api_version):
             raise Retryable(f"the catalog lists an old API of {name}, and no {service.version} could be discovered")
-        return Endpoint(str(found.url).rstrip("/"), found.api_version if found.status else None)
+        return ServiceEndpoint(str(found.url).rstrip("/"), found.api_version if found.status else None)

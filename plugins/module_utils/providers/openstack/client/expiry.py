@@ -9,14 +9,12 @@ from functools import partial
 from ....core.errors import CloudError
 from ....core.text import moment
 from ....core.timing import retrying
-from .session import Client, segment
-
-DEFAULT_WARNING_DAYS = 14
+from .session import OpenStackClient, segment
 
 
-def expiry_warnings(client: Client) -> list[str]:
+def expiry_warnings(client: OpenStackClient) -> list[str]:
     request = client.context.request
-    days = request.options.get("expiry_warning_days", DEFAULT_WARNING_DAYS)
+    days = client.settings.expiry_warning_days
     token = json.loads(client.login.session.auth.get_auth_state())["body"].get("token", {})
     if credential := token.get("application_credential"):
         what = f"Application credential '{credential['name']}'"

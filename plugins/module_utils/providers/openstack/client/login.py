@@ -15,7 +15,7 @@ _PROJECT_SETTINGS = ("project_id", "project_name", "tenant_id", "tenant_name")
 _SCOPE_SETTINGS = (*_PROJECT_SETTINGS, "project_domain_id", "project_domain_name", "domain_id", "domain_name")
 
 
-class Login:
+class KeystoneLogin:
     """One token for all threads. A secret that Keystone has rejected is never sent again."""
 
     def __init__(self, region: Any) -> None:

@@ -12,7 +12,7 @@ from ....core.errors import CloudError, Conflict, Forbidden, Gone, Refusal, Retr
 from ....core.text import printable, some
 from ....core.timing import retrying
 from .replies import status_of
-from .session import Client, Record, segment
+from .session import OpenStackClient, Record, segment
 
 # 1.13 renames stack_id, so nothing later is asked for unless a feature needs it.
 USUAL_MINOR = 10
@@ -46,7 +46,7 @@ def the_one(records: Sequence[Record], wanted: str, what: str) -> Record | None:
 class Magnum:
     """Takes a connected client."""
 
-    def __init__(self, client: Client, say: Callable[[str], None] = lambda line: None) -> None:
+    def __init__(self, client: OpenStackClient, say: Callable[[str], None] = lambda line: None) -> None:
         if not client.has("magnum"):
             raise Refusal("This cloud's catalog has no Magnum (container-infra).", "Check the cloud and the region.")
         self.client, self.context, self.say = client, client.context, say

@@ -9,10 +9,11 @@ from typing import NamedTuple
 from ....core.discovery.provider import Rights
 from ....core.errors import AccessFault, CloudError, Fault, Retryable
 from ....core.timing import retrying
+from ....domain.openstack import kinds
 from .endpoints import SERVICES
 from .expiry import expiry_warnings
 from .replies import status_of
-from .session import Client
+from .session import OpenStackClient
 
 _WRITING_ROLES = {"member", "_member_", "manager", "admin"}
 _WRITES = "create and delete resources"
@@ -27,15 +28,15 @@ class Listing(NamedTuple):
 
 # The services that every teardown reads.
 _LISTINGS = (
-    Listing("nova", "server", "servers", "/servers"),
-    Listing("neutron", "network", "networks", "/networks"),
-    Listing("octavia", "load_balancer", "load balancers", "/lbaas/loadbalancers"),
-    Listing("cinder", "volume", "volumes", "/volumes"),
-    Listing("glance", "image", "images", "/images"),
+    Listing("nova", kinds.SERVER, "servers", "/servers"),
+    Listing("neutron", kinds.NETWORK, "networks", "/networks"),
+    Listing("octavia", kinds.LOAD_BALANCER, "load balancers", "/lbaas/loadbalancers"),
+    Listing("cinder", kinds.VOLUME, "volumes", "/volumes"),
+    Listing("glance", kinds.IMAGE, "images", "/images"),
 )
 
 
-def prove_rights(client: Client) -> Rights:
+def prove_rights(client: OpenStackClient) -> Rights:
     skipped = client.context.request.skip_kinds
     listings = [listing for listing in _LISTINGS if client.has(listing.service) and listing.kind not in skipped]
     with ThreadPoolExecutor(len(listings) + 1) as pool:
@@ -54,7 +55,7 @@ def prove_rights(client: Client) -> Rights:
     )
 
 
-def _may_list(client: Client, listing: Listing) -> bool:
+def _may_list(client: OpenStackClient, listing: Listing) -> bool:
     try:
         ask = partial(client.get, listing.service, listing.path, params={"limit": 1})
         retrying(ask, client.context.deadline.first_contact())
@@ -70,7 +71,7 @@ def _may_list(client: Client, listing: Listing) -> bool:
     return True
 
 
-def _barred_by_rules(client: Client, listings: list[Listing]) -> list[str]:
+def _barred_by_rules(client: OpenStackClient, listings: list[Listing]) -> list[str]:
     """An application credential that has access rules may send only what they list."""
     try:
         rules = client.login.access.application_credential_access_rules
@@ -81,5 +82,5 @@ def _barred_by_rules(client: Client, listings: list[Listing]) -> list[str]:
         for listing in (listings if rules else ())
         for method, verb in (("POST", "create"), ("DELETE", "delete"))
         if not any(rule["method"] == method and rule["service"] in SERVICES[listing.service].types for rule in rules)
-        and (listing.kind, verb) != ("image", "create")
+        and (listing.kind, verb) != (kinds.IMAGE, "create")
     ]

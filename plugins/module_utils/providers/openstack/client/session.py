@@ -16,12 +16,13 @@ from urllib.parse import parse_qs, quote, urlsplit
 from ....core.discovery.provider import Context
 from ....core.errors import AccessFault, CloudError, Fault, Gone, Retryable
 from ....core.limits import within_limit
-from ....core.text import clean, some
+from ....core.text import some
 from ....core.timing import Deadline, retrying
-from .endpoints import Endpoints
-from .login import Login
+from .cloud_region import load_region
+from .endpoints import ServiceCatalog
+from .login import KeystoneLogin
 from .replies import error_for, status_of
-from .settings import load_region
+from .settings import OpenStackSettings
 
 Record = dict[str, Any]
 # 2.47 (Pike) has servers' tags and locks, and their flavors inline.
@@ -37,10 +38,11 @@ def nova_version(version: str) -> dict[str, str]:
     return {"OpenStack-API-Version": f"compute {version}", "X-OpenStack-Nova-API-Version": version}
 
 
-class Client:
+class OpenStackClient:
     def __init__(self, context: Context) -> None:
         self.context = context
-        self.login = Login(load_region(context.request.options))
+        self.settings = context.request.settings.of(OpenStackSettings)
+        self.login = KeystoneLogin(load_region(self.settings))
         self.project_id = self.project_name = ""
         # True when an admin acts on another project than the token's.
         self.visiting = False
@@ -55,7 +57,7 @@ class Client:
         self._settle_in()
         for adapter in self.login.session.session.adapters.values():
             adapter.init_poolmanager(16, self.context.request.concurrency * 2)
-        wanted = clean(self.context.request.options.get("openstack_project"))
+        wanted = self.settings.project
         if wanted and wanted not in (self.project_id, self.project_name):
             try:
                 project = retrying(lambda: self._find_project(wanted), deadline)
@@ -78,7 +80,7 @@ class Client:
                 Fault.UNKNOWN_PROJECT, "The login names no project.", "Set auth.project_name in clouds.yaml."
             )
         self.project_id, self.project_name = access.project_id, access.project_name
-        self.endpoints = Endpoints(self.login.region, access, self.login.auth_url, self.login.session)
+        self.endpoints = ServiceCatalog(self.login.region, access, self.login.auth_url, self.login.session)
 
     def _find_project(self, wanted: str) -> Record:
         projects = self.projects()
@@ -92,7 +94,7 @@ class Client:
     def projects(self) -> list[Record]:
         return list(self.pages("keystone", "/projects" if self.is_admin else "/auth/projects", "projects"))
 
-    def visit(self, project: Record) -> Client:
+    def visit(self, project: Record) -> OpenStackClient:
         """For an admin: the same login, acting on another project."""
         other = copy.copy(self)
         other.project_id, other.project_name = project["id"], project["name"]
@@ -154,7 +156,7 @@ class Client:
 
     def _timeout(self, service: str) -> float:
         deadline = self.context.deadline
-        if chosen := self.context.request.options.get("openstack_api_timeout"):
+        if chosen := self.settings.api_timeout:
             return max(0.5, min(chosen, deadline.remaining))
         first = self._first_contact[service]
         return min(deadline.request_timeout(), max(3.0, first.remaining)) if first else deadline.request_timeout()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ....domain.create.builder import Backend
-from ..kinds.rest import PROVIDER
+from ....domain.openstack.kinds import PROVIDER
 from .builder import OpenStackBuilder
 
 BACKEND = Backend(

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from ....core.errors import Refusal
 from ....core.text import printable, some
-from ..client.session import Client, Record
+from ..client.session import OpenStackClient, Record
 
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
@@ -29,7 +29,7 @@ def the_one(option: str, wanted: str, records: Iterable[Record]) -> Record:
 
 
 class Lookups:
-    def __init__(self, client: Client) -> None:
+    def __init__(self, client: OpenStackClient) -> None:
         self.client = client
         self._images: dict[str, Record] = {}
 

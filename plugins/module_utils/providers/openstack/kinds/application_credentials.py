@@ -10,17 +10,18 @@ from ....core.discovery.capabilities import HoldsLogin, RarelyUsed
 from ....core.discovery.discover import Discovery
 from ....core.errors import Blocked, Forbidden
 from ....core.model import Link, LinkType, Resource
-from ..client.session import Client, Record, segment
+from ....domain.openstack import kinds
+from ..client.session import OpenStackClient, Record, segment
 from .on_demand import OnDemandKind
 
 
 class ApplicationCredentials(OnDemandKind, HoldsLogin, RarelyUsed):
-    name = member = "application_credential"
+    name, member = kinds.APPLICATION_CREDENTIAL, "application_credential"
     service, collection = "keystone", "application_credentials"
     follows_in = 2  # by then the survey shows what could not be listed
     holds_marks = False
 
-    def __init__(self, client: Client) -> None:
+    def __init__(self, client: OpenStackClient) -> None:
         super().__init__(client)
         self.path = f"/users/{segment(client.user_id)}/application_credentials"
         try:

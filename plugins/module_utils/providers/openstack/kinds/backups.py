@@ -10,6 +10,8 @@ from ....core.marks import Mark
 from ....core.model import Link, LinkType, Resource, Role
 from ....core.resource_graph import ResourceGraph
 from ....core.unknown import known
+from ....domain.openstack import kinds
+from ....domain.openstack.details import VolumeCopyDetails
 from ..client.session import Record
 from .rest import metadata_value, outdated
 from .volumes import CinderKind
@@ -22,7 +24,7 @@ def _age(backup: Resource) -> tuple[str, bool, bool]:
 
 
 class Backups(CinderKind, AddsLinks, RarelyUsed):
-    name = member = "backup"
+    name, member = kinds.BACKUP, "backup"
     role = Role.VOLUME
     path, collection = "/backups", "backups"
     project_field = "os-backup-project-attr:project_id"
@@ -31,10 +33,10 @@ class Backups(CinderKind, AddsLinks, RarelyUsed):
         return {"OpenStack-API-Version": "volume 3.43"}  # Pike; the first to show a backup's metadata
 
     def expected(self, discovery: Discovery) -> bool:
-        return any(volume.copy_of for volume in discovery.owned("volume"))
+        return any(volume.copy_of for volume in discovery.owned(kinds.VOLUME))
 
     def resource(self, record: Record) -> Resource:
-        return self.build(record)
+        return self.build(record, details=VolumeCopyDetails(record.get("size") or 0, record["volume_id"]))
 
     def links(self, graph: ResourceGraph) -> Iterator[Link]:
         """Cinder does not name an incremental backup's parent: it is the latest before it, of the same volume."""

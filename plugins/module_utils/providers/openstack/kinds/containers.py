@@ -14,7 +14,8 @@ from ....core.errors import Blocked, Gone, Retryable
 from ....core.marks import Mark
 from ....core.model import Link, Resource
 from ....core.unknown import known
-from ..client.session import Client, Record, segment
+from ....domain.openstack import kinds
+from ..client.session import OpenStackClient, Record, segment
 from .on_demand import OnDemandKind
 from .rest import metadata_value, outdated
 
@@ -24,10 +25,10 @@ _UNADDRESSABLE = (".", "..")
 
 
 class Containers(OnDemandKind, Markable, RarelyUsed):
-    name = "container"
+    name = kinds.CONTAINER
     service, path = "swift", ""
 
-    def __init__(self, client: Client) -> None:
+    def __init__(self, client: OpenStackClient) -> None:
         super().__init__(client)
         # Marks cost a request for each container, so one without any is read only once in a run.
         self._unmarked: set[str] = set()

@@ -11,8 +11,8 @@ from ....domain.dns import names
 from ....domain.dns.backend import DnsBackend, Done
 from ....domain.dns.batches import Unit
 from ....domain.dns.model import RecordSet, Zone
-from ..client.session import Client, Record
-from .rest import PROVIDER
+from ....domain.openstack.kinds import PROVIDER
+from ..client.session import OpenStackClient, Record
 
 SERVICE = "designate"
 _LARGEST_PAGES = {"limit": "max"}  # the default is 20
@@ -23,7 +23,7 @@ class Designate(DnsBackend):
     atomic = False
     nests_zones = True
 
-    def __init__(self, client: Client) -> None:
+    def __init__(self, client: OpenStackClient) -> None:
         self.client = client
         self._headers = {"X-Auth-Sudo-Project-ID": client.project_id} if client.visiting else {}
 

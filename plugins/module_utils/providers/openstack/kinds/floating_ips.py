@@ -14,6 +14,8 @@ from ....core.model import Link, LinkType, Ref, Resource
 from ....core.planning.plan import Step
 from ....core.resource_graph import ResourceGraph
 from ....core.unknown import known
+from ....domain.openstack import kinds
+from ....domain.openstack.details import PortForwardingDetails
 from ..client.session import Record, segment
 from .neutron import NeutronKind, extensions
 from .rest import RestKind
@@ -21,12 +23,12 @@ from .rest import RestKind
 
 def _before_way_out(ref: Ref, port: Ref, graph: ResourceGraph) -> Iterator[Link]:
     """A router keeps its interface for as long as an address leads through it."""
-    for interface in graph.targets(port, LinkType.KEEPS, "router_interface"):
+    for interface in graph.targets(port, LinkType.KEEPS, kinds.ROUTER_INTERFACE):
         yield Link(ref, LinkType.PRECEDES, interface.ref)
 
 
 class FloatingIps(NeutronKind, AddsLinks, Releasable):
-    name, member = "floating_ip", "floatingip"
+    name, member = kinds.FLOATING_IP, "floatingip"
     path, collection = "/floatingips", "floatingips"
     extension = "router"
     priority = 2
@@ -34,15 +36,15 @@ class FloatingIps(NeutronKind, AddsLinks, Releasable):
 
     def resource(self, record: Record) -> Resource:
         ref, address = self.ref(record), record["floating_ip_address"]
-        links = (Link(Ref("port", record["port_id"]), LinkType.WANTS, ref),) if record["port_id"] else ()
+        links = (Link(Ref(kinds.PORT, record["port_id"]), LinkType.WANTS, ref),) if record["port_id"] else ()
         return self.build(record, name=address, handles=(address,), links=links, releasable=True)
 
     def links(self, graph: ResourceGraph) -> Iterator[Link]:
         for address in graph.of_kind(self.name):
             if address.facts["port_id"]:
-                port = Ref("port", address.facts["port_id"])
+                port = Ref(kinds.PORT, address.facts["port_id"])
                 users = [link.source for link in graph.links_to(port) if link.link_type is LinkType.USES]
-                devices = [user for user in users if user.kind in ("server", "load_balancer") and user in graph]
+                devices = [user for user in users if user.kind in (kinds.SERVER, kinds.LOAD_BALANCER) and user in graph]
                 yield Link(devices[0] if devices else port, LinkType.HOLDS, address.ref)
                 yield from _before_way_out(address.ref, port, graph)
 
@@ -64,7 +66,7 @@ class FloatingIps(NeutronKind, AddsLinks, Releasable):
 
 
 class PortForwardings(RestKind, AddsLinks, ListsForCluster):
-    name = member = "port_forwarding"
+    name, member = kinds.PORT_FORWARDING, "port_forwarding"
     service, collection = "neutron", "port_forwardings"
     mark_fields = ("description",)
 
@@ -78,10 +80,10 @@ class PortForwardings(RestKind, AddsLinks, ListsForCluster):
         return ()  # its path needs its floating IP
 
     def follow(self, discovery: Discovery) -> Iterable[Resource]:
-        ours = {address for port in discovery.owned("port") for address in port.handles}
+        ours = {address for port in discovery.owned(kinds.PORT) for address in port.handles}
         addresses = [
             address
-            for address in discovery.graph.of_kind("floating_ip")
+            for address in discovery.graph.of_kind(kinds.FLOATING_IP)
             for forwardings in [address.facts.get("port_forwardings") or []]
             if forwardings
             and (
@@ -97,18 +99,19 @@ class PortForwardings(RestKind, AddsLinks, ListsForCluster):
                 yield self.resource({**record, "floatingip_id": address_id, "address": address})
 
     def resource(self, record: Record) -> Resource:
-        ref, port = self.ref(record), Ref("port", record["internal_port_id"])
+        ref, port = self.ref(record), Ref(kinds.PORT, record["internal_port_id"])
         links = (
-            Link(ref, LinkType.USES, Ref("floating_ip", record["floatingip_id"])),
+            Link(ref, LinkType.USES, Ref(kinds.FLOATING_IP, record["floatingip_id"])),
             Link(ref, LinkType.USES, port),
             Link(port, LinkType.KEEPS, ref),
         )
         outside = record.get("external_port") or record.get("external_port_range")
-        return self.build(record, name=f"{record['address']}:{outside}", links=links)
+        details = PortForwardingDetails(record["floatingip_id"], port.id)
+        return self.build(record, name=f"{record['address']}:{outside}", links=links, details=details)
 
     def links(self, graph: ResourceGraph) -> Iterator[Link]:
         for forwarding in graph.of_kind(self.name):
-            yield from _before_way_out(forwarding.ref, Ref("port", forwarding.facts["internal_port_id"]), graph)
+            yield from _before_way_out(forwarding.ref, Ref(kinds.PORT, forwarding.facts["internal_port_id"]), graph)
 
     def path_of(self, resource: Resource) -> str:
         return f"/floatingips/{segment(resource.facts['floatingip_id'])}/port_forwardings/{segment(resource.id)}"

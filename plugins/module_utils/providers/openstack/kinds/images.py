@@ -10,6 +10,7 @@ from ....core.discovery.discover import Discovery
 from ....core.marks import OWNER, Mark, parse
 from ....core.model import Resource
 from ....core.unknown import Unknown, known
+from ....domain.openstack import kinds
 from ..client.session import Record
 from .rest import RestKind, outdated
 
@@ -28,7 +29,7 @@ def _origin(record: Record) -> str:
 
 
 class Images(RestKind, Markable, RarelyUsed):
-    name, member = "image", ""
+    name, member = kinds.IMAGE, ""
     service, path, collection = "glance", "/images", "images"
     project_field = "owner"
     mark_fields = ("tags",)

@@ -8,12 +8,15 @@ from typing import Any
 from ....core.discovery.capabilities import ListsForCluster
 from ....core.discovery.discover import Discovery
 from ....core.model import Ref, Resource
+from ....domain.openstack import kinds
+from ....domain.openstack.details import ProjectDetails
+from ....domain.openstack.kinds import PROVIDER
 from ..client.session import Record
-from .rest import PROVIDER, RestKind
+from .rest import RestKind
 
 
 class Keypairs(RestKind, ListsForCluster):
-    name = member = "keypair"
+    name, member = kinds.KEYPAIR, "keypair"
     service, path, collection = "nova", "/os-keypairs", "keypairs"
     holds_marks = False
 
@@ -25,13 +28,13 @@ class Keypairs(RestKind, ListsForCluster):
         return self._keypair(record["name"], description=record["fingerprint"])
 
     def _keypair(self, name: str, **fields: Any) -> Resource:
-        return Resource(PROVIDER, Ref(self.name, name), name, facts={"project_id": self.client.project_id}, **fields)
+        return Resource(PROVIDER, Ref(self.name, name), name, details=ProjectDetails(self.client.project_id), **fields)
 
     def follow(self, discovery: Discovery) -> Iterable[Resource]:
         """Another user's keypair shows only as a name on the servers that they made."""
         creators = {
             server.facts["key_name"]: server.facts["user_id"]
-            for server in discovery.owned("server")
+            for server in discovery.owned(kinds.SERVER)
             if server.facts.get("key_name") and server.facts["user_id"] != self.client.user_id
         }
         return [

@@ -11,6 +11,8 @@ from ....core.discovery.capabilities import ListsForCluster
 from ....core.discovery.discover import Discovery
 from ....core.errors import Gone
 from ....core.model import Link, LinkType, Ref, Resource, Role
+from ....domain.openstack import kinds
+from ....domain.openstack.details import MemberDetails
 from ..client.session import Record, segment
 from .load_balancers import OctaviaKind
 
@@ -19,7 +21,7 @@ def balancers_in_question(discovery: Discovery) -> list[Resource]:
     if discovery.cluster is None and not discovery.cluster_resources.owned:
         return []
     graph, name_matches = discovery.graph, discovery.ownership.evidence.name_matches
-    networks = {port.facts["network_id"] for port in discovery.owned("port")}
+    networks = {port.facts["network_id"] for port in discovery.owned(kinds.PORT)}
     names = discovery.cluster.known_as if discovery.cluster else frozenset()
 
     def may_serve_us(balancer: Resource) -> bool:
@@ -28,7 +30,9 @@ def balancers_in_question(discovery: Discovery) -> list[Resource]:
         said = [name_match.name for name_match in name_matches.get(balancer.ref, ())] + list(balancer.seen_tags)
         return near and any(name in text for text in said for name in (*names, "kubernetes"))
 
-    return [lb for lb in graph.of_kind("load_balancer") if lb.ref in discovery.cluster_resources or may_serve_us(lb)]
+    return [
+        lb for lb in graph.of_kind(kinds.LOAD_BALANCER) if lb.ref in discovery.cluster_resources or may_serve_us(lb)
+    ]
 
 
 class _Part(OctaviaKind, ListsForCluster):
@@ -57,44 +61,44 @@ def _ids(record: Mapping[str, Any], key: str) -> list[str]:
 
 
 class Listeners(_Part):
-    name = member = "listener"
+    name, member = kinds.LISTENER, "listener"
     role = Role.CONNECTOR
     path, collection = "/lbaas/listeners", "listeners"
 
     def resource(self, record: Record) -> Resource:
         links = (
-            *self.belongs_to(record, "load_balancer", _ids(record, "loadbalancers")),
-            *self.belongs_to(record, "pool", [record.get("default_pool_id")]),
-            *self.parts(record, "l7_policy", _ids(record, "l7policies")),
+            *self.belongs_to(record, kinds.LOAD_BALANCER, _ids(record, "loadbalancers")),
+            *self.belongs_to(record, kinds.POOL, [record.get("default_pool_id")]),
+            *self.parts(record, kinds.L7_POLICY, _ids(record, "l7policies")),
         )
         return self.build(record, links=links)
 
 
 class Pools(_Part):
-    name = member = "pool"
+    name, member = kinds.POOL, "pool"
     role = Role.CONNECTOR
     path, collection = "/lbaas/pools", "pools"
 
     def resource(self, record: Record) -> Resource:
         links = (
-            *self.belongs_to(record, "load_balancer", _ids(record, "loadbalancers")),
-            *self.parts(record, "member", _ids(record, "members")),
-            *self.parts(record, "health_monitor", filter(None, [record.get("healthmonitor_id")])),
+            *self.belongs_to(record, kinds.LOAD_BALANCER, _ids(record, "loadbalancers")),
+            *self.parts(record, kinds.MEMBER, _ids(record, "members")),
+            *self.parts(record, kinds.HEALTH_MONITOR, filter(None, [record.get("healthmonitor_id")])),
         )
         return self.build(record, links=links)
 
 
 class HealthMonitors(_Part):
-    name, member = "health_monitor", "healthmonitor"
+    name, member = kinds.HEALTH_MONITOR, "healthmonitor"
     path, collection = "/lbaas/healthmonitors", "healthmonitors"
     mark_fields = ("tags",)
     follows_in = 2
 
     def parents(self, discovery: Discovery) -> Sequence[Resource]:
-        return discovery.graph.of_kind("pool")
+        return discovery.graph.of_kind(kinds.POOL)
 
     def resource(self, record: Record) -> Resource:
-        return self.build(record, links=self.belongs_to(record, "pool", _ids(record, "pools")))
+        return self.build(record, links=self.belongs_to(record, kinds.POOL, _ids(record, "pools")))
 
 
 class _Nested(_Part):
@@ -130,7 +134,7 @@ class _Nested(_Part):
 
 
 class Members(_Nested):
-    name = member = "member"
+    name, member = kinds.MEMBER, "member"
     role = Role.CONNECTOR
     collection = "members"
     # Those whose members the latest look has listed.
@@ -157,14 +161,15 @@ class Members(_Nested):
 
     def resource(self, record: Record) -> Resource:
         links = (
-            *self.belongs_to(record, "pool", [record["pool_id"]]),
-            *self.belongs_to(record, "subnet", [record.get("subnet_id")]),
+            *self.belongs_to(record, kinds.POOL, [record["pool_id"]]),
+            *self.belongs_to(record, kinds.SUBNET, [record.get("subnet_id")]),
         )
-        return self.build(record, name=record["name"] or record["address"], links=links)
+        details = MemberDetails(record["address"], record.get("subnet_id") or "")
+        return self.build(record, name=record["name"] or record["address"], links=links, details=details)
 
 
 class L7Rules(_Nested):
-    name, member, collection = "l7_rule", "rule", "rules"
+    name, member, collection = kinds.L7_RULE, "rule", "rules"
 
     def parent_path(self, parent: Record) -> str:
         return f"/lbaas/l7policies/{segment(parent['l7policy_id'])}/rules"
@@ -173,16 +178,16 @@ class L7Rules(_Nested):
         return ()
 
     def resource(self, record: Record) -> Resource:
-        return self.build(record, links=self.belongs_to(record, "l7_policy", [record["l7policy_id"]]))
+        return self.build(record, links=self.belongs_to(record, kinds.L7_POLICY, [record["l7policy_id"]]))
 
 
 class L7Policies(_Part):
-    name, member = "l7_policy", "l7policy"
+    name, member = kinds.L7_POLICY, "l7policy"
     path, collection = "/lbaas/l7policies", "l7policies"
     follows_in = 2
 
     def parents(self, discovery: Discovery) -> Sequence[Resource]:
-        return discovery.graph.of_kind("listener")
+        return discovery.graph.of_kind(kinds.LISTENER)
 
     def follow(self, discovery: Discovery) -> Iterable[Resource]:
         policies = [*super().follow(discovery)]
@@ -193,8 +198,8 @@ class L7Policies(_Part):
 
     def resource(self, record: Record) -> Resource:
         links = (
-            *self.belongs_to(record, "listener", [record["listener_id"]]),
-            *self.belongs_to(record, "pool", [record.get("redirect_pool_id")]),
-            *self.parts(record, "l7_rule", _ids(record, "rules")),
+            *self.belongs_to(record, kinds.LISTENER, [record["listener_id"]]),
+            *self.belongs_to(record, kinds.POOL, [record.get("redirect_pool_id")]),
+            *self.parts(record, kinds.L7_RULE, _ids(record, "rules")),
         )
         return self.build(record, links=links)

@@ -12,6 +12,8 @@ from ....core.model import Link, LinkType, Ref, Resource, Role
 from ....core.planning.plan import Step
 from ....core.resource_graph import ResourceGraph
 from ....core.unknown import known
+from ....domain.openstack import kinds
+from ....domain.openstack.details import LoadBalancerDetails
 from ..client.session import Record
 from .rest import RestKind, as_tag, outdated
 
@@ -61,7 +63,7 @@ class OctaviaKind(RestKind, DeletesLater, Detachable, Markable):
 
 
 class LoadBalancers(OctaviaKind, AddsLinks):
-    name, member = "load_balancer", "loadbalancer"
+    name, member = kinds.LOAD_BALANCER, "loadbalancer"
     role = Role.LOAD_BALANCER
     path, collection = "/lbaas/loadbalancers", "loadbalancers"
     priority = 4
@@ -71,24 +73,27 @@ class LoadBalancers(OctaviaKind, AddsLinks):
         ref = self.ref(record)
         used = [
             Ref(kind, record[f"vip_{kind}_id"])
-            for kind in ("port", "subnet", "network")
+            for kind in (kinds.PORT, kinds.SUBNET, kinds.NETWORK)
             if record.get(f"vip_{kind}_id")
         ]
-        used += [Ref("subnet", vip["subnet_id"]) for vip in record.get("additional_vips") or ()]
+        used += [Ref(kinds.SUBNET, vip["subnet_id"]) for vip in record.get("additional_vips") or ()]
         links = (
             *(Link(ref, LinkType.USES, other) for other in used),
-            *self.parts(record, "listener", (listener["id"] for listener in record["listeners"])),
-            *self.parts(record, "pool", (pool["id"] for pool in record["pools"])),
+            *self.parts(record, kinds.LISTENER, (listener["id"] for listener in record["listeners"])),
+            *self.parts(record, kinds.POOL, (pool["id"] for pool in record["pools"])),
         )
-        return self.build(record, links=links, handles=tuple(filter(None, [record.get("vip_address")])))
+        details = LoadBalancerDetails(record.get("vip_subnet_id") or "", record.get("vip_network_id") or "")
+        return self.build(
+            record, links=links, details=details, handles=tuple(filter(None, [record.get("vip_address")]))
+        )
 
     def links(self, graph: ResourceGraph) -> Iterator[Link]:
         for balancer in graph.of_kind(self.name):
-            for port in graph.targets(balancer.ref, LinkType.USES, "port"):
+            for port in graph.targets(balancer.ref, LinkType.USES, kinds.PORT):
                 if port.name.endswith(balancer.id):
                     yield Link(balancer.ref, LinkType.TAKES, port.ref)
                     yield Link(port.ref, LinkType.WANTS, balancer.ref)
-        for port in graph.of_kind("port"):
+        for port in graph.of_kind(kinds.PORT):
             if port.facts.get("role") == "amphora":
                 for ref in _served_by(port, graph):
                     yield Link(ref, LinkType.TAKES, port.ref)
@@ -101,9 +106,11 @@ class LoadBalancers(OctaviaKind, AddsLinks):
 def _served_by(port: Resource, graph: ResourceGraph) -> set[Ref]:
     """An amphora's port names no load balancer. It carries the VIP, or else sits where one has a VIP or members."""
     vips = {pair["ip_address"] for pair in port.facts.get("allowed_address_pairs") or ()}
-    near = graph.sources(Ref("network", port.facts["network_id"]), LinkType.USES, "load_balancer")
+    near = graph.sources(Ref(kinds.NETWORK, port.facts["network_id"]), LinkType.USES, kinds.LOAD_BALANCER)
     if vips:
         return {balancer.ref for balancer in near if vips.intersection(balancer.handles)}
-    subnets = graph.targets(port.ref, LinkType.USES, "subnet")
-    members = [member for subnet in subnets for member in graph.sources(subnet.ref, LinkType.USES, "member")]
-    return {balancer.ref for balancer in near} | {Ref("load_balancer", m.facts["load_balancer_id"]) for m in members}
+    subnets = graph.targets(port.ref, LinkType.USES, kinds.SUBNET)
+    members = [member for subnet in subnets for member in graph.sources(subnet.ref, LinkType.USES, kinds.MEMBER)]
+    return {balancer.ref for balancer in near} | {
+        Ref(kinds.LOAD_BALANCER, m.facts["load_balancer_id"]) for m in members
+    }

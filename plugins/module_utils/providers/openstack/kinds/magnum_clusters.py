@@ -23,14 +23,15 @@ from ....core.resource_graph import ResourceGraph
 from ....core.text import some
 from ....core.unknown import Unknown
 from ....domain.magnum.drivers import UUID, Driver, driver_of
+from ....domain.openstack import kinds
+from ....domain.openstack.details import MagnumClusterDetails, NodeGroupStack
 from ....makers.magnum import reach
 from ..client.replies import status_of
-from ..client.session import Client, Record, segment
+from ..client.session import OpenStackClient, Record, segment
 from . import magnum_shield
 from .rest import RestKind
 
 FAILED = "DELETE_FAILED"
-DEFAULT_GRACE_SECONDS = 300
 # The status stays as it was until the conductor's pre-delete, which may wait a minute, has ended.
 PICKUP_SECONDS = 90
 MOST_DELETES = 3
@@ -41,20 +42,20 @@ def _condition(record: Resource) -> tuple[Any, ...]:
 
 
 class MagnumClusters(RestKind, AddsLinks, ChecksBeforeDelete, DeletesLater, ListsForCluster, RarelyUsed, Shielding):
-    name = reach.KIND
+    name = kinds.MAGNUM_CLUSTER
     role = Role.RECORD
     service, path, collection, member, listing_suffix = "magnum", "/clusters", "clusters", "", "/detail"
     priority = 5
     follows_in = 2  # by then its stacks have been opened
 
-    def __init__(self, client: Client) -> None:
+    def __init__(self, client: OpenStackClient) -> None:
         super().__init__(client)
         # How each cluster stood when each of its deletes was sent.
         self._sent: dict[Ref, list[tuple[Any, ...]]] = {}
 
     def expected(self, discovery: Discovery) -> bool:
         """A stack that has Magnum's kind of name points to a record too."""
-        stacks = discovery.graph.of_kind("stack")
+        stacks = discovery.graph.of_kind(kinds.STACK)
         asked_for = self.client.context.request.maker == "magnum"
         # Without its record, a Magnum cluster is known by a uuid, or by the namespace that its driver uses.
         cluster = discovery.cluster
@@ -77,7 +78,8 @@ class MagnumClusters(RestKind, AddsLinks, ChecksBeforeDelete, DeletesLater, List
             return None  # an admin is shown every project's
         leaving = record["status"] in ("DELETE_IN_PROGRESS", "DELETE_COMPLETE")
         labels = (record["labels"] or {}) if "labels" in record else Unknown("magnum did not send its labels")
-        return self.build(record, description="", tags=(), metadata=labels, leaving=leaving)
+        details = MagnumClusterDetails(record["project_id"], driver_of(record), record.get("stack_id") or "")
+        return self.build(record, description="", tags=(), metadata=labels, leaving=leaving, details=details)
 
     def list(self) -> Iterable[Resource]:
         return self.each(self._with_groups, [*super().list()])
@@ -85,7 +87,7 @@ class MagnumClusters(RestKind, AddsLinks, ChecksBeforeDelete, DeletesLater, List
     def _with_groups(self, record: Resource) -> Iterator[Resource]:
         groups: list[Record] = []
         is_wanted = self.client.context.request.name in (record.name, record.id)
-        if is_wanted and driver_of(record.facts) in (Driver.HEAT, Driver.CLUSTER_API):
+        if is_wanted and MagnumClusterDetails.of(record).driver in (Driver.HEAT, Driver.CLUSTER_API):
             path, version = f"{self.path_of(record)}/nodegroups", {"OpenStack-API-Version": "container-infra 1.9"}
             try:
                 with suppress(Gone):
@@ -93,7 +95,8 @@ class MagnumClusters(RestKind, AddsLinks, ChecksBeforeDelete, DeletesLater, List
             except CloudError as error:
                 if status_of(error) != 406:  # a Magnum from before node groups
                     raise
-        yield replace(record, facts={**record.facts, "nodegroups": groups})
+        node_groups = tuple(NodeGroupStack(group["name"], group.get("stack_id") or "") for group in groups)
+        yield replace(record, details=replace(MagnumClusterDetails.of(record), node_groups=node_groups))
 
     def links(self, graph: ResourceGraph) -> Iterator[Link]:
         for record in graph.of_kind(self.name):
@@ -115,11 +118,11 @@ class MagnumClusters(RestKind, AddsLinks, ChecksBeforeDelete, DeletesLater, List
         parts = [
             ref
             for ref in discovery.cluster_resources.certain
-            if ref.kind not in (self.name, "application_credential") and graph[ref].provider != "kubernetes"
+            if ref.kind not in (self.name, kinds.APPLICATION_CREDENTIAL) and graph[ref].provider != "kubernetes"
         ]
         for record in discovery.owned(self.name):
             # Heat rebuilds nothing, so what it has failed on is swept before Magnum is asked again.
-            sweep_first = record.state == FAILED and driver_of(record.facts) is Driver.HEAT
+            sweep_first = record.state == FAILED and MagnumClusterDetails.of(record).driver is Driver.HEAT
             balancers = reach.service_balancers(record, graph)
             for ref in (ref for ref in parts if not graph[ref].incidental):
                 yield Link(record.ref, LinkType.WANTS if sweep_first else LinkType.GOVERNS, ref)
@@ -129,7 +132,7 @@ class MagnumClusters(RestKind, AddsLinks, ChecksBeforeDelete, DeletesLater, List
             yield from magnum_shield.links(record, graph)
             at_risk = reach.KINDS_AT_RISK | {kind.name for kind in magnum_shield.kinds_at_risk(record)}
             for kind in sorted(discovery.unlisted(self.client.context.request.skip_kinds)):
-                if kind in at_risk or (kind == "stack" and reach.stacks_of(record)):
+                if kind in at_risk or (kind == kinds.STACK and reach.stacks_of(record)):
                     yield Link(record.ref, LinkType.TAKES, Ref(kind, "of this cluster"))
 
     def vet(self, discovery: Discovery, plan: Plan) -> None:
@@ -149,8 +152,7 @@ class MagnumClusters(RestKind, AddsLinks, ChecksBeforeDelete, DeletesLater, List
         self._sent.setdefault(resource.ref, []).append(_condition(resource))
 
     def grace(self, resource: Resource) -> float:
-        request = self.client.context.request
-        return min(request.options.get("controller_timeout") or DEFAULT_GRACE_SECONDS, request.timeout / 4)
+        return min(self.client.settings.controller_timeout, self.client.context.request.timeout / 4)
 
     def stalled(self, resource: Resource, waited: float) -> Exception | None:
         sent = self._sent.get(resource.ref, [])

@@ -9,10 +9,11 @@ from ....core.errors import Stale
 from ....core.model import Link, LinkType, Resource
 from ....core.resource_graph import ResourceGraph
 from ....core.unknown import known
-from ....domain.magnum.drivers import Driver, driver_of
+from ....domain.magnum.drivers import Driver
+from ....domain.openstack.details import MagnumClusterDetails
 from ....makers.magnum.reach import KEPT_PREFIX, controller_names, from_cluster
 from ....makers.workloads.cinder_csi import CLUSTER_KEY
-from ..client.session import Client
+from ..client.session import OpenStackClient
 from .floating_ips import FloatingIps
 from .rest import RestKind
 from .volumes import Snapshots, Volumes
@@ -28,7 +29,7 @@ _NOTES = {
 
 def kinds_at_risk(record: Resource) -> list[type[RestKind]]:
     """Only magnum-capi-helm installs the janitor, which deletes data too."""
-    return [FloatingIps, Volumes, Snapshots] if driver_of(record.facts) is Driver.HELM else [FloatingIps]
+    return [FloatingIps, Volumes, Snapshots] if MagnumClusterDetails.of(record).driver is Driver.HELM else [FloatingIps]
 
 
 def _exposed(record: Resource, resources: Iterable[Resource]) -> Iterator[Resource]:
@@ -48,14 +49,14 @@ def links(record: Resource, graph: ResourceGraph) -> Iterator[Link]:
             yield Link(record.ref, LinkType.TAKES_UNLESS_SHIELDED, resource.ref, _NOTES[kind.name])
 
 
-def confirm_all_hidden(client: Client, record: Resource) -> None:
+def confirm_all_hidden(client: OpenStackClient, record: Resource) -> None:
     """Finds one that is new, or an address whose delete was forbidden. The next round's plan hides it."""
     for kind in kinds_at_risk(record):
         for resource in _exposed(record, kind(client).list() if client.has(kind.service) else ()):
             raise Stale(f"{resource.label} is within reach of Magnum's delete")
 
 
-def hide(client: Client, resource: Resource) -> Resource:
+def hide(client: OpenStackClient, resource: Resource) -> Resource:
     if resource.kind == FloatingIps.name:
         description = (KEPT_PREFIX + known(resource.description))[:LONGEST_DESCRIPTION]
         FloatingIps(client).update(resource, description=description)

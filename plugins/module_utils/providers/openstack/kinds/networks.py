@@ -7,18 +7,20 @@ from collections.abc import Iterable
 from ....core.discovery.capabilities import ListsForCluster
 from ....core.discovery.discover import Discovery
 from ....core.model import Link, LinkType, Ref, Resource, Role
+from ....domain.openstack import kinds
+from ....domain.openstack.details import SubnetDetails
 from ..client.session import Record
 from .neutron import NeutronKind
 
 
 class Networks(NeutronKind):
-    name = member = "network"
+    name, member = kinds.NETWORK, "network"
     role = Role.NETWORK
     path, collection = "/networks", "networks"
 
     def resource(self, record: Record) -> Resource:
         ref = self.ref(record)
-        subnets = [Ref("subnet", subnet_id) for subnet_id in record["subnets"]]
+        subnets = [Ref(kinds.SUBNET, subnet_id) for subnet_id in record["subnets"]]
         return self.build(
             record,
             links=tuple(Link(ref, link_type, s) for s in subnets for link_type in (LinkType.TAKES, LinkType.WANTS)),
@@ -26,15 +28,16 @@ class Networks(NeutronKind):
 
 
 class Subnets(NeutronKind, ListsForCluster):
-    name = member = "subnet"
+    name, member = kinds.SUBNET, "subnet"
     role = Role.SUBNET
     path, collection = "/subnets", "subnets"
 
     def resource(self, record: Record) -> Resource:
-        return self.build(record, links=(Link(self.ref(record), LinkType.USES, Ref("network", record["network_id"])),))
+        link = Link(self.ref(record), LinkType.USES, Ref(kinds.NETWORK, record["network_id"]))
+        return self.build(record, links=(link,), details=SubnetDetails(record["network_id"]))
 
     def follow(self, discovery: Discovery) -> Iterable[Resource]:
         """Another project's subnet on our network would go with it."""
-        subnet_ids = (subnet_id for network in discovery.owned("network") for subnet_id in network.facts["subnets"])
-        unseen = [subnet_id for subnet_id in subnet_ids if Ref("subnet", subnet_id) not in discovery.graph]
+        subnet_ids = (subnet_id for network in discovery.owned(kinds.NETWORK) for subnet_id in network.facts["subnets"])
+        unseen = [subnet_id for subnet_id in subnet_ids if Ref(kinds.SUBNET, subnet_id) not in discovery.graph]
         return self.resources(self.records_with("id", unseen))

@@ -13,7 +13,7 @@ from ....core.marks import Mark
 from ....core.model import Resource
 from ....core.planning.plan import Step
 from ....core.unknown import known
-from ..client.session import Client, Record
+from ..client.session import OpenStackClient, Record
 from .rest import RestKind
 
 # Keeps a query below the length that servers and proxies accept.
@@ -26,7 +26,7 @@ def if_unchanged(resource: Resource) -> dict[str, str]:
     return {"If-Match": f"revision_number={int(resource.revision)}"} if resource.revision else {}
 
 
-def extensions(client: Client) -> set[str]:
+def extensions(client: OpenStackClient) -> set[str]:
     return {entry["alias"] for entry in client.pages("neutron", "/extensions", "extensions")}
 
 

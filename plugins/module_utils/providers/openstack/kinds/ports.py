@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import Any
 
 from ....core import marks
 from ....core.discovery.capabilities import AddsLinks, ListsForCluster
@@ -12,57 +11,60 @@ from ....core.discovery.discover import Discovery
 from ....core.model import Link, LinkType, Ref, Resource, Role
 from ....core.planning.plan import Step
 from ....core.resource_graph import ResourceGraph
+from ....domain.openstack import kinds
+from ....domain.openstack.details import FixedIp, PortDetails
 from ..client.session import Record
 from .neutron import NeutronKind
 
 INTERFACE_OWNERS = ("network:router_interface", "network:ha_router_replicated_interface")
-# Neutron removes these with their network. Its other ports go with a router or a floating IP.
-NETWORK_PLUMBING = ("network:dhcp", "network:distributed")
 
 
-def subnets_of(record: Mapping[str, Any]) -> list[Ref]:
-    return [Ref("subnet", address["subnet_id"]) for address in record["fixed_ips"]]
+def _details(record: Record) -> PortDetails:
+    return PortDetails(
+        network_id=record["network_id"],
+        fixed_ips=tuple(FixedIp(entry["subnet_id"], entry["ip_address"]) for entry in record["fixed_ips"]),
+        security_group_ids=tuple(record.get("security_groups") or ()),
+        device_owner=record["device_owner"],
+        device_id=record["device_id"],
+    )
 
 
 class Ports(NeutronKind, AddsLinks, ListsForCluster):
-    name = member = "port"
+    name, member = kinds.PORT, "port"
     role = Role.PORT
     path, collection = "/ports", "ports"
     links_owners = True
 
     def ref(self, record: Record) -> Ref:
-        return Ref("port", record["id"])
+        return Ref(kinds.PORT, record["id"])
 
     def resource(self, record: Record) -> Resource | None:
-        ref, owner, network = self.ref(record), record["device_owner"], Ref("network", record["network_id"])
+        ref, owner, network = self.ref(record), record["device_owner"], Ref(kinds.NETWORK, record["network_id"])
+        details = _details(record)
         if owner.startswith(INTERFACE_OWNERS):
-            return self._interface(record)
-        if owner in NETWORK_PLUMBING:
+            return self._interface(record, details)
+        if details.is_dhcp:
             links = (Link(ref, LinkType.USES, network), Link(network, LinkType.TAKES, ref))
-            return self.build(record, links=links, incidental=True, outsider=False, facts={**record, "role": "dhcp"})
+            return self.build(record, links=links, incidental=True, outsider=False, details=details)
         if owner.startswith("network:"):
             return None
-        used = [
-            network,
-            *subnets_of(record),
-            *(Ref("security_group", id) for id in record.get("security_groups") or ()),
-        ]
+        used = [network, *details.subnets, *(Ref(kinds.SECURITY_GROUP, id) for id in details.security_group_ids)]
         uses = [Link(ref, LinkType.USES, other) for other in used]
         if owner.startswith("compute:") and record["device_id"]:
-            uses.append(Link(Ref("server", record["device_id"]), LinkType.USES, ref))
+            uses.append(Link(Ref(kinds.SERVER, record["device_id"]), LinkType.USES, ref))
         elif owner == "Octavia" and record["device_id"].startswith("lb-"):
-            uses.append(Link(Ref("load_balancer", record["device_id"].removeprefix("lb-")), LinkType.PRECEDES, ref))
+            uses.append(Link(Ref(kinds.LOAD_BALANCER, record["device_id"].removeprefix("lb-")), LinkType.PRECEDES, ref))
         if trunk := (record.get("trunk_details") or {}).get("trunk_id"):
-            uses.append(Link(Ref("trunk", trunk), LinkType.USES, ref))
+            uses.append(Link(Ref(kinds.TRUNK, trunk), LinkType.USES, ref))
         addresses = tuple(address["ip_address"] for address in record["fixed_ips"])
-        return self._with_role(self.build(record, links=tuple(uses), handles=addresses))
+        return self._with_role(self.build(record, links=tuple(uses), handles=addresses, details=details))
 
-    def _interface(self, record: Record) -> Resource:
-        ref = Ref("router_interface", record["id"])
-        used = [Ref("router", record["device_id"]), Ref("network", record["network_id"]), *subnets_of(record)]
+    def _interface(self, record: Record, details: PortDetails) -> Resource:
+        ref = Ref(kinds.ROUTER_INTERFACE, record["id"])
+        used = [Ref(kinds.ROUTER, record["device_id"]), Ref(kinds.NETWORK, record["network_id"]), *details.subnets]
         addresses = ", ".join(address["ip_address"] for address in record["fixed_ips"])
         links = tuple(Link(ref, LinkType.USES, other) for other in used)
-        return self.build(record, ref=ref, name=record["name"] or addresses, links=links)
+        return self.build(record, ref=ref, name=record["name"] or addresses, links=links, details=details)
 
     @staticmethod
     def _with_role(port: Resource) -> Resource:
@@ -77,19 +79,19 @@ class Ports(NeutronKind, AddsLinks, ListsForCluster):
 
     def follow(self, discovery: Discovery) -> Iterable[Resource]:
         """Other projects' ports on our networks: an amphora's, or a stranger's."""
-        networks = {network.id for network in discovery.owned("network")}
-        networks |= {subnet.facts["network_id"] for subnet in discovery.owned("subnet")}
+        networks = {network.id for network in discovery.owned(kinds.NETWORK)}
+        networks |= {subnet.facts["network_id"] for subnet in discovery.owned(kinds.SUBNET)}
         return [port for port in self.resources(self.records_with("network_id", networks)) if port.outsider]
 
     def links(self, graph: ResourceGraph) -> Iterator[Link]:
         ways_out: dict[Ref, list[Ref]] = {}
-        for interface in graph.of_kind("router_interface"):
-            for subnet in subnets_of(interface.facts):
+        for interface in graph.of_kind(kinds.ROUTER_INTERFACE):
+            for subnet in PortDetails.of(interface).subnets:
                 ways_out.setdefault(subnet, []).append(interface.ref)
         # A second router counts too: left alone on the subnet, it would pass for the cluster's.
-        for port in (*graph.of_kind("port"), *graph.of_kind("router_interface")):
-            if port.facts.get("role") != "dhcp":
-                for subnet in subnets_of(port.facts):
+        for port in (*graph.of_kind(kinds.PORT), *graph.of_kind(kinds.ROUTER_INTERFACE)):
+            if not PortDetails.of(port).is_dhcp:
+                for subnet in PortDetails.of(port).subnets:
                     yield from (
                         Link(port.ref, LinkType.KEEPS, way) for way in ways_out.get(subnet, ()) if way != port.ref
                     )

@@ -17,9 +17,9 @@ from ....core.marks import Mark
 from ....core.model import Link, Ref, Resource
 from ....core.planning.plan import Plan
 from ....core.unknown import Unknown, known
-from ..client.session import Client, Record, segment
+from ....domain.openstack.kinds import PROVIDER
+from ..client.session import OpenStackClient, Record, segment
 
-PROVIDER = "openstack"
 # A longer listing costs more than reading singly the few resources whose turn has come.
 CHEAP_LISTING = 32
 T = TypeVar("T")
@@ -38,7 +38,7 @@ class RestKind(Kind, ReadsById, SharesReads):
     # The places for marks that the service always sends. One that a record lacks is unknown, not empty.
     mark_fields: tuple[str, ...] = ()
 
-    def __init__(self, client: Client) -> None:
+    def __init__(self, client: OpenStackClient) -> None:
         self.client = client
         # Ids that another project owns, such as a public image's: one read is enough for the whole run.
         self._foreign: set[str] = set()

@@ -12,19 +12,22 @@ from ....core.discovery.discover import Discovery
 from ....core.errors import Gone, Stale
 from ....core.model import Link, LinkType, Ref, Resource, Role
 from ....core.resource_graph import ResourceGraph
+from ....domain.openstack import kinds
+from ....domain.openstack.details import PortDetails, RouteDetails
 from ..client.session import Record, segment
 from .neutron import NeutronKind
-from .ports import Ports, subnets_of
+from .ports import Ports
 
 
 class Routers(NeutronKind):
-    name = member = extension = "router"
+    name = kinds.ROUTER
+    member = extension = "router"
     role = Role.ROUTER
     path, collection = "/routers", "routers"
 
     def resource(self, record: Record) -> Resource:
         gateway = (record.get("external_gateway_info") or {}).get("network_id")
-        links = (Link(self.ref(record), LinkType.USES, Ref("network", gateway)),) if gateway else ()
+        links = (Link(self.ref(record), LinkType.USES, Ref(kinds.NETWORK, gateway)),) if gateway else ()
         return self.build(record, links=links)
 
     def list(self) -> Iterator[Resource]:
@@ -46,19 +49,20 @@ class Routers(NeutronKind):
 
 def routes_of(router: Resource) -> Iterator[Resource]:
     for route in router.facts.get("routes") or ():
-        ref = Ref("router_route", f"{router.id}:{route['destination']}:{route['nexthop']}")
+        ref = Ref(kinds.ROUTER_ROUTE, f"{router.id}:{route['destination']}:{route['nexthop']}")
         yield Resource(
             router.provider,
             ref,
             f"{route['destination']} via {route['nexthop']}",
             links=(Link(ref, LinkType.USES, router.ref),),
+            details=RouteDetails(router.id),
             facts={**route, "router_id": router.id},
             outsider=router.outsider,
         )
 
 
 class RouterRoutes(Routers, AddsLinks):
-    name = "router_route"
+    name = kinds.ROUTER_ROUTE
     role = Role.OTHER
 
     def list(self) -> Iterator[Resource]:
@@ -71,13 +75,13 @@ class RouterRoutes(Routers, AddsLinks):
         routes = graph.of_kind(self.name)
         ports = {
             (address["subnet_id"], address["ip_address"]): port.ref
-            for port in ((*graph.of_kind("port"), *graph.of_kind("router_interface")) if routes else ())
+            for port in ((*graph.of_kind(kinds.PORT), *graph.of_kind(kinds.ROUTER_INTERFACE)) if routes else ())
             for address in port.facts["fixed_ips"]
         }
         for route in routes:
-            next_hop, router, upstream = route.facts["nexthop"], Ref("router", route.facts["router_id"]), True
-            for interface in graph.sources(router, LinkType.USES, "router_interface"):
-                for subnet in filter(None, map(graph.get, subnets_of(interface.facts))):
+            next_hop, router, upstream = route.facts["nexthop"], Ref(kinds.ROUTER, route.facts["router_id"]), True
+            for interface in graph.sources(router, LinkType.USES, kinds.ROUTER_INTERFACE):
+                for subnet in filter(None, map(graph.get, PortDetails.of(interface).subnets)):
                     if ipaddress.ip_address(next_hop) in ipaddress.ip_network(subnet.facts["cidr"], strict=False):
                         upstream = False
                         yield Link(route.ref, LinkType.USES, interface.ref)
@@ -104,7 +108,7 @@ class RouterRoutes(Routers, AddsLinks):
 
 
 class RouterInterfaces(Ports, ChecksBeforeDelete):
-    name = "router_interface"
+    name = kinds.ROUTER_INTERFACE
     role = Role.CONNECTOR
 
     def list(self) -> Iterable[Resource]:
@@ -119,7 +123,7 @@ class RouterInterfaces(Ports, ChecksBeforeDelete):
     def confirm(self, resource: Resource, discovery: Discovery) -> None:
         """Neutron would cut a newcomer off without a word."""
         for port in self.resources(self.records(network_id=resource.facts["network_id"])):
-            if port.ref not in discovery.graph and port.facts.get("role") != "dhcp":
+            if port.ref not in discovery.graph and not PortDetails.of(port).is_dhcp:
                 raise Stale(f"{port.label} is new on the network")
 
     def delete(self, resource: Resource) -> None:

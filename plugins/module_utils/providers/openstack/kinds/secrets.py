@@ -14,6 +14,7 @@ from ....core.model import Link, LinkType, Ref, Resource
 from ....core.resource_graph import ResourceGraph
 from ....core.text import some
 from ....core.unknown import Unknown, known
+from ....domain.openstack import kinds
 from ....makers.workloads.barbican import INGRESS_PREFIX, MAGNUM_SECRETS
 from ..client.session import Record, segment
 from .load_balancer_parts import Listeners
@@ -46,13 +47,13 @@ class BarbicanKind(OnDemandKind, AddsLinks, RarelyUsed):
     marks_tell_owner = False
 
     def expected(self, discovery: Discovery) -> bool:
-        return any(balancer.name.startswith(INGRESS_PREFIX) for balancer in discovery.owned("load_balancer"))
+        return any(balancer.name.startswith(INGRESS_PREFIX) for balancer in discovery.owned(kinds.LOAD_BALANCER))
 
     def follow(self, discovery: Discovery) -> Iterable[Resource]:
         """With the listeners that serve them: Barbican does not know of those, and they may be a stranger's."""
         found = [*super().follow(discovery)]
         ids = {resource.id for resource in found if self.may_be_a_clusters(resource)}
-        if not ids or not self.client.has("octavia") or "listener" in self.client.context.request.skip_kinds:
+        if not ids or not self.client.has("octavia") or kinds.LISTENER in self.client.context.request.skip_kinds:
             return found
         listeners = Listeners(self.client)
         try:
@@ -73,14 +74,14 @@ class BarbicanKind(OnDemandKind, AddsLinks, RarelyUsed):
         return super().build(record, created_at=record["created"], handles=(record[self.reference_field],), **fields)
 
     def links(self, graph: ResourceGraph) -> Iterator[Link]:
-        for listener in graph.of_kind("listener"):
+        for listener in graph.of_kind(kinds.LISTENER):
             for id in sorted(_served_by(listener)):
                 if (ref := Ref(self.name, id)) in graph:
                     yield Link(listener.ref, LinkType.USES, ref)
 
 
 class Secrets(BarbicanKind, Markable):
-    name = "secret"
+    name = kinds.SECRET
     path, collection, reference_field = "/secrets", "secrets", "secret_ref"
 
     def headers(self) -> Mapping[str, str]:
@@ -115,11 +116,11 @@ class Secrets(BarbicanKind, Markable):
 
 
 class SecretContainers(BarbicanKind):
-    name = "secret_container"
+    name = kinds.SECRET_CONTAINER
     path, collection, reference_field = "/containers", "containers", "container_ref"
 
     def resource(self, record: Record) -> Resource:
-        secrets = [Ref("secret", _id_in(entry["secret_ref"])) for entry in record.get("secret_refs") or ()]
+        secrets = [Ref(kinds.SECRET, _id_in(entry["secret_ref"])) for entry in record.get("secret_refs") or ()]
         return self.build(
             record,
             links=tuple(Link(self.ref(record), LinkType.USES, secret) for secret in secrets),

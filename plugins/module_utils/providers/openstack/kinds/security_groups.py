@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from ....core.model import Link, LinkType, Ref, Resource, Role
+from ....domain.openstack import kinds
 from ..client.session import Record
 from .neutron import NeutronKind
 
 
 class SecurityGroups(NeutronKind):
-    name = member = "security_group"
+    name, member = kinds.SECURITY_GROUP, "security_group"
     role = Role.FIREWALL
     path, collection = "/security-groups", "security_groups"
     extension = "security-group"

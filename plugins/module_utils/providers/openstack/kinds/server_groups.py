@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from ....core.model import Link, LinkType, Ref, Resource
+from ....domain.openstack import kinds
+from ....domain.openstack.details import ProjectDetails
 from ..client.session import Record
 from .rest import RestKind
 
@@ -14,7 +16,7 @@ MAYBE_CUT = 50
 
 
 class ServerGroups(RestKind):
-    name = member = "server_group"
+    name, member = kinds.SERVER_GROUP, "server_group"
     service, path, collection = "nova", "/os-server-groups", "server_groups"
     holds_marks = False
 
@@ -31,4 +33,5 @@ class ServerGroups(RestKind):
 
     def resource(self, record: Record) -> Resource:
         ref = self.ref(record)
-        return self.build(record, links=tuple(Link(Ref("server", id), LinkType.KEEPS, ref) for id in record["members"]))
+        links = tuple(Link(Ref(kinds.SERVER, id), LinkType.KEEPS, ref) for id in record["members"])
+        return self.build(record, links=links, details=ProjectDetails(record["project_id"]))

@@ -15,8 +15,11 @@ from ....core.model import Link, LinkType, Ref, Resource, Role
 from ....core.resource_graph import ResourceGraph
 from ....core.text import moment
 from ....core.unknown import Unknown, known
+from ....domain.openstack import kinds
+from ....domain.openstack.details import ServerDetails
+from ....domain.openstack.kinds import PROVIDER
 from ..client.session import Record, nova_version, segment
-from .rest import PROVIDER, RestKind, outdated
+from .rest import RestKind, outdated
 
 # The first version that can change delete_on_termination on an attached volume (Ussuri).
 SPARING_VERSION = "2.85"
@@ -39,7 +42,7 @@ def _is_described(port: Resource) -> bool:
 
 
 class Servers(RestKind, AddsLinks, DeletesLater, Markable, Sparing):
-    name = member = "server"
+    name, member = kinds.SERVER, "server"
     role = Role.NODE
     service, path, collection, listing_suffix = "nova", "/servers", "servers", "/detail"
     priority = 3
@@ -55,15 +58,22 @@ class Servers(RestKind, AddsLinks, DeletesLater, Markable, Sparing):
             return None
         if "metadata" not in record:
             raise Retryable(f"nova shows only part of server {record['id']}: its cell is down")
-        ref, volumes = self.ref(record), [Ref("volume", volume["id"]) for volume in record.get(_VOLUMES) or ()]
+        ref, volumes = self.ref(record), [Ref(kinds.VOLUME, volume["id"]) for volume in record.get(_VOLUMES) or ()]
         links = [Link(ref, link_type, volume) for volume in volumes for link_type in (LinkType.USES, LinkType.HOLDS)]
         if record.get("image"):
-            links.append(Link(ref, LinkType.USES, Ref("image", record["image"]["id"])))
+            links.append(Link(ref, LinkType.USES, Ref(kinds.IMAGE, record["image"]["id"])))
         addresses = [entry for entries in (record.get("addresses") or {}).values() for entry in entries]
         leaving = record.get("OS-EXT-STS:task_state") == "deleting"
         return self.build(
             record,
             links=tuple(links),
+            details=ServerDetails(
+                key_name=record.get("key_name") or "",
+                boots_from_image=bool(record.get("image")),
+                launched_at=record.get("OS-SRV-USG:launched_at") or "",
+                cores=int((record.get("flavor") or {}).get("vcpus") or 0),
+                addresses=tuple(entry["addr"] for entry in addresses),
+            ),
             # Its user data and its admin password stay out of everything that is kept.
             facts={key: value for key, value in record.items() if "user_data" not in key and key != "adminPass"},
             handles=tuple(entry["addr"] for entry in addresses if entry.get("OS-EXT-IPS:type") != "floating"),
@@ -78,7 +88,7 @@ class Servers(RestKind, AddsLinks, DeletesLater, Markable, Sparing):
     def _cascade(self, record: Record) -> tuple[Ref, ...] | Unknown:
         if _VOLUMES not in record or not all("delete_on_termination" in volume for volume in record[_VOLUMES]):
             return self.unsent("delete-on-termination flags")
-        return tuple(Ref("volume", volume["id"]) for volume in record[_VOLUMES] if volume["delete_on_termination"])
+        return tuple(Ref(kinds.VOLUME, volume["id"]) for volume in record[_VOLUMES] if volume["delete_on_termination"])
 
     def _lock(self, record: Record) -> str | Unknown:
         if "locked" not in record:
@@ -92,11 +102,11 @@ class Servers(RestKind, AddsLinks, DeletesLater, Markable, Sparing):
     def links(self, graph: ResourceGraph) -> Iterator[Link]:
         """Nova deletes the ports that it made, even on a detach, and does not say which those are."""
         for server in graph.of_kind(self.name):
-            for port in graph.targets(server.ref, LinkType.USES, "port"):
+            for port in graph.targets(server.ref, LinkType.USES, kinds.PORT):
                 if (
                     made_no_earlier(port, server)
                     and not _is_described(port)
-                    and not graph.sources(port.ref, LinkType.USES, "trunk")
+                    and not graph.sources(port.ref, LinkType.USES, kinds.TRUNK)
                 ):
                     yield Link(port.ref, LinkType.WANTS, server.ref)
                     if port.incidental or (not port.name and marks.values(port, marks.OWNER)):

@@ -10,6 +10,8 @@ from ....core.discovery.discover import Discovery
 from ....core.errors import CloudError
 from ....core.marks import Mark
 from ....core.model import Link, LinkType, Ref, Resource
+from ....domain.openstack import kinds
+from ....domain.openstack.details import ShareSnapshotDetails, StorageDetails
 from ..client.replies import status_of
 from ..client.session import Record
 from .rest import RestKind
@@ -24,7 +26,9 @@ class ManilaKind(RestKind, DeletesLater, Markable, RarelyUsed):
     version = WITH_SNAPSHOT_METADATA
 
     def expected(self, discovery: Discovery) -> bool:
-        return "openshift" in discovery.makers or bool(discovery.owned("share") or discovery.owned("share_snapshot"))
+        return "openshift" in discovery.makers or bool(
+            discovery.owned(kinds.SHARE) or discovery.owned(kinds.SHARE_SNAPSHOT)
+        )
 
     def headers(self) -> Mapping[str, str]:
         return {"X-OpenStack-Manila-API-Version": self.version}
@@ -61,14 +65,14 @@ class ManilaKind(RestKind, DeletesLater, Markable, RarelyUsed):
 
 
 class Shares(ManilaKind):
-    name = member = "share"
+    name, member = kinds.SHARE, "share"
     path, collection = "/shares", "shares"
 
     def resource(self, record: Record) -> Resource:
         origin = record.get("snapshot_id")
-        links = (Link(self.ref(record), LinkType.PRECEDES, Ref("share_snapshot", origin)),) if origin else ()
+        links = (Link(self.ref(record), LinkType.PRECEDES, Ref(kinds.SHARE_SNAPSHOT, origin)),) if origin else ()
         obstacle = "it has replicas; delete those first" if record.get("has_replicas") else ""
-        return self.build(record, links=links, obstacle=obstacle)
+        return self.build(record, links=links, obstacle=obstacle, details=StorageDetails(record.get("size") or 0))
 
     def delete(self, resource: Resource) -> None:
         group = resource.facts.get("share_group_id")
@@ -77,11 +81,14 @@ class Shares(ManilaKind):
 
 
 class ShareSnapshots(ManilaKind):
-    name, member = "share_snapshot", "snapshot"
+    name, member = kinds.SHARE_SNAPSHOT, "snapshot"
     path, collection = "/snapshots", "snapshots"
 
     def offers(self, field: str) -> bool:
         return field != "metadata" or self.version != OLDEST
 
     def resource(self, record: Record) -> Resource:
-        return self.build(record, links=(Link(self.ref(record), LinkType.USES, Ref("share", record["share_id"])),))
+        link = Link(self.ref(record), LinkType.USES, Ref(kinds.SHARE, record["share_id"]))
+        return self.build(
+            record, links=(link,), details=ShareSnapshotDetails(record.get("size") or 0, record["share_id"])
+        )

@@ -4,28 +4,29 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import NamedTuple
 
 from ....core.errors import Gone
 from ....core.model import Ref
-from ..client.session import Client, Record, segment
+from ....domain.openstack import kinds
+from ....domain.openstack.details import StackMember
+from ..client.session import OpenStackClient, Record, segment
 
 KIND_OF_TYPE = {
-    "OS::Nova::Server": "server",
-    "OS::Nova::ServerGroup": "server_group",
-    "OS::Nova::KeyPair": "keypair",
-    "OS::Neutron::Net": "network",
-    "OS::Neutron::ProviderNet": "network",
-    "OS::Neutron::Subnet": "subnet",
-    "OS::Neutron::Router": "router",
-    "OS::Neutron::Port": "port",
-    "OS::Neutron::Trunk": "trunk",
-    "OS::Neutron::FloatingIP": "floating_ip",
-    "OS::Neutron::SecurityGroup": "security_group",
-    "OS::Octavia::LoadBalancer": "load_balancer",
-    "OS::Cinder::Volume": "volume",
-    "OS::Glance::WebImage": "image",
-    "OS::Manila::Share": "share",
+    "OS::Nova::Server": kinds.SERVER,
+    "OS::Nova::ServerGroup": kinds.SERVER_GROUP,
+    "OS::Nova::KeyPair": kinds.KEYPAIR,
+    "OS::Neutron::Net": kinds.NETWORK,
+    "OS::Neutron::ProviderNet": kinds.NETWORK,
+    "OS::Neutron::Subnet": kinds.SUBNET,
+    "OS::Neutron::Router": kinds.ROUTER,
+    "OS::Neutron::Port": kinds.PORT,
+    "OS::Neutron::Trunk": kinds.TRUNK,
+    "OS::Neutron::FloatingIP": kinds.FLOATING_IP,
+    "OS::Neutron::SecurityGroup": kinds.SECURITY_GROUP,
+    "OS::Octavia::LoadBalancer": kinds.LOAD_BALANCER,
+    "OS::Cinder::Volume": kinds.VOLUME,
+    "OS::Glance::WebImage": kinds.IMAGE,
+    "OS::Manila::Share": kinds.SHARE,
 }
 # Beginnings of the types that are only settings, or parts of one of the kinds above.
 _HOLD_NOTHING = (
@@ -39,15 +40,8 @@ _HOLD_NOTHING = (
 )
 
 
-class Member(NamedTuple):
-    # A type that is none of our kinds stands in `ref.kind` as Heat spells it.
-    ref: Ref
-    # The template tells Heat to leave it: it is external, or has a deletion policy.
-    spared: bool
-
-    @property
-    def is_known(self) -> bool:
-        return self.ref.kind in KIND_OF_TYPE.values()
+def has_known_kind(member: StackMember) -> bool:
+    return member.ref.kind in KIND_OF_TYPE.values()
 
 
 def stack_path(name: str, stack_id: str) -> str:
@@ -55,13 +49,13 @@ def stack_path(name: str, stack_id: str) -> str:
     return f"/stacks/{segment(name)}/{segment(stack_id)}"
 
 
-def members(client: Client, path: str) -> Iterator[Member]:
+def members(client: OpenStackClient, path: str) -> Iterator[StackMember]:
     with suppress(Gone):
         aliases = client.get("heat", f"{path}/environment").get("resource_registry") or {}
         yield from _members(client, path, aliases, spared=False)
 
 
-def _members(client: Client, path: str, aliases: Record, spared: bool) -> Iterator[Member]:
+def _members(client: OpenStackClient, path: str, aliases: Record, spared: bool) -> Iterator[StackMember]:
     try:
         made = [r for r in client.get("heat", f"{path}/resources")["resources"] if r["physical_resource_id"]]
         template = client.get("heat", f"{path}/template") if made else {}
@@ -75,7 +69,7 @@ def _members(client: Client, path: str, aliases: Record, spared: bool) -> Iterat
         if nested:
             yield from _members(client, stack_path(*nested.split("/")[-2:]), aliases, left)
         elif kind in KIND_OF_TYPE or not kind.startswith(_HOLD_NOTHING):
-            yield Member(Ref(KIND_OF_TYPE.get(kind, kind), record["physical_resource_id"]), left)
+            yield StackMember(Ref(KIND_OF_TYPE.get(kind, kind), record["physical_resource_id"]), left)
 
 
 def _resolved(kind: str, aliases: Record) -> str:

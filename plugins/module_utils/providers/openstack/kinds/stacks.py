@@ -12,14 +12,16 @@ from ....core.discovery.capabilities import ChecksBeforeDelete, DeletesLater, Li
 from ....core.discovery.discover import Discovery
 from ....core.errors import CloudError, Gone, Stale
 from ....core.model import Link, LinkType, Resource
+from ....domain.openstack import kinds
+from ....domain.openstack.details import StackDetails
 from ....makers.heat import has_magnums_name
 from ..client.session import Record, segment
 from .rest import RestKind
-from .stack_contents import members, stack_path
+from .stack_contents import has_known_kind, members, stack_path
 
 
 class Stacks(RestKind, ChecksBeforeDelete, DeletesLater, ListsForCluster, RarelyUsed):
-    name = member = "stack"
+    name, member = kinds.STACK, "stack"
     service, path, collection = "heat", "/stacks", "stacks"
     project_field = "project"  # shown to admins, who see every project's stacks
     mark_fields = ("description", "tags")
@@ -39,7 +41,7 @@ class Stacks(RestKind, ChecksBeforeDelete, DeletesLater, ListsForCluster, Rarely
         state = record["stack_status"]
         if state == "DELETE_COMPLETE" or (self.client.visiting and "project" not in record):
             return None
-        fields = {"name": record["stack_name"], "created_at": record["creation_time"]}
+        fields = {"name": record["stack_name"], "created_at": record["creation_time"], "details": StackDetails()}
         return self.build(record, state=state, leaving=state == "DELETE_IN_PROGRESS", **fields)
 
     def list(self) -> Iterator[Resource]:
@@ -50,32 +52,32 @@ class Stacks(RestKind, ChecksBeforeDelete, DeletesLater, ListsForCluster, Rarely
             yield self._opened(stack) if name and named and not stack.outsider else stack
 
     def follow(self, discovery: Discovery) -> Iterable[Resource]:
-        return [self._opened(stack) for stack in discovery.owned(self.name) if "members" not in stack.facts]
+        return [self._opened(stack) for stack in discovery.owned(self.name) if not StackDetails.of(stack).members_read]
 
     def _opened(self, stack: Resource) -> Resource:
         found = tuple(members(self.client, self.path_of(stack)))
         taken = [member for member in found if not member.spared]
-        links = [Link(member.ref, LinkType.USES, stack.ref) for member in taken if member.is_known]
-        links += [Link(stack.ref, LinkType.WANTS, member.ref) for member in found if member.is_known]
-        request, kinds, obstacle = self.client.context.request, {member.ref.kind for member in taken}, ""
-        if skipped := kinds.intersection(request.skip_kinds):
+        links = [Link(member.ref, LinkType.USES, stack.ref) for member in taken if has_known_kind(member)]
+        links += [Link(stack.ref, LinkType.WANTS, member.ref) for member in found if has_known_kind(member)]
+        request, taken_kinds, obstacle = self.client.context.request, {member.ref.kind for member in taken}, ""
+        if skipped := taken_kinds.intersection(request.skip_kinds):
             obstacle = f"Heat would delete a {min(skipped)} with it, and that kind is in skip_kinds"
-        elif "floating_ip" in kinds and request.floating_ip_mode == "disassociate":
+        elif kinds.FLOATING_IP in taken_kinds and request.floating_ip_mode == "disassociate":
             obstacle = "Heat would delete a floating IP with it, and floating_ip_mode is disassociate"
         # What we cannot examine, such as a database, may be data.
-        opaque = not all(member.is_known for member in taken)
-        facts = {**stack.facts, "members": found}
-        return replace(stack, facts=facts, links=tuple(links), holds_data=opaque, obstacle=obstacle)
+        opaque = not all(has_known_kind(member) for member in taken)
+        details = StackDetails(members_read=True, members=found)
+        return replace(stack, details=details, links=tuple(links), holds_data=opaque, obstacle=obstacle)
 
     def confirm(self, resource: Resource, discovery: Discovery) -> None:
-        judged = discovery.graph[resource.ref].facts.get("members", ())
+        judged = StackDetails.of(discovery.graph[resource.ref]).members
         unlisted = discovery.unlisted(())
         for member in members(self.client, self.path_of(resource)):
             if member not in judged:
                 raise Stale(f"{resource.label} has changed")
             if member.ref.kind in unlisted and not member.spared:
                 raise CloudError(f"Heat would delete a {member.ref.kind} with it, and that kind could not be listed")
-            if member.ref.kind == "floating_ip" and not member.spared:
+            if member.ref.kind == kinds.FLOATING_IP and not member.spared:
                 with suppress(Gone):
                     self.client.get("neutron", f"/floatingips/{segment(member.ref.id)}")
                     raise Stale(f"{resource.label} holds an address that was released, not deleted")

@@ -7,22 +7,24 @@ from collections.abc import Iterator
 from ....core.discovery.capabilities import AddsLinks
 from ....core.model import Link, LinkType, Ref, Resource, Role
 from ....core.resource_graph import ResourceGraph
+from ....domain.openstack import kinds
+from ....domain.openstack.details import TrunkDetails
 from ..client.session import Record
 from .neutron import NeutronKind
 
 
 class Trunks(NeutronKind, AddsLinks):
-    name = member = extension = "trunk"
+    name = kinds.TRUNK
+    member = extension = "trunk"
     role = Role.CONNECTOR
     path, collection = "/trunks", "trunks"
 
     def resource(self, record: Record) -> Resource:
         port_ids = [record["port_id"], *(subport["port_id"] for subport in record["sub_ports"])]
-        return self.build(
-            record, links=tuple(Link(self.ref(record), LinkType.USES, Ref("port", id)) for id in port_ids)
-        )
+        links = tuple(Link(self.ref(record), LinkType.USES, Ref(kinds.PORT, id)) for id in port_ids)
+        return self.build(record, links=links, details=TrunkDetails(record["port_id"]))
 
     def links(self, graph: ResourceGraph) -> Iterator[Link]:
         for trunk in graph.of_kind(self.name):
-            for server in graph.sources(Ref("port", trunk.facts["port_id"]), LinkType.USES, "server"):
+            for server in graph.sources(Ref(kinds.PORT, trunk.facts["port_id"]), LinkType.USES, kinds.SERVER):
                 yield Link(server.ref, LinkType.USES, trunk.ref)

@@ -8,6 +8,8 @@ from typing import Any
 from ....core.discovery.capabilities import DeletesLater, Markable
 from ....core.marks import Mark
 from ....core.model import Link, LinkType, Ref, Resource, Role
+from ....domain.openstack import kinds
+from ....domain.openstack.details import VolumeAttachment, VolumeCopyDetails, VolumeDetails
 from ..client.session import Record
 from .rest import RestKind
 
@@ -30,26 +32,34 @@ class CinderKind(RestKind, DeletesLater, Markable):
 
 
 class Volumes(CinderKind):
-    name = member = "volume"
+    name, member = kinds.VOLUME, "volume"
     role = Role.VOLUME
     path, collection = "/volumes", "volumes"
     project_field = "os-vol-tenant-attr:tenant_id"
 
     def resource(self, record: Record) -> Resource:
         ref = self.ref(record)
-        servers = [attachment["server_id"] for attachment in record["attachments"] if attachment.get("server_id")]
-        links = [Link(Ref("server", server_id), LinkType.USES, ref) for server_id in servers]
+        attachments = tuple(
+            VolumeAttachment(entry["server_id"], entry.get("device") or "")
+            for entry in record["attachments"]
+            if entry.get("server_id")
+        )
+        links = [Link(Ref(kinds.SERVER, attachment.server_id), LinkType.USES, ref) for attachment in attachments]
         if record.get("snapshot_id"):
-            links.append(Link(ref, LinkType.PRECEDES, Ref("snapshot", record["snapshot_id"])))
+            links.append(Link(ref, LinkType.PRECEDES, Ref(kinds.SNAPSHOT, record["snapshot_id"])))
         # A restore copies the name, the description and the metadata of the volume that was backed up.
         backup = (record.get("metadata") or {}).get("src_backup_id")
-        return self.build(record, links=tuple(links), copy_of=f"backup {backup}" if backup else "")
+        details = VolumeDetails(record.get("size") or 0, attachments)
+        return self.build(record, links=tuple(links), details=details, copy_of=f"backup {backup}" if backup else "")
 
 
 class Snapshots(CinderKind):
-    name = member = "snapshot"
+    name, member = kinds.SNAPSHOT, "snapshot"
     path, collection = "/snapshots", "snapshots"
     project_field = "os-extended-snapshot-attributes:project_id"
 
     def resource(self, record: Record) -> Resource:
-        return self.build(record, links=(Link(self.ref(record), LinkType.USES, Ref("volume", record["volume_id"])),))
+        link = Link(self.ref(record), LinkType.USES, Ref(kinds.VOLUME, record["volume_id"]))
+        return self.build(
+            record, links=(link,), details=VolumeCopyDetails(record.get("size") or 0, record["volume_id"])
+        )

@@ -1,0 +1,156 @@
+"""The typed fields of OpenStack resources, for makers and operations. Read them with `PortDetails.of(port)`."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import NamedTuple, TypeVar
+
+from ...core.model import Ref, Resource
+from ..magnum.drivers import Driver
+from . import kinds
+
+D = TypeVar("D", bound="OpenStackDetails")
+
+
+class OpenStackDetails:
+    @classmethod
+    def of(cls: type[D], resource: Resource) -> D:
+        if not isinstance(resource.details, cls):
+            raise TypeError(f"{resource.label} has no {cls.__name__}")
+        return resource.details
+
+
+@dataclass(frozen=True)
+class ServerDetails(OpenStackDetails):
+    key_name: str = ""
+    # False for a server that boots from a volume.
+    boots_from_image: bool = False
+    launched_at: str = ""
+    cores: int = 0
+    # Fixed and floating.
+    addresses: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class ProjectDetails(OpenStackDetails):
+    """For a keypair or a server group. These hold no marks, so we put a hash of the project's id in their names."""
+
+    project_id: str
+
+
+class FixedIp(NamedTuple):
+    subnet_id: str
+    address: str
+
+
+@dataclass(frozen=True)
+class PortDetails(OpenStackDetails):
+    """For a port or a router interface."""
+
+    network_id: str
+    fixed_ips: tuple[FixedIp, ...] = ()
+    security_group_ids: tuple[str, ...] = ()
+    device_owner: str = ""
+    device_id: str = ""
+
+    @property
+    def subnets(self) -> list[Ref]:
+        return [Ref(kinds.SUBNET, fixed_ip.subnet_id) for fixed_ip in self.fixed_ips]
+
+    @property
+    def is_dhcp(self) -> bool:
+        """True for a DHCP port and for OVN's metadata port. Neutron deletes both together with their network."""
+        return self.device_owner in ("network:dhcp", "network:distributed")
+
+
+@dataclass(frozen=True)
+class SubnetDetails(OpenStackDetails):
+    network_id: str
+
+
+@dataclass(frozen=True)
+class TrunkDetails(OpenStackDetails):
+    parent_port_id: str
+
+
+@dataclass(frozen=True)
+class RouteDetails(OpenStackDetails):
+    router_id: str
+
+
+@dataclass(frozen=True)
+class PortForwardingDetails(OpenStackDetails):
+    floating_ip_id: str
+    internal_port_id: str
+
+
+@dataclass(frozen=True)
+class LoadBalancerDetails(OpenStackDetails):
+    vip_subnet_id: str = ""
+    vip_network_id: str = ""
+
+
+@dataclass(frozen=True)
+class MemberDetails(OpenStackDetails):
+    address: str
+    # Empty when the member is on the load balancer's own network.
+    subnet_id: str = ""
+
+
+@dataclass(frozen=True)
+class StorageDetails(OpenStackDetails):
+    """For a share, and the base for the other kinds that have a size."""
+
+    gigabytes: int = 0
+
+
+class VolumeAttachment(NamedTuple):
+    server_id: str
+    # Such as /dev/vda.
+    device: str
+
+
+@dataclass(frozen=True)
+class VolumeDetails(StorageDetails):
+    attachments: tuple[VolumeAttachment, ...] = ()
+
+
+@dataclass(frozen=True)
+class VolumeCopyDetails(StorageDetails):
+    """For a snapshot or a backup."""
+
+    volume_id: str = ""
+
+
+@dataclass(frozen=True)
+class ShareSnapshotDetails(StorageDetails):
+    share_id: str = ""
+
+
+class StackMember(NamedTuple):
+    # For a Heat type that is none of our kinds, `ref.kind` is the type, such as "OS::Trove::Instance".
+    ref: Ref
+    # True when Heat leaves it in place: the template gives it an `external_id` or a deletion policy.
+    spared: bool
+
+
+@dataclass(frozen=True)
+class StackDetails(OpenStackDetails):
+    # The members are read only for a stack that may belong to the cluster.
+    members_read: bool = False
+    members: tuple[StackMember, ...] = ()
+
+
+class NodeGroupStack(NamedTuple):
+    name: str
+    stack_id: str
+
+
+@dataclass(frozen=True)
+class MagnumClusterDetails(OpenStackDetails):
+    project_id: str
+    driver: Driver
+    # A Heat stack's id, or the name that a Cluster API driver gave the cluster, such as "kube-a1b2c".
+    stack_id: str = ""
+    # Read only for the cluster that the user named.
+    node_groups: tuple[NodeGroupStack, ...] = ()
