@@ -23,7 +23,7 @@ KEPT_PREFIX = "Kept: "
 # A resource of one of these kinds may be lost to the delete, so each must have been listed.
 KINDS_AT_RISK = frozenset(
     {
-        "floating_ip",
+        kinds.FLOATING_IP,
         kinds.LOAD_BALANCER,
         kinds.LISTENER,
         kinds.SERVER,

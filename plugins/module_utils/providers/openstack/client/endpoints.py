@@ -36,7 +36,7 @@ SERVICES = {
 class ServiceEndpoint(NamedTuple):
     url: str
     # The newest version in the service's version document; None when no such document was read.
-    newest: tuple[int, ...] | None
+    newest: tuple[float, ...] | None
 
 
 class ServiceCatalog:
