@@ -14,7 +14,7 @@
       module_defaults:
         clusterops.teardown.cluster_info: "{{ lookup('clusterops.teardown.variables', 'cluster_info') }}"
       register: fleet_result
-      failed_when: false  # the report role fails the play, in fewer words
+      failed_when: false  # the report role fails the play with a shorter message
 
     - name: Report
       ansible.builtin.import_role:

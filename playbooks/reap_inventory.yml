@@ -1,6 +1,6 @@
 ---
 - name: Reap the expired clusters of an inventory
-  # When no cluster has expired, any other host serves to say so.
+  # If no cluster has expired, the play runs on another host, only to report that.
   hosts: "{{ lookup('clusterops.teardown.play_hosts', 'state_expired', 'localhost', 'clusters', needs_clusters=true) }}"
   connection: local
   gather_facts: false
@@ -44,7 +44,7 @@
             reap_most: "{{ max_clusters if max_clusters | default(none) not in [none, ''] else 10 }}"
           when: ansible_play_hosts_all | length > reap_most | int
 
-        # The inventory may be hours old, so each cluster is judged again before it goes.
+        # The inventory may be hours old, so the reaper checks again that each cluster is due.
         - name: Reap
           ansible.builtin.import_role:
             name: clusterops.teardown.reap

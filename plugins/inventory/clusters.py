@@ -56,6 +56,7 @@ from typing import Any
 
 from ansible import template
 from ansible.errors import AnsibleParserError
+from ansible.inventory.data import InventoryData
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 from ansible.plugins.inventory import BaseInventoryPlugin, Cacheable, Constructable
 
@@ -76,6 +77,7 @@ _FOR_LISTING_ONLY = ("all_projects", "report_path")
 
 class InventoryModule(BaseInventoryPlugin, Constructable, Cacheable):
     NAME = "clusterops.teardown.clusters"
+    inventory: InventoryData  # set by parse
 
     def verify_file(self, path: str) -> bool:
         return super().verify_file(path) and path.endswith(("clusters.yml", "clusters.yaml"))
@@ -101,8 +103,8 @@ class InventoryModule(BaseInventoryPlugin, Constructable, Cacheable):
         self.inventory.add_group(CLUSTERS)
         shared = {**_without_secrets(given), "cluster_providers": report["providers"], "ansible_connection": "local"}
         if region := report["places"].get("openstack", {}).get("region"):
-            shared |= _as_text({"openstack_region_name": region})  # a project's id is the same in every region
-        # The libraries that listed the clusters are those of Ansible's own Python.
+            shared |= _as_text({"openstack_region_name": region})  # the project id alone does not pick a region
+        # Run modules with Ansible's own Python: it has just listed the clusters, so it has the SDKs.
         shared["ansible_python_interpreter"] = _as_template("{{ ansible_playbook_python }}")
         names = _host_names(report["clusters"], bool(given.get("all_projects")))
         for name, cluster in zip(names, report["clusters"], strict=True):
@@ -111,10 +113,10 @@ class InventoryModule(BaseInventoryPlugin, Constructable, Cacheable):
     def _cached_report(self, given: dict[str, Any], key: str, may_read: bool) -> dict[str, Any]:
         if not self.get_option("cache"):
             return self._report(given)
-        # Edited options are another question, with another answer.
+        # The key includes the options, so that editing the inventory file invalidates the cache.
         key += hashlib.sha256(repr(sorted(_without_secrets(given).items())).encode()).hexdigest()[:8]
         key += "_all" * bool(given.get("all_projects"))
-        report = self._cache.get(key) if may_read else None
+        report: dict[str, Any] | None = self._cache.get(key) if may_read else None
         if report is None:
             report = self._cache[key] = self._report(given)
         return report
@@ -160,7 +162,7 @@ class InventoryModule(BaseInventoryPlugin, Constructable, Cacheable):
 
 
 def _without_secrets(given: dict[str, Any]) -> dict[str, Any]:
-    """A dict, such as a whole cloud entry, may hold a password."""
+    """The options that may become host variables. Dictionaries are left out, since a cloud entry holds a password."""
     spec = argument_spec()
     return {
         name: value
@@ -170,7 +172,7 @@ def _without_secrets(given: dict[str, Any]) -> dict[str, Any]:
 
 
 def _host_names(clusters: list[dict[str, Any]], with_project: bool) -> list[str]:
-    """Fit for --limit, and never the name of another cluster, of a group or of localhost."""
+    """Host names that work with --limit. A name that clashes with a cluster, a group or localhost gets a hash."""
     parts = [(each["project"] * with_project, each["namespace"], each["name"], each["id"]) for each in clusters]
     names = [re.sub(r"[^\w.-]", "_", ".".join(filter(None, each)), flags=re.ASCII) for each in parts]
     uses = Counter(names)
@@ -187,9 +189,10 @@ def _as_template(text: str) -> str:
 
 
 def _as_text(variables: dict[str, Any]) -> dict[str, Any]:
-    """Before ansible-core 2.19, any string is a template unless it is marked."""
+    """Stops Ansible from evaluating the values as templates, which it does by default before ansible-core 2.19."""
     if hasattr(template, "trust_as_template"):
         return variables
     from ansible.utils.unsafe_proxy import wrap_var
 
-    return wrap_var(variables)
+    wrapped: dict[str, Any] = wrap_var(variables)
+    return wrapped

@@ -66,7 +66,7 @@ class LookupModule(LookupBase):
         except Refusal as refusal:
             message = str(refusal)
         if module := self.get_option("module"):
-            # Imported here, so that a run which has a host does not wait for it.
+            # This import is slow, and only a failing run needs it.
             from ..plugin_utils.module_variables import ModuleVariables
 
             ModuleVariables(module, variables, self._loader, self._templar).report_refusal(message)
@@ -92,10 +92,10 @@ class LookupModule(LookupBase):
 
     def _within(self, limit: str, groups: dict[str, list[str]]) -> set[str]:
         """A lookup cannot reach the run's inventory, so Ansible applies the limit to a copy."""
-        graph = InventoryManager(self._loader, parse=False)
+        inventory = InventoryManager(self._loader, parse=False)
         for group, hosts in groups.items():
-            graph.add_group(group)
+            inventory.add_group(group)
             for host in hosts:
-                graph.add_host(host, group=group)
-        graph.subset(limit)
-        return {host.name for host in graph.get_hosts(["all", "localhost"])}
+                inventory.add_host(host, group=group)
+        inventory.subset(limit)
+        return {host.name for host in inventory.get_hosts(["all", "localhost"])}

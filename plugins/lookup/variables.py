@@ -50,6 +50,7 @@ _raw:
 from typing import Any
 
 from ansible.errors import AnsibleError
+from ansible.parsing.dataloader import DataLoader
 from ansible.plugins.lookup import LookupBase
 from ansible.utils.vars import load_extra_vars
 
@@ -73,7 +74,8 @@ class LookupModule(LookupBase):
 
     def _refusal(self, given: ModuleVariables) -> str:
         # Ansible overwrites this variable, so only the command line shows that it was set.
-        if "ansible_check_mode" in load_extra_vars(self._loader) and not given.variables["ansible_check_mode"]:
+        extra_vars = load_extra_vars(self._loader or DataLoader())
+        if "ansible_check_mode" in extra_vars and not given.variables["ansible_check_mode"]:
             return "The variable ansible_check_mode cannot be set. Nothing was changed. Did you mean --check?"
         names = given.variables.keys() - set(self.get_option("ignore"))
         try:

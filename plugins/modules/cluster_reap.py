@@ -90,7 +90,8 @@ from ..module_utils.frontend.fleet_options import fleet_options
 from ..module_utils.frontend.fleet_results import reaping_result
 from ..module_utils.frontend.module import Module
 from ..module_utils.frontend.options import STRINGS, Options, floating_ip_options
-from ..module_utils.operations.fleet.reaping import DEFAULT_MAX_CLUSTERS, reap_clusters
+from ..module_utils.operations.fleet.reaping import reap_clusters
+from ..module_utils.operations.fleet.settings import DEFAULT_MAX_CLUSTERS
 from ..module_utils.providers.kubernetes.spec import SPEC as KUBERNETES
 
 

@@ -101,7 +101,7 @@ summary:
 
 from ..module_utils.frontend import options
 from ..module_utils.frontend.module import Module
-from ..module_utils.operations.approval.approver import DEFAULT_LIFETIME
+from ..module_utils.operations.approval.settings import DEFAULT_LIFETIME
 from ..module_utils.operations.delete.run import delete_cluster
 
 

@@ -1,4 +1,4 @@
-"""The groups by which a playbook knows how the inventory plugin fared."""
+"""The inventory groups that tell a playbook whether the clusters were listed."""
 
 CLUSTERS = "clusters"
 # Ansible only warns of an inventory source that fails. This empty group lets a playbook fail on it.

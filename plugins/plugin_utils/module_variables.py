@@ -28,7 +28,7 @@ class ModuleVariables:
         return {name: self.value_of(name) for name in self.spec if name in self.variables}
 
     def report_refusal(self, message: str) -> None:
-        """The module will not run, and an earlier run's report must not pass for this one's."""
+        """Writes why the module did not run to report_path, so that nobody reads an earlier run's report as current."""
         if self.module in _ALWAYS_REPORTING and "report_path" in self.variables:
             with suppress(AnsibleError):  # an undefined variable must not hide the refusal
                 check_mode = bool(self.variables.get("ansible_check_mode"))

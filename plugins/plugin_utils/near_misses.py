@@ -1,4 +1,4 @@
-"""Whether a variable's name looks like a slip for an option's."""
+"""Detects a variable name that is a typo for an option, or another tool's name for it."""
 
 from __future__ import annotations
 
@@ -26,24 +26,24 @@ def squashed(name: str) -> str:
 
 
 def is_misspelling(name: str, option: str) -> bool:
-    """One slip in the whole name, one in each of two words (retian_id), or the words in another order."""
+    """True for one typo in the name, one typo in each of two words (retian_id), or the words in another order."""
     if abs(len(name) - len(option)) > 4:
         return False
-    if _within_one_slip(name, option) or _within_one_slip(squashed(name), squashed(option)):
+    if _within_one_typo(name, option) or _within_one_typo(squashed(name), squashed(option)):
         return True
     words, meant = name.lower().split("_"), option.split("_")
     if len(words) != len(meant):
         return False
     wrong = [(word, right) for word, right in zip(words, meant, strict=True) if word != right]
-    return sorted(words) == sorted(meant) or (len(wrong) == 2 and all(_within_one_slip(*pair) for pair in wrong))
+    return sorted(words) == sorted(meant) or (len(wrong) == 2 and all(_within_one_typo(*pair) for pair in wrong))
 
 
 def is_other_name(name: str, option: str) -> bool:
     return option in _OTHER_NAMES and bool(re.fullmatch(_OTHER_NAMES[option], squashed(name)))
 
 
-def _within_one_slip(one: str, other: str) -> bool:
-    """A slip adds, drops or replaces a letter, or swaps two neighbours."""
+def _within_one_typo(one: str, other: str) -> bool:
+    """A typo adds, drops or replaces one letter, or swaps two adjacent letters."""
     at = next((index for index, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), None)
     if at is None:
         return abs(len(one) - len(other)) <= 1

@@ -1,6 +1,6 @@
 """Refuses a variable that was meant to narrow or protect a run, and would have no effect on it.
 
-Ansible refuses an unknown option of a module, but a playbook takes any variable in silence.
+Ansible refuses an unknown option of a module, but a playbook silently accepts any variable.
 """
 
 from __future__ import annotations
@@ -31,7 +31,7 @@ PROTECTIVE = (
 
 _IDENTITY = ("cluster_name", "cluster_namespace", "cluster_id", "cluster_maker", "cluster_key", "cluster_metadata")
 _APPROVAL = ("approved_plan", "require_approved_plan", "plan_path")
-# For each module: options of the other playbooks that seem to narrow it, and what to do instead.
+# For each module: options of other playbooks that a user might expect to limit it, and what to use instead.
 _SIBLINGS = {
     "cluster_teardown": {
         ("cluster_keys", "name_pattern", "older_than"): "It narrows reap_clusters.yml; a teardown takes cluster_name.",
@@ -52,9 +52,9 @@ _READ_ONLY = ("cluster_info", "creds_check")
 # One of these shows that the variables describe the cluster for create_cluster.yml too.
 _CREATE_VARIABLES = ("image", "flavor", "cluster_template")
 
-# Any value but a false one asks for a preview, as in kubectl's dry_run=server.
+# A variable with one of these names asks for a preview unless it is false. Example: dry_run=server.
 _PREVIEW_WORDS = ("dryrun", "checkmode", "checkonly", "whatif", "previewonly", "planonly")
-# These have other uses too, so only a true value asks for one.
+# These names have other uses too, so they ask for a preview only if the value is true.
 _AMBIGUOUS_PREVIEW_WORDS = ("check", "preview", "plan", "dry", "noop", "simulate", "pretend", "testmode")
 _TRUE = ("true", "yes", "on", "y", "t", "1")
 _FALSE = ("false", "no", "off", "n", "f", "0")
@@ -64,7 +64,7 @@ class VariableGuard:
     def __init__(
         self, module: str, spec: Mapping[str, Any], names: Collection[str], value_of: Callable[[str], Any]
     ) -> None:
-        """`value_of` is asked only about suspects, since evaluating a variable can run a lookup or fail."""
+        """`value_of` is called only for suspicious names, since evaluating a variable can run a lookup or fail."""
         self.module, self.spec, self.value_of = module, spec, value_of
         ignored = items(value_of("ignore_variables")) if "ignore_variables" in names else ()
         self.names = {name for name in names if isinstance(name, str) and name not in ignored}
@@ -77,25 +77,25 @@ class VariableGuard:
                 "A value given with -e holds a space, and Ansible has cut it there.",
                 "Write a list as -e retain_ids=a,b or quote it: -e \"retain_ids='a, b'\".",
             )
-        for name, fix in (*self._slips(), *self._previews(), *self._siblings(), *self._shared_siblings()):
+        for name, fix in (*self._typos(), *self._previews(), *self._siblings(), *self._shared_siblings()):
             raise Refusal(
                 f"The variable {printable(name)} has no effect on this run.",
                 f"{fix} If you set it for something else, list it in ignore_variables.",
             )
 
-    def _slips(self) -> Iterator[tuple[str, str]]:
+    def _typos(self) -> Iterator[tuple[str, str]]:
         guarded = [option for option in PROTECTIVE if option in self.options]
         for name in sorted(self.names.difference(self.options, PROTECTIVE)):
             for option in guarded:
                 if is_misspelling(name, option):
-                    slipped = not self._feeds(name, option) and not self._is_service_address(name)
+                    mistaken = not self._feeds(name, option) and not self._is_service_address(name)
                 else:
-                    slipped = is_other_name(name, option) and not self._is_set(option) and self._is_set(name)
-                if slipped:
+                    mistaken = is_other_name(name, option) and not self._is_set(option) and self._is_set(name)
+                if mistaken:
                     yield name, f"Did you mean {option}?"
 
     def _feeds(self, name: str, option: str) -> bool:
-        """The user has set the option from this variable, as in a loop over cluster_names."""
+        """Whether the option's value seems to come from this variable, as cluster_name in a loop over cluster_names."""
         if option not in self.given or not self._is_set(option):
             return False
         value, takes = self.value_of(name), self.spec.get(option, {}).get("type")
@@ -133,11 +133,13 @@ class VariableGuard:
         for names, fix in _SIBLINGS.get(self.module, {}).items():
             for name in self.names.intersection(names) - self.options:
                 asks_nothing = name == "require_approved_plan" and self._text(name) in _FALSE
-                if name == "cluster_keys" or (self._is_set(name) and not asks_nothing):  # no keys means no cluster
+                if name == "cluster_keys" or (
+                    self._is_set(name) and not asks_nothing
+                ):  # an empty cluster_keys narrows too
                     yield name, fix
 
     def _shared_siblings(self) -> Iterator[tuple[str, str]]:
-        """These belong in a file of variables that several playbooks share, so they are refused only out of place."""
+        """Refuses `retain` and `max_clusters` only if they seem meant for this run: a shared file may set them."""
         if self.module in _DELETING and self._is_set("retain"):
             names_an_id = any(char.isdigit() for char in self._text("retain"))
             if names_an_id or not any(map(self._is_set, _CREATE_VARIABLES)):

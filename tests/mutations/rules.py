@@ -215,8 +215,8 @@ MUTATIONS = [
         [
             Edit(
                 "operations/address_release.py",
-                "request.options.get(name) is not None for",
-                "items(request.options.get(name)) for",
+                "any(options.get(name) is not None for",
+                "any(items(options.get(name)) for",
             )
         ],
         Check(SAFETY + "released_addresses.py::test_floating_ip_release_with_an_empty_selector_takes_no_address"),

@@ -1,11 +1,11 @@
-"""The options of whatever looks at a whole fleet. The doc fragment `fleet` describes them."""
+"""The options that cluster_info, cluster_reap and the inventory share. The doc fragment `fleet` describes them."""
 
 from __future__ import annotations
 
 from ..domain.dns.settings import OPTIONS as DNS_OPTIONS
 from .options import STRINGS, Options, connection_options, run_options
 
-# These belong to one cluster.
+# These DNS options describe a single cluster.
 _NOT_FLEET_WIDE = ("cluster_domain", "dns_names")
 
 

@@ -1,4 +1,4 @@
-"""What all modules share: options as people type them, and one place where errors become results."""
+"""The base of every module: it cleans up options, masks secrets, and returns the result or error to Ansible."""
 
 from __future__ import annotations
 
@@ -24,14 +24,14 @@ from .option_values import require_text, without_blanks
 from .progress import Progress
 from .reports.report_file import ReportFile
 
-# Our playbooks set it, so that a relative path means what it meant where the command was typed.
+# Our playbooks set this to the directory where ansible-playbook was started. Relative paths are resolved from it.
 DIRECTORY_VARIABLE = "CLUSTEROPS_DIRECTORY"
 _SECRET_KEY = re.compile(r"password|passcode|secret$|token$|api.?key|private.key$|key-data", re.IGNORECASE)
 _SECRET_SETTING = re.compile(r"(?:password|passcode|secret|token|key|key-data)['\"]?\s*[:=]", re.IGNORECASE)
 
 
 def secrets_within(value: object, key: str = "") -> Iterator[str]:
-    """Ansible's no_log on a whole dict would also mask the project's name, and often the cluster's."""
+    """Finds the secrets in a dictionary option. no_log on all of it would also mask project and cluster names."""
     if isinstance(value, str) and not _SECRET_KEY.search(key) and (not key or value.lstrip().startswith("{")):
         try:
             yield from secrets_within(check_type_dict(value))  # JSON, a Python literal, or `a=b c=d`
@@ -57,7 +57,7 @@ class Module(AnsibleModule):
         secrets_in: Callable[[Mapping[str, Any]], Iterable[str]] = lambda params: (),
         **constraints: Any,
     ) -> None:
-        """`secrets_in` finds those that the spec cannot show, before Ansible logs the arguments."""
+        """`secrets_in` returns further values to mask, such as user data in a template. It runs before Ansible logs."""
         self._secrets_in = secrets_in
         self.report_file = ReportFile({}, check_mode=False)
         if directory := os.environ.get(DIRECTORY_VARIABLE):
@@ -73,6 +73,7 @@ class Module(AnsibleModule):
         self.progress.secrets = sorted(self.no_log_values, key=len, reverse=True)
 
     def _load_params(self) -> None:
+        """Overrides a private method: Ansible has no public hook before it validates and logs the options."""
         super()._load_params()
         for name, option in self.argument_spec.items():
             if option.get("type") in ("raw", "dict"):
@@ -82,7 +83,7 @@ class Module(AnsibleModule):
         self.no_log_values.update(url_passwords(self.params), self._secrets_in(self.params))
         self._as_given = without_blanks(self.params, self.argument_spec)
         self.params = {name: self._tidied(name, value) for name, value in self._as_given.items()}
-        self.report_file = self._report_file()  # for a failure in Ansible's own check of the options
+        self.report_file = self._report_file()  # needed already if Ansible's validation fails
 
     def _report_file(self) -> ReportFile:
         state = self.params.get("state", self.argument_spec.get("state", {}).get("default"))
@@ -97,7 +98,7 @@ class Module(AnsibleModule):
     def _tidied(self, name: str, value: Any) -> Any:
         option = self.argument_spec.get(name, {})
         if option.get("type") == "json" and isinstance(value, Mapping):
-            return json.dumps(value)  # as one secret: no_log would mask each leaf, a project's id too
+            return json.dumps(value)  # as a dict, no_log would mask every value, even the project id
         if isinstance(value, str) and (option.get("type") in ("bool", "int") or "choices" in option):
             return next((c for c in option.get("choices", ()) if str(c).lower() == clean(value).lower()), clean(value))
         return value

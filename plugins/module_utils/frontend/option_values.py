@@ -1,4 +1,4 @@
-"""Option values that YAML or Ansible would silently turn into something else."""
+"""Handles option values that are blank, or that YAML has read as a number or a boolean instead of text."""
 
 from __future__ import annotations
 
@@ -10,12 +10,12 @@ from ..core.text import clean
 
 # Each of these lists picks what to act on. An empty one picks nothing, while one that is left out picks everything.
 _SELECTORS = frozenset({"address", "id", "server", "name", "kind", "cluster_keys", "records"})
-# Their own parser refuses a bare number, and says which units it takes.
+# The duration parser has a better message for a bare number: it lists the units.
 _DURATIONS = frozenset({"older_than", "plan_lifetime", "expires_in"})
 
 
 def without_blanks(values: Mapping[str, Any], spec: Mapping[str, Any]) -> dict[str, Any]:
-    """An AWX survey sends "" for an open question, so a blank means "not given", unless that would delete more."""
+    """Drops blank options, since AWX sends "" for an unanswered question. Keeps those whose absence deletes more."""
     kept = {}
     for name, value in values.items():
         if name.startswith("_ansible_") or clean(value):
@@ -28,7 +28,7 @@ def without_blanks(values: Mapping[str, Any], spec: Mapping[str, Any]) -> dict[s
 
 
 def require_text(values: Mapping[str, Any], spec: Mapping[str, Any]) -> None:
-    """YAML reads 1.10 as 1.1, 010 as 8 and no as false. What was typed is lost by then, so it cannot be restored."""
+    """Refuses a number or boolean in a text option. YAML reads 1.10 as 1.1 and no as false, which cannot be undone."""
     for name, value in _retyped(values, spec):
         read_as = str(value).lower() if isinstance(value, bool) else f"the number {value}"
         raise Refusal(

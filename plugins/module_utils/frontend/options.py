@@ -14,7 +14,7 @@ MAKER_NAMES = ["clusterops", "capo", "capi", "magnum", "openshift", "kops"]
 
 
 def connection_options(*names: str) -> Options:
-    """Those of the named providers, or of all."""
+    """The connection options of the named providers, or of all providers if none is named."""
     chosen = [spec for spec in PROVIDERS if not names or spec.name in names]
     options = {name: dict(option) for spec in chosen for name, option in spec.options.items()}
     return options if len(chosen) == 1 else {"cluster_providers": dict(STRINGS), **options}

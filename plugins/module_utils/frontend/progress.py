@@ -1,4 +1,4 @@
-"""The module's end of live progress: a file that the action plugin follows and holds locked."""
+"""Writes progress lines to a file. The action plugin prints them, and keeps the file locked while it runs."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ class Progress:
                 os.write(self._file, printable(line).encode() + b"\n")
 
     def abandoned(self) -> bool:
-        """The lock comes free when the playbook has ended, however it ended."""
+        """Whether the playbook has ended or been killed. Either releases the action plugin's lock."""
         if self._file is None:
             return False
         try:

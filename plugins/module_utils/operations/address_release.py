@@ -1,10 +1,10 @@
-"""Narrows the engine to some floating IPs."""
+"""floating_ip_release: runs a teardown that touches only the selected floating IPs."""
 
 from __future__ import annotations
 
 import ipaddress
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from ..core.cluster import Cluster
 from ..core.discovery.discover import Discovery, focus_on_name
@@ -19,34 +19,48 @@ from ..core.ownership.selection import named_by
 from ..core.report import Report
 from ..core.request import Request
 from ..core.resource_graph import ResourceGraph
+from ..core.settings import Options
 from ..core.text import items, some
 from .teardown import tear_down
 
-# Stands in for the cluster of a server or an address that has none.
+_SELECTORS = ("server", "address", "id")
+# The placeholder owner of a server or address that belongs to no cluster.
 _NO_CLUSTER = Cluster("", id="none")
 
 
 def release_addresses(context: Context, progress: Callable[[str], None] = lambda line: None) -> Report:
-    choice = _Choice(context.request)
-    report = tear_down(context, ["openstack"], progress, scope=choice.covers, focus=choice.focus)
-    if names := [name for entry in report.having(Outcome.DELETED) for name in choice.named_by_dns.get(entry.id, ())]:
+    selector = _AddressSelector(context.request)
+    report = tear_down(context, ["openstack"], progress, scope=selector.covers, focus=selector.focus)
+    if names := [name for entry in report.having(Outcome.DELETED) for name in selector.named_by_dns.get(entry.id, ())]:
         warning = f"DNS records point at a deleted address: {some(names)}. Remove them with dns_cluster_records."
         return replace(report, warnings=(*report.warnings, warning))
-    if choice.narrows and not report.entries and not report.not_checked:
+    if selector.settings.narrows and not report.entries and not report.not_checked:
         return replace(report, warnings=(*report.warnings, "No floating IP matches; it may be gone already."))
     return report
 
 
-class _Choice:
+@dataclass(frozen=True)
+class AddressReleaseSettings:
+    servers: tuple[str, ...]
+    addresses_and_ids: tuple[str, ...]
+    # True if server, address or id is set, even to an empty list. That selects nothing, not the whole cluster.
+    narrows: bool
+
+    @classmethod
+    def parse(cls, options: Options) -> AddressReleaseSettings:
+        servers, addresses, ids = (items(options.get(name)) for name in _SELECTORS)
+        narrows = any(options.get(name) is not None for name in _SELECTORS)
+        return cls(servers, (*map(_address, addresses), *ids), narrows)
+
+
+class _AddressSelector:
+    """Gives the engine its scope (`covers`) and the ownership of the selected addresses (`focus`)."""
+
     def __init__(self, request: Request) -> None:
-        self.request = request
-        self.servers, addresses, ids = (items(request.options.get(name)) for name in ("server", "address", "id"))
-        self.handles = (*map(_address, addresses), *ids)
-        # An option that is given but empty chooses nothing. It must not widen the choice to the whole cluster.
-        self.narrows = any(request.options.get(name) is not None for name in ("server", "address", "id"))
-        if not (self.servers or self.handles or request.name):
+        self.request, self.settings = request, request.settings.of(AddressReleaseSettings)
+        if not (self.settings.servers or self.settings.addresses_and_ids or request.name):
             raise Refusal("No floating IP is chosen.", "Set cluster_name, server, address or id.")
-        # Once chosen, an address stays chosen: being disassociated must not hide it from the final listing.
+        # Kept between listings: an address that we detach from its server must still be checked at the end.
         self.chosen: set[Ref] = set()
         self.named_by_dns: dict[str, list[str]] = {}
         self._seen: ResourceGraph | None = None
@@ -56,9 +70,12 @@ class _Choice:
         if graph is not self._seen:
             self._seen = graph
             self.chosen |= {
-                ref for refs in named_by(self.handles, graph).values() for ref in refs if ref.kind == "floating_ip"
+                ref
+                for refs in named_by(self.settings.addresses_and_ids, graph).values()
+                for ref in refs
+                if ref.kind == "floating_ip"
             }
-            for wanted in self.servers:
+            for wanted in self.settings.servers:
                 servers = [server for server in graph.of_kind("server") if wanted in (server.id, server.name)]
                 if len(servers) > 1:
                     raise Refusal(
@@ -76,15 +93,15 @@ class _Choice:
             self.named_by_dns[address.id] = [record.name for record in records]
         else:
             return False
-        return not self.narrows or address in self._choose(discovery.graph)
+        return not self.settings.narrows or address in self._choose(discovery.graph)
 
     def focus(self, evidence: Evidence) -> tuple[Cluster | None, Ownership, ClusterResources]:
-        # Whoever is given a deleted address next would get the traffic of the records that still point at it.
+        # Keep an address that a DNS record points at. If it were deleted, its next owner would get that traffic.
         for address in evidence.graph.of_kind("floating_ip"):
             if records := evidence.graph.sources(address.ref, LinkType.USES, "dns_record"):
                 evidence.releases[address.ref] = Release(address.ref, f"DNS record {records[0].name} points at it")
-        # To name one address is to ask for its delete, whatever an unread Service may say.
-        for refs in named_by(self.handles, evidence.graph).values():
+        # An address that the user names is not kept for a DNS record, or for a Service that could not be read.
+        for refs in named_by(self.settings.addresses_and_ids, evidence.graph).values():
             for ref in refs:
                 evidence.releases.pop(ref, None)
         if not self.request.name:
@@ -93,7 +110,7 @@ class _Choice:
         return self._cluster, ownership, cluster_resources
 
     def _of_any_cluster(self, evidence: Evidence) -> tuple[Ownership, ClusterResources]:
-        """Each address is judged with its whole cluster, so that the cluster's marks protect it."""
+        """For a run without cluster_name. Includes each address's whole cluster, so that its protection applies."""
         graph, by_marks = evidence.graph, Ownership(evidence)
         claimed = {ref for refs in named_by(self.request.claim_ids, graph).values() for ref in refs}
         chosen = self._choose(graph)

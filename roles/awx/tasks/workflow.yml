@@ -11,7 +11,7 @@
       description: ""
       spec: "{{ awx_delete_questions | map('extract', awx_questions) | list }}"
 
-# Last first: a node can lead only to one that exists.
+# Created in reverse order, because a workflow node can link only to a node that exists.
 - name: Add its nodes
   awx.awx.workflow_job_template_node:
     identifier: "{{ item.identifier }}"

@@ -38,10 +38,10 @@ awx_questions:
     default: "false"
   expires_in: {type: text, question_name: "Expires in, such as 7d", variable: expires_in, required: false}
 
-# None is named approved_plan: even unanswered, it would replace the preview's artifact.
+# No survey question is named approved_plan: even unanswered, it would override the plan from the preview job.
 awx_delete_questions: [cluster_name, cluster_namespace, cluster_id, retain_ids, retain_tags, claim_ids, delete_volumes]
 
-# A template does not get the awx_extra_vars that are meant for another, and that its playbook would refuse.
+# Each template leaves out the awx_extra_vars that belong to other playbooks, since its own would refuse them.
 awx_reaper_variables: [reap, name_pattern, older_than, cluster_keys, max_clusters]
 
 awx_templates:
@@ -65,7 +65,7 @@ awx_templates:
     refuses: "{{ awx_reaper_variables }}"
     job_type: check
     questions: "{{ awx_delete_questions }}"
-    # The plan outlasts the approval by an hour, in which the delete may wait for a free node.
+    # The plan is valid an hour longer than the approval, since the delete job may wait in AWX's queue.
     variables: {plan_lifetime: "{{ awx_approval_hours | int + 1 }}h"}
   - name: delete an approved plan
     description: The last step of the delete workflow. It refuses to run without a plan.
@@ -86,7 +86,7 @@ awx_sliced_templates:
     slices: "{{ awx_slices }}"
     questions: [reap, max_clusters, retain_ids, retain_tags, delete_volumes]
 
-# Through the environment, like the built-in types: a variable would make its provider the only one.
+# These credential types set environment variables. An extra variable would disable the other providers.
 awx_credential_types:
   - name: Management cluster kubeconfig
     description: The kubeconfig of a Cluster API management cluster

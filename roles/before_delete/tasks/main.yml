@@ -1,5 +1,5 @@
 ---
-# The preview below needs no approved plan, so it would not stop your tasks.
+# Check for a required plan here. The preview below passes without one, and the user's tasks would then run.
 - name: Refuse a run that lacks its approved plan
   ansible.builtin.fail:
     msg: >-

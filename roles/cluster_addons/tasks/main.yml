@@ -2,7 +2,7 @@
 - name: Make the add-ons
   clusterops.teardown.cluster_addon:
   module_defaults:
-    # An add-on's own options come from its entry alone: `name` or `version` may be anyone's variable.
+    # Take add-on options only from the list entry. A play variable called `name` or `version` may mean anything.
     clusterops.teardown.cluster_addon: >-
       {{ lookup('clusterops.teardown.variables', 'cluster_addon')
          | dict2items | selectattr('key', 'match', cluster_addons_shared) | items2dict

@@ -17,7 +17,7 @@
       vars:
         credentials_for_create: true
 
-    # Given no addresses, the role writes nothing.
+    # Without addresses, the DNS role writes no records.
     - name: Check the DNS names before anything is built
       ansible.builtin.include_role:
         name: clusterops.teardown.cluster_dns
@@ -42,7 +42,7 @@
       ansible.builtin.include_role:
         name: clusterops.teardown.cluster_addons
       vars:
-        # In the management cluster, a Magnum cluster goes by its stack id, which a preview may not have yet.
+        # In the management cluster, a Magnum cluster is named by its stack id, which a preview may not have yet.
         cluster_addons_cluster: "{{ infrastructure_result.cluster.stack_id | default('') }}"
       when:
         - addons | default([], true) | length > 0

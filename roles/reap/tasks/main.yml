@@ -9,7 +9,7 @@
     # A host of the inventory plugin has these, and cluster_keys then narrows the run to that host's cluster.
     reap_host_variables: [cluster_name, cluster_namespace, cluster_id, cluster_maker, cluster_key]
   register: reap_result
-  failed_when: false  # the report role fails the play, in fewer words
+  failed_when: false  # the report role fails the play with a shorter message
 
 - name: Report
   ansible.builtin.import_role:

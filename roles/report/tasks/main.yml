@@ -6,7 +6,7 @@
     - (report_result | default(teardown_result)).summary is defined
     - (report_result | default(teardown_result)).summary != teardown_shown.msg | default(none)
 
-# Before the failure, so that an incomplete preview has a plan too. In AWX it becomes a variable of the later jobs.
+# Publish the plan before failing, so that an incomplete preview has one too. AWX passes it to later jobs.
 - name: Publish the plan
   ansible.builtin.set_stats:
     data:

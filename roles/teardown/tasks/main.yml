@@ -26,7 +26,7 @@
   register: teardown_shown  # so that a report role which follows does not print it again
   when: teardown_result.summary is defined
 
-# Before the failure, so that an incomplete preview has a plan too. In AWX it becomes a variable of the later jobs.
+# Publish the plan before failing, so that an incomplete preview has one too. AWX passes it to later jobs.
 - name: Publish the plan
   ansible.builtin.set_stats:
     data:

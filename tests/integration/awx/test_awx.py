@@ -135,7 +135,7 @@ def test_the_built_in_credentials_need_no_variables(awx, jobs, project, build, v
     }
     template = awx.one("job_templates", name="Clusters: find")
 
-    # The one variable leads to the stand-in instead of Google.
+    # This variable sends Cloud DNS requests to the local stand-in instead of Google.
     job = jobs.run(template, env, {**jobs.answers(template, {}), "dns_endpoint": google.server.url})
 
     assert job.rc == 0

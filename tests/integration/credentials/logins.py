@@ -87,7 +87,7 @@ def silent_listener():
 
 @contextmanager
 def closed_port():
-    """Bound, so that no other test can take it, and not listening."""
+    """A port that refuses connections. It is bound, so that no other test can take it."""
     with socket.socket() as held:
         held.bind(("127.0.0.1", 0))
         yield f"http://127.0.0.1:{held.getsockname()[1]}/v3"

@@ -79,7 +79,7 @@ def test_a_missing_sdk_says_how_to_install_it(monkeypatch):
 
 
 def test_a_broken_clouds_yaml_is_not_passed_over_for_the_next_one(project, playbook, tmp_path):
-    """In the working directory lies a good file with a cloud of the same name, which the SDK would go on to."""
+    """The working directory has a valid file with the same cloud name. The SDK must not fall back to it."""
     (tmp_path / "clouds.yaml").write_text(json.dumps({"clouds": {"lab": project.cloud_entry}}))
     broken = tmp_path / "broken.yaml"
     broken.write_text(f"clouds:\n  lab:\n    auth:\n      password: {WRONG}: x\n")

@@ -83,7 +83,7 @@ def test_a_disabled_account_is_named_as_a_possible_cause(project):
 
 
 def test_an_expired_password_is_not_taken_for_a_wrong_one(project, proxy):
-    # Keystone's words where passwords expire, which the lab's do not.
+    # Keystone's reply for an expired password. Passwords never expire in the lab.
     words = f"The password is expired and needs to be changed for user: {project.user_id}."
     proxy.on("keystone", "POST", "/auth/tokens").answer(401, {"error": {"code": 401, "message": words}})
 
@@ -180,7 +180,7 @@ def test_one_providers_fault_does_not_hide_anothers_result(project, vcenter):
 
 
 def test_each_fault_has_its_own_message_and_no_output_holds_a_secret(project, playbook, tmp_path):
-    """At -vvvv. Two of the secrets are in variables, the others in clouds.yaml."""
+    """Runs with -vvvv. Two of the secrets are in variables, the others in clouds.yaml."""
     with given.closed_port() as nowhere, given.tls_listener() as (untrusted, received):
         cases = {
             "wrong": (entry(project, password=WRONG), "wrong_secret", "the password is wrong"),

@@ -1,4 +1,4 @@
-"""Runs the product in this process, and makes the cheapest clusters that show a point."""
+"""Runs the product in this process, and builds minimal clusters for the fleet tests."""
 
 from __future__ import annotations
 
@@ -62,6 +62,6 @@ def ours(build, name, *tags):
 
 
 def capo(build, namespace, name, *tags):
-    """Its network and one machine's port."""
+    """Builds a minimal cluster: a network and one machine's port."""
     made = network(build, f"k8s-clusterapi-cluster-{namespace}-{name}", *tags)
     return made, build.port(made, f"{name}-cp-0-0", description=description(name), port_security_enabled=False)

@@ -47,7 +47,7 @@ def test_twenty_clusters_of_mixed_makers_take_as_many_requests_as_two(project, b
         *(partial(build.floating_ip, description=address(f"lost{n}")) for n in (2, 3)),
     )
     in_magnum = [magnum.record(build, f"mag{n}", labels={"lab_stack_id": f"kube-abcd{n}"}) for n in range(2)]
-    # What must not become a cluster.
+    # These resources must not be listed as clusters.
     network(build, "shared", "prod", "retain"), build.volume("own1-backup"), csi_volume(build, "kubernetes")
     build.floating_ip(tags=["cluster-released=gone"])
 

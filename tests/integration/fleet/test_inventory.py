@@ -79,7 +79,7 @@ def test_two_slices_at_the_same_time_take_exactly_the_expired_ones(project, buil
     capo(build, "a", "prod", EXPIRED), ours(build, "old", EXPIRED), ours(build, "older", EXPIRED)
     hosts = sorted(json.loads(listed(source, project).stdout)["_meta"]["hostvars"])
 
-    # AWX deals the hosts out by name, in turn.
+    # AWX sorts the hosts by name and assigns them to job slices in turn.
     limits = [["--inventory", source, "--limit", ",".join(hosts[number::2])] for number in (0, 1)]
     slices = [playbook.start("reap_inventory.yml", env=project.env, reap=True, args=limit) for limit in limits]
 
@@ -107,7 +107,7 @@ def test_a_cached_inventory_asks_nothing_and_cannot_cost_a_renewed_cluster(proje
 def test_the_manuals_play_deletes_the_remnants_and_a_name_is_never_a_template(project, build, playbook, source):
     kept = ours(build, "kept", "retain")
     capo(build, "team", "prod"), network(build, "odd", "cluster-owner={{1+1}}")
-    # A remnant's host must not take a live cluster of the same name.
+    # Deleting a remnant's inventory host must not delete a running cluster of the same name.
     live = build.server("shop-master-0", metadata={"openshiftClusterID": "shop-x7k2p"})
     build.floating_ip(description="Floating IP for Kubernetes external service default/web from cluster shop")
     play = source.with_name("play.yml")

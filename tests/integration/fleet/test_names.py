@@ -1,4 +1,4 @@
-"""Hostile names, in the places that test_as_installed.py's teardown does not reach."""
+"""Names that contain template or markup syntax stay plain text. test_as_installed.py covers the teardown."""
 
 import html
 import json

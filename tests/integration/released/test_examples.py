@@ -20,7 +20,7 @@ from tests.support.environment import ROOT, clean_environment
 from tests.support.modules import module_arguments, module_named
 
 EXAMPLES = [(e["page"], e.get("command") or e["yaml"]) for name in RELEASES for e in saved(name, "examples.json")]
-# What a reader replaces with their own.
+# Placeholders in the examples, which a reader replaces with real values.
 OWN = {"ubuntu-24.04": "lab-image", "m1.large": "small", "g1.xlarge": "medium", "/var/lib/node_exporter/": ""}
 
 
@@ -53,7 +53,7 @@ def run(fast, tmp_path):
 
 @pytest.mark.long  # test_manual.py and test_approval.py run today's form of these
 def test_the_commands_that_delete_a_cluster(fast, run):
-    """test_manual.py runs those that today's pages still show."""
+    """Runs the old examples. test_manual.py runs those that are still in the current docs."""
     pages = ("README.md", "teardown.md")
     changed = [text for page, text in EXAMPLES if page in pages and text.startswith("ansible") and text not in COMMANDS]
 

@@ -33,7 +33,7 @@ def changed(**options):
 
 
 def marks_on(project, ids, *kinds):
-    """Tags and metadata alike, as sets of text."""
+    """Reads both tags and metadata, as sets of strings."""
     found = project.snapshot(*kinds).only(ids)
     return [
         {*found[each].get("tags", ()), *(f"{key}={value}" for key, value in found[each].get("metadata", {}).items())}

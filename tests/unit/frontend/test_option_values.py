@@ -1,4 +1,4 @@
-"""What a module makes of values that are blank, or that YAML has read as numbers."""
+"""How a module treats option values that are blank, or that YAML has read as numbers."""
 
 import json
 

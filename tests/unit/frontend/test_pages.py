@@ -47,7 +47,7 @@ def report(*entries, name="prod", check=False, **more):
 
 
 def saying(text):
-    """A report with this text wherever a cloud or a user has a say."""
+    """A report with this text in every field that comes from a cloud or a user."""
     entries = [entry(text, text, each.value, text, [(text, f"{text}!")])._replace(evidence=text) for each in Outcome]
     more = {"warnings": (text,), "not_checked": (ListingFailure(text, text, text),), "places": {text: {text: text}}}
     return report(*entries, name=text, skipped_kinds=(text,), **more)

@@ -1,4 +1,4 @@
-"""The file at report_path tells of this run, however the run ends."""
+"""The file at report_path describes the current run, however the run ends."""
 
 import json
 import multiprocessing

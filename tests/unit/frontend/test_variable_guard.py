@@ -1,4 +1,4 @@
-"""A variable that was meant to narrow or protect a run is never ignored, and a user's other variables always are."""
+"""A misspelt or misplaced variable that should limit a run is refused. A user's other variables are accepted."""
 
 import string
 from functools import cache

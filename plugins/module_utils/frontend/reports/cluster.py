@@ -1,4 +1,4 @@
-"""The page of one cluster's plan or run."""
+"""The HTML report of one cluster's preview or teardown."""
 
 from __future__ import annotations
 
@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 
 from ...core.report import LOST
 from ...core.text import some
+from .blockers import key_of, picture
 from .fleet_text import why_stopped
-from .holds import key_of, picture
 from .markup import Markup, folded, page, table, tag
-from .parts import Document, chip, counts, gap_tasks, header, needs_a_person, task, warning_tasks, words
+from .parts import Document, chip, counts, header, listing_failure_tasks, needs_a_person, task, warning_tasks, words
 
 _ORDER = ("failed", "blocked", "unproven", "retained", "released", "deleted")
 _PLANNED = {"deleted": "to delete", "released": "to release", "retained": "to retain"}
@@ -19,7 +19,7 @@ _ADVICE = {
     "blocked": "Deal with the cause and run again; what it holds goes then too.",
     "unproven": "If it is this cluster's, put its id in claim_ids.",
 }
-# A longer table is split by kind, and folded.
+# A table with more rows than this is split into one collapsed table for each kind.
 MOST_ROWS = 30
 
 
@@ -40,7 +40,12 @@ def cluster_page(report: Document, plan: Document | None = None) -> str:
 
 
 def cluster_details(report: Document) -> list[Markup]:
-    tasks = [*lost_tasks(report), *gap_tasks(report), *_resource_tasks(report["resources"]), *warning_tasks(report)]
+    tasks = [
+        *lost_tasks(report),
+        *listing_failure_tasks(report),
+        *_resource_tasks(report["resources"]),
+        *warning_tasks(report),
+    ]
     groups = [*_by_outcome(report)]
     heading = [tag("h2", "Resources")] if groups else []
     return [*needs_a_person(tasks), *picture(report["resources"]), *heading, *groups]
@@ -70,7 +75,7 @@ def _label(report: Document, outcome: str) -> str:
 
 
 def _resource_tasks(resources: Sequence[Document]) -> Iterator[Markup]:
-    """Causes only: what waits for another blocked resource goes once that one does."""
+    """Lists root causes only. A resource that just waits for another blocked one needs no action of its own."""
     stuck = {key_of(resource) for resource in resources if resource["outcome"] in ("failed", "blocked")}
     waiting = {key_of(r) for r in resources if r["held_by"] and all(key_of(h) in stuck for h in r["held_by"])}
     for outcome, advice in _ADVICE.items():
@@ -81,7 +86,9 @@ def _resource_tasks(resources: Sequence[Document]) -> Iterator[Markup]:
 
 
 def _is_lost(resource: Document) -> bool:
-    return resource["reason"].startswith(LOST)
+    """Report format 1 has no field for a retained resource that has gone. It says so with this prefix."""
+    reason: str = resource["reason"]
+    return reason.startswith(LOST)
 
 
 def lost_tasks(report: Document) -> list[Markup]:

@@ -1,4 +1,4 @@
-"""The page of a fleet, as found or as reaped."""
+"""The HTML report of cluster_info and cluster_reap."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from .cluster import cluster_details, lost_tasks
 from .fleet_text import age_of, headline
 from .markup import Markup, folded, page, table, tag
-from .parts import Document, chip, counts, gap_tasks, header, needs_a_person, task, warning_tasks, words
+from .parts import Document, chip, counts, header, listing_failure_tasks, needs_a_person, task, warning_tasks, words
 
 _HOLDINGS = ("servers", "cores", "addresses", "gigabytes")
 _CONCERNS = {
@@ -26,7 +26,7 @@ def fleet_page(report: Document) -> str:
         f"Fleet: {verdict}",
         header(tone, "Fleet", verdict, explanation, report),
         counts((name, name, number) for name, number in report["summary"].items()),
-        needs_a_person([*lost, *gap_tasks(report), *_tasks(report), *warning_tasks(report)]),
+        needs_a_person([*lost, *listing_failure_tasks(report), *_tasks(report), *warning_tasks(report)]),
         [tag("h2", "Clusters"), tag("div.card", _table(report))] if clusters else None,
         tag("h2", "Each teardown") if reaped else None,
         (folded([chip(each["action"]), each["key"]], cluster_details(each["report"])) for each in reaped),
@@ -41,9 +41,9 @@ def _tasks(report: Document) -> Iterator[Markup]:
         elif action is None and cluster["state"] in _CONCERNS:
             held = ", ".join(f"{number} {words(kind)}" for kind, number in cluster["kinds"].items())
             yield task(cluster["state"], cluster["state"], [name, f": {held}"], _CONCERNS[cluster["state"]])
-    for stray in report["unattributed"]:
-        what = [tag("b", f"{words(stray['kind'])} {stray['name']}"), f": {stray['evidence']}"]
-        yield task("unproven", "no cluster", what, f"No mark tells whose it is. Id: {stray['id']}")
+    for resource in report["unattributed"]:
+        what = [tag("b", f"{words(resource['kind'])} {resource['name']}"), f": {resource['evidence']}"]
+        yield task("unproven", "no cluster", what, f"No mark tells whose it is. Id: {resource['id']}")
 
 
 def _table(report: Document) -> Markup:

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 from ...core.durations import in_words
 from ...core.text import printable, some
-
-Document = Mapping[str, Any]
+from .parts import Document
 
 
 def age_of(cluster: Document) -> str:
@@ -16,7 +14,7 @@ def age_of(cluster: Document) -> str:
 
 
 def why_stopped(report: Document) -> tuple[str, str] | None:
-    """The verdict of a cluster's or a fleet's run that did not reach its end, and a sentence to go with it."""
+    """For a run that did not finish: "refused" or "interrupted", and an explanation. Otherwise None."""
     if report.get("refused"):
         return "refused", report["refused"]
     if report.get("interrupted"):
@@ -26,7 +24,7 @@ def why_stopped(report: Document) -> tuple[str, str] | None:
 
 
 def headline(report: Document) -> tuple[str, str]:
-    """The verdict, and a sentence to go with it."""
+    """A short status, such as "preview" or "3 clusters", and an explanation."""
     if stopped := why_stopped(report):
         return stopped
     total = len(report["clusters"])
@@ -50,8 +48,8 @@ def fleet_lines(report: Document) -> list[str]:
         headings = ("CLUSTER", "PROJECT", "MAKER", "STATE", "AGE", "SERVERS", "CORES", "ADDRESSES", "GB", "EXPIRES")
         lines = _aligned([headings, *map(_listing_row, clusters)])
     lines = ["Fleet: {}. {}".format(*headline(report)), *(lines if clusters else ())]
-    if strays := report["unattributed"]:
-        lines.append(f"Of no known cluster: {some((_stray(stray) for stray in strays), 10)}")
+    if unattributed := report["unattributed"]:
+        lines.append(f"Of no known cluster: {some((_label(resource) for resource in unattributed), 10)}")
     lines += [
         f"Not checked: {failure['kind']} ({failure['provider']}): {failure['reason']}"
         for failure in report["not_checked"]
@@ -82,8 +80,8 @@ def fleet_diff(report: Document) -> dict[str, str]:
     }
 
 
-def _stray(stray: Document) -> str:
-    return f"{stray['kind']} {stray['name']}"
+def _label(resource: Document) -> str:
+    return f"{resource['kind']} {resource['name']}"
 
 
 def _listing_row(cluster: Document) -> Sequence[str]:

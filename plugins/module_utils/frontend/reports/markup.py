@@ -1,4 +1,4 @@
-"""HTML in which every string is text. Only `tag` makes markup, so no name from a cloud can."""
+"""Builds HTML. Every string is escaped unless `tag` made it, so a resource's name cannot inject markup."""
 
 from __future__ import annotations
 
@@ -8,12 +8,12 @@ from html import escape
 from ...core.text import printable
 from .style import STYLE
 
-# Nothing runs and nothing is fetched, whatever the page holds.
+# This Content-Security-Policy forbids scripts and network requests.
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 
 
 class Markup(str):
-    """Already HTML."""
+    """A string that is HTML already, and is not escaped again."""
 
 
 def _html(content: object) -> str:

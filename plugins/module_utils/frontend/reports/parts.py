@@ -1,4 +1,4 @@
-"""What the page of a cluster and the page of a fleet share."""
+"""The HTML parts that the cluster report and the fleet report share."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from typing import Any
 from .markup import Markup, folded, tag
 
 Document = Mapping[str, Any]
-# A longer list of things to do is folded.
+# Further items under "Needs a person" are collapsed.
 MOST_TASKS = 8
 
 
@@ -29,7 +29,7 @@ def header(tone: str, subject: str, verdict: str, explanation: str, document: Do
 
 
 def counts(numbers: Iterable[tuple[str, str, int]]) -> Markup:
-    """Each is a tone, a label and a number."""
+    """A row of counters. Each is given as its CSS class, its label and its number."""
     return tag(
         "div.counts", (tag(f"div.count.{tone if n else 'none'}", tag("b", n), text) for tone, text, n in numbers)
     )
@@ -39,7 +39,7 @@ def task(tone: str, label: str, what: object, advice: str = "") -> Markup:
     return tag("li", chip(tone, label), what, tag("small", advice) if advice else None)
 
 
-def gap_tasks(document: Document) -> Iterator[Markup]:
+def listing_failure_tasks(document: Document) -> Iterator[Markup]:
     for failure in document["not_checked"]:
         where = ", ".join(filter(None, (failure["provider"], failure.get("project"))))
         what = [tag("b", words(failure["kind"])), f" ({where}): {failure['reason']}"]

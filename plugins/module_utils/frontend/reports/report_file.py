@@ -1,6 +1,6 @@
-"""Keeps the file at report_path true from a run's start to its end, however the run ends.
+"""Keeps the file at report_path up to date from the start of a run, however the run ends.
 
-The file is written as the run goes, not from a signal handler, so it is also true after SIGKILL.
+The file is written as the run goes, not from a signal handler, so it is also correct after SIGKILL.
 """
 
 from __future__ import annotations
@@ -23,7 +23,7 @@ from .parts import Document
 from .saving import save_report
 
 OPTION = "report_path"
-# A large report is not written after every step: writing may take this long, plus this share of the run's time.
+# Checkpoints are skipped while writing has taken more than FREE_SECONDS plus MOST_SHARE of the run's time.
 FREE_SECONDS = 1.0
 MOST_SHARE = 0.05
 
@@ -40,13 +40,13 @@ class ReportFile:
         self._ended = False
 
     def begin(self) -> None:
-        """Replaces an earlier run's report."""
+        """Replaces the report of an earlier run with an empty one that says "interrupted"."""
         if self._path:
             check_outputs(self._options, OPTION)
             self._save_or_refuse({**self._empty(), "interrupted": True})
 
     def checkpoint(self, so_far: Callable[[], Document]) -> None:
-        """The first call must come before the first change. After it, a full disk does not stop the run."""
+        """Saves the report so far. Only the first call, made before any change, raises if the write fails."""
         with self._lock:
             start = time.monotonic()
             if not self._path or self._spent > FREE_SECONDS + MOST_SHARE * (start - self._began):
@@ -61,13 +61,13 @@ class ReportFile:
             self._spent += time.monotonic() - start
 
     def end(self, report: Document, plan: Document | None = None) -> None:
-        """Raises OSError."""
+        """Saves the final report. Raises OSError if it cannot be written."""
         self._ended = True
         if self._path:
             save_report(self._path, report, plan)
 
     def fail(self, message: str) -> None:
-        """For a run that ends with no report of its own. A path that is one of the run's inputs is left alone."""
+        """Records the error of a run that has no final report. Never overwrites one of the run's input files."""
         if self._ended or not self._path:
             return
         with suppress(Refusal, OSError):

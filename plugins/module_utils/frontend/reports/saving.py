@@ -1,4 +1,4 @@
-"""Writes a report in the form that its path asks for."""
+"""Writes a report as HTML if its path ends in .html or .htm, and otherwise as JSON."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Who an OpenShift install is, on any platform: its infra id, and its metadata.json."""
+"""Identifies an OpenShift cluster from its infra id, such as prod-x7k2q, on any platform."""
 
 from __future__ import annotations
 
@@ -18,18 +18,18 @@ _GENERATED = re.compile(r"([A-Za-z0-9-]{1,21})-[bcdfghjklmnpqrstvwxz2456789]{5}"
 
 
 def stem_of_name(name: str) -> str:
-    """What the installer puts before the five random characters."""
+    """The start of the infra id that the installer derives from a cluster name: `my.prod` gives `my-prod`."""
     return re.sub(r"[^A-Za-z0-9]+", "-", name)[:LONGEST_STEM].rstrip("-")
 
 
 def stem_of_id(infra_id: str) -> str:
-    """Empty for an id that the installer did not generate."""
+    """The infra id without its five random characters. Empty if the installer did not generate the id."""
     generated = _GENERATED.fullmatch(infra_id)
     return generated[1] if generated else ""
 
 
 def install(infra_id: str, maker_input: MakerInput) -> Cluster:
-    """The cluster behind an infra id. Two installs of one name are two clusters."""
+    """The cluster that has this infra id. Two installs of one name are two clusters."""
     capi_names = frozenset(f"{namespace}-{infra_id}" for namespace in CAPI_NAMESPACES)
     return Cluster(_name(infra_id, maker_input), id=infra_id, maker=MAKER, capi_names=capi_names)
 
@@ -41,7 +41,7 @@ def _name(infra_id: str, maker_input: MakerInput) -> str:
     fits = bool(stem) and stem_of_name(request.name) == stem
     if request.cluster_id == infra_id and (fits or request.settings.of(OpenShiftMetadata).infra_id):
         return request.name
-    # A cut may have fallen just after a dash, which is then dropped too.
+    # The installer cuts a name to 21 characters and drops a trailing dash, so a stem of 20 may be cut too.
     whole = 0 < len(stem) < LONGEST_STEM - 1
     undecided = not (request.cluster_id or request.namespace) and request.maker in ("", MAKER)
     if fits and undecided and not (whole and stem == request.name):

@@ -1,4 +1,4 @@
-"""Binds a run to an approved plan, and makes the plan of a preview."""
+"""Limits a run to what an approved plan lists, and builds the plan that a preview returns."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from datetime import timedelta
 from ...core.cluster import Cluster
 from ...core.discovery.discover import Discovery
 from ...core.discovery.provider import Provider
-from ...core.durations import duration, timestamp
+from ...core.durations import timestamp
 from ...core.errors import Refusal
 from ...core.execution.planning import Approval
 from ...core.model import Ref, Resource
@@ -18,29 +18,26 @@ from ...core.outputs import check_outputs
 from ...core.planning.decide import GOING
 from ...core.report import Report
 from ...core.request import Request
-from ...core.text import clean, printable
-from .document import OPTION, PREVIEW_AGAIN, Item, SavedPlan, read_plan
+from ...core.text import printable
+from .document import OPTION, PREVIEW_AGAIN, PlanItem, SavedPlan
+from .settings import ApprovalSettings
 
-DEFAULT_LIFETIME = "24h"
-# A cloud's API servers need not agree on the time to the second.
+# The clocks of a cloud's API servers can differ, so a plan may be dated this far in the future.
 CLOCK_SKEW = timedelta(minutes=5)
 
 Places = Mapping[str, Mapping[str, str]]
 
 
 class Approver:
-    """Building one makes every check that needs no login."""
+    """The constructor refuses bad plan options, before any login."""
 
     def __init__(self, request: Request) -> None:
-        options = request.options
-        self.request = request
-        self.lifetime = duration(options.get("plan_lifetime") or DEFAULT_LIFETIME, "plan_lifetime")
-        given = options.get(OPTION)
-        self.approved = read_plan(given) if clean(given) else None
-        self.plan_path = clean(options.get("plan_path"))
-        self._survey: Discovery | None = None
+        self.request, self.settings = request, request.settings.of(ApprovalSettings)
+        self.approved, self.plan_path = self.settings.approved, self.settings.plan_path
+        self._discovery: Discovery | None = None
         if request.check_mode:
-            check_outputs(options, "plan_path")
+            if self.plan_path:
+                check_outputs(request.options, "plan_path")
         elif not self.approved:
             self._check_may_run_unapproved()
 
@@ -52,12 +49,12 @@ class Approver:
             raise Refusal(cause, PREVIEW_AGAIN)
 
     def _check_may_run_unapproved(self) -> None:
-        if self.request.options.get("require_approved_plan"):
+        if self.settings.required:
             raise Refusal(
                 f"require_approved_plan is true, and there is no {OPTION}.",
                 f"Preview with --check and plan_path, then give that file as {OPTION}.",
             )
-        if self.request.options.get(OPTION) is not None:
+        if self.settings.approved_plan_is_set:
             raise Refusal(
                 f"{OPTION} is empty, so it approves nothing.",
                 "Give the plan or its path. To delete without a plan, leave the variable out.",
@@ -71,7 +68,10 @@ class Approver:
     def check_places(self, providers: Sequence[Provider]) -> None:
         if not self.approved:
             return
-        planned, here = self.approved.places, _public({each.name: each.resolved_place() for each in providers})
+        planned, here = (
+            self.approved.places,
+            _without_passwords({each.name: each.resolved_place() for each in providers}),
+        )
         if planned.keys() != here.keys():
             raise _elsewhere(f"providers {', '.join(sorted(planned))}", ", ".join(sorted(here)))
         for provider, place in here.items():
@@ -81,49 +81,51 @@ class Approver:
                     raise _elsewhere(f"{provider} {part} '{then}'", f"'{now}'")
 
     def approve(self, discovery: Discovery) -> Approval | None:
-        """The engine calls this with its first survey, before any change."""
-        self._survey = discovery
+        """Returns the resources that the run may change, or None without a plan. Called before the first change."""
+        self._discovery = discovery
         if not self.approved:
             return None
-        self._check_dates(self.approved)  # only now has the cloud told its time
+        self._check_dates(self.approved)  # checked here because the cloud's time is known only after login
         cluster = discovery.cluster or self.request.wanted
         if not _may_be(cluster, self.approved.cluster):
             raise _elsewhere(f"cluster {self.approved.cluster.key}", cluster.key)
         return {
             item.ref: item.outcome
             for item in self.approved.items
-            if item.ref not in discovery.graph or _birthmark(discovery.graph[item.ref]) == item.birthmark
+            if item.ref not in discovery.graph or _fingerprint(discovery.graph[item.ref]) == item.fingerprint
         }
 
     def plan_of(self, report: Report) -> SavedPlan | None:
-        """Only a preview has one."""
-        discovery, now = self._survey, self.request.now.replace(microsecond=0)
+        """The plan of a preview. None for a real run."""
+        discovery, now = self._discovery, self.request.now.replace(microsecond=0)
         if not (discovery and report.check_mode):
             return None
         items = tuple(
-            Item(ref, entry.name, entry.outcome, _birthmark(discovery.graph[ref]))
+            PlanItem(ref, entry.name, entry.outcome, _fingerprint(discovery.graph[ref]))
             for entry in report.having(*GOING)
             if (ref := Ref(entry.kind, entry.id)) in discovery.cluster_resources.owned
         )
         # Previewing an approved plan must not renew it.
-        expires_at = min(now + self.lifetime, self.approved.expires_at) if self.approved else now + self.lifetime
-        return SavedPlan(report.cluster, _public(report.places), now, expires_at, items)
+        expires_at = now + self.settings.lifetime
+        if self.approved:
+            expires_at = min(expires_at, self.approved.expires_at)
+        return SavedPlan(report.cluster, _without_passwords(report.places), now, expires_at, items)
 
 
 def _may_be(found: Cluster, planned: Cluster) -> bool:
-    """Once a cluster is gone, no mark tells its namespace or id, and a second run must still pass."""
+    """An empty namespace or id matches: they are unknown once the cluster is gone, and a second run must succeed."""
     same_name = found.name in (planned.name, planned.id)
     return same_name and found.namespace in ("", planned.namespace) and found.id in ("", planned.id)
 
 
-def _birthmark(resource: Resource) -> str:
-    """A keypair has no date, but its description is its fingerprint."""
+def _fingerprint(resource: Resource) -> str:
+    """A hash of the creation time. A keypair has none, so its description (the key's fingerprint) is used."""
     text = resource.created_at or resource.seen_description
     return "b" + hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:8]
 
 
-def _public(places: Places) -> Places:
-    """An endpoint may be configured with a password in it."""
+def _without_passwords(places: Places) -> Places:
+    """Removes `user:password@` from endpoint URLs."""
     return {
         provider: {part: re.sub(r"(?<=//)[^/]*@", "", text or "") for part, text in place.items()}
         for provider, place in places.items()

@@ -24,17 +24,17 @@ PREVIEW_AGAIN = "Preview again with --check and plan_path, and approve the new p
 
 _ACTIONS = {"delete": Outcome.DELETED, "release": Outcome.RELEASED}
 _MASKS = ("********", "VALUE_SPECIFIED_IN_NO_LOG_PARAMETER")
-# A plan travels as a variable. Ansible treats a string as a template if it has braces or starts with "#jinja2:",
-# and "**" would look masked.
+# Characters that are percent-encoded, because a plan is passed around as an Ansible variable. Ansible evaluates
+# a string that has braces or starts with "#jinja2:" as a template, and "**" would look like no_log masking.
 _UNSAFE = re.compile(r"[%{}#\x00-\x1f\x7f-\x9f\ud800-\udfff]|\*(?=\*)|(?<=VALUE_SPECIFIED)_")
 
 
-class Item(NamedTuple):
+class PlanItem(NamedTuple):
     ref: Ref
     name: str
     outcome: Outcome
-    # Tells it from a later resource with the same id, where the id is a name.
-    birthmark: str
+    # Tells this resource from a later one with the same id, such as a re-created keypair. Stored as "birthmark".
+    fingerprint: str
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class SavedPlan:
     places: Mapping[str, Mapping[str, str]]
     created_at: datetime
     expires_at: datetime
-    items: tuple[Item, ...]
+    items: tuple[PlanItem, ...]
 
     def as_dict(self) -> dict[str, Any]:
         body = {
@@ -54,7 +54,7 @@ class SavedPlan:
             "expires_at": timestamp(self.expires_at),
             **{
                 action: [
-                    _encoded(kind=item.ref.kind, name=item.name, id=item.ref.id, birthmark=item.birthmark)
+                    _encoded(kind=item.ref.kind, name=item.name, id=item.ref.id, birthmark=item.fingerprint)
                     for item in self.items
                     if item.outcome is outcome
                 ]
@@ -65,7 +65,7 @@ class SavedPlan:
 
 
 def read_plan(value: object) -> SavedPlan:
-    """From the plan itself, its JSON text, or the path of its file."""
+    """`value` is the plan as a dictionary, its JSON text, or the path of its file."""
     document = _document(value)
     if not isinstance(document, Mapping) or ("format" not in document and "checksum" not in document):
         raise Refusal(f"{OPTION} is not a plan.", "Give the file that plan_path wrote, or the preview's artifact.")
@@ -100,7 +100,7 @@ def _verified(document: Mapping[str, Any]) -> SavedPlan:
             f"{OPTION} has format {printable(str(body['format'])[:20])}; this version reads format {FORMAT}.",
             PREVIEW_AGAIN,
         )
-    # YAML reads an unquoted time as a datetime, which Ansible then spells in its own way.
+    # YAML reads an unquoted time as a datetime, and Ansible reformats it. Restore our format for the checksum.
     created_at, expires_at = moment(str(body["created_at"])), moment(str(body["expires_at"]))
     if not (created_at and expires_at):
         raise ValueError
@@ -114,7 +114,7 @@ def _verified(document: Mapping[str, Any]) -> SavedPlan:
         created_at,
         expires_at,
         tuple(
-            Item(Ref(item["kind"], item["id"]), item["name"], outcome, item["birthmark"])
+            PlanItem(Ref(item["kind"], item["id"]), item["name"], outcome, item["birthmark"])
             for action, outcome in _ACTIONS.items()
             for item in map(_decoded, body[action])
         ),
@@ -129,7 +129,7 @@ def _masked() -> Refusal:
 
 
 def _checksum(body: Mapping[str, Any]) -> str:
-    """It shows damage. It is no signature: whoever can write a plan can also run without one."""
+    """Detects accidental damage. It is not a signature: whoever can edit a plan can also run without one."""
     return "sha256:" + hashlib.sha256(json.dumps(body, sort_keys=True).encode()).hexdigest()
 
 

@@ -15,7 +15,7 @@ from ...core.text import printable, some
 
 
 @dataclass(frozen=True)
-class Result:
+class ProviderCheck:
     provider: str
     # Empty when the provider's settings could not be read.
     place: Mapping[str, str] = field(default_factory=dict)
@@ -51,15 +51,15 @@ class Result:
         return [printable(line) for line in (f"{self.provider}{where}: {verdict}", *details)]
 
 
-def check_all(specs: Sequence[ProviderSpec], context: Context) -> list[Result]:
-    """One provider's fault does not hide another's."""
+def check_all(specs: Sequence[ProviderSpec], context: Context) -> list[ProviderCheck]:
+    """Checks every provider, even if one fails, so that the user sees all faults at once."""
     read_only = Context.start(replace(context.request, check_mode=True))
     with ThreadPoolExecutor(len(specs)) as pool:
         return list(pool.map(partial(_check, context=read_only), specs))
 
 
-def _check(spec: ProviderSpec, context: Context) -> Result:
-    result = Result(spec.name)
+def _check(spec: ProviderSpec, context: Context) -> ProviderCheck:
+    result = ProviderCheck(spec.name)
     try:
         with closing(spec.build(context)) as provider:
             result = replace(result, place=provider.place())

@@ -7,7 +7,7 @@ from datetime import datetime, timezone
 from typing import NamedTuple
 
 from ...core.errors import Fault
-from .check import Result
+from .check import ProviderCheck
 
 TYPE = "AuthenticationFailure"
 # The condition names a failure, so "False" is the good status.
@@ -37,14 +37,14 @@ class Condition(NamedTuple):
         }
 
 
-def status_of(results: Sequence[Result]) -> str:
+def status_of(results: Sequence[ProviderCheck]) -> str:
     faults = {result.fault for result in results if result.fault}
     if not faults:
         return PASSED
     return UNKNOWN if faults == {Fault.UNREACHABLE} else FAILED
 
 
-def condition_of(results: Sequence[Result], now: datetime) -> Condition:
+def condition_of(results: Sequence[ProviderCheck], now: datetime) -> Condition:
     status, now = status_of(results), now.replace(microsecond=0)
     if status == PASSED:
         names = ", ".join(result.provider for result in results)

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 
 from ...core.errors import Fault
-from .check import Result
+from .check import ProviderCheck
 from .condition import Condition
 
 Samples = list[tuple[Mapping[str, str], int]]
 
 
-def render(results: Sequence[Result], condition: Condition, cluster: str) -> str:
-    """Every series is in every file, so that none goes stale when a fault ends."""
+def render(results: Sequence[ProviderCheck], condition: Condition, cluster: str) -> str:
+    """Writes every series, with 0 where there is no fault, so that an alert clears when its fault ends."""
     run = {"cluster_name": cluster}
     each = [({**run, "provider": result.provider, **_where(result)}, result) for result in results]
     lines = [
@@ -36,8 +36,8 @@ def render(results: Sequence[Result], condition: Condition, cluster: str) -> str
     return "\n".join(lines) + "\n"
 
 
-def _where(result: Result) -> dict[str, str]:
-    """The collector drops a series that two files hold, so checks of two projects must differ in a label."""
+def _where(result: ProviderCheck) -> dict[str, str]:
+    """Labels that tell projects apart. node_exporter drops a series that is in two files with the same labels."""
     return {key: result.place.get(key, "") for key in ("endpoint", "project")}
 
 

@@ -9,15 +9,20 @@ from ...core.discovery.provider import Context
 from ...core.errors import AccessFault, Refusal
 from ...core.report import Report
 from ...providers.connections import ProviderSettings, build_providers, choose_providers
+from ..approval.settings import ApprovalSettings
 from . import status
+from .settings import StatusSettings
 from .status import Status
 
 TearDown = Callable[[Context], Report]
 
 
 def unless_never_provisioned(context: Context, tear_down: TearDown) -> Report:
-    """The record only ever excuses a failed login. When the login works, the cloud is the truth."""
-    path = status.path_in(context.request)
+    """Runs the teardown. If a login fails, it succeeds anyway when the status record says that nothing was created.
+
+    If the logins work, the record has no say in what is deleted.
+    """
+    path = context.request.settings.of(StatusSettings).path
     if path is None:
         return tear_down(context)
     try:
@@ -52,25 +57,29 @@ def _require_unprovisioned(record: Status | None, context: Context) -> None:
     if record.provisioning_began:
         raise Refusal("it says that provisioning began.")
     for provider in build_providers(choose_providers(request.settings.of(ProviderSettings)).specs, context):
-        # A create names more than a delete needs to, such as a datacenter.
+        # A subset is enough: a create records fields that a delete may leave out, such as the datacenter.
         if not provider.place().items() <= record.places.get(provider.name, {}).items():
             raise Refusal(f"it is not about this endpoint and project of {provider.name}.")
 
 
 def _require_empty(providers: tuple[str, ...], context: Context, tear_down: TearDown) -> None:
-    """Only a preview: a mark that protects the cluster could be where we cannot look."""
-    changes = {"cluster_providers": list(providers), "plan_path": None, "approved_plan": None}
-    if "kubernetes" not in providers:
-        changes["workload_kubeconfig"] = None
-    request = replace(context.request, check_mode=True, retain_ids=(), options={**context.request.options, **changes})
+    """Checks the providers whose login worked. It only previews, since the failed one could hold a protection mark."""
+    settings = context.request.settings
+    wanted = settings.of(ProviderSettings)
+    has_workload = wanted.has_workload_kubeconfig and "kubernetes" in providers
+    settings = settings.replacing(
+        replace(wanted, listed=providers, has_workload_kubeconfig=has_workload),
+        replace(settings.of(ApprovalSettings), approved=None, approved_plan_is_set=False, plan_path=""),
+    )
+    request = replace(context.request, check_mode=True, retain_ids=(), settings=settings)
     preview = tear_down(Context.start(request))
     if preview.entries or preview.not_checked:
         raise Refusal(f"the cluster has, or may have, resources in {', '.join(providers)}.")
 
 
 def _correcting_record(report: Report, context: Context) -> Report:
-    """A record that the cloud contradicts must not excuse a later run."""
-    path = status.path_in(context.request)
+    """If the run found resources, records that provisioning began, so that a later failed login is an error."""
+    path = context.request.settings.of(StatusSettings).path
     try:
         record = status.read(path) if path and report.entries else None
         if record and record.is_for(context.request) and record.provisioning_began is False:

@@ -1,4 +1,4 @@
-"""creds_check: checks the providers in use, and keeps the status record and the metrics."""
+"""creds_check: checks the providers in use, and writes the status record and the metrics."""
 
 from __future__ import annotations
 
@@ -14,13 +14,14 @@ from ...core.text import printable
 from ...providers.connections import ProviderSettings, choose_providers
 from ..result import OperationResult
 from . import metrics, status
-from .check import Result, check_all
+from .check import ProviderCheck, check_all
 from .condition import PASSED, Condition, condition_of
+from .settings import CredentialCheckSettings
 from .status import Status
 
 
-class Verdict(NamedTuple):
-    results: list[Result]
+class CredentialCheck(NamedTuple):
+    results: list[ProviderCheck]
     condition: Condition
     warnings: list[str]
 
@@ -41,9 +42,10 @@ class Verdict(NamedTuple):
         return OperationResult(False, self.as_dict(), warnings=self.warnings, failure=failure)
 
 
-def check_credentials(context: Context) -> Verdict:
+def check_credentials(context: Context) -> CredentialCheck:
     request = context.request
-    metrics_path = None if request.check_mode else request.options.get("metrics_path")
+    settings = request.settings.of(CredentialCheckSettings)
+    metrics_path = None if request.check_mode else settings.metrics_path
     if not request.check_mode:
         check_outputs(request.options, "metrics_path")
     choice = choose_providers(request.settings.of(ProviderSettings))
@@ -51,18 +53,18 @@ def check_credentials(context: Context) -> Verdict:
     condition = condition_of(results, request.now)
     if metrics_path:
         write_text(metrics_path, metrics.render(results, condition, request.name))
-    noted = partial(_noted, results, condition, bool(request.options.get("for_create")))
+    add_check = partial(_with_check, results, condition, settings.for_create)
     try:
-        condition = status.update(context, noted).condition or condition
+        condition = status.update(context, add_check).condition or condition
     except Refusal as refusal:
         if condition.status == PASSED:
             raise
         raise Refusal(f"{condition.message} Also, {refusal.cause}") from None
     warnings = [f"{result.provider}: {warning}" for result in results for warning in result.rights.warnings]
-    return Verdict(results, condition, [printable(warning) for warning in (*choice.warnings, *warnings)])
+    return CredentialCheck(results, condition, [printable(warning) for warning in (*choice.warnings, *warnings)])
 
 
-def _noted(results: list[Result], condition: Condition, for_create: bool, record: Status) -> Status:
+def _with_check(results: list[ProviderCheck], condition: Condition, for_create: bool, record: Status) -> Status:
     record = replace(record, condition=condition.after(record.condition))
     if not for_create:
         return record

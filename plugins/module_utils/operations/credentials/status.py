@@ -12,11 +12,12 @@ from typing import Any
 
 from ...core.discovery.provider import Context
 from ...core.errors import Refusal
-from ...core.files import path_of, read_json, refuse_content, write_json
+from ...core.files import read_json, write_json
 from ...core.outputs import check_outputs
 from ...core.request import Request
-from ...core.text import clean, moment, printable
+from ...core.text import moment, printable
 from .condition import STATUSES, TYPE, Condition
+from .settings import StatusSettings
 
 FORMAT = 1
 OPTION = "status_path"
@@ -27,9 +28,9 @@ class Status:
     # Empty in a record that only credential checks have written.
     name: str = ""
     namespace: str = ""
-    # None until a create has run: a check alone cannot know that nothing was ever made.
+    # None until a create has run. A credential check alone cannot know whether anything was ever created.
     provisioning_began: bool | None = None
-    # Where that create was aimed, by provider.
+    # For each provider, the endpoint and project that the create used.
     places: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     condition: Condition | None = None
 
@@ -51,7 +52,7 @@ class Status:
 
 
 def parse(document: object) -> Status:
-    """Raises ValueError, whose text quotes nothing: the file could be any file. Unknown keys are ignored."""
+    """Ignores unknown keys. The ValueError never quotes the content, since a wrong path may lead to a secret."""
     if not isinstance(document, dict) or type(document.get("format")) is not int:
         raise ValueError("it has no format number")
     if document["format"] != FORMAT:
@@ -83,32 +84,27 @@ def _condition(value: object) -> Condition:
     return Condition(texts["status"], texts["reason"], texts["message"], probed, transitioned)
 
 
-def path_in(request: Request) -> Path | None:
-    refuse_content(request.options.get(OPTION), OPTION)
-    return path_of(request.options[OPTION]) if clean(request.options.get(OPTION)) else None
-
-
 def read(path: Path) -> Status | None:
     if not os.path.exists(path):
         return None
     try:
         return parse(read_json(path, OPTION))
     except ValueError as error:
-        # Starting afresh would forget that provisioning began.
+        # Do not replace a damaged record: it may have said that provisioning began.
         raise Refusal(
             f"{OPTION}: {path} is not a status record: {error}.", "Restore it, or name another file."
         ) from None
 
 
 def update(context: Context, change: Callable[[Status], Status]) -> Status:
-    """The record after `change`. Nothing is written in check mode or without a status_path."""
-    request, path = context.request, path_in(context.request)
+    """Applies `change` to the record and returns it. Nothing is written in check mode or without a status_path."""
+    request, path = context.request, context.request.settings.of(StatusSettings).path
     if path is None or request.check_mode:
-        return change(_own(path, request))
+        return change(_read_for_cluster(path, request))
     check_outputs(request.options, OPTION)
     try:
         with _locked(path.resolve().parent):
-            status = change(_own(path, request))
+            status = change(_read_for_cluster(path, request))
             write_json(path, status.as_dict())
             with path.open("rb") as file:
                 os.fsync(file.fileno())
@@ -122,7 +118,7 @@ def record_provisioning_began(context: Context) -> None:
     update(context, lambda status: replace(status, provisioning_began=True))
 
 
-def _own(path: Path | None, request: Request) -> Status:
+def _read_for_cluster(path: Path | None, request: Request) -> Status:
     status = (read(path) if path else None) or Status()
     if not status.name:
         return replace(status, name=request.name, namespace=request.namespace)
@@ -135,10 +131,10 @@ def _own(path: Path | None, request: Request) -> Status:
 
 @contextmanager
 def _locked(directory: Path) -> Iterator[None]:
-    """A scheduled check must not write back a record that it read before a create began."""
+    """Locks the directory, so that a scheduled check cannot overwrite what a concurrent create has recorded."""
     handle = os.open(directory, os.O_RDONLY)
     try:
-        with suppress(OSError):  # NFS locks no directories
+        with suppress(OSError):  # NFS cannot lock a directory
             fcntl.flock(handle, fcntl.LOCK_EX)
         yield
         with suppress(OSError):

@@ -1,4 +1,4 @@
-"""Which clusters the reaper takes, and why it leaves the others. Pure."""
+"""Decides whether the reaper should delete a cluster, and gives the reason. Sends no request."""
 
 from __future__ import annotations
 
@@ -7,15 +7,15 @@ from datetime import timedelta
 from typing import NamedTuple
 
 from ...core import marks
-from ...core.durations import duration, in_words, timestamp
-from ...core.errors import Refusal
+from ...core.durations import in_words, timestamp
 from ...core.request import Request
-from ...core.text import clean, some
-from .census import ClusterSummary
+from ...core.text import some
+from .cluster_summary import ClusterSummary
 from .patterns import Patterns
+from .settings import ReaperSettings
 
 
-class Ruling(NamedTuple):
+class ReapDecision(NamedTuple):
     due: bool
     reason: str
 
@@ -27,27 +27,24 @@ class Criteria:
     delete_volumes: bool = False
 
     @classmethod
-    def parse(cls, request: Request) -> Criteria:
-        patterns, age = Patterns.parse(request.options.get("name_pattern")), clean(request.options.get("older_than"))
-        if patterns.any_of and not age:
-            raise Refusal("name_pattern is set without older_than.", "Say how old a match must be, such as 7d.")
-        if age and not patterns.any_of:
-            cause = "older_than is set without name_pattern, or with one that only spares names."
-            raise Refusal(cause, "Give one, such as ci-* or *,!prod; * takes every name.")
-        return cls(patterns, duration(age, "older_than") if age else None, request.delete_volumes)
+    def of(cls, request: Request) -> Criteria:
+        settings = request.settings.of(ReaperSettings)
+        return cls(settings.patterns, settings.older_than, request.delete_volumes)
 
-    def rule(self, cluster_summary: ClusterSummary) -> Ruling:
+    def decide(self, cluster_summary: ClusterSummary) -> ReapDecision:
         lifetime, age = cluster_summary.lifetime, cluster_summary.age
-        if reason := reprieve(cluster_summary) or self._nothing_to_take(cluster_summary):
-            return Ruling(False, reason)
+        if reason := reason_to_spare(cluster_summary) or self._nothing_to_take(cluster_summary):
+            return ReapDecision(False, reason)
         if spared_by := self.patterns.sparing(cluster_summary.cluster):
-            return Ruling(False, f"name_pattern spares it: {spared_by}")
+            return ReapDecision(False, f"name_pattern spares it: {spared_by}")
         if not cluster_summary.cluster.settled:
-            return Ruling(False, "its marks do not tell its name; delete it with cluster_name and cluster_namespace")
+            return ReapDecision(
+                False, "its marks do not tell its name; delete it with cluster_name and cluster_namespace"
+            )
         if age is None:
-            return Ruling(False, "its age is unknown")
+            return ReapDecision(False, "its age is unknown")
         if lifetime.expires:
-            return Ruling(True, f"expired at {timestamp(lifetime.expires)}")
+            return ReapDecision(True, f"expired at {timestamp(lifetime.expires)}")
         pattern = self.patterns.picking(cluster_summary.cluster)
         if not pattern or self.older_than is None:
             no_expiry = (
@@ -55,11 +52,11 @@ class Criteria:
                 if lifetime.only_leftovers_expired
                 else "it has no expiry"
             )
-            return Ruling(False, no_expiry + (", and its name does not match" if self.patterns.any_of else ""))
+            return ReapDecision(False, no_expiry + (", and its name does not match" if self.patterns.any_of else ""))
         if cluster_summary.may_run_unseen:
-            return Ruling(False, cluster_summary.may_run_unseen)
+            return ReapDecision(False, cluster_summary.may_run_unseen)
         due = age > self.older_than.total_seconds()
-        return Ruling(due, f"it matches {pattern}, {'and is' if due else 'but is only'} {in_words(age)} old")
+        return ReapDecision(due, f"it matches {pattern}, {'and is' if due else 'but is only'} {in_words(age)} old")
 
     def _nothing_to_take(self, cluster_summary: ClusterSummary) -> str:
         if not cluster_summary.lifetime.has_unretained:
@@ -69,8 +66,8 @@ class Criteria:
         return ""
 
 
-def reprieve(cluster_summary: ClusterSummary) -> str:
-    """What someone has marked to keep the reaper off it, or an empty string."""
+def reason_to_spare(cluster_summary: ClusterSummary) -> str:
+    """Describes the protection or expiry mark that keeps the reaper from deleting the cluster. Empty if none does."""
     lifetime = cluster_summary.lifetime
     if cluster_summary.protected_by:
         return f"{marks.PROTECTED} is set on {some(cluster_summary.protected_by, 2)}"

@@ -1,4 +1,4 @@
-"""How old a cluster is, and when it expires. What an earlier teardown left behind does not count. Pure."""
+"""Works out a cluster's age and expiry, ignoring leftovers of an earlier cluster with the same name."""
 
 from __future__ import annotations
 
@@ -23,12 +23,13 @@ _DATE_LENGTH = len("2030-01-31")
 class Lifetime:
     born: datetime | None
     expires: datetime | None
-    # An expiry that is no time. It may be the latest, so the cluster does not expire.
+    # An expiry mark that cannot be parsed. It could be the latest one, so the cluster never expires.
     unreadable: str
-    # Whether anything is left but what is marked to stay; and, of that, anything but data.
+    # Some resource is not marked to stay.
     has_unretained: bool
+    # Some resource is not marked to stay and is not data, such as a persistent volume.
     has_more_than_data: bool
-    # Its only expiry marks are on resources that are older than the cluster.
+    # The only expiry marks are on resources that are older than the cluster.
     only_leftovers_expired: bool
 
     def expired(self, now: datetime) -> bool:
@@ -36,7 +37,7 @@ class Lifetime:
 
 
 class Lifetimes:
-    """For all clusters of one survey, since retain_ids is looked up in the whole inventory."""
+    """Shared by all clusters of a listing, so that retain_ids is looked up in the resource graph only once."""
 
     def __init__(self, evidence: Evidence, request: Request) -> None:
         self._evidence, self._request = evidence, request
@@ -50,11 +51,11 @@ class Lifetimes:
             _unretained(cluster_resources, self._deleting_data),
         )
         going = with_data if self._request.delete_volumes else living
-        # Data and once-retained resources outlive a teardown, so they set the age only when nothing else is left.
+        # Data and resources with retain-until may be an earlier cluster's. They set the age only if nothing else can.
         fresh = _without_reused([resource for resource in living if not marks.values(resource, marks.RETAIN_UNTIL)])
         age = age_of(fresh or living or with_data, self._evidence)
         if fresh and not any(map(self._evidence.graph.is_node, fresh)):
-            # Nodes that are all retained may still show that the cluster is newer than a leftover.
+            # Retained nodes still count if they show that the cluster is newer than its other resources.
             nodes = filter(self._evidence.graph.is_node, (self._evidence.graph[ref] for ref in cluster_resources.owned))
             with_nodes = age_of([*fresh, *nodes], self._evidence)
             age = with_nodes if age.born and with_nodes.born and with_nodes.born > age.born else age
@@ -81,7 +82,7 @@ def _unretained(cluster_resources: ClusterResources, retention: Retention) -> li
 
 
 def _without_reused(resources: list[Resource]) -> list[Resource]:
-    """An address that is older than all the rest was released by an earlier cluster, and taken again."""
+    """Drops addresses that are older than every other resource: an earlier cluster released them for reuse."""
     born = {resource.ref: made for resource in resources if (made := moment(resource.created_at))}
     first = min((born[each.ref] for each in resources if each.ref in born and not each.releasable), default=None)
     return [each for each in resources if not (first and each.releasable and born.get(each.ref, first) < first)]
@@ -92,5 +93,5 @@ def _expiries(resources: Iterable[Resource]) -> dict[str, datetime | None]:
 
 
 def _end(text: str) -> datetime | None:
-    """A bare date lasts through that day, as in retain-until."""
+    """A date without a time means the end of that day, as in retain-until."""
     return moment(f"{text}T23:59:59" if len(clean(text)) == _DATE_LENGTH else text)

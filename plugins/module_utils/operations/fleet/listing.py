@@ -1,4 +1,4 @@
-"""Lists the clusters of one project or of all, with one survey for each."""
+"""Lists the clusters of one project, or of every project. Each project's resources are listed once."""
 
 from __future__ import annotations
 
@@ -17,7 +17,8 @@ from ...core.timing import retrying
 from ...makers.registry import MAKERS
 from ...providers.connections import ProviderSettings, build_providers, choose_providers, connected
 from ...providers.openstack.provider import OpenStack
-from .census import STATES, ClusterSummary, summaries, unattributed
+from .cluster_summary import STATES, ClusterSummary, summaries, unattributed
+from .settings import FleetSettings
 
 FORMAT = 1
 PROJECTS_AT_ONCE = 4
@@ -25,7 +26,7 @@ PROJECTS_AT_ONCE = 4
 
 @dataclass(frozen=True)
 class ProjectListing:
-    """What one survey found. Without OpenStack there is no project."""
+    """The clusters of one project. `project` and `project_id` are empty if the run does not use OpenStack."""
 
     project: str
     project_id: str
@@ -38,23 +39,25 @@ class ProjectListing:
 class Fleet:
     context: Context
     places: Mapping[str, Mapping[str, str]]
-    sites: Sequence[ProjectListing]
+    listings: Sequence[ProjectListing]
     warnings: Sequence[str]
 
     def as_dict(self) -> dict[str, Any]:
         clusters = [
-            {**cluster_summary.as_dict(), "project": site.project, "project_id": site.project_id}
-            for site in self.sites
-            for cluster_summary in site.summaries
+            {**cluster_summary.as_dict(), "project": listing.project, "project_id": listing.project_id}
+            for listing in self.listings
+            for cluster_summary in listing.summaries
         ]
         listing_failures = [
-            {**failure._asdict(), "project": site.project} for site in self.sites for failure in site.clearance.unseen
+            {**failure._asdict(), "project": listing.project}
+            for listing in self.listings
+            for failure in listing.clearance.unseen
         ]
         states = Counter(cluster["state"] for cluster in clusters)
         unreadable = [
             f"Cluster {cluster_summary.cluster.key} is marked {mark}, which is not an ISO time, so it never expires."
-            for site in self.sites
-            for cluster_summary in site.summaries
+            for listing in self.listings
+            for cluster_summary in listing.summaries
             if (mark := cluster_summary.lifetime.unreadable)
         ]
         return {
@@ -65,7 +68,9 @@ class Fleet:
             "places": {name: dict(place) for name, place in self.places.items()},
             "summary": {state: states[state] for state in STATES},
             "clusters": clusters,
-            "unattributed": [{**stray, "project": site.project} for site in self.sites for stray in site.unattributed],
+            "unattributed": [
+                {**each, "project": listing.project} for listing in self.listings for each in listing.unattributed
+            ],
             "not_checked": listing_failures,
             "skipped_kinds": list(self.context.request.skip_kinds),
             "warnings": [*self.warnings, *unreadable],
@@ -73,21 +78,21 @@ class Fleet:
 
 
 def find_clusters(context: Context) -> Fleet:
-    """It cannot write, whatever the mode of `context`."""
-    options = context.request.options
+    """Always runs in check mode, so it cannot change anything."""
+    all_projects = context.request.settings.of(FleetSettings).all_projects
     context = Context.start(replace(context.request, check_mode=True), context.guard.abandoned)
     choice = choose_providers(context.request.settings.of(ProviderSettings))
-    if options.get("all_projects") and [spec.name for spec in choice.specs] != [OpenStack.name]:
-        # Each project's survey would see the other providers' resources, and call them remnants.
+    if all_projects and [spec.name for spec in choice.specs] != [OpenStack.name]:
+        # Every project's listing would include the other providers' resources, and report them as remnants.
         raise Refusal("all_projects works on OpenStack alone.", "Set cluster_providers=openstack.")
     with connected(build_providers(choice.specs, context)) as providers:
         places = {provider.name: provider.resolved_place() for provider in providers}
-        if options.get("all_projects") and isinstance(providers[0], OpenStack):
+        if all_projects and isinstance(providers[0], OpenStack):
             places = {OpenStack.name: {**places[OpenStack.name], "project": "all"}}
-            sites = _every_project(providers[0], context)
+            listings = _every_project(providers[0], context)
         else:
-            sites = [survey_site(providers, context)]
-    return Fleet(context, places, sites, choice.warnings)
+            listings = [list_project(providers, context)]
+    return Fleet(context, places, listings, choice.warnings)
 
 
 def _every_project(home: OpenStack, context: Context) -> list[ProjectListing]:
@@ -98,15 +103,15 @@ def _every_project(home: OpenStack, context: Context) -> list[ProjectListing]:
     def visit(project: dict[str, Any]) -> ProjectListing:
         provider = OpenStack(context, home.client.visit(project))
         if provider.client.visiting:
-            # Keypairs are the admin's own, and would show in every project.
+            # Keypairs belong to a user, so the admin's would be listed in every project.
             provider.kinds = [kind for kind in provider.kinds if kind.name != "keypair"]
-        return survey_site([provider], context)
+        return list_project([provider], context)
 
     with ThreadPoolExecutor(PROJECTS_AT_ONCE) as pool:
         return list(pool.map(visit, sorted(projects, key=lambda project: project["name"])))
 
 
-def survey_site(providers: Sequence[Provider], context: Context) -> ProjectListing:
+def list_project(providers: Sequence[Provider], context: Context) -> ProjectListing:
     discoverer = Discoverer(providers, MAKERS, context)
     discovery = discoverer.discover()
     client = next((provider.client for provider in providers if isinstance(provider, OpenStack)), None)

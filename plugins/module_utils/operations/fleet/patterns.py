@@ -1,4 +1,4 @@
-"""name_pattern: shell patterns, with the `!` and `&` of Ansible's host patterns. Pure."""
+"""name_pattern: shell patterns, with the `!` and `&` of Ansible's host patterns."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from ...core.cluster import Cluster
 from ...core.errors import Refusal
 from ...core.text import clean, printable
 
-# What a shell or Ansible would read in some other way is refused, since it may have been meant to spare a cluster.
+# Refuses other syntax, such as the regular expression `ci-.*`. Misreading a pattern could delete a spared cluster.
 _PATTERN = re.compile(r"[!&]?(?![-~])(?:[\w.*?/@%=-]|\[[!^]?[\w.-]+\])+(?<!\.\*)")
 
 
@@ -22,7 +22,7 @@ class Patterns:
 
     @classmethod
     def parse(cls, value: object) -> Patterns:
-        """Not with text.items, which would take the brackets off `ci-[0-9]`."""
+        """Splits the list itself, because text.items would strip the bracket from `ci-[0-9]`."""
         text = "\n".join(map(clean, value if isinstance(value, (list, tuple)) else [value]))
         text = re.sub(r"(?m)^\s*- |['\"]", "", text)
         patterns = [piece for piece in map(clean, re.split(r"[,;:\s]+", text)) if piece]
@@ -39,11 +39,11 @@ class Patterns:
         )
 
     def picking(self, cluster: Cluster) -> str:
-        """The first plain pattern that matches, or an empty string."""
+        """The first pattern without `!` or `&` that matches the cluster, or an empty string."""
         return next((pattern for pattern in self.any_of if _matches(cluster, pattern)), "")
 
     def sparing(self, cluster: Cluster) -> str:
-        """The `!` or `&` pattern that rules the cluster out. A `!` also fits its key or id, in any letter case."""
+        """The `!` or `&` pattern that rules the cluster out. `!` also matches the key or id, ignoring case."""
         names = [name.lower() for name in (cluster.name, cluster.key, cluster.id) if name]
         for pattern in self.none_of:
             if _matches(cluster, pattern) or any(_fits(name, pattern.lower()) for name in names):
@@ -56,4 +56,4 @@ def _matches(cluster: Cluster, pattern: str) -> bool:
 
 
 def _fits(name: str, pattern: str) -> bool:
-    return fnmatchcase(name, pattern.replace("[^", "[!"))  # fnmatch takes ^ for itself
+    return fnmatchcase(name, pattern.replace("[^", "[!"))  # fnmatch negates only with !

@@ -20,15 +20,15 @@ from ...core.ownership.evidence import Evidence
 from ...core.ownership.owners import Ownership
 from ...core.request import Request
 from ...core.summary import what_is_left
-from ...core.text import items, printable, some
+from ...core.text import printable, some
 from ...providers.connections import ProviderSettings, choose_providers
 from ..teardown import tear_down
-from .census import Census
-from .criteria import Criteria, Ruling, reprieve
+from .cluster_summary import ClusterSummarizer
+from .criteria import Criteria, ReapDecision, reason_to_spare
 from .listing import find_clusters
+from .settings import ReaperSettings
 
 ACTIONS = ("reaped", "due", "left", "incomplete", "refused")
-DEFAULT_MAX_CLUSTERS = 10
 CLUSTERS_AT_ONCE = 4
 
 Document = Mapping[str, Any]
@@ -36,36 +36,33 @@ Progress = Callable[[str], None]
 
 
 def reap_clusters(context: Context, progress: Progress = lambda line: None) -> dict[str, Any]:
-    """The fleet's report, in which each cluster also has an action, a reason and its teardown's report."""
-    options = context.request.options
-    criteria = Criteria.parse(context.request)
-    preview = context.request.check_mode or options.get("reap") is not True
-    if options.get("cluster_keys") is not None and (
-        left_out := choose_providers(context.request.settings.of(ProviderSettings)).warnings
-    ):
-        # An inventory names the providers that it listed, and the job may have more.
+    """Returns the fleet listing, with `action`, `reason` and the teardown's `report` added to each cluster."""
+    settings, providers = context.request.settings.of(ReaperSettings), context.request.settings.of(ProviderSettings)
+    criteria, keys = Criteria.of(context.request), settings.cluster_keys
+    preview = context.request.check_mode or not settings.reap
+    if keys is not None and (left_out := choose_providers(providers).warnings):
+        # cluster_keys comes from an inventory, which may have listed fewer providers than this job can log in to.
         raise Refusal(f"{left_out[0]} It could hold a protection or a later expiry.")
-    if options.get("vcenter_folder") and any(
-        spec.name == "vsphere" for spec in choose_providers(context.request.settings.of(ProviderSettings)).specs
-    ):
+    if settings.has_vcenter_folder and any(spec.name == "vsphere" for spec in choose_providers(providers).specs):
         raise Refusal(
             "vcenter_folder is set, but it does not narrow the reaper.",
             "Unset it. Narrow the run with vcenter_datacenter or cluster_keys.",
         )
     fleet = find_clusters(context)
-    (site,) = fleet.sites
-    site.clearance.require()
-    keys = items(options.get("cluster_keys"))
-    if options.get("cluster_keys") is not None:
-        site = replace(site, summaries=[each for each in site.summaries if each.cluster.key in keys], unattributed=())
-    rulings = {cluster_summary.cluster: criteria.rule(cluster_summary) for cluster_summary in site.summaries}
-    due = [cluster for cluster, ruling in rulings.items() if ruling.due]
-    _refuse_too_many(due, options.get("max_clusters", DEFAULT_MAX_CLUSTERS))
+    (project,) = fleet.listings
+    project.clearance.require()
+    if keys is not None:
+        project = replace(
+            project, summaries=[each for each in project.summaries if each.cluster.key in keys], unattributed=()
+        )
+    decisions = {cluster_summary.cluster: criteria.decide(cluster_summary) for cluster_summary in project.summaries}
+    due = [cluster for cluster, decision in decisions.items() if decision.due]
+    _refuse_too_many(due, settings.max_clusters)
 
-    listing = replace(fleet, sites=[site]).as_dict()
-    if absent := [key for key in keys if all(cluster.key != key for cluster in rulings)]:
+    listing = replace(fleet, listings=[project]).as_dict()
+    if absent := [key for key in keys or () if all(cluster.key != key for cluster in decisions)]:
         listing["warnings"].append(f"cluster_keys names {some(absent)}, which was not found; it may be gone already.")
-    account = _Account(listing, rulings, context, preview)
+    builder = _FleetReportBuilder(listing, decisions, context, preview)
     stopped = threading.Event()
 
     def abandoned() -> bool:
@@ -73,29 +70,32 @@ def reap_clusters(context: Context, progress: Progress = lambda line: None) -> d
 
     def take(cluster: Cluster) -> None:
         if not abandoned():
-            reaping = _Reaping(cluster, criteria, context.request, preview)
-            own = replace(Context.start(reaping.request, abandoned), checkpoint=partial(account.under_way, cluster))
-            account.ended(cluster, reaping.run(own, lambda line: progress(f"{cluster.key}: {line}")))
+            reaper = _ClusterReaper(cluster, criteria, context.request, preview)
+            own = replace(Context.start(reaper.request, abandoned), checkpoint=partial(builder.under_way, cluster))
+            builder.ended(cluster, reaper.run(own, lambda line: progress(f"{cluster.key}: {line}")))
 
-    context.checkpoint(account.so_far)
+    context.checkpoint(builder.so_far)
     with ThreadPoolExecutor(CLUSTERS_AT_ONCE) as pool:
         try:
             list(pool.map(take, due))
         finally:
-            stopped.set()  # after Ctrl-C, the pool would wait for its teardowns to finish
-    return account.document()
+            stopped.set()  # on Ctrl-C, stop the running teardowns; the pool waits for them
+    return builder.document()
 
 
-class _Account:
-    """The fleet's report, at any moment of the run."""
+class _FleetReportBuilder:
+    """Collects each cluster's result, and can give the fleet's report at any moment of the run."""
 
-    def __init__(self, listing: Document, rulings: Mapping[Cluster, Ruling], context: Context, preview: bool) -> None:
+    def __init__(
+        self, listing: Document, decisions: Mapping[Cluster, ReapDecision], context: Context, preview: bool
+    ) -> None:
         self._listing, self._context, self._preview = listing, context, preview
         self._results: dict[Cluster, Document] = {
-            cluster: {"action": "left", "reason": ruling.reason, "report": None} for cluster, ruling in rulings.items()
+            cluster: {"action": "left", "reason": decision.reason, "report": None}
+            for cluster, decision in decisions.items()
         }
         # The clusters that are due and have not ended, each with its teardown's report so far.
-        self._open: dict[Cluster, Document | None] = {c: None for c, ruling in rulings.items() if ruling.due}
+        self._open: dict[Cluster, Document | None] = {c: None for c, decision in decisions.items() if decision.due}
 
     def under_way(self, cluster: Cluster, report_so_far: Callable[[], Document]) -> None:
         def updated() -> Document:
@@ -111,7 +111,7 @@ class _Account:
 
     def so_far(self) -> Document:
         document = self.document()
-        # A teardown may begin before the file is written again.
+        # Report a change in advance: a teardown may delete something before the file is next written.
         changed = bool(self._open and not self._preview) or document["changed"]
         return {**document, "interrupted": True, "complete": False, "changed": changed}
 
@@ -129,7 +129,7 @@ class _Account:
             "clusters": clusters,
             "preview": self._preview,
             "changed": any(report["changed"] for report in reports)
-            and self._context.request.options.get("reap") is True,
+            and self._context.request.settings.of(ReaperSettings).reap,
             "complete": not (actions["incomplete"] or actions["refused"]),
             "interrupted": bool(still_open) or any(report["interrupted"] for report in reports),
             "summary": {action: actions[action] for action in ACTIONS},
@@ -147,15 +147,14 @@ def _refuse_too_many(due: list[Cluster], most: int) -> None:
 
 
 class _NoLongerDue(Refusal):
-    """Someone has renewed, protected, rebuilt or deleted it since the fleet was listed."""
+    """Someone has renewed, protected, rebuilt or deleted the cluster since the fleet was listed."""
 
 
-class _Reaping:
-    """One cluster's teardown. It is judged again on the survey that it is deleted from."""
+class _ClusterReaper:
+    """Tears down one cluster, after checking on the teardown's own listing that the cluster is still due."""
 
     def __init__(self, cluster: Cluster, criteria: Criteria, fleet: Request, preview: bool) -> None:
         self.cluster, self.criteria = cluster, criteria
-        identity = {"cluster_name": cluster.name, "cluster_namespace": cluster.namespace, "cluster_id": cluster.id}
         self.request = replace(
             fleet,
             name=cluster.name,
@@ -164,7 +163,6 @@ class _Reaping:
             maker=cluster.maker,
             key=cluster.key,
             check_mode=preview,
-            options={**fleet.options, **identity},
         )
         self.started = False
 
@@ -175,26 +173,33 @@ class _Reaping:
             return {"action": "left", "reason": change.cause}
         except Refusal as refusal:
             return {"action": "refused", "reason": str(refusal)}
-        except Exception as error:  # one cluster's trouble must not cost the others' turn, or the report
+        except Exception as error:  # go on with the other clusters, and still write the report
             return {"action": "incomplete", "reason": f"its teardown stopped: {describe(error)}"}
         if not report.complete:
             return {"action": "incomplete", "reason": what_is_left(report), "report": report.as_dict()}
         return {"action": "due" if self.request.check_mode else "reaped", "report": report.as_dict()}
 
     def _focus(self, evidence: Evidence) -> tuple[Cluster | None, Ownership, ClusterResources]:
-        """By its full identity. Later rounds lack the marks that have gone, so only a new reprieve stops them."""
+        """Finds the cluster by its key in each listing.
+
+        Once deleting has begun, the expiry mark may be gone. Only a new protection or expiry then stops the teardown.
+        """
         focused = focus_on_name(self.request, self.cluster, evidence)
-        if self.started and (reason := reprieve(Census(evidence, self.request).summary_of(self.cluster, focused[2]))):
+        if self.started and (
+            reason := reason_to_spare(ClusterSummarizer(evidence, self.request).summary_of(self.cluster, focused[2]))
+        ):
             raise _NoLongerDue(f"the reaper stopped: {reason}")
         return focused
 
     def _confirm(self, discovery: Discovery) -> None:
-        cluster_summary = Census(discovery.ownership.evidence, self.request).summary_of(
+        cluster_summary = ClusterSummarizer(discovery.ownership.evidence, self.request).summary_of(
             self.cluster, discovery.cluster_resources
         )
-        if not cluster_summary.protected_by:  # the ruling leaves a protected cluster without failing the run
+        if not cluster_summary.protected_by:  # a protected cluster is skipped below, which is not a failure
             clearance(discovery).require()
-        ruling = self.criteria.rule(cluster_summary)
-        if not ruling.due:
-            raise _NoLongerDue(ruling.reason if cluster_summary.resources else "it has gone since the fleet was listed")
+        decision = self.criteria.decide(cluster_summary)
+        if not decision.due:
+            raise _NoLongerDue(
+                decision.reason if cluster_summary.resources else "it has gone since the fleet was listed"
+            )
         self.started = True

@@ -9,7 +9,8 @@ from ...core.errors import Refusal
 from ...core.marks import Mark
 from ...core.model import Resource
 from ...core.request import Request
-from ...core.text import clean, moment
+from ...core.text import moment
+from .settings import RetainSettings
 
 KEYS = (marks.RETAIN, marks.RETAIN_UNTIL, marks.PROTECTED)
 
@@ -20,10 +21,11 @@ class MarkChange(NamedTuple):
 
     @classmethod
     def parse(cls, request: Request) -> MarkChange:
-        key, until = request.options.get("mark"), clean(request.options.get("retain_until"))
+        settings = request.settings.of(RetainSettings)
+        key, until = settings.mark, settings.retain_until
         if until and key not in (None, marks.RETAIN_UNTIL):
             raise Refusal(f"retain_until is set, but {key} takes no date.", "Leave out mark or retain_until.")
-        if request.options.get("state") == "absent":
+        if settings.clears:
             key = marks.RETAIN_UNTIL if until else key
             return cls(remove=(key,) if key else (marks.RETAIN, marks.RETAIN_UNTIL))
         if until or key == marks.RETAIN_UNTIL:
@@ -36,7 +38,7 @@ class MarkChange(NamedTuple):
 
     def is_met_by(self, resource: Resource) -> bool:
         present = keep_marks(resource)
-        return all(_holds(present, mark) for mark in self.add) and not any(m.key in self.remove for m in present)
+        return all(_has_mark(present, mark) for mark in self.add) and not any(m.key in self.remove for m in present)
 
     def applied_to(self, resource: Resource) -> list[Mark]:
         if self.is_met_by(resource):
@@ -45,14 +47,14 @@ class MarkChange(NamedTuple):
 
 
 def keep_marks(resource: Resource) -> list[Mark]:
-    """Metadata cannot hold a bare key, so there "true" stands for no value."""
+    """The resource's keep marks. `retain=true` is read as `retain`, because a metadata key needs a value."""
     found = (mark for mark in marks.marks_of(resource) if mark.is_keep_mark)
     return sorted({Mark(mark.key) if mark.value == "true" else mark for mark in found})
 
 
-def _holds(present: list[Mark], wanted: Mark) -> bool:
+def _has_mark(present: list[Mark], wanted: Mark) -> bool:
     same_key = [mark for mark in present if mark.key == wanted.key]
-    # Someone's retain=audit says more than a bare retain, and is left.
+    # An existing retain=audit satisfies a request for retain, so its value is not overwritten.
     return same_key == [wanted] if wanted.value else any(mark.switched_on for mark in same_key)
 
 
@@ -60,7 +62,7 @@ def _day(text: str, request: Request) -> str:
     until = moment(text)
     if until is None:
         raise Refusal(f"retain_until '{text}' is not a date.", "Write the last day to stay as YYYY-MM-DD.")
-    # A time with a zone may fall on two dates: the later one counts.
+    # A time with a zone can have one date locally and another in UTC. Use the later one.
     day = max(until.date().isoformat(), text[:10])
     if day < request.now.date().isoformat():
         raise Refusal(f"retain_until {day} has passed, so it would keep nothing.", "Give today or a later day (UTC).")

@@ -18,13 +18,13 @@ from ...makers.registry import MAKERS
 from ...providers.connections import ProviderSettings, build_providers, choose_providers, connected
 from ...providers.registry import PROVIDERS
 from ..result import OperationResult
-from .choice import Choice
 from .mark_change import MarkChange, keep_marks
-from .writer import Writer
+from .selector import ResourceSelector
+from .writer import MarkWriter
 
 
-class Change(NamedTuple):
-    # As it was before.
+class MarkedResource(NamedTuple):
+    # The resource before the change.
     resource: Resource
     after: list[Mark]
     failure: str = ""
@@ -39,8 +39,8 @@ class Change(NamedTuple):
         return {**identity, "marks": list(map(str, self.after)), "changed": self.changed, "failure": self.failure}
 
 
-class Marking(NamedTuple):
-    changes: list[Change]
+class RetainResult(NamedTuple):
+    changes: list[MarkedResource]
     warnings: list[str]
 
     @property
@@ -62,27 +62,27 @@ class Marking(NamedTuple):
         return OperationResult(values.pop("changed"), values, self.as_diff(), self.warnings, self.failure)
 
 
-def set_marks(context: Context) -> Marking:
+def set_marks(context: Context) -> RetainResult:
     request = context.request
     mark_change = MarkChange.parse(request)
-    choice = Choice(request, mark_change, {name for spec in PROVIDERS for name in spec.kind_names})
+    selector = ResourceSelector(request, mark_change, {name for spec in PROVIDERS for name in spec.kind_names})
     in_use = choose_providers(request.settings.of(ProviderSettings))
     with connected(build_providers(in_use.specs, context)) as providers:
         discoverer = Discoverer(providers, MAKERS, context)
         discovery = discoverer.discover()
-        chosen = choice.among(discovery)
+        chosen = selector.among(discovery)
         if request.check_mode:
-            changes = [Change(resource, mark_change.applied_to(resource)) for resource in chosen]
+            changes = [MarkedResource(resource, mark_change.applied_to(resource)) for resource in chosen]
         else:
             changes = list(_write(chosen, mark_change, discoverer, context))
-    warnings = [*in_use.warnings, *choice.warnings, *_surprises(changes, mark_change, discovery)]
-    return Marking(changes, list(map(printable, warnings)))
+    warnings = [*in_use.warnings, *selector.warnings, *_warnings_about(changes, mark_change, discovery)]
+    return RetainResult(changes, list(map(printable, warnings)))
 
 
 def _write(
     chosen: list[Resource], mark_change: MarkChange, discoverer: Discoverer, context: Context
-) -> Iterator[Change]:
-    writers = {kind: Writer(kind, mark_change) for kind in map(discoverer.kind_of, chosen)}
+) -> Iterator[MarkedResource]:
+    writers = {kind: MarkWriter(kind, mark_change) for kind in map(discoverer.kind_of, chosen)}
     jobs = [
         Job(resource.ref, partial(writers[discoverer.kind_of(resource)].write, resource), resource.provider)
         for resource in chosen
@@ -94,11 +94,11 @@ def _write(
         latest = writers[discoverer.kind_of(resource)].latest.get(resource.ref, resource)
         error = results.failed.get(resource.ref) or results.unfinished.get(resource.ref)
         failure = describe(error) if error else "teardown_timeout was reached"
-        yield Change(resource, keep_marks(latest), failure if resource.ref in undone else "")
+        yield MarkedResource(resource, keep_marks(latest), failure if resource.ref in undone else "")
 
 
-def _surprises(changes: list[Change], mark_change: MarkChange, discovery: Discovery) -> Iterator[str]:
-    """Where the resource's fate is not what this change alone suggests."""
+def _warnings_about(changes: list[MarkedResource], mark_change: MarkChange, discovery: Discovery) -> Iterator[str]:
+    """Warns where the change will not have the expected effect, such as when another mark still keeps a resource."""
     keeps = discovery.ownership.evidence.keeps
     for resource, after, _ in changes:
         others = [mark for mark in after if mark.key not in mark_change.keys and mark.retains]

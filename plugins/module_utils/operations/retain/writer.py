@@ -1,4 +1,4 @@
-"""Writes a wish onto resources of one kind, and reads it back."""
+"""Sets or clears marks on resources of one kind, then reads them again to confirm the change."""
 
 from __future__ import annotations
 
@@ -11,18 +11,18 @@ from ...core.executor import Pending
 from ...core.model import Ref, Resource
 from .mark_change import MarkChange, keep_marks
 
-# How long a service that is not busy with the resource gets to show the change.
+# How long to wait for a change to become visible, unless the resource is in a PENDING state.
 SHOWS_WITHIN_SECONDS = 3.0
 
 
-class Writer:
+class MarkWriter:
     def __init__(self, kind: Kind, mark_change: MarkChange) -> None:
         self.kind, self.mark_change = kind, mark_change
         # Each resource as it was last read.
         self.latest: dict[Ref, Resource] = {}
 
     def write(self, resource: Resource) -> Pending | None:
-        """From a fresh read: Octavia takes only the whole list of tags, and an old one would undo another's."""
+        """Reads first: Octavia replaces the whole tag list, so a stale list would undo someone else's change."""
         fresh = self._read([resource]).get(resource.ref)
         if fresh is None or fresh.leaving:
             if self.mark_change.add:

@@ -15,7 +15,7 @@ from ansible_collections.clusterops.teardown.plugins.module_utils.core.model imp
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.request import Request
 from ansible_collections.clusterops.teardown.plugins.module_utils.operations.approval.approver import Approver
 from ansible_collections.clusterops.teardown.plugins.module_utils.operations.approval.document import (
-    Item,
+    PlanItem,
     SavedPlan,
     read_plan,
 )
@@ -35,8 +35,8 @@ values = st.recursive(
 
 def plan(name="prod"):
     items = (
-        Item(Ref("keypair", name), name, Outcome.DELETED, "b1"),
-        Item(Ref("floating_ip", "f1"), "203.0.113.70", Outcome.RELEASED, "b2"),
+        PlanItem(Ref("keypair", name), name, Outcome.DELETED, "b1"),
+        PlanItem(Ref("floating_ip", "f1"), "203.0.113.70", Outcome.RELEASED, "b2"),
     )
     places = {"openstack": {"endpoint": "https://cloud.example.org", "project": name}}
     return SavedPlan(Cluster(name, "team"), places, NOW, NOW + timedelta(days=1), items)

@@ -7,14 +7,14 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import Fault
-from ansible_collections.clusterops.teardown.plugins.module_utils.operations.credentials.check import Result
+from ansible_collections.clusterops.teardown.plugins.module_utils.operations.credentials.check import ProviderCheck
 from ansible_collections.clusterops.teardown.plugins.module_utils.operations.credentials.condition import condition_of
 from ansible_collections.clusterops.teardown.plugins.module_utils.operations.credentials.metrics import render
 from tests.support.environment import ROOT
 
 NOW = datetime(2026, 3, 2, 8, tzinfo=timezone.utc)
 AWKWARD = 'a "b"\\n\nc} 1'
-RESULTS = [Result("openstack", {"project": AWKWARD}, fault=Fault.WRONG_SECRET), Result("vsphere")]
+RESULTS = [ProviderCheck("openstack", {"project": AWKWARD}, fault=Fault.WRONG_SECRET), ProviderCheck("vsphere")]
 
 
 def samples():
@@ -53,4 +53,4 @@ def test_the_docs_name_exactly_the_metrics_that_are_written():
     ],
 )
 def test_a_known_failure_outweighs_an_unreachable_provider(faults, status):
-    assert condition_of([Result("any", fault=fault) for fault in faults], NOW).status == status
+    assert condition_of([ProviderCheck("any", fault=fault) for fault in faults], NOW).status == status

@@ -1,4 +1,4 @@
-"""A project with any number of clusters, of four makers in turn, and its listing."""
+"""Builds an in-memory project with any number of clusters from four installers, and lists it."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ from ansible_collections.clusterops.teardown.plugins.module_utils.domain.opensta
     SubnetDetails,
     VolumeCopyDetails,
 )
-from ansible_collections.clusterops.teardown.plugins.module_utils.operations.fleet.listing import Fleet, survey_site
+from ansible_collections.clusterops.teardown.plugins.module_utils.operations.fleet.listing import Fleet, list_project
 
 CAPO = "Created by cluster-api-provider-openstack cluster"
 CSI = "cinder.csi.openstack.org/cluster"
@@ -111,7 +111,7 @@ class InMemory(Provider):
         self.kinds = [Listed(*pair) for pair in by_kind.items()]
 
     def connect(self):
-        """There is nothing to log in to."""
+        """The in-memory cloud needs no login."""
 
     def place(self):
         return {}
@@ -122,4 +122,4 @@ class InMemory(Provider):
 
 def listing_of(resources, **options):
     context = Context.start(Request.parse(options, check_mode=True, needs_name=False))
-    return Fleet(context, {}, [survey_site([InMemory(resources)], context)], []).as_dict()
+    return Fleet(context, {}, [list_project([InMemory(resources)], context)], []).as_dict()

@@ -15,7 +15,9 @@ from ansible_collections.clusterops.teardown.plugins.module_utils.core.ownership
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.ownership.owners import Ownership
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.request import Request
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.resource_graph import ResourceGraph
-from ansible_collections.clusterops.teardown.plugins.module_utils.operations.fleet.census import Census
+from ansible_collections.clusterops.teardown.plugins.module_utils.operations.fleet.cluster_summary import (
+    ClusterSummarizer,
+)
 from ansible_collections.clusterops.teardown.plugins.module_utils.operations.fleet.criteria import Criteria
 from tests.support.clocks import StoppedClock
 
@@ -30,11 +32,13 @@ def thing(name, days, *tags, **fields):
     return Resource("lab", Ref("thing", name), tags=tags, created_at=created, **fields)
 
 
-def ruling(*resources, cluster=CLUSTER, **options):
+def decision(*resources, cluster=CLUSTER, **options):
     request = replace(Request.parse(options, needs_name=False), clock=StoppedClock(NOW))
     evidence = Evidence(ResourceGraph(resources), [lambda _: [Claim(r.ref, cluster, "") for r in resources]], request)
-    cluster_summary = Census(evidence, request).summary_of(cluster, resources_of(cluster, Ownership(evidence)))
-    return Criteria.parse(request).rule(cluster_summary)
+    cluster_summary = ClusterSummarizer(evidence, request).summary_of(
+        cluster, resources_of(cluster, Ownership(evidence))
+    )
+    return Criteria.of(request).decide(cluster_summary)
 
 
 LEFTOVERS = {
@@ -56,8 +60,8 @@ LEFTOVERS = {
 def test_leftovers_make_a_rebuilt_cluster_neither_old_nor_expired(leftovers, delete_volumes):
     options = {**WEEK_OLD, "retain_tags": "audit", "delete_volumes": delete_volumes}
 
-    assert ruling(thing("new", 3), *leftovers, **options) == (False, "it matches ci-*, but is only 3 days old")
-    assert ruling(thing("new", 8), *leftovers, **options).due
+    assert decision(thing("new", 3), *leftovers, **options) == (False, "it matches ci-*, but is only 3 days old")
+    assert decision(thing("new", 8), *leftovers, **options).due
 
 
 @pytest.mark.parametrize(
@@ -77,23 +81,23 @@ def test_leftovers_make_a_rebuilt_cluster_neither_old_nor_expired(leftovers, del
     ],
 )
 def test_the_ruling(resources, due, reason):
-    found = ruling(*resources, **WEEK_OLD)
+    found = decision(*resources, **WEEK_OLD)
 
     assert found.due is due and reason in found.reason
 
 
 def test_a_name_that_is_spared_stays_even_when_it_has_expired():
-    assert ruling(thing("a", 9, PAST), name_pattern="!ci-1") == (False, "name_pattern spares it: !ci-1")
-    assert ruling(thing("a", 9, PAST), name_pattern="!ci-2").due
+    assert decision(thing("a", 9, PAST), name_pattern="!ci-1") == (False, "name_pattern spares it: !ci-1")
+    assert decision(thing("a", 9, PAST), name_pattern="!ci-2").due
 
 
 def test_data_counts_once_it_would_be_deleted():
-    assert ruling(thing("data", 9, holds_data=True), **WEEK_OLD, delete_volumes=True).due
-    assert not ruling(thing("a", 9, PAST), thing("data", 9, FUTURE, holds_data=True), delete_volumes=True).due
+    assert decision(thing("data", 9, holds_data=True), **WEEK_OLD, delete_volumes=True).due
+    assert not decision(thing("a", 9, PAST), thing("data", 9, FUTURE, holds_data=True), delete_volumes=True).due
 
 
 def test_a_cluster_whose_name_is_not_known_is_left():
-    assert not ruling(thing("a", 9, PAST), cluster=Cluster("a-b-c", id="unsettled", settled=False)).due
+    assert not decision(thing("a", 9, PAST), cluster=Cluster("a-b-c", id="unsettled", settled=False)).due
 
 
 @pytest.mark.parametrize(
@@ -119,7 +123,7 @@ def test_a_cluster_whose_name_is_not_known_is_left():
     ],
 )
 def test_a_pattern_is_for_the_whole_name(pattern, due):
-    assert ruling(thing("a", 9), name_pattern=pattern, older_than="1w").due is due
+    assert decision(thing("a", 9), name_pattern=pattern, older_than="1w").due is due
 
 
 @pytest.mark.parametrize(
@@ -149,7 +153,7 @@ def test_a_pattern_is_for_the_whole_name(pattern, due):
 )
 def test_unclear_criteria_are_refused(options):
     with pytest.raises(Refusal):
-        ruling(thing("a", 9), **options)
+        decision(thing("a", 9), **options)
 
 
 @pytest.mark.parametrize("text", ["36h", " 36 Hours ", "1d12h", "1 day 12 hrs", "1.5d", "2160m"])

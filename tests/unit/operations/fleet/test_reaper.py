@@ -1,4 +1,4 @@
-"""What the reaper takes, with the real makers and engine on a cloud in memory."""
+"""Which clusters the reaper deletes, with the real makers and engine on a cloud in memory."""
 
 from __future__ import annotations
 

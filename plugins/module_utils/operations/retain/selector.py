@@ -1,4 +1,4 @@
-"""Which resources cluster_retain is about. Pure."""
+"""Selects the resources that cluster_retain marks. Sends no request."""
 
 from __future__ import annotations
 
@@ -11,29 +11,28 @@ from ...core.errors import Refusal
 from ...core.model import Ref, Resource
 from ...core.ownership.selection import named_by, near_names
 from ...core.request import Request
-from ...core.text import clean, items, some
+from ...core.text import some
 from .mark_change import MarkChange
+from .settings import RetainSettings
 
 
-class Choice:
-    """Ids, addresses and names add up. Kinds and the cluster narrow them, or choose by themselves."""
+class ResourceSelector:
+    """Selects everything that `id`, `address` or `name` matches; `kind` and `cluster_name` filter those matches.
+
+    Without any of the first three, it selects the cluster's resources of the given kinds.
+    """
 
     def __init__(self, request: Request, mark_change: MarkChange, known_kinds: Collection[str]) -> None:
-        options = request.options
+        settings = request.settings.of(RetainSettings)
         self.request, self.mark_change = request, mark_change
-        self.handles = (*items(options.get("id")), *map(_address, items(options.get("address"))))
-        # A name may hold a comma or a quote, so it is not split again.
-        self.names = tuple(filter(None, map(clean, options.get("name") or ())))
-        self.kinds = tuple(_kind(text, known_kinds) for text in items(options.get("kind")))
+        self.ids_and_addresses = (*settings.ids, *map(_address, settings.addresses))
+        self.names = settings.names
+        self.kinds = tuple(_kind(text, known_kinds) for text in settings.kinds)
         self.warnings: list[str] = []
-        if self.handles or self.names:
+        if self.ids_and_addresses or self.names:
             return
         # An empty variable must not widen the choice to a whole kind or cluster.
-        if empty := [
-            option
-            for option in ("id", "address", "name", "kind")
-            if options.get(option) is not None and not items(options[option])
-        ]:
+        if empty := settings.empty_selectors:
             raise Refusal(f"{empty[0]} is empty.", "Give it a value, or leave it out.")
         if not request.name:
             raise Refusal("No resource is chosen.", "Set id, address or name, or else cluster_name and kind.")
@@ -44,8 +43,8 @@ class Choice:
             )
 
     def among(self, discovery: Discovery) -> list[Resource]:
-        self._refuse_gaps(discovery)
-        if self.handles or self.names:
+        self._refuse_listing_failures(discovery)
+        if self.ids_and_addresses or self.names:
             chosen = [
                 resource for entry, refs in self._matches(discovery) for resource in self._one(entry, refs, discovery)
             ]
@@ -55,9 +54,9 @@ class Choice:
             _refuse_unmarkable(resource)
         return sorted({resource.ref: resource for resource in chosen}.values(), key=lambda r: (r.kind, r.name, r.id))
 
-    def _refuse_gaps(self, discovery: Discovery) -> None:
-        """An id that was found is certain. A name or a kind could also fit what was not listed."""
-        found = named_by(self.handles, discovery.graph)
+    def _refuse_listing_failures(self, discovery: Discovery) -> None:
+        """A failed listing could hide another match for a name or kind. It is harmless if every id was found."""
+        found = named_by(self.ids_and_addresses, discovery.graph)
         certain = found and all(found.values()) and not self.names
         listing_failures = [
             failure for failure in discovery.listing_failures if not self.kinds or failure.kind in self.kinds
@@ -69,7 +68,7 @@ class Choice:
 
     def _matches(self, discovery: Discovery) -> list[tuple[str, list[Ref]]]:
         by_name = [(name, [r.ref for r in discovery.graph if r.name == name]) for name in self.names]
-        return [*named_by(self.handles, discovery.graph).items(), *by_name]
+        return [*named_by(self.ids_and_addresses, discovery.graph).items(), *by_name]
 
     def _one(self, entry: str, refs: list[Ref], discovery: Discovery) -> list[Resource]:
         found = [discovery.graph[ref] for ref in refs if not self.kinds or ref.kind in self.kinds]
@@ -84,28 +83,32 @@ class Choice:
             raise Refusal(f"'{entry}' is {found[0].label}, which is not {whose}.", "Check the choice.")
         if not found:
             fix = "Check the spelling." if self.request.name else "Some kinds are seen only with cluster_name."
-            self._nothing(f"'{entry}' matches no {' or '.join(self.kinds) or 'resource'}.", fix)
+            self._no_match(f"'{entry}' matches no {' or '.join(self.kinds) or 'resource'}.", fix)
         return fitting
 
     def _of_cluster(self, discovery: Discovery) -> list[Resource]:
-        """Not what it shares or was lent: a mark there would bind others too."""
+        """Leaves out shared and user-provided resources, because a mark on those would affect other clusters."""
         name, cluster_resources = self.request.name, discovery.cluster_resources
         own = [discovery.graph[ref] for ref in (*cluster_resources.owned, *cluster_resources.released)]
         own = [resource for resource in own if not resource.incidental]
         if not own:
             near = near_names(name, (c for c in discovery.ownership.clusters.values() if c.name != name))
-            self._nothing(f"There is no cluster '{name}'.", f"Near names: {some(near)}." if near else "Check the name.")
+            self._no_match(
+                f"There is no cluster '{name}'.", f"Near names: {some(near)}." if near else "Check the name."
+            )
             return []
         if not self.kinds:
             markable = [resource for resource in own if resource.markable and not resource.leaving]
             return markable or own
         for kind in self.kinds:
             if all(resource.kind != kind for resource in own):
-                self._nothing(f"Cluster '{name}' has no {kind}.", f"It has: {some(sorted({r.kind for r in own}), 30)}.")
+                self._no_match(
+                    f"Cluster '{name}' has no {kind}.", f"It has: {some(sorted({r.kind for r in own}), 30)}."
+                )
         return [resource for resource in own if resource.kind in self.kinds]
 
-    def _nothing(self, cause: str, fix: str) -> None:
-        """A slip must not pass for a mark that was set. What is gone has no mark to clear."""
+    def _no_match(self, cause: str, fix: str) -> None:
+        """Fails when setting a mark, so that a typo does not look like success. Only warns when clearing one."""
         if self.mark_change.add:
             raise Refusal(cause, fix)
         self.warnings.append(f"{cause} {fix}")

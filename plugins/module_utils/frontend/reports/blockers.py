@@ -1,4 +1,4 @@
-"""A picture of what holds each thing that stayed: trees that grow from each cause."""
+"""Draws why resources were not deleted: one tree for each root cause, with what it blocks as its branches."""
 
 from __future__ import annotations
 
@@ -9,8 +9,9 @@ from .markup import Markup, folded, tag
 from .parts import Document, words
 
 Key = tuple[str, str]
-# More alike neighbours than this share a box, and more trees than this are folded.
+# If more siblings than this have the same kind and outcome, they share one box.
 MOST_ALIKE = 3
+# Further trees are collapsed.
 MOST_TREES = 8
 DEEPEST = 30
 
@@ -40,7 +41,7 @@ class _Forest:
         self.placed: set[Key] = set()
 
     def trees(self) -> Iterator[Markup]:
-        """Each thing is drawn once. Causes come first; what then remains holds itself in a ring."""
+        """Draws each resource once. Root causes come first, then resources that block each other in a cycle."""
         for root in sorted(self.held, key=self._rank):
             if root not in self.placed:
                 self._grow(root)
@@ -58,7 +59,7 @@ class _Forest:
             for child in self.held.get(key, ()):
                 if child not in self.placed:
                     self.children[key].append(child)
-                    # Left unplaced, the end of a long chain starts a tree of its own.
+                    # A child below the depth limit is not marked as placed, so it starts a new tree.
                     if depth < DEEPEST:
                         self.placed.add(child)
                         queue.append((child, depth + 1))
@@ -86,6 +87,6 @@ class _Forest:
 
 
 def _box(outcome: str, kind: str, name: str, note: str = "") -> Markup:
-    # A holder that the report does not list is a stranger's, or a service's own plumbing.
+    # A blocker that is not in the report has no outcome to show. It belongs to someone else, or to the cloud.
     standing = "" if outcome == "stranger" else f" \N{MIDDLE DOT} {outcome}"
     return tag(f"div.node.{outcome}", tag("small", words(kind), standing), name, tag("small", note) if note else None)

@@ -1,4 +1,4 @@
-"""Every cluster that one survey shows, and what each holds. Pure."""
+"""Summarizes each cluster that discovery found: its state, its age and its resources. Sends no request."""
 
 from __future__ import annotations
 
@@ -22,8 +22,8 @@ from ...makers.magnum.reach import KIND as MAGNUM_RECORD
 from .lifetime import Lifetime, Lifetimes
 
 STATES = ("active", "remnant", "retained", "expired", "protected")
-# A Cluster object's nodes may be on a provider that takes no part.
-SIGNS_OF_LIFE = frozenset({"server", "vm", CLUSTER_OBJECT})
+# A Cluster API Cluster counts as running, because its nodes may be on a provider that this run does not use.
+RUNNING_CLUSTER_KINDS = frozenset({"server", "vm", CLUSTER_OBJECT})
 _SIZED_KINDS = frozenset({"volume", "snapshot", "backup", "share", "share_snapshot"})
 
 
@@ -36,7 +36,7 @@ class ClusterSummary:
     # The resources that carry cluster-protected.
     protected_by: Sequence[str]
     remnant: bool
-    # Why it may be running although none of its nodes was found, or an empty string.
+    # Why the cluster may be running although none of its nodes was found, or an empty string.
     may_run_unseen: str
     seen_at: datetime
 
@@ -80,7 +80,7 @@ class ClusterSummary:
         }
 
 
-class Census:
+class ClusterSummarizer:
     def __init__(self, evidence: Evidence, request: Request, sees_nodes: bool = True) -> None:
         self._evidence, self._graph, self._sees_nodes = evidence, evidence.graph, sees_nodes
         self._lifetimes, self._now = Lifetimes(evidence, request), request.now
@@ -116,7 +116,11 @@ class Census:
         return ""
 
     def _nodes_served(self, ref: Ref) -> list[Resource]:
-        """By what a controller made under the cluster's name; and by anything, outside the place that was chosen."""
+        """Nodes that use this resource, though they are not proven to belong to the cluster.
+
+        These are the users of a resource named after the cluster, such as a load balancer's members, and linked
+        nodes outside the chosen project or datacenter.
+        """
         named = (name_match for name_match in self._evidence.name_matches.get(ref, ()) if not name_match.generic)
         users = filter(None, (self._graph.get(user) for name_match in named for user in name_match.users))
         linked = filter(None, (self._graph.get(link.source) for link in self._graph.links_to(ref)))
@@ -124,21 +128,21 @@ class Census:
 
 
 def summaries(discovery: Discovery, request: Request, listed_kinds: Iterable[str]) -> list[ClusterSummary]:
-    """A name that only a user's own resource mentions is no cluster."""
+    """Leaves out a cluster that owns and shares nothing, such as one named only by a tag on a user's network."""
     unlisted = discovery.unlisted(request.skip_kinds)
-    sees_nodes = bool(SIGNS_OF_LIFE.intersection(listed_kinds)) and not SIGNS_OF_LIFE & unlisted
-    census, index = (
-        Census(discovery.ownership.evidence, request, sees_nodes),
+    sees_nodes = bool(RUNNING_CLUSTER_KINDS.intersection(listed_kinds)) and not RUNNING_CLUSTER_KINDS & unlisted
+    summarizer, index = (
+        ClusterSummarizer(discovery.ownership.evidence, request, sees_nodes),
         ClusterResourcesIndex(discovery.ownership),
     )
     found = (
-        census.summary_of(cluster, index.of(cluster)) for _, cluster in sorted(discovery.ownership.clusters.items())
+        summarizer.summary_of(cluster, index.of(cluster)) for _, cluster in sorted(discovery.ownership.clusters.items())
     )
     return [cluster_summary for cluster_summary in found if cluster_summary.resources]
 
 
 def unattributed(discovery: Discovery) -> Iterator[dict[str, str]]:
-    """What a cluster made, when the marks do not tell which."""
+    """Resources that some cluster created, but whose marks do not say which cluster."""
     for ref, unproven_reasons in discovery.ownership.unproven_reasons.items():
         resource = discovery.graph[ref]
         if unproven_reasons and not discovery.ownership.proofs(ref) and not resource.incidental:
@@ -152,7 +156,7 @@ def unattributed(discovery: Discovery) -> Iterator[dict[str, str]]:
 
 
 def _stands_for_nodes(resource: Resource) -> bool:
-    """A listing opens no Heat stack, so Magnum's record speaks for its nodes."""
+    """Whether the resource implies running nodes. A fleet listing does not look inside Magnum's Heat stacks."""
     in_magnum = resource.kind == MAGNUM_RECORD and not resource.state.startswith("DELETE")
     return in_magnum or resource.kind == CLUSTER_OBJECT
 
