@@ -21,6 +21,9 @@ from ..core.request import Request
 from ..core.resource_graph import ResourceGraph
 from ..core.settings import Options
 from ..core.text import items, some
+from ..domain.dns.kinds import RECORD
+from ..domain.openstack.details import PortForwardingDetails
+from ..domain.openstack.kinds import FLOATING_IP, PORT_FORWARDING, PROVIDER, SERVER
 from .teardown import tear_down
 
 _SELECTORS = ("server", "address", "id")
@@ -30,7 +33,7 @@ _NO_CLUSTER = Cluster("", id="none")
 
 def release_addresses(context: Context, progress: Callable[[str], None] = lambda line: None) -> Report:
     selector = _AddressSelector(context.request)
-    report = tear_down(context, ["openstack"], progress, scope=selector.covers, focus=selector.focus)
+    report = tear_down(context, [PROVIDER], progress, scope=selector.covers, focus=selector.focus)
     if names := [name for entry in report.having(Outcome.DELETED) for name in selector.named_by_dns.get(entry.id, ())]:
         warning = f"DNS records point at a deleted address: {some(names)}. Remove them with dns_cluster_records."
         return replace(report, warnings=(*report.warnings, warning))
@@ -73,23 +76,23 @@ class _AddressSelector:
                 ref
                 for refs in named_by(self.settings.addresses_and_ids, graph).values()
                 for ref in refs
-                if ref.kind == "floating_ip"
+                if ref.kind == FLOATING_IP
             }
             for wanted in self.settings.servers:
-                servers = [server for server in graph.of_kind("server") if wanted in (server.id, server.name)]
+                servers = [server for server in graph.of_kind(SERVER) if wanted in (server.id, server.name)]
                 if len(servers) > 1:
                     raise Refusal(
                         f"{len(servers)} servers are named '{wanted}'.", f"Give one id: {some(s.id for s in servers)}."
                     )
-                self.chosen |= {a.ref for s in servers for a in graph.targets(s.ref, LinkType.HOLDS, "floating_ip")}
+                self.chosen |= {a.ref for s in servers for a in graph.targets(s.ref, LinkType.HOLDS, FLOATING_IP)}
         return {ref for ref in self.chosen if ref in graph}
 
     def covers(self, resource: Resource, discovery: Discovery) -> bool:
-        if resource.kind == "port_forwarding":
-            address = Ref("floating_ip", resource.facts["floatingip_id"])
-        elif resource.kind == "floating_ip":
+        if resource.kind == PORT_FORWARDING:
+            address = Ref(FLOATING_IP, PortForwardingDetails.of(resource).floating_ip_id)
+        elif resource.kind == FLOATING_IP:
             address = resource.ref
-            records = discovery.graph.sources(address, LinkType.USES, "dns_record")
+            records = discovery.graph.sources(address, LinkType.USES, RECORD)
             self.named_by_dns[address.id] = [record.name for record in records]
         else:
             return False
@@ -97,8 +100,8 @@ class _AddressSelector:
 
     def focus(self, evidence: Evidence) -> tuple[Cluster | None, Ownership, ClusterResources]:
         # Keep an address that a DNS record points at. If it were deleted, its next owner would get that traffic.
-        for address in evidence.graph.of_kind("floating_ip"):
-            if records := evidence.graph.sources(address.ref, LinkType.USES, "dns_record"):
+        for address in evidence.graph.of_kind(FLOATING_IP):
+            if records := evidence.graph.sources(address.ref, LinkType.USES, RECORD):
                 evidence.releases[address.ref] = Release(address.ref, f"DNS record {records[0].name} points at it")
         # An address that the user names is not kept for a DNS record, or for a Service that could not be read.
         for refs in named_by(self.settings.addresses_and_ids, evidence.graph).values():

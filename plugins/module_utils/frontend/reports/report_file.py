@@ -14,10 +14,10 @@ from typing import Any
 from ...core.cluster import Cluster
 from ...core.discovery.provider import Context
 from ...core.errors import Refusal
-from ...core.outputs import check_outputs
 from ...core.report import Report
 from ...core.request import Request
 from ...core.text import clean, printable
+from ...domain.run_files import RunFiles
 from ...operations.fleet.listing import Fleet
 from .parts import Document
 from .saving import save_report
@@ -32,7 +32,10 @@ class ReportFile:
     """Without a report_path, no method does anything."""
 
     def __init__(self, options: Mapping[str, Any], check_mode: bool, of_fleet: bool = False) -> None:
-        self._options, self._path = options, clean(options.get(OPTION))
+        """Takes raw options, because it must also report a run whose options Ansible or Request.parse refused."""
+        self._files, self._path = RunFiles.parse(options), clean(options.get(OPTION))
+        name, namespace, id = (clean(options.get(f"cluster_{part}")) for part in ("name", "namespace", "id"))
+        self._cluster = Cluster(name, namespace, id)
         self._check_mode, self._of_fleet = check_mode, of_fleet
         self._lock = threading.Lock()
         self._began, self._spent = time.monotonic(), 0.0
@@ -42,7 +45,7 @@ class ReportFile:
     def begin(self) -> None:
         """Replaces the report of an earlier run with an empty one that says "interrupted"."""
         if self._path:
-            check_outputs(self._options, OPTION)
+            self._files.check_outputs(OPTION)
             self._save_or_refuse({**self._empty(), "interrupted": True})
 
     def checkpoint(self, so_far: Callable[[], Document]) -> None:
@@ -71,7 +74,7 @@ class ReportFile:
         if self._ended or not self._path:
             return
         with suppress(Refusal, OSError):
-            check_outputs(self._options, OPTION)
+            self._files.check_outputs(OPTION)
             if self._so_far:
                 self.end({**self._so_far, "warnings": [message, *self._so_far["warnings"]]})
             else:
@@ -88,6 +91,5 @@ class ReportFile:
         if self._of_fleet:
             document = Fleet(Context.start(Request()), {}, (), ()).as_dict()
         else:
-            name, namespace, id = (clean(self._options.get(f"cluster_{part}")) for part in ("name", "namespace", "id"))
-            document = Report(Cluster(name, namespace, id), self._check_mode, False, ()).as_dict()
+            document = Report(self._cluster, self._check_mode, False, ()).as_dict()
         return {**document, "complete": False}

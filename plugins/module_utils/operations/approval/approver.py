@@ -14,11 +14,11 @@ from ...core.durations import timestamp
 from ...core.errors import Refusal
 from ...core.execution.planning import Approval
 from ...core.model import Ref, Resource
-from ...core.outputs import check_outputs
 from ...core.planning.decide import GOING
 from ...core.report import Report
 from ...core.request import Request
 from ...core.text import printable
+from ...domain.run_files import RunFiles
 from .document import OPTION, PREVIEW_AGAIN, PlanItem, SavedPlan
 from .settings import ApprovalSettings
 
@@ -37,7 +37,7 @@ class Approver:
         self._discovery: Discovery | None = None
         if request.check_mode:
             if self.plan_path:
-                check_outputs(request.options, "plan_path")
+                request.settings.of(RunFiles).check_outputs("plan_path")
         elif not self.approved:
             self._check_may_run_unapproved()
 

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 from ...core.discovery.provider import Context
 from ...core.errors import Refusal
 from ...core.files import write_text
-from ...core.outputs import check_outputs
 from ...core.text import printable
+from ...domain.run_files import RunFiles
 from ...providers.connections import ProviderSettings, choose_providers
 from ..result import OperationResult
 from . import metrics, status
@@ -47,7 +47,7 @@ def check_credentials(context: Context) -> CredentialCheck:
     settings = request.settings.of(CredentialCheckSettings)
     metrics_path = None if request.check_mode else settings.metrics_path
     if not request.check_mode:
-        check_outputs(request.options, "metrics_path")
+        request.settings.of(RunFiles).check_outputs("metrics_path")
     choice = choose_providers(request.settings.of(ProviderSettings))
     results = check_all(choice.specs, context)
     condition = condition_of(results, request.now)

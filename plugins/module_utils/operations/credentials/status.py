@@ -13,9 +13,9 @@ from typing import Any
 from ...core.discovery.provider import Context
 from ...core.errors import Refusal
 from ...core.files import read_json, write_json
-from ...core.outputs import check_outputs
 from ...core.request import Request
 from ...core.text import moment, printable
+from ...domain.run_files import RunFiles
 from .condition import STATUSES, TYPE, Condition
 from .settings import StatusSettings
 
@@ -101,7 +101,7 @@ def update(context: Context, change: Callable[[Status], Status]) -> Status:
     request, path = context.request, context.request.settings.of(StatusSettings).path
     if path is None or request.check_mode:
         return change(_read_for_cluster(path, request))
-    check_outputs(request.options, OPTION)
+    request.settings.of(RunFiles).check_outputs(OPTION)
     try:
         with _locked(path.resolve().parent):
             status = change(_read_for_cluster(path, request))

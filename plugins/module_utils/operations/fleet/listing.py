@@ -14,6 +14,7 @@ from ...core.discovery.provider import Context, Provider
 from ...core.durations import timestamp
 from ...core.errors import Refusal
 from ...core.timing import retrying
+from ...domain.openstack.kinds import KEYPAIR
 from ...makers.registry import MAKERS
 from ...providers.connections import ProviderSettings, build_providers, choose_providers, connected
 from ...providers.openstack.provider import OpenStack
@@ -104,7 +105,7 @@ def _every_project(home: OpenStack, context: Context) -> list[ProjectListing]:
         provider = OpenStack(context, home.client.visit(project))
         if provider.client.visiting:
             # Keypairs belong to a user, so the admin's would be listed in every project.
-            provider.kinds = [kind for kind in provider.kinds if kind.name != "keypair"]
+            provider.kinds = [kind for kind in provider.kinds if kind.name != KEYPAIR]
         return list_project([provider], context)
 
     with ThreadPoolExecutor(PROJECTS_AT_ONCE) as pool:
