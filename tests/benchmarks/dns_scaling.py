@@ -20,9 +20,12 @@ MOST_RATIO = 13
 
 
 def measure(server: CloudDns, folder: Path, records: int) -> tuple[float, float, int]:
-    """Seconds on the clock, seconds of CPU, and changes. The zone holds as many records of a neighbour."""
+    """Returns elapsed seconds, CPU seconds and the number of changes.
+
+    A neighbour has equally many records in the zone.
+    """
     host = CloudDnsHost(GoogleProject.create(server, folder))
-    host.project.polls_until_done = 0  # a fixed wait would flatter the ratio
+    host.project.polls_until_done = 0  # a fixed wait would hide how the time grows
     zone = host.zone("example.test")
     for number in range(records):
         for owner in ("elm", "oak"):

@@ -21,7 +21,10 @@ MOST_RATIO = 12
 
 
 def measure(clusters: int) -> float:
-    """Seconds of CPU. Every size is timed on as many clusters in all, so a busy machine slows both alike."""
+    """Returns CPU seconds.
+
+    Each size is timed on the same total of clusters, so a busy machine slows all sizes equally.
+    """
     resources, runs = project_with(clusters), max(SIZES) // clusters
     gc.collect()
     start = time.process_time()

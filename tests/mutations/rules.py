@@ -18,9 +18,10 @@ class Edit(NamedTuple):
 
 class Check(NamedTuple):
     test: str
-    # What the failure must say, so that a broken import or a lab that is down does not pass for a catch.
+    # Text that the failure must contain, so that a broken import or a stopped lab does not count as catching the
+    # mutation.
     says: str = "AssertionError"
-    # For a test of the campaign: its CHAOS_ONLY.
+    # For a test of the fault campaign: the value of CHAOS_ONLY.
     only: str = ""
 
 
@@ -138,7 +139,7 @@ MUTATIONS = [
     Mutation(
         13,
         "the run ends without listing again",
-        [Edit("core/execution/engine.py", "if not sooner and results.done:", "if results.done:")],
+        [Edit("core/execution/engine.py", "if not before_logout and results.done:", "if results.done:")],
         campaign("clouddns", "5", "FALSE SUCCESS"),
     ),
     Mutation(

@@ -1,4 +1,7 @@
-"""The time by the cloud's clock. A controller whose own clock is wrong must not age a cluster or end a retention."""
+"""Tells the time by the cloud's clock.
+
+If the machine that runs Ansible has the wrong time, that must not expire a cluster or end a retention early.
+"""
 
 from __future__ import annotations
 
@@ -10,13 +13,13 @@ SMALLEST_OFFSET = timedelta(seconds=5)
 
 
 class Clock:
-    """This machine's clock, until a provider has told the cloud's."""
+    """Uses this machine's clock until a provider reports the cloud's time."""
 
     def __init__(self) -> None:
         self._offsets: dict[str, timedelta] = {}
 
     def now(self) -> datetime:
-        """Where providers disagree, the earliest time counts, since it deletes least."""
+        """If providers disagree, returns the earliest time, because fewer resources have expired by then."""
         return datetime.now(timezone.utc) + min([*self._offsets.values()], default=timedelta())
 
     def set(self, provider: str, told: datetime) -> None:

@@ -11,7 +11,7 @@ from urllib.parse import unquote
 from .model import Ref
 
 OUR_MAKER = "clusterops"
-# Known only from what it made for itself, such as Service load balancers.
+# The maker of a cluster that is known only from what its workloads made, such as Service load balancers.
 UNKNOWN_MAKER = "unknown"
 
 _RESERVED = re.compile(r"[/:@%,;\s]")
@@ -19,24 +19,24 @@ _RESERVED = re.compile(r"[/:@%,;\s]")
 
 @dataclass(frozen=True)
 class Cluster:
-    """Two values with one key are one cluster, and are merged."""
+    """A cluster's name and other identifiers. Two instances with the same `key` describe the same cluster."""
 
     name: str
     namespace: str = ""
-    # An infra id or a Magnum uuid.
+    # A unique id from the installer, such as OpenShift's infra id or Magnum's uuid.
     id: str = ""
     maker: str = UNKNOWN_MAKER
-    # The maker, where it has neither namespaces nor ids: its cluster is not ours of the same name.
+    # Set to the maker if it uses neither namespaces nor ids, so that its `prod` and our `prod` get different keys.
     origin: str = ""
-    # What its controllers may call it in their marks, beyond `known_as`'s defaults.
+    # Other names that the cluster's controllers may write in their marks. See `known_as`.
     aliases: frozenset[str] = frozenset()
-    # The `<namespace>-<name>` of further Cluster API clusters that are this one.
+    # The `<namespace>-<name>` of each Cluster API cluster that the installer runs to build this cluster.
     capi_names: frozenset[str] = frozenset()
-    # False when the marks do not tell its name: it is listed, but no name selects it.
+    # False when the marks do not show the cluster's name. Such a cluster is listed, but cannot be selected by name.
     settled: bool = True
-    # Tells it from another cluster with the very same marks: the start of the id of its network. See namesakes.py.
+    # Set only when another cluster has the same marks. Usually the start of its network's id: see namesakes.py.
     suffix: str = ""
-    # The record that tells its identity, such as a Cluster object, when its resources' own marks do not.
+    # The resource that gives the cluster's identity, such as a Cluster object, when the other resources' marks do not.
     via: tuple[Ref, ...] = field(default=(), compare=False)
 
     @cached_property
@@ -46,7 +46,7 @@ class Cluster:
 
     @cached_property
     def marked_key(self) -> str:
-        """The key without the suffix: all that the installer's own marks tell."""
+        """The key without the suffix. Two clusters with the same marks have the same `marked_key`."""
         if self.origin:
             return f"@{escape(self.origin)}/{escape(self.name)}"
         namespace = f"{escape(self.namespace)}/" if self.namespace else ""
@@ -58,7 +58,7 @@ class Cluster:
 
     @classmethod
     def from_key(cls, key: str) -> Cluster:
-        """A colon stands for the slash where a tag cannot hold one."""
+        """Parses a key such as `team/prod`. It also accepts `team:prod`, because some tags cannot contain a slash."""
         key, _, suffix = key.partition("@@")
         rest, _, cluster_id = key.partition("@")
         origin, _, name = cluster_id.replace(":", "/").partition("/")
@@ -68,7 +68,7 @@ class Cluster:
         return cls(unquote(name), unquote(namespace), unquote(cluster_id), maker=OUR_MAKER, suffix=unquote(suffix))
 
     def merged(self, other: Cluster) -> Cluster:
-        # Our stamp on another maker's cluster does not make it one of ours.
+        # We also write owner marks on other makers' clusters, so any other known maker wins over ours.
         maker = max(self.maker, other.maker, key=lambda name: {UNKNOWN_MAKER: 0, OUR_MAKER: 1}.get(name, 2))
         aliases, capi_names = self.aliases | other.aliases, self.capi_names | other.capi_names
         return replace(self, maker=maker, aliases=aliases, capi_names=capi_names, via=self.via or other.via)

@@ -17,7 +17,7 @@ _LONGEST = timedelta(days=36500)
 
 
 def duration(value: object, option: str) -> timedelta:
-    """A bare number has no unit to go by, and a capital M may mean months: both are refused."""
+    """Parses a length of time such as `36h`. Refuses `36`, which has no unit, and `6M`, which may mean months."""
     text = clean(value)
     parts = _PART.findall(text[:100])
     if parts and not _PART.sub("", text) and all(unit != "M" and unit.lower() in _SPELLINGS for _, unit in parts):
@@ -37,5 +37,5 @@ def in_words(seconds: float) -> str:
 
 
 def timestamp(when: datetime) -> str:
-    """`when` is in UTC."""
+    """Formats a UTC time as `2030-06-15T12:00:00Z`."""
     return when.replace(tzinfo=None).isoformat(timespec="seconds") + "Z"

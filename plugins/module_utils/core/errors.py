@@ -1,4 +1,4 @@
-"""Errors, in the classes that decide what happens next. Clients translate SDK errors into these."""
+"""The error classes. An error's class decides whether a request is retried. Clients translate SDK errors to them."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from .text import printable
 
 
 class TeardownError(Exception):
-    """Its text is fit to show: it names the cause and holds no secret."""
+    """The base of our errors. The message is shown to users, so it names the cause and contains no secret."""
 
 
 class Refusal(TeardownError):
@@ -32,7 +32,7 @@ class Fault(str, Enum):
 
 
 class AccessFault(Refusal):
-    # The run's other providers, whose logins worked.
+    # The names of the other providers that had logged in before this one failed.
     logged_in: tuple[str, ...] = ()
 
     def __init__(self, fault: Fault, cause: str, fix: str = "") -> None:
@@ -59,7 +59,7 @@ class CloudError(TeardownError):
 
 
 class Gone(CloudError):
-    """404. On a delete, that is done."""
+    """HTTP 404. For a delete, it counts as success."""
 
 
 class Forbidden(CloudError):
@@ -67,7 +67,7 @@ class Forbidden(CloudError):
 
 
 class Blocked(CloudError):
-    """A conflict that cannot pass, such as a locked server."""
+    """A conflict that waiting cannot resolve, such as a locked server."""
 
 
 class Retryable(CloudError):
@@ -83,19 +83,19 @@ class Conflict(Retryable):
 
 
 class Outdated(Conflict):
-    """412. The step starts again from its fresh read."""
+    """HTTP 412: the resource changed after it was read. The step reads it again and retries."""
 
 
 class Stale(TeardownError):
-    """The cloud no longer matches what was judged: stop, list and judge again."""
+    """The cloud has changed since the plan was made. The engine stops, lists again and makes a new plan."""
 
 
 class WriteRefused(TeardownError):
-    """Our own client layer would not send a write."""
+    """WriteGuard refused a write, because this is check mode or the playbook was stopped."""
 
 
 def describe(error: BaseException) -> str:
-    """An unexpected error's text may quote anything, a secret too, so only its class is shown."""
+    """Returns text that is safe to show. An unexpected error may quote a secret, so its message is left out."""
     if isinstance(error, TeardownError):
         return str(error)
     trace = error.__traceback__

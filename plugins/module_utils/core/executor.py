@@ -1,4 +1,7 @@
-"""Walks a graph of jobs with a bounded pool for each provider. Waiting holds no worker."""
+"""Runs jobs in dependency order, with a limit on parallel requests for each provider.
+
+A job that waits for a retry or for a slow delete does not occupy a thread.
+"""
 
 from __future__ import annotations
 
@@ -16,8 +19,8 @@ from typing import Any, NamedTuple
 from .errors import Conflict, Retryable, Stale
 from .timing import Deadline, backoff
 
-# One request for all that wait on it. It gets the seconds that each token has waited, and returns
-# those that have settled: None when done, or an error (a Retryable one runs the job again).
+# Polls several pending jobs with one request. It takes the seconds that each job's token has waited. It returns the
+# tokens that have ended, each with None for success or with an error. A Retryable error runs the job again.
 Watch = Callable[[Mapping[Any, float]], Mapping[Any, "Exception | None"]]
 
 SHORTEST_POLL_SECONDS = 0.4
@@ -25,7 +28,7 @@ LONGEST_POLL_SECONDS = 5.0
 
 
 class Pending(NamedTuple):
-    """A job's answer when the service has accepted the work but not finished it."""
+    """What a job returns when the service has accepted the work but not finished it."""
 
     watch: Watch
     token: Hashable
@@ -36,8 +39,9 @@ class Pending(NamedTuple):
 @dataclass(frozen=True, slots=True)
 class Job:
     key: Hashable
-    # It is run again from the start after a Retryable error, so it must look before it writes.
+    # After a Retryable error, `run` is called again from the start. So it must read the current state before it writes.
     run: Callable[[], Pending | None]
+    # Jobs with the same lane, which is the provider's name, share one concurrency limit.
     lane: str
     after: frozenset[Hashable] = frozenset()
     soon_after: frozenset[Hashable] = frozenset()
@@ -51,7 +55,7 @@ class Results:
     failed: dict[Hashable, Exception] = field(default_factory=dict)
     # Started but not finished, with the last error; None while the service was still working.
     unfinished: dict[Hashable, Exception | None] = field(default_factory=dict)
-    # Why the walk stopped early: a Stale error, or a Conflict that outlasted `conflict_timeout`.
+    # Why `execute` stopped early: a Stale error, or a Conflict that lasted longer than `conflict_timeout`.
     interruption: Exception | None = None
 
 
@@ -69,7 +73,7 @@ def execute(
 
 
 class _Walk:
-    """All state is touched by the calling thread alone; workers hand back what to do through a queue."""
+    """One call of `execute`. Only the calling thread changes its state; workers send their results through a queue."""
 
     def __init__(
         self,
@@ -183,7 +187,7 @@ class _Walk:
         if not waiting:
             del self.waiting[watch]
             return
-        # The longer the work has taken, the less a late answer costs.
+        # Poll less often as the work gets older: a second's delay matters little on a delete that takes minutes.
         youngest = time.monotonic() - max(since for _, since in waiting.values())
         pause = min(LONGEST_POLL_SECONDS, SHORTEST_POLL_SECONDS + youngest / 3, 0.8 + youngest / 50)
         if isinstance(error, Retryable):

@@ -1,4 +1,4 @@
-"""Reading the files that users give us, and writing ours. YAML needs a library, so it is in documents/."""
+"""Reads the files that users give us, and writes our own. YAML needs a library, so it is in domain/documents/."""
 
 from __future__ import annotations
 
@@ -16,12 +16,12 @@ from .errors import Refusal
 from .text import clean, printable
 
 LARGEST_INPUT_BYTES = 64 << 20
-# Several lines, the start of JSON or YAML, PEM, a setting that holds a secret, or base64.
+# Matches text that is a file's content, not a path: several lines, JSON, YAML, PEM, a secret setting, or base64.
 _CONTENT = re.compile(
     r"[\r\n]|^(\{|---|# |[\w-]+:\s)|-----BEGIN|PRIVATE KEY"
     r"|(?i:password|secret|token|key-data)[\"']?\s*[:=]|^(?!/)[A-Za-z0-9+/ ]{100,}={0,2}$"
 )
-# Takes the place of such content among a module's arguments, which Ansible shows. It reads as content too.
+# Replaces such content in the module arguments that Ansible prints. `_CONTENT` matches it, so it is refused too.
 HIDDEN_CONTENT = "--- a file's content, not shown ---"
 
 
@@ -35,13 +35,13 @@ def is_content(value: object) -> bool:
 
 
 def refuse_content(value: object, option: str) -> None:
-    """After this, the value is safe to quote."""
+    """Raises Refusal if `value` is a file's content. Otherwise it is a path, and a message may quote it."""
     if is_content(value):
         raise Refusal(f"{option} holds a file's content, not a path.", "Save it to a file, and give that file's path.")
 
 
 def named(value: object, option: str) -> str:
-    """How a message begins that is about this file."""
+    """The start of a message about this file, such as `report_path: /tmp/report.json`."""
     return f"{option}: {printable(str(path_of(value))[:300])}"
 
 
@@ -60,7 +60,7 @@ def read_bytes(value: object, option: str) -> bytes:
 
 
 def read_text(value: object, option: str) -> str:
-    """For a file that no parser reads, such as a public key."""
+    """Reads a plain UTF-8 file, such as a public key."""
     try:
         return read_bytes(value, option).decode("utf-8-sig")
     except UnicodeDecodeError as error:
@@ -72,7 +72,7 @@ def not_utf8(source: str, byte: int) -> Refusal:
 
 
 def read_json(value: object, option: str) -> Any:
-    """For what only a program writes. The error quotes nothing from the file, which may hold secrets."""
+    """Reads a JSON file that a program wrote. An error never quotes the file, which may contain secrets."""
     source = named(value, option)
     if not (data := read_bytes(value, option)).strip():
         raise Refusal(f"{source} is empty, which is not valid JSON.", "Restore the file.")
@@ -86,7 +86,7 @@ def read_json(value: object, option: str) -> Any:
 
 
 def load_json(data: bytes, source: str) -> Any:
-    """Raises what json.loads does, and refuses a key that is there twice."""
+    """Parses JSON like json.loads, but raises Refusal for a duplicate key."""
 
     def mapping(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         found: dict[str, Any] = {}
@@ -104,7 +104,7 @@ def duplicate_key(source: str, key: str, detail: str = "") -> Refusal:
 
 
 def as_typed(kind: Callable[[str], Any], text: str) -> Any:
-    """A number only if it prints as it was typed: 010 is not 8, and an image called 24.10 is not 24.1."""
+    """Converts to a number only if no digit is lost: 010 stays text, and an image called 24.10 does not become 24.1."""
     with suppress(ValueError):
         if str(number := kind(text)) == text:
             return number
@@ -112,7 +112,7 @@ def as_typed(kind: Callable[[str], Any], text: str) -> Any:
 
 
 def write_text(value: object, text: str, mode: int | None = None) -> None:
-    """Whole or not at all. Unless `mode` is given, a file that exists keeps its mode, and a new one gets the usual."""
+    """Writes a file atomically. Unless `mode` is given, an existing file keeps its mode and a new one follows umask."""
     path = Path(os.path.realpath(path_of(value)))
     if str(path) == os.devnull:
         return
@@ -125,7 +125,7 @@ def write_text(value: object, text: str, mode: int | None = None) -> None:
         first_mode = mode or (0o600 if old else 0o666)
         with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, first_mode), "wb") as file:
             if old and mode is None:
-                with suppress(OSError):  # only root may give a file away
+                with suppress(OSError):  # only root may change a file's owner
                     os.fchown(file.fileno(), -1, old.st_gid)
                     os.fchown(file.fileno(), old.st_uid, -1)
                 os.fchmod(file.fileno(), stat.S_IMODE(old.st_mode))
@@ -140,7 +140,7 @@ def write_json(value: object, document: Any) -> None:
 
 
 def check_writable(value: object, option: str) -> None:
-    """Proves that write_text will work. Call it through check_outputs, which also protects the run's other files."""
+    """Raises Refusal if write_text would fail. Call it through RunFiles, which also protects the run's other files."""
     refuse_content(value, option)
     try:
         problem = _why_unwritable(clean(value))
@@ -165,7 +165,7 @@ def _why_unwritable(given: str) -> str:
         if not os.access(path, os.W_OK):
             return "it is read-only"
     probe = Path(os.path.realpath(path)).with_name(f".clusterops-{os.urandom(8).hex()}")
-    # An empty file can still be made on a full disk.
+    # Write real data, because an empty file can still be created on a full disk.
     write_text(probe, os.urandom(32 << 10).hex())
     probe.unlink()
     return ""

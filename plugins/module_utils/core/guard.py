@@ -1,4 +1,4 @@
-"""The gate that every client passes before it writes."""
+"""Stops writes in check mode and after the playbook was stopped. Every client calls `allow` before it writes."""
 
 from __future__ import annotations
 

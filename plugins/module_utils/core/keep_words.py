@@ -1,4 +1,7 @@
-"""The ways in which people write "keep this". They are read generously, since a missed one costs the resource."""
+"""Recognises the ways in which people write "keep this", such as `keep`, `do-not-delete` and `retain until`.
+
+The patterns are broad on purpose, because a missed keep mark means a deleted resource.
+"""
 
 from __future__ import annotations
 
@@ -7,12 +10,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 # "Do not remove" is missing on purpose: the OpenShift installer writes it on its own vSphere tag category.
-_PLEA = "(?:do-?not|don['\u2019]?t|never)-?delete".replace("-?", "[-_. ]?")
-_WORDS = f"retain|keep|preserve|protected|{_PLEA}|no-?delete|delet(?:e|ion)-?protection".replace("-?", "[-_. ]?")
+_DONT_DELETE = "(?:do-?not|don['\u2019]?t|never)-?delete".replace("-?", "[-_. ]?")
+_WORDS = f"retain|keep|preserve|protected|{_DONT_DELETE}|no-?delete|delet(?:e|ion)-?protection".replace("-?", "[-_. ]?")
 _WORD = rf"(?:{_WORDS})(?:[-_](?:me|this|forever|always))?"
 _UNTIL = rf"(?:{_WORDS})[-_. ]?until"
-# As a key, with or without a prefix such as `example.com/`.
-_KEY = re.compile(rf"(?:[a-z0-9-]+(?:\.[a-z0-9-]+)+[/:])?(?:(?P<until>{_UNTIL})|{_WORD}|{_PLEA}[-_][\w-]+)")
+# Matches a keep word used as a tag or metadata key, with or without a prefix such as `example.com/`.
+_KEY = re.compile(rf"(?:[a-z0-9-]+(?:\.[a-z0-9-]+)+[/:])?(?:(?P<until>{_UNTIL})|{_WORD}|{_DONT_DELETE}[-_][\w-]+)")
 _IN_TEXT = re.compile(
     rf"""
     (?<![\w/.=-])
@@ -31,20 +34,20 @@ _IN_TEXT = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE,
 )
-# In prose, but not in a JSON document such as the copy of a manifest that kubectl keeps in an annotation.
-_PLEADING = re.compile(rf"(?:[^{{]*\s)?{_PLEA}", re.IGNORECASE)
+# Matches "do not delete" in a value, but not inside JSON such as kubectl's last-applied-configuration annotation.
+_IN_VALUE = re.compile(rf"(?:[^{{]*\s)?{_DONT_DELETE}", re.IGNORECASE)
 
 
 class Phrase(NamedTuple):
     key: str
     value: str
-    # Its place in the text.
+    # Where the phrase starts and ends in the text.
     start: int
     end: int
 
 
 def means_retain(key: str) -> bool:
-    """`key` is in lower case."""
+    """Whether a lower-case key, such as `keep` or `do-not-delete`, means `retain`."""
     match = _KEY.fullmatch(key)
     return bool(match and not match["until"])
 
@@ -54,9 +57,9 @@ def means_retain_until(key: str) -> bool:
     return bool(match and match["until"])
 
 
-def is_plea(value: str) -> bool:
-    """A value that asks to stay under any key, as in `note=do not delete`."""
-    return bool(_PLEADING.match(value))
+def says_do_not_delete(value: str) -> bool:
+    """Whether a value keeps the resource whatever its key is, as in `note=do not delete`."""
+    return bool(_IN_VALUE.match(value))
 
 
 def phrases(text: str) -> Iterator[Phrase]:

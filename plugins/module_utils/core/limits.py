@@ -1,4 +1,4 @@
-"""How much one run reads."""
+"""The limit on how many resources one run reads."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ MOST_RESOURCES = 500_000
 
 
 def within_limit(records: Iterable[T], source: str) -> Iterator[T]:
-    """Refuses as the limit is passed, so that a listing which never ends cannot fill the memory."""
+    """Yields the records, and raises Refusal at the limit, so that an endless listing cannot use up the memory."""
     for count, record in enumerate(records):
         if count >= MOST_RESOURCES:
             raise Refusal(

@@ -1,4 +1,4 @@
-"""The marks that this collection writes and reads."""
+"""The marks that this collection writes and reads. A mark is a tag, a metadata entry, or a word in a description."""
 
 from __future__ import annotations
 
@@ -29,7 +29,8 @@ LONG_VALUE = 238
 
 _OFF = frozenset({"false", "no", "0"})
 _PROTECTED = re.compile(r"cluster[-_. ]?protected")
-# Keep marks in a description are found by keep_words.py. These stand there as whole words.
+# Matches our owner, released, expires and role marks as whole words in a description. keep_words.py finds the keep
+# marks.
 _EXACT = re.compile(rf"(?<![^\s,;])({OWNER}|{RELEASED}|{EXPIRES}|{ROLE})(?:=([^\s,;]*))?(?![^\s,;])", re.IGNORECASE)
 _SEPARATORS = " \t\r\n,;:.!|-\u2013\u2014()[]\"'"
 
@@ -50,7 +51,7 @@ class Mark(NamedTuple):
 
     @property
     def slashed_key(self) -> str:
-        """A colon stands for the slash where a service cannot hold one."""
+        """The key with `:` read as `/`. We write a colon where a service does not accept a slash."""
         return self.key.replace(":", "/")
 
     @property
@@ -59,13 +60,13 @@ class Mark(NamedTuple):
 
     @property
     def retains(self) -> bool:
-        """`retain`, or a word that means the same, such as `keep` or `do-not-delete`."""
-        pleads = self.key not in (OWNER, RELEASED, ROLE) and keep_words.is_plea(self.value)
-        return pleads or (keep_words.means_retain(self.key) and self.switched_on)
+        """True for `retain`, and for a word that means the same, such as `keep` or `do-not-delete`."""
+        in_value = self.key not in (OWNER, RELEASED, ROLE) and keep_words.says_do_not_delete(self.value)
+        return in_value or (keep_words.means_retain(self.key) and self.switched_on)
 
     @property
     def is_keep_mark(self) -> bool:
-        """One that a rewrite of the resource's marks must carry over."""
+        """True for every retain or protection mark. Code that rewrites a resource's marks must preserve these."""
         return self.retains or self.key in (RETAIN, RETAIN_UNTIL, PROTECTED)
 
 
@@ -77,7 +78,7 @@ class _Written(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def parse(tag: str) -> Mark:
-    """`retain true` and `[retain: yes]` are keep marks too."""
+    """Parses a tag as `key=value`. Looser forms of a keep mark work too, such as `retain true` and `[retain: yes]`."""
     text = tag.strip().strip("()[]\"'")
     phrase = next(keep_words.phrases(text), None)
     if phrase and phrase.start == 0:
@@ -105,12 +106,12 @@ def _written_in(text: str) -> tuple[_Written, ...]:
 
 
 def in_description(description: str) -> list[Mark]:
-    """Our marks, and the usual words for `retain`, among a description's words."""
+    """Finds our marks in a description, and words such as `keep` that mean `retain`."""
     return [written.mark for written in _written_in(description)]
 
 
 def without(description: str, keys: Container[str]) -> str:
-    """The description, less the marks that have one of these keys."""
+    """Returns the description without the marks that have one of these keys."""
     found = [written for written in _written_in(description) if written.mark.key in keys]
     if not found:
         return description
@@ -135,7 +136,7 @@ def installer_text(resource: Resource) -> str:
 
 
 def quoted_marks(resource: Resource) -> Iterator[tuple[Mark, str]]:
-    """Every tag and metadata entry, and the marks in the description, each with the text that holds it."""
+    """Yields each of the resource's marks, with the original text for the report to quote."""
     for tag in resource.seen_tags:
         yield parse(tag), tag.strip()
         if " " in tag or ";" in tag:  # a tag such as "audit - do not delete"
@@ -160,7 +161,7 @@ def is_protected(resource: Resource) -> bool:
 
 
 def is_retained(resource: Resource) -> bool:
-    """With no end date."""
+    """Whether the resource has a retain mark with no end date."""
     return any(mark.retains for mark in marks_of(resource))
 
 
@@ -171,7 +172,7 @@ def shortened(value: str, limit: int = LONG_VALUE) -> str:
 
 
 def spellings(value: str) -> frozenset[str]:
-    """Each way in which a tag may hold the value."""
+    """The forms that a value can have in a tag: whole, or shortened to fit 255 or 60 characters."""
     return frozenset({value, shortened(value), shortened(value, SHORT_VALUE)})
 
 
@@ -183,7 +184,7 @@ def released_values(cluster: Cluster) -> frozenset[str]:
 
 
 def hashed_name(project_id: str, cluster_key: str, purpose: str) -> str:
-    """The name for a kind that holds no marks, such as a keypair or a server group."""
+    """Builds a name that identifies the owner, for a kind that holds no marks, such as a keypair or a server group."""
     readable = re.sub(r"[^A-Za-z0-9_-]", "-", f"{cluster_key[:40]}-{purpose[:40]}")
     return f"{readable}-{name_hash(project_id, cluster_key)}"
 

@@ -16,17 +16,18 @@ class Ref(NamedTuple):
 
 
 class LinkType(Enum):
-    """What a link's source means for its target."""
+    """How a link's source affects its target in a teardown."""
 
-    USES = "uses"  # the source goes first; while it stays, the target stays
+    USES = "uses"  # the source is deleted first; while it stays, the target stays
     KEEPS = "keeps"  # while the source stays, the target stays
-    HOLDS = "holds"  # as KEEPS, and what a stranger holds is not ours
-    WANTS = "wants"  # the target stays only with a retained source
-    PRECEDES = "precedes"  # order alone: when both go, the source goes first
+    HOLDS = "holds"  # like KEEPS; also, a target that a foreign source holds is not the cluster's
+    WANTS = "wants"  # a retained source keeps the target, but a blocked or foreign source does not
+    PRECEDES = "precedes"  # only sets the order: if both are deleted, the source is deleted first
     TAKES = "takes"  # the source's delete removes the target
-    TAKES_UNLESS_SPARED = "takes unless spared"  # the same, but Kind.spare can save the target
-    TAKES_UNLESS_SHIELDED = "takes unless shielded"  # a controller finds the target by a mark; Kind.shield hides it
-    GOVERNS = "governs"  # a controller: it keeps the target, and gets the first chance to delete it
+    TAKES_UNLESS_SPARED = "takes unless spared"  # like TAKES, but Sparing.spare can save the target
+    # The source is a controller that finds the target by a mark, and deletes it unless Shielding.shield hides it.
+    TAKES_UNLESS_SHIELDED = "takes unless shielded"
+    GOVERNS = "governs"  # the source is a controller: it keeps the target, and gets the first chance to delete it
 
 
 KEEPING_LINKS = frozenset({LinkType.USES, LinkType.KEEPS, LinkType.HOLDS, LinkType.GOVERNS})
@@ -58,7 +59,8 @@ class Link(NamedTuple):
     source: Ref
     link_type: LinkType
     target: Ref
-    # On WANTS: what the source loses when the target goes all the same. On TAKES_UNLESS_SHIELDED: what is written.
+    # Text for the report. For WANTS: what the source loses if the target is deleted. For TAKES_UNLESS_SHIELDED: what
+    # the shield writes.
     note: str = ""
 
 
@@ -67,44 +69,44 @@ class Resource:
     provider: str
     ref: Ref
     name: str = ""
-    # The three places for marks. Where a service has no such field at all, it is empty, not unknown.
+    # The next three fields hold the marks. If the service has no such field at all, the value is empty, not Unknown.
     description: str | Unknown = ""
     tags: tuple[str, ...] | Unknown = ()
     # Metadata, labels, annotations or custom attributes.
     metadata: Mapping[str, str] | Unknown = field(default_factory=dict)
     # How a user has locked it against a delete, and how to unlock it; empty when it is not locked.
     lock: str | Unknown = ""
-    # What its delete removes, unless Kind.spare saves it first: a server's delete-on-termination volumes.
+    # What deleting it also removes unless Sparing.spare runs first, such as a server's delete-on-termination volumes.
     cascade: tuple[Ref, ...] | Unknown = ()
-    # Links that this resource's own record shows, from either end. Others come from Kind.links.
+    # The links, to or from it, that its own record shows. AddsLinks.links gives the others.
     links: tuple[Link, ...] = ()
     # The typed fields that makers and other layers read. Each provider defines the classes, in domain/.
     details: object = None
     # The service's raw record. Only the resource's own provider reads it, and no report copies it.
     facts: Mapping[str, Any] = field(default_factory=dict)
-    # What else a user may call it in retain_ids and claim_ids: addresses, record names.
+    # Other names for it in retain_ids and claim_ids, such as an IP address or a DNS name.
     handles: tuple[str, ...] = ()
     created_at: str = ""
     state: str = ""
     revision: str = ""
-    # Why no delete can pass, other than a lock.
+    # Why a delete cannot succeed, for a cause other than a lock. Empty when nothing is in the way.
     obstacle: str = ""
-    # Why only another user can remove it, and who.
+    # Set when only another user can delete it. The text says why, and names that user.
     beyond_reach: str = ""
-    # What it was restored or snapshotted from, when its marks may have been copied from there (rule 16).
+    # The source of a restore or snapshot, when its marks may be copies of that source's (docs/safety.md, rule 16).
     copy_of: str = ""
     holds_data: bool = False
     # True for a machine that is only cloned and never runs, such as a vSphere template. It is not a node.
     template: bool = False
     # Its delete has been accepted and is under way.
     leaving: bool = False
-    # In another project: its marks count for nothing.
+    # True when it belongs to another project. Its marks then give it no owner.
     outsider: bool = False
-    # Plumbing that a service makes and removes by itself: never deleted directly, not reported.
+    # True when a service creates and deletes it by itself, as with a DHCP port. We neither delete nor report it.
     incidental: bool = False
-    # Kind.mark works on it.
+    # True when Markable.mark can write marks on it.
     markable: bool = False
-    # An address, which Kind.release can disassociate instead of deleting.
+    # True for a public address, which Releasable.release can disassociate instead of deleting.
     releasable: bool = False
 
     @property
@@ -117,7 +119,7 @@ class Resource:
 
     @property
     def unknowns(self) -> list[str]:
-        """Why each unknown field is unknown. clearance.py lets nothing be deleted that one of them could protect."""
+        """The reasons for its Unknown fields. clearance.py blocks deletes while the cluster has such a resource."""
         fields = (self.description, self.tags, self.metadata, self.lock, self.cascade)
         return list(dict.fromkeys(value.reason for value in fields if isinstance(value, Unknown)))
 
@@ -125,7 +127,7 @@ class Resource:
     def hides_marks(self) -> bool:
         return any(isinstance(value, Unknown) for value in (self.description, self.tags, self.metadata))
 
-    # The seen_ fields are for finding a mark. They never show that a mark is absent.
+    # The seen_ properties treat Unknown as empty. Use them to find a mark, never to conclude that a mark is absent.
 
     @property
     def seen_description(self) -> str:
@@ -141,14 +143,14 @@ class Resource:
 
     @property
     def label(self) -> str:
-        """How messages name it."""
+        """The resource as messages name it, such as `security group web (7f3a)`."""
         kind = self.kind.replace("_", " ")
         if self.name and self.name != self.id:
             return f"{kind} {self.name} ({self.id})"
         return f"{kind} {self.id}"
 
 
-# In place of a kind: the run ended before it could list everything again.
+# The `kind` of a ListingFailure that means: the run ended before it could list everything again.
 FINAL_LISTING = "final_listing"
 
 

@@ -12,7 +12,7 @@ from .model import ListingFailure, Outcome
 from .text import printable
 
 FORMAT = 1
-# How the reason begins for a resource that was retained or released, and was not there at the end.
+# Part of the stored format: the reason of a lost resource starts with this text. See Entry.lost.
 LOST = "it was to stay, but it has gone"
 
 
@@ -31,15 +31,21 @@ class Entry(NamedTuple):
     evidence: str
     reason: str = ""
     held_by: tuple[Holder, ...] = ()
-
-    @property
-    def lost(self) -> bool:
-        return self.outcome is Outcome.FAILED and self.reason.startswith(LOST)
+    # The last two fields are not stored.
+    # True when the resource was retained or released, but was gone at the end of the run.
+    lost: bool = False
+    # True when the resource only waits for another blocked resource of the cluster, and so is not the cause.
+    waits: bool = False
 
     def as_dict(self) -> dict[str, Any]:
         return {
-            **self._asdict(),
+            "provider": self.provider,
+            "kind": self.kind,
+            "id": self.id,
+            "name": self.name,
             "outcome": self.outcome.value,
+            "evidence": self.evidence,
+            "reason": self.reason,
             "held_by": [holder._asdict() for holder in self.held_by],
         }
 
@@ -54,7 +60,7 @@ class Report:
     not_checked: tuple[ListingFailure, ...] = ()
     skipped_kinds: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
-    # Where each provider acted.
+    # The endpoint, region and project of each provider, by provider name.
     places: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     # The run had not ended when this report was made.
     interrupted: bool = False

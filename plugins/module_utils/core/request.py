@@ -27,7 +27,7 @@ class Request:
     namespace: str = ""
     cluster_id: str = ""
     maker: str = ""
-    # The full identity, which fits one cluster at most.
+    # The cluster_key option. See Cluster.key.
     key: str = ""
     aliases: tuple[str, ...] = ()
     retain_tags: tuple[str, ...] = ()
@@ -74,7 +74,7 @@ class Request:
 
     @property
     def now(self) -> datetime:
-        """By the cloud's clock, once a provider has logged in."""
+        """The current time. It comes from the cloud's clock once a provider has logged in."""
         return self.clock.now()
 
     @property

@@ -1,4 +1,4 @@
-"""Everything that one look at the providers found, indexed."""
+"""The resources that one discovery found, and the links between them."""
 
 from __future__ import annotations
 
@@ -23,13 +23,13 @@ class ResourceGraph:
         for resource in self._resources.values():
             self._by_kind[resource.kind].append(resource)
             self.add_links(resource.links)
-            # An unknown cascade gives no links: clearance.py holds back the delete.
+            # An Unknown cascade adds no links. clearance.py blocks the delete instead.
             if not isinstance(resource.cascade, Unknown):
                 self.add_links(Link(resource.ref, LinkType.TAKES_UNLESS_SPARED, taken) for taken in resource.cascade)
         self.add_links(links)
 
     def add_links(self, links: Iterable[Link]) -> None:
-        """Only discovery calls this, before anything is judged."""
+        """Only the Discoverer calls this, before planning starts."""
         for link in links:
             self._from[link.source].append(link)
             self._to[link.target].append(link)

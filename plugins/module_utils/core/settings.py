@@ -19,7 +19,7 @@ S = TypeVar("S", bound=Parseable)
 
 
 class Settings:
-    """Each class is parsed once, on first use, so the options of a provider that takes no part are never checked."""
+    """Parses each settings class once, on first use. So the options of a disabled provider are never checked."""
 
     def __init__(self, options: Options | None = None) -> None:
         self._options = options or {}
@@ -31,7 +31,7 @@ class Settings:
         return cast(S, self._parsed[wanted])
 
     def replacing(self, *changed: Parseable) -> Settings:
-        """For an operation that runs another with other settings, as the reaper runs a teardown with no plan file."""
+        """Returns a copy with other settings. For example, the reaper uses it to run a teardown with no plan file."""
         other = copy.copy(self)
         other._parsed = {**self._parsed, **{type(each): each for each in changed}}
         return other

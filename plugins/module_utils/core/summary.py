@@ -8,7 +8,7 @@ from .model import FINAL_LISTING, Outcome
 from .report import Entry, Report
 from .text import printable, some
 
-# After a real run, a longer list of things that stayed is left to the report file.
+# The most resources that a real run prints for one outcome. The report file has them all.
 MOST_LINES = 25
 _PLANNED = {
     Outcome.DELETED: "to delete",
@@ -58,7 +58,7 @@ def summary_lines(report: Report) -> list[str]:
 def what_is_left(report: Report) -> str:
     """Why the run is incomplete, and what to do."""
     parts = [headline(report)]
-    stuck = report.having(Outcome.FAILED) + sorted(report.having(Outcome.BLOCKED), key=_waits)
+    stuck = report.having(Outcome.FAILED) + sorted(report.having(Outcome.BLOCKED), key=lambda entry: entry.waits)
     if stuck:
         parts.append(f"Left: {some(map(_line, stuck), 3)}. Deal with the cause and run again.")
     parts += [
@@ -73,11 +73,6 @@ def what_is_left(report: Report) -> str:
             f"Run again when that works, or set skip_kinds={kinds} to go on without."
         )
     return printable(" ".join(parts))
-
-
-def _waits(entry: Entry) -> bool:
-    """True for what is blocked only by another of the cluster's resources: not the cause."""
-    return "[held back]" in entry.reason and "[not this cluster's]" not in entry.reason
 
 
 def _heading(report: Report, outcome: Outcome) -> str:

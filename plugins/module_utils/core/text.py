@@ -20,13 +20,13 @@ def clean(value: object) -> str:
 
 
 def boolean(value: object) -> bool | None:
-    """Quoted or not. None when it is neither true nor false."""
+    """Parses true, yes, on, 1 and their opposites, as booleans or strings. Returns None for anything else."""
     word = clean(value).lower()
     return True if word in ("true", "yes", "on", "1") else False if word in ("false", "no", "off", "0") else None
 
 
 def stems(name: str) -> list[str]:
-    """Each beginning that a hyphen follows, longest first: `a-b-c` gives `a-b` and `a`."""
+    """Returns each prefix that ends before a hyphen, longest first: `a-b-c` gives `a-b` and `a`."""
     return [name[:at] for at in range(len(name) - 1, 0, -1) if name[at] == "-"]
 
 
@@ -40,12 +40,12 @@ def url_passwords(value: object) -> Iterator[str]:
 
 
 def without_userinfo(url: str) -> str:
-    """Up to the last @, since a password may hold any character."""
+    """Removes `user:password@` from a URL. It cuts at the last @, because a password may contain one."""
     return re.sub(r"(?s)^(\w+://)?.*@", r"\1", url)
 
 
 def items(value: object) -> tuple[str, ...]:
-    """A list from a list, "a, b", one item a line, or a list that was quoted as a string."""
+    """Parses a list option. It accepts a list, "a, b", one item on each line, or a quoted list such as "['a', 'b']"."""
     parts: Iterable[object] = value if isinstance(value, (list, tuple)) else [value]
     pieces = (piece for part in parts for piece in re.split(r"[,\r\n]", clean(part)))
     cleaned = (clean(clean(piece).removeprefix("- ").strip("[]").strip().strip("'\"")) for piece in pieces)
@@ -53,7 +53,7 @@ def items(value: object) -> tuple[str, ...]:
 
 
 def moment(text: str) -> datetime | None:
-    """An ISO date or time; UTC unless it says otherwise. None when it cannot be read."""
+    """Parses an ISO date or time, which is UTC unless it names a zone. Returns None for other text."""
     match = _TIME.fullmatch(clean(text))
     if not match:
         return None
@@ -67,7 +67,7 @@ def moment(text: str) -> datetime | None:
 
 
 def printable(text: str) -> str:
-    """Spells out control characters, so that a name cannot steer a terminal or forge a line."""
+    """Escapes control characters, so that a resource's name cannot send commands to a terminal or fake a line."""
     if text.isprintable():
         return text
     return "".join(

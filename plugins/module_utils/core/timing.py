@@ -38,7 +38,7 @@ class Deadline:
         return self.within(FIRST_CONTACT_SECONDS)
 
     def request_timeout(self) -> float:
-        """One hung request must leave time to try again."""
+        """The timeout for one request. It is short enough to leave time for a retry if the request hangs."""
         share = max(self.seconds / 3, min(self.seconds, 10.0))
         return max(0.5, min(LONGEST_REQUEST_SECONDS, share, self.remaining))
 
@@ -50,7 +50,10 @@ def backoff(attempt: int, error: Retryable) -> float:
 
 
 def retrying(action: Callable[[], T], deadline: Deadline) -> T:
-    """For logins and listings. It sleeps, so a job of the executor raises Retryable instead."""
+    """Retries a login or a listing until the deadline.
+
+    It sleeps, so executor jobs raise Retryable instead of using it.
+    """
     attempt = 0
     while True:
         try:
@@ -64,7 +67,7 @@ def retrying(action: Callable[[], T], deadline: Deadline) -> T:
 
 
 def retry_after(header: str | None) -> float:
-    """Retry-After holds either seconds or a date."""
+    """Returns the seconds to wait for a Retry-After header, which holds either seconds or a date."""
     text = (header or "").strip()
     if text.isascii() and text.isdigit():
         return float(text[:9])

@@ -20,7 +20,10 @@ class Unknown:
 
 
 def known(value: T | Unknown) -> T:
-    """For a write that builds on the value, such as one that replaces the whole list of tags."""
+    """Returns the value, or raises Blocked if it is Unknown.
+
+    Use it before a write that replaces all tags, for example.
+    """
     if isinstance(value, Unknown):
         raise Blocked(value.reason)
     return value

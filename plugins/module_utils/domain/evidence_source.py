@@ -1,4 +1,4 @@
-"""For what only its name ties to a cluster: the marked resource that shows that the cluster exists."""
+"""Picks the evidence for a resource that only its name links to a cluster: a marked resource of that cluster."""
 
 from __future__ import annotations
 
@@ -6,12 +6,15 @@ from collections.abc import Iterable
 
 from ..core.model import Ref, Resource
 
-# In the order in which a teardown is likely to leave them standing, longest first.
+# The kinds that a teardown usually deletes last come first.
 _LASTING = ("network", "subnet", "security_group", "router", "port")
 
 
 def evidence_source(marked: Iterable[Resource]) -> tuple[Ref, ...]:
-    """As a claim's `via`: the plan then finishes with the claimed resource, or stamps it, before the witness goes."""
+    """Returns the marked resource that will be deleted last, for use as a Claim's `via`.
+
+    The plan then deletes the claimed resource, or writes an owner mark on it, before it deletes this one.
+    """
 
     def rank(resource: Resource) -> tuple[int, Ref]:
         return _LASTING.index(resource.kind) if resource.kind in _LASTING else len(_LASTING), resource.ref

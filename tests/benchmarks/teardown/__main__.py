@@ -49,7 +49,7 @@ class Bench:
         return {"seconds": seconds, "requests": len(sent), "logins": logins, "pages": pages}
 
     def built(self, servers: int, balancers: int) -> tuple[Project, cluster.Cluster, Bookmark]:
-        """Rows that follow each other with one size share the cluster."""
+        """Builds the cluster. Consecutive rows of the same size reuse it."""
         if self.size != (servers, balancers):
             project = self.cloud.new_project()
             self.scene = project, cluster.make(Build(project), servers, balancers), Bookmark(self.cloud.lab)
@@ -98,7 +98,7 @@ class Bench:
                 self.built(10, 2)
                 run = self.time(ours, project, made)
                 runs[label].append({**run, "left": len(project.snapshot()) - foreign})
-        self.size = None  # this project stays crowded
+        self.size = None  # the foreign resources remain, so the next row must build a new cluster
         show("the small cluster among 5,000 foreign resources", runs)
 
     def planning(self) -> None:

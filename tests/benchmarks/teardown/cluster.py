@@ -32,7 +32,10 @@ def each(action, things, workers=8):
 
 
 def make(build: Build, servers: int, balancers: int) -> Cluster:
-    """As Cluster API marks it. Each load balancer has an amphora, a listener, a pool, a monitor and an address."""
+    """Builds a cluster with Cluster API's marks.
+
+    Each load balancer has an amphora, listener, pool, monitor and address.
+    """
     site = build.network(NETWORK, description=description(JOINED))
 
     def group(role):
@@ -59,7 +62,7 @@ def make(build: Build, servers: int, balancers: int) -> Cluster:
 
 
 def add_foreign(build: Build, count: int) -> None:
-    """A tenth are ports. The rest are image records, which are the quickest to make."""
+    """Adds resources of other owners. A tenth are ports, and the rest are image records, which are quickest to make."""
     network = build.rest.post("neutron", "/v2.0/networks", {"network": {"name": "foreign"}})["network"]["id"]
     ports = [{"network_id": network, "name": f"foreign-{n}", "security_groups": []} for n in range(count // 10)]
 

@@ -49,7 +49,7 @@ def install_rival() -> None:
 
 
 def ours(scene: Scene, *arguments: str) -> None:
-    """With floating_ip_mode=delete, since every other contender deletes every address."""
+    """Runs this collection with floating_ip_mode=delete, because the other contenders delete every address."""
     variables = f"cluster_name={NAME} openstack_cloud=lab floating_ip_mode=delete"
     scene.play(BIN, ROOT / "playbooks/delete_cluster.yml", "-e", variables, *arguments)
 
@@ -72,12 +72,12 @@ def project_cleanup(scene: Scene) -> None:
 
 
 def floor(scene: Scene) -> None:
-    """It knows every id, checks nothing, and polls with one cheap listing."""
+    """The lower bound: it is given every id, checks nothing, and polls with one cheap listing."""
     cloud, cluster = scene.connect(), scene.cluster
     network, compute, octavia = cloud.network, cloud.compute, cloud.load_balancer
 
     def until_empty(service, path, key):
-        # Not wait_until: its polls slow down, which would raise the floor.
+        # wait_until is not used, because it polls less often over time and would raise this lower bound.
         deadline = time.monotonic() + 900
         while service.get(path).json()[key]:
             if time.monotonic() > deadline:

@@ -11,7 +11,8 @@ from tests.lab.openstack.proxy import CloudProxy
 from tests.lab.proxy import Reply
 
 DELAY_SECONDS = 0.1
-# service: the collection, one record's key, seconds that a deleted one lingers, and how it looks meanwhile
+# By service: the keys of a listing and of one record, the seconds that a deleted record stays visible, and its fields
+# during that time.
 LINGERING = {
     "nova": ("servers", "server", 5, {"OS-EXT-STS:task_state": "deleting"}),
     "octavia": ("loadbalancers", "loadbalancer", 15, {"provisioning_status": "PENDING_DELETE"}),

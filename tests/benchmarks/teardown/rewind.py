@@ -9,7 +9,7 @@ from tests.lab.openstack.lab import Lab
 from tests.support.processes import wait_until
 
 DATABASES = ("neutron", "nova", "nova_api", "placement", "octavia")
-# These record the running services, not what was built.
+# These tables describe the running services, not the cluster, so they are not restored.
 LIVE_TABLES = ("services", "compute_nodes")
 
 
@@ -20,7 +20,7 @@ def _sql(lab: Lab, statements: list[str]) -> list[list[str]]:
 
 
 def _let_finish(lab: Lab) -> None:
-    """A service that is still at work would write into the restored tables."""
+    """Waits for the services to go idle, so that none writes into the restored tables."""
     busy = (
         "SELECT id FROM nova.instances WHERE deleted = 0 AND (task_state IS NOT NULL OR vm_state = 'deleted')",
         "SELECT id FROM octavia.load_balancer WHERE provisioning_status LIKE 'PENDING%'",

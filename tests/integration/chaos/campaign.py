@@ -1,4 +1,4 @@
-"""Deals the faults to one lab's runs, and records how each went."""
+"""Assigns a fault to each run on one lab, and records the results."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ class Campaign:
         self.runs = 0
 
     def deal(self) -> list[tuple[int, str]]:
-        """Every fault comes up once before any comes twice."""
+        """Orders the faults so that each is used once before any is used twice."""
         deck = faults_for(self.stage)
         Random(f"{SEED} {self.stage.name}").shuffle(deck)
         dealt = zip(range(math.ceil(RUNS * SHARES[self.stage.name] / 100)), itertools.cycle(deck))
@@ -41,7 +41,7 @@ class Campaign:
             assert reached, f"run {number} never reached its fault, {fault}"
 
     def run(self, number: int, fault: str, arm: Callable[[Trial], None], second_try: bool = False) -> bool:
-        """A run that ended before its fault struck is judged, but not counted."""
+        """A run that ends before its fault is injected is still checked, but does not count towards the total."""
         began = time.monotonic()
         trial = Trial(self.stage, self.spawn, Random(f"{SEED} {self.stage.name} {number}"), second_try)
         trial.run(arm)
@@ -53,6 +53,6 @@ class Campaign:
         if trial.struck:
             self.runs += 1
             self.record("chaos", [self.stage.name, fault, endings[0], bool(trial.breaches)])
-        # What is left over would spoil the judgement of the later runs.
+        # Stop here, because leftover resources would make the checks of later runs fail too.
         assert not any(breach.startswith("UNFINISHED") for breach in trial.breaches), "\n".join(self.failures)
         return trial.struck

@@ -1,4 +1,4 @@
-"""The faults. Each arms one trial, before its teardown starts."""
+"""The faults to inject. Each function sets up one trial before its teardown starts."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ def some_write(trial: Trial) -> Aim:
 
 
 def some_request(trial: Trial) -> Aim:
-    """A write, or a request of the login and first listing, of the work, or of the last listing."""
+    """Picks the request to disturb: a write, or any request at the start, in the middle or at the end of the run."""
     draw, writes = trial.draw, trial.built.writes
     if trial.second_try:
         return lambda exchange: True
@@ -42,7 +42,7 @@ def some_request(trial: Trial) -> Aim:
 
 
 def spoil_requests(trial: Trial, aim: Aim, spoil: Spoil, span: str = "") -> None:
-    """The first request that `aim` picks, and by `span` some that follow."""
+    """Disturbs the first request that `aim` picks. `span` says which later requests are disturbed too."""
     span = (
         span or trial.draw.choices(["once", "four in a row", "that path for good", "all from then on"], [9, 4, 2, 1])[0]
     )
@@ -101,7 +101,7 @@ def later_page(trial: Trial) -> None:
 
 
 def sigkill(trial: Trial, after: int = 0) -> None:
-    """Exactly that many writes reach the cloud, and the process never learns of the last."""
+    """Kills the teardown after a set number of writes, before it gets the reply to the last one."""
     after = after or (1 if trial.second_try else trial.draw.randint(1, trial.built.writes))
     count = itertools.count(1)
 
@@ -120,7 +120,7 @@ def sigkill(trial: Trial, after: int = 0) -> None:
 
 
 def two_at_once(trial: Trial) -> None:
-    """The second starts with the first, or while one of the first's writes is on its way."""
+    """Runs two teardowns. The second starts with the first, or during one of the first one's writes."""
     aim = some_write(trial) if trial.draw.random() < 0.5 else nth(1, lambda exchange: True)
     trial.proxy.on(where=aim).before(lambda _: trial.beside(trial.tear_down))
 

@@ -28,7 +28,7 @@ class Ending(NamedTuple):
 
 
 class Teardown:
-    """The process exists at once, and starts work in `run`."""
+    """One teardown process. It is started at once, and waits until `run` sends it the options."""
 
     def __init__(self, address: str) -> None:
         self._socket = socket.socket(socket.AF_UNIX)
@@ -59,7 +59,7 @@ class Teardown:
 
 @contextmanager
 def teardowns(libraries: Sequence[str]) -> Iterator[Callable[[], Teardown]]:
-    # Not pytest's folder: a socket's path must be short.
+    # pytest's tmp_path is too long for the path of a Unix socket.
     with tempfile.TemporaryDirectory() as folder:
         address = f"{folder}/worker"
         environment = clean_environment(Path(folder), {"PYTHONPATH": ROOT / "playbooks/collections"})

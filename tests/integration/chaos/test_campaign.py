@@ -35,7 +35,7 @@ def test_under_faults_nothing_is_lost_success_is_true_and_the_next_run_finishes(
 
 @pytest.mark.long
 def test_killed_after_each_write_of_a_whole_teardown(project, campaign_on):
-    """A new cluster for each n, until a teardown ends before its nth write."""
+    """Kills a teardown after write 1, 2, 3 and so on, each time on a new cluster, until one finishes first."""
     campaign = campaign_on(WholeOpenStack(project))
 
     for n in itertools.count(1):

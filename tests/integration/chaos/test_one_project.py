@@ -1,4 +1,8 @@
-"""Previews only: the mutation check runs this with an admin's token and the project's limit broken."""
+"""An admin's login must not widen a run to other projects.
+
+Use only previews here: `make mutations` runs this file with the project check removed, so a real run would delete other
+projects' resources.
+"""
 
 import secrets
 

@@ -1,4 +1,4 @@
-"""One faulted run: build, tear down under the fault, judge; then tear down without it, and judge again."""
+"""One trial: build a cluster, tear it down with a fault and check the cloud, then repeat without the fault."""
 
 from __future__ import annotations
 
@@ -12,13 +12,13 @@ from tests.integration.chaos.teardowns import Ending, Teardown
 from tests.support.processes import wait_until
 
 AMPLE_TIMEOUT = 240
-# For logging out and reporting, on a busy machine.
+# Time past the deadline that a run gets for logging out and reporting, on a busy machine.
 GRACE_SECONDS = 10
 
 
 class Trial:
     def __init__(self, stage: Stage, spawn: Callable[[], Teardown], draw: Random, second_try: bool = False) -> None:
-        """On a `second_try`, the first never reached its fault, so this one aims earlier."""
+        """`second_try` means that the first try ended before its fault, so this one injects the fault earlier."""
         self.stage, self.spawn, self.draw, self.second_try = stage, spawn, draw, second_try
         self.timeout, self.may_release, self.struck = AMPLE_TIMEOUT, False, False
         self.notes: list[str] = []
@@ -47,7 +47,7 @@ class Trial:
         teardown = self.spawn()
         self.teardowns.append(teardown)
         ending = teardown.run({**self.options, "teardown_timeout": self.timeout})
-        # A claim of success is checked at once, before anything else can make it true.
+        # If the run reports success, read the cloud at once, before another run can finish its work.
         self.endings.append((ending, self.stage.look() if ending.how == "complete" else {}))
 
     def run(self, arm: Callable[[Trial], None]) -> None:

@@ -1,4 +1,4 @@
-"""The engine run in the test's own process, which saves Ansible's start-up, and clusters to run it on."""
+"""Test clusters, and helpers that run the engine in the test's own process to skip Ansible's start-up."""
 
 import hashlib
 
@@ -43,13 +43,13 @@ def release(check=False, **options):
 
 
 def small(build, name="prod", namespace="default", **options):
-    """A cluster of one port on a network: the least that shows most things."""
+    """Builds the smallest useful cluster: one port on a network."""
     cheap = {"servers": False, "api_load_balancer": False, "api_floating_ip": False, "router": False}
     return capo(build, name, namespace, **{**cheap, "security_groups": False, **options})
 
 
 def full(build, name="prod", **options):
-    """One of every kind that Cluster API and a running cluster make."""
+    """Builds a cluster with one resource of each kind that Cluster API and its workloads make."""
     made = capo(build, name, workers=1, bastion=True, root_volumes=True, trunks=True, **options)
     nodes = [made.cp_0_port, made.worker_0_port]
     made.update(service(build, name, made.subnet, node_ports=nodes, security_group=True).prefixed("web"))

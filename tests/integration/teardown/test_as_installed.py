@@ -1,4 +1,4 @@
-"""The ways in which people get to the playbook, and what they hand it."""
+"""Runs the playbook as users install it, with input as they type it."""
 
 import json
 import os

@@ -1,4 +1,4 @@
-"""The safety cases that rest on what a real service does. tests/unit/safety has the rest, on the fast tier."""
+"""Safety tests that depend on how a real service behaves. The rest are in tests/unit/safety."""
 
 import json
 import re

@@ -1,4 +1,4 @@
-"""A cloud that refuses, stalls or changes during the run (rules 8 and 10 to 13)."""
+"""Teardowns on a cloud that refuses, stalls or changes during the run (docs/safety.md, rules 8 and 10 to 13)."""
 
 import itertools
 
@@ -239,7 +239,9 @@ def test_something_that_keeps_making_resources_ends_the_run_as_incomplete(projec
 
 
 def test_cut_off_after_each_write_the_next_run_goes_on_from_there(project, build, proxy):
-    """The name splits in two ways and the Service has the default name, so all evidence is second-hand."""
+    """No resource shows its owner alone: `<namespace>-<name>` can be split in two ways, and the Service uses the
+    default name.
+    """
     prod = small(build, "prod", "team-a", router=True, api_floating_ip=True)
     service(build, "kubernetes", prod.subnet)
     writes = itertools.count()

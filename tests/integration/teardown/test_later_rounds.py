@@ -1,4 +1,4 @@
-"""What a run's own deletes must not change: a doubt stays a doubt, and a leftover stays findable."""
+"""A run's own deletes must not make an unproven resource look owned, or hide a leftover from the next run."""
 
 import pytest
 

@@ -1,4 +1,4 @@
-"""What is the cluster's, what is a namesake's, and what only looks like it (rules 1, 2, 6 and 7)."""
+"""Tells a cluster's resources from those with similar names or marks (docs/safety.md, rules 1, 2, 6 and 7)."""
 
 import pytest
 
@@ -86,7 +86,7 @@ def test_the_default_name_needs_a_second_link(project, build):
     assert not theirs.ids & first.outcomes.keys()
     assert first.outcomes[attached] == "retained"
 
-    # Its server has gone, but the stamp remembers whose volume it is.
+    # The volume's server is gone, but the owner mark from the first run still identifies the volume.
     assert delete(delete_volumes=True, claim_ids=orphan.load_balancer).complete
     assert project.snapshot() == before.without({*prod.ids, *ours.ids, *orphan.ids, attached})
 

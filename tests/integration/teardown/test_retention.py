@@ -1,4 +1,4 @@
-"""What is marked to stay stays, with what it needs (rules 3, 4 and 5)."""
+"""A resource with a keep mark stays, and so does all that it needs (docs/safety.md, rules 3, 4 and 5)."""
 
 import pytest
 
@@ -8,7 +8,7 @@ from tests.lab.clusters.workloads import csi_snapshot, csi_volume
 
 NETWORK = {"network", "subnet"}
 WAY_OUT = {*NETWORK, "router", "router_port"}
-# The two groups admit each other, and a group's rule would go with the group that it admits.
+# Each of these groups has a rule that names the other. Deleting one would remove the other's rule, so both stay.
 NODE_GROUPS = {"controlplane_group", "worker_group"}
 API = {
     *WAY_OUT,
@@ -25,7 +25,7 @@ WEB |= {"web_member_0", "web_member_1"}
 CP_PORT = {*WAY_OUT, *NODE_GROUPS, "web_security_group", "cp_0_port"}
 WORKER_PORT = {*WAY_OUT, *NODE_GROUPS, "web_security_group", "worker_0_port"}
 BASTION_PORT = {*WAY_OUT, "bastion_group", "bastion_port", "bastion_floating_ip"}
-# What must stay with each resource, beside itself.
+# For each resource, the other resources that must stay when it is retained.
 NEEDS = {
     **dict.fromkeys(API - WAY_OUT - {"api_floating_ip"}, API),
     **dict.fromkeys(WEB - WAY_OUT - {"web_floating_ip"}, WEB),
@@ -91,7 +91,7 @@ def assert_plan_keeps(plan, cluster, label):
 
 @pytest.mark.parametrize("every_way", [False, pytest.param(True, marks=pytest.mark.long)])
 def test_retaining_any_one_resource_plans_to_keep_it_and_what_it_needs(project, build, every_way):
-    """The short form gives every third resource one way, in turn."""
+    """The short version of this test tries each way of retaining on every third resource."""
     cluster = full(build)
     records = project.snapshot()
     for number, (label, key) in enumerate(sorted(cluster.items())[:: 1 if every_way else 3]):
@@ -107,7 +107,7 @@ def test_retaining_any_one_resource_plans_to_keep_it_and_what_it_needs(project, 
             set_mark(build, cluster, records[key], None)
             assert_plan_keeps(plan, cluster, label)
 
-    # Then for real: each run lets go of one more resource, and must keep just what the others need.
+    # Now the real runs. Each stops retaining one more resource, and must keep only what the others need.
     kept = ["cp_0_root", "image", "snapshot", "router", "api_floating_ip", "network", "worker_group"]
     kept += ["worker_0_trunk", "web_listener", "bastion"]
     while kept:

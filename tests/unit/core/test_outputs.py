@@ -1,4 +1,4 @@
-"""An output is proved writable before the first change, and costs no other file."""
+"""Before the first change, a run checks that it can write each output file without overwriting another file."""
 
 import os
 import resource

@@ -17,7 +17,8 @@ from ansible_collections.clusterops.teardown.plugins.module_utils.core.planning.
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.request import Request
 from tests.unit.core.world import Expectation, World, maker, random_resources
 
-# Rare shapes: a late mark whose needs pass through a stranger, and a witness that goes with another delete.
+# Seeds of rare graphs: a late keep mark whose needs pass through a foreign resource, and evidence that a cascade
+# deletes.
 RARE = (596, 7174)
 SEEDS = sorted({*range(int(os.environ.get("SEEDS", 300))), *RARE})
 

@@ -28,7 +28,7 @@ KEEP_MARKS = ("retain", "RETAIN=x", "retain-until=2999-01-01", "retain-until=soo
 
 
 def random_resources(seed, size=None):
-    """Links run from lower numbers to higher ones, as in a real cloud, where nothing uses what uses it."""
+    """Links point only from lower ids to higher ones, so the graph has no cycle, as in a real cloud."""
     draw = random.Random(seed)
     refs = [Ref(draw.choice(KINDS), str(number)) for number in range(size or draw.randint(1, 14))]
     resources, taken = [], set()
@@ -47,7 +47,7 @@ def random_resources(seed, size=None):
         used = [link.target for link in links if link.link_type is LinkType.USES]
         facts = {}
         if used and "unmarked" in tags and draw.random() < 0.6:
-            facts["witness"] = draw.choice([*used, *refs[max(0, number - 2) : number]])
+            facts["evidence_source"] = draw.choice([*used, *refs[max(0, number - 2) : number]])
         if len(links) == 1 and used and draw.random() < 0.4:
             links.append(Link(used[0], LinkType.TAKES, ref))
         elif used and used[0] not in taken and used[0].kind == "data" and draw.random() < 0.5:
@@ -73,19 +73,21 @@ def maker(maker_input):
         for tag in resource.tags:
             if tag.startswith("cluster-owner="):
                 yield Claim(resource.ref, Cluster(tag.partition("=")[2]), tag)
-        if evidence_source := resource.facts.get("witness"):
+        if evidence_source := resource.facts.get("evidence_source"):
             yield OwnedViaParent(resource.ref, (evidence_source,), "linked")
 
 
 class Expectation:
-    """What may go and what must, worked out from the rules by brute force."""
+    """Works out by brute force, independently of the engine, which resources must be deleted and which must stay."""
 
     def __init__(self, resources, delete_volumes):
         everything = {resource.ref: resource for resource in resources}
         links = [link for resource in resources for link in resource.links]
         self.owned = self._grow(
             {ref for ref, resource in everything.items() if OURS in resource.tags},
-            lambda found: {ref for ref, resource in everything.items() if resource.facts.get("witness") in found},
+            lambda found: {
+                ref for ref, resource in everything.items() if resource.facts.get("evidence_source") in found
+            },
         )
         marked = {ref for ref in self.owned if set(KEEP_MARKS) & set(everything[ref].tags)}
         needing_ours = self._grow(
@@ -130,7 +132,7 @@ class World(Provider):
         self.resources = {resource.ref: resource for resource in resources}
         self.draw, self.fault_rate, self.lock = random.Random(seed), fault_rate, threading.RLock()
         self.spared, self.writes, self.out_of_order = set(), [], []
-        # After this many writes the process is as good as dead.
+        # After this many writes every request fails, as if the process had been killed.
         self.writes_left = None
         self.before_request = lambda: None
         self.kinds = [MemoryKind(self, name) for name in KINDS]

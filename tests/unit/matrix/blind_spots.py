@@ -21,11 +21,11 @@ FIELDS = {
     "secret": ("_metadata",),
     "container": ("metadata",),
 }
-# No reply can lack these: a secret's metadata has a path of its own, and a container's is in headers.
+# These kinds' marks are not fields of a record: a secret's metadata has its own URL, and a container's is in headers.
 _NOT_IN_A_RECORD = ("secret", "container")
-# What the service itself refuses a delete for.
+# By kind: the field that makes the service itself refuse a delete.
 LOCKS = {"server": "locked", "image": "protected"}
-# The kinds whose ids stand in other records of the cluster.
+# The kinds whose ids appear in the records of the cluster's other resources.
 REFERENCED = {
     *("server", "port", "trunk", "volume", "security_group", "network", "subnet", "router", "share", "stack"),
     *("load_balancer", "listener", "pool", "member", "health_monitor", "l7_policy", "l7_rule"),
@@ -48,7 +48,7 @@ def cases(label: str, kind: str, is_named: bool, in_rounds: bool) -> Iterator[Ca
         yield from (Case("omitted", *mark) for mark in [*marked, ("unmarked",)])
     if kind in REFERENCED and in_rounds:
         yield Case("omitted_later", "retain", fields[0])
-    if fields and kind != "container":  # its one place for an owner is taken
+    if fields and kind != "container":  # a container's only field for marks already holds its owner
         yield Case("nothing", "contested", "description" if fields[0] == "metadata" else fields[0])
     if fields and kind not in _NOT_IN_A_RECORD:
         yield Case(f"no_{fields[0]}", "retain", fields[0])

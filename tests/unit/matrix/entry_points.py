@@ -1,4 +1,4 @@
-"""Every way to delete on OpenStack, each with a state to run on."""
+"""Every module that deletes on OpenStack, each with a function that builds a cloud for it to run on."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -17,13 +17,13 @@ from tests.lab.clusters.made import Made
 from tests.lab.clusters.magnum import controller_name
 
 TIMEOUT = 20
-# With these, nothing stays unless something says that it must.
+# With these options, a resource stays only if a mark or a lock keeps it.
 EVERYTHING = {"delete_volumes": True, "floating_ip_mode": "delete"}
 
 
 class Said(NamedTuple):
     complete: bool
-    # By id. Empty for an entry point that gives no report.
+    # Each resource's outcome, by id. Empty for a module that returns no report.
     outcomes: dict[str, str]
 
 
@@ -33,7 +33,7 @@ class EntryPoint(NamedTuple):
     run: Callable  # takes the fast tier and the labels, and gives what the run said
     # The resources that are marked and hidden in turn, each as "label" or "label:kind".
     subjects: str
-    # Those of a kind that is usually named in another record, and here is not. No run could tell that one is omitted.
+    # Subjects that no other record names in this cloud. A run cannot notice when a listing omits one of them.
     unnamed: str = ""
 
 

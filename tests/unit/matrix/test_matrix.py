@@ -38,7 +38,7 @@ def subjects(name):
 
 def cases_of(name):
     unnamed = ENTRY_POINTS[name].unnamed.split()
-    in_rounds = ENTRY_POINTS[name].module == "cluster_teardown"  # the others' later rounds are the same code
+    in_rounds = ENTRY_POINTS[name].module == "cluster_teardown"  # the other modules use the same code for later rounds
     return [
         (label, case) for label, kind in subjects(name) for case in cases(label, kind, label not in unnamed, in_rounds)
     ]
@@ -123,7 +123,7 @@ def test_blind(run, name, label, case):
     elif case.mark != "unmarked":
         assert label not in seen.lost, "The mark was in sight, and the resource was lost"
     if case.mark == "contested":
-        # A server that is known by its port is no more certain than that port.
+        # If a server is owned only through its port, a contested port makes the server contested too.
         through = label.removesuffix("_port") if name in ("teardown_capo", "reap") and "worker" in label else label
         assert through not in seen.lost, "It was found through a contested resource, and was lost"
         if seen.said.complete and sighted(run, name).said.outcomes.get(label) == "deleted":

@@ -1,4 +1,4 @@
-"""The manual's links."""
+"""Checks the links in the documentation."""
 
 import re
 

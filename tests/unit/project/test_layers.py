@@ -5,6 +5,8 @@ import sys
 from collections import Counter, defaultdict
 from graphlib import TopologicalSorter
 
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.model import Role
+from ansible_collections.clusterops.teardown.plugins.module_utils.providers.registry import PROVIDERS
 from tests.support.environment import ROOT
 
 UTILS = ROOT / "plugins/module_utils"
@@ -13,7 +15,7 @@ TREES = {path.relative_to(UTILS).with_suffix("").parts: ast.parse(path.read_text
 
 
 def imports():
-    """Each importing file and imported file, as parts of their paths. Another package's name comes as a string."""
+    """Yields (importing file, imported file), each as a tuple of path parts. An outside package is a string."""
     for file, tree in TREES.items():
         for node in ast.walk(tree):
             if isinstance(node, ast.Import):
@@ -48,6 +50,27 @@ def test_no_folders_import_each_other_in_a_circle():
 
 def test_the_core_needs_only_the_standard_library():
     assert {name for file, name in OUTSIDE if file[0] == "core"} - sys.stdlib_module_names == set()
+
+
+def literals(tree):
+    """The strings in a file's code, without the values of Role, some of which are spelt like a kind."""
+    for statement in tree.body:
+        if getattr(statement, "name", "") != Role.__name__:
+            constants = (node.value for node in ast.walk(statement) if isinstance(node, ast.Constant))
+            yield from (value for value in constants if isinstance(value, str))
+
+
+def test_the_core_names_no_kind_provider_or_maker():
+    names = {name for provider in PROVIDERS for name in (provider.name, *provider.kind_names)}
+    names |= {"capo", "capi", "magnum", "openshift", "kops", "kubespray"}
+    found = [(file, text) for file, tree in TREES.items() if file[0] == "core" for text in literals(tree)]
+
+    assert {"server", "vm", "capi_cluster"} <= names and len(found) > 100
+    assert [(file, text) for file, text in found if text in names or "floatingip" in text] == []
+
+
+def test_the_core_reads_no_services_raw_record():
+    assert [file for file, tree in TREES.items() if file[0] == "core" and ".facts" in ast.unparse(tree)] == []
 
 
 def test_only_the_frontend_imports_ansible():

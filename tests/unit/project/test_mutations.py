@@ -1,4 +1,4 @@
-"""`make mutations` is not part of `make test`, so this notices when the code moves away from its edits."""
+"""Checks that each mutation's edit still matches the code, because `make test` does not run `make mutations`."""
 
 from tests.mutations.rules import MUTATIONS
 from tests.support.environment import ROOT

@@ -1,4 +1,4 @@
-"""Rule 17: the report says what the last listing shows."""
+"""The report agrees with the final listing (docs/safety.md, rule 17)."""
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.summary import summary_lines, what_is_left
 from tests.integration.teardown.runs import delete, small

@@ -1,4 +1,4 @@
-"""Rule 3: a mark that can be read as a wish to keep does keep, and hides nothing from its maker."""
+"""Any common spelling of "keep" retains a resource, and does not hide its owner (docs/safety.md, rule 3)."""
 
 from datetime import date, timedelta
 

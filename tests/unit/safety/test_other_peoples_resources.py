@@ -1,4 +1,4 @@
-"""Rules 2, 13 and 16: doubt spreads, namesakes are told apart, and a copy is not the original."""
+"""Shared resources, clusters of the same name, and copies are not deleted (docs/safety.md, rules 2, 13 and 16)."""
 
 import re
 

@@ -1,4 +1,7 @@
-"""Rules 5 and 15: an address that someone may want is released, and an empty selector selects nothing."""
+"""An address that someone may want is released, and an empty selector selects nothing.
+
+See rules 5 and 15 in docs/safety.md.
+"""
 
 import pytest
 

@@ -1,4 +1,4 @@
-"""Rules 8 and 14: nothing is deleted while a mark that could protect it cannot be seen."""
+"""Nothing is deleted while a mark that could protect it cannot be seen (docs/safety.md, rules 8 and 14)."""
 
 import itertools
 

@@ -21,7 +21,7 @@ Capability = TypeVar("Capability")
 
 
 def capable(kind: Kind, capability: type[Capability]) -> Capability:
-    """For a step that the plan gave to this kind. The step fails if the kind cannot do it."""
+    """Returns `kind`, typed as `capability`. Raises CloudError, which fails the step, if the kind lacks it."""
     if not isinstance(kind, capability):
         raise CloudError(f"a {kind.name.replace('_', ' ')} is not {capability.__name__.lower()}")
     return kind
@@ -41,9 +41,9 @@ class ListsForCluster(ABC):
 
 
 class ReadsById(ABC):
-    """Reads a resource that another one names, but that the listing left out. Only a 404 means that it has gone."""
+    """Reads by id a resource that a link names, but that the listing left out. Only a 404 means that it is gone."""
 
-    # True when a resource may be the cluster's only through one of these, as a server is through its port.
+    # True when this kind can be the only evidence of another resource's owner, as a port is for its server.
     # `fetch` is then called for every id that is named, not only for those that the cluster's resources name.
     links_owners = False
 
@@ -62,11 +62,11 @@ class RarelyUsed(ABC):
 class AddsLinks(ABC):
     @abstractmethod
     def links(self, graph: ResourceGraph) -> Iterable[Link]:
-        """Links that no single record shows, such as the one from a floating IP to the server behind its port."""
+        """Returns links that take several records to work out, such as from a floating IP to its port's server."""
 
 
 class ProtectsSome(ABC):
-    """For a kind that holds no marks, when `Kind.protects` is too coarse."""
+    """Chooses which resources to hold back when this kind cannot be listed. It replaces `Kind.protects`."""
 
     @abstractmethod
     def could_protect(self, resource: Resource, discovery: Discovery) -> bool:
@@ -85,23 +85,29 @@ class SharesReads(ABC):
 class ChecksBeforeDelete(ABC):
     @abstractmethod
     def confirm(self, resource: Resource, discovery: Discovery) -> None:
-        """Runs just before the delete. Raises Stale when the delete would harm something that is new."""
+        """Runs just before the delete. Raises Stale if the delete would harm something that appeared after planning."""
 
 
 class DeletesInBatches(ABC):
     @abstractmethod
     def batch(self, resource: Resource) -> Hashable | None:
-        """Resources with the same key go to `delete_batch` together, with no fresh read. None deletes one alone."""
+        """Returns a batch key, or None to delete the resource alone.
+
+        Resources with the same key are passed to `delete_batch` together, and are not read again first.
+        """
 
     @abstractmethod
     def delete_batch(self, resources: Sequence[Resource]) -> Pending | None:
-        """It must send the service's precondition, and raise Stale when that fails."""
+        """Deletes the resources in one request.
+
+        It must send the service's precondition, and raise Stale if that fails.
+        """
 
 
 class DeletesLater(Kind):
     """The service accepts a delete first, and finishes it later."""
 
-    # False for a service that turns out to finish at once, as Cloud DNS does.
+    # Set it to False when the service at hand finishes deletes at once, as Cloud DNS does.
     asynchronous = True
 
     def poll(self, waited: Mapping[Ref, float], resources: Sequence[Resource]) -> Iterable[Resource]:
@@ -109,26 +115,29 @@ class DeletesLater(Kind):
         return self.reread(resources)
 
     def stalled(self, resource: Resource, waited: float) -> Exception | None:
-        """None keeps waiting. A Retryable error sends the delete again, and any other error ends the wait."""
+        """Decides about a resource that still exists `waited` seconds after its delete was accepted.
+
+        Return None to keep waiting, a Retryable error to send the delete again, or any other error to fail the step.
+        """
         if resource.leaving or waited < 2:
             return None
         return Conflict(f"its delete was accepted, but it is now {resource.state or 'still there'}")
 
     def grace(self, resource: Resource) -> float:
-        """For a controller: the seconds that it gets to delete its resources, before we delete them ourselves."""
+        """How many seconds a controller gets to delete the resources that it manages, before we delete them."""
         return 0.0
 
 
 class HoldsLogin(ABC):
     @abstractmethod
     def ends_access(self, resource: Resource) -> bool:
-        """True when the run is logged in with it. It is then deleted after the last listing."""
+        """True when the run logs in with this credential. The credential is then deleted after the final listing."""
 
 
 class AddsRemarks(ABC):
     @abstractmethod
     def remarks(self) -> Mapping[Ref, str]:
-        """For the report: what else was done to remove a resource, such as removing its finalizers."""
+        """Returns notes for the report on extra work that a delete needed, such as removing finalizers."""
 
 
 # Capabilities for writes other than a delete
@@ -143,7 +152,7 @@ class Markable(ABC):
 class Detachable(ABC):
     @abstractmethod
     def detach(self, resource: Resource, step: Step) -> None:
-        """Detaches it from `step.detach_from`, and removes `step.drop_tags`."""
+        """Detaches the resource from `step.detach_from`, and removes the tags in `step.drop_tags`."""
 
 
 class Releasable(ABC):
@@ -160,10 +169,16 @@ class Releasable(ABC):
 class Sparing(ABC):
     @abstractmethod
     def spare(self, resource: Resource, refs: Sequence[Ref]) -> None:
-        """Makes sure that this resource's delete leaves `refs`, such as a server's volumes. Raises Blocked if not."""
+        """Stops this resource's delete from removing `refs`, such as a server's volumes.
+
+        Raises Blocked if it cannot.
+        """
 
 
 class Shielding(ABC):
     @abstractmethod
     def shield(self, resource: Resource, target: Resource) -> Resource:
-        """Hides `target` from this controller's delete, and returns `target` as it is afterwards."""
+        """Changes the marks on `target` so that the controller `resource` cannot find and delete it.
+
+        Returns the changed `target`.
+        """

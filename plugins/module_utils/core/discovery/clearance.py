@@ -1,4 +1,7 @@
-"""Answers "may I act on what I can see?" for every path that deletes: see rules 3, 8 and 14 in docs/safety.md."""
+"""Checks that the cluster is not protected, and that no keep mark could be hidden from the run.
+
+Every operation that deletes calls this first. See rules 3, 8 and 14 in docs/safety.md.
+"""
 
 from __future__ import annotations
 
@@ -18,11 +21,11 @@ from .kind import Kind
 class Clearance(NamedTuple):
     # What could not be seen: failed listings, and resources whose marks, lock or cascade flags are unknown.
     unseen: tuple[ListingFailure, ...]
-    # The cluster's resources that must not be deleted until it can be seen.
+    # The cluster's resources that must not be deleted while anything in `unseen` is unknown.
     blocks: Mapping[Ref, BlockReason]
 
     def require(self) -> None:
-        """For a delete that is all or nothing, such as the reaper's or Magnum's."""
+        """Raises Refusal if anything is unseen. Use it before an all-or-nothing delete, such as Magnum's."""
         if self.unseen:
             kinds = ",".join(dict.fromkeys(failure.kind for failure in self.unseen))
             raise Refusal(
@@ -63,7 +66,7 @@ def _could_protect(kind: Kind, resource: Resource, discovery: Discovery) -> bool
 
 
 def _partly_seen(discovery: Discovery) -> Iterator[ListingFailure]:
-    """One gap for each kind in which a resource that may be the cluster's has an unknown field."""
+    """Yields one failure for each kind that has a resource with an unknown field which may be the cluster's."""
     reported = {(failure.provider, failure.kind) for failure in discovery.listing_failures}
     for resource in discovery.graph:
         key = resource.provider, resource.kind
@@ -82,7 +85,7 @@ def _may_be_ours(resource: Resource, discovery: Discovery) -> bool:
 
 def refuse_protected(discovery: Discovery) -> None:
     cluster_resources = discovery.cluster_resources
-    # An unproven resource speaks for the cluster too when it sits in what the cluster owns, or uses it.
+    # A protection mark on an unproven resource counts too, if that resource is inside an owned one or uses one.
     inside = [
         finding.ref for finding in discovery.ownership.evidence.unproven if finding.parent in cluster_resources.owned
     ]

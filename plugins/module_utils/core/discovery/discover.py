@@ -1,4 +1,4 @@
-"""Discovery: lists every kind at once, and works out whose each resource is (rule 8)."""
+"""Lists all kinds in parallel, and works out which cluster owns each resource (docs/safety.md, rule 8)."""
 
 from __future__ import annotations
 
@@ -34,9 +34,9 @@ class Discovery:
     cluster_resources: ClusterResources
     listing_failures: tuple[ListingFailure, ...] = ()
     providers: frozenset[str] = frozenset()
-    # Those that were examined, by provider and name.
+    # The kinds that were not skipped, by provider name and kind name.
     kinds: Mapping[tuple[str, str], Kind] = field(default_factory=dict)
-    # Kinds that the login may not list, and that nothing shows the cluster to use. They only warn.
+    # Listings that got a 403, for kinds that the cluster does not seem to use. They give a warning, not a failure.
     excused: tuple[ListingFailure, ...] = ()
 
     @property
@@ -52,7 +52,7 @@ class Discovery:
         return [resource for resource in self.graph.of_kind(kind) if resource.ref in self.cluster_resources.owned]
 
 
-# Picks what a run is about. The default is the cluster that the request names.
+# Chooses the cluster and resources that a run acts on. The default, `focus_on_name`, uses the name in the request.
 Focus = Callable[[Evidence], tuple["Cluster | None", Ownership, ClusterResources]]
 
 
@@ -64,13 +64,13 @@ def focus_on_name(
     return select(evidence, request, pinned or choose(evidence, request))
 
 
-# By provider and kind.
+# The functions that list resources, by provider name and kind name.
 Listings = Mapping[tuple[str, str], Callable[[], Iterable[Resource]]]
 
 
 @dataclass
 class _Listed:
-    """What one look has read so far."""
+    """What one call of `discover` has read so far."""
 
     resources: list[Resource] = field(default_factory=list)
     failures: dict[tuple[str, str], BaseException] = field(default_factory=dict)
@@ -88,7 +88,7 @@ class Discoverer:
         }
         # Skipped kinds are included, because a link can still name one of their resources.
         self._roles = {kind.name: kind.role for provider in providers for kind in provider.kinds}
-        # Kinds that an earlier look listed, or missed. A 403 from one of them is never excused.
+        # Kinds that an earlier round listed, or reported as failed. A later 403 for one of them is always a failure.
         self._expected: set[tuple[str, str]] = set()
 
     def kind_of(self, resource: Resource) -> Kind:
@@ -100,7 +100,11 @@ class Discoverer:
         remembered: Callable[[ResourceGraph], Iterable[Finding]] = lambda graph: (),
         missed: Callable[[ResourceGraph], Iterable[Resource]] = lambda graph: (),
     ) -> Discovery:
-        """`missed` gives what an earlier look found, should still exist, and is not in these listings."""
+        """Lists everything, and works out ownership.
+
+        `remembered` returns findings from earlier rounds. `missed` returns resources that an earlier round found and
+        that should still exist, but are not in the new listings. They are read by id.
+        """
         focus = focus or partial(focus_on_name, self.context.request, None)
         listed = _Listed()
         classify = partial(self._classify, listed, focus, remembered)
@@ -150,7 +154,10 @@ class Discoverer:
         return replace(discovery, listing_failures=tuple(listing_failures), excused=tuple(excused))
 
     def _fetches(self, discovery: Discovery, listed: _Listed, missed: Iterable[Resource]) -> Listings:
-        """A listing can leave a resource out and still answer 200, as Nova's does when a cell is down."""
+        """Returns reads by id for resources that should exist but were not listed.
+
+        A listing can leave a resource out and still answer 200, as Nova's does when a cell is down.
+        """
         graph, cluster_resources, missing = discovery.graph, discovery.cluster_resources, defaultdict(list)
         readers = {key: kind for key, kind in self.kinds.items() if isinstance(kind, ReadsById)}
         linking = {kind.name for kind in readers.values() if kind.links_owners}
@@ -169,7 +176,10 @@ class Discoverer:
         return {key: partial(kind.fetch, missing[kind.name]) for key, kind in readers.items() if missing[kind.name]}
 
     def gone(self, resources: Iterable[Resource]) -> tuple[set[Ref], tuple[ListingFailure, ...]]:
-        """Which of these a read by id does not find, and the kinds that could not be read."""
+        """Reads the resources by id.
+
+        Returns those that are gone, and a failure for each kind that could not be read.
+        """
         by_kind: dict[tuple[str, str], list[Resource]] = defaultdict(list)
         for resource in resources:
             by_kind[resource.provider, resource.kind].append(resource)

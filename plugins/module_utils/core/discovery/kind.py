@@ -13,11 +13,12 @@ class Kind(ABC):
 
     name: str
     role = Role.OTHER
-    # True when one of these can hold marks. If they cannot be listed, one of them may protect the whole cluster.
+    # True when resources of this kind can carry marks. If their listing fails, nothing is deleted, because one of them
+    # may be marked cluster-protected.
     holds_marks = True
     # For a kind that holds no marks: the kinds that are held back while this one cannot be listed.
     protects: frozenset[str] = frozenset()
-    # False when its owner shows somewhere other than in its tags, metadata or description, such as in its name.
+    # False when the owner is not shown in tags, metadata or a description. A keypair's owner is in its name.
     marks_tell_owner = True
     # Kinds with a higher priority start first. Give slow deletes a high one.
     priority = 0
@@ -28,8 +29,8 @@ class Kind(ABC):
 
     @abstractmethod
     def reread(self, resources: Sequence[Resource]) -> Iterable[Resource]:
-        """Those that still exist, as they are now."""
+        """Reads the resources again, and returns those that still exist."""
 
     @abstractmethod
     def delete(self, resource: Resource) -> None:
-        """`resource` was just read again: send its revision as the precondition. A 404 counts as done."""
+        """Deletes a resource that was just read again. Send its revision as the precondition. A 404 counts as done."""

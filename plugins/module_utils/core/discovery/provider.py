@@ -25,7 +25,7 @@ class Context:
     request: Request
     deadline: Deadline
     guard: WriteGuard
-    # Saves the report so far, which it is given a way to make.
+    # Saves a partial report, in case the run is killed. Its argument is a function that builds that report.
     checkpoint: Callable[[Callable[[], Mapping[str, Any]]], None] = lambda so_far: None
 
     @classmethod
@@ -35,44 +35,50 @@ class Context:
 
 @dataclass(frozen=True)
 class Rights:
-    """What a login was seen to be allowed, in words."""
+    """The permissions that a credential check found, as phrases for the user."""
 
     proved: tuple[str, ...] = ()
     missing: tuple[str, ...] = ()
-    # Those that cannot be known without writing.
+    # Permissions that only a write could test.
     unknown: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
 
 
 class Provider(ABC):
-    """Building one reads the configuration and contacts nothing."""
+    """A connection to one cloud or API. The constructor only reads the configuration, and sends no request."""
 
     name: str
-    # Ready once `connect` has returned. A service that the cloud lacks has no kinds here.
+    # Set by `connect`. It leaves out the kinds of any service that the cloud lacks.
     kinds: Sequence[Kind] = ()
 
     @abstractmethod
     def connect(self) -> None:
-        """Logs in, within the deadline's first contact. Raises AccessFault."""
+        """Logs in, within the time that `Deadline.first_contact` allows. Raises AccessFault if the login fails."""
 
     def diagnose(self) -> None:
-        """`connect`, for a credential check: it may spend more requests on telling faults apart."""
+        """Logs in for a credential check.
+
+        Unlike `connect`, it may send extra requests to find out why a login fails.
+        """
         self.connect()
 
     @abstractmethod
     def place(self) -> Mapping[str, str]:
-        """Where this run acts (endpoint, region, project), as configured: known without a login, and no secret."""
+        """The configured endpoint, region and project. It needs no login, and must contain no secret."""
 
     @abstractmethod
     def rights(self) -> Rights:
-        """Proves what can be proved without writing."""
+        """Tests the login's permissions, using reads only."""
 
     def resolved_place(self) -> Mapping[str, str]:
-        """`place`, with the ids and endpoints that the login revealed. An approved plan is bound to it."""
+        """Like `place`, with the ids and endpoints that the login returned. An approved plan is valid only there."""
         return self.place()
 
     def relate(self, discovery: Discovery) -> Iterable[Link]:
-        """Links that depend on who owns what, such as a controller's. They cannot change ownership."""
+        """Returns links that depend on ownership, such as from a controller to its resources.
+
+        They never change an owner.
+        """
         return ()
 
     def vet(self, discovery: Discovery, plan: Plan) -> None:  # noqa: B027
@@ -84,13 +90,13 @@ class Provider(ABC):
 
 @dataclass(frozen=True)
 class ProviderSpec:
-    """A provider's line in the registry. Importing it must not import an SDK."""
+    """A provider's entry in the registry. The file that defines it must not import an SDK."""
 
     name: str
     build: Callable[[Context], Provider]
-    # Its connection options, as an argument spec.
+    # The provider's connection options, as an Ansible argument spec.
     options: Mapping[str, Mapping[str, Any]]
-    # Setting one of these options, or else one of these environment variables, makes it take part.
+    # The provider is enabled by one of these options, or else by one of these environment variables.
     named_by: tuple[str, ...]
     environment: tuple[str, ...]
     kind_names: frozenset[str]

@@ -19,22 +19,26 @@ from ..ownership.selection import refuse_unmatched
 from ..planning.decide import BlockReason
 from ..planning.plan import Action, Plan, Step
 from ..report import Entry, Report
-from ..text import printable, some
-from .planning import Approval, Scope, opening_warnings, plan_teardown, unapproved
+from ..text import printable
+from .planning import Approval, Scope, plan_teardown, unapproved
 from .prior_findings import PriorFindings
 from .report_builder import ReportBuilder
 from .steps import StepRunner
+from .warnings import closing_warnings, opening_warnings
 
-# Rounds that ran to their end and still left work: something is making resources as fast as we delete.
+# The most rounds that may finish and still leave work. More means that something keeps creating resources.
 MOST_SWEEPS = 5
-# Rounds cut short because the cloud had changed under the plan.
+# The most rounds that may be cut short because the cloud changed after planning.
 MOST_REPLANS = 25
 FIRST_CONFLICT_TIMEOUT = 2.0
 LONGEST_CONFLICT_TIMEOUT = 60.0
 
 
 class Teardown:
-    """Takes connected providers. Raises Refusal only before the first change; later trouble is reported."""
+    """One teardown, on providers that have already logged in.
+
+    It raises Refusal only before the first change. Any later problem goes into the report.
+    """
 
     def __init__(
         self,
@@ -48,7 +52,7 @@ class Teardown:
         progress: Callable[[str], None] = lambda line: None,
         checkpoint: Callable[[Callable[[], Report]], None] = lambda report_so_far: None,
     ) -> None:
-        """`checkpoint` is called before the first change and after each step, with a way to get the report so far."""
+        """`checkpoint` runs before the first change and after each step. It gets a function that builds the report."""
         self.checkpoint = checkpoint
         self.providers, self.context, self.request = providers, context, context.request
         self.scope, self.focus, self.approve = scope, focus, approve
@@ -92,7 +96,7 @@ class Teardown:
         return plan
 
     def _sweep(self, discovery: Discovery, plan: Plan) -> None:
-        """Done means listed again and gone, so the last thing that a run does is to look."""
+        """Runs the plan, lists again and plans again, until nothing is left to do (docs/safety.md, rule 13)."""
         sweeps = replans = 0
         conflict_timeout = FIRST_CONFLICT_TIMEOUT
         refused: dict[Hashable, Exception] = {}
@@ -100,9 +104,11 @@ class Teardown:
             if sweeps > MOST_SWEEPS or replans > MOST_REPLANS:
                 self._stop(f"still there after {sweeps + replans} rounds: something keeps making or changing it")
                 return
-            sooner = {key: step for key, step in plan.steps.items() if not self._ends_access(step)}
-            results = self._execute(discovery, replace(plan, steps=sooner or plan.steps), conflict_timeout, refused)
-            if not sooner and results.done:
+            before_logout = {key: step for key, step in plan.steps.items() if not self._ends_access(step)}
+            results = self._execute(
+                discovery, replace(plan, steps=before_logout or plan.steps), conflict_timeout, refused
+            )
+            if not before_logout and results.done:
                 return
             if self.context.deadline.passed or self.context.guard.abandoned():
                 self.interrupted = not self.context.deadline.passed
@@ -134,8 +140,8 @@ class Teardown:
         return isinstance(kind, HoldsLogin) and kind.ends_access(step.resource)
 
     def _stop(self, reason: str) -> None:
-        self.report_builder.give_up(reason)
-        if not any(entry.reason == reason for entry in self.report_builder.entries()):
+        """Ends the run as incomplete. If no resource is left to carry the reason, it goes under not_checked."""
+        if not self.report_builder.give_up(reason):
             self.listing_failures += (ListingFailure("all", FINAL_LISTING, reason),)
 
     def _execute(
@@ -153,7 +159,7 @@ class Teardown:
                 runner.ended_at[step.key] = time.monotonic()
                 self._account(step, error)
             ended += len(steps)
-            self.progress(f"[{ended}/{len(plan.steps)}] {self._news(steps, error)}")
+            self.progress(f"[{ended}/{len(plan.steps)}] {self._progress_line(steps, error)}")
             self.checkpoint(report_so_far)
 
         self.checkpoint(report_so_far)
@@ -190,7 +196,7 @@ class Teardown:
         waiting = error is None or isinstance(error, (Conflict, Stale))
         self.report_builder.stopped(step, Outcome.BLOCKED if waiting else Outcome.FAILED, reason)
 
-    def _news(self, steps: list[Step], error: Exception | None) -> str:
+    def _progress_line(self, steps: list[Step], error: Exception | None) -> str:
         step = steps[0]
         what = f"{step.resource.kind} {step.resource.name or step.resource.id}"
         if len(steps) > 1:
@@ -214,17 +220,7 @@ class Teardown:
         return replace(self._report_of(discovery, self.report_builder.entries_so_far(), changed=True), interrupted=True)
 
     def _report_of(self, discovery: Discovery, entries: tuple[Entry, ...], changed: bool) -> Report:
-        warnings = list(self.warnings)
-        if unproven := sum(entry.outcome is Outcome.UNPROVEN for entry in entries):
-            warnings.append(
-                f"Left as unproven: {unproven}. If one is this cluster's, put its id in claim_ids and run again."
-            )
-        released = [entry.name for entry in entries if entry.outcome is Outcome.RELEASED]
-        if released and self.request.floating_ip_mode == "auto" and not self.report_builder.state.forbidden:
-            warnings.append(
-                f"Released addresses stay allocated to the project: {some(released)}. "
-                "To give them back, run with floating_ip_mode=delete."
-            )
+        closing = closing_warnings(entries, self.request, bool(self.report_builder.state.forbidden))
         return Report(
             cluster=discovery.cluster or self.request.wanted,
             check_mode=self.request.check_mode,
@@ -233,7 +229,7 @@ class Teardown:
             entries=entries,
             not_checked=self.listing_failures,
             skipped_kinds=self.request.skip_kinds,
-            warnings=tuple(warnings),
+            warnings=(*self.warnings, *closing),
             places={provider.name: provider.resolved_place() for provider in self.providers},
             interrupted=self.interrupted,
         )

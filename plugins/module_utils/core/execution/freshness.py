@@ -1,4 +1,4 @@
-"""Makes sure that what is deleted is still what was planned (rule 10)."""
+"""Reads resources again just before a write, to catch changes made after planning (docs/safety.md, rule 10)."""
 
 from __future__ import annotations
 
@@ -17,14 +17,17 @@ from ..errors import Stale
 from ..model import Ref, Resource
 from ..unknown import Unknown
 
-# Steps that start together share one read of the resources around them.
+# Steps that start within this time of each other may share one read of their related resources.
 SHARED_READ_SECONDS = 1.0
-# How long a read waits for the other steps that were set free at the same moment.
+# How long a read waits, so that other steps which became ready at the same moment can join it.
 GATHERING_SECONDS = 0.02
 
 
 def difference(planned: Resource, fresh: Resource, cluster_keys: Iterable[str] = ()) -> str:
-    """What has changed that could change a verdict, or an empty string. Our own stamp does not count."""
+    """Describes a change that could affect the plan, or returns an empty string.
+
+    An owner mark for one of `cluster_keys` is not a change, because this run writes those marks.
+    """
     if hidden := [reason for reason in fresh.unknowns if reason not in planned.unknowns]:
         return f"cannot be seen whole any more: {hidden[0]}"
     if (planned.name, planned.description) != (fresh.name, fresh.description):
@@ -48,7 +51,7 @@ def _cascade(resource: Resource) -> set[Ref]:
 
 @dataclass
 class _Read:
-    """Of one kind. Until it begins, more resources may join it."""
+    """One read of several resources of one kind. More resources may join it until it begins."""
 
     kind: Kind
     resources: list[Resource] = field(default_factory=list)
@@ -71,18 +74,21 @@ class Freshness:
         self._lock = threading.Lock()
         self._latest: dict[Ref, _Read] = {}
         self._gathering: dict[Kind, _Read] = {}
-        # Resources as our own writes have left them.
+        # Resources as they are after this run's own writes, so that those writes do not count as changes.
         self._rewritten: dict[Ref, Resource] = {}
 
     def current(self, resource: Resource) -> Resource | None:
-        """By a read that begins after this call. None when it is gone."""
+        """Returns the resource from a read that begins after this call, or None if it is gone."""
         return self.confirm([resource], not_before=time.monotonic())[0]
 
     def rewritten(self, resource: Resource) -> None:
         self._rewritten[resource.ref] = resource
 
     def confirm(self, resources: Sequence[Resource], not_before: float) -> list[Resource | None]:
-        """Raises Stale if one has changed. A read that began before `not_before` is too old to share."""
+        """Reads the resources again, and raises Stale if one has changed.
+
+        A read by another step is reused, unless it began before the monotonic time `not_before`.
+        """
         alone: dict[Kind, _Read] = {}
         with self._lock:
             for resource in resources:
@@ -100,7 +106,7 @@ class Freshness:
     def _gathered(self, kind: Kind) -> _Read | None:
         if kind in self._gathering_kinds and kind not in self._gathering:
             read = _Read(kind)
-            with suppress(RuntimeError):  # with no thread to be had, the step reads by itself
+            with suppress(RuntimeError):  # if no thread can be started, the step does its own read
                 threading.Timer(GATHERING_SECONDS, self._carry_out, [read]).start()
                 self._gathering[kind] = read
         return self._gathering.get(kind)

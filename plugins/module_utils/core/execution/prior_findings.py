@@ -1,4 +1,7 @@
-"""Carries proofs and doubts into the next round: our own deletes must neither lose a proof nor settle a finding."""
+"""Remembers ownership from one round of a teardown to the next.
+
+Deleting a resource must not make an owned one look unowned, or an unproven one look owned.
+"""
 
 from __future__ import annotations
 
@@ -14,7 +17,7 @@ from ..resource_graph import ResourceGraph
 from ..text import some
 from .freshness import difference
 
-# An installer makes these when it creates a cluster, and never later.
+# An installer makes resources with these roles only when it creates a cluster.
 _MADE_ONCE = frozenset({Role.RECORD, Role.NETWORK, Role.ROUTER, Role.FOLDER})
 
 
@@ -29,16 +32,19 @@ class PriorFindings:
         self._unproven: dict[Ref, tuple[Resource, set[Link], Unproven]] = {}
 
     def refuse_new_cluster(self, discovery: Discovery) -> None:
-        """Rule 13: a late load balancer or an autoscaler's node is swept, but a new cluster of the same name is not."""
+        """Raises Refusal if a new cluster of the same name has appeared (docs/safety.md, rule 13).
+
+        A late load balancer or an autoscaler's new node is not a new cluster, and is deleted.
+        """
         if self._first_seen is None:
             self._first_seen = {resource.ref for resource in discovery.graph}
         new = [discovery.graph[ref] for ref in discovery.cluster_resources.owned if ref not in self._first_seen]
         role = discovery.graph.role
         new_nodes = [resource for resource in new if role(resource.ref) in NODE_ROLES]
         signs = [resource for resource in new if role(resource.ref) in _MADE_ONCE]
-        # Only our own create marks a node with its role.
+        # Only create_cluster.yml writes a cluster-role mark on a node, so an autoscaler did not make this one.
         signs += [node for node in new_nodes if marks.values(node, marks.ROLE)]
-        # No autoscaler makes a security group. A Service does, but its group only mentions the cluster.
+        # New nodes plus a new security group mean an installer. A Service's group has only a NameMatch, not a Claim.
         claims = discovery.ownership.evidence.claims
         signs += [each for each in new if new_nodes and role(each.ref) is Role.FIREWALL and each.ref in claims]
         if signs:
@@ -51,9 +57,9 @@ class PriorFindings:
             resource, cluster = discovery.graph[ref], discovery.ownership.clusters.get(proof.cluster)
             if proof.via and cluster:
                 self._claims[ref] = (resource, Claim(ref, cluster, proof.evidence, proof.via))
-        for ref, unproven_reason in (
-            discovery.cluster_resources.unproven.items() if not discovery.listing_failures else ()
-        ):
+        # After a failed listing, a resource may be unproven only because its evidence was not listed.
+        unproven = {} if discovery.listing_failures else discovery.cluster_resources.unproven
+        for ref, unproven_reason in unproven.items():
             links = set(discovery.graph.links_to(ref))
             self._unproven[ref] = (discovery.graph[ref], links, Unproven(ref, *unproven_reason, binding=True))
         for ref, decision in plan.decisions.items():

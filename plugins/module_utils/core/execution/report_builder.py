@@ -1,4 +1,4 @@
-"""Keeps account of every resource across a run's rounds."""
+"""Tracks each resource's outcome across the rounds of a run, and builds the report's entries."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ class ReportBuilder:
         # Deletes that failed for good, which later rounds do not send again.
         self.failures: dict[Ref, BlockReason] = {}
         self._entries: dict[Ref, Entry] = {}
-        # Planned to go, and not yet seen to have gone.
+        # Resources whose delete or release is planned, but has not ended yet.
         self._open: set[Ref] = set()
         self._detached: dict[Ref, str] = {}
         self._resources: dict[Ref, Resource] = {}
@@ -31,16 +31,17 @@ class ReportBuilder:
         self._notes: dict[Ref, str] = {}
 
     def record(self, discovery: Discovery, plan: Plan) -> None:
-        """A new listing replaces all that earlier rounds believed about what it shows."""
+        """Updates the entries from a new listing and plan, which override what earlier rounds found."""
         graph = discovery.graph
-        # One failed listing can hide other kinds too, which are looked for only through it.
-        half_seen = {failure.provider for failure in discovery.listing_failures}
+        # A failed listing can hide other kinds too, such as a load balancer's members. So while a provider has one, a
+        # missing resource does not count as deleted.
+        partly_listed = {failure.provider for failure in discovery.listing_failures}
         for ref, entry in list(self._entries.items()):
             if ref in plan.decisions or entry.outcome in _STAYING or entry.lost:
                 continue
             if ref in graph:
                 self._close(ref, Outcome.UNPROVEN, "it changed during the run, and is no longer provably the cluster's")
-            elif entry.provider not in half_seen:
+            elif entry.provider not in partly_listed:
                 self._close(ref, Outcome.DELETED, entry.reason if entry.outcome is Outcome.DELETED else "")
         for ref, decision in plan.decisions.items():
             if not graph[ref].incidental or (decision.outcome is Outcome.RETAINED and not decision.held_by):
@@ -56,7 +57,10 @@ class ReportBuilder:
                 self._detached[step.resource.ref] = f"; detached from {parted}"
 
     def staying_but_unlisted(self, graph: ResourceGraph) -> list[Resource]:
-        """A later listing may lack one only because nothing leads to it any more, so each must be read by id."""
+        """Returns the resources that should stay but are missing from `graph`, for the caller to read by id.
+
+        One may be missing only because the resource through which it was found has been deleted.
+        """
         refs = (ref for ref, entry in self._entries.items() if entry.outcome in _STAYING and ref not in graph)
         return [self._resources[ref] for ref in refs if not self._resources[ref].beyond_reach]
 
@@ -66,7 +70,7 @@ class ReportBuilder:
             if entry.outcome is Outcome.UNPROVEN:
                 self._close(ref, Outcome.DELETED, f"it went during the run; when last seen, {entry.reason}")
             else:
-                self._close(ref, Outcome.FAILED, f"{LOST} ({entry.reason})")
+                self._close(ref, Outcome.FAILED, f"{LOST} ({entry.reason})", lost=True)
 
     def _enter(self, graph: ResourceGraph, ref: Ref, decision: Decision) -> None:
         resource, earlier = graph[ref], self._entries.get(ref)
@@ -74,11 +78,12 @@ class ReportBuilder:
         self._resources[ref] = resource
         by_our_mark = Outcome.RETAINED if ref in self._marked else Outcome.RELEASED
         if earlier and earlier.outcome is decision.outcome is by_our_mark:
-            return  # this run's reason says more than the mark that it left
+            return  # keep the original reason: the new one only quotes the mark that this run wrote
         holders = tuple(Holder(*other, graph[other].name if other in graph else "") for other in decision.held_by)
         evidence = earlier.evidence if earlier else decision.evidence
+        name = resource.name or resource.id
         self._entries[ref] = Entry(
-            resource.provider, *ref, resource.name or resource.id, decision.outcome, evidence, decision.reason, holders
+            resource.provider, *ref, name, decision.outcome, evidence, decision.reason, holders, waits=decision.waits
         )
         if decision.outcome is Outcome.RELEASED:
             self._note_release(ref)
@@ -88,8 +93,9 @@ class ReportBuilder:
             return []
         return [resource.ref for resource in (step.resource, *step.takes) if resource.ref in self._entries]
 
-    def _close(self, ref: Ref, outcome: Outcome, reason: str) -> None:
-        self._entries[ref] = self._entries[ref]._replace(outcome=outcome, reason=reason, held_by=())
+    def _close(self, ref: Ref, outcome: Outcome, reason: str, lost: bool = False) -> None:
+        entry = self._entries[ref]
+        self._entries[ref] = entry._replace(outcome=outcome, reason=reason, held_by=(), lost=lost, waits=False)
         self._open.discard(ref)
 
     def _note_release(self, ref: Ref) -> None:
@@ -118,16 +124,22 @@ class ReportBuilder:
             entry = self._entries[ref]
             self._entries[ref] = entry._replace(reason="; ".join(filter(None, (entry.reason, remarks[ref]))))
 
-    def give_up(self, reason: str) -> None:
-        for ref in list(self._open):
+    def give_up(self, reason: str) -> list[Ref]:
+        """Reports every resource whose step has not ended as blocked, and returns those resources."""
+        unfinished = list(self._open)
+        for ref in unfinished:
             self._close(ref, Outcome.BLOCKED, reason)
+        return unfinished
 
     def entries(self) -> tuple[Entry, ...]:
         entries = (self._as_reported(ref, entry) for ref, entry in list(self._entries.items()))
         return tuple(sorted(entries, key=lambda e: (not e.lost, e.provider, e.kind, e.name, e.id)))
 
     def entries_so_far(self) -> tuple[Entry, ...]:
-        """For a run that is still under way: a step that has not ended may or may not have been sent."""
+        """The entries of an unfinished run.
+
+        A step that has not ended counts as blocked, though it may have been sent.
+        """
         reason = "the run was interrupted before this was seen to be done"
         return tuple(
             entry._replace(outcome=Outcome.BLOCKED, reason=reason) if Ref(entry.kind, entry.id) in self._open else entry

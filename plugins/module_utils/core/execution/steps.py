@@ -38,10 +38,10 @@ class ExecutionState:
     """What the steps of one run have learned, across its rounds."""
 
     changed: bool = False
-    # Addresses whose delete was refused, with the refusal: it is never sent twice.
+    # Addresses whose delete got a 403, with the reason for the report. That delete is not sent again.
     forbidden: dict[Ref, str] = field(default_factory=dict)
     sent_at: dict[Ref, float] = field(default_factory=dict)
-    # The state in which each accepted delete was last seen.
+    # The last state, such as PENDING_DELETE, of each resource whose delete was accepted.
     last_state: dict[Ref, str] = field(default_factory=dict)
 
 
@@ -67,11 +67,11 @@ class StepRunner:
         self.sent: set[Ref] = set()
         self.ended_at: dict[StepKey, float] = {}
         self.watches: dict[Kind, Callable[[Mapping[Ref, float]], dict[Ref, Exception | None]]] = {}
-        # The steps behind each job: one, or a batch.
+        # The steps of each job. A job has one step, or a batch of deletes.
         self.steps_of: dict[Hashable, list[Step]] = defaultdict(list)
 
     def jobs(self, failed: Mapping[Hashable, Exception]) -> list[Job]:
-        """A job in `failed` was refused in an earlier round: it fails again without a request."""
+        """Builds the executor's jobs. A job that failed in an earlier round fails again, without sending a request."""
         job_of: dict[StepKey, Hashable] = {}
         for key, step in self.plan.steps.items():
             kind = self.kind_of(step.resource)
@@ -90,7 +90,8 @@ class StepRunner:
                 partial(self._start, steps, key != steps[0].key, failed.get(key)),
                 lane=steps[0].resource.provider,
                 after=frozenset(job_of[earlier] for step in steps for earlier in step.after) - {key},
-                # A batch waits for a controller only if all of it may: the controller may be waiting for a part.
+                # A batch waits for a controller only if every step in it does. Otherwise the controller could be
+                # waiting for one of those steps, and neither would finish.
                 soon_after=frozenset(map(job_of.get, set.intersection(*(step.soon_after for step in steps)))) - {key},
                 priority=self.kind_of(steps[0].resource).priority,
             )
@@ -167,12 +168,15 @@ class StepRunner:
         return Pending(self.watches[kind], fresh.ref, max(0.0, kind.grace(fresh) - waited))
 
     def _recheck_related(self, steps: list[Step]) -> None:
-        """A mark that was set while an earlier step ran must be seen."""
+        """Reads the related resources again, to catch a keep mark that was added while an earlier step ran."""
         earlier = (self.ended_at.get(key, 0.0) for step in steps for key in (*step.after, *step.soon_after))
         self.freshness.confirm(self._related(steps), not_before=max(earlier, default=0.0))
 
     def _related(self, steps: list[Step]) -> list[Resource]:
-        """What would go along, and all of ours that would keep any of it if it were marked to stay now."""
+        """Returns the owned resources on which a new keep mark would change these steps.
+
+        Those are the resources that the steps would also delete, and every resource that needs one of the deleted.
+        """
         graph, owned = self.discovery.graph, self.discovery.cluster_resources.owned
         own = {step.resource.ref for step in steps}
         stack = [*own, *(resource.ref for step in steps for resource in step.takes)]
@@ -192,8 +196,8 @@ class StepRunner:
                 if keeps and link.source not in seen and link.source not in self.sent:
                     seen.add(link.source)
                     stack.append(link.source)
-        # What is not ours is not read, though it has passed on the needs of what is.
-        # A service's own plumbing changes as the service works, and is nothing that people mark.
+        # The search above passes through foreign resources, but they are not read again.
+        # Neither are incidental ones: their service keeps changing them, and people do not mark them.
         return [graph[ref] for ref in seen - own if ref in owned and not graph[ref].incidental]
 
     def _watch(self, kind: DeletesLater, waited: Mapping[Ref, float]) -> dict[Ref, Exception | None]:

@@ -1,4 +1,4 @@
-"""When a cluster began, and which of its resources an earlier cluster of that name left behind. Pure."""
+"""Works out when a cluster was created, and which resources an earlier cluster of the same name left behind."""
 
 from __future__ import annotations
 
@@ -18,17 +18,21 @@ ONE_INSTALL = timedelta(minutes=15)
 
 class Age(NamedTuple):
     born: datetime | None
-    # Without what an earlier cluster may have left.
+    # The cluster's resources, without those that an earlier cluster of the same name may have left.
     own: list[Resource]
 
 
 def age_of(resources: Sequence[Resource], evidence: Evidence) -> Age:
-    """Installers adopt a leaked network or group by its name, so the youngest of those counts, not the oldest."""
+    """Dates a cluster from its cluster record, or else from its nodes and networks.
+
+    An installer reuses a leftover network or security group that has the right name. So the newest of those dates the
+    cluster, not the oldest.
+    """
     graph = evidence.graph
     nodes = [each for each in resources if graph.is_node(each)]
     records = [each for each in resources if graph.role(each.ref) is Role.RECORD]
     used = _used_by([*nodes, *records], graph) if nodes or records else {each.ref for each in resources}
-    # Only an installer's own: a Service's security group can be added at any time.
+    # Count only what an installer marked, because a Service can add a security group at any time.
     base = [r for r in resources if graph.role(r.ref) in (*_NETWORK_ROLES, Role.FIREWALL) and r.ref in evidence.claims]
     base = [each for each in base if each.ref in used]
     if records:

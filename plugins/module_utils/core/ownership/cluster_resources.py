@@ -1,4 +1,4 @@
-"""One cluster's share of what was found."""
+"""Sorts one cluster's resources into owned, shared, unproven, user-provided and released."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from .owners import ANY_CLUSTER, Ownership, Proof, UnprovenReason
 @dataclass(frozen=True)
 class ClusterResources:
     owned: dict[Ref, Proof] = field(default_factory=dict)
-    # Proven to be this cluster's, and another's too.
+    # Resources that this cluster and another one both claim or use.
     shared: dict[Ref, UnprovenReason] = field(default_factory=dict)
     unproven: dict[Ref, UnprovenReason] = field(default_factory=dict)
     user_provided: dict[Ref, UserProvided] = field(default_factory=dict)
@@ -38,7 +38,7 @@ class ClusterResources:
 
     @property
     def certain(self) -> list[Ref]:
-        """All but what merely looks like the cluster's."""
+        """Every resource except the unproven ones."""
         return [*self.owned, *self.shared, *self.user_provided, *self.released]
 
 
@@ -50,7 +50,7 @@ def resources_of(cluster: Cluster, ownership: Ownership) -> ClusterResources:
 
 
 class ClusterResourcesIndex:
-    """Sorts all findings by cluster once, so that a cluster's share costs only as much as it holds."""
+    """Indexes all findings by cluster once, so that looking up each of many clusters does not scan every resource."""
 
     def __init__(self, ownership: Ownership) -> None:
         self._ownership, evidence = ownership, ownership.evidence
@@ -58,10 +58,10 @@ class ClusterResourcesIndex:
         self._shared: dict[str, dict[Ref, UnprovenReason]] = defaultdict(dict)
         self._unproven: dict[str, dict[Ref, UnprovenReason]] = defaultdict(dict)
         self._released: dict[str, list[Ref]] = defaultdict(list)
-        # Positions in the evidence's lists, where the earlier of two findings wins.
+        # These two hold positions in the Evidence lists, because the earlier of two findings wins.
         self._unproven_findings: dict[Ref | None, list[int]] = defaultdict(list)
         self._user_provided: dict[Hashable, list[int]] = defaultdict(list)
-        # What has no owner, but would have its parents'.
+        # By parent: the resources that have no owner now, but would be owned if the parent were.
         self._parts: dict[Ref, list[OwnedViaParent]] = defaultdict(list)
         for ref, via_parents in evidence.via_parents.items():
             for via_parent in () if ownership.proofs(ref) else via_parents:
@@ -91,7 +91,7 @@ class ClusterResourcesIndex:
             self._shared[key][ref] = UnprovenReason(proof.evidence, f"cluster {rivals} claims or uses it too")
 
     def of(self, cluster: Cluster) -> ClusterResources:
-        """All that the evidence ties to this cluster rather than to any."""
+        """Returns the resources whose evidence points to this particular cluster."""
         key = cluster.key
         found = ClusterResources(dict(self._owned[key]), dict(self._shared[key]), dict(self._unproven[key]))
         if cluster.suffix:
@@ -103,14 +103,17 @@ class ClusterResourcesIndex:
         return found
 
     def add_unattributed(self, found: ClusterResources) -> None:
-        """For the one cluster that the user named: what has only a default name, or only resembles that cluster."""
+        """Adds, as unproven, resources that could be any cluster's, such as a volume marked only `kubernetes`.
+
+        Call it only for the cluster that the user named.
+        """
         for ref, unproven_reason in self._unproven[ANY_CLUSTER].items() if found.owned else ():
             found.unproven.setdefault(ref, unproven_reason)
         self._add_unproven(found, [None])
         self._spread_unproven(found)
 
     def _spread_unproven(self, found: ClusterResources) -> None:
-        """What would be the cluster's through an unproven resource is itself unproven."""
+        """Marks as unproven each resource that was found only through an unproven one."""
         stack = list(found.unproven)
         while stack:
             parent = stack.pop()
@@ -140,7 +143,8 @@ class ClusterResourcesIndex:
             if user_provided.ref in found.owned or user_provided.ref in found.released:
                 continue
             if cluster.suffix and user_provided.parent is None:
-                user_provided = user_provided._replace(drop_tags=())  # the tags may be the other cluster's too
+                # A cluster with the same marks may still need these tags.
+                user_provided = user_provided._replace(drop_tags=())
             if earlier := found.user_provided.get(user_provided.ref):
                 user_provided = earlier._replace(
                     drop_tags=earlier.drop_tags + user_provided.drop_tags,

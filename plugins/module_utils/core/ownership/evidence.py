@@ -1,4 +1,4 @@
-"""Runs the makers and files what they find."""
+"""Runs the makers, and indexes their findings by resource."""
 
 from __future__ import annotations
 
@@ -47,12 +47,14 @@ class Evidence:
         self.user_provided: list[UserProvided] = []
         self.keeps: dict[Ref, Keep] = {}
         self.releases: dict[Ref, Release] = {}
-        # What an owner mark, or an earlier round, has given to one of two clusters with the same marks.
+        # For clusters with the same marks: the Cluster.suffix that an owner mark or an earlier round gave each
+        # resource.
         self.suffixes: dict[Ref, str] = {}
         self.node_disks: set[Ref] = set()
         self.caveats: list[Caveat] = []
         self.possible_makers = PossibleMakers()
-        # A released address has no owner any more, whatever its description still says.
+        # The values of each address's cluster-released marks. A released address has no owner, whatever its other marks
+        # say.
         self.released: dict[Ref, list[str]] = {
             resource.ref: names
             for resource in graph
@@ -84,7 +86,7 @@ class Evidence:
         elif finding.ref not in self.graph:
             return
         elif isinstance(finding, Keep):
-            # A mark on the resource itself needs no remembering.
+            # Prefer a keep mark that is on the resource itself, because it need not be copied there.
             if finding.ref not in self.keeps or not finding.remember:
                 self.keeps[finding.ref] = finding
         elif isinstance(finding, Release):

@@ -1,4 +1,4 @@
-"""What makers say about resources. They speak of every cluster in sight; ownership.py weighs it."""
+"""The findings that makers report about resources, for all clusters. owners.py turns them into ownership."""
 
 from __future__ import annotations
 
@@ -14,16 +14,16 @@ from .known_clusters import KnownClusters
 
 
 class Claim(NamedTuple):
-    """A mark, or a record elsewhere, gives the resource to this cluster."""
+    """A mark on the resource, or a record such as a Cluster object, shows that this cluster owns the resource."""
 
     ref: Ref
     cluster: Cluster
     evidence: str
-    # The resources without which this could not be told. Before one goes, the owner is stamped.
+    # The other resources that this evidence depends on. Before one is deleted, `ref` is deleted or gets an owner mark.
     via: tuple[Ref, ...] = ()
-    # Our own full mark, which also settles a name on the resource that fits no known cluster.
+    # True for our cluster-owner mark. It overrules a NameMatch whose name is a default or fits no known cluster.
     stamped: bool = False
-    # The record in `via` names the resource by its id.
+    # True when the record in `via` names the resource by its id.
     by_id: bool = False
 
 
@@ -33,16 +33,17 @@ class NameMatch(NamedTuple):
     ref: Ref
     name: str
     evidence: str
-    # Second links: what it serves or is attached to, and, more weakly, where it sits.
+    # More evidence of the owner. `users` are the resources that it serves or is attached to, such as a load balancer's
+    # members. `places` are where it sits, such as its subnet, and count only if no user has an owner.
     users: tuple[Ref, ...] = ()
     places: tuple[Ref, ...] = ()
-    # A default such as `kubernetes`, which proves nothing without a second link.
+    # True for a default name such as `kubernetes`, which proves nothing without `users` or `places`.
     generic: bool = False
-    # The mark holds what users call the cluster, rather than an id that its controllers use.
+    # True when the mark holds the cluster's name, and not an id or alias that its controllers use.
     by_name: bool = False
     # The maker to report when nothing else knows the cluster.
     maker: str = UNKNOWN_MAKER
-    # As on a Claim.
+    # See Claim.via.
     via: tuple[Ref, ...] = ()
 
 
@@ -55,24 +56,31 @@ class OwnedViaParent(NamedTuple):
 
 
 class Unproven(NamedTuple):
-    """It only looks like the property of `parent`'s owner or, with no parent, of the wanted cluster."""
+    """The resource looks as if a cluster owns it, but there is no proof.
+
+    That cluster is the owner of `parent`. With no parent, it is the cluster that the user named.
+    """
 
     ref: Ref
     evidence: str
     reason: str
     parent: Ref | None = None
-    # An earlier round's doubt, which no other finding overrules.
+    # True when an earlier round found the resource unproven. No other finding can then make it owned.
     binding: bool = False
 
 
 class UserProvided(NamedTuple):
-    """Unless owned, it is the user's, in the service of `cluster`, of `parent`'s owner, or of the one `known_as`."""
+    """A cluster uses the resource but did not make it, as with a network that the user supplied.
+
+    The cluster is `cluster`, the owner of `parent`, or the one with the alias `known_as`. Proof of ownership overrules
+    this finding.
+    """
 
     ref: Ref
     evidence: str
     parent: Ref | None = None
     cluster: Cluster | None = None
-    # The cluster's tags to take off it, and what it uses of the cluster's that Kind.detach can remove.
+    # `drop_tags` are the cluster's tags to remove from it. `lets_go` are the cluster's resources to detach it from.
     drop_tags: tuple[str, ...] = ()
     lets_go: tuple[Ref, ...] = ()
     known_as: str = ""
@@ -83,7 +91,7 @@ class Keep(NamedTuple):
 
     ref: Ref
     reason: str
-    # The mark lives somewhere that will go: write `retain` on the resource, so that a second run knows.
+    # True when the mark is on something that will be deleted. `retain` is then written on `ref`, for later runs.
     remember: bool = False
 
 
@@ -93,12 +101,12 @@ class Release(NamedTuple):
     ref: Ref
     # Empty when an earlier round of this run has found that the address may be deleted.
     reason: str
-    # Only if it is older than everything else in its cluster.
+    # True to release the address only if it is older than the rest of its cluster, which suggests that a user made it.
     if_oldest: bool = False
 
 
 class NodeDisk(NamedTuple):
-    """A node's own disk, which the data rule does not keep."""
+    """The volume is a node's own disk, not data, so it is deleted even without delete_volumes."""
 
     ref: Ref
 
@@ -139,7 +147,7 @@ class MakerInput:
     request: Request
     # The clusters that earlier makers have found, by key.
     known: KnownClusters
-    # The resources whose owner earlier makers have said something about.
+    # The resources for which an earlier maker reported a Claim, a NameMatch or an OwnedViaParent.
     spoken_for: Set[Ref] = frozenset()
     node_disks: Set[Ref] = frozenset()
     # The kinds that were listed without a failure.

@@ -12,7 +12,7 @@ Index = Mapping[str, list[Cluster]]
 
 
 class KnownClusters(dict[str, Cluster]):
-    """By key. Do not change it: each index is built once. An index gives an empty list for any other text."""
+    """Clusters by key. Do not modify it, because its indexes are cached. An index returns [] for an unknown name."""
 
     @cached_property
     def by_id(self) -> Index:

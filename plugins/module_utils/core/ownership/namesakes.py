@@ -1,4 +1,4 @@
-"""Tells apart clusters that have the very same marks, by what their nodes are connected to (rule 2). Pure."""
+"""Tells apart clusters that have the same marks, by what their nodes are connected to (docs/safety.md, rule 2)."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ..model import LinkType, Ref, Role
 from ..resource_graph import ResourceGraph
 
-# Nodes that share one of these are one cluster. The first that a cluster has gives it its suffix.
+# Nodes that share a resource with one of these roles are one cluster. The order picks the id for Cluster.suffix.
 _SHARED_BY_NODES = (Role.NETWORK, Role.ROUTER, Role.FIREWALL, Role.SUBNET, Role.LOAD_BALANCER)
 _CONNECTING = (*_SHARED_BY_NODES, Role.NODE, Role.PORT, Role.CONNECTOR)
 _CONNECTING_LINKS = (LinkType.USES, LinkType.KEEPS, LinkType.TAKES)
@@ -20,9 +20,9 @@ SUFFIX_LENGTH = 8
 class Namesake(NamedTuple):
     suffix: str
     refs: Set[Ref]
-    # What shows that the other resources are this cluster's. They are tagged before it is deleted.
+    # The resources that identify this cluster. The others get an owner mark before these are deleted.
     evidence_sources: tuple[Ref, ...]
-    # A Cluster object names its resources by id.
+    # True when a Cluster object names its resources by id.
     recorded: bool
 
 
@@ -31,16 +31,17 @@ class _Group:
     """Resources of one cluster key that are connected to each other."""
 
     refs: set[Ref] = field(default_factory=set)
-    # What it uses but does not own, such as the user's network.
+    # Resources that the group uses but does not own, such as a network that the user supplied.
     borrowed: set[Ref] = field(default_factory=set)
     suffix: str = ""
 
 
 class Namesakes:
-    """For the resources of one cluster key.
+    """Splits the resources of one cluster key into separate clusters.
 
-    `via` holds what each was found through, `nodes` the servers that an installer made, `suffixes` the ones that are
-    already known to be a namesake's, and `recorded` the record that names each by id.
+    `via` maps each resource to the resources through which it was found. `nodes` are the nodes that an installer made.
+    `suffixes` maps a resource to its cluster's suffix, if that is already known. `recorded` maps a resource to the
+    Cluster object that names it by id.
     """
 
     def __init__(
@@ -56,7 +57,7 @@ class Namesakes:
         self.role = graph.role
 
     def found(self, wanted_suffix: str = "") -> list[Namesake]:
-        """A resource that none of them has could be any one's."""
+        """Returns the separate clusters. A resource that is in none of them could belong to any of them."""
         groups = self._connected_groups()
         for group in groups:
             stamps = [self.suffixes[ref] for ref in group.refs if ref in self.suffixes]
@@ -69,7 +70,7 @@ class Namesakes:
             if group.suffix or self._nodes(group) or self._has_twin(group, groups if group in recorded else recorded)
         )
         if len(clusters) > 1 or wanted_suffix:
-            # Once there are two, a network with no nodes may be a third's, or that of one whose nodes have gone.
+            # With two clusters present, a network without nodes may be a third cluster, or one whose nodes are gone.
             placed = {ref for cluster in clusters for ref in cluster.refs}
             idle = (group for group in groups if any(self.role(ref) is Role.NETWORK for ref in group.refs - placed))
             clusters = self._merged([*clusters, *idle])
@@ -105,7 +106,10 @@ class Namesakes:
         return groups
 
     def _borrowed(self, refs: set[Ref]) -> set[Ref]:
-        """A router's gateway is not followed: every cluster has the same external network."""
+        """Finds what `refs` use outside their group.
+
+        It stops at routers, because all clusters share the external network.
+        """
         found: set[Ref] = set()
         stack = [ref for ref in refs if self.role(ref) is not Role.ROUTER]
         while stack:
@@ -122,7 +126,10 @@ class Namesakes:
         return found
 
     def _nodes(self, group: _Group) -> list[Ref]:
-        """A server with no port, such as one that found no host, shows no connection."""
+        """The group's nodes that have a port.
+
+        A node without one, such as one that failed to schedule, shows no connection.
+        """
         return [ref for ref in sorted(group.refs) if ref in self.nodes and self._has_port(ref)]
 
     def _has_port(self, node: Ref) -> bool:
@@ -134,7 +141,7 @@ class Namesakes:
         return _CONNECTING.index(role) if role in _CONNECTING else len(_CONNECTING), ref
 
     def _clash(self, one: _Group, other: _Group) -> bool:
-        """No installer makes two networks, routers or security groups of one name for one cluster."""
+        """Whether both groups have a network, router or security group of the same name. One cluster never has two."""
 
         def names(group: _Group) -> set[tuple[str, str]]:
             roles = (Role.NETWORK, Role.ROUTER, Role.FIREWALL)
@@ -166,9 +173,9 @@ class Namesakes:
         return merged
 
     def _reached(self, clusters: list[_Group], groups: list[_Group]) -> dict[_Group, set[Ref]]:
-        """The volumes, addresses, records and unused groups that are linked to one of the clusters, and no other."""
+        """For each cluster, finds the other resources that are linked to it alone, such as volumes and addresses."""
         placed = {ref for cluster in clusters for ref in cluster.refs}
-        # A backup has no link to its volume, nor a detached disk to its machine's port.
+        # Follow `via` too, because no link joins a backup to its volume, or a detached disk to its machine's port.
         found_through = defaultdict(list)
         for ref, evidence_sources in self.via.items():
             for evidence_source in evidence_sources if self.role(ref) is Role.VOLUME else ():
@@ -176,7 +183,7 @@ class Namesakes:
         reached = {}
         for cluster in clusters:
             stack = [*cluster.refs, *(ref for g in groups if g.borrowed & cluster.borrowed for ref in g.refs - placed)]
-            # The Cluster object and all else in its management cluster go with the resources that it names.
+            # Everything in the management cluster belongs with the cluster whose resources the Cluster object names.
             providers = {self.graph[self.recorded[ref]].provider for ref in cluster.refs if ref in self.recorded}
             if providers:
                 stack += [ref for ref in self.via if ref in self.recorded or self.graph[ref].provider in providers]

@@ -1,4 +1,4 @@
-"""Weighs the evidence: which cluster owns each resource, and what only looks owned (rules 1 and 2)."""
+"""Decides which cluster owns each resource, and which resources are unproven (docs/safety.md, rules 1 and 2)."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from .evidence import Evidence
 from .findings import NameMatch
 from .namesakes import Namesakes
 
-# The key under which a doubt about a default name is filed: it could be any cluster's.
+# Stands in for a cluster key when a resource has only a default name, and so could belong to any cluster.
 ANY_CLUSTER = ""
 
 
@@ -31,7 +31,7 @@ class UnprovenReason(NamedTuple):
 
 
 class Ownership:
-    """`claimed` are the resources that the user has claimed, which no mark overrules."""
+    """The owners of all resources. `claimed` holds those that the user claimed, which no mark overrules."""
 
     def __init__(
         self, evidence: Evidence, claimed: Mapping[Ref, Proof] | None = None, wanted: Cluster | None = None
@@ -57,10 +57,11 @@ class Ownership:
         for ref in spoken_for:
             for key, proof in self.proofs(ref).items():
                 by_cluster[key][ref] = proof
-        # For each key that stands for several clusters: those clusters, and which of them a Cluster object names.
+        # For each key that several clusters share: those clusters, each with True if a Cluster object names its
+        # resources.
         self.namesakes: dict[str, dict[Cluster, bool]] = {}
         for key, proofs in by_cluster.items():
-            # An infra id or a uuid is never another cluster's.
+            # A cluster with a unique id, such as an infra id, cannot share its key with another.
             if key in self.clusters and not self.clusters[key].id:
                 self._tell_apart(key, proofs, wanted.suffix if wanted and wanted.marked_key == key else "")
         # The sole owner of each resource that has one.
@@ -81,20 +82,18 @@ class Ownership:
         for ref, proof in proofs.items():
             del self._proofs[ref][key]
             for cluster in [cluster for cluster, each in clusters.items() if ref in each.refs] or clusters:
-                evidence_sources = tuple(
-                    evidence_source for evidence_source in clusters[cluster].evidence_sources if evidence_source != ref
-                )
-                self._proofs[ref][cluster.key] = Proof(cluster.key, proof.evidence, proof.via + evidence_sources)
+                sources = tuple(source for source in clusters[cluster].evidence_sources if source != ref)
+                self._proofs[ref][cluster.key] = Proof(cluster.key, proof.evidence, proof.via + sources)
 
     def _is_node(self, server: Ref) -> bool:
-        """A server that someone has only marked `cluster-owner` may be on any network, so it shows no cluster."""
+        """Whether an installer made the server. One that a user only marked `cluster-owner` may be on any network."""
         by_installer = any(not claim.stamped for claim in self.evidence.claims.get(server, ()))
         return by_installer or server in self.evidence.via_parents or bool(marks.values(self.graph[server], marks.ROLE))
 
     def proofs(self, ref: Ref) -> Mapping[str, Proof]:
-        """By cluster key. With more than one, the resource is nobody's to delete."""
+        """The resource's proofs of ownership, by cluster key. If there are several, no cluster may delete it."""
         if ref not in self._proofs:
-            self._proofs[ref] = {}  # evidence that leans on itself proves nothing
+            self._proofs[ref] = {}  # ends the recursion if the evidence is circular
             self._proofs[ref] = self._find_proofs(ref)
         return self._proofs[ref]
 
@@ -108,7 +107,7 @@ class Ownership:
         return (self._by_name if name_match.by_name else self._by_alias).get(name_match.name, set())
 
     def _imply_clusters(self) -> set[str]:
-        """A name that fits no known cluster is a cluster of which only these resources are left."""
+        """Adds a cluster for each name that fits no known one. Only the resources with that name are left of it."""
         implied: dict[str, Cluster] = {}
         for name_matches in self.evidence.name_matches.values():
             for name_match in name_matches:
@@ -133,7 +132,7 @@ class Ownership:
         for via_parent in self.evidence.via_parents.get(ref, ()):
             parents = [self.proofs(parent) for parent in via_parent.parents]
             keys = {key for proofs in parents for key in proofs}
-            # What is part of a contested resource is contested too.
+            # If several clusters claim a parent, they all claim the child too.
             if all(parents) and (len(keys) == 1 or any(len(proofs) > 1 for proofs in parents)):
                 found += [Proof(key, via_parent.evidence, via_parent.parents) for key in sorted(keys)]
         proofs: dict[str, Proof] = {}
@@ -142,7 +141,11 @@ class Ownership:
         return self._without_held(ref, self._unless_copied(ref, proofs)) if proofs else proofs
 
     def _unless_copied(self, ref: Ref, proofs: dict[str, Proof]) -> dict[str, Proof]:
-        """A copy of data is the cluster's data. On any other copy, the marks prove nothing (rule 16)."""
+        """Drops the proofs of a copy, such as a server's snapshot, whose marks may be inherited (docs/safety.md, rule
+        16).
+
+        A copy that holds data, such as a volume's backup, keeps its owner.
+        """
         resource = self.graph[ref]
         if not resource.copy_of or resource.holds_data:
             return proofs
@@ -153,11 +156,11 @@ class Ownership:
         return {}
 
     def _without_held(self, ref: Ref, proofs: dict[str, Proof]) -> dict[str, Proof]:
-        """A mark outlives its cluster: an address or a volume may be someone else's by now."""
+        """Drops the proofs of an address or volume that is attached to a foreign resource: its mark may be old."""
         for link in self.graph.links_to(ref):
             if link.link_type is LinkType.HOLDS:
                 holders = self.proofs(link.source)
-                # If the holder's cluster claims it too, it is contested.
+                # If the holder's cluster also claims the resource, keep every proof: the resource is then shared.
                 for key in list(proofs) if holders.keys().isdisjoint(proofs) else ():
                     reason = f"it is attached to {self.graph.label(link.source)}, which is not this cluster's"
                     self.unproven_reasons[ref][key] = UnprovenReason(proofs.pop(key).evidence, reason)
@@ -205,11 +208,11 @@ class Ownership:
                 name_match, [key], f"it serves {some(map(self.graph.label, foreign))}, not this cluster"
             )
             return []
-        # On another cluster's network, only what it serves keeps it from being in doubt.
+        # On another cluster's network, the proof depends on the resource that it serves. So add that one to `via`.
         via = name_match.via + ((users[key],) if places and key not in places else ())
         cluster = self.clusters[key]
         if cluster.id and name_match.name != cluster.name:
-            # Only the cluster's record ties an id to the name that the user gives.
+            # The mark holds an id, and only the cluster's record links that id to the name that the user gives.
             via += tuple(ref for ref in cluster.via if ref != name_match.ref)
         rivals = [self._linked(name_match, rival, ref) for rival, ref in users.items() if rival != key]
         return [Proof(key, name_match.evidence, via), *rivals]

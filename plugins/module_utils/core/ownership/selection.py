@@ -32,7 +32,7 @@ def choose(evidence: Evidence, request: Request) -> Cluster:
     if keyed.name == request.name:
         wanted = replace(keyed, maker=keyed.origin or UNKNOWN_MAKER, aliases=wanted.aliases)
     if wanted.marked_key in evidence.clusters:
-        # That key is a cluster that the user has just ruled out.
+        # The user's filters ruled out the cluster with this key. Return an identity that matches no resource.
         return replace(request.wanted, id=request.maker or "absent")
     return wanted
 
@@ -53,7 +53,10 @@ def _fits(cluster: Cluster, request: Request, possible: PossibleMakers) -> bool:
 
 
 def _makers_of(cluster: Cluster, possible: PossibleMakers) -> tuple[str, ...]:
-    """Our owner mark may be all that an interrupted run has left, and it does not name the maker."""
+    """The values of cluster_maker that match this cluster.
+
+    An interrupted run may leave only our owner marks, and those do not name the original maker.
+    """
     if cluster.maker == OUR_MAKER and cluster.id:
         return OUR_MAKER, *possible.with_id
     if cluster.maker == OUR_MAKER and cluster.namespace:
@@ -100,7 +103,10 @@ def select(evidence: Evidence, request: Request, cluster: Cluster) -> tuple[Clus
 def _released_by(
     cluster: Cluster, ownership: Ownership, cluster_resources: ClusterResources, request: Request
 ) -> dict[Ref, Proof]:
-    """A mark that holds only a name does not tell two clusters of that name apart; claim_ids then settles it."""
+    """Returns the addresses that this cluster released earlier, so that floating_ip_mode=delete can delete them.
+
+    If two clusters have the name in the cluster-released mark, the address must also be in claim_ids.
+    """
     claimed = {ref for refs in named_by(request.claim_ids, ownership.graph).values() for ref in refs}
     bare = marks.spellings(escape(cluster.name)) if has_namesake(cluster, ownership.clusters.values()) else frozenset()
     return {
@@ -145,7 +151,10 @@ def near_names(name: str, clusters: Iterable[Cluster]) -> list[str]:
 def refuse_unmatched(
     request: Request, graph: ResourceGraph, cluster_resources: ClusterResources, unlisted: Iterable[str]
 ) -> None:
-    """A typo in retain_ids would cost the very resource that it was meant to save."""
+    """Refuses entries of retain_ids that match nothing, and entries of claim_ids that are unrelated to the cluster.
+
+    Otherwise a typo in retain_ids would delete the resource that it was meant to keep.
+    """
     missing = [entry for entry, refs in named_by(request.retain_ids, graph).items() if not refs]
     if missing:
         namesakes = [resource.label for resource in graph if resource.name in missing]

@@ -1,9 +1,10 @@
-"""Gives each of a cluster's resources its outcome (rules 3 to 6). Pure."""
+"""Decides whether each resource is deleted, released, retained or blocked (docs/safety.md, rules 3 to 6)."""
 
 from __future__ import annotations
 
 from collections import deque
 from collections.abc import Iterator, Mapping
+from enum import Enum
 from typing import NamedTuple
 
 from ..model import KEEPING_LINKS, Link, LinkType, Outcome, Ref
@@ -16,18 +17,31 @@ from .release import release_reasons
 from .retention import Retention
 
 GOING = (Outcome.DELETED, Outcome.RELEASED)
+_BLOCKERS_NAMED = 3
 
 
 class Decision(NamedTuple):
     outcome: Outcome
     evidence: str
     reason: str = ""
-    # What makes it stay, when that is another resource.
+    # The other resources that make this one stay, if any.
     held_by: tuple[Ref, ...] = ()
+    # True when it only waits for another blocked resource of the cluster. That resource is the cause.
+    waits: bool = False
+
+
+class _Standing(Enum):
+    """What a blocking resource is to the cluster. The report shows the value in brackets after its name."""
+
+    RETAINED = "retained"
+    HELD_BACK = "held back"
+    UNPROVEN = "unproven"
+    FOREIGN = "not this cluster's"
+    NOT_EXAMINED = "not examined"
 
 
 class BlockReason(NamedTuple):
-    """A reason from outside the graph why an owned resource cannot go now."""
+    """Why an owned resource cannot be deleted now, for a cause other than a link, such as a failed listing."""
 
     reason: str
     outcome: Outcome = Outcome.BLOCKED
@@ -59,7 +73,7 @@ class _Decider:
         self.retention = retention
         self.request = request
         self.unlisted_kinds = unlisted_kinds
-        # Everything that is wanted, or needed by what is wanted; not all of it is ours.
+        # Each retained resource and all that it needs, with the reason and what needs it. Some are not the cluster's.
         self.retained: dict[Ref, tuple[str, tuple[Ref, ...]]] = {}
         self.blocked: set[Ref] = set()
         self.releases = release_reasons(self.owned, retention)
@@ -106,7 +120,7 @@ class _Decider:
                     queue.append((link.target, root))
 
     def _retained_users(self) -> list[Ref]:
-        """What is marked to stay and needs something of the cluster's, although it is not provably the cluster's."""
+        """Finds resources that the cluster does not own, but that have a keep mark and need one of its resources."""
         users: set[Ref] = set()
         stack = list(self.owned)
         while stack:
@@ -123,7 +137,10 @@ class _Decider:
         return user_provided is not None and link.target in user_provided.lets_go
 
     def _is_marked_part(self, ref: Ref) -> bool:
-        """Not the cluster's, but it cannot outlive something that is, as a port that Nova made for a server."""
+        """Whether a user-provided resource has a keep mark and would be deleted along with its user.
+
+        An example is a port that Nova made for a server.
+        """
         wanted = (link.target for link in self.graph.links_from(ref) if link.link_type is LinkType.WANTS)
         holders = {link.source for link in self.graph.links_to(ref) if link.link_type is LinkType.USES}
         return not holders.isdisjoint(wanted) and bool(self.retention.mark_on(self.graph[ref]))
@@ -169,24 +186,26 @@ class _Decider:
                 yield "its delete would also remove", link.target
 
     def _blocked(self, ref: Ref, evidence: str) -> Decision:
-        # Strangers first: they are what a person has to deal with.
+        # List foreign resources first, because the user has to deal with those.
         blockers = sorted(set(self._blockers(ref)), key=lambda found: (found[1] in self.owned, found))
         relation = blockers[0][0]
         others = tuple(other for how, other in blockers if how == relation)
-        shown = [other for other in others if not self._is_our_plumbing(other)] or list(others)
-        return Decision(Outcome.BLOCKED, evidence, f"{relation} {some(map(self._standing, shown), 3)}", tuple(shown))
+        shown = [other for other in others if not self._is_our_incidental(other)] or list(others)
+        standings = [self._standing(other) for other in shown]
+        labels = (f"{self.graph.label(other)} [{each.value}]" for other, each in zip(shown, standings, strict=True))
+        named = standings[:_BLOCKERS_NAMED]
+        waits = _Standing.HELD_BACK in named and _Standing.FOREIGN not in named
+        return Decision(Outcome.BLOCKED, evidence, f"{relation} {some(labels, _BLOCKERS_NAMED)}", tuple(shown), waits)
 
-    def _is_our_plumbing(self, ref: Ref) -> bool:
+    def _is_our_incidental(self, ref: Ref) -> bool:
         return ref in self.owned and self.graph[ref].incidental
 
-    def _standing(self, ref: Ref) -> str:
+    def _standing(self, ref: Ref) -> _Standing:
         if ref in self.owned:
-            standing = "retained" if ref in self.retained else "held back"
-        elif ref in self.cluster_resources.unproven or ref in self.cluster_resources.shared:
-            standing = "unproven"
-        else:
-            standing = "not this cluster's" if ref in self.graph else "not examined"
-        return f"{self.graph.label(ref)} [{standing}]"
+            return _Standing.RETAINED if ref in self.retained else _Standing.HELD_BACK
+        if ref in self.cluster_resources.unproven or ref in self.cluster_resources.shared:
+            return _Standing.UNPROVEN
+        return _Standing.FOREIGN if ref in self.graph else _Standing.NOT_EXAMINED
 
     def _removed(self, ref: Ref, evidence: str) -> Decision:
         if ref in self.releases:
@@ -198,16 +217,10 @@ class _Decider:
         return Decision(Outcome.DELETED, evidence, "; ".join(dict.fromkeys(losses)))
 
     def _not_owned(self) -> Iterator[tuple[Ref, Decision]]:
-        for ref, unproven_reason in (*self.cluster_resources.unproven.items(), *self.cluster_resources.shared.items()):
+        for ref, unproven in (*self.cluster_resources.unproven.items(), *self.cluster_resources.shared.items()):
             keep_reason = self.retention.keep_reason(self.graph[ref])
-            yield (
-                ref,
-                Decision(
-                    Outcome.RETAINED if keep_reason else Outcome.UNPROVEN,
-                    unproven_reason.evidence,
-                    keep_reason or unproven_reason.reason,
-                ),
-            )
+            outcome = Outcome.RETAINED if keep_reason else Outcome.UNPROVEN
+            yield ref, Decision(outcome, unproven.evidence, keep_reason or unproven.reason)
         for ref, user_provided in self.cluster_resources.user_provided.items():
             if ref not in self.cluster_resources.unproven and ref not in self.cluster_resources.shared:
                 reason = self.retention.keep_reason(self.graph[ref]) or "the cluster uses it, but did not make it"

@@ -1,4 +1,4 @@
-"""Turns verdicts into ordered steps (rules 4 and 12). Pure."""
+"""Turns decisions into ordered steps (docs/safety.md, rules 4 and 12)."""
 
 from __future__ import annotations
 
@@ -33,24 +33,24 @@ class StepKey(NamedTuple):
 
 @dataclass(slots=True)
 class Step:
-    """Only the planner fills one in."""
+    """One write to one resource. Only the planner changes its fields."""
 
     action: Action
     resource: Resource
     after: set[StepKey] = field(default_factory=set)
-    # Controllers: this step starts when they are gone, or have had their time.
+    # The deletes of controllers. This step starts when those have finished, or their grace period is over.
     soon_after: set[StepKey] = field(default_factory=set)
-    # DELETE: what goes with it, and what must first be saved from going with it.
+    # For DELETE: the resources that the delete also removes, and those that must first be saved from it.
     takes: tuple[Resource, ...] = ()
     spare: tuple[Ref, ...] = ()
-    # MARK: what to write.
+    # For MARK: the marks to write.
     marks: tuple[Mark, ...] = ()
-    # DETACH: what to part it from, and the cluster's tags to take off it.
+    # For DETACH: the resources to detach it from, and the cluster's tags to remove from it.
     detach_from: tuple[Ref, ...] = ()
     drop_tags: tuple[str, ...] = ()
-    # SHIELD: the controller to hide it from.
+    # For SHIELD: the controller to hide the resource from.
     controller: Resource | None = None
-    # What the report should say of this step, beside the reason for the resource's outcome.
+    # Text that the report adds to the reason for the resource's outcome.
     note: str = ""
 
     @property
@@ -71,14 +71,14 @@ def make_plan(
     keeps: Mapping[Ref, Keep],
     in_scope: Callable[[Resource], bool] = lambda resource: True,
 ) -> Plan:
-    """What is out of scope is judged, so that it protects what it needs, but is not touched or reported."""
+    """Builds the plan. A resource outside `in_scope` still keeps what it needs, but gets no step and no entry."""
     planner = _Planner(graph, cluster_resources, decisions, in_scope)
     planner.add_removals()
     planner.add_detachments()
     planner.order()
     planner.order_cascades()
     planner.preserve_evidence(keeps)
-    planner.order_cascades()  # again: a witness may go with another delete, before its own
+    planner.order_cascades()  # again, because preserve_evidence may have put new steps before a delete that cascades
     planner.order_controllers()
     planner.add_shields()
     reported = {
@@ -105,7 +105,7 @@ class _Planner:
         self.scope = {ref for ref in decisions if in_scope(graph[ref])}
         self.going = {ref for ref in cluster_resources.owned if decisions[ref].outcome in GOING}
         self.steps: dict[StepKey, Step] = {}
-        # The step that ends each resource: its own, or that of what takes it along.
+        # The step that removes each resource: its own, or the delete of a parent that cascades to it.
         self.removed_by: dict[Ref, Step] = {}
         self.followers: dict[StepKey, list[Step]] = defaultdict(list)
 
@@ -118,7 +118,7 @@ class _Planner:
             self.followers[first.key].append(then)
 
     def _carriers(self, ref: Ref) -> list[Ref]:
-        """What takes it along, nearest first."""
+        """The resources whose deletes cascade to this one, nearest first."""
         chain = [ref]
         while parent := next(
             (
@@ -159,7 +159,7 @@ class _Planner:
             user_provided = self.cluster_resources.user_provided.get(ref)
             parted = [*self._departing_holders(ref), *(user_provided.lets_go if user_provided else ())]
             detach_from = tuple(other for other in parted if other in self.going)
-            # While something of the cluster's still needs the resource, its tags stay true.
+            # Keep the cluster's tags on the resource while a remaining resource of the cluster needs it.
             drop_tags = user_provided.drop_tags if user_provided and not self._kept_by_ours(ref) else ()
             if detach_from or drop_tags:
                 self._add(Step(Action.DETACH, self.graph[ref], detach_from=detach_from, drop_tags=drop_tags))
@@ -173,7 +173,7 @@ class _Planner:
         )
 
     def _departing_holders(self, ref: Ref) -> list[Ref]:
-        """An address that stays is parted from what goes, so that it holds nothing back."""
+        """For an address that stays, returns the resources to detach it from so that they can be deleted."""
         movable = (
             self.decisions[ref].outcome in (Outcome.RETAINED, Outcome.RELEASED)
             or ref in self.cluster_resources.user_provided
@@ -213,11 +213,12 @@ class _Planner:
     def _may_order(first: Step, then: Step, link_type: LinkType) -> bool:
         if first.action is Action.DETACH and then.action is Action.DETACH:
             return False
-        # An address is parted at once; a borrowed thing loses the cluster's tags last.
+        # An address is detached without waiting. A user-provided resource loses the cluster's tags after its users are
+        # gone.
         return then.action is not Action.DETACH or link_type is LinkType.PRECEDES or not then.detach_from
 
     def _order_cascade(self, parent: Step, child: Step) -> None:
-        """What must go before the child must go before the delete that may take it."""
+        """Makes the parent's delete wait for the child's earlier steps too, because it may cascade to the child."""
         for key in list(child.after):
             earlier = self.steps[key]
             if not self._leads_to(parent, earlier):
@@ -238,6 +239,7 @@ class _Planner:
         return False
 
     def preserve_evidence(self, keeps: Mapping[Ref, Keep]) -> None:
+        """Marks a resource with its owner, or deletes it, before deleting what links it to the cluster."""
         for ref, proof in self.cluster_resources.owned.items():
             resource, own = self.graph[ref], self.removed_by.get(ref)
             if resource.incidental:
@@ -253,7 +255,7 @@ class _Planner:
             self._remember(keeps)
 
     def _remember(self, keeps: Mapping[Ref, Keep]) -> None:
-        """A keep mark that lives in the cluster may go with any part of it, so these writes come first."""
+        """Copies keep marks that are stored inside the cluster onto the resources that they keep, before any delete."""
         removals = [step for step in self.steps.values() if step.action is Action.DELETE and self._after_marks(step)]
         for ref, keep in keeps.items():
             resource = self.graph[ref]
@@ -286,7 +288,7 @@ class _Planner:
         return step
 
     def order_controllers(self) -> None:
-        """A controller knows no marks: what stays is put out of its reach before it is told to delete."""
+        """Detaches and marks what must stay before a controller is told to delete, because it ignores keep marks."""
         for controller in [step for step in self.steps.values() if step.action is Action.DELETE]:
             links = [
                 link for link in self.graph.links_from(controller.resource.ref) if link.link_type is LinkType.GOVERNS
@@ -303,7 +305,7 @@ class _Planner:
                     step.soon_after.add(controller.key)
 
     def add_shields(self) -> None:
-        """Hides from a controller all that it would take and that is still there when it is told to delete."""
+        """Hides resources from a controller that would find them by a mark and delete them."""
         for controller in [step for step in self.steps.values() if step.action is Action.DELETE]:
             for link in self.graph.links_from(controller.resource.ref):
                 if link.link_type is LinkType.TAKES_UNLESS_SHIELDED:
@@ -318,7 +320,8 @@ class _Planner:
         self._sequence(step, controller)
         if own:
             self._sequence(*((own, step) if comes_first else (step, own)))
-        # The shield spoils the mark that tells the owner, so ours is written first. A release leaves its own.
+        # A shield changes the mark that shows the owner, so write our owner mark first. A released address needs none,
+        # because it gets a cluster-released mark.
         proof = self.cluster_resources.owned.get(resource.ref)
         if proof and resource.markable and not (own and own.action is Action.RELEASE):
             self._sequence(self._mark(resource, Mark(marks.OWNER, proof.cluster)), step)

@@ -1,4 +1,4 @@
-"""Which of a cluster's addresses are released (disassociated and kept) instead of deleted: rule 5. Pure."""
+"""Chooses the addresses to release (disassociate and keep) instead of deleting. See docs/safety.md, rule 5."""
 
 from __future__ import annotations
 
@@ -21,12 +21,12 @@ def release_reasons(owned: Collection[Ref], retention: Retention) -> dict[Ref, s
     wanted = [(a, release) for a in addresses if (release := retention.evidence.releases.get(a.ref)) and release.reason]
     if mode == "delete" or not wanted:
         return {}
-    # Retained resources and data outlive a cluster, so they may be an earlier cluster's.
+    # Do not date the cluster by retained resources or data. An earlier cluster of this name may have left them.
     current = [graph[ref] for ref in owned if not graph[ref].holds_data and not retention.keep_reason(graph[ref])]
     own = age_of(current, retention.evidence).own
     if any(marks.values(resource, marks.EXPIRES) for resource in own):
         return {}
-    # The API's load balancer is made just before its address, and stays while the nodes are replaced.
+    # Count the API's load balancer: it is made just before its address, and stays when the nodes are replaced.
     claims = retention.evidence.claims
     own += [each for each in current if graph.role(each.ref) is Role.LOAD_BALANCER and each.ref in claims]
     others = [born for each in own if not each.releasable and (born := moment(each.created_at))]
@@ -40,7 +40,10 @@ def release_reasons(owned: Collection[Ref], retention: Retention) -> dict[Ref, s
 
 
 def released_mark(cluster: Cluster, clusters: Collection[Cluster], asked_for: str) -> Mark:
-    """What leads the same command back to it: the name or id asked for, or the full key when two have that name."""
+    """Builds the cluster-released mark, with which the same command finds the address again.
+
+    The mark holds the name or id that the user gave, or the full key if two clusters have that name.
+    """
     if cluster.id and asked_for == cluster.id:
         value = escape(cluster.id)
     else:

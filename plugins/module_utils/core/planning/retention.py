@@ -1,4 +1,4 @@
-"""Why a resource is marked to stay (rules 3 and 5)."""
+"""Finds out whether a resource must be retained, and why (docs/safety.md, rules 3 and 5)."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from ..text import moment
 
 
 def retaining_mark(resource: Resource, today: date, retain_tags: Sequence[Mark] = ()) -> str:
-    """The reason that its own marks give, or an empty string."""
+    """Returns why the resource's own marks retain it, such as `marked keep`, or an empty string."""
     for mark, text in marks.quoted_marks(resource):
         if mark.retains:
             return f"marked {text}"
@@ -24,7 +24,7 @@ def retaining_mark(resource: Resource, today: date, retain_tags: Sequence[Mark] 
             until = moment(mark.value)
             if until is None:
                 return f"marked {text}, a date that cannot be read"
-            # A time with a zone may fall on two dates: the later one counts.
+            # A time with a zone can have one date locally and another in UTC. Use the later date.
             if until.date() >= today or mark.value[:10] >= today.isoformat():
                 return f"marked {text}"
     listed = _matching(resource, retain_tags)
@@ -67,7 +67,7 @@ class Retention:
         return retaining_mark(resource, self._today, self._tags)
 
     def keep_reason(self, resource: Resource) -> str:
-        """Why someone wants it kept, or an empty string."""
+        """Why a keep mark or retain_ids keeps the resource, or an empty string. `reason` adds the rule about data."""
         if resource.ref in self.named:
             return "named in retain_ids"
         keep = self.evidence.keeps.get(resource.ref)

@@ -12,7 +12,7 @@ from ...core.files import as_typed, duplicate_key, load_json, named, not_utf8, r
 from ...core.text import printable
 
 _TAG = "tag:yaml.org,2002:"
-# Aliases may make a document ten times as long, and any document this long.
+# YAML aliases may expand a document to ten times its length plus this many characters.
 _EXPANDED_CHARACTERS = 200_000
 _FIX = "Look there for a tab, a non-breaking space, pasted markup, or a value that needs quotes."
 
@@ -30,7 +30,7 @@ def parse_document(data: bytes | str, source: str) -> Any:
 
 
 def parse_documents(data: bytes | str, source: str) -> list[Any]:
-    """All that are not empty. A message begins with `source`."""
+    """Returns the documents that are not empty. Error messages start with `source`."""
     data = data.encode(errors="surrogatepass") if isinstance(data, str) else data
     try:
         # PyYAML refuses some valid JSON, such as JSON indented with tabs.
@@ -67,7 +67,8 @@ def _load_yaml(data: bytes, source: str, json_ends: tuple[int, int]) -> list[Any
     except RecursionError:
         raise Refusal(f"{source} is nested too deeply, or an alias holds itself.", "Write the values out.") from None
     except (yaml.YAMLError, ValueError, LookupError) as error:
-        # The error's own text quotes the line. The parser that read further has the better position.
+        # The error's message quotes the line, so it is not shown. Use the position of whichever parser, JSON or YAML,
+        # got further.
         mark = getattr(error, "problem_mark", None)
         where = " at line {}, column {}".format(*max(json_ends, (mark.line + 1, mark.column + 1))) if mark else ""
         raise Refusal(f"{source} is not valid YAML or JSON{where}.", _FIX) from None
@@ -78,8 +79,11 @@ def _scalar_as_typed(kind: type, loader: Any, node: Any) -> Any:
 
 
 def _boolean(loader: Any, node: Any) -> bool | str:
-    """As in YAML 1.2, so that a region called NO keeps its name. An option that is a switch still takes yes and no."""
-    text = loader.construct_scalar(node)
+    """Reads only true and false as booleans, as YAML 1.2 does, so that a region called NO keeps its name.
+
+    Boolean options still accept yes and no.
+    """
+    text: str = loader.construct_scalar(node)
     return {"true": True, "false": False}.get(text.lower(), text)
 
 
@@ -101,7 +105,7 @@ def _check_keys(mapping: Any, source: str) -> None:
     for key, value in mapping.value:
         if key.id != "scalar" or key.tag == f"{_TAG}merge":
             continue
-        key.tag = f"{_TAG}str"  # or `yes` and `on` would be one key, and so would 1 and 1.0
+        key.tag = f"{_TAG}str"  # keys stay text, or else `yes` and `on` would be the same key
         if key.value in seen:
             first_key, first_value = seen[key.value]
             detail = f", at lines {first_key.start_mark.line + 1} and {key.start_mark.line + 1}"

@@ -1,4 +1,4 @@
-"""What the campaign needs of a lab."""
+"""The interface that the fault campaign needs from each lab."""
 
 from __future__ import annotations
 
@@ -15,14 +15,14 @@ Seen = dict[str, Any]
 
 class Built(NamedTuple):
     going: set[str]
-    # A teardown of it needs at least this many writes.
+    # A teardown of this cluster needs at least this many writes.
     writes: int
 
 
 class Intrusion(NamedTuple):
-    """What somebody did in mid-run, and what follows from it."""
+    """A change that someone else makes during a teardown, and the result that the teardown should then have."""
 
-    # The cluster's, and now to stay; `excused` may stay in a complete run.
+    # `held` are the cluster's resources that must now stay. `excused` are those that may stay in a complete run.
     held: Collection[str] = ()
     excused: Collection[str] = ()
     foreign: Collection[str] = ()
@@ -31,17 +31,18 @@ class Intrusion(NamedTuple):
 
 
 class Stage(ABC):
-    """Its neighbours and retained resources are built once. The cluster is built again for each run.
+    """One lab's cluster and its surroundings.
 
-    It may also have `retain_mark`, `stranger`, `late_arrival` and `neighbours_create`, each giving an Intrusion.
+    Neighbours and retained resources are built once, and the cluster is built again for each run. A stage may also
+    define `retain_mark`, `stranger`, `late_arrival` and `neighbours_create`, which each return an Intrusion.
     """
 
     name: str
-    # What the worker imports ahead of the runs.
+    # The libraries that the worker process imports once, before the runs.
     libraries: tuple[str, ...]
     # About how many requests one listing of everything takes.
     listing: int
-    # The teardown_timeout of a run whose fault does not pass.
+    # The teardown_timeout for a run whose fault never clears.
     short_timeout = 5
     # The addresses that a run may release although no delete was refused.
     wanted_addresses: frozenset[str] = frozenset()
@@ -54,19 +55,19 @@ class Stage(ABC):
 
     @abstractmethod
     def connect(self) -> tuple[Proxy, dict[str, Any]]:
-        """A new proxy, and the options of a teardown through it."""
+        """Returns a new proxy, and the options that send a teardown through it."""
 
     @abstractmethod
     def use_small_pages(self, proxy: Proxy) -> Callable[[Exchange], bool]:
-        """Returns the test for a request that asks for a later page."""
+        """Makes listings use small pages. Returns a function that recognises a request for a later page."""
 
     @abstractmethod
     def is_cue(self, exchange: Exchange) -> bool:
-        """A write that must end before the turn of what an intrusion touches: the product can still notice."""
+        """Whether an intrusion made during this write comes early enough for the teardown to notice it."""
 
     def is_write(self, exchange: Exchange) -> bool:
         return exchange.writes
 
     def released(self, seen: Seen) -> set[str]:
-        """Addresses that were given up in the way that a refused delete allows."""
+        """The addresses that were released instead of deleted, which is allowed after a refused delete."""
         return set()

@@ -87,7 +87,7 @@ class CloudDns(Dns):
 
 class _CloudDnsHost(CloudDnsHost):
     def add(self, *record, **fields):
-        """The stand-in is serving a teardown meanwhile."""
+        """Adds a record while the Cloud DNS stand-in may be serving a teardown."""
         with self.project.lock:
             super().add(*record, **fields)
 

@@ -16,13 +16,13 @@ from tests.lab.openstack.proxy import CloudProxy
 from tests.lab.openstack.services import SERVICES
 
 KINDS = ("server", "volume", "network", "subnet", "router", "port", "floating_ip", "security_group", "load_balancer")
-# Attaching and detaching move a volume's other fields.
+# Only these fields are compared, because attaching and detaching change a volume's other fields.
 VOLUME_FIELDS = ("kind", "name", "description", "size", "metadata")
 LEAST = {"servers": False, "api_load_balancer": False, "security_groups": False, "router": False}
 
 
 def proxy_for(project: Project, services: Collection[str]) -> tuple[CloudProxy, dict]:
-    """A cloud of these services alone, so that faults land on requests that matter."""
+    """Returns a proxy whose catalog has only these services, so that faults hit requests that matter."""
     proxy = CloudProxy(project)
     for name in SERVICES.keys() - {"keystone", *services}:
         proxy.drop_service(name)
@@ -62,7 +62,8 @@ class OpenStack(Stage):
         made["cp_0_port"] = make.port(
             made.network, "prod-cp-0-0", description=description("prod"), security_groups=[made.controlplane_group]
         )
-        self.wanted_addresses |= {made.address}  # it may be the oldest, or the last, of the cluster
+        # A run may release it, as it can be the cluster's oldest or last resource.
+        self.wanted_addresses |= {made.address}
         if extra == "server":
             made["cp_0"] = make.server("prod-cp-0", [made.cp_0_port])
         if extra == "load_balancer":
@@ -70,7 +71,7 @@ class OpenStack(Stage):
         return Built(made.ids, 4 + {"": 0, "router": 2}.get(extra, 1))
 
     def _bare_load_balancer(self, name: str):
-        """Under the cloud controller's default cluster name, so that only its subnet tells whose it is."""
+        """Makes a load balancer with the default cluster name, so that only its subnet shows which cluster owns it."""
         full_name = f"kube_service_kubernetes_default_{name}"
         text = f"Kubernetes external service default/{name} from cluster kubernetes"
         return self.make.load_balancer(full_name, self.made.subnet, port=None, description=text, tags=[full_name])
@@ -113,7 +114,10 @@ class OpenStack(Stage):
 
 
 class WholeOpenStack(OpenStack):
-    """A running cluster. Its server would take the volume along, and its Service has the default cluster name."""
+    """A running cluster.
+
+    Deleting its server would delete a data volume, and its Service uses the default cluster name.
+    """
 
     def build(self, draw):
         made = self.made = capo(self.make, "prod", api_load_balancer=False, root_volumes=True)

@@ -1,4 +1,7 @@
-"""OpenShift's `elm` beside `elm2`. Another cluster's volume is attached to a node, which would take it along."""
+"""OpenShift's `elm` beside `elm2`.
+
+Another cluster's volume is attached to a node, and must survive that node's delete.
+"""
 
 from __future__ import annotations
 
@@ -53,7 +56,7 @@ class VSphere(Stage):
             return seen | {f"volume {key}": self.disk.exists() for key in vcenter.volumes()}
 
     def _state(self, name, vm):
-        """The cluster's own may be deleted under our eyes, by a second teardown."""
+        """Reads one object's state. A second teardown may delete the cluster's objects during the read."""
         return vm._moId if name.startswith(INFRA_ID) else (vm._moId, self.vcenter.is_on(vm))
 
     def connect(self):
