@@ -89,7 +89,7 @@ def test_a_proxys_404_page_is_not_taken_for_a_finished_delete(project, build, pr
 
 
 def test_a_server_that_nova_still_lists_as_deleted_is_waited_for(project, build, proxy, monkeypatch):
-    monkeypatch.setattr(servers, "CLOSE_LOOK_SECONDS", 0)
+    monkeypatch.setattr(servers, "DETAILED_POLL_SECONDS", 0)
     server = build.server("node", metadata={"cluster-owner": "prod"})
     ghost = {**project.snapshot("server")[server], "status": "DELETED"}
     listed = proxy.on("nova", "GET", r"/servers(\?|$)", times=3).answer(200, {"servers": [ghost]})

@@ -16,7 +16,7 @@ from ...core.text import stems
 from ...domain.evidence_source import evidence_source
 from ...domain.openstack import kinds
 from ...domain.openstack.details import PortDetails, TrunkDetails
-from .names import MAKER, Joined, described_cluster, name_readings
+from .names import MAKER, JoinedName, described_cluster, name_readings
 
 _PREFIX = "k8s-clusterapi-cluster-"
 _GROUP = re.compile(r"k8s-cluster-(.+)-secgroup-(?:controlplane|worker|bastion)")
@@ -26,21 +26,23 @@ _DESCRIBED_KINDS = (kinds.SUBNET, kinds.ROUTER, kinds.LOAD_BALANCER, kinds.FLOAT
 
 def read(maker_input: MakerInput) -> Iterator[Finding]:
     graph = maker_input.graph
-    joined: dict[str, Joined] = {}
-    joined_of: dict[Ref, Joined] = {}
+    joined: dict[str, JoinedName] = {}
+    joined_of: dict[Ref, JoinedName] = {}
     for resource, name, evidence in _infrastructure(maker_input):
-        joined_of[resource.ref] = joined.setdefault(name, Joined(name))
+        joined_of[resource.ref] = joined.setdefault(name, JoinedName(name))
         joined[name].marked.append((resource, evidence))
     ports = [
         (port, name) for port in graph.of_kind(kinds.PORT) if (name := described_cluster(port)) and not port.outsider
     ]
     loose = []
     for port, name in ports:
-        home = next((ref for ref in _homes(port) if ref in joined_of and joined_of[ref].may_be_called(name)), None)
+        home = next(
+            (ref for ref in _port_locations(port) if ref in joined_of and joined_of[ref].may_be_called(name)), None
+        )
         if home:
             joined_of[home].ports.append((port, name, home))
         elif _is_old_style(port, name):
-            joined.setdefault(name, Joined(name)).ports.append((port, name, None))
+            joined.setdefault(name, JoinedName(name)).ports.append((port, name, None))
         else:
             loose.append((port, name))
     clusters = {name: group.clusters(maker_input) for name, group in joined.items()}
@@ -73,7 +75,7 @@ def _infrastructure(maker_input: MakerInput) -> Iterator[tuple[Resource, str, st
                 yield resource, name, f"description names cluster {name}"
 
 
-def _homes(port: Resource) -> list[Ref]:
+def _port_locations(port: Resource) -> list[Ref]:
     """Its security groups say more than its network, which another cluster may have borrowed."""
     details = PortDetails.of(port)
     groups = [Ref(kinds.SECURITY_GROUP, id) for id in details.security_group_ids]
@@ -87,7 +89,7 @@ def _is_old_style(port: Resource, described: str) -> bool:
     return any(port.name.startswith(f"{name}-") for _, name in name_readings(described))
 
 
-def _claims(group: Joined, clusters: list[Cluster], maker_input: MakerInput) -> Iterator[Finding]:
+def _claims(group: JoinedName, clusters: list[Cluster], maker_input: MakerInput) -> Iterator[Finding]:
     ports = [(port, f"description names cluster {name}", name, home) for port, name, home in group.ports]
     if (
         not clusters[0].settled
@@ -112,7 +114,7 @@ def _loose_port(
     name: str,
     namesakes: list[tuple[str, Cluster]],
     placed: set[Ref],
-    joined: dict[str, Joined],
+    joined: dict[str, JoinedName],
     clusters: dict[str, list[Cluster]],
     maker_input: MakerInput,
 ) -> Iterator[Finding]:
@@ -130,7 +132,7 @@ def _loose_port(
         yield from (Claim(port.ref, cluster, evidence, cluster.via) for cluster in clusters[name])
     elif may_be_joined and not namesakes and name == f"{request.namespace}-{request.name}":
         yield Claim(port.ref, Cluster(request.name, request.namespace, maker=MAKER), evidence)
-    elif namesakes and all(joined[group].surrounds_its_ports for group, _ in namesakes):
+    elif namesakes and all(joined[group].has_network_or_group for group, _ in namesakes):
         if name == request.name or any(cluster.name == request.name for _, cluster in namesakes):
             yield Unproven(
                 port.ref, evidence, "it has neither the cluster's network nor its groups: it may be a namesake's"
@@ -157,7 +159,7 @@ def _is_named_for(port: Resource, server: Resource) -> bool:
     return port.name.startswith(f"{server.name}-") or old_bastion
 
 
-def _servers_and_trunks(graph: ResourceGraph, marked: set[Ref], joined_of: dict[Ref, Joined]) -> Iterator[Finding]:
+def _servers_and_trunks(graph: ResourceGraph, marked: set[Ref], joined_of: dict[Ref, JoinedName]) -> Iterator[Finding]:
     for server in graph.of_kind(kinds.SERVER):
         ports = graph.targets(server.ref, LinkType.USES, kinds.PORT)
         for port in ports:

@@ -30,7 +30,7 @@ def name_readings(joined: str) -> list[tuple[str, str]]:
 
 
 @dataclass
-class Joined:
+class JoinedName:
     """The resources that carry one `<namespace>-<name>`."""
 
     name: str
@@ -42,7 +42,7 @@ class Joined:
         return bool(name) and (name == self.name or self.name.endswith(f"-{name}"))
 
     @property
-    def surrounds_its_ports(self) -> bool:
+    def has_network_or_group(self) -> bool:
         return any(resource.kind in (kinds.NETWORK, kinds.SECURITY_GROUP) for resource, _ in self.marked)
 
     def clusters(self, maker_input: MakerInput) -> list[Cluster]:
@@ -71,7 +71,7 @@ class Joined:
 
     def _known(self, maker_input: MakerInput, plain: bool) -> list[Cluster]:
         """Magnum and OpenShift run Cluster API under names of their own; a stamp keeps that known."""
-        stamped = {key for resource, _ in self.marked for key in marks.values(resource, marks.OWNER) if "" in key}
+        stamped = {key for resource, _ in self.marked for key in marks.values(resource, marks.OWNER) if "@" in key}
         hosts = [
             *maker_input.known.by_capi_name[self.name],
             *(maker_input.known[k] for k in sorted(stamped) if k in maker_input.known),

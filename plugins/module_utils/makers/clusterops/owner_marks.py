@@ -30,10 +30,10 @@ def _owner_keys(resource: Resource, wanted: Cluster) -> list[str]:
 
 
 def _is_bare(key: str) -> bool:
-    return "/" not in key and "" not in key
+    return "/" not in key and "@" not in key
 
 
-def stamps(maker_input: MakerInput) -> Iterator[Finding]:
+def read_full_keys(maker_input: MakerInput) -> Iterator[Finding]:
     """Owner marks that hold a full identity. Later makers build on the clusters that they name."""
     yield PossibleMakers(with_id=("magnum", "openshift"), with_namespace=("capo", "capi"))
     wanted = maker_input.request.wanted
@@ -46,7 +46,7 @@ def stamps(maker_input: MakerInput) -> Iterator[Finding]:
                 yield Claim(resource.ref, next(hosts, cluster), f"marked {marks.OWNER}={key}", stamped=True)
 
 
-def names(maker_input: MakerInput) -> Iterator[Finding]:
+def read_bare_names(maker_input: MakerInput) -> Iterator[Finding]:
     """Owner marks that hold a bare name, read once the other makers have spoken."""
     wanted = maker_input.request.wanted
     marked = [

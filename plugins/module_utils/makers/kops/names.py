@@ -97,7 +97,7 @@ class _Names:
     def _claim(self, resource: Resource, via: tuple[Ref, ...]) -> Claim:
         return Claim(resource.ref, self.cluster, self._evidence(resource), via)
 
-    def _doubt(self, resource: Resource, reason: str) -> Unproven:
+    def _unproven(self, resource: Resource, reason: str) -> Unproven:
         return Unproven(resource.ref, self._evidence(resource), reason)
 
     def _routers(self) -> Iterator[Finding]:
@@ -110,7 +110,9 @@ class _Names:
                     # The interface goes before the router, and with it this link.
                     yield self._claim(router, (*ours, *(interface.ref for interface in interfaces)))
                 elif not subnets:
-                    yield self._doubt(router, "it leads to no subnet of the cluster's, and other names read the same")
+                    yield self._unproven(
+                        router, "it leads to no subnet of the cluster's, and other names read the same"
+                    )
 
     def _load_balancers(self) -> Iterator[Finding]:
         """spec.api.publicName can give it any name; its address and its security group then repeat that name."""
@@ -134,9 +136,11 @@ class _Names:
                 yield self._claim(balancer, self.via)
                 yield from (OwnedViaParent(part.ref, (balancer.ref,), f"named for {balancer.label}") for part in parts)
             elif usual:
-                yield self._doubt(balancer, "it is on no subnet of the cluster's")
+                yield self._unproven(balancer, "it is on no subnet of the cluster's")
             elif subnets and parts and not balancer.name.startswith("api."):
-                yield self._doubt(balancer, "its subnet serves other kops clusters too" if described else _ONLY_GROUP)
+                yield self._unproven(
+                    balancer, "its subnet serves other kops clusters too" if described else _ONLY_GROUP
+                )
 
     def _addresses(self) -> Iterator[Finding]:
         of_node = re.compile(rf"fip-.+-\d+-{re.escape(dashed(self.name))}")
@@ -147,7 +151,7 @@ class _Names:
             elif of_node.fullmatch(installer_text(address)) and holders and holders[0] in self.marked:
                 yield self._claim(address, (holders[0],))
             elif of_node.fullmatch(installer_text(address)) and not holders:
-                yield self._doubt(address, "it is attached to nothing, and other clusters' names end the same")
+                yield self._unproven(address, "it is attached to nothing, and other clusters' names end the same")
 
     def _server_groups(self) -> Iterator[Finding]:
         """`<cluster>-<instance group>` splits in many ways, so a server or a port must show the instance group."""
@@ -164,7 +168,7 @@ class _Names:
             elif members and all(member in self.marked for member in members):
                 yield self._claim(group, (members[0],))
             elif not members:
-                yield self._doubt(group, "it is empty, and the rest of its name may be part of another cluster's")
+                yield self._unproven(group, "it is empty, and the rest of its name may be part of another cluster's")
 
     def _keypairs(self) -> Iterator[Finding]:
         pattern = re.compile(rf"kubernetes-{re.escape(dashed(self.name))}-{_FINGERPRINT}")
@@ -174,4 +178,6 @@ class _Names:
                 if all(user in self.marked for user in users) and (users or not self.has_namesake):
                     yield self._claim(keypair, self.via)
                 else:
-                    yield self._doubt(keypair, "another cluster's name reads the same, or another server has this key")
+                    yield self._unproven(
+                        keypair, "another cluster's name reads the same, or another server has this key"
+                    )

@@ -83,8 +83,8 @@ def _pinned_address(record: Resource, cluster: Cluster, graph: ResourceGraph) ->
 
 def _stamped(graph: ResourceGraph) -> Iterator[Cluster]:
     """Once the record is gone, the uuid in our stamp is what shows the maker."""
-    for key in {key for resource in graph for key in marks.values(resource, marks.OWNER) if "" in key}:
-        if UUID.fullmatch(key.rpartition("")[2]):
+    for key in {key for resource in graph for key in marks.values(resource, marks.OWNER) if "@" in key}:
+        if UUID.fullmatch(key.rpartition("@")[2]):
             yield replace(Cluster.from_key(key), maker=MAKER)
 
 

@@ -8,10 +8,10 @@ import warnings
 from collections.abc import Mapping
 from typing import Any
 
-from ....core.errors import AccessFault, MissingLibrary
+from ....core.errors import AccessFault, MissingLibrary, misconfigured
 from ....core.files import is_content
 from ....core.text import clean, some
-from .config_files import misconfigured, read_config
+from .config_files import read_config
 from .settings import OpenStackSettings
 
 

@@ -10,22 +10,18 @@ import os
 import re
 from typing import Any
 
-from ....core.errors import AccessFault, Fault, Refusal
+from ....core.errors import AccessFault, Refusal, misconfigured
 from ....core.files import is_content
-from ....core.text import boolean, clean, printable, some
+from ....core.text import boolean, clean, some
 from ....domain.documents.reader import read_document
 
 _INDENT = "Check its indentation: 'clouds:' holds named clouds, and each of those holds 'auth:'."
 
 
-def misconfigured(problem: str, fix: str = "Correct that and run again.") -> AccessFault:
-    return AccessFault(Fault.MISCONFIGURED, printable(problem.rstrip(".") + "."), printable(fix))
-
-
 def read_config(loader: Any, path: str, source: str, **arguments: bool) -> Any:
     """An OpenStackConfig from `loader`. A `path`, which `source` names, is the only clouds.yaml that is read."""
 
-    class Strict(loader):
+    class StrictConfig(loader):
         def _load_config_file(self) -> Any:
             if not path:
                 return super()._load_config_file()
@@ -46,10 +42,10 @@ def read_config(loader: Any, path: str, source: str, **arguments: bool) -> Any:
             return super()._get_region(cloud, region_name)
 
         def magic_fixes(self, config: dict[str, Any]) -> Any:
-            return super().magic_fixes(_as_meant(config))
+            return super().magic_fixes(_normalized(config))
 
     try:
-        return Strict(**arguments)
+        return StrictConfig(**arguments)
     except AccessFault:
         raise
     except Exception as error:
@@ -67,7 +63,7 @@ def _one_region(cloud: str, entry: dict[str, Any], listed: list[str]) -> str:
     return ""
 
 
-def _as_meant(config: dict[str, Any]) -> dict[str, Any]:
+def _normalized(config: dict[str, Any]) -> dict[str, Any]:
     for name in ("verify", "insecure"):
         if clean(config.get(name)):
             meant = boolean(config[name])
@@ -97,7 +93,8 @@ def _document(path: str) -> dict[str, Any]:
     clouds = (document or {}).get("clouds", {})
     if not isinstance(clouds, dict):
         raise misconfigured(f"'clouds' in {path} holds no named clouds", _INDENT)
-    return _numbers_as_text(document or {})  # older releases of the SDK take no None
+    # An empty file gives None, which older releases of the SDK do not accept.
+    return {key: _numbers_as_text(value) for key, value in (document or {}).items()}
 
 
 def _numbers_as_text(value: Any) -> Any:

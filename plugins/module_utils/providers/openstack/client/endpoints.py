@@ -5,7 +5,7 @@ from __future__ import annotations
 import threading
 from typing import Any, NamedTuple
 
-from ....core.errors import AccessFault, CloudError, Fault, Retryable
+from ....core.errors import CloudError, Retryable, misconfigured
 from ....core.text import some
 
 
@@ -72,8 +72,7 @@ class ServiceCatalog:
             return ""
         # With no endpoints, every listing would be empty and the cluster would seem to be gone.
         problem = f"has no services in region '{wanted}'" if wanted or not regions else "has several regions"
-        raise AccessFault(
-            Fault.MISCONFIGURED,
+        raise misconfigured(
             f"Cloud '{self._config.name}' {problem}.",
             f"Set openstack_region_name to one of: {some(regions, 20)}." if regions else "Log in to a project.",
         )

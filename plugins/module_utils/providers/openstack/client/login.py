@@ -6,7 +6,7 @@ import re
 import threading
 from typing import Any
 
-from ....core.errors import AccessFault, CloudError, Fault, Retryable
+from ....core.errors import AccessFault, CloudError, Fault, Retryable, misconfigured
 from ....core.text import some, without_userinfo
 from ....core.timing import Deadline, retrying
 from .login_faults import Attempt, explain
@@ -23,15 +23,14 @@ class KeystoneLogin:
         self._settings = region.config.get("auth", {})
         self.auth_url = without_userinfo(str(self._settings.get("auth_url") or ""))
         if not self.auth_url.startswith(("http://", "https://")):
-            raise AccessFault(
-                Fault.MISCONFIGURED,
+            raise misconfigured(
                 f"Cloud '{region.name}' has no auth_url that starts with https:// or http://.",
                 "Correct auth.auth_url in clouds.yaml.",
             )
         if re.search(r"//.*[/?#].*@", str(self._settings["auth_url"])):
             # The part before that character would be taken for the host.
             cause = f"The auth_url of cloud '{region.name}' holds a password with /, ? or # in it."
-            raise AccessFault(Fault.MISCONFIGURED, cause, "Put the password in auth.password.")
+            raise misconfigured(cause, "Put the password in auth.password.")
         self.session = region.get_session()
         # keystoneauth's AccessInfo: the token, its project, roles and catalog.
         self.access: Any = None
@@ -42,7 +41,7 @@ class KeystoneLogin:
         self._lock = threading.Lock()
         self._rejection: AccessFault | None = None
 
-    def first(self, deadline: Deadline) -> None:
+    def log_in(self, deadline: Deadline) -> None:
         try:
             # An attempt is two requests, to find the version and to log in, and each may hang.
             retrying(lambda: self._authenticate(max(0.5, min(10.0, deadline.remaining / 2))), deadline)
@@ -63,11 +62,8 @@ class KeystoneLogin:
 
     def rescope(self, project_id: str, deadline: Deadline) -> None:
         """Moves to another project in which the same user has a role."""
-        auth = self.session.auth
-        for plugin in filter(None, (auth, getattr(auth, "_plugin", None))):
-            for field, value in (("project_id", project_id), ("project_name", None)):
-                setattr(plugin, field if hasattr(plugin, field) else f"_{field}", value)
-        self.first(deadline)
+        self.session.auth = self._auth_plugin(without=_PROJECT_SETTINGS, project_id=project_id)
+        self.log_in(deadline)
 
     def _authenticate(self, timeout: float) -> None:
         if self._rejection:
@@ -77,7 +73,7 @@ class KeystoneLogin:
             if self.access is not None:
                 self.session.auth.invalidate()
             elif self.in_two_steps and self._unscoped is None and self._has_password_and_project():
-                self._unscoped = self._without_scope().get_access(self.session)
+                self._unscoped = self._auth_plugin(without=_SCOPE_SETTINGS).get_access(self.session)
             self.access = self.session.auth.get_access(self.session)
         except Exception as error:
             failure = self._explain(error)
@@ -94,11 +90,12 @@ class KeystoneLogin:
     def _project(self) -> str:
         return str(next(filter(None, map(self._settings.get, _PROJECT_SETTINGS)), ""))
 
-    def _without_scope(self) -> Any:
+    def _auth_plugin(self, without: tuple[str, ...], **added: str) -> Any:
+        """A new keystoneauth plugin with the same credentials, for another scope."""
         from keystoneauth1 import loading
 
-        settings = {key: value for key, value in self._settings.items() if key not in _SCOPE_SETTINGS}
-        return loading.get_plugin_loader(self.region.config["auth_type"]).load_from_options(**settings)
+        settings = {key: value for key, value in self._settings.items() if key not in without}
+        return loading.get_plugin_loader(self.region.config["auth_type"]).load_from_options(**settings, **added)
 
     def _explain(self, error: Exception) -> Exception:
         if self._unscoped and self.access is None and getattr(error, "http_status", None) in (401, 404):

@@ -6,7 +6,8 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from ....core.errors import AccessFault, Fault, Retryable
+from ....core.errors import AccessFault, Fault, Retryable, misconfigured
+from ....core.http_status import is_transient
 from ....core.timing import retry_after
 
 # The few refusals for which Keystone gives a reason: its words, then the fault, the cause and the fix.
@@ -62,7 +63,7 @@ def explain(error: Exception, attempt: Attempt) -> AccessFault | Retryable:
         return _no_keystone(attempt.auth_url, int(answered[1]))
     if isinstance(error, (exceptions.ConnectionError, exceptions.DiscoveryFailure)):
         return Retryable(next(flaw for words, flaw in _NETWORK_FLAWS.items() if re.search(words, text)))
-    if status in (408, 429) or status >= 500:
+    if is_transient(status):
         headers = getattr(getattr(error, "response", None), "headers", {})
         return Retryable(f"it answered {status}", retry_after(headers.get("Retry-After")))
     if isinstance(error, (exceptions.InvalidResponse, KeyError, ValueError)):
@@ -71,8 +72,7 @@ def explain(error: Exception, attempt: Attempt) -> AccessFault | Retryable:
         return _refusal(status, text, attempt)
     if status in (404, 405):
         return _no_keystone(attempt.auth_url, status)
-    return AccessFault(
-        Fault.MISCONFIGURED,
+    return misconfigured(
         f"The login to {attempt.auth_url} failed with {type(error).__name__}.",
         f"Check the auth settings of cloud '{attempt.cloud}': the user and the project each need a domain.",
     )
@@ -80,7 +80,7 @@ def explain(error: Exception, attempt: Attempt) -> AccessFault | Retryable:
 
 def _no_keystone(url: str, status: int) -> AccessFault:
     cause = f"There is no Keystone v3 at {url}: it answered {status}."
-    return AccessFault(Fault.MISCONFIGURED, cause, "Correct auth_url in clouds.yaml.")
+    return misconfigured(cause, "Correct auth_url in clouds.yaml.")
 
 
 def _tls_fault(text: str, url: str) -> AccessFault | Retryable:
@@ -88,13 +88,13 @@ def _tls_fault(text: str, url: str) -> AccessFault | Retryable:
         flaw, fix = next(found for words, found in _CERTIFICATE_FLAWS.items() if re.search(words, text))
         return AccessFault(Fault.UNTRUSTED_CERTIFICATE, f"The certificate of {url} is not trusted: {flaw}.", fix)
     if re.search("WRONG_VERSION_NUMBER|RECORD_LAYER_FAILURE", text):
-        return AccessFault(Fault.MISCONFIGURED, f"{url} does not speak TLS.", "Check the scheme and port of auth_url.")
+        return misconfigured(f"{url} does not speak TLS.", "Check the scheme and port of auth_url.")
     if re.search("CERTIFICATE_REQUIRED|UNKNOWN_CA|BAD_CERTIFICATE|HANDSHAKE_FAILURE|PEM lib|KEY_VALUES", text):
         fix = "Check openstack_client_cert and openstack_client_key."
-        return AccessFault(Fault.MISCONFIGURED, f"{url} wants a client certificate that it trusts.", fix)
+        return misconfigured(f"{url} wants a client certificate that it trusts.", fix)
     if "NO_CERTIFICATE_OR_CRL_FOUND" in text:
         fix = "Set openstack_ca_cert, or cacert in clouds.yaml, to a PEM file."
-        return AccessFault(Fault.MISCONFIGURED, "The CA file holds no certificate.", fix)
+        return misconfigured("The CA file holds no certificate.", fix)
     return Retryable("the connection was lost during the TLS handshake")
 
 

@@ -6,7 +6,8 @@ import html
 import re
 from typing import Any
 
-from ....core.errors import Blocked, CloudError, Conflict, Forbidden, Gone, Outdated, Retryable
+from ....core.errors import Blocked, CloudError, Conflict, Forbidden, Retryable
+from ....core.http_status import error_for_status
 from ....core.timing import retry_after
 
 _LONGEST_MESSAGE = 300
@@ -18,29 +19,31 @@ _BUSY = re.compile(r"Invalid (volume|snapshot|backup|share)\b.*(status|state|att
 _HALF_WRITTEN = "attribute master_count. Value: '0'"
 
 
-def error_for(reply: Any, request: str) -> CloudError:
-    """The error has the reply's `status` and `detail` as attributes."""
+class UntrustedServiceCertificate(CloudError):
+    """The TLS certificate of a service's endpoint failed verification."""
+
+
+def error_for(reply: Any, service: str, method: str, path: str) -> CloudError:
+    """The error also carries the reply's `status` and `detail` as attributes."""
     status, detail = reply.status_code, _detail(reply)
-    text = f"{request} answered {status}" + (f": {detail}" if detail else "")
+    text = f"{service} {method} {path} answered {status}" + (f": {detail}" if detail else "")
     pause = retry_after(reply.headers.get("Retry-After"))
     error: CloudError
-    if status == 404:
-        error = Retryable(text) if _is_from_a_proxy(reply) else Gone(text)
-    elif status == 403 or (status == 401 and request.startswith("swift ")):
-        # Ceph answers 401 to a good token whose roles it does not accept. The client has tried a new token by now.
+    if status == 404 and _is_from_a_proxy(reply):
+        error = Retryable(text)
+    elif status == 401 and service == "swift":
+        # Ceph answers 401 to a valid token whose roles it does not accept. The client has already tried a new token.
         error = Forbidden(text)
-    elif status == 412:
-        error = Outdated(text)
     elif status == 409 and _FINAL.search(detail):
         error = Blocked(text)
-    elif status == 409 or (status == 400 and _BUSY.search(detail)):
+    elif status == 400 and _BUSY.search(detail):
         error = Conflict(text, pause)
-    elif status in (408, 429) or status >= 500 or (status == 413 and pause):
+    elif status == 413 and pause:
         error = Retryable(text, pause)
-    elif status == 400 and " GET " in request and _HALF_WRITTEN in detail:
+    elif status == 400 and method == "GET" and _HALF_WRITTEN in detail:
         error = Retryable(text)
     else:
-        error = CloudError(text)
+        error = error_for_status(status, text, reply.headers.get("Retry-After"))
     vars(error).update(status=status, detail=detail)
     return error
 
@@ -70,6 +73,6 @@ def _message_in(body: Any) -> str:
     if not isinstance(body, dict):
         return body if isinstance(body, str) else ""
     for key in ("message", "faultstring", "detail", "description"):
-        if body.get(key) and isinstance(body[key], str):
-            return body[key]
+        if (message := body.get(key)) and isinstance(message, str):
+            return message
     return next((found for inner in body.values() if (found := _message_in(inner))), "")

@@ -12,7 +12,7 @@ from ....core.timing import retrying
 from ....domain.openstack import kinds
 from .endpoints import SERVICES
 from .expiry import expiry_warnings
-from .replies import status_of
+from .replies import UntrustedServiceCertificate, status_of
 from .session import OpenStackClient
 
 _WRITING_ROLES = {"member", "_member_", "manager", "admin"}
@@ -64,7 +64,7 @@ def _may_list(client: OpenStackClient, listing: Listing) -> bool:
         if status_of(error) in (401, 403):
             return False
         cause = f"The login works, but {listing.what} cannot be listed: {error}."
-        if "is not trusted" in str(error):
+        if isinstance(error, UntrustedServiceCertificate):
             raise AccessFault(Fault.UNTRUSTED_CERTIFICATE, cause, "Add its CA to openstack_ca_cert.") from None
         fault = Fault.UNREACHABLE if isinstance(error, Retryable) else Fault.MISCONFIGURED
         raise AccessFault(fault, cause, f"To go on without, add {listing.kind} to skip_kinds.") from None

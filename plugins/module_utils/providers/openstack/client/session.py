@@ -21,7 +21,7 @@ from ....core.timing import Deadline, retrying
 from .cloud_region import load_region
 from .endpoints import ServiceCatalog
 from .login import KeystoneLogin
-from .replies import error_for, status_of
+from .replies import UntrustedServiceCertificate, error_for, status_of
 from .settings import OpenStackSettings
 
 Record = dict[str, Any]
@@ -53,10 +53,9 @@ class OpenStackClient:
 
     def connect(self) -> None:
         deadline = self.context.deadline.first_contact()
-        self.login.first(deadline)
-        self._settle_in()
-        for adapter in self.login.session.session.adapters.values():
-            adapter.init_poolmanager(16, self.context.request.concurrency * 2)
+        self.login.log_in(deadline)
+        self._adopt_token_scope()
+        self._enlarge_connection_pools()
         wanted = self.settings.project
         if wanted and wanted not in (self.project_id, self.project_name):
             try:
@@ -69,11 +68,19 @@ class OpenStackClient:
                 self.project_id, self.project_name, self.visiting = project["id"], project["name"], True
             else:
                 self.login.rescope(project["id"], deadline)
-                self._settle_in()
+                self._adopt_token_scope()
             if self.project_id != project["id"]:
                 raise AccessFault(Fault.UNKNOWN_PROJECT, f"This login is bound to project '{self.project_name}'.")
 
-    def _settle_in(self) -> None:
+    def _enlarge_connection_pools(self) -> None:
+        """By default, requests keeps 10 connections to a host, which is fewer than we have threads."""
+        from keystoneauth1.session import TCPKeepAliveAdapter
+
+        for scheme in ("https://", "http://"):
+            adapter = TCPKeepAliveAdapter(pool_connections=16, pool_maxsize=self.context.request.concurrency * 2)
+            self.login.session.mount(scheme, adapter)
+
+    def _adopt_token_scope(self) -> None:
         access = self.login.access
         if not access.project_id:
             raise AccessFault(
@@ -104,7 +111,7 @@ class OpenStackClient:
 
     @property
     def user_id(self) -> str:
-        return self.login.access.user_id
+        return str(self.login.access.user_id)
 
     @property
     def is_admin(self) -> bool:
@@ -149,7 +156,7 @@ class OpenStackClient:
             sent["X-Auth-Token"] = self.login.access.auth_token
             reply = self._send(service, what, method, endpoint + path, body, params, sent)
         if reply.status_code >= 300:
-            raise error_for(reply, what)
+            raise error_for(reply, service, method, path)
         if reply.status_code == 200 and reply.content and "text/html" in reply.headers.get("Content-Type", ""):
             raise Retryable(f"{what} answered with an HTML page")
         return reply
@@ -181,7 +188,8 @@ class OpenStackClient:
             )
         except exceptions.SSLError as error:
             if "CERTIFICATE_VERIFY_FAILED" in str(error):
-                raise CloudError(f"{what}: the certificate of {urlsplit(url).hostname} is not trusted") from None
+                problem = f"{what}: the certificate of {urlsplit(url).hostname} is not trusted"
+                raise UntrustedServiceCertificate(problem) from None
             raise Retryable(f"{what}: the connection was lost") from None
         except exceptions.ConnectTimeout:
             raise Retryable(f"{what}: no answer in time") from None

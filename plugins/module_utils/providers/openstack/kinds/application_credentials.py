@@ -25,7 +25,7 @@ class ApplicationCredentials(OnDemandKind, HoldsLogin, RarelyUsed):
         super().__init__(client)
         self.path = f"/users/{segment(client.user_id)}/application_credentials"
         try:
-            self._in_use = client.login.access.application_credential
+            self._in_use: Record = client.login.access.application_credential
         except KeyError:
             self._in_use = {}
 

@@ -21,7 +21,7 @@ from .neutron import NeutronKind, extensions
 from .rest import RestKind
 
 
-def _before_way_out(ref: Ref, port: Ref, graph: ResourceGraph) -> Iterator[Link]:
+def _before_router_interfaces(ref: Ref, port: Ref, graph: ResourceGraph) -> Iterator[Link]:
     """A router keeps its interface for as long as an address leads through it."""
     for interface in graph.targets(port, LinkType.KEEPS, kinds.ROUTER_INTERFACE):
         yield Link(ref, LinkType.PRECEDES, interface.ref)
@@ -46,7 +46,7 @@ class FloatingIps(NeutronKind, AddsLinks, Releasable):
                 users = [link.source for link in graph.links_to(port) if link.link_type is LinkType.USES]
                 devices = [user for user in users if user.kind in (kinds.SERVER, kinds.LOAD_BALANCER) and user in graph]
                 yield Link(devices[0] if devices else port, LinkType.HOLDS, address.ref)
-                yield from _before_way_out(address.ref, port, graph)
+                yield from _before_router_interfaces(address.ref, port, graph)
 
     def detach(self, resource: Resource, step: Step) -> None:
         if step.detach_from and resource.facts["port_id"]:
@@ -111,7 +111,9 @@ class PortForwardings(RestKind, AddsLinks, ListsForCluster):
 
     def links(self, graph: ResourceGraph) -> Iterator[Link]:
         for forwarding in graph.of_kind(self.name):
-            yield from _before_way_out(forwarding.ref, Ref(kinds.PORT, forwarding.facts["internal_port_id"]), graph)
+            yield from _before_router_interfaces(
+                forwarding.ref, Ref(kinds.PORT, forwarding.facts["internal_port_id"]), graph
+            )
 
     def path_of(self, resource: Resource) -> str:
         return f"/floatingips/{segment(resource.facts['floatingip_id'])}/port_forwardings/{segment(resource.id)}"

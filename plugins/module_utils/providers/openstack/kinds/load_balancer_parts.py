@@ -17,7 +17,7 @@ from ..client.session import Record, segment
 from .load_balancers import OctaviaKind
 
 
-def balancers_in_question(discovery: Discovery) -> list[Resource]:
+def candidate_balancers(discovery: Discovery) -> list[Resource]:
     if discovery.cluster is None and not discovery.cluster_resources.owned:
         return []
     graph, name_matches = discovery.graph, discovery.ownership.evidence.name_matches
@@ -43,7 +43,7 @@ class _Part(OctaviaKind, ListsForCluster):
         return ()
 
     def parents(self, discovery: Discovery) -> Sequence[Resource]:
-        return balancers_in_question(discovery)
+        return candidate_balancers(discovery)
 
     def follow(self, discovery: Discovery) -> Iterable[Resource]:
         wanted = {
@@ -146,7 +146,7 @@ class Members(_Nested):
     def follow(self, discovery: Discovery) -> Iterable[Resource]:
         self._pools = [
             {"pool_id": pool["id"], "load_balancer_id": balancer.id}
-            for balancer in balancers_in_question(discovery)
+            for balancer in candidate_balancers(discovery)
             for pool in balancer.facts["pools"]
         ]
         return self.each(self.under, self._pools)

@@ -84,16 +84,18 @@ class Ports(NeutronKind, AddsLinks, ListsForCluster):
         return [port for port in self.resources(self.records_with("network_id", networks)) if port.outsider]
 
     def links(self, graph: ResourceGraph) -> Iterator[Link]:
-        ways_out: dict[Ref, list[Ref]] = {}
+        interfaces_on: dict[Ref, list[Ref]] = {}
         for interface in graph.of_kind(kinds.ROUTER_INTERFACE):
             for subnet in PortDetails.of(interface).subnets:
-                ways_out.setdefault(subnet, []).append(interface.ref)
+                interfaces_on.setdefault(subnet, []).append(interface.ref)
         # A second router counts too: left alone on the subnet, it would pass for the cluster's.
         for port in (*graph.of_kind(kinds.PORT), *graph.of_kind(kinds.ROUTER_INTERFACE)):
             if not PortDetails.of(port).is_dhcp:
                 for subnet in PortDetails.of(port).subnets:
                     yield from (
-                        Link(port.ref, LinkType.KEEPS, way) for way in ways_out.get(subnet, ()) if way != port.ref
+                        Link(port.ref, LinkType.KEEPS, other)
+                        for other in interfaces_on.get(subnet, ())
+                        if other != port.ref
                     )
 
     def detach(self, resource: Resource, step: Step) -> None:

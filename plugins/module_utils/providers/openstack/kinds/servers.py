@@ -24,9 +24,9 @@ from .rest import RestKind, outdated
 # The first version that can change delete_on_termination on an attached volume (Ussuri).
 SPARING_VERSION = "2.85"
 # A listing without details is cheap but shows no state, so one with details is made this often.
-CLOSE_LOOK_SECONDS = 30
+DETAILED_POLL_SECONDS = 30
 # A server is still listed, as DELETED, until its host has given back its quota. That is waited for this long.
-GHOST_SECONDS = 120
+QUOTA_RELEASE_SECONDS = 120
 _VOLUMES = "os-extended-volumes:volumes_attached"
 
 
@@ -48,7 +48,7 @@ class Servers(RestKind, AddsLinks, DeletesLater, Markable, Sparing):
     priority = 3
     links_owners = True
     mark_fields = ("description", "tags")
-    _looked_closely = -math.inf
+    _last_detailed_poll = -math.inf
 
     def filters(self) -> Mapping[str, Any]:
         return {"all_tenants": 1, "tenant_id": self.client.project_id} if self.client.visiting else {}
@@ -114,24 +114,24 @@ class Servers(RestKind, AddsLinks, DeletesLater, Markable, Sparing):
 
     def poll(self, waited: Mapping[Ref, float], resources: Sequence[Resource]) -> Iterable[Resource]:
         detailed: dict[Ref, Resource] = {}
-        if min(max(waited.values()), time.monotonic() - self._looked_closely) > CLOSE_LOOK_SECONDS:
-            self._looked_closely = time.monotonic()
+        if min(max(waited.values()), time.monotonic() - self._last_detailed_poll) > DETAILED_POLL_SECONDS:
+            self._last_detailed_poll = time.monotonic()
             detailed = {server.ref: server for server in self.reread(resources)}
-            resources = [r for r in resources if r.ref in detailed or waited[r.ref] < GHOST_SECONDS]
+            resources = [r for r in resources if r.ref in detailed or waited[r.ref] < QUOTA_RELEASE_SECONDS]
         present = {record["id"] for record in self.client.pages("nova", self.path, self.collection, self.filters())}
         leaving = (Resource(r.provider, r.ref, state="deleting", leaving=True) for r in resources if r.id in present)
         return [detailed.get(server.ref, server) for server in leaving]
 
     def spare(self, resource: Resource, refs: Sequence[Ref]) -> None:
-        doomed = self._doomed(resource, refs)
-        for volume in doomed:
+        at_risk = self._in_cascade(resource, refs)
+        for volume in at_risk:
             self._spare_volume(f"{self.path_of(resource)}/os-volume_attachments/{segment(volume.id)}", volume)
-        for fresh in self.reread([resource]) if doomed else ():
-            if still := self._doomed(fresh, refs):
+        for fresh in self.reread([resource]) if at_risk else ():
+            if still := self._in_cascade(fresh, refs):
                 raise Conflict(f"volume {still[0].id} would still be deleted with it")
 
     @staticmethod
-    def _doomed(server: Resource, refs: Sequence[Ref]) -> Sequence[Ref]:
+    def _in_cascade(server: Resource, refs: Sequence[Ref]) -> Sequence[Ref]:
         return [volume for volume in known(server.cascade) if volume in refs]
 
     def _spare_volume(self, path: str, volume: Ref) -> None:

@@ -52,7 +52,7 @@ class ManilaKind(RestKind, DeletesLater, Markable, RarelyUsed):
                 raise
             self.version = OLDEST
             return self._page(offset)
-        return page[self.collection]
+        return [*page[self.collection]]
 
     def build(self, record: Record, **fields: Any) -> Resource:
         if record["status"] == "error_deleting":

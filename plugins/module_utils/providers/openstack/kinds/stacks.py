@@ -49,12 +49,14 @@ class Stacks(RestKind, ChecksBeforeDelete, DeletesLater, ListsForCluster, Rarely
         name = self.client.context.request.name
         for stack in super().list():
             named = any(name in value for value in marks.values(stack, marks.OWNER)) or has_magnums_name(stack, name)
-            yield self._opened(stack) if name and named and not stack.outsider else stack
+            yield self._with_members(stack) if name and named and not stack.outsider else stack
 
     def follow(self, discovery: Discovery) -> Iterable[Resource]:
-        return [self._opened(stack) for stack in discovery.owned(self.name) if not StackDetails.of(stack).members_read]
+        return [
+            self._with_members(stack) for stack in discovery.owned(self.name) if not StackDetails.of(stack).members_read
+        ]
 
-    def _opened(self, stack: Resource) -> Resource:
+    def _with_members(self, stack: Resource) -> Resource:
         found = tuple(members(self.client, self.path_of(stack)))
         taken = [member for member in found if not member.spared]
         links = [Link(member.ref, LinkType.USES, stack.ref) for member in taken if has_known_kind(member)]
@@ -70,10 +72,10 @@ class Stacks(RestKind, ChecksBeforeDelete, DeletesLater, ListsForCluster, Rarely
         return replace(stack, details=details, links=tuple(links), holds_data=opaque, obstacle=obstacle)
 
     def confirm(self, resource: Resource, discovery: Discovery) -> None:
-        judged = StackDetails.of(discovery.graph[resource.ref]).members
+        planned = StackDetails.of(discovery.graph[resource.ref]).members
         unlisted = discovery.unlisted(())
         for member in members(self.client, self.path_of(resource)):
-            if member not in judged:
+            if member not in planned:
                 raise Stale(f"{resource.label} has changed")
             if member.ref.kind in unlisted and not member.spared:
                 raise CloudError(f"Heat would delete a {member.ref.kind} with it, and that kind could not be listed")
