@@ -108,10 +108,12 @@ summary:
 """
 
 from ..module_utils.frontend import options
+from ..module_utils.frontend.create_options import cluster_options, user_data_in
+from ..module_utils.frontend.create_spec import read_spec
 from ..module_utils.frontend.module import Module
 from ..module_utils.operations.create.result import as_result
-from ..module_utils.operations.create.run import build_cluster
-from ..module_utils.operations.create.settings import cluster_options, user_data_in
+from ..module_utils.operations.create.run import create_cluster
+from ..module_utils.operations.result import OperationResult
 
 
 def argument_spec() -> options.Options:
@@ -127,11 +129,17 @@ def argument_spec() -> options.Options:
     }
 
 
+def operate(module: Module) -> OperationResult:
+    context = module.context()
+    spec, backend = read_spec(context.request, module.params)
+    return as_result(create_cluster(context, spec, backend, module.progress.say))
+
+
 def main() -> None:
     module = Module(
         argument_spec(), lambda given: user_data_in([given.get("cluster_template"), given.get("node_groups")])
     )
-    module.run(lambda: as_result(build_cluster(module.context(), module.progress.say)))
+    module.run(lambda: operate(module))
 
 
 if __name__ == "__main__":

@@ -213,7 +213,7 @@ def argument_spec() -> options.Options:
 def operate(module: Module) -> OperationResult:
     magnum = connect_module(module)
     if module.params["state"] == "present":
-        return run.converge(magnum, run.plan_cluster_and_kubeconfig, "cluster")
+        return run.ensure_cluster(magnum)
     if report := run.remove_cluster(magnum):
         return OperationResult.of_report(report, cluster={})
     return OperationResult(False, {"cluster": {}})

@@ -83,23 +83,16 @@ microversion:
 from ..module_utils.frontend.magnum import connect_module
 from ..module_utils.frontend.module import Module
 from ..module_utils.frontend.options import Options, connection_options
-from ..module_utils.operations.magnum.info import gather
-from ..module_utils.operations.result import OperationResult
+from ..module_utils.operations.magnum.info import describe_clusters
 
 
 def argument_spec() -> Options:
     return {**connection_options("openstack"), "cluster_name": {"type": "str", "aliases": ["name"]}}
 
 
-def operate(module: Module) -> OperationResult:
-    warnings: list[str] = []
-    found = gather(connect_module(module), module.params, warnings)
-    return OperationResult(False, found, warnings=warnings)
-
-
 def main() -> None:
     module = Module(argument_spec())
-    module.run(lambda: operate(module))
+    module.run(lambda: describe_clusters(connect_module(module)))
 
 
 if __name__ == "__main__":

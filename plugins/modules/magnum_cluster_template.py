@@ -152,8 +152,8 @@ actions:
 from ..module_utils.frontend.magnum import connect_module
 from ..module_utils.frontend.module import Module
 from ..module_utils.frontend.options import STRINGS, Options, connection_options
-from ..module_utils.operations.magnum import templates
-from ..module_utils.operations.magnum.run import converge
+from ..module_utils.operations.magnum import settings
+from ..module_utils.operations.magnum.run import ensure_template
 
 
 def argument_spec() -> Options:
@@ -161,11 +161,11 @@ def argument_spec() -> Options:
         **connection_options("openstack"),
         "name": {"type": "str", "required": True},
         "state": {"type": "str", "default": "present", "choices": ["present", "absent"]},
-        **{name: {"type": "str"} for name in templates.TEXT_OPTIONS},
-        **{name: {"type": "bool"} for name in templates.SWITCHES},
-        **{name: {"type": "int"} for name in templates.NUMBERS},
-        **{name: {"type": "str", "aliases": [f"{name}_id"], "no_log": False} for name in templates.REFERENCES},
-        **{name: dict(STRINGS) for name in templates.LISTS},
+        **{name: {"type": "str"} for name in settings.TEMPLATE_TEXTS},
+        **{name: {"type": "bool"} for name in settings.TEMPLATE_SWITCHES},
+        **{name: {"type": "int"} for name in settings.TEMPLATE_NUMBERS},
+        **{name: {"type": "str", "aliases": [f"{name}_id"], "no_log": False} for name in settings.TEMPLATE_REFERENCES},
+        **{name: dict(STRINGS) for name in settings.TEMPLATE_LISTS},
         "dns_nameservers": {**STRINGS, "aliases": ["dns_nameserver"]},
         "server_type": {"type": "str", "choices": ["vm", "bm"]},
         "labels": {"type": "dict"},
@@ -174,7 +174,7 @@ def argument_spec() -> Options:
 
 def main() -> None:
     module = Module(argument_spec())
-    module.run(lambda: converge(connect_module(module), templates.plan_template, "template"))
+    module.run(lambda: ensure_template(connect_module(module)))
 
 
 if __name__ == "__main__":

@@ -142,8 +142,7 @@ actions:
 from ..module_utils.frontend.magnum import connect_module
 from ..module_utils.frontend.module import Module
 from ..module_utils.frontend.options import STRINGS, Options, connection_options
-from ..module_utils.operations.magnum.nodegroups import plan_group
-from ..module_utils.operations.magnum.run import converge, waiting_options
+from ..module_utils.operations.magnum.run import ensure_node_group, waiting_options
 
 
 def argument_spec() -> Options:
@@ -170,7 +169,7 @@ def argument_spec() -> Options:
 
 def main() -> None:
     module = Module(argument_spec())
-    module.run(lambda: converge(connect_module(module), plan_group, "nodegroup"))
+    module.run(lambda: ensure_node_group(connect_module(module)))
 
 
 if __name__ == "__main__":

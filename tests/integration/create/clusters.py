@@ -9,10 +9,11 @@ from typing import Any
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.discovery.provider import Context
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.report import Report
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.request import Request
-from ansible_collections.clusterops.teardown.plugins.module_utils.operations.create.run import Outcome, build_cluster
+from ansible_collections.clusterops.teardown.plugins.module_utils.operations.create.run import CreateOutcome
 from ansible_collections.clusterops.teardown.plugins.module_utils.operations.teardown import tear_down
 from tests.lab.openstack.project import Project
 from tests.lab.openstack.snapshot import Snapshot
+from tests.unit.operations.create.specs import run_create
 
 CONNECTION = {"openstack_cloud": "lab", "cluster_name": "prod", "teardown_timeout": 700, "openstack_api_timeout": 600}
 LEAST = {"image": "lab-image", "flavor": "small", "external_network": "public"}
@@ -27,11 +28,11 @@ KINDS = (
 )
 
 
-def attempt(check_mode: bool = False, killed: Callable[[], bool] = lambda: False, **options: Any) -> Outcome:
-    return build_cluster(Context.start(Request.parse({**CONNECTION, **LEAST, **options}, check_mode), killed))
+def attempt(check_mode: bool = False, killed: Callable[[], bool] = lambda: False, **options: Any) -> CreateOutcome:
+    return run_create({**CONNECTION, **LEAST, **options}, check_mode, killed)
 
 
-def create(**options: Any) -> Outcome:
+def create(**options: Any) -> CreateOutcome:
     outcome = attempt(**options)
     assert outcome.failures == []
     return outcome

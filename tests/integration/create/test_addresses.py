@@ -40,7 +40,7 @@ def test_every_cycle_uses_one_address_where_deleting_it_is_forbidden(project, on
 
 def test_a_retained_address_and_network_are_used_again_with_a_new_expiry(project, build):
     options = {**SMALL, "retain": "api_floating_ip, network"}
-    first = create(**options, expires_in="1h").built
+    first = create(**options, expires_in="1h").cluster
     assert not create(**options, expires_in="1h").changed
     delete()
     left = state(project)
@@ -48,7 +48,7 @@ def test_a_retained_address_and_network_are_used_again_with_a_new_expiry(project
     build.tag("networks", left.of("network")[0]["id"], "cluster-expires=2020-01-01T00:00:00Z")
     build.tag("floatingips", left.of("floating_ip")[0]["id"], "cluster-expires=2020-01-01T00:00:00Z")
 
-    second = create(**options, expires_in="2d").built
+    second = create(**options, expires_in="2d").cluster
 
     rebuilt = state(project)
     assert (second.api_address, second.details) == (first.api_address, first.details)
@@ -67,7 +67,7 @@ def test_an_address_released_by_another_installers_cluster_of_that_name_becomes_
     released = build.floating_ip(description=description, tags=["cluster-released=prod", "billing=7"])
     neighbours = build.floating_ip(tags=["cluster-released=prod-2"])
 
-    assert create(**on_own_network).built.api_address == build.address(released)
+    assert create(**on_own_network).cluster.api_address == build.address(released)
 
     assert "billing=7" in project.snapshot("floating_ip")[released]["tags"]
     delete()
@@ -88,8 +88,8 @@ def test_a_given_address_must_be_free_and_is_never_ours(project, build, on_own_n
             attempt(**on_own_network, **options)
     assert project.writes() == []
 
-    built = create(**on_own_network, api_floating_ip=build.address(given), retain=["api_floating_ip"]).built
-    assert built.api_address == build.address(given) and project.snapshot("floating_ip")[given]["port_id"]
+    cluster = create(**on_own_network, api_floating_ip=build.address(given), retain=["api_floating_ip"]).cluster
+    assert cluster.api_address == build.address(given) and project.snapshot("floating_ip")[given]["port_id"]
     delete()
 
     after = project.snapshot("floating_ip")
@@ -104,19 +104,19 @@ def test_two_creates_that_reach_for_one_pool_address_at_once_get_one_each(projec
     options = {**on_own_network, "floating_ip_pool": "spare", "allocate_floating_ips": False}
 
     with ThreadPoolExecutor(2) as threads:
-        clusters = list(threads.map(lambda name: create(**options, cluster_name=name).built, ["oak", "elm"]))
+        clusters = list(threads.map(lambda name: create(**options, cluster_name=name).cluster, ["oak", "elm"]))
 
     first, second = proxy.requests("neutron", "PUT", "/floatingips/")[:2]
     assert race.hits == 2 and first.path.partition("/tags")[0] == second.path.partition("/tags")[0]
     addresses = project.snapshot("floating_ip")
     assert addresses.keys() == pool and all(address["tags"] == ["spare"] for address in addresses.values())
     assert {(a["floating_ip_address"], a["fixed_ip_address"]) for a in addresses.values()} == {
-        (built.api_address, built.api_internal_address) for built in clusters
+        (cluster.api_address, cluster.api_internal_address) for cluster in clusters
     }
 
 
 def test_an_address_that_was_made_for_the_cluster_is_the_users_once_they_give_it(project, on_own_network):
-    address = create(**on_own_network).built.api_address
+    address = create(**on_own_network).cluster.api_address
 
     assert [create(**on_own_network, api_floating_ip=address).changed for _ in range(2)] == [True, False]
     delete()

@@ -5,15 +5,14 @@ from __future__ import annotations
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.discovery.provider import Context
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.report import Report
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.request import Request
-from ansible_collections.clusterops.teardown.plugins.module_utils.operations.create.run import Outcome, build_cluster
+from ansible_collections.clusterops.teardown.plugins.module_utils.operations.create.run import CreateOutcome
 from ansible_collections.clusterops.teardown.plugins.module_utils.operations.magnum import (
     info,
-    nodegroups,
     run,
-    templates,
 )
 from ansible_collections.clusterops.teardown.plugins.module_utils.operations.teardown import tear_down
 from tests.lab.proxy import Proxy, Rule
+from tests.unit.operations.create.specs import run_create
 
 
 def connect(check: bool = False, **options):
@@ -21,20 +20,19 @@ def connect(check: bool = False, **options):
 
 
 def template(name: str = "kubernetes", **options) -> dict:
-    return _converged(connect(name=name, **options), templates.plan_template, "template")
+    return _flattened(run.ensure_template(connect(name=name, **options)))
 
 
 def cluster(name: str = "prod", **options) -> dict:
-    return _converged(connect(cluster_name=name, **options), run.plan_cluster_and_kubeconfig, "cluster")
+    return _flattened(run.ensure_cluster(connect(cluster_name=name, **options)))
 
 
 def nodegroup(name: str = "extra", **options) -> dict:
-    return _converged(connect(name=name, **{"cluster_name": "prod", **options}), nodegroups.plan_group, "nodegroup")
+    return _flattened(run.ensure_node_group(connect(name=name, **{"cluster_name": "prod", **options})))
 
 
 def cluster_info(**options) -> dict:
-    warnings: list[str] = []
-    return {**info.gather(connect(**options), options, warnings), "warnings": warnings}
+    return _flattened(info.describe_clusters(connect(**options)))
 
 
 def remove(name: str = "prod", **options) -> Report | None:
@@ -46,10 +44,8 @@ def teardown(name: str = "prod", check: bool = False, **options) -> Report:
     return tear_down(Context.start(Request.parse(options, check)))
 
 
-def create(check: bool = False, **options) -> Outcome:
-    return build_cluster(
-        Context.start(Request.parse({"openstack_cloud": "lab", "cluster_name": "prod", **options}, check))
-    )
+def create(check: bool = False, **options) -> CreateOutcome:
+    return run_create({"openstack_cloud": "lab", "cluster_name": "prod", **options}, check)
 
 
 def outcomes(report: Report) -> dict[str, str]:
@@ -85,8 +81,7 @@ def pretend_version(proxy: Proxy, minor: int) -> Rule:
     return proxy.on("magnum", "GET", r"^/v1/?$").do(older)
 
 
-def _converged(magnum, planner, key):
+def _flattened(result):
     """The result, flattened to the keys that the module returns."""
-    result = run.converge(magnum, planner, key)
     failure = {"failed": True, "msg": result.failure} if result.failure else {}
     return {"changed": result.changed, "diff": result.diff, "warnings": result.warnings, **result.values, **failure}

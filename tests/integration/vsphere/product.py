@@ -6,22 +6,24 @@ from contextlib import contextmanager
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.discovery.provider import Context
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.request import Request
-from ansible_collections.clusterops.teardown.plugins.module_utils.operations.create.run import build_cluster
 from ansible_collections.clusterops.teardown.plugins.module_utils.operations.teardown import tear_down
 from ansible_collections.clusterops.teardown.plugins.module_utils.providers.connections import connected
 from ansible_collections.clusterops.teardown.plugins.module_utils.providers.vsphere.spec import SPEC
+from tests.unit.operations.create.specs import run_create
 
 
 class Product:
     def __init__(self, vcenter):
         self.vcenter = vcenter
 
-    def context(self, name="elm", check=False, **options):
-        given = {**self.vcenter.options, "cluster_name": name, "teardown_timeout": 120, **options}
-        return Context.start(Request.parse(given, check))
+    def options(self, name, **options):
+        return {**self.vcenter.options, "cluster_name": name, "teardown_timeout": 120, **options}
 
-    def create(self, name, **options):
-        return build_cluster(self.context(name, **options))
+    def context(self, name="elm", check=False, **options):
+        return Context.start(Request.parse(self.options(name, **options), check))
+
+    def create(self, name, check=False, **options):
+        return run_create(self.options(name, **options), check)
 
     def delete(self, name, **options):
         return tear_down(self.context(name, **options))

@@ -55,8 +55,8 @@ def test_nodes_are_cloned_into_a_marked_folder_with_guestinfo_and_all_of_it_can_
     assert base64.b64decode(settings["guestinfo.userdata"]).decode() == wanted["user_data"]
     metadata = json.loads(base64.b64decode(settings["guestinfo.metadata"]))
     assert (metadata["local-hostname"], metadata["public-keys-data"]) == ("elm-worker-0", key)
-    assert {host.name: host.address for host in made.built.hosts} == {n: vms[n].guest.ipAddress for n in NODES}
-    assert made.built.api_address == vms["elm-control-plane-0"].guest.ipAddress
+    assert {host.name: host.address for host in made.cluster.hosts} == {n: vms[n].guest.ipAddress for n in NODES}
+    assert made.cluster.api_address == vms["elm-control-plane-0"].guest.ipAddress
 
     vcenter.front.calls.clear()
     assert not create(**wanted).changed and vcenter.front.writes() == []
@@ -175,7 +175,7 @@ def test_the_expiry_is_kept_on_the_folder_and_can_be_moved_or_lifted(vcenter, cr
 
 def test_a_template_without_tools_needs_no_wait_for_addresses(vcenter, create):
     made = create("toolless", node_count=0, vcenter_wait_for_addresses=False, vcenter_api_address="192.0.2.250")
-    assert not made.failures and (made.built.hosts[0].address, made.built.api_address) == ("", "192.0.2.250")
+    assert not made.failures and (made.cluster.hosts[0].address, made.cluster.api_address) == ("", "192.0.2.250")
 
 
 def test_a_new_flavor_for_existing_nodes_is_refused(create):

@@ -1,4 +1,4 @@
-"""When a cluster's expiry mark is rewritten."""
+"""Decides whether a new run of create rewrites the cluster's expiry mark."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ LEAST_SLACK = timedelta(minutes=10)
 
 
 def needs_renewal(old_values: Collection[str], spec: ClusterSpec) -> bool:
-    """The clock moves between two runs, so an expiry that is nearly the wanted one stands."""
+    """False if the existing expiry is close to the wanted one, so that a repeated run reports no change."""
     if spec.expires_at is None or len(old_values) != 1:
         return bool(old_values or spec.expires_at)
     old, now = moment(next(iter(old_values))), spec.now

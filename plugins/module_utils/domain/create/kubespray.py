@@ -9,7 +9,7 @@ from typing import Any
 
 from ...core.errors import Refusal
 from ...core.files import path_of, read_text, write_text
-from .builder import Built, Host
+from .backend import CreatedCluster, Host
 from .spec import BASTION, CONTROL_PLANE, ClusterSpec
 
 HEADER = "# Written by clusterops.teardown.create_cluster, which rewrites it on each run."
@@ -18,8 +18,8 @@ _PLAIN_NAME = re.compile(r"(?!(y|n|yes|no|on|off|true|false|null)$)[a-z][\w.-]{0
 
 
 def inventory_path(spec: ClusterSpec) -> Path | None:
-    """A path that ends in a slash, or is a directory, gets a file named for the cluster."""
-    given = str(spec.options.get("inventory_path") or "").strip()
+    """Where to write the inventory. If inventory_path is a directory, the file is <cluster>-inventory.yml in it."""
+    given = spec.inventory_path
     if not given:
         return None
     path = path_of(given).absolute()
@@ -37,19 +37,19 @@ def check_path(path: Path) -> None:
         raise Refusal(f"inventory_path: {path} exists and was not written by this playbook.", "Choose another path.")
 
 
-def hosts_of(spec: ClusterSpec, built: Built) -> list[dict[str, Any]]:
+def hosts_of(spec: ClusterSpec, cluster: CreatedCluster) -> list[dict[str, Any]]:
     """Each host's name, groups and variables."""
-    hosts = [host for host in built.hosts if host.address or host.public_address]
+    hosts = [host for host in cluster.hosts if host.address or host.public_address]
     gateways = sorted((host for host in hosts if host.public_address), key=lambda host: host.group != BASTION)
-    login = {"ansible_user": spec.ssh_user, "ansible_ssh_private_key_file": built.details.get("ssh_private_key_file")}
+    login = {"ansible_user": spec.ssh_user, "ansible_ssh_private_key_file": cluster.details.get("ssh_private_key_file")}
     entries = []
     for host in hosts:
         variables = {"ansible_host": host.public_address or host.address, **login}
         if gateways and not host.public_address:
             variables["ansible_ssh_common_args"] = _through(gateways[0], spec, login["ansible_ssh_private_key_file"])
         if host.group != BASTION:
-            variables |= {"ip": host.address, "access_ip": host.address, **_api_variables(spec, built)}
-            variables |= _name_variables(spec, built)
+            variables |= {"ip": host.address, "access_ip": host.address, **_api_variables(spec, cluster)}
+            variables |= _name_variables(spec, cluster)
         kept = {name: value for name, value in variables.items() if value}
         entries.append({"name": host.name, "groups": _groups(host), "vars": kept})
     return entries
@@ -64,32 +64,32 @@ def _groups(host: Host) -> list[str]:
 
 
 def _through(gateway: Host, spec: ClusterSpec, key_file: str | None) -> str:
-    """ProxyJump would not pass the key on to the first hop."""
+    """SSH arguments to connect through `gateway`. ProxyJump is not used, because it ignores -i for the first hop."""
     target = f"{spec.ssh_user}@{gateway.public_address}" if spec.ssh_user else gateway.public_address
     key = ["-i", key_file.replace("%", "%%")] if key_file else []
     return shlex.join(["-o", "ProxyCommand=" + shlex.join(["ssh", *key, "-W", "%h:%p", target])])
 
 
-def _api_variables(spec: ClusterSpec, built: Built) -> dict[str, Any]:
-    internal = built.api_internal_address
-    balanced = internal and all(host.address != internal for host in built.hosts)
+def _api_variables(spec: ClusterSpec, cluster: CreatedCluster) -> dict[str, Any]:
+    internal = cluster.api_internal_address
+    balanced = internal and all(host.address != internal for host in cluster.hosts)
     return {
         "kube_apiserver_port": spec.api_port,
         "loadbalancer_apiserver": {"address": internal, "port": spec.api_port} if balanced else None,
-        "supplementary_addresses_in_ssl_keys": sorted({built.api_address, internal} - {""}),
+        "supplementary_addresses_in_ssl_keys": sorted({cluster.api_address, internal} - {""}),
     }
 
 
-def _name_variables(spec: ClusterSpec, built: Built) -> dict[str, str]:
-    """Kubespray gives cluster_name to Cinder CSI and the cloud controller, which write it on all that they make."""
-    if not (built.named_in_inventory and _PLAIN_NAME.fullmatch(spec.name)):
+def _name_variables(spec: ClusterSpec, cluster: CreatedCluster) -> dict[str, str]:
+    """Kubespray passes cluster_name to Cinder CSI and the cloud controller, which mark their resources with it."""
+    if not (cluster.named_in_inventory and _PLAIN_NAME.fullmatch(spec.name)):
         return {}
-    # Kubespray's DNS suffix would follow cluster_name, and many charts assume the usual one.
+    # By default Kubespray uses cluster_name as the DNS domain, but many Helm charts assume cluster.local.
     return {"cluster_name": spec.name, "dns_domain": "cluster.local"}
 
 
 def write(path: Path, hosts: list[dict[str, Any]]) -> bool:
-    """True when the file has changed."""
+    """Writes the inventory, and returns whether the file changed."""
     import yaml
 
     groups: dict[str, Any] = {name: {"hosts": {}} for name in ("kube_control_plane", "etcd", "kube_node")}

@@ -1,4 +1,4 @@
-"""Which nodes a cluster should have, given those that it has. Pure."""
+"""Decides which nodes to keep, create and remove. It sends no request."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ class Node(NamedTuple):
 
     @property
     def role(self) -> str:
-        """The value of its role mark, by which it is found again even after a rename."""
+        """The value of the node's role mark, such as node.worker.0. A later run finds even a renamed node by it."""
         return f"node.{self.group}.{self.number}"
 
     @classmethod
@@ -31,23 +31,23 @@ class Node(NamedTuple):
         return cls(match[1], int(match[2])) if match else None
 
     def name_in(self, cluster_name: str) -> str:
-        """A valid host name, and so a valid name for a Kubernetes node."""
+        """The node's name, such as prod-worker-0. It is valid as a host name and as a Kubernetes node name."""
         suffix = f"-{self.group}-{self.number}"
         stem = re.sub(r"[^a-z0-9]+", "-", cluster_name.lower())[: 63 - len(suffix)].strip("-")
         return (stem or "cluster") + suffix
 
 
 class Sizing(NamedTuple):
-    # Those that stay and those to make.
+    # The existing nodes to keep and the new nodes to create.
     wanted: tuple[Node, ...]
     departing: tuple[Node, ...]
     warnings: tuple[str, ...]
 
 
 def with_present_counts(spec: ClusterSpec, nodes: Collection[Node], is_new: bool) -> ClusterSpec:
-    """A count, a group or a bastion that was left out stays as `nodes` has it (rule 15).
+    """Fills in each count, node group or bastion that was left out from the existing `nodes` (docs/safety.md).
 
-    The default of one worker applies only while the cluster `is_new`, which is until it has a control-plane machine.
+    The default of one worker applies only if the cluster `is_new`, which means that it has no control-plane node yet.
     """
     present = Counter(node.group for node in nodes)
     groups = {group.name: group for group in spec.groups}
@@ -60,9 +60,10 @@ def with_present_counts(spec: ClusterSpec, nodes: Collection[Node], is_new: bool
 
 
 def size(spec: ClusterSpec, existing: Mapping[Node, Collection[str]], begun: Collection[Node] = ()) -> Sizing:
-    """`existing` gives, for each node, what nodes_to_remove may call it: its name, id and addresses.
+    """Chooses the nodes to keep, create and remove.
 
-    A node in `begun` has parts already, so it is made before any other.
+    `existing` maps each node to the values that nodes_to_remove may use for it: its name, id and addresses. A node in
+    `begun` already has a port or a server from an interrupted run, so it is created before any other new node.
     """
     named = {node for node, handles in existing.items() if set(handles) & set(spec.nodes_to_remove)}
     counts = {group.name: group.count for group in spec.groups}
@@ -70,7 +71,7 @@ def size(spec: ClusterSpec, existing: Mapping[Node, Collection[str]], begun: Col
     wanted: list[Node] = []
     departing: list[Node] = []
     for group, count in counts.items():
-        # Those that are named go first, then the newest.
+        # The nodes in nodes_to_remove are removed first, then those with the highest numbers.
         present = sorted((node for node in existing if node.group == group), key=lambda node: (node in named, node))
         staying = present[:count]
         if stuck := sorted(named.intersection(staying)):
@@ -106,7 +107,7 @@ def _refuse_unnamed_control_plane(spec: ClusterSpec, present: list[Node]) -> Non
 
 
 def _refuse_guessing(spec: ClusterSpec, existing: Mapping[Node, Collection[str]], unnamed: list[Node]) -> None:
-    """An entry that matches nothing is a node already gone, unless another would go in its place."""
+    """Refuses an unknown entry in nodes_to_remove if another node would be removed instead, as after a typo."""
     known = {handle for handles in existing.values() for handle in handles}
     unknown = [entry for entry in spec.nodes_to_remove if entry not in known]
     if unknown and unnamed:

@@ -1,15 +1,14 @@
-"""The cluster that the user wants, whatever builds it."""
+"""The cluster that the user wants, in a form that every backend reads."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta, timezone
-from typing import Any
 
 from ...core import marks
 from ...core.errors import Refusal
 from ...core.marks import Mark
+from ...core.settings import Settings
 from ...core.text import printable
 
 CONTROL_PLANE = "control-plane"
@@ -19,7 +18,7 @@ BASTION = "bastion"
 
 @dataclass(frozen=True)
 class NodeGroup:
-    """Each field is filled in from the cluster's own where the group gives none. Empty means not given."""
+    """A set of identical nodes. A field that the group leaves out has the cluster-wide value, or else is empty."""
 
     name: str
     count: int
@@ -32,14 +31,14 @@ class NodeGroup:
     user_data: str = field(default="", repr=False)
     # The option that gives `count`. Empty when it was left out.
     sized_by: str = ""
-    # The fields that an option gives. Existing nodes are compared only in these.
+    # The names of the fields that the user set. Only these are compared with existing nodes.
     given: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)
 class ClusterSpec:
     name: str
-    # The value of its owner mark.
+    # The value of the owner mark on the cluster's resources.
     key: str
     control_plane: NodeGroup
     node_groups: tuple[NodeGroup, ...]
@@ -64,10 +63,14 @@ class ClusterSpec:
     # Each is one of the backend's `retainable`.
     retain: frozenset[str] = frozenset()
     expires_in: timedelta | None = None
-    # A builder sets it by the cloud's clock once the cloud has answered, since the reaper goes by that clock.
+    # The backend replaces this with the cloud's time, because the reaper compares expiry marks with that clock.
     now: datetime = field(default_factory=lambda: datetime.now(timezone.utc))
-    # Every option that was given, over the template's. A backend reads its own options here.
-    options: Mapping[str, Any] = field(default_factory=dict, repr=False)
+    # As the user typed it. Empty when no inventory is wanted.
+    inventory_path: str = ""
+    # The names of the options that a variable or the template sets. Any other field holds a default.
+    given: frozenset[str] = frozenset()
+    # The options of one backend, and the run's files: `settings.of(VSphereCreateSettings)`. It includes the template.
+    settings: Settings = field(default_factory=Settings, repr=False, compare=False)
     # The names of the options that were given as variables, not by the template.
     variables: frozenset[str] = frozenset()
 
@@ -76,21 +79,25 @@ class ClusterSpec:
         return (self.control_plane, *self.node_groups, *filter(None, [self.bastion]))
 
     def sized_by(self, name: str) -> str:
-        """The option that says how many nodes this group has, or that it has none. Empty when it was left out."""
+        """The name of the option that sets this group's size, such as node_count. Empty if that option was left out."""
         option = "bastion_enabled" if name == BASTION else "node_groups"
-        unlisted = option if option in self.options else ""
+        unlisted = option if option in self.given else ""
         return next((group.sized_by for group in self.groups if group.name == name), unlisted)
 
     def refuse_removal_by_template(self, option: str, what: str) -> None:
-        """A variable may have overridden the template in an earlier run, and been forgotten in this one."""
-        if option in self.options and option not in self.variables:
+        """Refuses a removal that only the cluster template asks for.
+
+        An earlier run may have overridden the template with a variable, such as node_count=5, that the user forgot this
+        time.
+        """
+        if option in self.given and option not in self.variables:
             raise Refusal(
                 printable(f"{option} in cluster_template would remove {what}, and a template holds only defaults."),
                 f"Give {option} as a variable: the template's value to remove that, or the cluster's to keep it.",
             )
 
     def marks_for(self, role: str, retained: bool = False) -> list[Mark]:
-        """What a resource carries from the request that creates it."""
+        """The marks to send in the request that creates a resource."""
         found = [Mark(marks.OWNER, self.key), Mark(marks.ROLE, role)]
         return [*found, Mark(marks.RETAIN)] if retained else found
 

@@ -14,7 +14,7 @@ class Driver(str, Enum):
     HEAT = "heat"
     CLUSTER_API = "magnum-cluster-api"
     HELM = "magnum-capi-helm"
-    # Also a cluster whose driver has not started on it.
+    # An unrecognised driver, or a new cluster that has no stack_id yet.
     UNKNOWN = "unknown"
 
 
@@ -26,6 +26,6 @@ _STACK_IDS = {
 
 
 def driver_of(cluster: Mapping[str, Any]) -> Driver:
-    """A template's `driver` field may be empty, or name a site's own entry point."""
+    """Goes by the form of stack_id, because the template's `driver` field may be empty or hold a custom name."""
     stack_id = cluster.get("stack_id") or ""
     return next((driver for driver, shape in _STACK_IDS.items() if shape.fullmatch(stack_id)), Driver.UNKNOWN)

@@ -1,17 +1,17 @@
-"""An outcome as the module's result."""
+"""Turns the outcome of create into the module's return values, diff and summary."""
 
 from __future__ import annotations
 
 from dataclasses import asdict
 from typing import Any
 
-from ...core.model import Outcome as Fate
+from ...core.model import Outcome
 from ...core.text import printable, some
 from ..result import OperationResult
-from .run import Outcome
+from .run import CreateOutcome
 
 
-def as_result(outcome: Outcome) -> OperationResult:
+def as_result(outcome: CreateOutcome) -> OperationResult:
     failure = f"The cluster is not complete: {some(outcome.failures)}. Run again to finish it, or delete the cluster."
     return OperationResult(
         outcome.changed,
@@ -22,8 +22,8 @@ def as_result(outcome: Outcome) -> OperationResult:
     )
 
 
-def _values(outcome: Outcome) -> dict[str, Any]:
-    built = outcome.built
+def _values(outcome: CreateOutcome) -> dict[str, Any]:
+    cluster = outcome.cluster
     return {
         "changes": [
             {"action": change.action, "kind": change.kind, "name": change.name, "detail": change.detail}
@@ -31,12 +31,12 @@ def _values(outcome: Outcome) -> dict[str, Any]:
         ],
         "removed": [entry.as_dict() for entry in outcome.removal],
         "cluster": {
-            **built.details,
+            **cluster.details,
             "name": outcome.spec.name,
-            "api_address": built.api_address,
-            "api_internal_address": built.api_internal_address,
+            "api_address": cluster.api_address,
+            "api_internal_address": cluster.api_internal_address,
             "api_port": outcome.spec.api_port,
-            "nodes": [asdict(host) for host in built.hosts],
+            "nodes": [asdict(host) for host in cluster.hosts],
         },
         "inventory_hosts": outcome.hosts,
         "inventory_path": outcome.inventory_path,
@@ -44,19 +44,19 @@ def _values(outcome: Outcome) -> dict[str, Any]:
     }
 
 
-def as_diff(outcome: Outcome) -> dict[str, str]:
+def as_diff(outcome: CreateOutcome) -> dict[str, str]:
     return {
         "before": "".join(printable(line) + "\n" for line in _gone(outcome)),
         "after": "".join(printable(f"{change.label} {change.detail}".strip()) + "\n" for change in outcome.changes),
     }
 
 
-def _gone(outcome: Outcome) -> list[str]:
-    gone = [entry for entry in outcome.removal if entry.outcome in (Fate.DELETED, Fate.RELEASED)]
+def _gone(outcome: CreateOutcome) -> list[str]:
+    gone = [entry for entry in outcome.removal if entry.outcome in (Outcome.DELETED, Outcome.RELEASED)]
     return [f"{entry.kind.replace('_', ' ')} {entry.name}" for entry in gone]
 
 
-def _summary(outcome: Outcome) -> list[str]:
+def _summary(outcome: CreateOutcome) -> list[str]:
     made = sum(change.action == "create" for change in outcome.changes)
     counts = (made, len(outcome.changes) - made, len(_gone(outcome)))
     wording = "would create {}, update {}, remove {}" if outcome.check_mode else "{} created, {} updated, {} removed"
@@ -64,10 +64,10 @@ def _summary(outcome: Outcome) -> list[str]:
     if outcome.check_mode:
         lines += [f"{c.action} {c.label}" + (f" ({c.detail})" if c.detail else "") for c in outcome.changes]
     lines += [f"remove{'' if outcome.check_mode else 'd'} {name}" for name in _gone(outcome)]
-    if outcome.built.api_address:
-        lines.append(f"API address: {outcome.built.api_address}, port {outcome.spec.api_port}")
+    if outcome.cluster.api_address:
+        lines.append(f"API address: {outcome.cluster.api_address}, port {outcome.spec.api_port}")
     if outcome.inventory_path:
         lines.append(f"Inventory: {outcome.inventory_path}")
-    if key_file := outcome.built.details.get("ssh_private_key_file"):
+    if key_file := outcome.cluster.details.get("ssh_private_key_file"):
         lines.append(f"SSH key: {key_file}")
     return lines

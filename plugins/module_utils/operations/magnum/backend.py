@@ -1,4 +1,4 @@
-"""`cluster_backend: magnum`: the common variables, as the options of the Magnum modules."""
+"""The Magnum backend of create. It translates the cluster spec into the settings of the Magnum modules."""
 
 from __future__ import annotations
 
@@ -10,22 +10,18 @@ from urllib.parse import urlsplit
 
 from ...core.discovery.provider import Context
 from ...core.errors import CloudError, Refusal, Retryable
-from ...domain.create.builder import Backend, Blueprint, Builder, Built, Change
+from ...domain.create.backend import CreateBackend, CreatedCluster, CreatePlan, Creator, PlannedChange
 from ...domain.create.spec import DEFAULT_GROUP, ClusterSpec, NodeGroup
 from ...providers.openstack.client.magnum import Magnum, Record
 from .changes import Changes
 from .clusters import default_group, find_cluster, plan_cluster
 from .kubeconfig import add_kubeconfig
 from .nodegroups import plan_group
-
-_AS_GIVEN = (
-    *("cluster_id", "magnum_template", "master_count", "keypair", "fixed_network", "fixed_subnet"),
-    *("floating_ip_enabled", "master_lb_enabled", "nodes_to_remove"),
-)
+from .settings import MagnumClusterName, MagnumClusterSettings, MagnumCreateSettings, NodeGroupSettings
 
 
 def _labels(group: NodeGroup) -> dict[str, Any]:
-    """All three drivers read these."""
+    """The labels for the root volume and the zone. The Heat, Cluster API and Helm drivers all read them."""
     labels = {
         "boot_volume_size": group.root_volume_size,
         "boot_volume_type": group.root_volume_type,
@@ -34,9 +30,9 @@ def _labels(group: NodeGroup) -> dict[str, Any]:
     return {key: value for key, value in labels.items() if value}
 
 
-def _size(group: NodeGroup) -> dict[str, int]:
-    """With no size given, one that an autoscaler has set stays."""
-    return {"node_count": group.count} if group.sized_by else {}
+def _size(group: NodeGroup) -> int | None:
+    """None if the count was left out, so that a size which an autoscaler has set is kept."""
+    return group.count if group.sized_by else None
 
 
 def _address_in(url: str) -> str:
@@ -47,21 +43,25 @@ def _address_in(url: str) -> str:
 
 
 def _once(work: Callable[[], object]) -> None:
-    """The work has had its retries. Started afresh by the executor, a create could make a twin."""
+    """Stops the executor from retrying `work`.
+
+    It has its own retries, and a repeat could create a duplicate cluster.
+    """
     try:
         work()
     except Retryable as error:
         raise CloudError(str(error)) from None
 
 
-class MagnumBuilder(Builder):
+class MagnumCreator(Creator):
     def __init__(self, context: Context, spec: ClusterSpec, provider: Any) -> None:
         self.magnum, self.spec = Magnum(provider.client), spec
         self.groups = [group for group in spec.node_groups if group.name != DEFAULT_GROUP]
-        self.options = self._cluster_options()
+        self.cluster = MagnumClusterName(spec.name, context.request.cluster_id)
+        self.settings = self._cluster_settings()
 
-    def _cluster_options(self) -> dict[str, Any]:
-        spec, given = self.spec, self.spec.options
+    def _cluster_settings(self) -> MagnumClusterSettings:
+        spec, own = self.spec, self.spec.settings.of(MagnumCreateSettings)
         workers = next(group for group in spec.node_groups if group.name == DEFAULT_GROUP)
         if workers.image or any(group.user_data for group in spec.node_groups):
             raise Refusal(
@@ -70,17 +70,35 @@ class MagnumBuilder(Builder):
         if not spec.allocate_floating_ips:
             raise Refusal("Magnum allocates its own addresses, and allocate_floating_ips is false.", "Leave that out.")
         labels = {**_labels(workers), **({"fixed_subnet_cidr": spec.subnet_cidr} if spec.subnet_cidr else {})}
-        options = {name: given[name] for name in _AS_GIVEN if name in given}
-        options |= {"cluster_name": spec.name, "merge_labels": True}
-        options |= {"labels": {**labels, **given.get("magnum_labels", {})} or None}
-        options |= {"flavor": workers.flavor or None, "master_flavor": spec.control_plane.flavor or None}
-        return options | _size(workers)
+        return MagnumClusterSettings(
+            self.cluster,
+            magnum_template=own.magnum_template,
+            node_count=_size(workers),
+            master_count=_size(spec.control_plane),
+            nodes_to_remove=own.nodes_to_remove,
+            flavor=workers.flavor or None,
+            master_flavor=spec.control_plane.flavor or None,
+            keypair=spec.keypair or None,
+            labels={**labels, **own.magnum_labels} or None,
+            merge_labels=True,
+            fixed_network=spec.fixed_network or None,
+            fixed_subnet=spec.fixed_subnet or None,
+            floating_ip_enabled=spec.floating_ip_enabled if "floating_ip_enabled" in spec.given else None,
+            master_lb_enabled=spec.master_lb_enabled if "master_lb_enabled" in spec.given else None,
+            kubeconfig_path=own.kubeconfig_path,
+        )
 
     def _plan_group(self, group: NodeGroup) -> Changes:
-        options = {"cluster_name": self.spec.name, "cluster_id": self.options.get("cluster_id"), "name": group.name}
-        options |= {"flavor": group.flavor or None, "image": group.image or None}
-        more = {**_size(group), "labels": _labels(group) or None, "merge_labels": True}
-        return plan_group(self.magnum, {**options, **more})
+        settings = NodeGroupSettings(
+            self.cluster,
+            group.name,
+            node_count=_size(group),
+            flavor=group.flavor or None,
+            image=group.image or None,
+            labels=_labels(group) or None,
+            merge_labels=True,
+        )
+        return plan_group(self.magnum, settings)
 
     def _apply_group(self, group: NodeGroup) -> None:
         self._plan_group(group).apply(self.magnum)
@@ -90,10 +108,10 @@ class MagnumBuilder(Builder):
         if present.get("node_count", 0) - group.count > named:
             self.spec.refuse_removal_by_template(group.sized_by, f"nodes of {present['name']}")
 
-    def plan(self) -> Blueprint:
+    def plan(self) -> CreatePlan:
         magnum, name = self.magnum, self.spec.name
-        cluster = plan_cluster(magnum, self.options)
-        if path := self.spec.options.get("kubeconfig_path"):
+        cluster = plan_cluster(magnum, self.settings)
+        if path := self.settings.kubeconfig_path:
             add_kubeconfig(magnum, cluster, path)
         if cluster.before and cluster.actions:
             workers = next(group for group in self.spec.node_groups if group.name == DEFAULT_GROUP)
@@ -108,12 +126,12 @@ class MagnumBuilder(Builder):
             self._refuse_shrink_by_template(group, planned.before)
             if planned.actions or not cluster.before:
                 work.append(("magnum_nodegroup", group.name, planned, partial(self._apply_group, group)))
-        for found in magnum.groups(cluster.before) if cluster.before and "node_groups" in self.spec.options else ():
+        for found in magnum.groups(cluster.before) if cluster.before and "node_groups" in self.spec.given else ():
             if not found["is_default"] and all(found["name"] != group.name for group in self.groups):
                 warnings.append(f"Node group {found['name']} is not in node_groups. magnum_nodegroup can delete it.")
         # Magnum takes one change at a time.
         changes = [
-            Change(
+            PlannedChange(
                 key=number,
                 action="update" if planned.before else "create",
                 kind=kind,
@@ -124,27 +142,27 @@ class MagnumBuilder(Builder):
             )
             for number, (kind, label, planned, run) in enumerate(work)
         ]
-        return Blueprint(changes, warnings=warnings)
+        return CreatePlan(changes, warnings=warnings)
 
-    def finish(self) -> Built:
-        """No hosts: Magnum has installed Kubernetes already, and its nodes come and go."""
-        cluster = find_cluster(self.magnum, self.options) or {}
+    def finish(self) -> CreatedCluster:
+        """Returns no hosts for an inventory, because Magnum installs Kubernetes and replaces nodes itself."""
+        cluster = find_cluster(self.magnum, self.cluster) or {}
         url = cluster.get("api_address") or ""
         details = {"id": cluster.get("uuid", ""), "stack_id": cluster.get("stack_id") or "", "api_url": url}
-        return Built(api_address=_address_in(url), details=details)
+        return CreatedCluster(api_address=_address_in(url), details=details)
 
 
-BACKEND = Backend(
+BACKEND = CreateBackend(
     name="magnum",
     provider="openstack",
-    build=MagnumBuilder,
+    creator=MagnumCreator,
     options={
         "magnum_template": {"type": "str"},
         "magnum_labels": {"type": "dict"},
         "kubeconfig_path": {"type": "path"},
     },
     unsupported=frozenset(
-        # The template decides these.
+        # Magnum's template or driver decides these.
         {"image", "master_image", "external_network", "dns_nameservers", "api_port"}
         | {"user_data", "master_user_data", "master_root_volume_size", "ssh_public_key", "bastion_enabled"}
         | {"allowed_cidrs", "api_floating_ip", "floating_ip_pool", "expires_in"}

@@ -1,4 +1,4 @@
-"""What a module would do, worked out before anything is written, so that check mode and the real run agree."""
+"""The plan of a Magnum module. It is computed before any write, so check mode shows what a real run does."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from ...providers.openstack.client.magnum import Magnum, Record
 HIDDEN = "********"
 _SECRET_LABEL = re.compile(r"passw|secret|token|_key$", re.IGNORECASE)
 URL_PASSWORD = re.compile(r"(://[^:/@\s]*:)([^/\s]+)(@)")
-# Magnum stores these as they were typed, by name or by id: the service and the collection that tell.
+# Fields that may hold a name or an id, each with the service and collection in which to look it up.
 _NAMED = {
     "flavor_id": ("nova", "flavors"),
     "master_flavor_id": ("nova", "flavors"),
@@ -25,24 +25,27 @@ _NAMED = {
 }
 
 
-class Action(NamedTuple):
+class MagnumAction(NamedTuple):
     text: str
-    # Its argument says whether to wait for the end.
+    # Sends the request. If its argument is true, it also waits until Magnum has finished.
     run: Callable[[bool], object]
 
 
 @dataclass
 class Changes:
-    # The record as it is, and the fields that the actions give it; `after` is None when it goes.
+    # `before` is the current record, and `after` the fields that the actions change. `after` is None for a delete.
     before: Record
     after: Record | None
     # Reads the record once the actions have run.
     read: Callable[[], Record]
-    actions: list[Action] = field(default_factory=list)
+    actions: list[MagnumAction] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
     def apply(self, magnum: Magnum, wait: bool = True) -> None:
-        """Magnum takes one change at a time, so only the last is not waited for."""
+        """Runs the actions in order.
+
+        Magnum accepts one change at a time, so wait=False applies only to the last one.
+        """
         for action in self.actions:
             magnum.say(action.text)
             action.run(wait or action is not self.actions[-1])
@@ -55,13 +58,12 @@ class Changes:
     def diff(self) -> dict[str, Any]:
         keys = self.before if self.after is None else self.after
         before = {key: self.before[key] for key in keys if key in self.before}
-        return {"before": shown(before), "after": shown(self.after or {})}
+        return {"before": masked(before), "after": masked(self.after or {})}
 
 
-def given(options: Mapping[str, Any], fields: Mapping[str, str]) -> Record:
-    """Magnum's fields for the options that were set. False and 0 are set; an omitted one is left to Magnum."""
-    values = {name: options.get(option) for option, name in fields.items()}
-    return {name: _as_stored(value) for name, value in values.items() if value is not None}
+def given(**fields: object) -> Record:
+    """The fields that are not None, in the form that Magnum stores. False and 0 are kept."""
+    return {name: _as_stored(value) for name, value in fields.items() if value is not None}
 
 
 def _as_stored(value: Any) -> Any:
@@ -71,16 +73,10 @@ def _as_stored(value: Any) -> Any:
 
 
 def _label_text(value: object) -> str:
-    """Magnum would store YAML's true as "True", which the drivers' scripts do not all take for true."""
+    """A label's value as text. Magnum would store YAML's true as "True", which some drivers do not read as true."""
     if isinstance(value, (Mapping, list)):
         raise Refusal("A label's value is a list or a mapping.", "Magnum stores only text: give it as a string.")
     return str(value).lower() if isinstance(value, bool) else "" if value is None else str(value)
-
-
-def at_least(options: Mapping[str, Any], **least: int) -> None:
-    for name, lowest in least.items():
-        if options.get(name) is not None and options[name] < lowest:
-            raise Refusal(f"{name} is {options[name]}.", f"Give {lowest} or more.")
 
 
 def differing(magnum: Magnum, record: Record, wanted: Record) -> Record:
@@ -93,14 +89,17 @@ def _same(magnum: Magnum, name: str, stored: Any, wanted: Any) -> bool:
     if name not in _NAMED or not stored:
         return False
     service, collection = _NAMED[name]
-    # One of the two is the name and the other the id, or they are different things.
+    # The values are the same only if one is the name and the other the id of one resource.
     queries = [{}] if service == "nova" else [{"name": stored}, {"name": wanted}]
     records = (r for query in queries for r in magnum.listing(f"/{collection}", collection, service, **query))
     return any({record["id"], record["name"]} == {stored, wanted} for record in records)
 
 
 def refuse_fixed(magnum: Magnum, what: str, record: Record, wanted: Record, rewritten: Iterable[str] = ()) -> None:
-    """Drivers add labels of their own, and an upgrade has `rewritten` some fields and labels."""
+    """Refuses if `wanted` differs from the record in a field that Magnum cannot change.
+
+    It ignores extra labels, which drivers add, and the fields and labels in `rewritten`, which an upgrade changes.
+    """
     others = {name: value for name, value in wanted.items() if name != "labels" and name not in rewritten}
     drift = [
         f"{name} is {record.get(name)!r}, not {value!r}" for name, value in differing(magnum, record, others).items()
@@ -117,12 +116,16 @@ def refuse_fixed(magnum: Magnum, what: str, record: Record, wanted: Record, rewr
         )
 
 
-def shown(value: Any, key: str = "") -> Any:
-    """Labels and proxy addresses may hold passwords."""
+def masked(record: Mapping[str, Any]) -> Record:
+    """The record without its links, and with the passwords in labels and proxy URLs masked."""
+    return {name: _masked_value(value, name) for name, value in record.items() if name != "links"}
+
+
+def _masked_value(value: object, key: str) -> object:
     if isinstance(value, Mapping):
-        return {name: shown(inner, name) for name, inner in value.items() if name != "links"}
+        return masked(value)
     if isinstance(value, list):
-        return [shown(inner, key) for inner in value]
+        return [_masked_value(inner, key) for inner in value]
     if isinstance(value, str) and value:
         return HIDDEN if _SECRET_LABEL.search(key) else URL_PASSWORD.sub(rf"\1{HIDDEN}\3", value)
     return value

@@ -1,36 +1,26 @@
-"""Creating a cluster, and bringing one that exists to the wanted size, template and health."""
+"""Plans to create a Magnum cluster, or to change its size, template or health status."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
-from typing import Any
 
 from ...core.errors import Refusal
-from ...core.text import clean, items, printable
+from ...core.text import clean, printable
 from ...domain.magnum.drivers import UUID
 from ...providers.openstack.client.magnum import Magnum, Record, cluster_path
-from .changes import Action, Changes, at_least, differing, given, refuse_fixed
+from .changes import Changes, MagnumAction, differing, refuse_fixed
 from .removal import refuse_replacing_kept_nodes
 from .resizing import plan_resize
+from .settings import MagnumClusterName, MagnumClusterSettings
 from .templates import deprecations, patch_value, usable_template
 from .versions import refuse_downgrade
-from .waiting import finish, has_failed, idle, is_busy, standing
+from .waiting import finish, has_failed, idle, is_busy, status_text
 
-# What a cluster may set over its template, and can never change afterwards.
-OVERRIDES = {
-    "flavor": "flavor_id",
-    "master_flavor": "master_flavor_id",
-    **{name: name for name in ("keypair", "docker_volume_size", "labels", "fixed_network", "fixed_subnet")},
-    **{name: name for name in ("floating_ip_enabled", "master_lb_enabled")},
-}
-AT_CREATION = {name: name for name in ("node_count", "master_count", "merge_labels", "create_timeout", "discovery_url")}
-HEALTH = {name: name for name in ("health_status", "health_status_reason")}
 _NAME = re.compile(r"[a-zA-Z][a-zA-Z0-9_.-]{0,241}")
 
 
-def find_cluster(magnum: Magnum, options: Mapping[str, Any]) -> Record | None:
-    name, uuid = clean(options.get("cluster_name")), clean(options.get("cluster_id"))
+def find_cluster(magnum: Magnum, wanted: MagnumClusterName) -> Record | None:
+    name, uuid = wanted.name, wanted.uuid
     if not name:
         raise Refusal("cluster_name is empty.", "Give the cluster's name or its uuid.")
     cluster = magnum.cluster(uuid or name)
@@ -42,39 +32,38 @@ def find_cluster(magnum: Magnum, options: Mapping[str, Any]) -> Record | None:
 
 
 def ready(magnum: Magnum, cluster: Record, wait: bool = True) -> Record:
-    """The cluster with its faults, in a state that the conductor will act on."""
+    """Waits until the cluster is idle, and returns it. Refuses a cluster that failed to create or is being deleted."""
     if wait and not magnum.context.guard.check_mode and not cluster["status"].startswith("DELETE_"):
         cluster = idle(magnum, cluster)
     if has_failed(cluster):
         cluster = magnum.get(cluster_path(cluster)) or cluster
     if cluster["status"].startswith("DELETE_") or cluster["status"] == "CREATE_FAILED":
-        raise Refusal(f"Cluster {standing(cluster)}.", "Delete it, or let its delete finish, and create it again.")
+        raise Refusal(f"Cluster {status_text(cluster)}.", "Delete it, or let its delete finish, and create it again.")
     return cluster
 
 
-def plan_cluster(magnum: Magnum, options: Mapping[str, Any]) -> Changes:
-    at_least(options, node_count=0, master_count=1, docker_volume_size=1, create_timeout=0, max_batch_size=1)
-    cluster = find_cluster(magnum, options)
+def plan_cluster(magnum: Magnum, settings: MagnumClusterSettings, wait: bool = True) -> Changes:
+    cluster = find_cluster(magnum, settings.cluster)
     if not cluster:
-        return _creation(magnum, options)
-    changes = _update(magnum, ready(magnum, cluster, options.get("wait", True)), options)
+        return _plan_create(magnum, settings)
+    changes = _plan_update(magnum, ready(magnum, cluster, wait), settings)
     if changes.actions and is_busy(changes.before) and not magnum.context.guard.check_mode:
-        return _update(magnum, ready(magnum, cluster), options)
+        return _plan_update(magnum, ready(magnum, cluster), settings)
     return changes
 
 
-def _creation(magnum: Magnum, options: Mapping[str, Any]) -> Changes:
-    name = clean(options.get("cluster_name"))
-    if uuid := clean(options.get("cluster_id")) or (name if UUID.fullmatch(name.lower()) else ""):
+def _plan_create(magnum: Magnum, settings: MagnumClusterSettings) -> Changes:
+    name = settings.cluster.name
+    if uuid := settings.cluster.uuid or (name if UUID.fullmatch(name.lower()) else ""):
         raise Refusal(f"This project has no Magnum cluster {printable(uuid)}.", "To create one, give only a name.")
     if not _NAME.fullmatch(name):
         fix = "Start with a letter, and use at most 242 letters, digits, dots, dashes and underscores."
         raise Refusal(f"Magnum takes no cluster named '{printable(name)}'.", fix)
-    if not options.get("magnum_template"):
+    if not settings.magnum_template:
         raise Refusal(f"Cluster {name} does not exist.", "To create it, set magnum_template.")
     magnum.need_own_project("create a cluster")
-    template = usable_template(magnum, clean(options["magnum_template"]))
-    body = {"name": name, "cluster_template_id": template["uuid"], **given(options, OVERRIDES | AT_CREATION)}
+    template = usable_template(magnum, clean(settings.magnum_template))
+    body = {"name": name, "cluster_template_id": template["uuid"], **settings.create_fields}
     if body.get("node_count") == 0:
         magnum.need("zero nodes")
     if body.get("master_count", 1) > 1 and not body.get("master_lb_enabled", template.get("master_lb_enabled")):
@@ -86,72 +75,76 @@ def _creation(magnum: Magnum, options: Mapping[str, Any]) -> Changes:
         if wait:
             finish(magnum, made, f"create cluster {name}")
         else:
-            # A second run that found no record yet would create a twin.
+            # Wait until the record is visible, or an immediate second run would create a duplicate.
             magnum.look_for(lambda: magnum.get(cluster_path(made)))
 
-    own, health = body.get("labels"), given(options, HEALTH)
+    own, health = body.get("labels"), settings.health_fields
     labels = {**(template["labels"] or {} if body.get("merge_labels") or not own else {}), **(own or {})}
     after = {**{key: value for key, value in body.items() if key != "merge_labels"}, "labels": labels, **health}
-    actions = [Action(f"create cluster {name}", create), *([_set_health(magnum, made, health)] if health else [])]
+    actions = [MagnumAction(f"create cluster {name}", create), *([_set_health(magnum, made, health)] if health else [])]
     warnings = list(deprecations({**template, "labels": labels}))
     return Changes({}, after, lambda: magnum.get(cluster_path(made)) or made, actions, warnings)
 
 
 def default_group(magnum: Magnum, cluster: Record, role: str) -> Record:
-    """A cluster's own node_count adds up all its groups. Before node groups, it stands for its only one."""
+    """The default node group of this role, or the cluster itself if Magnum has no node groups.
+
+    The cluster's own node_count cannot be used otherwise, because it is the sum of all worker groups.
+    """
     for group in magnum.groups(cluster):
         if group["is_default"] and group["role"] == role:
             return magnum.group(cluster, group["uuid"])
     return cluster
 
 
-def _update(magnum: Magnum, cluster: Record, options: Mapping[str, Any]) -> Changes:
-    wanted = clean(options.get("magnum_template"))
+def _plan_update(magnum: Magnum, cluster: Record, settings: MagnumClusterSettings) -> Changes:
+    wanted = clean(settings.magnum_template)
     template = usable_template(magnum, wanted) if wanted not in ("", cluster["cluster_template_id"]) else {}
     upgrading = bool(template) and template["uuid"] != cluster["cluster_template_id"]
-    refuse_fixed(magnum, f"cluster {cluster['name']}", cluster, given(options, OVERRIDES), rewritten=["kube_tag"])
+    refuse_fixed(magnum, f"cluster {cluster['name']}", cluster, settings.fixed_fields, rewritten=["kube_tag"])
     changes = Changes(dict(cluster), {}, lambda: magnum.get(cluster_path(cluster)))
-    after = _plan_sizes(magnum, cluster, options, changes)
+    after = _plan_sizes(magnum, cluster, settings, changes)
     if has_failed(cluster) and not changes.actions:
-        raise Refusal(f"Cluster {standing(cluster)}.", "Mend the cause. Magnum then recovers with a resize.")
+        raise Refusal(f"Cluster {status_text(cluster)}.", "Mend the cause. Magnum then recovers with a resize.")
     if upgrading:
         after["cluster_template_id"] = template["uuid"]
-        changes.actions.append(_upgrade(magnum, cluster, template, options.get("max_batch_size")))
+        changes.actions.append(_upgrade(magnum, cluster, template, settings.max_batch_size))
         changes.warnings += deprecations(template)
-    elif (version := given(options, OVERRIDES).get("labels", {}).get("kube_tag")) not in (
+    elif (version := settings.fixed_fields.get("labels", {}).get("kube_tag")) not in (
         None,
         (cluster.get("labels") or {}).get("kube_tag"),
     ):
         changes.warnings.append(f"The label kube_tag is not {version}. Only an upgrade to another template changes it.")
-    if health := differing(magnum, cluster, given(options, HEALTH)):
+    if health := differing(magnum, cluster, settings.health_fields):
         after |= health
         changes.actions.append(_set_health(magnum, cluster, health))
     changes.after = after
     return changes
 
 
-def _plan_sizes(magnum: Magnum, cluster: Record, options: Mapping[str, Any], changes: Changes) -> Record:
-    after, leaving = {}, items(options.get("nodes_to_remove"))
-    if options.get("node_count") is not None or leaving:
-        workers, count = default_group(magnum, cluster, "worker"), options.get("node_count")
-        if resize := plan_resize(magnum, cluster, workers, count, leaving, bool(options.get("rollback"))):
+def _plan_sizes(magnum: Magnum, cluster: Record, settings: MagnumClusterSettings, changes: Changes) -> Record:
+    after: Record = {}
+    leaving = settings.nodes_to_remove
+    if settings.node_count is not None or leaving:
+        workers, count = default_group(magnum, cluster, "worker"), settings.node_count
+        if resize := plan_resize(magnum, cluster, workers, count, leaving, settings.rollback):
             changes.actions += resize
             after["node_count"] = cluster["node_count"] + (0 if count is None else count - workers["node_count"])
-    if options.get("master_count") not in (None, cluster["master_count"]):
+    if settings.master_count not in (None, cluster["master_count"]):
         magnum.need("node groups")
-        after["master_count"] = options["master_count"]
+        after["master_count"] = settings.master_count
         changes.actions += plan_resize(magnum, cluster, default_group(magnum, cluster, "master"), after["master_count"])
     return after
 
 
-def _upgrade(magnum: Magnum, cluster: Record, template: Record, batch: int | None) -> Action:
+def _upgrade(magnum: Magnum, cluster: Record, template: Record, batch: int | None) -> MagnumAction:
     magnum.need("upgrade")
     refuse_downgrade(magnum, cluster, template)
     refuse_replacing_kept_nodes(magnum, cluster)
     text, body = f"upgrade to template {template['name']}", {"cluster_template": template["uuid"]}
 
     def reached(found: Record) -> bool:
-        return found.get("cluster_template_id") == template["uuid"]
+        return bool(found.get("cluster_template_id") == template["uuid"])
 
     def upgrade(wait: bool) -> None:
         before, path = magnum.get(cluster_path(cluster)), cluster_path(cluster, "actions", "upgrade")
@@ -164,11 +157,11 @@ def _upgrade(magnum: Magnum, cluster: Record, template: Record, batch: int | Non
         if wait:
             finish(magnum, before, text, reached)
 
-    return Action(text, upgrade)
+    return MagnumAction(text, upgrade)
 
 
-def _set_health(magnum: Magnum, cluster: Record, health: Record) -> Action:
-    """No node count is sent: Magnum would apply the sum of all groups to the default one."""
+def _set_health(magnum: Magnum, cluster: Record, health: Record) -> MagnumAction:
+    """Patches only the health fields. Magnum would apply a node_count in the request to the default group."""
     patch = [{"op": "replace", "path": f"/{name}", "value": patch_value(value)} for name, value in health.items()]
 
     def set_health(wait: bool) -> None:
@@ -177,4 +170,4 @@ def _set_health(magnum: Magnum, cluster: Record, health: Record) -> Action:
         if wait:
             finish(magnum, before, "set the health", lambda found: not differing(magnum, found, health), moves=False)
 
-    return Action(f"set {' and '.join(health)}", set_health)
+    return MagnumAction(f"set {' and '.join(health)}", set_health)

@@ -2,28 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
 
 from ...core.errors import Forbidden
-from ...core.text import clean
 from ...domain.magnum.drivers import driver_of
 from ...providers.openstack.client.magnum import Magnum, Record, cluster_path
-from .changes import shown
+from ..result import OperationResult
+from .changes import masked
+from .settings import MagnumClusterName
 from .waiting import has_failed
 
 
-def gather(magnum: Magnum, options: Mapping[str, Any], warnings: list[str]) -> dict[str, Any]:
-    clusters, wanted = magnum.clusters(), clean(options.get("cluster_name"))
+def describe_clusters(magnum: Magnum) -> OperationResult:
+    clusters, wanted = magnum.clusters(), magnum.context.request.settings.of(MagnumClusterName).name
     chosen = [c for c in clusters if not wanted or wanted == c["name"] or wanted.lower() == c["uuid"]]
     with ThreadPoolExecutor(8) as pool:
         described = list(pool.map(lambda cluster: _described(magnum, cluster), chosen))
-    return {
+    warnings: list[str] = []
+    values = {
         "clusters": described,
         "quota": {"limit": _limit(magnum, warnings), "used": len(clusters)},
         "microversion": f"1.{magnum.highest}",
     }
+    return OperationResult(False, values, warnings=warnings)
 
 
 def _described(magnum: Magnum, cluster: Record) -> Record:
@@ -31,7 +32,7 @@ def _described(magnum: Magnum, cluster: Record) -> Record:
         cluster = magnum.get(cluster_path(cluster)) or cluster  # a listing has no faults
     groups = [found for group in magnum.groups(cluster) if (found := magnum.group(cluster, group["uuid"]))]
     more = {"faults": cluster.get("faults") or {}, "driver": driver_of(cluster).value, "nodegroups": groups}
-    return shown({**cluster, **more})
+    return masked({**cluster, **more})
 
 
 def _limit(magnum: Magnum, warnings: list[str]) -> int | None:

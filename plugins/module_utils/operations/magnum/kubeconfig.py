@@ -1,4 +1,4 @@
-"""An administrator's kubeconfig. The private key is made here and never leaves the file."""
+"""Writes an administrator's kubeconfig. The private key is generated locally and is stored only in that file."""
 
 from __future__ import annotations
 
@@ -12,25 +12,25 @@ from ...core.files import path_of, read_text, write_text
 from ...core.text import printable
 from ...domain.documents.reader import parse_document
 from ...providers.openstack.client.magnum import Magnum, Record
-from .changes import Action, Changes
+from .changes import Changes, MagnumAction
 
 OPTION = "kubeconfig_path"
 MODE = 0o600
 RENEW_BEFORE = timedelta(days=7)
-# Tells a file that may be replaced from one that holds the user's other clusters.
+# Only a file with this header is replaced, so that a user's own kubeconfig is never overwritten.
 HEADER = "# Written by clusterops.teardown for a Magnum cluster; a later run may replace it.\n"
-# Tells one cluster's file from another's. Version 1.0 did not write this line.
+# The line that names the cluster which the file is for. Version 1.0 did not write it.
 _OWNER = re.compile(r"^# Cluster (\S+) in (.*?)\s*$", re.MULTILINE)
 
 
 def add_kubeconfig(magnum: Magnum, changes: Changes, path: str) -> None:
-    """Call it once the cluster's other actions are planned."""
+    """Adds the action that writes the kubeconfig. Call it after the cluster's other actions are planned."""
     text = _replaceable_text(magnum, changes.before, changes.predicted["name"], path)
     if not (changes.before and _is_current(magnum, changes.before, text)):
         magnum.need_own_project("sign a certificate")
-        changes.actions.append(Action(f"write {path}", lambda wait: _write(magnum, changes.read(), path)))
+        changes.actions.append(MagnumAction(f"write {path}", lambda wait: _write(magnum, changes.read(), path)))
     elif path_of(path).stat().st_mode & 0o777 != MODE:
-        changes.actions.append(Action(f"make {path} private", lambda wait: path_of(path).chmod(MODE)))
+        changes.actions.append(MagnumAction(f"make {path} private", lambda wait: path_of(path).chmod(MODE)))
 
 
 def _place(magnum: Magnum) -> str:
@@ -38,7 +38,7 @@ def _place(magnum: Magnum) -> str:
 
 
 def _replaceable_text(magnum: Magnum, cluster: Record, name: str, path: str) -> str:
-    """What the file holds now. `cluster` is empty before it is created."""
+    """The file's current text. Refuses if the file is not ours to replace. `cluster` is empty for a new cluster."""
     text = read_text(path, OPTION) if path_of(path).exists() else ""
     if text.strip() and HEADER.strip() not in text:
         problem = "holds something that this collection did not write"
@@ -50,7 +50,7 @@ def _replaceable_text(magnum: Magnum, cluster: Record, name: str, path: str) -> 
 
 
 def _other_cluster(magnum: Magnum, cluster: Record, name: str, text: str) -> str:
-    """The cluster that the file is for, unless that is this one or is known to be gone."""
+    """Names the other cluster that the file is for. Empty if it is for this cluster, or for a deleted one."""
     owner = _OWNER.search(text)
     if not text.strip() or (owner and owner[1] == cluster.get("uuid")):
         return ""
@@ -63,7 +63,7 @@ def _other_cluster(magnum: Magnum, cluster: Record, name: str, text: str) -> str
         entry = parse_document(text, OPTION)["clusters"][0]
         named, server = str(entry["name"]), entry["cluster"]["server"]
     except (Refusal, LookupError, TypeError):
-        return ""  # it is damaged, and of no use to any cluster
+        return ""  # a damaged file can be replaced
     is_namesakes = server != cluster.get("api_address") and any(o.get("api_address") == server for o in others)
     return f"{named} at {server}" if named != name or is_namesakes else ""
 
@@ -121,7 +121,7 @@ def _write(magnum: Magnum, cluster: Record, path: str) -> None:
     if not cluster.get("api_address"):
         raise CloudError("Magnum shows no API address for the cluster, so no kubeconfig can be written yet.")
     name, server = cluster["name"], _server(magnum, cluster)
-    _replaceable_text(magnum, cluster, name, path)  # another run may have written it while this cluster was built
+    _replaceable_text(magnum, cluster, name, path)  # another run may have written the file since the plan
     user = _administrator(magnum, cluster) if "certificate-authority-data" in server else {}
     config: dict[str, Any] = {
         "apiVersion": "v1",

@@ -1,78 +1,74 @@
-"""Node groups."""
+"""Plans to create, change or delete a node group of a Magnum cluster."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
 from ...core.errors import Gone, Refusal
-from ...core.text import clean, items, printable
+from ...core.text import printable
 from ...domain.magnum.drivers import Driver, driver_of
 from ...providers.openstack.client.magnum import Magnum, Record, cluster_path, the_one
-from .changes import Action, Changes, at_least, differing, given, refuse_fixed
+from .changes import Changes, MagnumAction, differing, given, refuse_fixed
 from .clusters import find_cluster, ready
 from .removal import refuse_kept_nodes
 from .resizing import plan_resize, refuse_outside
+from .settings import NodeGroupSettings
 from .templates import patch_value
-from .waiting import finish, has_failed, standing
+from .waiting import finish, has_failed, status_text
 
-FIXED = {"flavor": "flavor_id", "image": "image_id", **{n: n for n in ("role", "docker_volume_size", "labels")}}
-ADJUSTABLE = {name: name for name in ("min_node_count", "max_node_count", "node_labels")}
 _DNS_LABEL = re.compile(r"[a-z0-9]([-a-z0-9.]*[a-z0-9])?")
 
 
-def plan_group(magnum: Magnum, options: Mapping[str, Any]) -> Changes:
-    at_least(options, node_count=0, min_node_count=0, max_node_count=0, docker_volume_size=1)
+def plan_group(magnum: Magnum, settings: NodeGroupSettings) -> Changes:
     magnum.need("node groups")
-    name, cluster = clean(options["name"]), find_cluster(magnum, options)
-    absent = options.get("state") == "absent"
+    name, cluster = settings.name, find_cluster(magnum, settings.cluster)
+    absent = settings.state == "absent"
     if not cluster and absent:
         return Changes({}, None, dict)
     if not cluster and magnum.context.guard.check_mode:
         warning = "The cluster does not exist. A real run fails unless an earlier task creates it."
-        planned = {"name": name, **given(options, FIXED | {"node_count": "node_count"}), **_adjustable(magnum, options)}
-        return Changes({}, planned, dict, [Action(f"create node group {name}", bool)], [warning])
+        planned = {"name": name, **settings.fixed_fields, **given(node_count=settings.node_count)}
+        planned |= _adjustable(magnum, settings)
+        return Changes({}, planned, dict, [MagnumAction(f"create node group {name}", bool)], [warning])
     if not cluster:
-        wanted = printable(clean(options.get("cluster_id") or options["cluster_name"]))
+        wanted = printable(settings.cluster.uuid or settings.cluster.name)
         raise Refusal(f"This project has no Magnum cluster {wanted}.", "Create it with magnum_cluster.")
     cluster = ready(magnum, cluster)
     listed = the_one(magnum.groups(cluster), name, "node group")
     group = magnum.group(cluster, listed["uuid"]) if listed else {}
     if absent:
-        changes = _removal(magnum, cluster, group) if group else Changes({}, None, dict)
+        changes = _plan_delete(magnum, cluster, group) if group else Changes({}, None, dict)
     else:
-        changes = _update(magnum, cluster, group, options) if group else _creation(magnum, cluster, name, options)
+        changes = (
+            _plan_update(magnum, cluster, group, settings) if group else _plan_create(magnum, cluster, name, settings)
+        )
     if changes.actions:
         magnum.need_own_project("change a node group")
     return changes
 
 
-def _adjustable(magnum: Magnum, options: Mapping[str, Any]) -> Record:
-    wanted = given(options, ADJUSTABLE)
-    if options.get("node_taints") is not None:
-        wanted["node_taints"] = [{key: text for key, text in taint.items() if text} for taint in options["node_taints"]]
+def _adjustable(magnum: Magnum, settings: NodeGroupSettings) -> Record:
+    wanted = settings.adjustable_fields
     if wanted.keys() & {"node_labels", "node_taints"}:
         magnum.need("node labels and taints")
-    if wanted.get("max_node_count") == 0:
-        wanted["max_node_count"] = None
     return wanted
 
 
-def _creation(magnum: Magnum, cluster: Record, name: str, options: Mapping[str, Any]) -> Changes:
+def _plan_create(magnum: Magnum, cluster: Record, name: str, settings: NodeGroupSettings) -> Changes:
     if driver_of(cluster) is Driver.CLUSTER_API and not _DNS_LABEL.fullmatch(name):
         fix = "Use lower-case letters, digits and dashes."
         raise Refusal(f"This cluster's driver would fail on a node group named '{printable(name)}'.", fix)
-    body = {"name": name, **given(options, FIXED), **_adjustable(magnum, options)}
+    body = {"name": name, **settings.fixed_fields, **_adjustable(magnum, settings)}
     if body.get("role") == "master":
         raise Refusal("Magnum allows no second group of masters.", "Set master_count on the cluster instead.")
-    count = options.get("node_count")
+    count = settings.node_count
     body["node_count"] = max(1, body.get("min_node_count", 0)) if count is None else count
     refuse_outside(body, body["node_count"])
     if body["node_count"] == 0:
         magnum.need("zero nodes")
-    text, sent = f"create node group {name}", {**body, **given(options, {"merge_labels": "merge_labels"})}
+    text, sent = f"create node group {name}", {**body, **given(merge_labels=settings.merge_labels)}
 
     def read() -> Record:
         return magnum.group(cluster, name)
@@ -84,33 +80,33 @@ def _creation(magnum: Magnum, cluster: Record, name: str, options: Mapping[str, 
         else:
             magnum.look_for(read)
 
-    return Changes({}, body, read, [Action(text, create)])
+    return Changes({}, body, read, [MagnumAction(text, create)])
 
 
-def _update(magnum: Magnum, cluster: Record, group: Record, options: Mapping[str, Any]) -> Changes:
+def _plan_update(magnum: Magnum, cluster: Record, group: Record, settings: NodeGroupSettings) -> Changes:
     what = f"node group {group['name']}"
     if group["status"] in ("CREATE_FAILED", "DELETE_FAILED"):
-        raise Refusal(f"Node group {standing(group)}.", "Delete it, and create it again.")
+        raise Refusal(f"Node group {status_text(group)}.", "Delete it, and create it again.")
     # An upgrade gives every group the new template's image.
-    template = magnum.get(f"/clustertemplates/{cluster['cluster_template_id']}") if options.get("image") else {}
+    template = magnum.get(f"/clustertemplates/{cluster['cluster_template_id']}") if settings.image else {}
     rewritten = ["kube_tag", *(["image_id"] if template.get("image_id") == group["image_id"] else [])]
-    refuse_fixed(magnum, what, group, given(options, FIXED), rewritten)
-    after = differing(magnum, group, _adjustable(magnum, options))
-    count = group["node_count"] if options.get("node_count") is None else options["node_count"]
+    refuse_fixed(magnum, what, group, settings.fixed_fields, rewritten)
+    after = differing(magnum, group, _adjustable(magnum, settings))
+    count = group["node_count"] if settings.node_count is None else settings.node_count
     final = {**group, **after}
     if after and group["role"] != "master":
         refuse_outside(final, count)
     # Magnum checks new bounds against the present count, and a new count against the present bounds.
     early = {name: value for name, value in after.items() if _admits(name, value, group["node_count"])}
     late = {name: value for name, value in after.items() if name not in early}
-    resize = plan_resize(magnum, cluster, {**group, **early}, count, items(options.get("nodes_to_remove")))
+    resize = plan_resize(magnum, cluster, {**group, **early}, count, settings.nodes_to_remove)
     if has_failed(group) and not (after or resize):
-        raise Refusal(f"Node group {standing(group)}.", "Mend the cause. Magnum then recovers with a resize.")
+        raise Refusal(f"Node group {status_text(group)}.", "Mend the cause. Magnum then recovers with a resize.")
     changes = Changes(
         group, after | ({"node_count": count} if resize else {}), lambda: magnum.group(cluster, group["uuid"])
     )
     changes.actions += [*_patch(magnum, cluster, group, early), *resize, *_patch(magnum, cluster, group, late)]
-    if "image_id" in rewritten and differing(magnum, group, given(options, {"image": "image_id"})):
+    if "image_id" in rewritten and differing(magnum, group, given(image_id=settings.image)):
         changes.warnings.append(
             f"The {what} runs its template's image, {group['image_id']}; Magnum cannot change that."
         )
@@ -118,12 +114,13 @@ def _update(magnum: Magnum, cluster: Record, group: Record, options: Mapping[str
 
 
 def _admits(name: str, value: Any, count: int) -> bool:
+    """Whether Magnum accepts this new value while the group has `count` nodes."""
     if name == "min_node_count":
-        return value <= count
+        return int(value) <= count
     return name != "max_node_count" or value is None or value >= count
 
 
-def _patch(magnum: Magnum, cluster: Record, group: Record, fields: Record) -> list[Action]:
+def _patch(magnum: Magnum, cluster: Record, group: Record, fields: Record) -> list[MagnumAction]:
     text = f"set {', '.join(fields)} of {group['name']}"
     body = [
         {"path": f"/{name}", **({"op": "remove"} if value is None else {"op": "replace", "value": patch_value(value)})}
@@ -136,10 +133,10 @@ def _patch(magnum: Magnum, cluster: Record, group: Record, fields: Record) -> li
         if wait:
             finish(magnum, before, text, lambda found: not differing(magnum, found, fields), group["uuid"])
 
-    return [Action(text, patch)] if fields else []
+    return [MagnumAction(text, patch)] if fields else []
 
 
-def _removal(magnum: Magnum, cluster: Record, group: Record) -> Changes:
+def _plan_delete(magnum: Magnum, cluster: Record, group: Record) -> Changes:
     if group["is_default"]:
         fix = "Resize it to zero, or delete the cluster."
         raise Refusal(f"Magnum never deletes a default node group, and {printable(group['name'])} is one.", fix)
@@ -152,4 +149,4 @@ def _removal(magnum: Magnum, cluster: Record, group: Record) -> Changes:
             if wait:
                 finish(magnum, cluster, text, lambda found: not found, group["uuid"])
 
-    return Changes(group, None, dict, [Action(text, delete)])
+    return Changes(group, None, dict, [MagnumAction(text, delete)])

@@ -1,4 +1,4 @@
-"""Deleting through Magnum, under the rules of every other teardown."""
+"""Checks the rules in docs/safety.md before Magnum removes or replaces nodes. Magnum itself ignores retain marks."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ def focused(context: Context, cluster: Record) -> Context:
 
 
 def _is_node(server: Resource, cluster: Record, group: Record) -> bool:
-    """Heat records its nodes' addresses. The Cluster API drivers name machines for their group."""
+    """Whether the server is in the node group. Heat lists the nodes' addresses; Cluster API names servers by group."""
     addresses = {entry["addr"] for entries in (server.facts.get("addresses") or {}).values() for entry in entries}
     named = server.name.startswith(f"{cluster.get('stack_id')}-{group['name']}-")
     return named or bool(addresses.intersection(group.get("node_addresses") or ()))
@@ -40,10 +40,10 @@ def refuse_kept_nodes(
     only_named: bool = False,
     whole: bool = False,
 ) -> None:
-    """Magnum reads no marks. It may take any of the group's nodes, unless enough are `named`."""
-    discovery, retention = _look(magnum, cluster)
+    """Refuses if Magnum could delete a retained node. It may pick any node of the group unless enough are `named`."""
+    discovery, retention = _discover(magnum, cluster)
     servers = discovery.graph.of_kind("server")
-    # Magnum does not check the list: for a stranger in it, or a node that it has let go, it picks one of its own.
+    # If nodes_to_remove names a server that is not a current node of the group, Magnum removes another node instead.
     only_named = only_named and set(named) <= {s.id for s in servers if _is_node(s, cluster, group) and not s.leaving}
     nodes = [server for server in servers if _is_node(server, cluster, group)]
     if len(nodes) < (group.get("node_count") or 0) and driver_of(cluster) is Driver.HEAT:
@@ -61,14 +61,14 @@ def refuse_kept_nodes(
 def refuse_replacing_kept_nodes(magnum: Magnum, cluster: Record) -> None:
     """The Cluster API drivers upgrade by replacing every machine. A protected cluster may still be upgraded."""
     if driver_of(cluster) in (Driver.CLUSTER_API, Driver.HELM):
-        discovery, retention = _look(magnum, cluster, protection_stops=False)
+        discovery, retention = _discover(magnum, cluster, protection_stops=False)
         prefix = f"{cluster['stack_id']}-"
         servers = discovery.graph.of_kind("server")
         nodes = [s for s in servers if s.ref in discovery.cluster_resources.owned or s.name.startswith(prefix)]
         _refuse_losses(nodes, cluster, discovery, retention, "Clear the mark.")
 
 
-def _look(magnum: Magnum, cluster: Record, protection_stops: bool = True) -> tuple[Discovery, Retention]:
+def _discover(magnum: Magnum, cluster: Record, protection_stops: bool = True) -> tuple[Discovery, Retention]:
     context = focused(magnum.context, cluster)
     if skipped := sorted(_NODE_KINDS.intersection(context.request.skip_kinds)):
         cause = f"skip_kinds names {', '.join(skipped)}, and Magnum could delete one that is marked to stay."
@@ -83,8 +83,8 @@ def _refuse_losses(
 ) -> None:
     parts = list(_with_their_parts(nodes, cluster, discovery))
     _refuse_kept(parts, retention, fix)
-    doubts = discovery.cluster_resources.unproven | discovery.cluster_resources.shared
-    if unproven := [f"{part.label} ({doubts[part.ref].reason})" for part in parts if part.ref in doubts]:
+    unsure = discovery.cluster_resources.unproven | discovery.cluster_resources.shared
+    if unproven := [f"{part.label} ({unsure[part.ref].reason})" for part in parts if part.ref in unsure]:
         raise Refusal(printable(f"Magnum could delete what is not provably this cluster's: {some(unproven)}."), fix)
 
 
@@ -99,5 +99,7 @@ def _with_their_parts(servers: Sequence[Resource], cluster: Record, discovery: D
 
 
 def _refuse_kept(resources: Iterable[Resource], retention: Retention, fix: str, lead: str = "") -> None:
-    if kept := [f"{resource.label} ({wish})" for resource in resources if (wish := retention.keep_reason(resource))]:
+    if kept := [
+        f"{resource.label} ({reason})" for resource in resources if (reason := retention.keep_reason(resource))
+    ]:
         raise Refusal(printable(f"Magnum reads no retain marks, and could delete {lead}{some(kept)}."), fix)

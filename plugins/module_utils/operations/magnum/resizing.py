@@ -8,9 +8,9 @@ from ...core.errors import CloudError, Refusal
 from ...core.text import printable, some
 from ...domain.magnum.drivers import Driver, driver_of
 from ...providers.openstack.client.magnum import Magnum, Record, cluster_path
-from .changes import Action
+from .changes import MagnumAction
 from .removal import refuse_kept_nodes
-from .waiting import finish, polls
+from .waiting import finish
 
 
 def refuse_outside(group: Record, count: int) -> None:
@@ -24,8 +24,8 @@ def refuse_outside(group: Record, count: int) -> None:
 
 def plan_resize(
     magnum: Magnum, cluster: Record, group: Record, count: int | None, names: Sequence[str] = (), rollback: bool = False
-) -> list[Action]:
-    """Without node groups, `group` is the cluster itself. `names` are the servers that are to go."""
+) -> list[MagnumAction]:
+    """Plans a resize. `names` are the servers to remove. If Magnum has no node groups, `group` is the cluster."""
     count = group["node_count"] if count is None else count
     servers = _servers(magnum, names, shrinking=count < group["node_count"])
     if count == group["node_count"] and not servers:
@@ -60,7 +60,7 @@ def plan_resize(
             _await_gone(magnum, servers)
 
     text = f"resize {group['name']} to {count}" + (f", removing {some(servers)}" if servers else "")
-    return [Action(text, resize)]
+    return [MagnumAction(text, resize)]
 
 
 def _refuse_impossible(
@@ -88,7 +88,7 @@ def _refuse_impossible(
 
 
 def _servers(magnum: Magnum, names: Sequence[str], shrinking: bool) -> list[str]:
-    """The ids of those that still exist. One that is on its way out counts only while Magnum has yet to let it go."""
+    """The ids of the named servers that exist. One that Nova is deleting counts only if the group still shrinks."""
     listed = magnum.listing("/servers/detail", "servers", "nova") if names else []
     servers = [server for server in listed if shrinking or not _is_leaving(server)]
     found = {name: [server["id"] for server in servers if name in (server["id"], server["name"])] for name in names}
@@ -108,8 +108,10 @@ def _is_leaving(server: Record) -> bool:
 
 
 def _await_gone(magnum: Magnum, servers: Sequence[str]) -> None:
-    """Magnum may call the resize complete while Nova is still deleting."""
-    for _ in polls(magnum):
+    """Waits until the servers are gone. Magnum may report a resize as complete while Nova still deletes them."""
+
+    def are_gone(_waited: float) -> bool:
+        nonlocal servers
         found = (magnum.get(f"/servers/{server}", "nova").get("server") for server in servers)
         left = [server for server in found if server]
         if staying := [server["id"] for server in left if not _is_leaving(server)]:
@@ -118,6 +120,9 @@ def _await_gone(magnum: Magnum, servers: Sequence[str]) -> None:
                 "Check that it is a node of this group; Cluster API removes a named node only when the count falls."
             )
         servers = [server["id"] for server in left]
-        if not servers:
-            return
-    raise CloudError(f"Magnum finished the resize, but Nova was still deleting server {some(servers)} at the timeout.")
+        return not servers
+
+    if not magnum.wait_until(are_gone):
+        raise CloudError(
+            f"Magnum finished the resize, but Nova was still deleting server {some(servers)} at the timeout."
+        )

@@ -2,30 +2,36 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 from ...core.discovery.provider import Context
-from ...core.errors import Refusal, TeardownError
-from ...core.outputs import check_outputs
+from ...core.errors import TeardownError
 from ...core.report import Report
 from ...core.request import Request
+from ...core.settings import Options
 from ...core.text import printable
+from ...domain.run_files import RunFiles
 from ...providers.connections import ProviderSettings
 from ...providers.openstack.client.magnum import Magnum
 from ...providers.openstack.client.session import OpenStackClient
 from ..result import OperationResult
 from ..teardown import tear_down
-from .changes import Changes, shown
+from .changes import Changes, masked
 from .clusters import find_cluster, plan_cluster
 from .kubeconfig import add_kubeconfig
+from .nodegroups import plan_group
 from .removal import focused
-
-DEFAULT_WAIT_SECONDS = 3600
-LONGEST_WAIT_SECONDS = 7 * 86400
-
-Planner = Callable[[Magnum, Mapping[str, Any]], Changes]
+from .settings import (
+    DEFAULT_WAIT_SECONDS,
+    MagnumClusterName,
+    MagnumClusterSettings,
+    MagnumTemplateSettings,
+    NodeGroupSettings,
+    WaitSettings,
+)
+from .templates import plan_template
 
 
 def waiting_options() -> dict[str, dict[str, Any]]:
@@ -33,48 +39,59 @@ def waiting_options() -> dict[str, dict[str, Any]]:
 
 
 def connect(
-    options: Mapping[str, Any],
+    options: Options,
     check_mode: bool = False,
     say: Callable[[str], None] = lambda line: None,
     abandoned: Callable[[], bool] = lambda: False,
 ) -> Magnum:
-    seconds = options.get("wait_timeout", DEFAULT_WAIT_SECONDS)
-    if not 1 <= seconds <= LONGEST_WAIT_SECONDS:
-        raise Refusal(f"wait_timeout is {seconds}.", f"Give a number of seconds from 1 to {LONGEST_WAIT_SECONDS}.")
-    request = Request.parse({**options, "teardown_timeout": seconds}, check_mode, needs_name=False)
+    seconds = WaitSettings.parse(options).wait_timeout
+    request = replace(Request.parse(options, check_mode, needs_name=False), timeout=seconds)
     client = OpenStackClient(Context.start(request, abandoned))
     client.connect()
     return Magnum(client, say)
 
 
-def plan_cluster_and_kubeconfig(magnum: Magnum, options: Mapping[str, Any]) -> Changes:
-    check_outputs(options, "kubeconfig_path")
-    path = options.get("kubeconfig_path")
-    changes = plan_cluster(magnum, {**options, "wait": True} if path else options)
-    if path:
-        add_kubeconfig(magnum, changes, path)
-    return changes
+def ensure_cluster(magnum: Magnum) -> OperationResult:
+    """Runs magnum_cluster with state=present."""
+    settings = magnum.context.request.settings
+    settings.of(RunFiles).check_outputs("kubeconfig_path")
+    wanted = settings.of(MagnumClusterSettings)
+    changes = plan_cluster(magnum, wanted, wait=bool(wanted.kubeconfig_path) or settings.of(WaitSettings).wait)
+    if wanted.kubeconfig_path:
+        add_kubeconfig(magnum, changes, wanted.kubeconfig_path)
+    return _apply(magnum, changes, "cluster")
 
 
-def converge(magnum: Magnum, planner: Planner, key: str) -> OperationResult:
-    """Plans the changes and applies them. The result holds Magnum's record under `key`, unless a write failed."""
-    options = magnum.context.request.options
-    changes = planner(magnum, options)
+def ensure_node_group(magnum: Magnum) -> OperationResult:
+    """Runs magnum_nodegroup."""
+    return _apply(magnum, plan_group(magnum, magnum.context.request.settings.of(NodeGroupSettings)), "nodegroup")
+
+
+def ensure_template(magnum: Magnum) -> OperationResult:
+    """Runs magnum_cluster_template."""
+    settings = magnum.context.request.settings.of(MagnumTemplateSettings)
+    return _apply(magnum, plan_template(magnum, settings), "template")
+
+
+def _apply(magnum: Magnum, changes: Changes, key: str) -> OperationResult:
+    """Applies the changes, except in check mode. The result holds Magnum's record under `key`, unless a write fails."""
     values = {"actions": [printable(action.text) for action in changes.actions]}
     diff = changes.diff if changes.actions else None
     if magnum.context.guard.check_mode or not changes.actions:
-        return OperationResult(bool(changes.actions), {**values, key: shown(changes.predicted)}, diff, changes.warnings)
+        return OperationResult(
+            bool(changes.actions), {**values, key: masked(changes.predicted)}, diff, changes.warnings
+        )
     try:
-        changes.apply(magnum, options.get("wait", True))
+        changes.apply(magnum, magnum.context.request.settings.of(WaitSettings).wait)
     except TeardownError as error:
         failure = printable(str(error))
         return OperationResult(magnum.wrote, values, diff if magnum.wrote else None, changes.warnings, failure)
-    return OperationResult(True, {**values, key: shown(changes.read())}, diff, changes.warnings)
+    return OperationResult(True, {**values, key: masked(changes.read())}, diff, changes.warnings)
 
 
 def remove_cluster(magnum: Magnum) -> Report | None:
-    """None when Magnum has no such cluster: a namesake from another maker is not this module's to delete."""
-    cluster = find_cluster(magnum, magnum.context.request.options)
+    """Tears the cluster down. Returns None if Magnum has no such cluster, even if another installer has that name."""
+    cluster = find_cluster(magnum, magnum.context.request.settings.of(MagnumClusterName))
     if not cluster:
         return None
     context = focused(magnum.context, cluster)

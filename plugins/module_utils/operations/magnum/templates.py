@@ -1,41 +1,26 @@
-"""Cluster templates."""
+"""Plans to create, change or delete a Magnum cluster template."""
 
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
 from ...core.errors import Gone, Refusal
-from ...core.text import clean, items, printable, some
+from ...core.text import printable, some
 from ...domain.magnum.drivers import UUID
 from ...providers.openstack.client.magnum import Magnum, Record, the_one
-from .changes import Action, Changes, differing, given
-
-TEXT_OPTIONS = (
-    *("coe", "fixed_network", "fixed_subnet", "network_driver", "volume_driver", "docker_storage_driver", "driver"),
-    *("http_proxy", "https_proxy", "insecure_registry", "server_type"),
-)
-SWITCHES = ("floating_ip_enabled", "master_lb_enabled", "tls_disabled", "registry_enabled", "public", "hidden")
-NUMBERS = ("docker_volume_size", "apiserver_port")
-REFERENCES = ("image", "keypair", "flavor", "master_flavor", "external_network")
-# Lists, which Magnum keeps as one text with commas.
-LISTS = {"dns_nameservers": "dns_nameserver", "no_proxy": "no_proxy", "tags": "tags"}
-FIELDS = {
-    **{name: name for name in (*TEXT_OPTIONS, *SWITCHES, *NUMBERS, "labels")},
-    **{name: f"{name}_id" for name in REFERENCES},
-}
+from .changes import Changes, MagnumAction, differing
+from .settings import MagnumTemplateSettings
 
 
-def plan_template(magnum: Magnum, options: Mapping[str, Any]) -> Changes:
-    name = clean(options["name"])
+def plan_template(magnum: Magnum, settings: MagnumTemplateSettings) -> Changes:
+    name, wanted = settings.name, dict(settings.api_fields)
     template = the_one(magnum.templates(), name, "cluster template")
-    if options.get("state") == "absent":
-        return _removal(magnum, template) if template else Changes({}, None, dict)
-    wanted = given(options, FIELDS)
-    wanted |= {field: ",".join(items(options[option])) for option, field in LISTS.items() if options.get(option)}
-    changes = _update(magnum, template, wanted) if template else _creation(magnum, name, wanted)
+    if settings.state == "absent":
+        return _plan_delete(magnum, template) if template else Changes({}, None, dict)
+    changes = _plan_update(magnum, template, wanted) if template else _plan_create(magnum, name, wanted)
     changes.warnings += deprecations(changes.predicted)
     return changes
 
@@ -52,7 +37,7 @@ def usable_template(magnum: Magnum, wanted: str) -> Record:
 
 
 def deprecations(template: Record) -> Iterator[str]:
-    """Magnum writes these to its own log only."""
+    """Warnings about deprecated drivers. Magnum writes them only to its own log."""
     if (storage := template.get("docker_storage_driver")) in ("devicemapper", "overlay"):
         yield f"The storage driver {storage} is deprecated. Use overlay2."
     csi = (template.get("labels") or {}).get("cinder_csi_enabled", "true")
@@ -67,7 +52,7 @@ def _path(template: Record) -> str:
     return f"/clustertemplates/{template['uuid']}"
 
 
-def _creation(magnum: Magnum, name: str, wanted: Record) -> Changes:
+def _plan_create(magnum: Magnum, name: str, wanted: Record) -> Changes:
     if UUID.fullmatch(name.lower()):
         raise Refusal(f"This project has no cluster template {name}.", "To create one, give it a name.")
     if "image_id" not in wanted:
@@ -78,7 +63,7 @@ def _creation(magnum: Magnum, name: str, wanted: Record) -> Changes:
     def read() -> Record:
         return the_one(magnum.templates(), name, "cluster template") or {}
 
-    create = Action(f"create template {name}", lambda wait: magnum.write("POST", "/clustertemplates", body, read))
+    create = MagnumAction(f"create template {name}", lambda wait: magnum.write("POST", "/clustertemplates", body, read))
     return Changes({}, body, read, [create])
 
 
@@ -89,33 +74,33 @@ def _refuse_in_use(magnum: Magnum, template: Record, what: str, fix: str) -> Non
         raise Refusal(printable(cause), fix)
 
 
-def _update(magnum: Magnum, template: Record, wanted: Record) -> Changes:
+def _plan_update(magnum: Magnum, template: Record, wanted: Record) -> Changes:
     after = differing(magnum, template, wanted)
-    # A template in use takes these, but only one in a request.
+    # Magnum allows these changes while a cluster uses the template, but only one in each request.
     free = [name for name in after if name in ("hidden", "tags") or (name == "public" and after[name])]
     bound = [name for name in after if name not in free]
     if bound:
         fix = "Create another template, and upgrade the cluster to it."
         _refuse_in_use(magnum, template, f"change {', '.join(bound)} of", fix)
 
-    def patch(names: list[str]) -> Action:
+    def patch(names: list[str]) -> MagnumAction:
         body = [{"op": "replace", "path": f"/{name}", "value": patch_value(after[name])} for name in names]
-        return Action(f"set {', '.join(names)}", lambda wait: magnum.write("PATCH", _path(template), body))
+        return MagnumAction(f"set {', '.join(names)}", lambda wait: magnum.write("PATCH", _path(template), body))
 
     actions = [patch(names) for names in (bound, *([name] for name in free)) if names]
     return Changes(template, after, lambda: magnum.get(_path(template)), actions)
 
 
 def patch_value(value: Any) -> Any:
-    """A mapping or a list goes as text, which Magnum reads as a Python literal."""
+    """The value for a PATCH. Magnum expects a mapping or a list as text, and parses it as a Python literal."""
     return json.dumps(value, ensure_ascii=False) if isinstance(value, (dict, list)) else value
 
 
-def _removal(magnum: Magnum, template: Record) -> Changes:
+def _plan_delete(magnum: Magnum, template: Record) -> Changes:
     _refuse_in_use(magnum, template, "delete", "Delete the cluster first.")
 
     def delete(wait: bool) -> None:
         with suppress(Gone):
             magnum.write("DELETE", _path(template))
 
-    return Changes(template, None, dict, [Action(f"delete template {template['name']}", delete)])
+    return Changes(template, None, dict, [MagnumAction(f"delete template {template['name']}", delete)])

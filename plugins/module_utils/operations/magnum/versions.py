@@ -1,4 +1,4 @@
-"""Tells an upgrade from a downgrade. Magnum takes any template, and Kubernetes cannot go back."""
+"""Refuses a template with an older Kubernetes version. Magnum would accept it, but Kubernetes cannot downgrade."""
 
 from __future__ import annotations
 

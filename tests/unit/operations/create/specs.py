@@ -1,13 +1,18 @@
-"""Reads variables as create_cluster.yml does."""
+"""Parses variables and runs create, as the module cluster_infrastructure does."""
 
 from __future__ import annotations
 
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.discovery.provider import Context
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.request import Request
-from ansible_collections.clusterops.teardown.plugins.module_utils.operations.create.reading import read_spec
-from ansible_collections.clusterops.teardown.plugins.module_utils.operations.create.registry import OPENSTACK
-from ansible_collections.clusterops.teardown.plugins.module_utils.operations.create.settings import with_template
+from ansible_collections.clusterops.teardown.plugins.module_utils.frontend.create_spec import read_spec
+from ansible_collections.clusterops.teardown.plugins.module_utils.operations.create.run import create_cluster
 
 
 def spec_of(**variables):
-    request = Request.parse({"cluster_name": "prod", **variables})
-    return read_spec(request, with_template(request.options), OPENSTACK)
+    options = {"cluster_name": "prod", "cluster_providers": ["openstack"], **variables}
+    return read_spec(Request.parse(options), options)[0]
+
+
+def run_create(options, check_mode=False, killed=lambda: False):
+    context = Context.start(Request.parse(options, check_mode), killed)
+    return create_cluster(context, *read_spec(context.request, options))

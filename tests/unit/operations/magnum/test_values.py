@@ -2,7 +2,7 @@ import pytest
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import Refusal
 from ansible_collections.clusterops.teardown.plugins.module_utils.domain.magnum.drivers import Driver, driver_of
-from ansible_collections.clusterops.teardown.plugins.module_utils.operations.magnum.changes import given, shown
+from ansible_collections.clusterops.teardown.plugins.module_utils.operations.magnum.changes import given, masked
 
 
 @pytest.mark.parametrize(
@@ -22,20 +22,20 @@ def test_the_stack_id_tells_the_driver(stack_id, driver):
 def test_false_and_zero_are_sent_and_labels_become_text():
     options = {"a": False, "b": 0, "c": None, "d": " small\r\n", "labels": {"on": True, "n": 1, "empty": None}}
 
-    assert given(options, {name: name for name in options}) == {
+    assert given(**options) == {
         "a": False,
         "b": 0,
         "d": "small",
         "labels": {"on": "true", "n": "1", "empty": ""},
     }
     with pytest.raises(Refusal, match="only text"):
-        given({"labels": {"zones": ["a", "b"]}}, {"labels": "labels"})
+        given(labels={"zones": ["a", "b"]})
 
 
 def test_passwords_are_masked_at_any_depth_and_nothing_else_is():
     record = {"keypair": "ops", "nodegroups": [{"labels": {"grafana_admin_passwd": "x", "url": "http://u:p@ss@h:1/"}}]}
 
-    assert shown(record) == {
+    assert masked(record) == {
         "keypair": "ops",
         "nodegroups": [{"labels": {"grafana_admin_passwd": "********", "url": "http://u:********@h:1/"}}],
     }

@@ -3,7 +3,7 @@
 import pytest
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.model import Ref, Resource
-from ansible_collections.clusterops.teardown.plugins.module_utils.providers.vsphere.create.builder import address_of
+from ansible_collections.clusterops.teardown.plugins.module_utils.providers.vsphere.create.creator import address_of
 
 
 @pytest.mark.parametrize(

@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import re
-import time
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 from ....core.errors import CloudError, Conflict, Forbidden, Gone, Refusal, Retryable
+from ....core.executor import Job, Pending, execute
 from ....core.text import printable, some
-from ....core.timing import retrying
+from ....core.timing import Deadline, retrying
 from .replies import status_of
 from .session import OpenStackClient, Record, segment
 
-# 1.13 renames stack_id, so nothing later is asked for unless a feature needs it.
+T = TypeVar("T")
+
+# Microversion 1.13 renames stack_id, so we ask for a version above 1.10 only where a feature needs it.
 USUAL_MINOR = 10
 FEATURES = {
     "rollback": 3,
@@ -25,7 +27,7 @@ FEATURES = {
     "zero nodes": 10,
     "node labels and taints": 14,
 }
-# The conductor writes a record some time after the API has answered.
+# How long to wait for a new record. Magnum's conductor stores it some time after the API has answered.
 APPEARANCE_SECONDS = 30.0
 
 
@@ -44,7 +46,7 @@ def the_one(records: Sequence[Record], wanted: str, what: str) -> Record | None:
 
 
 class Magnum:
-    """Takes a connected client."""
+    """Reads and writes Magnum's records through an OpenStack client that has already logged in."""
 
     def __init__(self, client: OpenStackClient, say: Callable[[str], None] = lambda line: None) -> None:
         if not client.has("magnum"):
@@ -55,8 +57,11 @@ class Magnum:
 
     @cached_property
     def highest(self) -> int:
-        """Every reply under /v1 carries it, and a catalog need not lead to the version document above that."""
-        reply = self._patiently(lambda: self.client.request("magnum", "GET", "/"))
+        """The highest minor microversion.
+
+        It is read from a header, because the catalog may not lead to the version list.
+        """
+        reply = self._with_retries(lambda: self.client.request("magnum", "GET", "/"))
         match = re.search(r"\b1\.(\d+)", reply.headers.get("OpenStack-API-Maximum-Version", ""))
         return int(match[1]) if match else 1
 
@@ -82,23 +87,23 @@ class Magnum:
         minor = FEATURES["node labels and taints"] if "/nodegroups" in path else USUAL_MINOR
         return {"OpenStack-API-Version": f"container-infra 1.{min(minor, self.highest)}"}
 
-    def _patiently(self, read: Callable[[], Any]) -> Any:
+    def _with_retries(self, read: Callable[[], T]) -> T:
         return retrying(read, self.context.deadline.within(60))
 
     def get(self, path: str, service: str = "magnum") -> Record:
-        """Empty when there is no such thing."""
+        """The record at `path`, or an empty one after a 404."""
         headers = self._headers(path) if service == "magnum" else {}
         try:
-            return self._patiently(lambda: self.client.get(service, path, headers=headers))
+            return self._with_retries(lambda: self.client.get(service, path, headers=headers))
         except Gone:
             return {}
 
     def listing(self, path: str, key: str, service: str = "magnum", **query: Any) -> list[Record]:
         headers = self._headers(path) if service == "magnum" else {}
-        return self._patiently(lambda: list(self.client.pages(service, path, key, query, headers=headers)))
+        return self._with_retries(lambda: list(self.client.pages(service, path, key, query, headers=headers)))
 
     def clusters(self) -> list[Record]:
-        """An admin is shown every project's, asked or not."""
+        """This project's clusters. Magnum shows an admin those of every project, so they are filtered here."""
         return [c for c in self.listing("/clusters/detail", "clusters") if c["project_id"] == self.client.project_id]
 
     def cluster(self, wanted: str) -> Record | None:
@@ -109,14 +114,17 @@ class Magnum:
         return [t for t in found if t["project_id"] == self.client.project_id or (public_too and t["public"])]
 
     def groups(self, cluster: Record) -> list[Record]:
-        """Without their labels and bounds, which only `group` has."""
+        """The cluster's node groups. This listing lacks their labels and size limits; `group` returns those."""
         return self.listing(cluster_path(cluster, "nodegroups"), "nodegroups") if self.offers("node groups") else []
 
     def group(self, cluster: Record, name_or_uuid: str) -> Record:
         return self.get(cluster_path(cluster, "nodegroups", name_or_uuid))
 
     def write(self, method: str, path: str, body: Any = None, landed: Callable[[], Any] | None = None) -> Any:
-        """`landed` is for a write that must not be sent twice: after a lost reply, it finds what the write made."""
+        """Sends a write, with retries.
+
+        After a lost reply, `landed` looks for its result so that it is not sent twice.
+        """
 
         def attempt() -> Any:
             try:
@@ -136,10 +144,41 @@ class Magnum:
         return answer
 
     def look_for(self, landed: Callable[[], Any]) -> Any:
-        deadline = self.context.deadline.within(APPEARANCE_SECONDS)
-        while not (found := landed()) and not deadline.passed:
-            time.sleep(1)
+        """Waits up to APPEARANCE_SECONDS for `landed` to find the result of a write, and returns its last answer."""
+        found = None
+
+        def has_appeared(_waited: float) -> bool:
+            nonlocal found
+            found = landed()
+            return bool(found)
+
+        _wait_until(has_appeared, self.context.deadline.within(APPEARANCE_SECONDS))
         return found
+
+    def wait_until(self, is_done: Callable[[float], bool]) -> bool:
+        """Polls `is_done` with the seconds waited so far. Returns False if the run times out or is stopped first."""
+        return _wait_until(is_done, self.context.deadline, self.context.guard.abandoned)
+
+
+def _wait_until(
+    is_done: Callable[[float], bool], deadline: Deadline, abandoned: Callable[[], bool] = lambda: False
+) -> bool:
+    """Checks immediately, then lets the executor poll. An error that `is_done` raises reaches the caller."""
+    errors: list[Exception] = []
+
+    def watch(waited: Mapping[str, float]) -> dict[str, None]:
+        try:
+            return {token: None for token, seconds in waited.items() if is_done(seconds)}
+        except Exception as error:  # each read has had its retries, so the executor must not retry it
+            errors.append(error)
+            return dict.fromkeys(waited)
+
+    if is_done(0.0):
+        return True
+    results = execute([Job("wait", lambda: Pending(watch, "wait"), "magnum")], 1, deadline, abandoned=abandoned)
+    if errors:
+        raise errors[0]
+    return bool(results.done)
 
 
 def _explained(error: Forbidden) -> Forbidden:

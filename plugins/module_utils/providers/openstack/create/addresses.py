@@ -1,4 +1,8 @@
-"""Floating IPs: the given one, else the cluster's earlier one, else one of the user's pool, else a new one."""
+"""Attaches floating IPs.
+
+The order of preference is: api_floating_ip, an address that the cluster had before, one from floating_ip_pool, a new
+one.
+"""
 
 from __future__ import annotations
 
@@ -13,21 +17,21 @@ from ....core.errors import CloudError, Conflict, Refusal
 from ....core.model import Resource
 from ....core.text import printable, some
 from ....core.unknown import known
-from ....domain.create.builder import Change
+from ....domain.create.backend import PlannedChange
 from ..kinds.floating_ips import FloatingIps
-from .build_state import BuildState, Part, refuse_change
 from .marking import role_of
 from .reservation import is_reserved_by_another, own_tags, reserved
+from .state import CreateState, Part, refuse_change
 
 KIND = "floating_ip"
 _INSTALLERS_TAG = re.compile(r"openshiftClusterID=|KubernetesCluster=")
 
 
 @dataclass(frozen=True)
-class Need:
+class WantedAddress:
     # "api" or "bastion".
     role: str
-    # Empty until the port exists.
+    # Returns the id of the port to attach to, or "" while that port does not exist.
     port_id: Callable[[], str]
     after: Sequence[Hashable]
     given: str = ""
@@ -45,45 +49,49 @@ def _is_called(address: Resource, entry: str) -> bool:
     return entry.lower() in (address.id, address.name)
 
 
-class Addresses:
-    def __init__(self, site: BuildState, external_id: str) -> None:
-        self.site, self.spec, self.external_id = site, site.spec, external_id
-        self.known = [address for address in site.graph.of_kind(KIND) if not address.outsider]
+class FloatingIpPlanner:
+    def __init__(self, state: CreateState, external_id: str) -> None:
+        self.state, self.spec, self.external_id = state, state.spec, external_id
+        self.known = [address for address in state.graph.of_kind(KIND) if not address.outsider]
         self.by_port = {address.facts["port_id"]: address.name for address in self.known if address.facts["port_id"]}
-        self.kind = FloatingIps(site.client)
+        self.kind = FloatingIps(state.client)
         self._promised: set[str] = set()
 
-    def plan(self, need: Need) -> None:
-        site, key = self.site, (KIND, need.role)
+    def plan(self, need: WantedAddress) -> None:
+        state, key = self.state, (KIND, need.role)
         current = _attached(self.known, need.port_id())
         if current:
             if need.given and not _is_called(current, need.given):
                 refuse_change("api_floating_ip", current, "the API", need.given)
-            detail = site.mark_changes(self._part(need), current) if self._is_ours(current, need) else ""
+            detail = state.mark_changes(self._part(need), current) if self._is_ours(current, need) else ""
             if self._is_handed_over(current) or own_tags(current, need.port_id()):
                 detail = "take the cluster's marks off"
             if detail:
-                site.changes.append(Change(key, "update", KIND, current.name, partial(self._attach, need), (), detail))
+                state.changes.append(
+                    PlannedChange(key, "update", KIND, current.name, partial(self._attach, need), (), detail)
+                )
             return
         self._check_named(need)
         for address in self.known:
             if self._is_ours(address, need) and not _is_free(address):
-                site.warnings.append(f"This cluster's earlier address {address.name} is in use elsewhere, and is left.")
+                state.warnings.append(
+                    f"This cluster's earlier address {address.name} is in use elsewhere, and is left."
+                )
         choice = next((found for found in self._choices(self.known, need) if found.id not in self._promised), None)
         if choice:
             self._promised.add(choice.id)
         elif self.spec.allocate_floating_ips:
-            site.needs[KIND] += 1
+            state.needs[KIND] += 1
         else:
             raise Refusal(
                 f"No free floating IP is left for the {need.role}, and allocate_floating_ips is false.",
                 "Add one to floating_ip_pool, or set api_floating_ip.",
             )
-        action, name = ("update", choice.name) if choice else ("create", site.name(need.role))
+        action, name = ("update", choice.name) if choice else ("create", state.name(need.role))
         run = partial(self._attach, need)
-        site.changes.append(Change(key, action, KIND, name, run, need.after, f"attach to the {need.role}"))
+        state.changes.append(PlannedChange(key, action, KIND, name, run, need.after, f"attach to the {need.role}"))
 
-    def _check_named(self, need: Need) -> None:
+    def _check_named(self, need: WantedAddress) -> None:
         if unknown := [entry for entry in self.spec.floating_ip_pool if not self._pool(self.known, [entry])]:
             raise Refusal(
                 printable(f"floating_ip_pool names {some(unknown)}, which is no floating IP of this project."),
@@ -105,19 +113,19 @@ class Addresses:
         raise Refusal(printable(f"api_floating_ip {need.given} {problem}."), "Give one that exists and is free.")
 
     def _is_anothers(self, address: Resource) -> bool:
-        return bool(marks.values(address, marks.OWNER)) and not self.site.marking.names_us(address)
+        return bool(marks.values(address, marks.OWNER)) and not self.state.marking.names_us(address)
 
-    def _is_ours(self, address: Resource, need: Need) -> bool:
-        """What the user names is theirs, whatever it has been."""
+    def _is_ours(self, address: Resource, need: WantedAddress) -> bool:
+        """Whether the cluster owns the address. The one in api_floating_ip is the user's, whatever its marks say."""
         if self._is_named(address) or self._is_anothers(address):
             return False
         if marks.released_values(Cluster.from_key(self.spec.key)).intersection(marks.values(address, marks.RELEASED)):
             return role_of(address) in (need.role, "")
-        return self.site.marking.names_us(address) and role_of(address) == need.role
+        return self.state.marking.names_us(address) and role_of(address) == need.role
 
     def _is_handed_over(self, address: Resource) -> bool:
-        """It was made for this cluster, and the user now gives it as theirs."""
-        return self._is_named(address) and self.site.marking.names_us(address)
+        """Whether create allocated the address earlier and the user now names it in api_floating_ip."""
+        return self._is_named(address) and self.state.marking.names_us(address)
 
     def _is_named(self, address: Resource) -> bool:
         return bool(self.spec.api_floating_ip) and _is_called(address, self.spec.api_floating_ip)
@@ -128,24 +136,24 @@ class Addresses:
             found for entry in entries for found in addresses if _is_called(found, entry) or entry in found.seen_tags
         ]
 
-    def _choices(self, addresses: Sequence[Resource], need: Need) -> list[Resource]:
-        """Best first."""
+    def _choices(self, addresses: Sequence[Resource], need: WantedAddress) -> list[Resource]:
+        """The free addresses that could be attached, with the preferred one first."""
         free = [a for a in addresses if _is_free(a) and a.facts["floating_network_id"] == self.external_id]
-        free.sort(key=lambda address: (not role_of(address), not self.site.marking.names_us(address), address.name))
+        free.sort(key=lambda address: (not role_of(address), not self.state.marking.names_us(address), address.name))
         if need.given:
             return [address for address in free if self._is_named(address)]
         pool = self._pool(free, self.spec.floating_ip_pool)
         unclaimed = [a for a in pool if not marks.values(a, marks.OWNER) and not self._is_named(a)]
         return [*(address for address in free if self._is_ours(address, need)), *unclaimed]
 
-    def _part(self, need: Need) -> Part:
+    def _part(self, need: WantedAddress) -> Part:
         def body() -> dict[str, str]:
             return {"floating_network_id": self.external_id, "port_id": need.port_id()}
 
         return Part(KIND, need.role, "", body, retained=f"{need.role}_floating_ip" in self.spec.retain)
 
-    def _attach(self, need: Need) -> None:
-        site, port_id = self.site, need.port_id()
+    def _attach(self, need: WantedAddress) -> None:
+        state, port_id = self.state, need.port_id()
         addresses = [address for address in self.kind.list() if not address.outsider]
         address, is_new = _attached(addresses, port_id), False
         if address:
@@ -155,23 +163,24 @@ class Addresses:
             if choices:
                 address = self._take(min(choices, key=lambda each: is_reserved_by_another(each, port_id)), need)
             elif self.spec.allocate_floating_ips and not need.given:
-                address, is_new = site.post(self._part(need)), True
+                address, is_new = state.post(self._part(need)), True
             else:
                 raise CloudError("someone else has taken the address that was free when this run began")
         if self._is_ours(address, need):
-            site.mark(self._part(need), address, is_new)
+            state.mark(self._part(need), address, is_new)
         elif self._is_handed_over(address):
             self.kind.mark(address, (), (marks.OWNER, marks.ROLE, marks.EXPIRES))
         self.by_port[port_id] = address.name
 
-    def _take(self, address: Resource, need: Need) -> Resource:
-        """Neutron would move an address that is in use. A race's loser gets a Conflict, and picks again."""
+    def _take(self, address: Resource, need: WantedAddress) -> Resource:
+        """Attaches a free address. If another run takes it first, this raises Conflict and the job picks another."""
         kind, changes = self.kind, {"port_id": need.port_id()}
         if self._is_ours(address, need) and marks.values(address, marks.RELEASED):
-            # Once it is no longer released, what another installer wrote on it would claim it again.
+            # Remove another installer's old tags, or that installer would own the address once it is not marked
+            # released.
             kind.drop_tags(address, filter(_INSTALLERS_TAG.match, known(address.tags)))
             kept = [str(mark) for mark in marks.in_description(known(address.description)) if mark.is_keep_mark]
-            changes["description"] = " ".join([self.site.marking.description(need.role), *kept])
+            changes["description"] = " ".join([self.state.marking.description(need.role), *kept])
         with reserved(kind, address, need.port_id()) as fresh:
             kind.update(fresh, **changes)
         taken = _attached(kind.reread([address]), need.port_id())

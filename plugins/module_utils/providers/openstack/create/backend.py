@@ -1,15 +1,15 @@
-"""OpenStack's line in the registry of backends."""
+"""Registers OpenStack as a backend of create."""
 
 from __future__ import annotations
 
-from ....domain.create.builder import Backend
+from ....domain.create.backend import CreateBackend
 from ....domain.openstack.kinds import PROVIDER
-from .builder import OpenStackBuilder
+from .creator import OpenStackCreator
 
-BACKEND = Backend(
+BACKEND = CreateBackend(
     name=PROVIDER,
     provider=PROVIDER,
-    build=OpenStackBuilder,
+    creator=OpenStackCreator,
     options={
         "load_balancer_provider": {"type": "str"},
         "server_group_policy": {"type": "str", "choices": ["soft-anti-affinity", "anti-affinity"]},

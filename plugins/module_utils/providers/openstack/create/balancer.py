@@ -1,4 +1,4 @@
-"""The API's load balancer. Octavia takes one change at a time, so its parts form a chain."""
+"""Plans the Kubernetes API's load balancer. Octavia accepts one change at a time, so each part waits for the last."""
 
 from __future__ import annotations
 
@@ -8,12 +8,13 @@ from ....core.errors import Refusal
 from ....core.executor import Pending
 from ....core.model import Resource
 from ....core.text import printable, some
-from ....domain.create.builder import Change
+from ....domain.create.backend import PlannedChange
 from ..client.session import Record
 from ..kinds.rest import as_tag
-from .build_state import BuildState, Key, Part, refuse_change
 from .lookups import the_one
 from .networking import SUBNET, Networking
+from .settings import OpenStackCreateSettings
+from .state import CreateState, Key, Part, refuse_change
 
 ROLE = "api"
 BALANCER, LISTENER, POOL, MONITOR = ((kind, ROLE) for kind in ("load_balancer", "listener", "pool", "health_monitor"))
@@ -21,45 +22,45 @@ _MEMBER_FIELDS = ("address", "protocol_port", "subnet_id", "name", "weight", "ba
 
 
 class Balancer:
-    def __init__(self, site: BuildState, networking: Networking, ports: Sequence[Key]) -> None:
-        self.site, self.spec, self.networking, self.ports = site, site.spec, networking, ports
-        self.asked_provider = site.spec.options.get("load_balancer_provider", "")
+    def __init__(self, state: CreateState, networking: Networking, ports: Sequence[Key]) -> None:
+        self.state, self.spec, self.networking, self.ports = state, state.spec, networking, ports
+        self.asked_provider = state.spec.settings.of(OpenStackCreateSettings).load_balancer_provider
         self.chain: list[Hashable] = [SUBNET]
 
     def plan(self) -> None:
-        site, name = self.site, self.site.name(ROLE)
+        state, name = self.state, self.state.name(ROLE)
         self._check()
         retained = "load_balancer" in self.spec.retain
         if not self._link(Part(*BALANCER, name, self._balancer_body, [*self.chain], retained)):
-            site.needs["port"] += 1  # the VIP's
+            state.needs["port"] += 1  # the load balancer's VIP port
         listener = self._link(Part(*LISTENER, name, self._listener_body, [*self.chain], settles=BALANCER))
         if listener and listener.facts["protocol_port"] != self.spec.api_port:
             refuse_change("api_port", listener, listener.facts["protocol_port"], self.spec.api_port)
         admitted = sorted(listener.facts.get("allowed_cidrs") or ()) if listener else []
-        if listener and BALANCER in site.own and "allowed_cidrs" in self.spec.options and admitted != self._admitted():
+        if listener and BALANCER in state.own and "allowed_cidrs" in self.spec.given and admitted != self._admitted():
             if dropped := sorted(set(admitted) - set(self._admitted())):
                 self.spec.refuse_removal_by_template("allowed_cidrs", f"{some(dropped)} from {listener.label}")
-            change = Change("admit", "update", "listener", name, self._admit, [*self.chain], "allowed_cidrs")
-            site.changes.append(change)
+            change = PlannedChange("admit", "update", "listener", name, self._admit, [*self.chain], "allowed_cidrs")
+            state.changes.append(change)
             self.chain.append(change.key)
         pool = self._link(Part(*POOL, name, self._pool_body, [*self.chain], settles=BALANCER))
         self._link(Part(*MONITOR, name, self._monitor_body, [*self.chain], settles=BALANCER))
-        members = [m for m in site.graph.of_kind("member") if pool and m.facts["pool_id"] == pool.id]
-        if any(port not in site.own for port in self.ports) or self._differ(members):
+        members = [m for m in state.graph.of_kind("member") if pool and m.facts["pool_id"] == pool.id]
+        if any(port not in state.own for port in self.ports) or self._differ(members):
             action, after = "update" if pool else "create", [*self.chain, *self.ports]
-            site.changes.append(Change("members", action, "members", name, self._set_members, after))
+            state.changes.append(PlannedChange("members", action, "members", name, self._set_members, after))
 
     def _link(self, part: Part) -> Resource | None:
         self.chain.append(part.key)
-        return self.site.ensure(part)
+        return self.state.ensure(part)
 
     def _check(self) -> None:
-        if "load_balancer" not in self.site.kinds:
+        if "load_balancer" not in self.state.kinds:
             raise Refusal("This cloud has no load balancer service.", "Set master_lb_enabled=false.")
-        balancer = self.site.own.get(BALANCER)
+        balancer = self.state.own.get(BALANCER)
         if balancer is None:
             if self.asked_provider:
-                offered = self.site.client.pages("octavia", "/lbaas/providers", "providers")
+                offered = self.state.client.pages("octavia", "/lbaas/providers", "providers")
                 the_one("load_balancer_provider", self.asked_provider, ({**p, "id": p["name"]} for p in offered))
         elif self.asked_provider not in ("", balancer.facts["provider"]):
             refuse_change("load_balancer_provider", balancer, balancer.facts["provider"], self.asked_provider)
@@ -70,10 +71,14 @@ class Balancer:
 
     @property
     def _is_ovn(self) -> bool:
-        return self.site.own[BALANCER].facts["provider"] == "ovn"
+        return bool(self.state.own[BALANCER].facts["provider"] == "ovn")
 
     def _admitted(self) -> list[str]:
-        """An amphora hides the client from the security groups, and an empty list admits all. OVN hides nothing."""
+        """The listener's allowed_cidrs.
+
+        An amphora hides the client's address from the security groups, so the listener must filter. The subnet is
+        always included, because an empty list admits everyone. OVN keeps the client's address and needs no list.
+        """
         subnet = self.networking.cidr
         same_family = {cidr for cidr in self.spec.allowed_cidrs if (":" in cidr) == (":" in subnet)}
         return [] if self._is_ovn else sorted({subnet, *same_family})
@@ -83,35 +88,35 @@ class Balancer:
         return {"vip_subnet_id": self.networking.subnet_id, **provider}
 
     def _listener_body(self) -> Record:
-        body = {"loadbalancer_id": self.site.id_of(*BALANCER), "protocol": "TCP", "protocol_port": self.spec.api_port}
+        body = {"loadbalancer_id": self.state.id_of(*BALANCER), "protocol": "TCP", "protocol_port": self.spec.api_port}
         return body if self._is_ovn else {**body, "allowed_cidrs": self._admitted()}
 
     def _pool_body(self) -> Record:
         algorithm = "SOURCE_IP_PORT" if self._is_ovn else "ROUND_ROBIN"
-        return {"listener_id": self.site.id_of(*LISTENER), "protocol": "TCP", "lb_algorithm": algorithm}
+        return {"listener_id": self.state.id_of(*LISTENER), "protocol": "TCP", "lb_algorithm": algorithm}
 
     def _monitor_body(self) -> Record:
-        return {"pool_id": self.site.id_of(*POOL), "type": "TCP", "delay": 10, "timeout": 5, "max_retries": 3}
+        return {"pool_id": self.state.id_of(*POOL), "type": "TCP", "delay": 10, "timeout": 5, "max_retries": 3}
 
     def _admit(self) -> Pending:
         body = {"listener": {"allowed_cidrs": self._admitted()}}
-        self.site.write("octavia", "PUT", f"/lbaas/listeners/{self.site.id_of(*LISTENER)}", body)
-        return self.site.settling(BALANCER)
+        self.state.write("octavia", "PUT", f"/lbaas/listeners/{self.state.id_of(*LISTENER)}", body)
+        return self.state.settling(BALANCER)
 
     def _addresses(self) -> dict[str, str]:
-        return {port.handles[0]: port.name for port in map(self.site.own.__getitem__, self.ports)}
+        return {port.handles[0]: port.name for port in map(self.state.own.__getitem__, self.ports)}
 
     def _differ(self, members: Sequence[Resource]) -> bool:
         wanted = self._addresses().keys()
         serving = {member.facts["address"] for member in members if member.facts["protocol_port"] == self.spec.api_port}
-        return bool(wanted - serving or {member.facts["address"] for member in self.site.ours(members)} - wanted)
+        return bool(wanted - serving or {member.facts["address"] for member in self.state.ours(members)} - wanted)
 
     def _set_members(self) -> Pending:
-        """One request replaces the whole list, so members that someone else has added are sent along."""
-        site, path = self.site, f"/lbaas/pools/{self.site.id_of(*POOL)}/members"
-        members = list(site.kinds["member"].under({"pool_id": site.id_of(*POOL)}))  # type: ignore[attr-defined]
+        """Octavia replaces the whole member list, so the request includes the members that someone else added."""
+        state, path = self.state, f"/lbaas/pools/{self.state.id_of(*POOL)}/members"
+        members = list(state.kinds["member"].under({"pool_id": state.id_of(*POOL)}))  # type: ignore[attr-defined]
         if self._differ(members):
-            wanted, ours = self._addresses(), site.ours(members)
+            wanted, ours = self._addresses(), state.ours(members)
             staying = [member.facts for member in members if member not in ours or member.facts["address"] in wanted]
             entries = [
                 {field: facts[field] for field in _MEMBER_FIELDS if facts.get(field) is not None} for facts in staying
@@ -119,5 +124,5 @@ class Balancer:
             served = {entry["address"] for entry in entries if entry["protocol_port"] == self.spec.api_port}
             common = {"protocol_port": self.spec.api_port, "tags": [as_tag(mark) for mark in self.spec.marks_for(ROLE)]}
             entries += [{"address": ip, "name": name, **common} for ip, name in wanted.items() if ip not in served]
-            site.write("octavia", "PUT", path, {"members": entries})
-        return site.settling(BALANCER)
+            state.write("octavia", "PUT", path, {"members": entries})
+        return state.settling(BALANCER)

@@ -1,4 +1,4 @@
-"""Security groups. Nothing comes in from outside the cluster but what allowed_cidrs admits."""
+"""Plans the security groups. Only the networks in allowed_cidrs can reach the cluster from outside."""
 
 from __future__ import annotations
 
@@ -10,11 +10,11 @@ from typing import NamedTuple
 from ....core import marks
 from ....core.errors import Gone
 from ....core.model import Resource
-from ....domain.create.builder import Change
+from ....domain.create.backend import PlannedChange
 from ....domain.create.spec import BASTION, CONTROL_PLANE
 from ..client.session import Record
-from .build_state import BuildState, Part
 from .networking import Networking
+from .state import CreateState, Part
 
 KIND = "security_group"
 NODES = "nodes"
@@ -42,51 +42,51 @@ def _is_ours(record: Record) -> bool:
     return marks.Mark(marks.ROLE, _RULE_ROLE) in marks.in_description(record["description"] or "")
 
 
-def our_rules(site: BuildState, role: str) -> list[Record]:
-    group = site.own.get((KIND, role))
+def our_rules(state: CreateState, role: str) -> list[Record]:
+    group = state.own.get((KIND, role))
     return list(filter(_is_ours, group.facts["security_group_rules"])) if group else []
 
 
-def admitted_cidrs(site: BuildState) -> tuple[str, ...]:
-    """What allowed_cidrs was. The rules for SSH tell, since the others also admit the cluster's subnet."""
-    rules = [rule for role in (NODES, BASTION) for rule in our_rules(site, role) if rule["port_range_min"] == SSH[0]]
+def admitted_cidrs(state: CreateState) -> tuple[str, ...]:
+    """The allowed_cidrs of an earlier run, read from the SSH rules. The other rules also admit the cluster's subnet."""
+    rules = [rule for role in (NODES, BASTION) for rule in our_rules(state, role) if rule["port_range_min"] == SSH[0]]
     return tuple(sorted({rule["remote_ip_prefix"] for rule in rules if rule["remote_ip_prefix"]}))
 
 
-def admitted_api_port(site: BuildState) -> int | None:
-    return next((rule["port_range_min"] for rule in our_rules(site, CONTROL_PLANE)), None)
+def admitted_api_port(state: CreateState) -> int | None:
+    return next((rule["port_range_min"] for rule in our_rules(state, CONTROL_PLANE)), None)
 
 
 class Firewall:
-    def __init__(self, site: BuildState, networking: Networking) -> None:
-        self.site, self.spec, self.networking = site, site.spec, networking
-        self.roles = [NODES, CONTROL_PLANE, *([BASTION] if site.spec.bastion else [])]
+    def __init__(self, state: CreateState, networking: Networking) -> None:
+        self.state, self.spec, self.networking = state, state.spec, networking
+        self.roles = [NODES, CONTROL_PLANE, *([BASTION] if state.spec.bastion else [])]
 
     def plan(self) -> None:
-        site, retained = self.site, "security_groups" in self.spec.retain
+        state, retained = self.state, "security_groups" in self.spec.retain
         for role in self.roles:
-            group = site.ensure(Part(KIND, role, site.name(role), dict, retained=retained, dated=role == NODES))
+            group = state.ensure(Part(KIND, role, state.name(role), dict, retained=retained, has_expiry=role == NODES))
             missing, surplus = self._difference(role, group)
             for rule in map(self._rule, surplus):
                 self.spec.refuse_removal_by_template(self._option_behind(rule), f"the rule that admits {rule}")
-            # A new group comes with two rules that let traffic out.
-            site.needs["security_group_rule"] += len(missing) + (0 if group else 2)
+            # Neutron adds two egress rules to each new security group.
+            state.needs["security_group_rule"] += len(missing) + (0 if group else 2)
             if missing or surplus:
                 words = [*(f"admit {rule}" for rule in missing), *(f"drop {self._rule(rule)}" for rule in surplus)]
                 action, after = "update" if group else "create", [(KIND, other) for other in self.roles]
                 run = partial(self._set_rules, role)
-                site.changes.append(
-                    Change(
-                        ("rules", role), action, "security_group_rules", site.name(role), run, after, ", ".join(words)
+                state.changes.append(
+                    PlannedChange(
+                        ("rules", role), action, "security_group_rules", state.name(role), run, after, ", ".join(words)
                     )
                 )
         if not self.spec.allowed_cidrs:
-            site.warnings.append("allowed_cidrs is empty, so neither SSH nor the API is reachable from outside.")
+            state.warnings.append("allowed_cidrs is empty, so neither SSH nor the API is reachable from outside.")
 
     def _wanted(self, role: str) -> Iterator[Rule]:
         outside, subnet = self.spec.allowed_cidrs, self.networking.cidr
         if role == CONTROL_PLANE:
-            # An amphora and a health check speak from the subnet.
+            # Traffic from an amphora and from the health monitor has a source address in the cluster's subnet.
             sources = [*outside, *([subnet] if self.spec.master_lb_enabled else [])]
             yield from (Rule(source, "tcp", (self.spec.api_port, self.spec.api_port)) for source in sources)
             return
@@ -94,7 +94,8 @@ class Firewall:
         yield from (Rule(source, "tcp", SSH) for source in ([BASTION] if through_bastion else outside))
         if role == NODES:
             yield Rule(NODES)
-            # For Services' load balancers. On the user's own subnet, others live too.
+            # Services' load balancers reach the node ports from the subnet. A user's subnet has other hosts, so it is
+            # not admitted.
             sources = [*outside, *([] if self.networking.user_provided else [subnet])]
             yield from (Rule(source, protocol, NODE_PORTS) for source in sources for protocol in ("tcp", "udp"))
 
@@ -106,36 +107,39 @@ class Firewall:
         return "api_port" if is_old_api_port else "allowed_cidrs"
 
     def _rule(self, record: Record) -> Rule:
-        roles = {found.id: role for (kind, role), found in list(self.site.own.items()) if kind == KIND}
+        roles = {found.id: role for (kind, role), found in list(self.state.own.items()) if kind == KIND}
         anywhere = "::/0" if record["ethertype"] == "IPv6" else "0.0.0.0/0"
         peer = record["remote_group_id"] or record.get("remote_address_group_id")
         source = roles.get(peer or "") or peer or record["remote_ip_prefix"] or anywhere
         return Rule(source, record["protocol"], (record["port_range_min"], record["port_range_max"]))
 
     def _difference(self, role: str, group: Resource | None) -> tuple[list[Rule], list[Record]]:
-        """A rule is surplus only if it carries our mark, and the option that would drop it was given."""
+        """The missing and the surplus rules.
+
+        A rule is surplus only if we created it and its option was not left out.
+        """
         wanted = list(dict.fromkeys(self._wanted(role)))
         records = [r for r in (group.facts["security_group_rules"] if group else ()) if r["direction"] == "ingress"]
         present = set(map(self._rule, records))
         unwanted = [record for record in filter(_is_ours, records) if self._rule(record) not in wanted]
-        surplus = [record for record in unwanted if self._option_behind(self._rule(record)) in self.spec.options]
+        surplus = [record for record in unwanted if self._option_behind(self._rule(record)) in self.spec.given]
         return [rule for rule in wanted if rule not in present], surplus
 
     def _set_rules(self, role: str) -> None:
-        site = self.site
-        for group in site.kinds[KIND].reread([site.own[KIND, role]]):
+        state = self.state
+        for group in state.kinds[KIND].reread([state.own[KIND, role]]):
             missing, surplus = self._difference(role, group)
             if missing:
                 body = {"security_group_rules": [self._body(rule, group) for rule in missing]}
-                site.client.request("neutron", "POST", "/security-group-rules", body)
+                state.client.request("neutron", "POST", "/security-group-rules", body)
             for record in surplus:
                 with suppress(Gone):
-                    site.client.request("neutron", "DELETE", f"/security-group-rules/{record['id']}")
+                    state.client.request("neutron", "DELETE", f"/security-group-rules/{record['id']}")
 
     def _body(self, rule: Rule, group: Resource) -> Record:
         is_cidr = "/" in rule.source
         source = (
-            {"remote_ip_prefix": rule.source} if is_cidr else {"remote_group_id": self.site.id_of(KIND, rule.source)}
+            {"remote_ip_prefix": rule.source} if is_cidr else {"remote_group_id": self.state.id_of(KIND, rule.source)}
         )
         return {
             "security_group_id": group.id,
@@ -144,6 +148,6 @@ class Firewall:
             "protocol": rule.protocol,
             "port_range_min": rule.ports[0],
             "port_range_max": rule.ports[1],
-            "description": self.site.marking.description(_RULE_ROLE),
+            "description": self.state.marking.description(_RULE_ROLE),
             **source,
         }

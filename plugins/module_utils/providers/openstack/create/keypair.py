@@ -9,60 +9,60 @@ from typing import NoReturn
 from ....core.errors import CloudError, MissingLibrary, Refusal
 from ....core.files import read_bytes, write_text
 from ....core.model import Ref
-from ....core.outputs import check_outputs
 from ....core.text import printable, some
-from ....domain.create.builder import Change
+from ....domain.create.backend import PlannedChange
 from ....domain.create.kubespray import inventory_path
-from .build_state import BuildState, refuse_change
+from ....domain.run_files import RunFiles
+from .state import CreateState, refuse_change
 
 KEY = ("keypair", "keypair")
-# The comment on a public key that the user gave. Its private half is not looked for beside the inventory.
+# The comment that we add to a key from ssh_public_key. It tells a later run not to look for a private key file.
 GIVEN = "ssh_public_key"
 
 
 class Keypair:
-    def __init__(self, site: BuildState) -> None:
-        self.site, self.spec = site, site.spec
-        self.own_name = site.keypair_name
-        self.existing = site.graph.get(Ref("keypair", self.own_name))
-        graph = inventory_path(site.spec)
+    def __init__(self, state: CreateState) -> None:
+        self.state, self.spec = state, state.spec
+        self.own_name = state.keypair_name
+        self.existing = state.graph.get(Ref("keypair", self.own_name))
+        inventory = inventory_path(state.spec)
         self.private_file: Path | None = None
-        if graph and not (self.spec.keypair or self.spec.ssh_public_key):
-            self.private_file = graph.with_name(f"{graph.stem.removesuffix('-inventory')}-ssh-key")
+        if inventory and not (self.spec.keypair or self.spec.ssh_public_key):
+            self.private_file = inventory.with_name(f"{inventory.stem.removesuffix('-inventory')}-ssh-key")
         has_key = self.spec.ssh_public_key or self.private_file or self.existing
         self.name = self.spec.keypair or (self.own_name if has_key else "")
 
     def plan(self, for_new_servers: bool) -> None:
-        site = self.site
-        servers = [server for _, server in site.node_parts("server") if server.facts.get("key_name") == self.own_name]
+        state = self.state
+        servers = [server for _, server in state.node_parts("server") if server.facts.get("key_name") == self.own_name]
         if self.existing and not self.spec.keypair and self._holds_another_key(bool(servers)):
             if servers and self.spec.ssh_public_key:
                 refuse_change("ssh_public_key", self.existing, f"the key {self.existing.seen_description}", "this one")
             if servers:
                 self._refuse_lost_key(servers[0].label)
-            # No server has it yet, so it is replaced.
-            site.broken.add(self.existing.ref)
+            # No server uses the old keypair yet, so it can be replaced.
+            state.broken.add(self.existing.ref)
             self.existing = None
         elif servers and for_new_servers and not self.existing and self.private_file and not self.private_file.exists():
             self._refuse_lost_key(servers[0].label)
         if not for_new_servers:
             return
         if not self.name:
-            site.warnings.append("The servers get no SSH key. Set ssh_public_key, keypair or inventory_path for one.")
-        elif self.spec.keypair and Ref("keypair", self.name) not in site.graph:
-            names = some((keypair.name for keypair in site.graph.of_kind("keypair")), 10) or "none"
+            state.warnings.append("The servers get no SSH key. Set ssh_public_key, keypair or inventory_path for one.")
+        elif self.spec.keypair and Ref("keypair", self.name) not in state.graph:
+            names = some((keypair.name for keypair in state.graph.of_kind("keypair")), 10) or "none"
             raise Refusal(printable(f"keypair '{self.name}' was not found."), printable(f"This user has: {names}."))
         elif not (self.spec.keypair or self.existing):
             if self.private_file and self.private_file.exists():
                 _public_half(self.private_file)
             elif self.private_file:
-                check_outputs({**self.spec.options, "The SSH key": self.private_file}, "The SSH key")
-            site.needs["keypair"] += 1
-            site.changes.append(Change(KEY, "create", "keypair", self.name, self._import))
+                self.spec.settings.of(RunFiles).with_file("The SSH key", self.private_file).check_outputs("The SSH key")
+            state.needs["keypair"] += 1
+            state.changes.append(PlannedChange(KEY, "create", "keypair", self.name, self._import))
 
     def _stored_key(self) -> list[str]:
-        """Its type, its text and any comment. Empty when there is no such keypair."""
-        records = self.site.kinds["keypair"].records()
+        """The keypair's public key as [type, key, comment]. Empty if the keypair does not exist."""
+        records = self.state.kinds["keypair"].records()
         return next((record["public_key"].split() for record in records if record["name"] == self.own_name), [])
 
     def _holds_another_key(self, in_use: bool) -> bool:
@@ -77,7 +77,7 @@ class Keypair:
         try:
             return not self.private_file.exists() or stored[:2] != _public_half(self.private_file).split()
         except Refusal:
-            if in_use:  # its owner may have given it a passphrase since
+            if in_use:  # the user may have added a passphrase to the file
                 return False
             raise
 
@@ -97,11 +97,11 @@ class Keypair:
             raise CloudError("a keypair of that name holds another key")
         if not stored:
             body = {"keypair": {"name": self.name, "public_key": public_key}}
-            self.site.client.request("nova", "POST", "/os-keypairs", body)
+            self.state.client.request("nova", "POST", "/os-keypairs", body)
 
 
 def _public_half(path: Path) -> str:
-    """Makes the private key if there is none. One that exists is never replaced."""
+    """The public key of the private key at `path`. It generates that file only if it does not exist."""
     try:
         from cryptography.exceptions import UnsupportedAlgorithm
         from cryptography.hazmat.primitives import serialization as form

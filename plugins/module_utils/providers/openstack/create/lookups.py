@@ -14,7 +14,7 @@ _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
 def the_one(option: str, wanted: str, records: Iterable[Record]) -> Record:
-    """By id or whole name."""
+    """The record whose id or exact name is `wanted`. Refuses if there is none or more than one."""
     records = list(records)
     found = [r for r in records if r["id"] == wanted.lower()] or [r for r in records if wanted in (r["id"], r["name"])]
     if len(found) == 1:
@@ -43,7 +43,7 @@ class Lookups:
     def image(self, wanted: str) -> Record:
         if wanted not in self._images:
             field = "id" if _UUID.fullmatch(wanted.lower()) else "name"
-            # A cloud may hold thousands, so all are listed only to say what there is.
+            # A cloud may have thousands of images, so list them all only when the filtered listing finds nothing.
             found = self._active_images({field: wanted}) if wanted and ":" not in wanted else []
             self._images[wanted] = the_one("image", wanted, found or self._active_images({}))
         return self._images[wanted]
@@ -65,7 +65,7 @@ class Lookups:
         return candidates[0] if len(candidates) == 1 and not wanted else the_one("fixed_subnet", wanted, subnets)
 
     def _usable(self, records: list[Record], wanted: str) -> list[Record]:
-        """An admin sees every project's, and a name must not pick one of those."""
+        """An admin sees every project's networks and subnets. Keeps this project's, shared ones and one given by id."""
         if not self.client.is_admin:
             return records
         return [r for r in records if r["project_id"] == self.client.project_id or r.get("shared") or r["id"] == wanted]

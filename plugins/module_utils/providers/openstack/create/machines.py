@@ -11,16 +11,16 @@ from ....core.errors import Refusal
 from ....core.model import LinkType, Ref, Resource
 from ....core.planning.retention import retaining_mark
 from ....core.text import printable
-from ....domain.create.builder import Host
+from ....domain.create.backend import Host
 from ....domain.create.nodes import Node, size
 from ....domain.create.spec import CONTROL_PLANE, DEFAULT_GROUP, NodeGroup
 from ..client.session import Record
 from ..kinds.rest import as_tag, metadata_value
 from . import firewall, keypair, server_groups
-from .build_state import BuildState, Part, refuse_change
 from .lookups import Lookups
 from .networking import INTERFACE, SUBNET, Networking
 from .server_metadata import FLAVOR_ID, IMAGE_ID, IMAGE_NAME, NAMED_IN_INVENTORY, USER_DATA, digest, made_with
+from .state import CreateState, Part, refuse_change
 
 MOST_USER_DATA = 65535
 
@@ -30,25 +30,25 @@ def _encoded(user_data: str) -> str:
 
 
 class Machines:
-    def __init__(self, site: BuildState, lookups: Lookups, networking: Networking) -> None:
-        self.site, self.spec, self.lookups, self.networking = site, site.spec, lookups, networking
-        self.groups = {group.name: group for group in site.spec.groups}
-        self.keypair, self.server_groups = keypair.Keypair(site), server_groups.ServerGroups(site)
+    def __init__(self, state: CreateState, lookups: Lookups, networking: Networking) -> None:
+        self.state, self.spec, self.lookups, self.networking = state, state.spec, lookups, networking
+        self.groups = {group.name: group for group in state.spec.groups}
+        self.keypair, self.server_groups = keypair.Keypair(state), server_groups.ServerGroupPlanner(state)
         existing = {
             node: [server.name, server.id, node.name_in(self.spec.name), *server.handles]
-            for node, server in site.node_parts("server")
+            for node, server in state.node_parts("server")
         }
-        self.sizing = size(site.spec, existing, site.begun_nodes())
+        self.sizing = size(state.spec, existing, state.begun_nodes())
         self.new = [node for node in self.sizing.wanted if node not in existing]
         self.named_in_inventory = all(
-            NAMED_IN_INVENTORY in found.seen_metadata for _, found in site.node_parts("server")
+            NAMED_IN_INVENTORY in found.seen_metadata for _, found in state.node_parts("server")
         )
 
     def ports_of(self, group: str) -> list[tuple[str, str]]:
         return [("port", node.role) for node in self.sizing.wanted if node.group == group]
 
     def plan(self) -> None:
-        self.site.warnings += self.sizing.warnings
+        self.state.warnings += self.sizing.warnings
         for name in dict.fromkeys(node.group for node in self.new):
             self._check_group(self.groups[name])
         self.keypair.plan(for_new_servers=bool(self.new))
@@ -57,19 +57,19 @@ class Machines:
             self._plan_node(node, self.groups[node.group])
 
     def departing(self) -> list[Ref]:
-        """With the parts that a run which was stopped has left without a server."""
+        """The resources of surplus nodes, including ports and volumes that an interrupted run left without a server."""
         parts = [
             found.ref
-            for node, found in self.site.node_parts("server", "port", "volume")
+            for node, found in self.state.node_parts("server", "port", "volume")
             if node not in self.sizing.wanted and self.spec.sized_by(node.group)
         ]
-        addresses = [held.ref for ref in parts for held in self.site.graph.targets(ref, LinkType.HOLDS, "floating_ip")]
-        # An address that a Service or the user has put there is only parted from the node, by the port's delete.
-        ours = {found.ref for found in self.site.ours(self.site.graph.of_kind("floating_ip"))}
+        addresses = [held.ref for ref in parts for held in self.state.graph.targets(ref, LinkType.HOLDS, "floating_ip")]
+        # Only the cluster's own floating IPs are removed. Deleting the port merely detaches any other one.
+        ours = {found.ref for found in self.state.ours(self.state.graph.of_kind("floating_ip"))}
         return [*parts, *ours.intersection(addresses), *self.server_groups.departing()]
 
     def _check_group(self, group: NodeGroup) -> None:
-        for server in () if "user_data" in group.given else self.site.servers_of(group.name):
+        for server in () if "user_data" in group.given else self.state.servers_of(group.name):
             if server.seen_metadata.get(USER_DATA) not in (None, digest("")):
                 raise Refusal(
                     printable(f"A new node of {group.name} needs the user data that {server.label} was made with."),
@@ -88,42 +88,43 @@ class Machines:
             raise Refusal(f"user_data of {group.name} is larger than Nova's 48 KiB.", "Shorten it.")
         if group.availability_zone:
             self.lookups.check_zone(group.availability_zone)
-        if group.root_volume_size and "volume" not in self.site.kinds:
+        if group.root_volume_size and "volume" not in self.state.kinds:
             raise Refusal("This cloud has no volume service.", "Leave root_volume_size out.")
         if group.root_volume_size and group.root_volume_type:
             self.lookups.volume_type(group.root_volume_type)
 
     def _plan_node(self, node: Node, group: NodeGroup) -> None:
-        site, name, role = self.site, node.name_in(self.spec.name), node.role
-        server = site.own.get(("server", role))
+        state, name, role = self.state, node.name_in(self.spec.name), node.role
+        server = state.own.get(("server", role))
         if server:
             self._refuse_drift(server, node, group)
         else:
             flavor = self.lookups.flavor(group.flavor)
-            site.needs.update(cores=flavor["vcpus"], ram=flavor["ram"])
-        guards = [(firewall.KIND, guard) for guard in firewall.groups_of(node.group)]
-        site.ensure(Part("port", role, name, partial(self._port_body, node), [SUBNET, *guards]))
-        if group.root_volume_size and (not server or ("volume", role) in site.own):
-            volume = site.ensure(Part("volume", role, f"{name}-root", partial(self._volume_body, group)))
+            state.needs.update(cores=flavor["vcpus"], ram=flavor["ram"])
+        security_groups = [(firewall.KIND, name) for name in firewall.groups_of(node.group)]
+        state.ensure(Part("port", role, name, partial(self._port_body, node), [SUBNET, *security_groups]))
+        if group.root_volume_size and (not server or ("volume", role) in state.own):
+            volume = state.ensure(Part("volume", role, f"{name}-root", partial(self._volume_body, group)))
             if volume is None:
-                site.needs["gigabytes"] += group.root_volume_size
+                state.needs["gigabytes"] += group.root_volume_size
             else:
                 self._check_volume(volume, group)
                 if not server:
                     self._refuse_kept_disk(volume, group)
-        # cloud-init needs its way out and its peers at the first boot.
+        # The server comes last, because cloud-init needs the router and the security group rules at first boot.
         after = [("port", role), ("volume", role), keypair.KEY, (server_groups.KIND, node.group), INTERFACE]
-        after += [("rules", guard) for _, guard in guards]
-        # A later run with no node_count counts the workers' ports, as soon as a control-plane server exists.
+        after += [("rules", name) for _, name in security_groups]
+        # Create a worker's port before any server. If this run is interrupted after the control plane exists, the next
+        # run without node_count counts the workers by their ports.
         after += self.ports_of(DEFAULT_GROUP)[:1]
         body = partial(self._server_body, node, group)
-        site.ensure(Part("server", role, name, body, after, dated=node.group == CONTROL_PLANE))
+        state.ensure(Part("server", role, name, body, after, has_expiry=node.group == CONTROL_PLANE))
 
     def _refuse_drift(self, server: Resource, node: Node, group: NodeGroup) -> None:
         made, facts = server.seen_metadata, server.facts
         flavors = [facts["flavor"].get("original_name"), made.get(FLAVOR_ID)]
-        disk = "a root volume" if ("volume", node.role) in self.site.own else "no root volume"
-        key_is_named = "keypair" in self.spec.options or self.spec.ssh_public_key
+        disk = "a root volume" if ("volume", node.role) in self.state.own else "no root volume"
+        key_is_named = "keypair" in self.spec.given or self.spec.ssh_public_key
         comparisons: list[tuple[str, str, list[str | None]]] = [
             ("flavor", group.flavor, flavors),
             ("image", group.image, [made.get(IMAGE_NAME), made.get(IMAGE_ID)]),
@@ -136,13 +137,13 @@ class Machines:
             if option in (*group.given, "keypair") and wanted and any(actual) and wanted not in actual:
                 fix = f"Restore {option}. To replace nodes, add a new node group and scale this one down."
                 refuse_change(option, server, actual[0], wanted, fix)
-        if ("port", node.role) not in self.site.own:
+        if ("port", node.role) not in self.state.own:
             raise Refusal(
                 printable(f"{server.label} has lost the port that it was made with."),
                 "Delete that server, and the next run makes it again.",
             )
         if server.state not in ("ACTIVE", "BUILD"):
-            self.site.warnings.append(f"{server.label} is {server.state}, and is left as it is.")
+            self.state.warnings.append(f"{server.label} is {server.state}, and is left as it is.")
 
     def _check_volume(self, volume: Resource, group: NodeGroup) -> None:
         if "root_volume_size" in group.given and volume.facts["size"] != group.root_volume_size:
@@ -156,9 +157,9 @@ class Machines:
             refuse_change("root_volume_type", volume, actual, wanted)
 
     def _refuse_kept_disk(self, volume: Resource, group: NodeGroup) -> None:
-        """A new server would write to it, and would not run the image that was asked for."""
+        """Refuses to boot a new server from an old root volume that is retained or holds another image."""
         fix = f"Delete it, or take its {marks.ROLE} mark off so that the node gets a new one."
-        if reason := retaining_mark(volume, self.site.client.context.request.now.date()):
+        if reason := retaining_mark(volume, self.state.client.context.request.now.date()):
             raise Refusal(printable(f"The root disk of an earlier node, {volume.label}, is {reason}."), fix)
         image_id = (volume.facts.get("volume_image_metadata") or {}).get("image_id")
         if image_id and image_id != self.lookups.image(group.image)["id"]:
@@ -168,7 +169,7 @@ class Machines:
         return {
             "network_id": self.networking.network_id,
             "fixed_ips": [{"subnet_id": self.networking.subnet_id}],
-            "security_groups": [self.site.id_of(firewall.KIND, role) for role in firewall.groups_of(node.group)],
+            "security_groups": [self.state.id_of(firewall.KIND, role) for role in firewall.groups_of(node.group)],
         }
 
     def _volume_body(self, group: NodeGroup) -> Record:
@@ -180,13 +181,13 @@ class Machines:
         }
 
     def _server_body(self, node: Node, group: NodeGroup) -> Record:
-        site, image, flavor = self.site, self.lookups.image(group.image), self.lookups.flavor(group.flavor)
-        own = site.marking.wanted(node.role, dated=node.group == CONTROL_PLANE)
+        state, image, flavor = self.state, self.lookups.image(group.image), self.lookups.flavor(group.flavor)
+        own = state.marking.wanted(node.role, has_expiry=node.group == CONTROL_PLANE)
         origin = made_with(self.spec, group, image, flavor)
         origin |= {NAMED_IN_INVENTORY: "true"} if self.named_in_inventory else {}
         body = {
             "flavorRef": flavor["id"],
-            "networks": [{"port": site.id_of("port", node.role)}],
+            "networks": [{"port": state.id_of("port", node.role)}],
             "metadata": {**{m.key: metadata_value(m) for m in own}, **origin},
             "tags": [as_tag(mark, marks.SHORT_VALUE) for mark in self.spec.marks_for(node.role)],
             "key_name": self.keypair.name,
@@ -194,7 +195,7 @@ class Machines:
             "user_data": _encoded(group.user_data),
         }
         if group.root_volume_size:
-            disk = {"uuid": site.id_of("volume", node.role), "source_type": "volume", "destination_type": "volume"}
+            disk = {"uuid": state.id_of("volume", node.role), "source_type": "volume", "destination_type": "volume"}
             body["block_device_mapping_v2"] = [{**disk, "boot_index": 0, "delete_on_termination": True}]
         else:
             body["imageRef"] = image["id"]
@@ -203,8 +204,8 @@ class Machines:
         return {field: value for field, value in body.items() if value}
 
     def hosts(self, public_addresses: dict[str, str]) -> Iterator[Host]:
-        """`public_addresses` is by port id."""
+        """The wanted nodes. `public_addresses` maps a port's id to its floating IP."""
         for node in self.sizing.wanted:
-            server, port = (self.site.own.get((kind, node.role)) for kind in ("server", "port"))
+            server, port = (self.state.own.get((kind, node.role)) for kind in ("server", "port"))
             address, public = (port.handles[0], public_addresses.get(port.id, "")) if port else ("", "")
             yield Host(node.name_in(self.spec.name), node.group, server.id if server else "", address, public)

@@ -1,4 +1,4 @@
-"""The marks that each resource of a cluster should carry, in each service's spelling."""
+"""Works out the marks that each resource of a cluster should carry."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ def role_of(resource: Resource) -> str:
     return next((role for role in marks.values(resource, marks.ROLE) if role != marks.NODE_DISK), "")
 
 
-class Marking:
+class CreateMarks:
     def __init__(self, spec: ClusterSpec) -> None:
         self.spec = spec
         self.expiry = spec.expiry_mark
@@ -28,23 +28,26 @@ class Marking:
         owners = {value.replace(":", "/") for value in marks.values(resource, marks.OWNER)}
         return not resource.outsider and bool(owners & marks.spellings(self.spec.key))
 
-    def keep_standing_expiry(self, resources: Iterable[Resource]) -> None:
+    def keep_existing_expiry(self, resources: Iterable[Resource]) -> None:
         for resource in resources:
             values = marks.values(resource, marks.EXPIRES)
             if values and not needs_renewal(values, self.spec):
                 self.expiry = Mark(marks.EXPIRES, values[0])
 
-    def wanted(self, role: str, retained: bool = False, dated: bool = False) -> list[Mark]:
-        return [*self.spec.marks_for(role, retained), *filter(None, [self.expiry if dated else None])]
+    def wanted(self, role: str, retained: bool = False, has_expiry: bool = False) -> list[Mark]:
+        return [*self.spec.marks_for(role, retained), *filter(None, [self.expiry if has_expiry else None])]
 
-    def description(self, role: str, dated: bool = False) -> str:
-        """Neutron takes no tags in a creating request, so the marks are here first."""
+    def description(self, role: str, has_expiry: bool = False) -> str:
+        """The marks as a description.
+
+        Neutron accepts no tags in a create request, so this marks the resource at first.
+        """
         limit = marks.LONG_VALUE if len(self.spec.key) <= _LONGEST_DESCRIBED_KEY else marks.SHORT_VALUE
-        wanted = self.wanted(role, dated=dated)
+        wanted = self.wanted(role, has_expiry=has_expiry)
         return " ".join(str(Mark(mark.key, marks.shortened(mark.value, limit))) for mark in wanted)
 
     def lacking(
-        self, resource: Resource, role: str, *, retained: bool, dated: bool, as_tags: bool
+        self, resource: Resource, role: str, *, retained: bool, has_expiry: bool, as_tags: bool
     ) -> tuple[list[Mark], list[str]]:
         """The marks to add, and the keys to take off. A retain mark is never taken off here."""
         present = list(marks.marks_of(resource))
@@ -53,7 +56,7 @@ class Marking:
             add.append(Mark(marks.RETAIN))
         remove = [marks.RELEASED] if marks.values(resource, marks.RELEASED) else []
         old = marks.values(resource, marks.EXPIRES)
-        if self.expiry and (old or dated) and old != [self.expiry.value]:
+        if self.expiry and (old or has_expiry) and old != [self.expiry.value]:
             add.append(self.expiry)
         elif old and not self.expiry:
             remove.append(marks.EXPIRES)

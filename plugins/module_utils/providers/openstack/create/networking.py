@@ -1,4 +1,4 @@
-"""The cluster's network, subnet and router, or the user's own."""
+"""Plans the cluster's network, subnet and router, or checks the network that the user provides."""
 
 from __future__ import annotations
 
@@ -9,11 +9,11 @@ from typing import Any
 from ....core import marks
 from ....core.errors import Refusal
 from ....core.text import printable
-from ....domain.create.builder import Change
+from ....domain.create.backend import PlannedChange
 from ..client.session import Record
 from ..kinds.ports import INTERFACE_OWNERS
-from .build_state import BuildState, Part, refuse_change
 from .lookups import Lookups
+from .state import CreateState, Part, refuse_change
 
 DEFAULT_CIDR = "10.6.0.0/24"
 NETWORK, SUBNET, ROUTER = ("network", "network"), ("subnet", "subnet"), ("router", "router")
@@ -21,9 +21,9 @@ INTERFACE = ("router_interface", "router")
 
 
 class Networking:
-    def __init__(self, site: BuildState, lookups: Lookups) -> None:
-        self.site, self.spec = site, site.spec
-        spec = site.spec
+    def __init__(self, state: CreateState, lookups: Lookups) -> None:
+        self.state, self.spec = state, state.spec
+        spec = state.spec
         self.needs_address = spec.floating_ip_enabled or spec.bastion is not None
         wants_external = spec.external_network or self.needs_address
         self.external_id = lookups.external_network(spec.external_network)["id"] if wants_external else ""
@@ -34,7 +34,7 @@ class Networking:
 
     @property
     def subnet(self) -> Record | None:
-        own = self.site.own.get(SUBNET)
+        own = self.state.own.get(SUBNET)
         return self.user_provided or (dict(own.facts) if own else None)
 
     @property
@@ -52,24 +52,26 @@ class Networking:
     def plan(self) -> None:
         self._refuse_moving()
         if self.user_provided:
-            self._check_supplied(self.user_provided)
+            self._check_user_subnet(self.user_provided)
             return
         self._check_room()
-        site, retained = self.site, "network" in self.spec.retain
-        site.ensure(Part(*NETWORK, site.name("network"), dict, retained=retained))
-        subnet = site.ensure(Part(*SUBNET, site.name("subnet"), self._subnet_body, [NETWORK], retained))
+        state, retained = self.state, "network" in self.spec.retain
+        state.ensure(Part(*NETWORK, state.name("network"), dict, retained=retained))
+        subnet = state.ensure(Part(*SUBNET, state.name("subnet"), self._subnet_body, [NETWORK], retained))
         if subnet is None:
-            site.needs["port"] += 1  # DHCP's
+            state.needs["port"] += 1  # the subnet's DHCP port
         elif self.spec.subnet_cidr not in ("", subnet.facts["cidr"]):
             refuse_change("subnet_cidr", subnet, subnet.facts["cidr"], self.spec.subnet_cidr)
-        elif "dns_nameservers" in self.spec.options and subnet.facts["dns_nameservers"] != [*self.spec.dns_nameservers]:
-            change = Change("dns", "update", "subnet", subnet.name, self._set_nameservers, [SUBNET], "dns_nameservers")
-            site.changes.append(change)
+        elif "dns_nameservers" in self.spec.given and subnet.facts["dns_nameservers"] != [*self.spec.dns_nameservers]:
+            change = PlannedChange(
+                "dns", "update", "subnet", subnet.name, self._set_nameservers, [SUBNET], "dns_nameservers"
+            )
+            state.changes.append(change)
         if self.external_id:
             self._plan_router()
 
     def _refuse_moving(self) -> None:
-        for (kind, _), found in self.site.own.items():
+        for (kind, _), found in self.state.own.items():
             if kind not in ("port", "load_balancer"):
                 continue
             subnets = [found.facts.get("vip_subnet_id"), *(ip["subnet_id"] for ip in found.facts.get("fixed_ips", ()))]
@@ -78,22 +80,22 @@ class Networking:
                 refuse_change("fixed_network or fixed_subnet", found, actual, self.subnet_id or "a new one")
 
     def _check_room(self) -> None:
-        # Beside the nodes: the network's own two addresses, the gateway, DHCP and the load balancer.
+        # Besides the nodes, addresses go to the network, broadcast, gateway, DHCP and the load balancer.
         needed = sum(group.count for group in self.spec.groups) + 4 + self.spec.master_lb_enabled
         network = ipaddress.ip_network(self.cidr)
         if network.version != 4 or network.num_addresses < needed:
             raise Refusal(f"subnet_cidr {network} does not hold {needed} IPv4 addresses.", "Give a larger IPv4 range.")
 
-    def _check_supplied(self, subnet: Record) -> None:
-        for record in (subnet, *(n.facts for n in self.site.graph.of_kind("network") if n.id == self.network_id)):
+    def _check_user_subnet(self, subnet: Record) -> None:
+        for record in (subnet, *(n.facts for n in self.state.graph.of_kind("network") if n.id == self.network_id)):
             tags = " ".join([*record.get("tags", ()), record.get("description") or ""])
             if f"{marks.OWNER}=" in tags:
-                self.site.warnings.append(
+                self.state.warnings.append(
                     f"{record['name']} is marked as a cluster's own; deleting that one affects it."
                 )
-        if not self.needs_address or subnet["project_id"] != self.site.client.project_id:
+        if not self.needs_address or subnet["project_id"] != self.state.client.project_id:
             return  # another project's router cannot be seen
-        ports = self.site.client.pages("neutron", "/ports", "ports", {"network_id": subnet["network_id"]})
+        ports = self.state.client.pages("neutron", "/ports", "ports", {"network_id": subnet["network_id"]})
         if not any(port["device_owner"].startswith(INTERFACE_OWNERS) for port in ports):
             raise Refusal(
                 printable(f"Subnet {subnet['name'] or subnet['id']} has no router, so no floating IP can reach it."),
@@ -101,30 +103,32 @@ class Networking:
             )
 
     def _subnet_body(self) -> Record:
-        network_id, servers = self.site.id_of(*NETWORK), list(self.spec.dns_nameservers)
+        network_id, servers = self.state.id_of(*NETWORK), list(self.spec.dns_nameservers)
         return {"network_id": network_id, "ip_version": 4, "cidr": self.cidr, "dns_nameservers": servers}
 
     def _set_nameservers(self) -> None:
         body = {"subnet": {"dns_nameservers": list(self.spec.dns_nameservers)}}
-        self.site.client.request("neutron", "PUT", f"/subnets/{self.subnet_id}", body)
+        self.state.client.request("neutron", "PUT", f"/subnets/{self.subnet_id}", body)
 
     def _plan_router(self) -> None:
-        site, body = self.site, {"external_gateway_info": {"network_id": self.external_id}}
-        router = site.ensure(Part(*ROUTER, site.name("router"), lambda: body, retained="router" in self.spec.retain))
+        state, body = self.state, {"external_gateway_info": {"network_id": self.external_id}}
+        router = state.ensure(Part(*ROUTER, state.name("router"), lambda: body, retained="router" in self.spec.retain))
         if router:
             gateway = (router.facts.get("external_gateway_info") or {}).get("network_id")
             if gateway != self.external_id:
                 refuse_change("external_network", router, gateway, self.external_id)
-        if not (router and any(self._is_our_interface(i.facts) for i in site.graph.of_kind("router_interface"))):
-            site.needs["port"] += 1
-            site.changes.append(Change(INTERFACE, "create", INTERFACE[0], self.cidr, self._plug_in, [SUBNET, ROUTER]))
+        if not (router and any(self._is_our_interface(i.facts) for i in state.graph.of_kind("router_interface"))):
+            state.needs["port"] += 1
+            state.changes.append(
+                PlannedChange(INTERFACE, "create", INTERFACE[0], self.cidr, self._add_interface, [SUBNET, ROUTER])
+            )
 
     def _is_our_interface(self, port: Mapping[str, Any]) -> bool:
         on_subnet = any(address["subnet_id"] == self.subnet_id for address in port["fixed_ips"])
-        return on_subnet and port["device_id"] == self.site.id_of(*ROUTER)
+        return on_subnet and port["device_id"] == self.state.id_of(*ROUTER)
 
-    def _plug_in(self) -> None:
-        client, router_id = self.site.client, self.site.id_of(*ROUTER)
+    def _add_interface(self) -> None:
+        client, router_id = self.state.client, self.state.id_of(*ROUTER)
         if not any(map(self._is_our_interface, client.pages("neutron", "/ports", "ports", {"device_id": router_id}))):
             path = f"/routers/{router_id}/add_router_interface"
             client.request("neutron", "PUT", path, {"subnet_id": self.subnet_id})

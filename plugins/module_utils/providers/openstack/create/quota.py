@@ -1,4 +1,4 @@
-"""Checks, before the first write, that the project has room for all that the plan makes."""
+"""Checks before the first write that the project's quotas allow everything that the plan creates."""
 
 from __future__ import annotations
 
@@ -8,9 +8,9 @@ from typing import NamedTuple
 from ....core.errors import CloudError, Refusal
 from ....core.timing import retrying
 from ....domain.create.spec import BASTION
-from .build_state import BuildState
+from .state import CreateState
 
-# Each service's name for a quota, by ours.
+# Maps our name for a quota to the service's name for it.
 _NEUTRON = {
     **{kind: kind for kind in ("network", "subnet", "router", "port", "security_group", "security_group_rule")},
     "floating_ip": "floatingip",
@@ -20,7 +20,7 @@ _CINDER = {"volume": "volumes", "gigabytes": "gigabytes"}
 _OCTAVIA = {"load_balancer": "load_balancer"}
 
 
-class Quota(NamedTuple):
+class QuotaUsage(NamedTuple):
     name: str
     needed: int
     used: int
@@ -32,45 +32,45 @@ class Quota(NamedTuple):
         return self.needed > 0 and self.limit is not None and 0 <= self.limit < self.used + self.needed
 
 
-def check_quota(site: BuildState) -> None:
+def check_quota(state: CreateState) -> None:
     short = []
     for service, names in (("neutron", _NEUTRON), ("nova", _NOVA), ("cinder", _CINDER), ("octavia", _OCTAVIA)):
-        if any(site.needs[name] for name in names):
+        if any(state.needs[name] for name in names):
             try:
-                short += [quota for quota in _read(site, service, names) if quota.exceeded]
+                short += [quota for quota in _read(state, service, names) if quota.exceeded]
             except CloudError as error:
-                site.warnings.append(f"The quota of {service} could not be checked: {error}.")
+                state.warnings.append(f"The quota of {service} could not be checked: {error}.")
     if short:
         details = "; ".join(f"{q.name}: needs {q.needed}, and {q.used} of {q.limit} are in use" for q in short)
         raise Refusal(f"The project's quota is too small. {details}.", "Free some, ask for more, or build less.")
 
 
-def _read(site: BuildState, service: str, names: Mapping[str, str]) -> Iterator[Quota]:
-    project = site.client.project_id
+def _read(state: CreateState, service: str, names: Mapping[str, str]) -> Iterator[QuotaUsage]:
+    project = state.client.project_id
     path, key, query = {
         "neutron": (f"/quotas/{project}/details", "quota", None),
         "nova": (f"/os-quota-sets/{project}/detail", "quota_set", None),
         "cinder": (f"/os-quota-sets/{project}", "quota_set", {"usage": "true"}),
         "octavia": (f"/lbaas/quotas/{project}", "quota", None),
     }[service]
-    deadline = site.client.context.deadline.first_contact()
-    quotas = retrying(lambda: site.client.get(service, path, params=query), deadline)[key]
+    deadline = state.client.context.deadline.first_contact()
+    quotas = retrying(lambda: state.client.get(service, path, params=query), deadline)[key]
     for ours, theirs in names.items():
         entry = quotas.get(theirs)
         if not isinstance(entry, dict):  # Octavia gives the limit alone
             entry = {"limit": entry}
         # Nova always says that no keypair is in use.
-        counted = len(site.graph.of_kind(ours)) if ours in ("keypair", "load_balancer") else 0
+        counted = len(state.graph.of_kind(ours)) if ours in ("keypair", "load_balancer") else 0
         used = counted or entry.get("used", entry.get("in_use", 0)) + entry.get("reserved", 0)
-        yield Quota(theirs, site.needs[ours], used - _freed(site, ours), entry["limit"])
-    if service == "nova" and site.needs["server"]:
-        largest = max(group.count for group in site.spec.groups if group.name != BASTION)
-        yield Quota("server_group_members", largest, 0, quotas.get("server_group_members", {}).get("limit"))
+        yield QuotaUsage(theirs, state.needs[ours], used - _freed(state, ours), entry["limit"])
+    if service == "nova" and state.needs["server"]:
+        largest = max(group.count for group in state.spec.groups if group.name != BASTION)
+        yield QuotaUsage("server_group_members", largest, 0, quotas.get("server_group_members", {}).get("limit"))
 
 
-def _freed(site: BuildState, name: str) -> int:
-    """What never came up goes before anything is made."""
-    broken = [site.graph[ref] for ref in site.broken]
+def _freed(state: CreateState, name: str) -> int:
+    """How much of a quota is freed by deleting the failed resources, which happens before anything is created."""
+    broken = [state.graph[ref] for ref in state.broken]
     if name in ("cores", "ram"):
         return sum(r.facts["flavor"]["vcpus" if name == "cores" else "ram"] for r in broken if r.kind == "server")
     if name == "gigabytes":

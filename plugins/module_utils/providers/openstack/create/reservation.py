@@ -1,7 +1,7 @@
-"""Keeps two creates from taking one free address.
+"""Prevents two concurrent runs of create from taking the same free floating IP.
 
-Neutron drops If-Match when it retries the loser of a database race, and then moves the address. So a run first says
-that it wants one, with a tag, and goes on only if a read then shows no other run's tag.
+If-Match is not enough: Neutron ignores it when it retries a request after a database conflict, and then moves the
+address. So a run first tags the address, and attaches it only if a fresh read shows no tag from another run.
 """
 
 from __future__ import annotations
@@ -17,7 +17,7 @@ from ....core.model import Resource
 from ..kinds.floating_ips import FloatingIps
 
 KEY = "cluster-reserved"
-# After this long, a tag is taken to be a killed run's.
+# An older tag is ignored, because the run that wrote it was probably killed.
 LIFETIME_SECONDS = 120
 
 _TAG = re.compile(rf"{KEY}=(\d{{1,12}})-(.+)")
@@ -34,7 +34,7 @@ def own_tags(address: Resource, port_id: str) -> list[str]:
 
 @contextmanager
 def reserved(kind: FloatingIps, address: Resource, port_id: str) -> Iterator[Resource]:
-    """Gives the address as it is now. Raises Conflict when another run wants it or has it."""
+    """Reserves the address and yields its fresh record. Raises Conflict if another run has reserved or attached it."""
     kind.add_tag(address, str(Mark(KEY, f"{int(time.time())}-{port_id}")))
     fresh = next(iter(kind.reread([address])), None)
     try:

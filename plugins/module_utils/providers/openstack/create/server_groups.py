@@ -6,26 +6,27 @@ from functools import partial
 
 from ....core import marks
 from ....core.model import Ref
-from ....domain.create.builder import Change
+from ....domain.create.backend import PlannedChange
 from ....domain.create.spec import BASTION
-from .build_state import BuildState, refuse_change
+from .settings import OpenStackCreateSettings
+from .state import CreateState, refuse_change
 
 KIND = "server_group"
 DEFAULT_POLICY = "soft-anti-affinity"
 
 
-class ServerGroups:
-    def __init__(self, site: BuildState) -> None:
-        self.site = site
-        project, spec = site.client.project_id, site.spec
-        self.asked_policy = spec.options.get("server_group_policy")
+class ServerGroupPlanner:
+    def __init__(self, state: CreateState) -> None:
+        self.state = state
+        project, spec = state.client.project_id, state.spec
+        self.asked_policy = spec.settings.of(OpenStackCreateSettings).server_group_policy
         self.names = {
             group.name: marks.hashed_name(project, spec.key, group.name)
             for group in spec.groups
             if group.count and group.name != BASTION
         }
         suffix = f"-{marks.name_hash(project, spec.key)}"
-        self.existing = [found for found in site.graph.of_kind(KIND) if found.name.endswith(suffix)]
+        self.existing = [found for found in state.graph.of_kind(KIND) if found.name.endswith(suffix)]
         self.ids: dict[str, str] = {}
 
     def plan(self) -> None:
@@ -33,8 +34,10 @@ class ServerGroups:
             namesakes = [found for found in self.existing if found.name == name]
             found = max(namesakes, key=lambda found: len(found.facts["members"]), default=None)
             if found is None:
-                self.site.needs[KIND] += 1
-                self.site.changes.append(Change((KIND, group), "create", KIND, name, partial(self._create, group)))
+                self.state.needs[KIND] += 1
+                self.state.changes.append(
+                    PlannedChange((KIND, group), "create", KIND, name, partial(self._create, group))
+                )
                 continue
             self.ids[group] = found.id
             if self.asked_policy not in (None, *found.facts["policies"]):
@@ -44,9 +47,9 @@ class ServerGroups:
         return [found.ref for found in self.existing if found.name not in self.names.values()]
 
     def _create(self, group: str) -> None:
-        kind, name = self.site.kinds[KIND], self.names[group]
+        kind, name = self.state.kinds[KIND], self.names[group]
         record = next((record for record in kind.records() if record["name"] == name), None)
         if record is None:
             body = {KIND: {"name": name, "policies": [self.asked_policy or DEFAULT_POLICY]}}
-            record = self.site.client.json("nova", "POST", kind.path, body)[KIND]
+            record = self.state.client.json("nova", "POST", kind.path, body)[KIND]
         self.ids[group] = record["id"]

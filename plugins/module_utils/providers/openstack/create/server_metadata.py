@@ -1,4 +1,4 @@
-"""What a server was made with, in its metadata, where Nova shows a member nothing to compare with."""
+"""Metadata that records how a server was created, because Nova does not show all of that to a project member."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from ..client.session import Record
 IMAGE_NAME, IMAGE_ID = "cluster-image-name", "cluster-image-id"
 FLAVOR_ID, USER_DATA, ZONE = "cluster-flavor-id", "cluster-user-data", "cluster-availability-zone"
 API_PORT, LOAD_BALANCER, FLOATING_IP = "cluster-api-port", "cluster-api-load-balancer", "cluster-api-floating-ip"
-# The inventory tells Kubespray the cluster's name. Version 1.0's did not, and a running cluster must not be renamed.
+# Set if the inventory passes cluster_name to Kubespray. Version 1.0 did not, and its clusters must keep their name.
 NAMED_IN_INVENTORY = "cluster-named-in-inventory"
 
 

@@ -1,25 +1,25 @@
-"""vSphere's line in the registry of backends that create clusters."""
+"""Registers vSphere as a backend of create."""
 
 from __future__ import annotations
 
 from typing import Any
 
 from ....core.discovery.provider import Context
-from ....domain.create.builder import Backend, Builder
+from ....domain.create.backend import CreateBackend, Creator
 from ....domain.create.spec import ClusterSpec
 from ....domain.vsphere.names import PROVIDER
 
 
-def build(context: Context, spec: ClusterSpec, provider: Any) -> Builder:
-    from .builder import VSphereBuilder
+def creator(context: Context, spec: ClusterSpec, provider: Any) -> Creator:
+    from .creator import VSphereCreator
 
-    return VSphereBuilder(spec, provider)
+    return VSphereCreator(spec, provider)
 
 
-BACKEND = Backend(
+BACKEND = CreateBackend(
     name=PROVIDER,
     provider=PROVIDER,
-    build=build,
+    creator=creator,
     options={
         "vcenter_resource_pool": {"type": "str"},
         "vcenter_datastore": {"type": "str"},

@@ -23,9 +23,9 @@ def inherited_keys(vm: Resource) -> list[str]:
 
 
 def clone_spec(spec: ClusterSpec, group: NodeGroup, node: Node, placement: Placement, instance_uuid: str) -> Any:
-    """Notes are the only mark that a VM can be given in the request that makes it."""
+    """Puts the marks in the VM's notes, because a clone request cannot set tags or custom attributes."""
     notes = [*map(str, spec.marks_for(node.role)), f"{WRITTEN_FOR}={instance_uuid}"]
-    # The template's keep marks come along with its attributes, and are not the node's.
+    # A clone inherits the template's custom attributes. Record which are our marks, so they can be cleared later.
     if inherited := {marks.parse(name).key for name in placement.template.seen_metadata} & marks.OUR_KEYS:
         notes.append(f"{INHERITED}={'+'.join(sorted(inherited))}")
     settings = {"disk.EnableUUID": "TRUE", **_guestinfo(spec, group, node.name_in(spec.name), instance_uuid)}

@@ -1,4 +1,8 @@
-"""The cluster's own folder: made under a name that proves whose it is, marked, then renamed."""
+"""Creates the cluster's VM folder.
+
+vCenter cannot mark a folder in the request that creates it. So the folder gets a temporary name that identifies the
+cluster, then its marks, and then its final name.
+"""
 
 from __future__ import annotations
 
@@ -11,7 +15,7 @@ from ....core.errors import Refusal
 from ....core.executor import Pending, Watch
 from ....core.model import Resource
 from ....core.text import printable
-from ....domain.create.builder import Change
+from ....domain.create.backend import PlannedChange
 from ....domain.create.expiry import needs_renewal
 from ....domain.create.spec import ClusterSpec
 from ....domain.vsphere.names import FOLDER, unmarked_folder_name
@@ -46,11 +50,11 @@ class ClusterFolder:
         marked = self.spec.key in marks.values(folder, marks.OWNER) and ROLE in marks.values(folder, marks.ROLE)
         return marked or folder.name == self.first_name
 
-    def changes(self) -> Iterator[Change]:
+    def changes(self) -> Iterator[PlannedChange]:
         if self.found is None or self.unfinished:
-            yield Change(FOLDER, "create", FOLDER, self.name, self._make)
+            yield PlannedChange(FOLDER, "create", FOLDER, self.name, self._make)
         elif needs_renewal([*filter(None, [self.found.seen_metadata.get(marks.EXPIRES)])], self.spec):
-            yield Change(FOLDER, "update", FOLDER, self.found.name, self._date, detail=marks.EXPIRES)
+            yield PlannedChange(FOLDER, "update", FOLDER, self.found.name, self._date, detail=marks.EXPIRES)
 
     def _make(self) -> Pending | None:
         if not self.id:

@@ -1,4 +1,4 @@
-"""Takes one node from wherever it is to running: clone, power on, wait for its address, mark."""
+"""Clones a node, powers it on, waits for its address and marks it. It resumes where an earlier attempt stopped."""
 
 from __future__ import annotations
 
@@ -19,10 +19,11 @@ from ..kinds.vms import VirtualMachines
 from .cloning import clone_spec, inherited_keys
 from .cluster_folder import ClusterFolder
 from .placement import Placement
+from .settings import VSphereCreateSettings
 
 
 class Watches:
-    """One request for all the jobs that wait on the same kind of thing."""
+    """The executor's polling functions. Each sends one request for all the jobs that wait on it."""
 
     def __init__(self, vms: VirtualMachines) -> None:
         self.client = vms.client
@@ -31,7 +32,7 @@ class Watches:
         return tasks.ended(self.client, waited)
 
     def task(self, waited: Mapping[str, float]) -> Mapping[str, Exception | None]:
-        """A success runs the job again, for its next part."""
+        """Reports a successful task as Retryable, so that the executor runs the job again for its next step."""
         return {task: error or Retryable("under way") for task, error in tasks.ended(self.client, waited).items()}
 
     def address(self, waited: Mapping[str, float]) -> Mapping[str, Exception | None]:
@@ -44,12 +45,8 @@ class Watches:
 
 
 def is_finished(vm: Resource) -> bool:
-    """Its attributes are written once it is up, so a node stopped later on is left stopped."""
+    """Whether create finished this node. The role attribute is written last, so a node stopped later stays stopped."""
     return marks.ROLE in vm.seen_metadata
-
-
-def waits_for_addresses(spec: ClusterSpec) -> bool:
-    return spec.options.get("vcenter_wait_for_addresses") is not False
 
 
 class NodeJob:
@@ -75,7 +72,7 @@ class NodeJob:
             raise CloudError("it was deleted before it started")
         if vm.facts["power"] != "poweredOn":
             return Pending(self.watches.task, self.client.object(vim.VirtualMachine, vm_id).PowerOnVM_Task()._moId)
-        if waits_for_addresses(self.spec) and not vm.facts["address"]:
+        if self.spec.settings.of(VSphereCreateSettings).wait_for_addresses and not vm.facts["address"]:
             return Pending(self.watches.address, vm_id)
         self.vms.mark(vm, self.spec.marks_for(self.node.role), inherited_keys(vm))
         return None

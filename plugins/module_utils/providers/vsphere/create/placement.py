@@ -1,4 +1,4 @@
-"""What a group of nodes is cloned from and where to, resolved and checked before anything is made."""
+"""Finds and checks a node group's template, resource pool, datastore and network before anything is cloned."""
 
 from __future__ import annotations
 
@@ -10,12 +10,13 @@ from typing import Any, NamedTuple
 
 from ....core.errors import Refusal
 from ....core.model import Resource
-from ....core.text import clean, printable
+from ....core.text import printable
 from ....domain.create.spec import ClusterSpec, NodeGroup
 from ..client.collector import Records, name_of
 from ..client.paths import one, the_datacenter
 from ..client.sdk import vim
 from ..client.vcenter import VCenterClient
+from .settings import VSphereCreateSettings
 
 Device = vim.vm.device
 FLAVOR = re.compile(r"([1-9]\d{0,2})\s*[x\u00d7]\s*([1-9]\d{0,3})\s*(?:gi?b?)?", re.IGNORECASE | re.ASCII)
@@ -28,7 +29,7 @@ class Size(NamedTuple):
 
 
 def size_of(group: NodeGroup) -> Size | None:
-    """None keeps the template's."""
+    """The size that the flavor gives, such as 4x16. None means the template's size."""
     match = FLAVOR.fullmatch(group.flavor)
     if group.flavor and not match:
         raise Refusal(
@@ -43,7 +44,7 @@ class Placement:
     template: Resource
     size: Size | None
     pool: Any
-    # None keeps the template's.
+    # A datastore or a network of None means that of the template.
     datastore: Any
     network: Any
     device_changes: Sequence[Any]
@@ -143,21 +144,21 @@ class Placer:
 
     @cached_property
     def _datastore(self) -> Any:
-        wanted = clean(self.spec.options.get("vcenter_datastore"))
+        wanted = self.spec.settings.of(VSphereCreateSettings).datastore
         if not wanted:
             return None
         return vim.Datastore(one("vcenter_datastore", wanted, self._listed(vim.Datastore), self._folders))
 
     @cached_property
     def _pools(self) -> tuple[Records, Records]:
-        """Top pools, then all. A top pool is always called Resources, so it stands in under its cluster's name."""
+        """The root resource pools, and all pools. Every root pool is named Resources, so it gets its cluster's name."""
         pools, clusters = self._listed(vim.ResourcePool), self._listed(vim.ComputeResource)
         tops = {key: clusters[pool["parent"]._moId] for key, pool in pools.items() if pool["parent"]._moId in clusters}
         return tops, {**pools, **tops}
 
     def _pool(self, group: NodeGroup) -> Any:
         option = "availability_zone" if group.availability_zone else "vcenter_resource_pool"
-        typed = group.availability_zone or clean(self.spec.options.get(option))
+        typed = group.availability_zone or self.spec.settings.of(VSphereCreateSettings).resource_pool
         wanted = "/".join(part for part in typed.split("/") if part != "Resources")
         tops, pools = self._pools
         return vim.ResourcePool(one(option, wanted, pools if wanted else tops, {**self._folders, **pools}))

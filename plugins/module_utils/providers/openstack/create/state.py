@@ -1,4 +1,4 @@
-"""The cluster's resources as they stand, each known by its kind and role, and the change that supplies one."""
+"""Tracks the cluster's existing resources by kind and role, and plans and creates the missing ones."""
 
 from __future__ import annotations
 
@@ -18,14 +18,14 @@ from ....core.model import Ref, Resource
 from ....core.planning.retention import retaining_mark
 from ....core.resource_graph import ResourceGraph
 from ....core.text import printable
-from ....domain.create.builder import Change
+from ....domain.create.backend import PlannedChange
 from ....domain.create.nodes import Node
 from ....domain.create.spec import ClusterSpec
 from ..client.replies import status_of
 from ..client.session import Record, nova_version
 from ..kinds.rest import RestKind, as_tag
 from ..provider import OpenStack
-from .marking import Marking, role_of
+from .marking import CreateMarks, role_of
 
 Key = tuple[str, str]
 # The first version that takes tags in the request that creates a server.
@@ -49,13 +49,13 @@ class Part:
     kind: str
     role: str
     name: str
-    # Called when those in `after` stand. It gives the creating request, less the name and the marks.
+    # Returns the body of the create request, without the name and marks. It is called once `after` has finished.
     body: Callable[[], Record]
     after: Sequence[Hashable] = ()
     retained: bool = False
-    # It carries the cluster's expiry.
-    dated: bool = False
-    # What must settle after a write, when that is not the resource itself.
+    # Whether the resource carries the cluster's expiry mark.
+    has_expiry: bool = False
+    # The resource to wait for after a write, if it is another one. For a listener it is the load balancer.
     settles: Key | None = None
 
     @property
@@ -63,30 +63,30 @@ class Part:
         return self.kind, self.role
 
 
-class BuildState:
+class CreateState:
     def __init__(self, provider: OpenStack, spec: ClusterSpec, graph: ResourceGraph) -> None:
         self.client, self.spec, self.graph = provider.client, spec, graph
         self.kinds = {kind.name: kind for kind in provider.kinds if isinstance(kind, RestKind)}
-        self.marking = Marking(spec)
-        self.changes: list[Change] = []
+        self.marking = CreateMarks(spec)
+        self.changes: list[PlannedChange] = []
         self.warnings: list[str] = []
         self.broken: set[Ref] = set()
-        # What the changes will use up, by the name of the quota.
+        # How much of each quota the planned changes use, such as {"cores": 8}.
         self.needs: Counter[str] = Counter()
         self.own: dict[Key, Resource] = {}
         self._watches: dict[str, Watch] = {name: partial(self._watch, name) for name in self.kinds}
         self._may_land_until: dict[Key, float] = {}
         for resource in sorted(self.ours(graph), key=lambda found: (found.created_at, found.id)):
-            self._take_stock(resource)
-        self.marking.keep_standing_expiry(self.own.values())
+            self._add_existing(resource)
+        self.marking.keep_existing_expiry(self.own.values())
 
     def ours(self, resources: Iterable[Resource]) -> list[Resource]:
         return [found for found in resources if self.marking.names_us(found) and role_of(found)]
 
-    def _take_stock(self, resource: Resource) -> None:
+    def _add_existing(self, resource: Resource) -> None:
         if resource.kind not in self.kinds or resource.kind in ("floating_ip", "member", "snapshot", "image"):
             return
-        if resource.leaving or _never_came_up(resource):
+        if resource.leaving or _failed_to_create(resource):
             self.broken.add(resource.ref)
             return
         first = self.own.setdefault((resource.kind, role_of(resource)), resource)
@@ -101,7 +101,7 @@ class BuildState:
         return marks.hashed_name(self.client.project_id, self.spec.key, "key")
 
     def node_parts(self, *kinds: str) -> Iterator[tuple[Node, Resource]]:
-        """Oldest first."""
+        """The cluster's resources of these kinds that belong to a node, oldest first."""
         for (kind, role), found in list(self.own.items()):
             if kind in kinds and (node := Node.from_role(role)):
                 yield node, found
@@ -110,7 +110,10 @@ class BuildState:
         return [server for node, server in self.node_parts("server") if node.group == group]
 
     def begun_nodes(self) -> set[Node]:
-        """Those with a server, and those with only a port so far. A retained port has outlived its node."""
+        """The nodes that have a server or a port.
+
+        A retained port does not count: it may be left from a removed node.
+        """
         today = self.client.context.request.now.date()
         parts = self.node_parts("server", "port")
         return {node for node, part in parts if part.kind == "server" or not retaining_mark(part, today)}
@@ -119,26 +122,28 @@ class BuildState:
         return self.own[kind, role].id
 
     def ensure(self, part: Part) -> Resource | None:
-        """Plans what the part lacks. Returns the resource if it exists already."""
+        """Plans to create the resource or to correct its marks. Returns the resource if it already exists."""
         found = self.own.get(part.key)
-        run = partial(self._supply, part)
+        run = partial(self._create_or_mark, part)
         if found is None:
             self.needs[part.kind] += 1
-            self.changes.append(Change(part.key, "create", part.kind, part.name, run, part.after))
+            self.changes.append(PlannedChange(part.key, "create", part.kind, part.name, run, part.after))
         elif (detail := self.mark_changes(part, found)) or found.state in _UNDER_WAY:
             detail = detail or f"wait while it is {found.state}"
-            self.changes.append(Change(part.key, "update", part.kind, found.name, run, part.after, detail))
+            self.changes.append(PlannedChange(part.key, "update", part.kind, found.name, run, part.after, detail))
         return found
 
     def _lacking(self, part: Part, resource: Resource) -> tuple[list[Mark], list[str]]:
         as_tags = self.kinds[part.kind].service == "neutron"
-        return self.marking.lacking(resource, part.role, retained=part.retained, dated=part.dated, as_tags=as_tags)
+        return self.marking.lacking(
+            resource, part.role, retained=part.retained, has_expiry=part.has_expiry, as_tags=as_tags
+        )
 
     def mark_changes(self, part: Part, resource: Resource) -> str:
         add, remove = self._lacking(part, resource)
         return ", ".join([*(f"mark {mark}" for mark in add), *(f"clear {key}" for key in remove)])
 
-    def _supply(self, part: Part) -> Pending | None:
+    def _create_or_mark(self, part: Part) -> Pending | None:
         if part.key in self._may_land_until and part.key not in self.own:
             self._look_for(part)
         is_new = part.key not in self.own
@@ -149,7 +154,7 @@ class BuildState:
         return self.settling(part.settles or part.key) if waits else None
 
     def _create(self, part: Part) -> None:
-        """A request that got no answer may still be at work, so it gets as long again before it is repeated."""
+        """Sends the create request. After a lost reply, it waits as long as the request took before sending another."""
         started = time.monotonic()
         if started < self._may_land_until.get(part.key, 0):
             raise Retryable("the request that creates it got no answer")
@@ -169,7 +174,7 @@ class BuildState:
         kind = self.kinds[part.kind]
         body = {**self._marks_in_request(part, kind.service), **part.body()}
         headers = nova_version(_TAGGING_NOVA) if kind.service == "nova" else {}
-        # Nova wants its hints beside the server, not in it.
+        # Nova expects os:scheduler_hints next to "server" in the body, not inside it.
         beside = {field: body.pop(field) for field in list(body) if field.startswith("os:")}
         record = self.write(kind.service, "POST", kind.path, {kind.member: body, **beside}, headers).json()[kind.member]
         if part.kind == "server":  # Nova answers with little more than the id
@@ -179,9 +184,9 @@ class BuildState:
     def _marks_in_request(self, part: Part, service: str) -> Record:
         fields: Record = {} if part.kind == "floating_ip" else {"name": part.name}
         if service != "nova" and part.kind != "health_monitor":
-            fields["description"] = self.marking.description(part.role, part.dated)
+            fields["description"] = self.marking.description(part.role, part.has_expiry)
         if service == "octavia":
-            fields["tags"] = [as_tag(mark) for mark in self.marking.wanted(part.role, part.retained, part.dated)]
+            fields["tags"] = [as_tag(mark) for mark in self.marking.wanted(part.role, part.retained, part.has_expiry)]
         return fields
 
     def write(self, service: str, method: str, path: str, body: Any, headers: Mapping[str, str] | None = None) -> Any:
@@ -196,11 +201,11 @@ class BuildState:
         kind = self.kinds[part.kind]
         add, remove = self._lacking(part, resource)
         if is_new and kind.service == "neutron":
-            # No one else has tagged it yet, so one request can set all.
-            tags = [as_tag(mark) for mark in self.marking.wanted(part.role, part.retained, part.dated)]
+            # The resource is new and has no other tags, so one request can replace the whole list.
+            tags = [as_tag(mark) for mark in self.marking.wanted(part.role, part.retained, part.has_expiry)]
             self.client.request("neutron", "PUT", f"{kind.path_of(resource)}/tags", {"tags": tags})
         elif add or remove:
-            # Octavia's tags are written whole, so they are read just before.
+            # Octavia replaces the whole tag list, so read it just before writing.
             for fresh in kind.reread([resource]):
                 capable(kind, Markable).mark(fresh, add, remove)
 
@@ -220,8 +225,8 @@ class BuildState:
         return settled
 
 
-def _never_came_up(resource: Resource) -> bool:
-    """Such a one holds nothing worth keeping. One that has failed later is for a person to look at."""
+def _failed_to_create(resource: Resource) -> bool:
+    """Whether the resource failed while it was created, so it holds no data. One that failed later is left alone."""
     if resource.state.upper() != "ERROR":
         return False
     if resource.kind == "server":

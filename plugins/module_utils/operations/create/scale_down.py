@@ -1,4 +1,4 @@
-"""Removes part of a cluster through the teardown engine, so that every safety rule holds."""
+"""Scales a cluster down through the teardown engine, so that every rule in docs/safety.md applies."""
 
 from __future__ import annotations
 
@@ -26,13 +26,13 @@ def remove(
         MAKERS,
         context,
         scope=lambda found, _: found.ref in refs,
-        approve=lambda discovery: clearance(discovery).require(),  # a node goes whole or not at all
+        approve=lambda discovery: clearance(discovery).require(),  # so that no node is half deleted
         progress=progress,
     ).run()
 
 
 def preview(refs: frozenset[Ref], provider: Provider, context: Context) -> Report:
-    """Refuses when a node could not go, before anything is changed on the assumption that it will."""
+    """Runs the removal in check mode, and refuses before the first change if a node cannot be deleted."""
     report = remove(refs, provider, replace(context, request=replace(context.request, check_mode=True)))
     if reasons := obstacles(refs, report):
         raise Refusal(
@@ -43,7 +43,7 @@ def preview(refs: frozenset[Ref], provider: Provider, context: Context) -> Repor
 
 
 def obstacles(refs: frozenset[Ref], report: Report) -> list[str]:
-    """A disk or an address may stay behind a node that goes. The node itself may not."""
+    """Why the removal is incomplete. A retained disk or address is no obstacle, but a retained node is."""
     staying = [entry for entry in report.having(Outcome.RETAINED, Outcome.UNPROVEN) if entry.kind in _MACHINES]
     stuck = sorted([*staying, *report.having(Outcome.BLOCKED, Outcome.FAILED)], key=lambda e: e.kind not in _MACHINES)
     reported = {Ref(entry.kind, entry.id) for entry in report.entries}

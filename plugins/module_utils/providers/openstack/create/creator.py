@@ -1,4 +1,4 @@
-"""Builds a cluster's infrastructure from OpenStack's own services."""
+"""Plans a cluster's infrastructure on Nova, Neutron, Cinder and Octavia."""
 
 from __future__ import annotations
 
@@ -16,39 +16,39 @@ from ....core.ownership.owners import Ownership
 from ....core.planning.retention import retaining_mark
 from ....core.text import printable
 from ....core.timing import retrying
-from ....domain.create.builder import Blueprint, Builder, Built
+from ....domain.create.backend import CreatedCluster, CreatePlan, Creator
 from ....domain.create.spec import BASTION, CONTROL_PLANE, ClusterSpec
 from ....makers.registry import MAKERS
 from ..provider import OpenStack
 from . import addresses, firewall
 from .balancer import BALANCER, Balancer
-from .build_state import BuildState, Key, refuse_change
 from .left_out import completed_spec
 from .lookups import Lookups
 from .machines import Machines
 from .marking import role_of
 from .networking import INTERFACE, Networking
 from .quota import check_quota
+from .state import CreateState, Key, refuse_change
 
-# If one of these cannot be listed, what is missing cannot be told from what is there.
-_BUILT_KINDS = frozenset(
+# Create refuses to run if one of these kinds cannot be listed, because it could then create duplicates.
+_CREATED_KINDS = frozenset(
     {"network", "subnet", "router", "router_interface", "port", "security_group", "floating_ip", "server", "keypair"}
     | {"server_group"}
 )
 _BALANCER_KINDS = frozenset({"load_balancer", "listener", "pool", "member", "health_monitor"})
 
 
-class OpenStackBuilder(Builder):
+class OpenStackCreator(Creator):
     def __init__(self, context: Context, spec: ClusterSpec, provider: OpenStack) -> None:
         self.context, self.spec, self.provider = context, spec, provider
 
-    def plan(self) -> Blueprint:
+    def plan(self) -> CreatePlan:
         self._refuse_visiting()
         discovery = Discoverer([self.provider], MAKERS, self.context).discover(self._focus)
         return retrying(lambda: self._plan(discovery), self.context.deadline.first_contact())
 
     def _focus(self, evidence: Evidence) -> tuple[Cluster | None, Ownership, ClusterResources]:
-        """Once it exists, a later namesake must not stop a resize."""
+        """Selects the cluster by its exact key, so that a newer cluster with the same name does not block a resize."""
         return focus_on_name(self.context.request, evidence.clusters.get(self.spec.key), evidence)
 
     def _refuse_impossible(self) -> None:
@@ -66,7 +66,7 @@ class OpenStackBuilder(Builder):
             )
 
     def _refuse_unclear(self, discovery: Discovery) -> None:
-        needed = _BUILT_KINDS | (_BALANCER_KINDS if self.spec.master_lb_enabled else frozenset())
+        needed = _CREATED_KINDS | (_BALANCER_KINDS if self.spec.master_lb_enabled else frozenset())
         needed |= {"volume" for group in self.spec.groups if group.root_volume_size}
         if skipped := sorted(needed.intersection(self.context.request.skip_kinds)):
             raise Refusal(f"skip_kinds names {', '.join(skipped)}, which this cluster is built of.", "Take that out.")
@@ -87,51 +87,53 @@ class OpenStackBuilder(Builder):
                 "Choose another cluster_name, or set cluster_namespace to tell the two apart.",
             )
 
-    def _plan(self, discovery: Discovery) -> Blueprint:
-        site = self.site = BuildState(self.provider, replace(self.spec, now=self.context.request.now), discovery.graph)
-        self.spec = site.spec = completed_spec(site)
+    def _plan(self, discovery: Discovery) -> CreatePlan:
+        state = self.state = CreateState(
+            self.provider, replace(self.spec, now=self.context.request.now), discovery.graph
+        )
+        self.spec = state.spec = completed_spec(state)
         self._refuse_unclear(discovery)
         self._refuse_impossible()
-        lookups = Lookups(site.client)
-        self.networking = Networking(site, lookups)
-        self.machines = Machines(site, lookups, self.networking)
-        self.addresses = addresses.Addresses(site, self.networking.external_id)
+        lookups = Lookups(state.client)
+        self.networking = Networking(state, lookups)
+        self.machines = Machines(state, lookups, self.networking)
+        self.addresses = addresses.FloatingIpPlanner(state, self.networking.external_id)
         self._refuse_another_endpoint()
         self.networking.plan()
-        firewall.Firewall(site, self.networking).plan()
+        firewall.Firewall(state, self.networking).plan()
         self.machines.plan()
         if self.spec.master_lb_enabled:
-            Balancer(site, self.networking, self.machines.ports_of(CONTROL_PLANE)).plan()
+            Balancer(state, self.networking, self.machines.ports_of(CONTROL_PLANE)).plan()
         self._plan_addresses()
-        check_quota(site)
-        return Blueprint(site.changes, self._departing(), site.warnings, frozenset(site.broken))
+        check_quota(state)
+        return CreatePlan(state.changes, self._departing(), state.warnings, frozenset(state.broken))
 
     def _departing(self) -> frozenset[Ref]:
         refs = frozenset([*self.machines.departing(), *self._bastion_leftovers()])
         if any(ref.kind == "server" for ref in refs):
             return refs
-        # What stayed behind an earlier node is no reason for a teardown, which a protected cluster would refuse.
+        # Skip the retained leftovers of earlier nodes. They would start a teardown, which fails on a protected cluster.
         today = self.context.request.now.date()
-        return frozenset(ref for ref in refs if not retaining_mark(self.site.graph[ref], today))
+        return frozenset(ref for ref in refs if not retaining_mark(self.state.graph[ref], today))
 
     @property
     def _endpoint(self) -> Key:
         return BALANCER if self.spec.master_lb_enabled else self.machines.ports_of(CONTROL_PLANE)[0]
 
     def _port_id(self, key: Key) -> str:
-        found = self.site.own.get(key)
+        found = self.state.own.get(key)
         return (found.facts.get("vip_port_id") or "" if key == BALANCER else found.id) if found else ""
 
     def _refuse_another_endpoint(self) -> None:
-        """Certificates and kubeconfigs hold the API's address, so it never moves."""
-        site, spec = self.site, self.spec
-        if not spec.master_lb_enabled and BALANCER in site.own:
-            refuse_change("master_lb_enabled", site.own[BALANCER], "true", "false")
+        """Refuses a change of the API's address, because certificates and kubeconfigs contain it."""
+        state, spec = self.state, self.spec
+        if not spec.master_lb_enabled and BALANCER in state.own:
+            refuse_change("master_lb_enabled", state.own[BALANCER], "true", "false")
         first_node = self._port_id(self.machines.ports_of(CONTROL_PLANE)[0])
-        for address in site.graph.of_kind(addresses.KIND):
-            port_id, is_ours = address.facts["port_id"], site.marking.names_us(address) and role_of(address) == "api"
+        for address in state.graph.of_kind(addresses.KIND):
+            port_id, is_ours = address.facts["port_id"], state.marking.names_us(address) and role_of(address) == "api"
             is_given = address.name in (spec.api_floating_ip, *spec.floating_ip_pool)
-            if spec.master_lb_enabled and BALANCER not in site.own and port_id == first_node and (is_ours or is_given):
+            if spec.master_lb_enabled and BALANCER not in state.own and port_id == first_node and (is_ours or is_given):
                 refuse_change("master_lb_enabled", address, "a server behind it", "a load balancer")
             if not spec.floating_ip_enabled and is_ours and port_id == self._port_id(self._endpoint):
                 refuse_change("floating_ip_enabled", address, "the API behind it", "nothing")
@@ -140,20 +142,20 @@ class OpenStackBuilder(Builder):
         if self.spec.floating_ip_enabled:
             after = [self._endpoint, INTERFACE, "members"]
             self.addresses.plan(
-                addresses.Need("api", lambda: self._port_id(self._endpoint), after, self.spec.api_floating_ip)
+                addresses.WantedAddress("api", lambda: self._port_id(self._endpoint), after, self.spec.api_floating_ip)
             )
         for port in self.machines.ports_of(BASTION):
-            # The API has the first pick of the pool.
+            # The bastion's address is attached after the API's, so that the API gets the first one in the pool.
             after = [port, INTERFACE, (addresses.KIND, "api")]
-            self.addresses.plan(addresses.Need(BASTION, partial(self._port_id, port), after))
+            self.addresses.plan(addresses.WantedAddress(BASTION, partial(self._port_id, port), after))
 
     def _bastion_leftovers(self) -> list[Ref]:
         kinds = (firewall.KIND, addresses.KIND) if self.spec.sized_by(BASTION) and not self.spec.bastion else ()
-        ours = [found for kind in kinds for found in self.site.ours(self.site.graph.of_kind(kind))]
+        ours = [found for kind in kinds for found in self.state.ours(self.state.graph.of_kind(kind))]
         return [found.ref for found in ours if role_of(found) == BASTION]
 
-    def finish(self) -> Built:
-        endpoint = self.site.own.get(self._endpoint)
+    def finish(self) -> CreatedCluster:
+        endpoint = self.state.own.get(self._endpoint)
         internal = next(iter(endpoint.handles), "") if endpoint else ""
         details = {"network_id": self.networking.network_id, "subnet_id": self.networking.subnet_id}
         key_file = self.machines.keypair.private_file
@@ -162,4 +164,6 @@ class OpenStackBuilder(Builder):
         public = self.addresses.by_port
         api_address = public.get(self._port_id(self._endpoint), internal)
         hosts = list(self.machines.hosts(public))
-        return Built(hosts, api_address, internal, details, self.spec.api_port, self.machines.named_in_inventory)
+        return CreatedCluster(
+            hosts, api_address, internal, details, self.spec.api_port, self.machines.named_in_inventory
+        )

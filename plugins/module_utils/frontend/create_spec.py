@@ -1,4 +1,4 @@
-"""From options to a ClusterSpec. Whatever is wrong without asking a cloud is refused here."""
+"""Parses the options of create into a ClusterSpec. It refuses all bad input that it can detect without a cloud."""
 
 from __future__ import annotations
 
@@ -7,15 +7,18 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from ...core.durations import duration
-from ...core.errors import Refusal
-from ...core.files import read_text
-from ...core.request import Request
-from ...core.text import clean, items, printable
-from ...domain.create.builder import Backend
-from ...domain.create.spec import BASTION, CONTROL_PLANE, DEFAULT_GROUP, ClusterSpec, NodeGroup
-from ...domain.documents.reader import parse_document
-from .settings import GROUP_OPTIONS, MACHINE_OPTIONS, checked
+from ..core.durations import duration
+from ..core.errors import Refusal
+from ..core.files import read_text
+from ..core.request import Request
+from ..core.settings import Options, Settings
+from ..core.text import clean, items, printable
+from ..domain.create.backend import CreateBackend
+from ..domain.create.spec import BASTION, CONTROL_PLANE, DEFAULT_GROUP, ClusterSpec, NodeGroup
+from ..domain.documents.reader import parse_document
+from ..operations.create.registry import choose_backend
+from ..providers.connections import ProviderSettings
+from .create_options import GROUP_OPTIONS, MACHINE_OPTIONS, checked, with_template
 
 MOST_NODES = 5000
 _GROUP_NAME = re.compile(r"[a-z]([a-z0-9-]{0,22}[a-z0-9])?")
@@ -27,13 +30,15 @@ _AS_GIVEN = (
 )
 
 
-def read_spec(request: Request, given: Mapping[str, Any], backend: Backend) -> ClusterSpec:
-    """`given` is the options with the template under them."""
+def read_spec(request: Request, variables: Options) -> tuple[ClusterSpec, CreateBackend]:
+    """Parses the module's options and the cluster template into the wanted cluster and the backend that creates it."""
+    given = with_template(variables)
+    backend = choose_backend(given.get("cluster_backend"), request.settings.of(ProviderSettings))
     if unsupported := sorted(name for name in backend.unsupported if given.get(name)):
         raise Refusal(f"The {backend.name} backend cannot honour {', '.join(unsupported)}.", "Leave that out.")
     machine = {name: given[name] for name in MACHINE_OPTIONS if name in given}
     masters = {**machine, **_prefixed(given, "master_")}
-    # The nodes' user data joins a machine to Kubernetes, which is not for a bastion.
+    # The bastion gets no user data, because the nodes' user data would join it to Kubernetes.
     bastion = {**machine, "count": 1, "user_data": "", **_prefixed(given, "bastion_")}
     spec = ClusterSpec(
         name=request.name,
@@ -49,12 +54,14 @@ def read_spec(request: Request, given: Mapping[str, Any], backend: Backend) -> C
         ssh_public_key=_public_key(given.get("ssh_public_key", "")),
         retain=_retained(given, backend),
         expires_in=duration(given["expires_in"], "expires_in") if "expires_in" in given else None,
-        options=given,
-        variables=frozenset(name for name, value in request.options.items() if clean(value)),
+        inventory_path=str(given.get("inventory_path") or "").strip(),
+        given=frozenset(given),
+        settings=Settings(given),
+        variables=frozenset(name for name, value in variables.items() if clean(value)),
         **{name: given[name] for name in _AS_GIVEN if name in given},
     )
     _refuse_contradictions(spec)
-    return spec
+    return spec, backend
 
 
 def _words(value: object) -> tuple[str, ...]:
@@ -78,7 +85,7 @@ def _group(name: str, values: Mapping[str, Any], count_option: str) -> NodeGroup
 
 
 def group_entries(value: object) -> list[Any]:
-    """A list of groups, a mapping from name to group, or either as text."""
+    """Accepts node_groups as a list, as a mapping from name to group, or as YAML or JSON text of either."""
     if isinstance(value, str):
         value = parse_document(value, "node_groups")
     if isinstance(value, Mapping) and all(isinstance(entry, Mapping) for entry in value.values()):
@@ -112,7 +119,7 @@ def _node_groups(given: Mapping[str, Any], machine: Mapping[str, Any]) -> tuple[
 
 
 def _cidr(text: str, option: str) -> str:
-    """Host bits are refused, not dropped: 203.0.113.7/2 is a slip that would open a quarter of the internet."""
+    """Refuses a CIDR with host bits: dropping them from the typo 203.0.113.7/2 would open a quarter of the internet."""
     try:
         return str(ipaddress.ip_network(text))
     except ValueError:
@@ -138,7 +145,7 @@ def _public_key(value: str) -> str:
     return " ".join(key.split()[:2])
 
 
-def _retained(given: Mapping[str, Any], backend: Backend) -> frozenset[str]:
+def _retained(given: Mapping[str, Any], backend: CreateBackend) -> frozenset[str]:
     wanted = frozenset(word.lower().replace("-", "_") for word in _words(given.get("retain")))
     if unknown := sorted(wanted - backend.retainable):
         choices = ", ".join(sorted(backend.retainable)) or "nothing"

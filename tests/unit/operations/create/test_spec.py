@@ -7,7 +7,7 @@ import pytest
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import Refusal
 from ansible_collections.clusterops.teardown.plugins.module_utils.domain.create import kubespray
-from ansible_collections.clusterops.teardown.plugins.module_utils.domain.create.builder import Built, Host
+from ansible_collections.clusterops.teardown.plugins.module_utils.domain.create.backend import CreatedCluster, Host
 from ansible_collections.clusterops.teardown.plugins.module_utils.domain.create.expiry import needs_renewal
 from tests.unit.operations.create.specs import spec_of
 
@@ -73,8 +73,8 @@ def test_nested_aliases_are_refused_before_they_are_written_out(tmp_path):
     [("prod", True, "prod"), ("prod", False, None), ("no", True, None), ("{{x}}", True, None)],
 )
 def test_kubespray_is_told_a_plain_name_of_a_cluster_that_it_has_not_named_already(name, is_new, told):
-    built = Built([Host("node", "worker", address="192.0.2.1")], named_in_inventory=is_new)
-    (host,) = kubespray.hosts_of(spec_of(cluster_name=name), built)
+    cluster = CreatedCluster([Host("node", "worker", address="192.0.2.1")], named_in_inventory=is_new)
+    (host,) = kubespray.hosts_of(spec_of(cluster_name=name), cluster)
     assert (host["vars"].get("cluster_name"), host["vars"].get("dns_domain")) == (told, told and "cluster.local")
 
 

@@ -11,10 +11,10 @@ from typing import Any
 from ....core import marks
 from ....core.errors import AccessFault, Fault, Refusal
 from ....core.model import Resource
-from ....core.text import clean, printable, some
+from ....core.text import printable, some
 from ....core.timing import retrying
 from ....domain.create import nodes
-from ....domain.create.builder import Blueprint, Builder, Built, Change, Host
+from ....domain.create.backend import CreatedCluster, CreatePlan, Creator, Host, PlannedChange
 from ....domain.create.nodes import Node
 from ....domain.create.spec import CONTROL_PLANE, DEFAULT_GROUP, ClusterSpec
 from ....domain.vsphere.names import FOLDER, VM
@@ -26,6 +26,7 @@ from ..provider import VSphere
 from .cluster_folder import ClusterFolder
 from .node_job import NodeJob, Watches, is_finished
 from .placement import Placement, Placer, size_of
+from .settings import VSphereCreateSettings
 
 TO_MAKE_THE_FOLDER = ("Folder.Create", "Folder.Rename")
 TO_MAKE_A_NODE = (
@@ -38,37 +39,41 @@ TO_MAKE_A_NODE = (
 
 
 def address_of(vm: Resource) -> str:
-    """The guest reports it, and Ansible evaluates an inventory's strings, so nothing but an address may pass."""
+    """The VM's IP address, or "" if the guest reports other text, which Ansible could evaluate as a template."""
     try:
         return str(ipaddress.ip_address(vm.facts["address"].partition("%")[0]))
     except ValueError:
         return ""
 
 
-class VSphereBuilder(Builder):
+class VSphereCreator(Creator):
     def __init__(self, spec: ClusterSpec, provider: VSphere) -> None:
         self.spec, self.client, self.vms = spec, provider.client, provider.vms
         self.watches = Watches(self.vms)
         self.wanted: Sequence[Node] = ()
 
-    def plan(self) -> Blueprint:
-        for option in ("master_lb_enabled", "floating_ip_enabled"):
-            if self.spec.options.get(option):
+    def plan(self) -> CreatePlan:
+        switches = {
+            "master_lb_enabled": self.spec.master_lb_enabled,
+            "floating_ip_enabled": self.spec.floating_ip_enabled,
+        }
+        for option, is_on in switches.items():
+            if is_on and option in self.spec.given:
                 fix = "Leave it out. For a virtual IP or a load balancer of your own, set vcenter_api_address."
                 raise Refusal(f"{option} is true, but vSphere has no such thing.", fix)
         return retrying(self._plan, self.client.context.deadline.first_contact())
 
-    def finish(self) -> Built:
+    def finish(self) -> CreatedCluster:
         existing = retrying(lambda: self._nodes(self._listed()), self.client.context.deadline)
         hosts = []
         for node in self.wanted:
             vm = existing.get(node)
             hosts.append(Host(node.name_in(self.spec.name), node.group, *((vm.id, address_of(vm)) if vm else ())))
         first = next((host.address for host in hosts if host.group == CONTROL_PLANE), "")
-        api = clean(self.spec.options.get("vcenter_api_address")) or first
-        return Built(hosts, api, api, {"folder_id": self.folder.id})
+        api = self.spec.settings.of(VSphereCreateSettings).api_address or first
+        return CreatedCluster(hosts, api, api, {"folder_id": self.folder.id})
 
-    def _plan(self) -> Blueprint:
+    def _plan(self) -> CreatePlan:
         the_datacenter(self.client)
         vms, parent = self._listed(), vm_folder(self.client)
         self.spec = replace(self.spec, now=self.client.context.request.now)
@@ -90,7 +95,7 @@ class VSphereBuilder(Builder):
         changes = [*self.folder.changes(), *self._clones(new, placements), *self._resumptions(staying)]
         stopped = [vm.name for vm in staying.values() if is_finished(vm) and vm.facts["power"] != "poweredOn"]
         warnings = [f"Not running, and left so: {some(stopped)}."] if stopped else []
-        return Blueprint(
+        return CreatePlan(
             changes, frozenset(existing[node].ref for node in sizing.departing), (*sizing.warnings, *warnings)
         )
 
@@ -112,19 +117,22 @@ class VSphereBuilder(Builder):
     def _job(self, node: Node) -> NodeJob:
         return NodeJob(self.vms, self.spec, node, self.folder, self.watches)
 
-    def _clones(self, new: Sequence[Node], placements: Mapping[str, Placement]) -> Iterator[Change]:
-        # With no node_count, a later run takes a control plane without workers for a cluster that is to have none.
+    def _clones(self, new: Sequence[Node], placements: Mapping[str, Placement]) -> Iterator[PlannedChange]:
+        # Create the default worker before the control plane. Otherwise, if this run is interrupted, the next run
+        # without node_count would see a control plane with no workers and keep it that way.
         default_workers = [node for node in new if node.group == DEFAULT_GROUP and not self.spec.sized_by(node.group)]
         for node in new:
             job, placement = self._job(node), placements[node.group]
             run = partial(job.create, self.groups[node.group], placement)
             after = (FOLDER, *(default_workers if node.group == CONTROL_PLANE else ()))
-            yield Change(node, "create", VM, job.name, run, after, f"from {placement.template.name}")
+            yield PlannedChange(node, "create", VM, job.name, run, after, f"from {placement.template.name}")
 
-    def _resumptions(self, staying: Mapping[Node, Resource]) -> Iterator[Change]:
+    def _resumptions(self, staying: Mapping[Node, Resource]) -> Iterator[PlannedChange]:
         for node, vm in staying.items():
             if not is_finished(vm):
-                yield Change(node, "update", VM, vm.name, partial(self._job(node).start, vm.id), detail="start it")
+                yield PlannedChange(
+                    node, "update", VM, vm.name, partial(self._job(node).start, vm.id), detail="start it"
+                )
 
     def _refuse_resizing(self, staying: Mapping[Node, Resource]) -> None:
         for node, vm in staying.items():

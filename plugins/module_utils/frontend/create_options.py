@@ -1,4 +1,4 @@
-"""The options that describe a cluster, and how a cluster template lies under them."""
+"""The argument spec of the options that describe a cluster, and the cluster template that gives their defaults."""
 
 from __future__ import annotations
 
@@ -8,11 +8,11 @@ from typing import Any
 
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
-from ...core.errors import Refusal
-from ...core.text import clean, printable
-from ...domain.documents.reader import parse_document, read_document
-from ...frontend.option_values import require_text
-from .registry import BACKENDS
+from ..core.errors import Refusal
+from ..core.text import clean, printable
+from ..domain.documents.reader import parse_document, read_document
+from ..operations.create.registry import BACKENDS
+from .option_values import require_text
 
 Options = dict[str, dict[str, Any]]
 
@@ -35,7 +35,7 @@ GROUP_OPTIONS: Options = {"name": _TEXT, "count": _NUMBER, **MACHINE_OPTIONS}
 
 
 def cluster_options() -> Options:
-    """None has a default here, or a template could not supply it."""
+    """No option has a default in the argument spec, because that default would override the cluster template."""
     options = {
         "cluster_backend": {"type": "str", "choices": [backend.name for backend in BACKENDS]},
         **MACHINE_OPTIONS,
@@ -58,7 +58,7 @@ def cluster_options() -> Options:
 
 
 def with_template(options: Mapping[str, Any]) -> dict[str, Any]:
-    """What was given, over what the template gives. What neither gives is absent."""
+    """Merges the variables over the cluster template. An option that neither of them sets is absent from the result."""
     known = cluster_options()
     template = options.get("cluster_template") or {}
     if isinstance(template, str):
@@ -74,7 +74,7 @@ def with_template(options: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _require_text_in_groups(groups: object) -> None:
-    """Ansible has read these values, so a number in them may not be what was typed. Our own reader keeps that."""
+    """Refuses a number where text is expected, because Ansible's YAML parser may have turned 24.10 into 24.1."""
     for group in groups.values() if isinstance(groups, Mapping) else groups if isinstance(groups, list) else ():
         if isinstance(group, Mapping):
             require_text(group, GROUP_OPTIONS)
@@ -99,7 +99,7 @@ def checked(values: object, known: Options, where: str) -> dict[str, Any]:
     result = ArgumentSpecValidator({name: known[name] for name in given}).validate(given)
     if result.error_messages:
         raise Refusal(f"{where}: {printable(result.error_messages[0][:300])}.", "Correct the value.")
-    return result.validated_parameters
+    return dict(result.validated_parameters)
 
 
 def _tidied(value: Any, option: Mapping[str, Any]) -> Any:
@@ -109,7 +109,10 @@ def _tidied(value: Any, option: Mapping[str, Any]) -> Any:
 
 
 def user_data_in(value: object, name: str = "") -> Iterator[str]:
-    """User data often holds a join token, and no_log cannot reach into a template or a list of groups."""
+    """Finds user data inside a template or a list of groups, where no_log does not reach.
+
+    It often holds a join token.
+    """
     if isinstance(value, Mapping):
         for inner_name, inner in value.items():
             yield from user_data_in(inner, str(inner_name))
