@@ -1,4 +1,4 @@
-"""The keep marks of other tools that can be read from the cloud."""
+"""Reads other tools' keep marks, such as `kubernetes.io/cluster/prod=shared` and CAPO's floating IP pools."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ def read(maker_input: MakerInput) -> Iterator[Finding]:
     for resource in maker_input.graph:
         pool = _POOL_DESCRIPTION.fullmatch(installer_text(resource))
         if pool and resource.ref in maker_input.spoken_for and all(map(_is_stamp, marks.values(resource, marks.OWNER))):
-            continue  # the pool itself was read, and its policy is to delete this address with its machine
+            continue  # the IP pool was read from Kubernetes, and its policy is to delete this address
         reason = (
             f"it belongs to IP pool {pool[1]}"
             if pool

@@ -1,4 +1,7 @@
-"""The links that hold for every maker on OpenStack: what is part of what, and what the user attached."""
+"""Ownership that follows from links, for any installer.
+
+For example, a listener belongs to its load balancer's owner, and an attached volume without marks is the user's.
+"""
 
 from __future__ import annotations
 
@@ -20,7 +23,7 @@ def read(maker_input: MakerInput) -> Iterator[Finding]:
     graph = maker_input.graph
     for kind in _BALANCER_PARTS:
         for part in graph.of_kind(kind):
-            # A pool goes with its listener, which on a shared load balancer may be another cluster's.
+            # A pool belongs to its listener's owner. On a shared load balancer, that may be another cluster.
             listeners = graph.sources(part.ref, LinkType.USES, kinds.LISTENER) if kind == kinds.POOL else []
             if part.ref not in maker_input.spoken_for:
                 yield from _part_of(part, listeners or graph.sources(part.ref, LinkType.TAKES))
@@ -57,7 +60,11 @@ def _port(port: Resource, graph: ResourceGraph) -> Iterator[Finding]:
 
 
 def _interface(interface: Resource, graph: ResourceGraph) -> Iterator[Finding]:
-    """A maker plugs its subnet into its own router or the user's. A second router there is a stranger's."""
+    """A router interface belongs to its subnet's owner.
+
+    When the subnet has several interfaces, the cluster must own the router too, because the others may be someone
+    else's.
+    """
     details = PortDetails.of(interface)
     if subnets := details.subnets:
         alone = all(len(graph.sources(subnet, LinkType.USES, kinds.ROUTER_INTERFACE)) == 1 for subnet in subnets)
@@ -91,7 +98,10 @@ def _root_disk(server: Resource, volumes: list[Resource]) -> Resource | None:
 
 
 def _made_by_nova(volume: Resource, server: Resource) -> bool:
-    """Nova makes a server's extra disks as it boots, and gives them no name but, to a blank one, the server's id."""
+    """Whether Nova created the volume while the server booted.
+
+    Such a volume has no description, and its name is empty or `<server id>-blank-vol`.
+    """
     made, booted = moment(volume.created_at), moment(server.created_at)
     launched = moment(ServerDetails.of(server).launched_at)
     during_boot = made is not None and booted is not None and booted <= made <= (launched or made)

@@ -12,7 +12,7 @@ pytestmark = pytest.mark.fast_tier
 
 
 def names_alone(build, name):
-    """A network with kops's mark, and what kops only names."""
+    """Builds a network with kops's mark, and the resources that kops names but does not mark."""
     dashed = name.replace(".", "-")
     made = build.network(name, tags=[name], router=False, dhcp=False, subnet_fields={"name": f"nova.{name}"})
     made["port"] = build.port(

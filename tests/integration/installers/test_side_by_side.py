@@ -30,7 +30,7 @@ def test_deleting_any_one_changes_nothing_of_the_rest(project, build):
 
     with pytest.raises(Refusal, match="fits 4 clusters"):
         delete("prod")
-    # A run can take only what its plan holds, so the previews speak for every order of deleting.
+    # A run deletes only what is in its plan, so checking each preview covers every order of teardowns.
     for maker, name in NAMES.items():
         planned = preview(name, cluster_maker=maker)
         assert planned.complete

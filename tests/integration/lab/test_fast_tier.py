@@ -122,7 +122,7 @@ def answer(project, made, probe):
     if service == "nova":
         found["microversion"] = reply.headers.get("OpenStack-API-Version")
     if not reply.ok:
-        return {**found, "error": type(error_for(reply, *probe.request.split(" ", 2))).__name__}
+        return {**found, "error": type(error_for(reply, service, method, path)).__name__}
     return {**found, "fields": fields(reply.json()) if method == "GET" and "limit" not in path else None}
 
 

@@ -10,7 +10,7 @@ from tests.lab.openstack.project import Project
 from tests.lab.openstack.rest import Rest
 from tests.support.processes import wait_until
 
-# Only ever stored: the lab has no guest to log in to.
+# This key is only stored. The lab has no guest to log in to.
 PUBLIC_KEY = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAECAwQFBgcICQoLDA0ODxAREhMUFRYXGBkaGxwdHh8g"
 
 
@@ -55,7 +55,10 @@ class Build:
         subnet_fields: dict | None = None,
         router_fields: dict | None = None,
     ) -> Made:
-        """network, subnet, dhcp_port, router, router_port. `router` may be False, or the id of one to join."""
+        """Returns the labels network, subnet, dhcp_port, router and router_port.
+
+        `router` may be False, or the id of an existing router.
+        """
         shared = {"name": name, "description": description, "tags": tags}
         made = Made()
 
@@ -132,7 +135,7 @@ class Build:
         group: str | None = None,
         **fields: Any,
     ) -> str:
-        """On ready-made `ports`, on a port that Nova makes on `network`, or with no network at all (the quickest)."""
+        """Creates a server on existing `ports`, on a new port in `network`, or with no network, which is quickest."""
         nics = [{"port": port} for port in ports] + ([{"uuid": network}] if network else [])
         body = {"name": name, "flavorRef": "small", "networks": nics or "none", **fields}
         disk = {"source_type": "volume", "destination_type": "volume", "delete_on_termination": delete_on_termination}

@@ -76,7 +76,7 @@ def stack_resources(build: Build, stack_id: str) -> dict[str, str]:
 
 
 def application_credential(build: Build, name: str, **fields: Any) -> dict:
-    """Keystone's whole reply, since only that holds the secret."""
+    """Returns Keystone's whole reply, because only that holds the secret."""
     path = f"/v3/users/{build.project.user_id}/application_credentials"
     return build.rest.post("keystone", path, {"application_credential": {"name": name, **fields}})[
         "application_credential"
@@ -84,7 +84,7 @@ def application_credential(build: Build, name: str, **fields: Any) -> dict:
 
 
 def l7_policy(build: Build, load_balancer: str, port: int = 8080) -> Made:
-    """http_listener, and on it l7_policy and l7_rule."""
+    """Creates a listener with a policy and a rule. The labels are http_listener, l7_policy and l7_rule."""
 
     def add(path: str, key: str, **fields: Any) -> str:
         made = build.rest.post("octavia", f"/v2/lbaas/{path}", {key: fields})[key]["id"]
@@ -98,7 +98,7 @@ def l7_policy(build: Build, load_balancer: str, port: int = 8080) -> Made:
 
 
 def zone(build: Build, label: str, **fields: Any) -> str:
-    """Its name holds the project's id, since no two projects can have the same zone."""
+    """Creates a zone. Its name includes the project's id, because two projects cannot have the same zone."""
     body = {"name": f"{label}.{build.project.id}.test.", "email": "hostmaster@example.test", **fields}
     return build.rest.post("designate", "/v2/zones", body)["id"]
 

@@ -8,7 +8,10 @@ from typing import Any
 
 
 class Made(dict):
-    """Ids by label, also as attributes: `cluster.network`. It holds the ports that the services add unasked too."""
+    """Ids by label, also readable as attributes: `cluster.network`.
+
+    Includes the ports that services create by themselves.
+    """
 
     def __getattr__(self, label: str) -> str:
         if label not in self:

@@ -27,7 +27,8 @@ def read(build: Build, cluster: str) -> dict:
 
     def answered() -> list:
         reply = build.rest.request("magnum", "GET", f"/v1/clusters/{cluster}")
-        return [] if reply.status_code == 400 and "master_count" in reply.text else [reply]  # still half written
+        # Magnum is still writing the cluster's node groups.
+        return [] if reply.status_code == 400 and "master_count" in reply.text else [reply]
 
     (reply,) = wait_until(answered, f"Magnum to show cluster {cluster}")
     assert reply.status_code in (200, 404), reply.text
@@ -44,7 +45,7 @@ def wait_for(build: Build, cluster: str, status: str) -> dict:
 
 
 def record(build: Build, name: str, cluster_template: str | None = None, **fields: Any) -> str:
-    """A cluster that owns nothing; its uuid."""
+    """Creates a Magnum cluster that owns no resources, and returns its uuid."""
     body = {"name": name, "cluster_template_id": cluster_template or template(build, f"{name}-template"), **fields}
     made = build.rest.post("magnum", "/v1/clusters", body)["uuid"]
     wait_for(build, made, "CREATE_COMPLETE")
@@ -52,7 +53,7 @@ def record(build: Build, name: str, cluster_template: str | None = None, **field
 
 
 def controller_name(build: Build, cluster: Made) -> str:
-    """What its cloud controller calls it: the `cluster` for the builders of workloads.py."""
+    """The name that the cluster's cloud controller uses. Pass it as `cluster` to the builders in workloads.py."""
     found = read(build, cluster.magnum_cluster)
     return found["stack_id"] if found["labels"]["lab_driver"] == "helm" else found["uuid"]
 

@@ -14,7 +14,7 @@ from tests.lab.fast.services.base import Answer, BlindSpots, Call, Collection, N
 from tests.lab.fast.store import Store
 from tests.lab.proxy import Exchange, Reply
 
-# By service: the headers that may carry a microversion, with what stands before the number.
+# For each service, the headers that may carry a microversion, and the text before the number.
 _VERSION_HEADERS = {
     "nova": {"OpenStack-API-Version": "compute ", "X-OpenStack-Nova-API-Version": ""},
     "cinder": {"OpenStack-API-Version": "volume "},
@@ -44,7 +44,7 @@ class Api:
         self.lock = threading.RLock()
         self.collections: dict[str, Collection] = {}
         self.collections.update({kind.kind: kind(self.store, self.collections) for kind in COLLECTIONS})
-        # By service, where it is to be older than the lab's.
+        # The newest microversion of each service that a test has limited.
         self.newest_microversion: dict[str, str] = {}
 
     def reply(self, exchange: Exchange, blind: BlindSpots) -> Reply:

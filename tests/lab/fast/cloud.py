@@ -26,7 +26,7 @@ from tests.lab.proxy import Exchange, Reply, Rule
 
 
 class Observer(Rest):
-    """The test's own client. It passes no rule, has no blind spot and is not logged."""
+    """The test's own client. Fault rules and hidden fields do not apply to it, and its requests are not logged."""
 
     def __init__(self, api: Api) -> None:
         self._api = api
@@ -48,7 +48,7 @@ class Observer(Rest):
 
 
 class FastProject:
-    """What builders and tests use of the lab's Project."""
+    """The part of the lab's Project interface that builders and tests use."""
 
     id, name = recordings.PROJECT_ID, recordings.PROJECT_NAME
     user_id, user_name, password = recordings.USER_ID, recordings.USER_NAME, PASSWORD
@@ -73,7 +73,7 @@ class FastProject:
         return snapshot.take(self.rest, self.id, self.user_id, kinds or snapshot.LISTINGS)
 
     def requests(self, since: float = 0) -> list[Request]:
-        """Those that reached a service."""
+        """The requests that reached a service."""
         answered = [e for e in self._fast.exchanges if e.time >= since and e.forwarded and e.status]
         return [Request(e.time, e.service, e.method, e.path, e.status, 0, "client") for e in answered]
 
@@ -109,7 +109,10 @@ class FastCloud(CloudProxy):
             return Made(self.store.load(state))
 
     def ids(self) -> set[str]:
-        """Of all that exists, in any project, less what an empty project sees. Quicker than snapshot()."""
+        """The ids of all resources in any project, except those that an empty project has too.
+
+        Quicker than snapshot().
+        """
         given = (recordings.PUBLIC_NETWORK_ID, recordings.IMAGE_ID, recordings.DEFAULT_GROUP_ID)
         unlisted = ("security_group_rule", "nodegroup", "magnum_template")
         with self.api.lock:
@@ -117,7 +120,7 @@ class FastCloud(CloudProxy):
         return held.difference(given)
 
     def record(self, key: str) -> dict:
-        """A copy, as its service shows it."""
+        """A copy of the record, as its service shows it."""
         with self.api.lock:
             kind, record = self.store.find(key)
             return json.loads(json.dumps(self.api.collections[kind].shown(record, Call())))
@@ -134,20 +137,20 @@ class FastCloud(CloudProxy):
         return record.get("uuid") or record["id"]
 
     def remove(self, key: str) -> None:
-        """With no refusal and no cascade. `rest.delete` has both."""
+        """Removes the record with no checks and no cascade. Use `rest.delete` to get both."""
         with self.api.lock:
             self.store.remove(*self.store.find(key))
 
     def hide(self, *keys: str) -> None:
-        """Leaves them out of listings. A request that names the id still finds one."""
+        """Leaves these resources out of listings. A request by id still finds them."""
         self._blind.unlisted.update(keys)
 
     def drop_field(self, kind_or_id: str, *fields: str) -> None:
-        """Leaves them out of replies. "a.b" is the field b of each item in the list a."""
+        """Leaves these fields out of replies. "a.b" is the field b of each item in the list a."""
         self._blind.dropped.setdefault(kind_or_id, set()).update(fields)
 
     def drop_extension(self, *aliases: str) -> None:
-        """Neutron no longer lists them. Their paths answer 404, and without standard-attr-tag nothing has tags."""
+        """Removes Neutron extensions. Their paths answer 404, and without standard-attr-tag nothing has tags."""
         self._blind.extensions.update(aliases)
 
     def see_everything(self) -> None:

@@ -30,7 +30,7 @@ class Listed(NamedTuple):
 
 
 def list_for(cluster_name: str, options: Mapping[str, Any]) -> Listed:
-    """What a preview lists."""
+    """Runs a preview, and returns the resources and links that it listed."""
     surveys: list = []
     request = Request.parse({"cluster_name": cluster_name, **options}, True)
     tear_down(Context.start(request), approve=surveys.append)
@@ -44,7 +44,7 @@ def list_for(cluster_name: str, options: Mapping[str, Any]) -> Listed:
 
 
 def decisions(listed: Listed, makers: Sequence = MAKERS) -> dict[str, str]:
-    """By kind and name, less any namespace: what the makers' findings come to for the cluster."""
+    """The decision for each of the cluster's resources, such as {"vm elm-0": "owned"}. Names omit the namespace."""
     graph, request = ResourceGraph(listed.resources, listed.links), Request.parse({"cluster_name": listed.cluster_name})
     evidence = Evidence(graph, makers, request, listed=frozenset(listed.kinds))
     cluster_resources, retention = focus_on_name(request, None, evidence)[2], Retention(evidence, request)

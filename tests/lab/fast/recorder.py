@@ -27,7 +27,7 @@ DOCUMENTS = {
     "barbican": "/ /v1 /v1/",
     "heat": "/ /v1 /v1/",
 }
-# The fast tier works these out from other records.
+# The fast tier computes these fields from other records, so they are not recorded.
 DERIVED = {
     "network": {"subnets"},
     "port": {"trunk_details"},

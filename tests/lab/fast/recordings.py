@@ -1,4 +1,4 @@
-"""The files in recorded/. A state has one record on each line, less the fields that it shares with its kind's model."""
+"""Reads the files in recorded/. Each line of a state is one record, without the fields that equal its kind's model."""
 
 from __future__ import annotations
 
@@ -74,6 +74,6 @@ def _expanded(name: str) -> str:
 
 
 def state(name: str) -> tuple[dict[str, str], Records]:
-    """Its labels and records, with every time moved so that it was built an hour ago."""
+    """A recorded state's labels and records, with the times shifted so that it was built an hour ago."""
     labels, records = json.loads(_expanded(name))
     return labels, records

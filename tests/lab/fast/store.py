@@ -61,7 +61,7 @@ class Store:
         return record
 
     def written_like(self, time: str) -> str:
-        """The present, in the format of that time."""
+        """The current time, in the same format as the given time."""
         return recordings.TIME.sub(f"{self.now():%Y-%m-%dT%H:%M:%S}", time)
 
     def change(self, record: dict, /, **fields: Any) -> None:

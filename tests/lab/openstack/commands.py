@@ -79,7 +79,8 @@ def up(lab: Lab, services: Collection[str] = (), fresh: bool = False) -> None:
         for need in service.needs:
             starting[need].result()
         if not processes.is_up(lab, name):
-            config.write(lab, [service])  # only now: a file may name something that a needed service made
+            # Written this late, because it may name something that an earlier service created.
+            config.write(lab, [service])
             database.migrate(lab, service)
             command = processes.inside(lab, "lab_serve.py", name, lab.port(name), "--config-file", lab.conf(name))
             processes.spawn(lab, name, command)

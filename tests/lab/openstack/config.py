@@ -49,7 +49,7 @@ def _common(lab: Lab, service: Service) -> dict[str, dict]:
             lab,
             www_authenticate_uri=lab.url("keystone"),
             service_token_roles_required=True,
-            service_type=service.type,  # without it, a credential with access rules gets 401
+            service_type=service.type,  # without this, a credential with access rules gets 401
             token_cache_time=900,
         ),
         "oslo_concurrency": {"lock_path": lab.state / name},
@@ -84,4 +84,4 @@ def write_shared(lab: Lab) -> None:
     replace(info / "METADATA", "Metadata-Version: 2.1\nName: lab-drivers\nVersion: 0\n")
     replace(info / "entry_points.txt", ENTRY_POINTS)
     clouds = {name: lab.cloud_entry(name, name) for name in ("admin", *MEMBERS)}
-    replace(lab.clouds_yaml, json.dumps({"clouds": clouds}, indent=2) + "\n")  # JSON is YAML
+    replace(lab.clouds_yaml, json.dumps({"clouds": clouds}, indent=2) + "\n")  # any YAML reader accepts JSON

@@ -10,7 +10,7 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 REGION = "RegionOne"
 DEFAULT_PORT_BASE = 18100
-# A service's port is the base plus its place here.
+# A service's port is the base port plus its index in this list.
 PORTS = (
     *("keystone", "neutron", "glance", "placement", "nova", "octavia", "cinder", "magnum", "designate"),
     *("barbican", "heat", "manila", "swift"),
@@ -74,7 +74,7 @@ class Lab:
 
     def conf(self, service: str) -> Path:
         if service == "barbican":
-            return self.state / "barbican.conf"  # it takes no option, but looks in its home
+            return self.state / "barbican.conf"  # this program has no option for the path, and looks in its home folder
         return self.etc / service / ("glance-api.conf" if service == "glance" else f"{service}.conf")
 
     def cloud_entry(self, user: str, project: str) -> dict:

@@ -29,13 +29,13 @@ def proc_stat(pid: int | str) -> list[str]:
 
 
 def _start_tick(pid: int | str) -> str | None:
-    """Tells our process from a later one with its PID."""
+    """The process's start time, which shows when another process has reused its PID."""
     fields = proc_stat(pid)
     return fields[19] if fields else None
 
 
 def _launch(lab: Lab, name: str, argv: list) -> subprocess.Popen:
-    # Built from nothing: the caller's proxies and OS_* variables must not reach a service.
+    # Start from an empty environment, so that the caller's proxies and OS_* variables do not reach a service.
     environment = {
         "PATH": f"{lab.venv}/bin:/usr/bin:/bin:/usr/sbin",
         "HOME": str(lab.state),
@@ -82,7 +82,7 @@ def call(lab: Lab, name: str, argv: list) -> None:
 
 
 def once(lab: Lab, step: str, action: Callable[[], object]) -> None:
-    """Run a step unless this database has had it; the marks travel with the database."""
+    """Run a setup step once for each database. The record of finished steps is saved and restored with the database."""
     mark = lab.state / "done" / step
     if not mark.exists():
         action()

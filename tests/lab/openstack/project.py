@@ -50,7 +50,10 @@ class Cloud:
 
     @contextlib.contextmanager
     def admin_only_floating_ip_delete(self) -> Iterator[None]:
-        """Load the literal policy of a regulated cloud. It binds every project: mark the test `exclusive`."""
+        """Load a policy that lets only admins delete floating IPs.
+
+        It affects every project, so mark the test `exclusive`.
+        """
         path = self.lab.etc / "neutron/policy.yaml"  # Neutron rereads it at the next request
         before = path.read_text()
         config.replace(path, json.dumps({**json.loads(before), "delete_floatingip": "rule:admin_only"}))

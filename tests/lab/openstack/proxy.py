@@ -11,7 +11,7 @@ from tests.lab.openstack.project import Project
 from tests.lab.openstack.services import SERVICES
 from tests.lab.proxy import Exchange, Proxy, Rule
 
-# The listings that answer a `limit` with a link to the next page.
+# The listings that return a link to the next page when they are given a `limit`.
 PAGED = {
     "neutron": r"/v2\.0/(?!extensions)[a-z-]+|/v2\.0/floatingips/[^/]+/port_forwardings",
     "nova": r".*/(servers|servers/detail|os-keypairs)",
@@ -28,7 +28,10 @@ PAGED = {
 
 
 class CloudProxy(Proxy):
-    """Its services are named as in the lab ("neutron"); use its `clouds_yaml`, `env` or `cloud_entry` to go through."""
+    """A fault proxy with the lab's service names, such as "neutron".
+
+    A client goes through it by using its `clouds_yaml`, `env` or `cloud_entry`.
+    """
 
     def __init__(self, project: Project) -> None:
         super().__init__({name: project.lab.url(name) for name in SERVICES})

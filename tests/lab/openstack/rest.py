@@ -86,7 +86,7 @@ class Rest:
         return self.call(service, "DELETE", path)
 
     def list(self, service: str, path: str, key: str) -> list[dict]:
-        """Of the lab's services, only Glance pages unasked within the sizes that are built here."""
+        """List a collection. At the sizes that tests build, only Glance splits a listing into pages by default."""
         page = self.get(service, path)
         return page[key] + (self.list(service, page["next"], key) if service == "glance" and "next" in page else [])
 

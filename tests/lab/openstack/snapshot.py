@@ -72,7 +72,7 @@ def _container(rest: Rest, account: str, name: str) -> dict:
 
 
 def _kinds_started(rest: Rest) -> list[str]:
-    """A service that was never started holds nothing. One that was, and is down, fails the listing."""
+    """The kinds whose service has been started. If such a service is down now, the listing fails."""
     started = {service for service, _, _ in LISTINGS.values() if (rest.lab.state / f"done/catalog-{service}").exists()}
     return [kind for kind, (service, _, _) in LISTINGS.items() if service in {"keystone", *started}]
 
@@ -88,7 +88,7 @@ def take(rest: Rest, project: str, user: str, kinds: Collection[str] = ()) -> Sn
             items = [{**item, "id": item[key[:-1] + "_ref"].rpartition("/")[2]} for item in items]
         if kind == "keypair":
             items = [{**item["keypair"], "id": item["keypair"]["name"]} for item in items]
-        if kind == "security_group":  # Neutron makes this one unasked, and a member cannot delete it
+        if kind == "security_group":  # Neutron creates this one by itself, and a member cannot delete it
             items = [item for item in items if item["name"] != "default"]
         if kind == "magnum_cluster":
             items = [{**item, "id": item["uuid"]} for item in items if item["project_id"] == project]

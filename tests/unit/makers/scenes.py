@@ -1,4 +1,4 @@
-"""A cluster for each maker, and what a teardown must make of it."""
+"""A cluster for each maker, and the outcome that a teardown must have."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -20,7 +20,7 @@ def recorded(state, **stays):
 
 
 def leftovers(fast):
-    """What a teardown that was cut short left of `default/old`, known by the stamps and marks that it still has."""
+    """Builds what an interrupted teardown left of `default/old`. Only marks still identify these resources."""
     build, stamp = fast.build, "cluster-owner=default/old"
     made = Made(group=build.security_group("no-name", tags=[stamp]))
     zone = extras.zone(build, "public")

@@ -1,4 +1,4 @@
-"""Rule 2: the name that an installer uses when the user gives none is no cluster's."""
+"""An installer's default name identifies no cluster (docs/safety.md, rule 2)."""
 
 import pytest
 

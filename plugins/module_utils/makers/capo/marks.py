@@ -1,4 +1,4 @@
-"""Cluster API Provider OpenStack."""
+"""Finds the resources of Cluster API Provider OpenStack (CAPO), by their names and descriptions."""
 
 from __future__ import annotations
 
@@ -61,7 +61,7 @@ def read(maker_input: MakerInput) -> Iterator[Finding]:
 
 
 def _infrastructure(maker_input: MakerInput) -> Iterator[tuple[Resource, str, str]]:
-    """What carries `<namespace>-<name>`."""
+    """Each resource whose name or description holds `<namespace>-<name>`, with that text and the evidence."""
     for kind in (kinds.NETWORK, kinds.SECURITY_GROUP, *_DESCRIBED_KINDS):
         for resource in maker_input.graph.of_kind(kind):
             if resource.outsider or marks.values(resource, marks.RELEASED):
@@ -76,7 +76,7 @@ def _infrastructure(maker_input: MakerInput) -> Iterator[tuple[Resource, str, st
 
 
 def _port_locations(port: Resource) -> list[Ref]:
-    """Its security groups say more than its network, which another cluster may have borrowed."""
+    """The port's security groups, network and subnets. Groups come first, because clusters can share a network."""
     details = PortDetails.of(port)
     groups = [Ref(kinds.SECURITY_GROUP, id) for id in details.security_group_ids]
     return [*groups, Ref(kinds.NETWORK, details.network_id), *details.subnets]
@@ -118,7 +118,7 @@ def _loose_port(
     clusters: dict[str, list[Cluster]],
     maker_input: MakerInput,
 ) -> Iterator[Finding]:
-    """A marked port that is on none of its cluster's networks and in none of its groups."""
+    """Findings for a port with CAPO's description that is in none of its cluster's networks or security groups."""
     evidence, request = f"description names cluster {name}", maker_input.request
     servers = maker_input.graph.sources(port.ref, LinkType.USES, kinds.SERVER)
     siblings = [

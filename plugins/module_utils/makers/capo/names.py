@@ -1,4 +1,7 @@
-"""Works out which cluster Cluster API's `<namespace>-<name>` stands for (rule 2)."""
+"""Works out which cluster Cluster API's `<namespace>-<name>` stands for (docs/safety.md, rule 2).
+
+For example, `a-b-c` can be cluster `b-c` in namespace `a`, or cluster `c` in namespace `a-b`.
+"""
 
 from __future__ import annotations
 
@@ -19,12 +22,12 @@ _DESCRIPTION = "Created by cluster-api-provider-openstack cluster "
 def described_cluster(resource: Resource) -> str:
     text = marks.installer_text(resource)
     name = text.removeprefix(_DESCRIPTION) if text.startswith(_DESCRIPTION) else ""
-    # A Kubernetes name holds no space, so what follows it is a note on the mark.
+    # If a user added marks to the description, only the first word is the name. Kubernetes names have no spaces.
     return name if text == resource.seen_description else name.partition(" ")[0].rstrip(",;.")
 
 
 def name_readings(joined: str) -> list[tuple[str, str]]:
-    """Each (namespace, name) that gives this text."""
+    """Every way to split the text into (namespace, name) at a hyphen."""
     cuts = [at for at, char in enumerate(joined) if char == "-" and 0 < at < len(joined) - 1]
     return [(joined[:at], joined[at + 1 :]) for at in cuts]
 
@@ -35,7 +38,7 @@ class JoinedName:
 
     name: str
     marked: list[tuple[Resource, str]] = field(default_factory=list)
-    # Each port, the name in its description, and the network or group that places it here.
+    # Each port, the cluster name in its description, and the network or security group that links it to this name.
     ports: list[tuple[Resource, str, Ref | None]] = field(default_factory=list)
 
     def may_be_called(self, name: str) -> bool:
@@ -46,7 +49,7 @@ class JoinedName:
         return any(resource.kind in (kinds.NETWORK, kinds.SECURITY_GROUP) for resource, _ in self.marked)
 
     def clusters(self, maker_input: MakerInput) -> list[Cluster]:
-        """Never empty. With more than one, they share these resources."""
+        """The clusters that this name stands for: at least one. If there are several, they share these resources."""
         readings = {name: namespace for namespace, name in name_readings(self.name)}
         found = self._known(maker_input, len(readings) == 1)
         for port, name, _ in self.ports:
@@ -70,7 +73,11 @@ class JoinedName:
         )
 
     def _known(self, maker_input: MakerInput, plain: bool) -> list[Cluster]:
-        """Magnum and OpenShift run Cluster API under names of their own; a stamp keeps that known."""
+        """The clusters with this name that earlier makers found.
+
+        Magnum and OpenShift give Cluster API a name that differs from the cluster's. Our owner mark links the two after
+        their own records are gone.
+        """
         stamped = {key for resource, _ in self.marked for key in marks.values(resource, marks.OWNER) if "@" in key}
         hosts = [
             *maker_input.known.by_capi_name[self.name],

@@ -1,4 +1,4 @@
-"""Our own marks: `cluster-owner`, and the hashed names of kinds that hold no marks."""
+"""Reads this collection's own marks: `cluster-owner`, and the hash in the name of a keypair or a server group."""
 
 from __future__ import annotations
 
@@ -13,14 +13,18 @@ from ...core.ownership.findings import Claim, Finding, MakerInput, NameMatch, No
 from ...domain.openstack import kinds
 from ...domain.openstack.details import ProjectDetails
 
-# A bare name on one of these is a cluster in its own right. On anything else, such as a DNS record
-# or an image, it may as well be an addition to another maker's cluster of that name.
+# On one of these kinds, a bare name such as `cluster-owner=prod` defines a cluster. On another kind, such as
+# a DNS record or an image, it may only add the resource to the `prod` that another installer made.
 _FOUNDING_KINDS = frozenset({"network", kinds.ROUTER, kinds.SERVER, "vm", "folder"})
 _HASH_NAMED_KINDS = (kinds.KEYPAIR, kinds.SERVER_GROUP)
 
 
 def _owner_keys(resource: Resource, wanted: Cluster) -> list[str]:
-    """A shortened value stands for the whole one beside it, or for the wanted cluster's."""
+    """The cluster keys in the resource's owner marks.
+
+    A key that was shortened to fit a tag is expanded, if it matches another mark on the resource or the requested
+    cluster.
+    """
     values = [value.replace(":", "/") for value in marks.values(resource, marks.OWNER) if value]
     if not any("~" in value for value in values):
         return list(dict.fromkeys(values))
@@ -34,20 +38,23 @@ def _is_bare(key: str) -> bool:
 
 
 def read_full_keys(maker_input: MakerInput) -> Iterator[Finding]:
-    """Owner marks that hold a full identity. Later makers build on the clusters that they name."""
+    """Reads owner marks with a full key, such as `default/prod`. Later makers use the clusters that they name."""
     yield PossibleMakers(with_id=("magnum", "openshift"), with_namespace=("capo", "capi"))
     wanted = maker_input.request.wanted
     for resource in maker_input.graph:
         for key in _owner_keys(resource, wanted):
             if not _is_bare(key):
                 cluster = replace(Cluster.from_key(key), via=(resource.ref,))
-                # Magnum and OpenShift run Cluster API for clusters that have another name.
+                # The key may be the Cluster API name of a Magnum or OpenShift cluster. That cluster is then the owner.
                 hosts = iter(maker_input.known.by_capi_name[f"{cluster.namespace}-{cluster.name}"])
                 yield Claim(resource.ref, next(hosts, cluster), f"marked {marks.OWNER}={key}", stamped=True)
 
 
 def read_bare_names(maker_input: MakerInput) -> Iterator[Finding]:
-    """Owner marks that hold a bare name, read once the other makers have spoken."""
+    """Reads owner marks with a bare name, such as `prod`.
+
+    It runs after the installers' makers, whose clusters the name may refer to.
+    """
     wanted = maker_input.request.wanted
     marked = [
         (resource, key, f"marked {marks.OWNER}={key}")

@@ -1,4 +1,4 @@
-"""kops on OpenStack. It marks servers, ports, volumes and networks; the rest has only a name (kops_names.py)."""
+"""kops on OpenStack. It marks servers, ports, volumes and networks. names.py finds the rest by name."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ LONGEST_TAG = 60
 
 
 def port_tag(name: str) -> str:
-    """kops cuts a long tag, and ends it with the start of its 32-bit FNV-1a hash."""
+    """The cluster's tag on a port. kops shortens a long tag, and appends the start of its 32-bit FNV-1a hash."""
     tag, digest = f"{KEY}={name}", 0x811C9DC5
     if len(tag) <= LONGEST_TAG:
         return tag
@@ -54,7 +54,8 @@ def read(maker_input: MakerInput) -> Iterator[Finding]:
 
 def _marks(graph: ResourceGraph) -> Iterator[tuple[Resource, str, str]]:
     for server in graph.of_kind(kinds.SERVER):
-        # A bastion has no KubernetesCluster, and `k8s` alone is a key that anyone might use.
+        # A bastion lacks the KubernetesCluster key. Anyone might use the key `k8s`, so KopsInstanceGroup must be there
+        # too.
         if "KopsInstanceGroup" in server.seen_metadata and (name := server.seen_metadata.get("k8s")):
             yield server, name, f"marked k8s={name} by kops"
     for volume in graph.of_kind(kinds.VOLUME):
@@ -67,8 +68,8 @@ def _marks(graph: ResourceGraph) -> Iterator[tuple[Resource, str, str]]:
         if "." in network.name and network.name in network.seen_tags:
             yield network, network.name, f"named and tagged {network.name}"
     for subnet in graph.of_kind(kinds.SUBNET):
-        # kops tags a borrowed subnet too. `a.dev.example.com` is not the subnet `a.dev` of `example.com`,
-        # unless it is on that cluster's own network.
+        # kops also tags a user's subnet, so the name must fit too. `a.dev.example.com` counts as subnet `a.dev` of
+        # cluster `example.com` only if it is on that cluster's own network.
         name, parent = subnet.name.partition(".")[2], graph.get(Ref(kinds.NETWORK, SubnetDetails.of(subnet).network_id))
         if name not in subnet.seen_tags and parent and parent.name in parent.seen_tags:
             name = parent.name
@@ -84,4 +85,4 @@ def _port_marks(graph: ResourceGraph, names: set[str]) -> Iterator[tuple[Resourc
             if by_kops and tag.startswith(f"{KEY}=") and (tag in whole or len(tag) < LONGEST_TAG):
                 yield port, whole.get(tag) or tag.partition("=")[2], f"tagged {tag}"
             elif tag in names and port.name.startswith("port-") and port.name.endswith(f"-{dashed(tag)}"):
-                yield port, tag, f"named for and tagged {tag}"  # as older releases did
+                yield port, tag, f"named for and tagged {tag}"  # older releases of kops tagged ports this way

@@ -1,4 +1,7 @@
-"""What kops only names. A name counts when it is whole, and marks elsewhere show that the cluster exists."""
+"""Finds the resources that kops names but does not mark, such as security groups and routers.
+
+A name is evidence only if it matches in full, and marks on other resources show that the cluster exists.
+"""
 
 from __future__ import annotations
 
@@ -22,7 +25,7 @@ _FINGERPRINT = r"[0-9a-f]{2}(?:_[0-9a-f]{2}){15}"
 
 
 def dashed(name: str) -> str:
-    """`a.b-c` and `a-b.c` are the same like this, so such a name needs a second link."""
+    """The name as kops writes it without dots. `a.b-c` and `a-b.c` give the same text, so it needs more evidence."""
     return name.replace(".", "-")
 
 
@@ -45,7 +48,7 @@ def named_resources(
 
 
 class _Index:
-    """Resources by each cluster name that they could hold. It only narrows: _Names checks every name again."""
+    """Resources by each cluster name that their own name could contain. It is only for speed: _Names checks again."""
 
     def __init__(self, graph: ResourceGraph) -> None:
         self.graph = graph
@@ -107,7 +110,8 @@ class _Names:
                 subnets = [s for port in interfaces for s in self.graph.targets(port.ref, LinkType.USES, kinds.SUBNET)]
                 ours = [subnet.ref for subnet in subnets if subnet.ref in self.marked]
                 if ours:
-                    # The interface goes before the router, and with it this link.
+                    # The interface is deleted before the router. It is in `via`, so that the router is tagged with its
+                    # owner first.
                     yield self._claim(router, (*ours, *(interface.ref for interface in interfaces)))
                 elif not subnets:
                     yield self._unproven(
@@ -115,7 +119,10 @@ class _Names:
                     )
 
     def _load_balancers(self) -> Iterator[Finding]:
-        """spec.api.publicName can give it any name; its address and its security group then repeat that name."""
+        """Finds the API's load balancer, which is usually named `api.<cluster>`.
+
+        With spec.api.publicName it can have any name. Its floating IP and its security group then repeat that name.
+        """
         for balancer in self._candidates(kinds.LOAD_BALANCER):
             subnets = [
                 s for s in self.graph.targets(balancer.ref, LinkType.USES, kinds.SUBNET) if self.name in s.seen_tags
@@ -126,10 +133,11 @@ class _Names:
             ]
             parts = [group for group in groups if group.name == balancer.name]
             addresses = self.graph.targets(balancer.ref, LinkType.HOLDS, kinds.FLOATING_IP)
-            # Many people name a group for its load balancer; only kops describes an address like this.
+            # Anyone may name a security group after a load balancer, but only kops writes `fip-<name>` on an address.
             described = [address for address in addresses if installer_text(address) == f"fip-{balancer.name}"]
             parts += described
-            # On a subnet that kops clusters share, an unusual name does not say whose it is.
+            # If several kops clusters share the subnet, a custom name does not show which of them owns the load
+            # balancer.
             alone = any(sum("." in tag for tag in subnet.seen_tags) == 1 for subnet in subnets)
             usual = balancer.name == f"api.{self.name}"
             if subnets and (usual or (described and alone)):
@@ -154,7 +162,10 @@ class _Names:
                 yield self._unproven(address, "it is attached to nothing, and other clusters' names end the same")
 
     def _server_groups(self) -> Iterator[Finding]:
-        """`<cluster>-<instance group>` splits in many ways, so a server or a port must show the instance group."""
+        """kops names a server group `<cluster>-<instance group>`.
+
+        That can be split in several ways, so a marked server or port must confirm it.
+        """
         shown_by: dict[str, list[Resource]] = {}
         for resource in self.marked.values():
             pairs = dict(tag.partition("=")[::2] for tag in resource.seen_tags) | dict(resource.seen_metadata)

@@ -1,4 +1,4 @@
-"""Magnum's clusters: the record ties a name to the ids that its driver writes on everything else."""
+"""Magnum clusters. Magnum's record links the cluster's name to the ids that its driver writes on resources."""
 
 from __future__ import annotations
 
@@ -82,7 +82,7 @@ def _pinned_address(record: Resource, cluster: Cluster, graph: ResourceGraph) ->
 
 
 def _stamped(graph: ResourceGraph) -> Iterator[Cluster]:
-    """Once the record is gone, the uuid in our stamp is what shows the maker."""
+    """The Magnum clusters in our owner marks. After Magnum's record is gone, only the uuid there shows the maker."""
     for key in {key for resource in graph for key in marks.values(resource, marks.OWNER) if "@" in key}:
         if UUID.fullmatch(key.rpartition("@")[2]):
             yield replace(Cluster.from_key(key), maker=MAKER)
@@ -93,13 +93,16 @@ def _credentials(graph: ResourceGraph, by_uuid: dict[str, Cluster]) -> Iterator[
         named = _CREDENTIAL_NAME.fullmatch(credential.name)
         described = _CREDENTIAL_DESCRIPTION.fullmatch(credential.seen_description)
         if named and described:
-            # It goes last, so it may be all that is left to tell its cluster.
+            # The credential is deleted last, so it may be the only resource that still identifies the cluster.
             cluster = by_uuid.get(named[1]) or Cluster(described[1], id=named[1], maker=MAKER)
             yield Claim(credential.ref, cluster, f"named for Magnum cluster {named[1]}", cluster.via)
 
 
 def _certificates(maker_input: MakerInput) -> Iterator[Finding]:
-    """Magnum deletes a cluster's certificates with its record, so only those that outlive every namesake matter."""
+    """Reports leftover certificates as unproven.
+
+    Magnum deletes certificates with their cluster, so they are leftovers only when no Magnum cluster has that name.
+    """
     graph, name = maker_input.graph, maker_input.request.name
     if any(record.name == name for record in graph.of_kind(kinds.MAGNUM_CLUSTER)):
         return

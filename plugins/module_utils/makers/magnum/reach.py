@@ -1,4 +1,4 @@
-"""What Magnum's delete would take along, knowing none of our marks. Pure."""
+"""Works out which resources Magnum's own delete would remove. Magnum ignores our retain marks."""
 
 from __future__ import annotations
 
@@ -18,9 +18,9 @@ from ...domain.openstack.details import MagnumClusterDetails, StackDetails
 from ..capo.names import described_cluster
 
 KIND = kinds.MAGNUM_CLUSTER
-# Put before an address's description, which Magnum and the janitor both match from its start.
+# Magnum and the janitor match a floating IP's description from its start, so this prefix hides the address.
 KEPT_PREFIX = "Kept: "
-# A resource of one of these kinds may be lost to the delete, so each must have been listed.
+# Magnum's delete can remove resources of these kinds, so it is sent only when all of them could be listed.
 KINDS_AT_RISK = frozenset(
     {
         kinds.FLOATING_IP,
@@ -37,7 +37,7 @@ KINDS_AT_RISK = frozenset(
 
 
 def stacks_of(record: Resource) -> list[Ref]:
-    """Under Heat, each further node group has a stack of its own."""
+    """The cluster's Heat stacks. Each added node group has a stack of its own."""
     details = MagnumClusterDetails.of(record)
     if details.driver is not Driver.HEAT:
         return []
@@ -51,12 +51,12 @@ def stack_members(record: Resource, graph: ResourceGraph) -> list[Ref]:
 
 
 def controller_names(record: Resource) -> list[str]:
-    """What the cloud controller and the CSI driver may call it."""
+    """The names that the cloud controller and the CSI driver may use for this cluster."""
     return [name for name in (record.id, MagnumClusterDetails.of(record).stack_id) if name]
 
 
 def from_cluster(record: Resource, beginning: str) -> re.Pattern[str]:
-    """The descriptions by which Magnum and the janitor pick what to delete."""
+    """A pattern for the descriptions by which Magnum and the janitor choose what to delete."""
     return re.compile(f"{beginning} .+ (?:from|in) cluster (?:{'|'.join(map(re.escape, controller_names(record)))})")
 
 
@@ -80,7 +80,7 @@ def _made_by_cluster_api(record: Resource, discovery: Discovery) -> Iterator[Ref
             resource.seen_description
         )
         if ref.kind == kinds.FLOATING_IP:
-            # A live controller attaches its API address again, so parting it from the port does not save it.
+            # Disassociating the API's floating IP does not save it, because Cluster API attaches it again.
             if described_cluster(resource) and resource.name != pinned:
                 yield ref
         elif described_cluster(resource) or ref in discovery.ownership.evidence.node_disks:
@@ -103,7 +103,11 @@ def reach(record: Resource, discovery: Discovery) -> list[Ref]:
 
 
 def refuse_losses(record: Resource, discovery: Discovery, plan: Plan, addresses_stay: bool) -> None:
-    """`addresses_stay` when the user asked that none be deleted, as against a policy that forbids it."""
+    """Raises Refusal if Magnum's delete would remove something that must stay.
+
+    `addresses_stay` is true when the user asked to keep all floating IPs, and false when only the cloud's policy
+    forbids their delete.
+    """
     at_risk = reach(record, discovery)
     to_release = any(StepKey(Action.RELEASE, ref) in plan.steps for ref in at_risk)
     going = (Outcome.DELETED,) if addresses_stay or to_release else (Outcome.DELETED, Outcome.RELEASED)

@@ -1,4 +1,4 @@
-"""The OpenShift installer on OpenStack: one tag that holds the infra id, and names that begin with it."""
+"""OpenShift on OpenStack. The installer tags resources with the infra id, and starts their names with it."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ def read(maker_input: MakerInput) -> Iterator[Finding]:
             own = _infra_ids(resource)
             for infra_id in own:
                 marked[infra_id].append(resource)
-            # The installer's own network has the tag of a borrowed one too.
+            # The installer puts the primaryClusterNetwork tag on its own network too, not only on a user's.
             for tag in resource.seen_tags:
                 if (match := _BROUGHT.fullmatch(tag)) and match[1] not in own:
                     brought[match[1]].append((resource, tag))
@@ -58,13 +58,13 @@ def read(maker_input: MakerInput) -> Iterator[Finding]:
 
 
 def _infra_ids(resource: Resource) -> set[str]:
-    """Swift changes the case of a key."""
+    """The infra ids in the resource's tags and metadata. Keys match in any case, because Swift changes it."""
     pairs = [*(tag.partition("=")[::2] for tag in resource.seen_tags), *resource.seen_metadata.items()]
     return {value for key, value in pairs if key.lower() == KEY.lower() and value}
 
 
 def _begun_by(name: str, clusters: Mapping[str, Cluster]) -> str:
-    """A cluster may be named like another's infra id, so the longest id counts."""
+    """The infra id that `name` starts with. The longest wins, because one infra id can start with another."""
     return next((stem for stem in stems(name) if stem in clusters), "")
 
 
@@ -87,7 +87,11 @@ def _server_groups(
 def _storage(
     maker_input: MakerInput, clusters: Mapping[str, Cluster], evidence_sources: Mapping[str, tuple[Ref, ...]]
 ) -> Iterator[Finding]:
-    """The drivers write the bare infra id, which alone would not lead a later run from the cluster's name to here."""
+    """Claims volumes and shares for their install.
+
+    The CSI drivers write only the infra id. A claim gets them an owner mark, so that a later run can find them by the
+    cluster's name.
+    """
     for kind in (kinds.VOLUME, kinds.SNAPSHOT, kinds.BACKUP, kinds.SHARE):
         for data in maker_input.graph.of_kind(kind):
             infra_id = (
@@ -108,7 +112,8 @@ def _named_volume(volume: Resource, cluster: Cluster, via: tuple[Ref, ...]) -> I
     ):
         yield Claim(volume.ref, cluster, evidence, via)
         yield NodeDisk(volume.ref)
-    elif re.fullmatch(rf"dynamic-pvc-{_UUID}|master-\d+", rest):  # the in-tree driver's, and an older installer's
+    # Names from the in-tree volume driver and from older installers.
+    elif re.fullmatch(rf"dynamic-pvc-{_UUID}|master-\d+", rest):
         yield Claim(volume.ref, cluster, evidence, via)
     elif via:
         yield Unproven(

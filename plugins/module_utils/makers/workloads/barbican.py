@@ -1,4 +1,4 @@
-"""What the Octavia ingress controller and Magnum keep in Barbican."""
+"""Finds the secrets that the Octavia ingress controller and Magnum store in Barbican."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from .cloud_controller import name_match
 INGRESS_PREFIX = "kube_ingress_"
 MAGNUM_SECRETS = frozenset({"Certificate", "Private Key", "Private Key Passphrase"})
 
-# The cluster's name is free text; the namespace, the Ingress and its Secret hold no underscore.
+# The name is kube_ingress_<cluster>_<namespace>_<ingress>_<secret>. Only <cluster> can contain an underscore.
 _INGRESS_SECRET = re.compile(INGRESS_PREFIX + r"(.*)(?:_[^_]+){3}")
 
 

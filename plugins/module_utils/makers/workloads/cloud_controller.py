@@ -1,4 +1,6 @@
-"""What a cluster makes for itself through the cloud controller and the Octavia ingress controller."""
+"""Finds what the cloud controller and the Octavia ingress controller create: load balancers, floating IPs, security
+groups and routes.
+"""
 
 from __future__ import annotations
 
@@ -12,10 +14,10 @@ from ...core.resource_graph import ResourceGraph
 from ...domain.openstack import kinds
 from ...domain.openstack.details import LoadBalancerDetails, MemberDetails, PortDetails, RouteDetails
 
-# The stock value of --cluster-name, Kubespray's stock cluster_name, and others that say nothing.
+# Names that identify no cluster, such as the defaults of --cluster-name and of Kubespray's cluster_name.
 DEFAULT_NAMES = frozenset({"kubernetes", "default", "cluster.local", ""})
 
-# The cluster's name is free text, but a namespace and a Service hold no underscore.
+# The name is kube_service_<cluster>_<namespace>_<service>. Only <cluster> can contain an underscore.
 _NAME = re.compile(r"kube_(?:service|ingress)_(.*)_[^_]+_[^_]+")
 _LONGEST_NAME = 255
 _BALANCER = re.compile(
@@ -36,19 +38,25 @@ def name_match(
 
 
 def cluster_named_on(balancer: Resource) -> str | None:
-    """A rename changes names and tags but no description, so the name comes first, unless it was cut."""
+    """The cluster that a load balancer's name, or else its description, refers to.
+
+    The name wins, because renaming a cluster updates names and tags but not descriptions. A truncated name is ignored.
+    """
     by_name = _NAME.fullmatch(balancer.name) if len(balancer.name) < _LONGEST_NAME else None
     match = by_name or _BALANCER.fullmatch(installer_text(balancer))
     return match[1] if match else None
 
 
 def is_service_address(address: Resource) -> bool:
-    """By a search, since we put a word before the description to hide an address from Magnum."""
+    """Whether the cloud controller created this floating IP.
+
+    It searches the whole description, because we may have put "Kept: " before it to hide it from Magnum.
+    """
     return bool(_SERVICE_ADDRESS.search(address.seen_description))
 
 
 def _service_tags(resource: Resource, cut_name: str | None = None) -> dict[str, list[str]]:
-    """By the cluster that each names."""
+    """The resource's `kube_service_` and `kube_ingress_` tags, grouped by the cluster that each one names."""
     found: dict[str, list[str]] = {}
     for tag in resource.seen_tags:
         if len(tag) >= _LONGEST_NAME and cut_name is not None and tag.startswith(f"kube_service_{cut_name}_"):
@@ -83,7 +91,7 @@ def _node_of(port: Resource, graph: ResourceGraph) -> Ref:
 
 
 class _Backends:
-    """The nodes behind a pool. An address means something only on its own subnet or network."""
+    """Finds the nodes behind a pool. Members are matched by subnet or network too, since private addresses repeat."""
 
     def __init__(self, graph: ResourceGraph) -> None:
         self._graph = graph
@@ -132,7 +140,7 @@ def _balancer(balancer: Resource, backends: _Backends, maker_input: MakerInput) 
 
 
 def _borrowed(balancer: Resource, tags: dict[str, list[str]], maker_input: MakerInput) -> Iterator[Finding]:
-    """The user's own load balancer, which a Service has joined."""
+    """Findings for a load balancer that the user created, and that a Service shares."""
     for name in tags.keys() - DEFAULT_NAMES:
         namesakes = maker_input.known.by_alias[name]
         user_provided = UserProvided(balancer.ref, f"tag names cluster {name}", drop_tags=tuple(tags[name]))
@@ -141,7 +149,10 @@ def _borrowed(balancer: Resource, tags: dict[str, list[str]], maker_input: Maker
 
 
 def _routes(graph: ResourceGraph) -> Iterator[Finding]:
-    """A pod route has no mark. It is the cluster's when it leads to one of its nodes, or to where one was."""
+    """Routes to pods have no mark.
+
+    A route belongs to the cluster when its next hop is a node, or an unused address in the cluster's subnet.
+    """
     for route in graph.of_kind(kinds.ROUTER_ROUTE):
         ports = graph.sources(route.ref, LinkType.KEEPS, kinds.PORT)
         interfaces = graph.targets(route.ref, LinkType.USES, kinds.ROUTER_INTERFACE)

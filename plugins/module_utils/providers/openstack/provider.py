@@ -1,4 +1,4 @@
-"""OpenStack as a provider."""
+"""The OpenStack provider: it logs in, and offers the kinds whose services the cloud has."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ class OpenStack(Provider):
     name = PROVIDER
 
     def __init__(self, context: Context, client: OpenStackClient | None = None) -> None:
-        """A `client` that is given is already connected."""
+        """Pass `client` to reuse a login. That client must already be connected."""
         self.client = client or OpenStackClient(context)
         self.context = context
         if client:

@@ -29,7 +29,7 @@ class Answer(NamedTuple):
 
 @dataclass
 class BlindSpots:
-    """What the product is not shown."""
+    """The resources, fields and extensions that a test hides from the product."""
 
     unlisted: set[str] = field(default_factory=set)
     # By kind or by id.
@@ -64,7 +64,7 @@ class Collection:
     project_field = "project_id"
     extension = ""
     has_detail = False
-    # Whether a query such as ?name=x narrows the listing, and whether an admin is shown every project's unasked.
+    # Whether a query such as ?name=x filters the listing, and whether an admin sees all projects by default.
     filters = shows_admin_all = False
     created, updated, deleted = 201, 200, 204
     # The microversion from which each field is shown.
@@ -148,7 +148,7 @@ class Collection:
         self.store.remove(self.kind, record)
 
     def check(self, record: dict, call: Call) -> None:
-        """Refuses a write to a record that takes none now."""
+        """Refuses a write while the record's state does not allow one."""
 
     def answer(self, call: Call, parts: list[str]) -> Answer:
         if self.parent_kind:
@@ -184,7 +184,7 @@ class Collection:
 
 
 class WithMetadata(Collection):
-    """Nova's, Cinder's and Manila's."""
+    """The metadata API of Nova, Cinder and Manila."""
 
     metadata_deleted = 200
 
@@ -206,7 +206,7 @@ class WithMetadata(Collection):
 
 
 class WithTags(Collection):
-    """Neutron's, Nova's and Glance's."""
+    """The tag API of Neutron, Nova and Glance."""
 
     tag_added, longest_tag = 201, 255
 

@@ -36,7 +36,7 @@ class ApplicationCredentials(Collection):
     shows_admin_all = True
 
     def is_visible(self, record: dict) -> bool:
-        """They are the user's, whatever their project."""
+        """Application credentials belong to the user, so those of every project are visible."""
         return True
 
     def create(self, fields: dict, call: Call) -> dict:

@@ -172,7 +172,7 @@ class Routers(Neutron):
         if call.method == "DELETE" and call.path.endswith(record["id"]):
             if self.interfaces(record):
                 raise Refuse(409, f"Router {record['id']} still has ports")
-            if record["external_gateway_info"]:  # it goes before the precondition is looked at
+            if record["external_gateway_info"]:  # Neutron does this before it checks If-Match
                 self.store.change(record, external_gateway_info=None)
         super().check(record, call)
 

@@ -58,7 +58,7 @@ class Servers(WithMetadata, WithTags):
         nics = [] if fields["networks"] == "none" else fields["networks"]
         if busy := [nic["port"] for nic in nics if "port" in nic and self._port(nic["port"])["device_id"]]:
             raise Refuse(409, f"Port {busy[0]} is still in use.")
-        # Times are whole seconds, and a real boot is not in the same second as the ports that it is given.
+        # Times are whole seconds. A real server is always created later than the ports that it is given.
         self.store.clock_ahead += timedelta(seconds=1)
         given = ("name", "description", "metadata", "tags", "key_name")
         server = super().create({name: fields[name] for name in given if name in fields}, call)

@@ -17,7 +17,7 @@ def use_threads():
 
 
 def stay_on_loopback():
-    """Option defaults find "my address" by opening a socket towards an outside one."""
+    """Stop the services from finding their own address, which they do by opening a socket to an outside one."""
     from oslo_utils import netutils
 
     netutils.get_my_ipv4, netutils.get_my_ipv6 = lambda: "127.0.0.1", lambda: "::1"

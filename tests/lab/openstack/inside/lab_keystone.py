@@ -27,7 +27,7 @@ def application():
 
 
 def _keep_tokens_apart():
-    """Keystone keeps a request's token on a middleware object that all threads share."""
+    """Give each thread its own token. Keystone keeps it on a middleware object that all threads share."""
     from keystone.server.flask.request_processing.middleware.auth_context import AuthContextMiddleware
 
     local = threading.local()
@@ -39,7 +39,7 @@ def _keep_tokens_apart():
 def _bootstrap(settings):
     from keystone.cmd import bootstrap
 
-    # The web application has already made and locked the managers that this would make.
+    # The bootstrapper would create managers that the web application has already created and locked.
     bootstrap.backends.load_backends = lambda: None
     first = bootstrap.Bootstrapper()
     first.admin_username = first.project_name = first.admin_role_name = "admin"

@@ -12,7 +12,7 @@ def application():
     from manila import service
     from oslo_config import cfg
 
-    # The share manager declares again, in other words, options that the API's middleware has declared.
+    # The share manager registers options that the API's middleware has already registered with other help texts.
     with mock.patch.object(cfg, "_is_opt_registered", lambda known, option: option.dest in known):
         importlib.import_module("manila.share.manager")
     service.Service.create(binary="manila-scheduler", coordination=True).start()

@@ -12,4 +12,4 @@ class Driver(fake.FakeDriverWithoutFakeNodes):
             self.spawn(admin, guest, None, [], None, {}, guest.get_network_info(), power_on=guest.vm_state != "stopped")
 
     def detach_interface(self, context, instance, vif):
-        """The stock one fails for a server that it has forgotten, as after a restart or the benchmark's rewind."""
+        """Nova's fake driver fails here for a server that it has forgotten, as it does after a restart."""

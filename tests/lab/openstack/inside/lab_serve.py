@@ -27,7 +27,7 @@ TOKEN_CACHE_SECONDS = 300
 
 
 def check_each_token_once():
-    """As with the memcached that a real cloud's services share, Keystone is asked about a token once, not by each."""
+    """Share validated tokens between the services, as memcached does in a real cloud."""
     from keystonemiddleware.auth_token import AuthProtocol
 
     fetch, locks = AuthProtocol.fetch_token, [threading.Lock() for _ in range(64)]
@@ -50,7 +50,7 @@ def check_each_token_once():
 
 
 def keep_compiled_queries():
-    """Neutron alone has more distinct queries than SQLAlchemy remembers by default."""
+    """Enlarge SQLAlchemy's query cache, which is too small for Neutron's many queries."""
     import sqlalchemy
 
     sqlalchemy.create_engine = partial(sqlalchemy.create_engine, query_cache_size=5000)
@@ -65,7 +65,7 @@ def serve(service, port):
     logging.disable(logging.INFO)
     gc.set_threshold(50_000, 20, 100)
     app = importlib.import_module(f"lab_{service}").application()
-    importlib.import_module("lab_messaging").install()  # not sooner: it imports eventlet, which Nova forbids
+    importlib.import_module("lab_messaging").install()  # imported late, because it imports eventlet, which Nova forbids
     check_each_token_once()
     gc.freeze()
     server = wsgi.Server(

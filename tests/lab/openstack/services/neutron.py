@@ -8,7 +8,7 @@ from tests.lab.openstack.services.base import Service, login
 from tests.lab.openstack.services.keystone import REGULATED
 
 QUOTAS = ("network", "subnet", "port", "router", "floatingip", "security_group", "security_group_rule")
-# Neutron's default, except that it is admin-only for holders of one role. Projects can then differ in one lab.
+# Neutron's default policy, but users with one special role may not delete. One lab can then test both policies.
 POLICY = {
     "delete_floatingip": f"rule:admin_only or (role:member and project_id:%(project_id)s and not role:{REGULATED})"
 }

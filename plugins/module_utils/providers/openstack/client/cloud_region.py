@@ -1,4 +1,4 @@
-"""Finds the cloud's settings with openstacksdk's own loader. It contacts nothing."""
+"""Combines clouds.yaml, the environment and the module's options into one CloudRegion. It sends no request."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from .settings import OpenStackSettings
 
 
 def load_region(settings: OpenStackSettings) -> Any:
-    """An openstack.config.CloudRegion."""
+    """Returns an openstack.config.CloudRegion, or raises AccessFault for settings that cannot work."""
     try:
         from openstack.config import OpenStackConfig
     except ImportError:
@@ -34,7 +34,7 @@ def load_region(settings: OpenStackSettings) -> Any:
     except AccessFault:
         raise
     except Exception as error:
-        # The SDK's own errors name options; any other may quote a value.
+        # The SDK's own errors only name options. Another error could quote a value, such as a password.
         own = type(error).__module__.startswith(("openstack", "keystoneauth"))
         problem = " ".join(str(error).split()) if own else "a setting has the wrong shape; check the indentation"
         raise misconfigured(
@@ -57,7 +57,8 @@ def _check_name(name: str | None, config: Any) -> None:
     known = [cloud for cloud in known if cloud != "defaults"]
     if name in known:
         return
-    if name and any(sign in name for sign in ("\n", "=", "{", ": ")):  # it may hold a password, so it is not quoted
+    # The value looks like pasted YAML and may hold a password, so the message does not quote it.
+    if name and any(sign in name for sign in ("\n", "=", "{", ": ")):
         raise misconfigured(
             "openstack_cloud is neither a name nor a dictionary", "Give an entry's name in clouds.yaml."
         )
@@ -70,7 +71,11 @@ def _check_name(name: str | None, config: Any) -> None:
 
 
 def _check_usable(region: Any) -> None:
-    """What Keystone would count as a failed login, or the SDK would report as a fault of the network."""
+    """Refuses bad settings before the login.
+
+    Otherwise Keystone would count a missing password as a failed login, and the SDK would report a missing CA file as a
+    network error.
+    """
     settings, auth = region.config, region.config.get("auth") or {}
     kind = str(settings.get("auth_type"))
     if kind in ("password", "v3password") and auth.get("auth_url"):

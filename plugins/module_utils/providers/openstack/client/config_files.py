@@ -1,7 +1,8 @@
-"""Reads clouds.yaml and its companions where openstacksdk looks for them, but not as it does.
+"""Reads clouds.yaml, secure.yaml and clouds-public.yaml more strictly than openstacksdk does.
 
-The SDK passes over a broken file and takes the next, where the same name may be another cloud.
-It also takes the first of several regions, and reads `insecure: "false"` as true.
+The SDK skips an unreadable file and takes the next, where the same name may be another cloud. It also takes the first
+of several regions, and reads `insecure: "false"` as true. It has no public hook for reading files or choosing a region,
+so we override private methods. test_sdk_contract.py pins them.
 """
 
 from __future__ import annotations
@@ -19,7 +20,10 @@ _INDENT = "Check its indentation: 'clouds:' holds named clouds, and each of thos
 
 
 def read_config(loader: Any, path: str, source: str, **arguments: bool) -> Any:
-    """An OpenStackConfig from `loader`. A `path`, which `source` names, is the only clouds.yaml that is read."""
+    """Builds a strict subclass of `loader`, which is the SDK's OpenStackConfig.
+
+    When `path` is given, no other clouds.yaml is read. `source` is the option or variable that gave the path.
+    """
 
     class StrictConfig(loader):
         def _load_config_file(self) -> Any:
@@ -74,7 +78,7 @@ def _normalized(config: dict[str, Any]) -> dict[str, Any]:
             config.pop(name, None)
     if isinstance(config.get("interface"), str):
         config["interface"] = re.sub("url$", "", clean(config["interface"]).lower())
-    # gophercloud, and so every Kubernetes controller, needs no auth_type for an application credential.
+    # gophercloud needs no auth_type for an application credential, so files written for Kubernetes often lack it.
     auth = {**config, **config["auth"]}
     if config.get("auth_type") == "password" and auth.get("application_credential_secret") and not auth.get("password"):
         config["auth_type"] = "v3applicationcredential"
@@ -98,7 +102,7 @@ def _document(path: str) -> dict[str, Any]:
 
 
 def _numbers_as_text(value: Any) -> Any:
-    """A password of 12345 is text. The SDK converts the settings that are numbers."""
+    """Turns numbers into text, because a password may be 12345. The SDK converts numeric settings back."""
     if isinstance(value, dict):
         return {key: _numbers_as_text(inner) for key, inner in value.items()}
     if isinstance(value, list):

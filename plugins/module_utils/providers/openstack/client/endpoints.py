@@ -40,7 +40,7 @@ class ServiceEndpoint(NamedTuple):
 
 
 class ServiceCatalog:
-    """A service's version document is read on first use, and only if the catalog's URL lacks the version."""
+    """The endpoints of one region. A version document is read on first use, and only if the URL has no version."""
 
     def __init__(self, region: Any, access: Any, auth_url: str, session: Any) -> None:
         self._config, self._session = region, session
@@ -78,7 +78,10 @@ class ServiceCatalog:
         )
 
     def _urls_of(self, service: Service) -> list[str]:
-        """The best first. An empty URL stands for a service that the region has, but not on our interface."""
+        """The service's URLs, with the preferred one first.
+
+        An empty URL means that the region has the service, but not on the chosen interface.
+        """
         if overrides := [url for url in map(self._config.get_endpoint, service.types) if url]:
             return overrides
         wanted = self._config.get_interface(service.types[0]) or "public"

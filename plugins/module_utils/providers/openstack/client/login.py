@@ -1,4 +1,4 @@
-"""Logs in to Keystone."""
+"""Logs in to Keystone, and renews the token when it expires."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ _SCOPE_SETTINGS = (*_PROJECT_SETTINGS, "project_domain_id", "project_domain_name
 
 
 class KeystoneLogin:
-    """One token for all threads. A secret that Keystone has rejected is never sent again."""
+    """Holds one token for all threads. A rejected secret is never sent again, so that the account is not locked."""
 
     def __init__(self, region: Any) -> None:
         self.region = region
@@ -28,7 +28,7 @@ class KeystoneLogin:
                 "Correct auth.auth_url in clouds.yaml.",
             )
         if re.search(r"//.*[/?#].*@", str(self._settings["auth_url"])):
-            # The part before that character would be taken for the host.
+            # A URL parser would read the start of the password as the host, and send the login there.
             cause = f"The auth_url of cloud '{region.name}' holds a password with /, ? or # in it."
             raise misconfigured(cause, "Put the password in auth.password.")
         self.session = region.get_session()
@@ -61,7 +61,7 @@ class KeystoneLogin:
                     raise CloudError(f"the token ran out and a new login failed: {fault.cause}") from None
 
     def rescope(self, project_id: str, deadline: Deadline) -> None:
-        """Moves to another project in which the same user has a role."""
+        """Logs in again for another project in which the same user has a role."""
         self.session.auth = self._auth_plugin(without=_PROJECT_SETTINGS, project_id=project_id)
         self.log_in(deadline)
 
@@ -82,7 +82,7 @@ class KeystoneLogin:
             raise failure from None
 
     def _has_password_and_project(self) -> bool:
-        # A one-time passcode would be spent by the first step.
+        # A one-time passcode works only once, so it cannot be used for both steps.
         reusable = "password" in self._settings and "passcode" not in self._settings
         return reusable and bool(self._project)
 
@@ -115,4 +115,4 @@ class KeystoneLogin:
             reply = self.session.get(url, headers={"X-Auth-Token": self._unscoped.auth_token}, authenticated=False)
             return sorted(project["name"] for project in reply.json()["projects"])
         except Exception:
-            return []  # only a hint is lost
+            return []  # the list is only a hint in the error message

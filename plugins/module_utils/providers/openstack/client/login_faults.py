@@ -1,4 +1,4 @@
-"""Names the cause of a failed login. No text of a reply or of the SDK is passed on: it could hold a secret."""
+"""Explains why a login failed. The messages never quote the reply or the SDK's error, which could hold a secret."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from ....core.errors import AccessFault, Fault, Retryable, misconfigured
 from ....core.http_status import is_transient
 from ....core.timing import retry_after
 
-# The few refusals for which Keystone gives a reason: its words, then the fault, the cause and the fix.
+# Keystone gives a reason for a few refusals. The key is its wording, and the value is the fault, cause and fix.
 _REASONS = {
     "password is expired": (
         Fault.EXPIRED_OR_REVOKED,
@@ -46,7 +46,7 @@ class Attempt(NamedTuple):
     auth_url: str
     # The auth section. It holds secrets.
     settings: Mapping[str, Any]
-    # The project took no part in the attempt.
+    # True when the password was tried without a project, so a wrong project cannot be the cause.
     secret_alone: bool
 
 

@@ -1,4 +1,4 @@
-"""Turns OpenStack's error replies into the engine's error classes (rule 11)."""
+"""Turns OpenStack's error replies into the engine's error classes (docs/safety.md, rule 11)."""
 
 from __future__ import annotations
 
@@ -11,9 +11,9 @@ from ....core.http_status import error_for_status
 from ....core.timing import retry_after
 
 _LONGEST_MESSAGE = 300
-# Conflicts that no wait will end.
+# These conflicts do not end by themselves, so a retry would not help.
 _FINAL = re.compile(r"\bis locked\b|Insufficient rights for removing default|Quota exceeded|No more IP addresses")
-# Cinder and Manila answer 400 where the others answer 409.
+# For a busy resource, Cinder and Manila answer 400 where other services answer 409.
 _BUSY = re.compile(r"Invalid (volume|snapshot|backup|share)\b.*(status|state|attached|dependent)", re.I | re.S)
 # Magnum cannot show a cluster while its node groups are being written or removed.
 _HALF_WRITTEN = "attribute master_count. Value: '0'"
@@ -49,7 +49,10 @@ def error_for(reply: Any, service: str, method: str, path: str) -> CloudError:
 
 
 def _is_from_a_proxy(reply: Any) -> bool:
-    """Its 404 does not mean that the resource is gone. Swift answers in HTML too, but names the request."""
+    """A proxy's 404 does not mean that the resource is gone.
+
+    A proxy answers in HTML. So does Swift, but Swift adds a request id header.
+    """
     named = any(header in reply.headers for header in ("X-Openstack-Request-Id", "X-Trans-Id"))
     return "text/html" in reply.headers.get("Content-Type", "") and not named
 
@@ -67,7 +70,7 @@ def _detail(reply: Any) -> str:
 
 
 def _message_in(body: Any) -> str:
-    """Each service wraps its message differently."""
+    """Finds the message in an error body. Each service nests it under different keys."""
     if isinstance(body, list):
         return _message_in(body[0]) if body else ""
     if not isinstance(body, dict):

@@ -1,4 +1,4 @@
-"""What a login can be shown to be allowed without a write."""
+"""Checks a login's rights with read requests only."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ class Listing(NamedTuple):
     path: str
 
 
-# The services that every teardown reads.
+# One listing for each service that every teardown reads.
 _LISTINGS = (
     Listing("nova", kinds.SERVER, "servers", "/servers"),
     Listing("neutron", kinds.NETWORK, "networks", "/networks"),
@@ -60,7 +60,7 @@ def _may_list(client: OpenStackClient, listing: Listing) -> bool:
         ask = partial(client.get, listing.service, listing.path, params={"limit": 1})
         retrying(ask, client.context.deadline.first_contact())
     except CloudError as error:
-        # Outside an application credential's access rules, a service answers 401.
+        # A service answers 401 to a request that an application credential's access rules do not allow.
         if status_of(error) in (401, 403):
             return False
         cause = f"The login works, but {listing.what} cannot be listed: {error}."
@@ -72,7 +72,7 @@ def _may_list(client: OpenStackClient, listing: Listing) -> bool:
 
 
 def _barred_by_rules(client: OpenStackClient, listings: list[Listing]) -> list[str]:
-    """An application credential that has access rules may send only what they list."""
+    """The creates and deletes that an application credential's access rules do not allow."""
     try:
         rules = client.login.access.application_credential_access_rules
     except KeyError:

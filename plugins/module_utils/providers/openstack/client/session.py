@@ -25,12 +25,12 @@ from .replies import UntrustedServiceCertificate, error_for, status_of
 from .settings import OpenStackSettings
 
 Record = dict[str, Any]
-# 2.47 (Pike) has servers' tags and locks, and their flavors inline.
+# Microversion 2.47 (Pike) shows a server's tags, its lock and its flavor's size.
 NOVA_VERSION = "2.47"
 
 
 def segment(text: str) -> str:
-    """Text as one part of a path."""
+    """Quotes text for use as one segment of a URL's path."""
     return quote(text, safe="")
 
 
@@ -46,9 +46,9 @@ class OpenStackClient:
         self.project_id = self.project_name = ""
         # True when an admin acts on another project than the token's.
         self.visiting = False
-        # The time that each service has left to answer at all; None once it has.
+        # By service, the deadline for its first answer. None once it has answered.
         self._first_contact: dict[str, Deadline | None] = {}
-        # One job may read several kinds at once. A write takes no slot: it must follow its fresh read at once.
+        # Limits parallel reads. Writes do not wait here, because a write must follow its fresh read without delay.
         self._read_slots = threading.Semaphore(context.request.concurrency)
 
     def connect(self) -> None:
@@ -102,7 +102,7 @@ class OpenStackClient:
         return list(self.pages("keystone", "/projects" if self.is_admin else "/auth/projects", "projects"))
 
     def visit(self, project: Record) -> OpenStackClient:
-        """For an admin: the same login, acting on another project."""
+        """A client with the same admin login that acts on another project."""
         other = copy.copy(self)
         other.project_id, other.project_name = project["id"], project["name"]
         other.visiting = project["id"] != self.login.access.project_id
@@ -130,7 +130,10 @@ class OpenStackClient:
         params: Mapping[str, Any] | None = None,
         headers: Mapping[str, str] | None = None,
     ) -> Any:
-        """The reply, if it is a success. `path` starts after the API's version."""
+        """Returns a successful reply, or raises CloudError.
+
+        `path` is the part after the API version, as in "/servers".
+        """
         with self._read_slots if method in ("GET", "HEAD") else nullcontext():
             return self._request(service, method, path, body, params, headers)
 
@@ -211,13 +214,13 @@ class OpenStackClient:
     def pages(
         self, service: str, path: str, key: str, params: Mapping[str, Any] | None = None, **more: Any
     ) -> Iterator[Record]:
-        """Every record of a listing."""
+        """Every record of a listing, from all pages."""
         return within_limit(self._pages(service, path, key, params, more), f"{service} GET {path}")
 
     def _pages(
         self, service: str, path: str, key: str, params: Mapping[str, Any] | None, more: Mapping[str, Any]
     ) -> Iterator[Record]:
-        """Only the query of a next link is used, so that the token goes to no other host."""
+        """Follows the `next` links. Only a link's query is used, so that the token is never sent to another host."""
         query = dict(params or {})
         seen: set[str] = set()
         while True:

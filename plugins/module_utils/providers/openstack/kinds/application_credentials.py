@@ -18,7 +18,7 @@ from .on_demand import OnDemandKind
 class ApplicationCredentials(OnDemandKind, HoldsLogin, RarelyUsed):
     name, member = kinds.APPLICATION_CREDENTIAL, "application_credential"
     service, collection = "keystone", "application_credentials"
-    follows_in = 2  # by then the survey shows what could not be listed
+    follows_in = 2  # in the second pass, the failed listings are known
     holds_marks = False
 
     def __init__(self, client: OpenStackClient) -> None:
@@ -54,7 +54,11 @@ class ApplicationCredentials(OnDemandKind, HoldsLogin, RarelyUsed):
         return found
 
     def relate(self, discovery: Discovery) -> Iterator[Link]:
-        """It goes last. The one in use also stays for what is retained: the next run may have no other way in."""
+        """Makes the credential the last delete.
+
+        The credential of this run's login also stays while any resource stays, because the next run may need it to log
+        in.
+        """
         others = [ref for ref in discovery.cluster_resources.owned if ref.kind != self.name]
         for credential in discovery.owned(self.name):
             yield from (

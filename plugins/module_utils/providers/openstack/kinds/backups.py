@@ -1,4 +1,4 @@
-"""Cinder backups. One outlives its volume, so it holds nothing back but the backups that it builds on."""
+"""Cinder backups. A backup does not need its volume, but an incremental backup needs its parent backup."""
 
 from __future__ import annotations
 
@@ -18,7 +18,11 @@ from .volumes import CinderKind
 
 
 def _age(backup: Resource) -> tuple[str, bool, bool]:
-    """Times are whole seconds. Within one, a full backup is the first, and one without dependents the last."""
+    """A sort key, oldest first.
+
+    Cinder's times are whole seconds. Within one second, a full backup comes first and a backup without dependents comes
+    last.
+    """
     facts = backup.facts
     return facts.get("data_timestamp") or backup.created_at, facts["is_incremental"], not facts["has_dependent_backups"]
 
@@ -30,7 +34,7 @@ class Backups(CinderKind, AddsLinks, RarelyUsed):
     project_field = "os-backup-project-attr:project_id"
 
     def headers(self) -> Mapping[str, str]:
-        return {"OpenStack-API-Version": "volume 3.43"}  # Pike; the first to show a backup's metadata
+        return {"OpenStack-API-Version": "volume 3.43"}  # 3.43 (Pike) is the first to show a backup's metadata
 
     def expected(self, discovery: Discovery) -> bool:
         return any(volume.copy_of for volume in discovery.owned(kinds.VOLUME))
@@ -39,7 +43,10 @@ class Backups(CinderKind, AddsLinks, RarelyUsed):
         return self.build(record, details=VolumeCopyDetails(record.get("size") or 0, record["volume_id"]))
 
     def links(self, graph: ResourceGraph) -> Iterator[Link]:
-        """Cinder does not name an incremental backup's parent: it is the latest before it, of the same volume."""
+        """Links each incremental backup to its parent.
+
+        Cinder does not name the parent, so we take the latest earlier backup of the same volume.
+        """
         latest: dict[str, Resource] = {}
         for backup in sorted(graph.of_kind(self.name), key=_age):
             volume = backup.facts["volume_id"]

@@ -1,4 +1,4 @@
-"""Swift containers. Their name is their id, and one with objects in it is data."""
+"""Swift containers. A container's name is its id. One that holds objects counts as data."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ from .on_demand import OnDemandKind
 from .rest import metadata_value, outdated
 
 _METADATA = "x-container-meta-"
-# HTTP libraries resolve these in a path, so the request would go to the parent.
+# HTTP libraries resolve "." and ".." in a path, so a request for such a name would reach the parent.
 _UNADDRESSABLE = (".", "..")
 
 
@@ -30,7 +30,7 @@ class Containers(OnDemandKind, Markable, RarelyUsed):
 
     def __init__(self, client: OpenStackClient) -> None:
         super().__init__(client)
-        # Marks cost a request for each container, so one without any is read only once in a run.
+        # Reading metadata takes one request for each container, so a container without any is read only once in a run.
         self._unmarked: set[str] = set()
 
     def expected(self, discovery: Discovery) -> bool:
@@ -42,14 +42,14 @@ class Containers(OnDemandKind, Markable, RarelyUsed):
         return ()
 
     def _names(self, path: str) -> Iterator[Sequence[str]]:
-        """Page by page, the containers of the account or the objects of a container."""
+        """Yields pages of names: the account's containers when `path` is empty, or else a container's objects."""
         marker = ""
         while True:
             try:
                 reply = self.client.request("swift", "GET", path, params={"format": "json", "marker": marker})
                 names = [entry["name"] for entry in reply.json()] if reply.content else []
             except Gone:
-                return  # an account exists only from its first write
+                return  # Swift creates an account only at its first write
             except (ValueError, TypeError, KeyError):
                 raise Retryable(f"swift GET {path} answered with something other than a listing") from None
             if not names or names[-1] == marker:
@@ -65,7 +65,7 @@ class Containers(OnDemandKind, Markable, RarelyUsed):
         return self.each(lambda record: filter(None, [self.resource(record)]), [*records])
 
     def resource(self, record: Record) -> Resource | None:
-        """The account's listing has no metadata, and its object counts lag."""
+        """Reads the container itself. The account's listing has no metadata, and its object counts may be old."""
         try:
             reply = self.client.request("swift", "HEAD", f"/{segment(record['id'])}", headers={"X-Newest": "true"})
         except Gone:
@@ -79,7 +79,8 @@ class Containers(OnDemandKind, Markable, RarelyUsed):
         return self.resources({"id": resource.id} for resource in resources)
 
     def delete(self, resource: Resource) -> None:
-        # One that was judged empty is not emptied: Swift refuses the delete if an object has arrived since.
+        # A container that was empty in the plan is not emptied. If an object has arrived since, Swift refuses the
+        # delete.
         for names in self._names(self.path_of(resource)) if resource.holds_data else ():
             if any(part in _UNADDRESSABLE for name in names for part in name.split("/")):
                 raise Blocked("an object in it has '.' or '..' in its path, so it cannot be addressed safely")

@@ -1,4 +1,4 @@
-"""Designate behind the record logic. It has no atomic change and no precondition, so each edit is one request."""
+"""The DNS backend for Designate. Designate has no atomic changes and no preconditions, so each edit is one request."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from ....domain.openstack.kinds import PROVIDER
 from ..client.session import OpenStackClient, Record
 
 SERVICE = "designate"
-_LARGEST_PAGES = {"limit": "max"}  # the default is 20
+_LARGEST_PAGES = {"limit": "max"}  # the default page holds 20 records
 
 
 class Designate(DnsBackend):
@@ -81,7 +81,10 @@ class Designate(DnsBackend):
             raise Stale(str(error)) from None
 
     def _served(self, zone: Zone) -> bool:
-        """A record set leaves the API at once; the zone is ACTIVE again when the name servers have followed."""
+        """Whether the name servers have the change.
+
+        The API shows a change at once, but the zone stays PENDING until the name servers have it.
+        """
         status = (self._find(f"/zones/{zone.id}") or {}).get("status")
         if status == "ERROR":
             raise CloudError(f"Designate took the change, but zone {zone} is in ERROR: its name servers lag behind")
@@ -119,7 +122,7 @@ class Designate(DnsBackend):
 
 
 def _sent(raw: Record, field: str) -> Any:
-    """For a field that holds marks. Designate sends an empty one as null, so one that is missing is unknown."""
+    """Reads a field that can hold marks. Designate sends null for an empty field, so a missing field is an error."""
     if field not in raw:
         raise CloudError(f"designate did not send the {field} of {raw['name']}")
     return raw[field]

@@ -22,7 +22,10 @@ from .rest import RestKind
 
 
 def _before_router_interfaces(ref: Ref, port: Ref, graph: ResourceGraph) -> Iterator[Link]:
-    """A router keeps its interface for as long as an address leads through it."""
+    """Orders `ref` before the router interfaces of the port's subnets.
+
+    Neutron refuses to remove an interface while a floating IP is routed through it.
+    """
     for interface in graph.targets(port, LinkType.KEEPS, kinds.ROUTER_INTERFACE):
         yield Link(ref, LinkType.PRECEDES, interface.ref)
 
@@ -54,7 +57,11 @@ class FloatingIps(NeutronKind, AddsLinks, Releasable):
         super().detach(resource, step)
 
     def release(self, resource: Resource, mark: Mark) -> None:
-        """The mark comes first: killed after it, a second run disassociates and sends no second DELETE."""
+        """Writes the mark before it disassociates.
+
+        If the run is killed in between, the next run sees the mark and disassociates the address instead of deleting
+        it.
+        """
         self.write_tags(resource, [mark], ())
         ended = (marks.OWNER, marks.EXPIRES)
         changes = {"port_id": None, "description": marks.without(known(resource.description), ended)}
@@ -77,7 +84,7 @@ class PortForwardings(RestKind, AddsLinks, ListsForCluster):
         return ()
 
     def fetch(self, ids: Sequence[str]) -> Iterable[Resource]:
-        return ()  # its path needs its floating IP
+        return ()  # it cannot be read without the id of its floating IP
 
     def follow(self, discovery: Discovery) -> Iterable[Resource]:
         ours = {address for port in discovery.owned(kinds.PORT) for address in port.handles}

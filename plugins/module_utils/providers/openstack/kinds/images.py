@@ -1,4 +1,4 @@
-"""Images."""
+"""Glance images."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from ....domain.openstack import kinds
 from ..client.session import Record
 from .rest import RestKind, outdated
 
-# Glance mixes an image's own fields with its free properties.
+# Glance puts custom properties beside an image's own fields. These fields are not properties.
 _FIELDS = frozenset(
     {"id", "name", "description", "status", "visibility", "owner", "created_at", "updated_at", "checksum"}
     | {"self", "file", "schema", "direct_url", "stores", "container_format", "disk_format"}
@@ -22,7 +22,10 @@ _FIELDS = frozenset(
 
 
 def _origin(record: Record) -> str:
-    """A server's snapshot inherits the properties of the image that the server booted from, but not its tags."""
+    """The server that the image is a snapshot of, if the image's marks may be inherited.
+
+    A snapshot inherits the properties of the server's image, but not its tags. An owner tag is therefore its own.
+    """
     is_snapshot = any(key in record for key in ("instance_uuid", "base_image_ref", "block_device_mapping"))
     tagged = any(parse(tag).key in (OWNER, "openshiftclusterid") for tag in record.get("tags") or ())
     return f"server {record.get('instance_uuid', '')}".strip() if is_snapshot and not tagged else ""

@@ -1,4 +1,4 @@
-"""Keypairs. They belong to a user, not to a project, and their name is their id."""
+"""Nova keypairs. A keypair belongs to a user, not to a project, and its name is its id."""
 
 from __future__ import annotations
 
@@ -24,14 +24,14 @@ class Keypairs(RestKind, ListsForCluster):
         return (record["keypair"] for record in self.client.pages("nova", self.path, self.collection))
 
     def resource(self, record: Record) -> Resource:
-        # The fingerprint tells a keypair from a later one of the same name.
+        # The fingerprint shows when a keypair was replaced by another of the same name.
         return self._keypair(record["name"], description=record["fingerprint"])
 
     def _keypair(self, name: str, **fields: Any) -> Resource:
         return Resource(PROVIDER, Ref(self.name, name), name, details=ProjectDetails(self.client.project_id), **fields)
 
     def follow(self, discovery: Discovery) -> Iterable[Resource]:
-        """Another user's keypair shows only as a name on the servers that they made."""
+        """Adds other users' keypairs. Nova does not list them, but their names show on the cluster's servers."""
         creators = {
             server.facts["key_name"]: server.facts["user_id"]
             for server in discovery.owned(kinds.SERVER)

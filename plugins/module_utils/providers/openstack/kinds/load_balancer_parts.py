@@ -1,4 +1,7 @@
-"""A load balancer's children. They are listed only for those that may be the cluster's."""
+"""Listeners, pools and the other parts of a load balancer.
+
+They are listed only for load balancers that may belong to the cluster.
+"""
 
 from __future__ import annotations
 
@@ -25,7 +28,10 @@ def candidate_balancers(discovery: Discovery) -> list[Resource]:
     names = discovery.cluster.known_as if discovery.cluster else frozenset()
 
     def may_serve_us(balancer: Resource) -> bool:
-        """A default or shared name, on a network where the cluster has nodes: only its members can tell."""
+        """True for a load balancer on the nodes' network whose name is ambiguous, such as `kubernetes`.
+
+        Only its members can show which cluster it serves.
+        """
         near = balancer.facts.get("vip_network_id") in networks
         said = [name_match.name for name_match in name_matches.get(balancer.ref, ())] + list(balancer.seen_tags)
         return near and any(name in text for text in said for name in (*names, "kubernetes"))
@@ -102,7 +108,7 @@ class HealthMonitors(_Part):
 
 
 class _Nested(_Part):
-    """Listed under a parent, whose id its records do not hold."""
+    """A part whose path includes its parent's id, such as a pool's member. Its own record lacks that id."""
 
     mark_fields = ("tags",)
 
@@ -110,7 +116,7 @@ class _Nested(_Part):
         raise NotImplementedError
 
     def under(self, parent: Record, expected: Iterable[str] = ()) -> Iterator[Resource]:
-        """One that is `expected`, and that the listing leaves out, is read by id."""
+        """Lists the parts under `parent`. An id in `expected` that the listing leaves out is read by itself."""
         path = self.parent_path(parent)
         try:
             records = {record["id"]: record for record in self.client.pages("octavia", path, self.collection)}
@@ -137,7 +143,7 @@ class Members(_Nested):
     name, member = kinds.MEMBER, "member"
     role = Role.CONNECTOR
     collection = "members"
-    # Those whose members the latest look has listed.
+    # The pools whose members the latest discovery listed.
     _pools: Sequence[Record] = ()
 
     def parent_path(self, parent: Record) -> str:
@@ -152,7 +158,7 @@ class Members(_Nested):
         return self.each(self.under, self._pools)
 
     def fetch(self, ids: Sequence[str]) -> Iterable[Resource]:
-        """A member's path holds its pool, so the pools are read again to see which one names it."""
+        """A member's path includes its pool's id, so the pools are read again to find the pool of each member."""
         pools = Pools(self.client).records()
         named = {pool["id"]: set(ids).intersection(_ids(pool, "members")) for pool in pools}
         parents = [parent for parent in self._pools if named.get(parent["pool_id"])]

@@ -104,7 +104,11 @@ class LoadBalancers(OctaviaKind, AddsLinks):
 
 
 def _served_by(port: Resource, graph: ResourceGraph) -> set[Ref]:
-    """An amphora's port names no load balancer. It carries the VIP, or else sits where one has a VIP or members."""
+    """The load balancers that an amphora's port may serve, since the port names none.
+
+    A port that carries a VIP serves that VIP's load balancer. Any other port may serve each load balancer that has its
+    VIP on the port's network, or members on the port's subnet.
+    """
     vips = {pair["ip_address"] for pair in port.facts.get("allowed_address_pairs") or ()}
     near = graph.sources(Ref(kinds.NETWORK, port.facts["network_id"]), LinkType.USES, kinds.LOAD_BALANCER)
     if vips:

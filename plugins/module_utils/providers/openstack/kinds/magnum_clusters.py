@@ -1,4 +1,4 @@
-"""Magnum's record of a cluster. Deleting it sets a driver to work, which gets the first chance at the rest."""
+"""Magnum clusters. Deleting one starts Magnum's driver, which gets time to delete the resources before we do."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ from . import magnum_shield
 from .rest import RestKind
 
 FAILED = "DELETE_FAILED"
-# The status stays as it was until the conductor's pre-delete, which may wait a minute, has ended.
+# After a delete, the status does not change until Magnum's pre-delete step ends. That can take a minute.
 PICKUP_SECONDS = 90
 MOST_DELETES = 3
 
@@ -46,18 +46,18 @@ class MagnumClusters(RestKind, AddsLinks, ChecksBeforeDelete, DeletesLater, List
     role = Role.RECORD
     service, path, collection, member, listing_suffix = "magnum", "/clusters", "clusters", "", "/detail"
     priority = 5
-    follows_in = 2  # by then its stacks have been opened
+    follows_in = 2  # in the second pass, the members of its stacks are known
 
     def __init__(self, client: OpenStackClient) -> None:
         super().__init__(client)
-        # How each cluster stood when each of its deletes was sent.
+        # For each cluster, its state at the time of each delete that we sent.
         self._sent: dict[Ref, list[tuple[Any, ...]]] = {}
 
     def expected(self, discovery: Discovery) -> bool:
-        """A stack that has Magnum's kind of name points to a record too."""
+        """True when anything suggests that Magnum made the cluster, such as a Heat stack among its resources."""
         stacks = discovery.graph.of_kind(kinds.STACK)
         asked_for = self.client.context.request.maker == "magnum"
-        # Without its record, a Magnum cluster is known by a uuid, or by the namespace that its driver uses.
+        # When Magnum's record is unreadable, a uuid or a `magnum-` namespace still shows a Magnum cluster.
         cluster = discovery.cluster
         if cluster and (UUID.fullmatch(cluster.id or cluster.name) or cluster.namespace.startswith("magnum-")):
             return True
@@ -75,7 +75,7 @@ class MagnumClusters(RestKind, AddsLinks, ChecksBeforeDelete, DeletesLater, List
 
     def resource(self, record: Record) -> Resource | None:
         if record["project_id"] != self.client.project_id:
-            return None  # an admin is shown every project's
+            return None  # an admin's listing includes other projects' clusters
         leaving = record["status"] in ("DELETE_IN_PROGRESS", "DELETE_COMPLETE")
         labels = (record["labels"] or {}) if "labels" in record else Unknown("magnum did not send its labels")
         details = MagnumClusterDetails(record["project_id"], driver_of(record), record.get("stack_id") or "")
@@ -93,7 +93,7 @@ class MagnumClusters(RestKind, AddsLinks, ChecksBeforeDelete, DeletesLater, List
                 with suppress(Gone):
                     groups += self.client.pages("magnum", path, "nodegroups", headers=version)
             except CloudError as error:
-                if status_of(error) != 406:  # a Magnum from before node groups
+                if status_of(error) != 406:  # 406 means that this Magnum is too old to have node groups
                     raise
         node_groups = tuple(NodeGroupStack(group["name"], group.get("stack_id") or "") for group in groups)
         yield replace(record, details=replace(MagnumClusterDetails.of(record), node_groups=node_groups))
@@ -114,19 +114,21 @@ class MagnumClusters(RestKind, AddsLinks, ChecksBeforeDelete, DeletesLater, List
 
     def relate(self, discovery: Discovery) -> Iterator[Link]:
         graph = discovery.graph
-        # A Cluster object governs this record in its turn, and the cluster's credential goes last.
+        # Magnum does not delete Kubernetes objects, and the cluster's application credential must be deleted last.
         parts = [
             ref
             for ref in discovery.cluster_resources.certain
             if ref.kind not in (self.name, kinds.APPLICATION_CREDENTIAL) and graph[ref].provider != "kubernetes"
         ]
         for record in discovery.owned(self.name):
-            # Heat rebuilds nothing, so what it has failed on is swept before Magnum is asked again.
+            # After a failed Heat delete, we delete the resources first and then ask Magnum again. Heat does not
+            # recreate them.
             sweep_first = record.state == FAILED and MagnumClusterDetails.of(record).driver is Driver.HEAT
             balancers = reach.service_balancers(record, graph)
             for ref in (ref for ref in parts if not graph[ref].incidental):
                 yield Link(record.ref, LinkType.WANTS if sweep_first else LinkType.GOVERNS, ref)
-                # One refused address fails Magnum's whole delete, and a Service's load balancer holds up the network.
+                # We delete floating IPs and Services' load balancers first. One forbidden floating IP fails Magnum's
+                # whole delete, and a load balancer blocks the network.
                 if sweep_first or graph[ref].releasable or ref in balancers:
                     yield Link(ref, LinkType.PRECEDES, record.ref)
             yield from magnum_shield.links(record, graph)

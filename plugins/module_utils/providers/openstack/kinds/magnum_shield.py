@@ -1,4 +1,8 @@
-"""Hides addresses and data from Magnum's pre-delete and from the janitor, which go by the cluster's own marks."""
+"""Hides retained floating IPs and volumes from Magnum's delete.
+
+Magnum and cluster-api-janitor-openstack find resources by the cluster's name in a description or in metadata, and
+ignore our retain marks. So we change that description or metadata first.
+"""
 
 from __future__ import annotations
 
@@ -28,7 +32,7 @@ _NOTES = {
 
 
 def kinds_at_risk(record: Resource) -> list[type[RestKind]]:
-    """Only magnum-capi-helm installs the janitor, which deletes data too."""
+    """The kinds to hide. Only magnum-capi-helm installs the janitor, which also deletes volumes and snapshots."""
     return [FloatingIps, Volumes, Snapshots] if MagnumClusterDetails.of(record).driver is Driver.HELM else [FloatingIps]
 
 
@@ -50,7 +54,10 @@ def links(record: Resource, graph: ResourceGraph) -> Iterator[Link]:
 
 
 def confirm_all_hidden(client: OpenStackClient, record: Resource) -> None:
-    """Finds one that is new, or an address whose delete was forbidden. The next round's plan hides it."""
+    """Raises Stale if Magnum could still find a resource, so that the next round's plan hides it.
+
+    That happens when the resource is new, or is a floating IP whose delete was forbidden.
+    """
     for kind in kinds_at_risk(record):
         for resource in _exposed(record, kind(client).list() if client.has(kind.service) else ()):
             raise Stale(f"{resource.label} is within reach of Magnum's delete")
@@ -61,10 +68,10 @@ def hide(client: OpenStackClient, resource: Resource) -> Resource:
         description = (KEPT_PREFIX + known(resource.description))[:LONGEST_DESCRIPTION]
         FloatingIps(client).update(resource, description=description)
         return replace(resource, description=description)
-    # Cinder cannot address a key that holds a slash, so the whole set is replaced.
+    # Cinder cannot delete a single key that contains a slash, so all the metadata is replaced.
     metadata = {key: value for key, value in known(resource.metadata).items() if key != CLUSTER_KEY}
     kind = Volumes(client) if resource.kind == Volumes.name else Snapshots(client)
-    if isinstance(kind, Snapshots):  # it takes a slash in a key only when it is made
+    if isinstance(kind, Snapshots):  # Cinder accepts a slash in a snapshot's key only when the snapshot is created
         metadata = {key.replace("/", ":"): value for key, value in metadata.items()}
     client.request("cinder", "PUT", f"{kind.path_of(resource)}/metadata", {"metadata": metadata})
     return replace(resource, metadata=metadata)

@@ -37,7 +37,7 @@ class Subnets(NeutronKind, ListsForCluster):
         return self.build(record, links=(link,), details=SubnetDetails(record["network_id"]))
 
     def follow(self, discovery: Discovery) -> Iterable[Resource]:
-        """Another project's subnet on our network would go with it."""
+        """Adds other projects' subnets on the cluster's networks, because deleting a network deletes its subnets."""
         subnet_ids = (subnet_id for network in discovery.owned(kinds.NETWORK) for subnet_id in network.facts["subnets"])
         unseen = [subnet_id for subnet_id in subnet_ids if Ref(kinds.SUBNET, subnet_id) not in discovery.graph]
         return self.resources(self.records_with("id", unseen))

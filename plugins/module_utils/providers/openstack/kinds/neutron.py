@@ -22,7 +22,7 @@ _FIELD_EXTENSIONS = {"description": {"standard-attr-description"}, "tags": {"sta
 
 
 def if_unchanged(resource: Resource) -> dict[str, str]:
-    # Neutron ignores a malformed header and goes ahead, so nothing but a number may get in.
+    # Neutron ignores a malformed If-Match header and does the write, so the revision must be a number.
     return {"If-Match": f"revision_number={int(resource.revision)}"} if resource.revision else {}
 
 
@@ -32,7 +32,7 @@ def extensions(client: OpenStackClient) -> set[str]:
 
 class NeutronKind(RestKind, Detachable, Markable):
     service = "neutron"
-    # The API extension that brings this kind, where a cloud may lack it.
+    # The API extension that provides this kind. Empty when every Neutron has the kind.
     extension = ""
     most_single_reads = 1
     mark_fields = ("description", "tags")
@@ -59,7 +59,7 @@ class NeutronKind(RestKind, Detachable, Markable):
             raise
 
     def records_with(self, field: str, ids: Iterable[str]) -> Iterator[Record]:
-        """In any project that this login can see."""
+        """The records whose `field` is one of `ids`, from every project that this login can see."""
         wanted = sorted(set(ids))
         for start in range(0, len(wanted), IDS_PER_REQUEST):
             yield from self.records(**{field: wanted[start : start + IDS_PER_REQUEST]})
@@ -88,7 +88,7 @@ class NeutronKind(RestKind, Detachable, Markable):
             for new in add
             if old.key == new.key and old != new
         }
-        # An owner in the description stays beside a stamp: it is the same cluster, spelt shorter.
+        # An owner mark in the description stays when we add an owner tag. It is a shorter name for the same cluster.
         description = marks.without(known(resource.description), {*remove, *(replaced - {marks.OWNER})})
         if description != known(resource.description):
             self.client.request("neutron", "PUT", self.path_of(resource), {self.member: {"description": description}})

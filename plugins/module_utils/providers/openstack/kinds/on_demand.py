@@ -1,4 +1,4 @@
-"""Kinds that few clusters have, in services that many members may not use."""
+"""The base for kinds that few clusters have, in services that a project member often may not use."""
 
 from __future__ import annotations
 
@@ -12,7 +12,10 @@ from .rest import RestKind
 
 
 class OnDemandKind(RestKind, ListsForCluster):
-    """Not listed for a fleet. For one cluster it is, whatever the maker: it may be all that a killed run has left."""
+    """Listed when one cluster is examined, but not for a fleet listing.
+
+    It is listed whichever installer made the cluster, because it may be all that a killed run left behind.
+    """
 
     def list(self) -> Iterable[Resource]:
         return ()

@@ -1,4 +1,4 @@
-"""Ports. Their listing also yields the router interfaces, which are ports to Neutron."""
+"""Neutron ports. The same listing yields the router interfaces, which Neutron stores as ports."""
 
 from __future__ import annotations
 
@@ -68,7 +68,7 @@ class Ports(NeutronKind, AddsLinks, ListsForCluster):
 
     @staticmethod
     def _with_role(port: Resource) -> Resource:
-        """Tells the ports that a service made by itself from those that someone asked for."""
+        """Marks a port as incidental when Nova or Octavia created it for a server or an amphora."""
         if not port.facts["device_owner"].startswith("compute:") and not port.name.startswith("octavia-lb-"):
             return port
         if port.outsider:
@@ -78,7 +78,7 @@ class Ports(NeutronKind, AddsLinks, ListsForCluster):
         return replace(port, incidental=bool(role), facts={**port.facts, "role": role})
 
     def follow(self, discovery: Discovery) -> Iterable[Resource]:
-        """Other projects' ports on our networks: an amphora's, or a stranger's."""
+        """Adds other projects' ports on the cluster's networks, such as an amphora's or another user's."""
         networks = {network.id for network in discovery.owned(kinds.NETWORK)}
         networks |= {subnet.facts["network_id"] for subnet in discovery.owned(kinds.SUBNET)}
         return [port for port in self.resources(self.records_with("network_id", networks)) if port.outsider]
@@ -88,7 +88,8 @@ class Ports(NeutronKind, AddsLinks, ListsForCluster):
         for interface in graph.of_kind(kinds.ROUTER_INTERFACE):
             for subnet in PortDetails.of(interface).subnets:
                 interfaces_on.setdefault(subnet, []).append(interface.ref)
-        # A second router counts too: left alone on the subnet, it would pass for the cluster's.
+        # Router interfaces keep each other too. If only a second router's interface were left on the subnet, the next
+        # run would take it for the cluster's.
         for port in (*graph.of_kind(kinds.PORT), *graph.of_kind(kinds.ROUTER_INTERFACE)):
             if not PortDetails.of(port).is_dhcp:
                 for subnet in PortDetails.of(port).subnets:

@@ -1,4 +1,8 @@
-"""Every OpenStack kind. One whose `links` reads another's comes after it."""
+"""Every OpenStack kind.
+
+To add one, write its file and put its class in KINDS. If a kind's `links` reads the links of another kind, put it after
+that kind.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""What the OpenStack kinds share: a collection at a path, and the ways that services hold marks."""
+"""The base class of the OpenStack kinds: a REST collection, with helpers that write tags and metadata."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ from ....core.unknown import Unknown, known
 from ....domain.openstack.kinds import PROVIDER
 from ..client.session import OpenStackClient, Record, segment
 
-# A longer listing costs more than reading singly the few resources whose turn has come.
+# Up to this many resources, one listing is cheaper than reading a few of them one by one.
 CHEAP_LISTING = 32
 T = TypeVar("T")
 
@@ -28,27 +28,28 @@ T = TypeVar("T")
 class RestKind(Kind, ReadsById, SharesReads):
     service: str
     path: str
-    # The keys around a listing and around one record; `member` is empty where a record comes bare.
+    # The JSON keys that wrap a listing and one record, such as "ports" and "port". `member` is empty if records are not
+    # wrapped.
     collection: str
     member: str
     listing_suffix = ""
     project_field = "project_id"
-    # More than this many are read again with one listing.
+    # To read more than this many resources again, `reread` uses one listing.
     most_single_reads = 2
-    # The places for marks that the service always sends. One that a record lacks is unknown, not empty.
+    # The fields that can hold marks. When a record lacks one of them, its value is Unknown, not empty.
     mark_fields: tuple[str, ...] = ()
 
     def __init__(self, client: OpenStackClient) -> None:
         self.client = client
-        # Ids that another project owns, such as a public image's: one read is enough for the whole run.
+        # Ids that turned out to belong to another project, such as a public image's. They are not read again.
         self._foreign: set[str] = set()
 
     @abstractmethod
     def resource(self, record: Record) -> Resource | None:
-        """None for a record that is no resource of this kind."""
+        """Converts a record. Returns None to leave it out, as for a deleted server."""
 
     def filters(self) -> Mapping[str, Any]:
-        """They only narrow the listing: `build` checks the project again."""
+        """The listing's query. A service may ignore it, so `build` checks each record's project again."""
         return {"project_id": self.client.project_id}
 
     def relate(self, discovery: Discovery) -> Iterable[Link]:
@@ -78,7 +79,7 @@ class RestKind(Kind, ReadsById, SharesReads):
         return self.each(self._fetch, [id for id in ids if id not in self._foreign])
 
     def _fetch(self, id: str) -> Iterator[Resource]:
-        # The login may list its own project's, so a 403 means another project's.
+        # The login can read its own project's resources, so a 403 means that this one is another project's.
         with suppress(Forbidden):
             found = [*self.resources(filter(None, [self.read(Resource(PROVIDER, Ref(self.name, id)))]))]
             if not any(resource.outsider for resource in found):
@@ -105,7 +106,7 @@ class RestKind(Kind, ReadsById, SharesReads):
         self.client.request(self.service, "DELETE", self.path_of(resource), headers=self.headers())
 
     def build(self, record: Record, **fields: Any) -> Resource:
-        """The fields that most services spell alike. The whole record is in `facts`."""
+        """Builds a Resource from the fields that most services share. `fields` overrides or adds to them."""
         project = record.get(self.project_field) or record.get("tenant_id")
         unsent = [name for name in self.mark_fields if name not in record and self.offers(name)]
         return Resource(
@@ -126,7 +127,7 @@ class RestKind(Kind, ReadsById, SharesReads):
         )
 
     def offers(self, field: str) -> bool:
-        """False only when the service has shown that it has no such field, so that no mark can be in it."""
+        """Whether the service has this field. Return False only on proof, because no mark is then looked for in it."""
         return True
 
     def unsent(self, what: str) -> Unknown:
@@ -136,7 +137,7 @@ class RestKind(Kind, ReadsById, SharesReads):
         return Ref(self.name, record["id"])
 
     def each(self, action: Callable[[T], Iterable[Resource]], things: Sequence[T]) -> Iterator[Resource]:
-        """One request for each thing, a few at a time."""
+        """Runs `action` for each of `things`, up to eight at a time, and yields the results in order."""
         with ThreadPoolExecutor(min(8, self.client.context.request.concurrency)) as pool:
             for found in pool.map(lambda thing: tuple(action(thing)), things):
                 yield from found
@@ -162,14 +163,15 @@ class RestKind(Kind, ReadsById, SharesReads):
         path, wanted = f"{self.path_of(resource)}/metadata", {mark.key: metadata_value(mark) for mark in add}
         if not wanted.items() <= known(resource.metadata).items():
             self.client.request(self.service, "POST", path, {"metadata": wanted}, headers=self.headers())
-        # These services match keys in any letter case, so another spelling of a written key is that key.
+        # These services ignore the case of a key. Deleting `Retain` would also delete the `retain` that was just
+        # written, so only the keys in `remove` are deleted.
         for key in outdated(known(resource.metadata), (), remove):
             with suppress(Gone):
                 self.client.request(self.service, "DELETE", f"{path}/{segment(key)}", headers=self.headers())
 
 
 def as_tag(mark: Mark, limit: int = marks.LONG_VALUE) -> str:
-    """A slash cannot be part of a tag's own path."""
+    """A mark as a tag. Slashes become colons, because a tag is addressed as one segment of a URL."""
     return str(Mark(mark.key, marks.shortened(mark.value, limit).replace("/", ":")))
 
 

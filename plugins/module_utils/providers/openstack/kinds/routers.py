@@ -43,7 +43,7 @@ class Routers(NeutronKind):
             yield from routes_of(router)
 
     def delete(self, resource: Resource) -> None:
-        """Only the fresh read guards it: Neutron removes the gateway first, and that fails its own If-Match."""
+        """Sends no If-Match. Neutron clears the gateway first, which changes the revision and would fail the check."""
         super().delete(replace(resource, revision=""))
 
 
@@ -102,7 +102,7 @@ class RouterRoutes(Routers, AddsLinks):
         with suppress(Gone):
             self.client.request("neutron", "PUT", path, {"router": {"routes": [route]}})
             return
-        # A cloud without that call: replace the list, unless someone has changed it meanwhile.
+        # This cloud lacks remove_extraroutes. Replace the whole list, with If-Match in case someone has changed it.
         for router in self._routers([resource]):
             self.update(router, routes=[other for other in router.facts["routes"] if other != route])
 
@@ -121,7 +121,7 @@ class RouterInterfaces(Ports, ChecksBeforeDelete):
         return iter(())
 
     def confirm(self, resource: Resource, discovery: Discovery) -> None:
-        """Neutron would cut a newcomer off without a word."""
+        """Stops if the network has a new port. Neutron would remove the interface anyway, and cut that port off."""
         for port in self.resources(self.records(network_id=resource.facts["network_id"])):
             if port.ref not in discovery.graph and not PortDetails.of(port).is_dhcp:
                 raise Stale(f"{port.label} is new on the network")

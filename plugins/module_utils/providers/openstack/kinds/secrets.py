@@ -50,7 +50,10 @@ class BarbicanKind(OnDemandKind, AddsLinks, RarelyUsed):
         return any(balancer.name.startswith(INGRESS_PREFIX) for balancer in discovery.owned(kinds.LOAD_BALANCER))
 
     def follow(self, discovery: Discovery) -> Iterable[Resource]:
-        """With the listeners that serve them: Barbican does not know of those, and they may be a stranger's."""
+        """Also adds the listeners that use these secrets.
+
+        Barbican does not track them, and they may be someone else's.
+        """
         found = [*super().follow(discovery)]
         ids = {resource.id for resource in found if self.may_be_a_clusters(resource)}
         if not ids or not self.client.has("octavia") or kinds.LISTENER in self.client.context.request.skip_kinds:
@@ -95,7 +98,9 @@ class Secrets(BarbicanKind, Markable):
         return self.each(lambda record: filter(None, [self.resource(record)]), [*records])
 
     def resource(self, record: Record) -> Resource | None:
-        """Metadata takes a request of its own, so it is read only where the name is one that a maker gives."""
+        """Reading metadata takes another request, so it is read only for names that Magnum or the ingress controller
+        give.
+        """
         if not _has_a_makers_name(record.get("name") or ""):
             return self.build(record, metadata={})
         try:
@@ -124,6 +129,6 @@ class SecretContainers(BarbicanKind):
         return self.build(
             record,
             links=tuple(Link(self.ref(record), LinkType.USES, secret) for secret in secrets),
-            description=record.get("name") or "",  # its name is the only place for a mark
+            description=record.get("name") or "",  # a container has no other field that can hold a mark
             obstacle=_in_use(consumer["name"] for consumer in record.get("consumers") or ()),
         )

@@ -11,7 +11,7 @@ from ....domain.openstack.details import ProjectDetails
 from ..client.session import Record
 from .rest import RestKind
 
-# This listing has no next link: a page of this size may be one that the cloud has cut short.
+# Nova gives no `next` link for server groups. After a page of at least this size, we ask for another.
 MAYBE_CUT = 50
 
 

@@ -23,9 +23,9 @@ from .rest import RestKind, outdated
 
 # The first version that can change delete_on_termination on an attached volume (Ussuri).
 SPARING_VERSION = "2.85"
-# A listing without details is cheap but shows no state, so one with details is made this often.
+# A listing without details is cheap but shows no state. While we wait for deletes, we read details this often.
 DETAILED_POLL_SECONDS = 30
-# A server is still listed, as DELETED, until its host has given back its quota. That is waited for this long.
+# Nova lists a deleted server until its host has released the quota. We wait this long for that.
 QUOTA_RELEASE_SECONDS = 120
 _VOLUMES = "os-extended-volumes:volumes_attached"
 
@@ -36,7 +36,10 @@ def made_no_earlier(resource: Resource, server: Resource) -> bool:
 
 
 def _is_described(port: Resource) -> bool:
-    """Nova gives its ports no description, but a user may add a keep mark to one."""
+    """Whether the description holds more than keep marks.
+
+    Nova gives its own ports no description, but a user may add a keep mark to one.
+    """
     keep_keys = {mark.key for mark in marks.in_description(port.seen_description) if mark.is_keep_mark}
     return bool(marks.without(port.seen_description, {*keep_keys, marks.RELEASED, marks.EXPIRES}))
 
@@ -74,7 +77,7 @@ class Servers(RestKind, AddsLinks, DeletesLater, Markable, Sparing):
                 cores=int((record.get("flavor") or {}).get("vcpus") or 0),
                 addresses=tuple(entry["addr"] for entry in addresses),
             ),
-            # Its user data and its admin password stay out of everything that is kept.
+            # User data and the admin password are secrets, so they are dropped here.
             facts={key: value for key, value in record.items() if "user_data" not in key and key != "adminPass"},
             handles=tuple(entry["addr"] for entry in addresses if entry.get("OS-EXT-IPS:type") != "floating"),
             created_at=record["created"],
@@ -96,11 +99,14 @@ class Servers(RestKind, AddsLinks, DeletesLater, Markable, Sparing):
         return "it is locked; unlock it with `openstack server unlock`" if record["locked"] else ""
 
     def _fetch(self, id: str) -> Iterator[Resource]:
-        """Another project's server counts too: it holds back the port or volume that it uses."""
+        """Also returns another project's server, because it blocks the delete of a port or volume that it uses."""
         return self.resources(filter(None, [self.read(Resource(PROVIDER, Ref(self.name, id)))]))
 
     def links(self, graph: ResourceGraph) -> Iterator[Link]:
-        """Nova deletes the ports that it made, even on a detach, and does not say which those are."""
+        """Links each server to the ports that Nova probably created for it.
+
+        Nova deletes those ports with the server, or when they are detached, but does not show which they are.
+        """
         for server in graph.of_kind(self.name):
             for port in graph.targets(server.ref, LinkType.USES, kinds.PORT):
                 if (
@@ -142,7 +148,7 @@ class Servers(RestKind, AddsLinks, DeletesLater, Markable, Sparing):
             except Retryable:
                 raise
             except Gone:
-                return  # the read that follows tells whether it is safe
+                return  # `spare` reads the server again to check that the volume is safe
             except CloudError as error:
                 refusal = error
             else:
@@ -152,7 +158,10 @@ class Servers(RestKind, AddsLinks, DeletesLater, Markable, Sparing):
         )
 
     def mark(self, resource: Resource, add: Sequence[Mark], remove: Sequence[str] = ()) -> None:
-        """In metadata, since a tag holds only 60 characters. An owner's tag is left: it names the same cluster."""
+        """Writes marks to metadata, because a Nova tag holds only 60 characters.
+
+        An existing owner tag stays, since it names the same cluster.
+        """
         self.write_metadata(resource, add, remove)
         replaced = [mark for mark in add if mark.key != marks.OWNER]
         self.drop_tags(

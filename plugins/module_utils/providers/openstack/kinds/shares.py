@@ -16,7 +16,7 @@ from ..client.replies import status_of
 from ..client.session import Record
 from .rest import RestKind
 
-# From 2.73 (Antelope) a snapshot has metadata. 2.17 (Newton) has all else that is read here.
+# Snapshots have metadata from microversion 2.73 (Antelope). Everything else that we read is in 2.17 (Newton).
 WITH_SNAPSHOT_METADATA, OLDEST = "2.73", "2.17"
 
 
@@ -37,7 +37,10 @@ class ManilaKind(RestKind, DeletesLater, Markable, RarelyUsed):
         return {"all_tenants": 1, "project_id": self.client.project_id} if self.client.visiting else {}
 
     def records(self, **filters: Any) -> Iterator[Record]:
-        """By offset: Manila ignores the marker in its own next link, and gives no link when it cuts a page short."""
+        """Pages by offset.
+
+        Manila ignores the marker in its own `next` link, and gives no link when it shortens a page.
+        """
         seen: set[str] = set()
         while page := [record for record in self._page(len(seen)) if record["id"] not in seen]:
             seen.update(record["id"] for record in page)

@@ -1,4 +1,4 @@
-"""What a Heat stack made, down through its nested stacks."""
+"""Reads the resources of a Heat stack, including those of its nested stacks."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ KIND_OF_TYPE = {
     "OS::Glance::WebImage": kinds.IMAGE,
     "OS::Manila::Share": kinds.SHARE,
 }
-# Beginnings of the types that are only settings, or parts of one of the kinds above.
+# Prefixes of the Heat types to ignore: they are only settings, or parts of one of the kinds above.
 _HOLD_NOTHING = (
     "OS::Heat::",
     "OS::Octavia::",
@@ -45,7 +45,7 @@ def has_known_kind(member: StackMember) -> bool:
 
 
 def stack_path(name: str, stack_id: str) -> str:
-    """With the id alone, Heat answers with a redirect."""
+    """A stack's full path. Heat redirects a path that has only the id."""
     return f"/stacks/{segment(name)}/{segment(stack_id)}"
 
 
@@ -73,7 +73,10 @@ def _members(client: OpenStackClient, path: str, aliases: Record, spared: bool) 
 
 
 def _resolved(kind: str, aliases: Record) -> str:
-    """Heat reports the type as the template spells it, and Magnum's spell addresses and volumes by aliases."""
+    """Resolves a type's aliases.
+
+    Heat reports a type as the template spells it, and Magnum's templates use aliases for floating IPs and volumes.
+    """
     for _ in aliases:
         if isinstance(aliases.get(kind), str):
             kind = aliases[kind]

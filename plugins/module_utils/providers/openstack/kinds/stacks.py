@@ -1,4 +1,4 @@
-"""Heat stacks. Heat knows no retain marks, so a stack goes only after everything in it has gone."""
+"""Heat stacks. Heat ignores retain marks, so a stack is deleted only after all its resources are gone."""
 
 from __future__ import annotations
 
@@ -23,9 +23,9 @@ from .stack_contents import has_known_kind, members, stack_path
 class Stacks(RestKind, ChecksBeforeDelete, DeletesLater, ListsForCluster, RarelyUsed):
     name, member = kinds.STACK, "stack"
     service, path, collection = "heat", "/stacks", "stacks"
-    project_field = "project"  # shown to admins, who see every project's stacks
+    project_field = "project"  # only admins get this field, and they see every project's stacks
     mark_fields = ("description", "tags")
-    most_single_reads = 0  # reading one stack makes Heat work out all its outputs
+    most_single_reads = 0  # reading one stack is slow, because Heat computes all its outputs
 
     def filters(self) -> Mapping[str, Any]:
         return {}
@@ -34,7 +34,7 @@ class Stacks(RestKind, ChecksBeforeDelete, DeletesLater, ListsForCluster, Rarely
         return "magnum" in discovery.makers
 
     def path_of(self, resource: Resource) -> str:
-        """With the id alone, as Magnum's record gives it, Heat redirects a GET."""
+        """Magnum's record gives only a stack's id. Such a path works for a GET, which Heat redirects."""
         return stack_path(resource.name, resource.id) if resource.name else super().path_of(resource)
 
     def resource(self, record: Record) -> Resource | None:
@@ -45,7 +45,7 @@ class Stacks(RestKind, ChecksBeforeDelete, DeletesLater, ListsForCluster, Rarely
         return self.build(record, state=state, leaving=state == "DELETE_IN_PROGRESS", **fields)
 
     def list(self) -> Iterator[Resource]:
-        """A stack that may be the cluster's is opened now, so that the closer looks of other kinds see its parts."""
+        """Also reads the members of each stack that may be the cluster's, for other kinds' `follow` to use."""
         name = self.client.context.request.name
         for stack in super().list():
             named = any(name in value for value in marks.values(stack, marks.OWNER)) or has_magnums_name(stack, name)
@@ -66,7 +66,7 @@ class Stacks(RestKind, ChecksBeforeDelete, DeletesLater, ListsForCluster, Rarely
             obstacle = f"Heat would delete a {min(skipped)} with it, and that kind is in skip_kinds"
         elif kinds.FLOATING_IP in taken_kinds and request.floating_ip_mode == "disassociate":
             obstacle = "Heat would delete a floating IP with it, and floating_ip_mode is disassociate"
-        # What we cannot examine, such as a database, may be data.
+        # A member of a type that we cannot examine, such as a database, may hold data.
         opaque = not all(has_known_kind(member) for member in taken)
         details = StackDetails(members_read=True, members=found)
         return replace(stack, details=details, links=tuple(links), holds_data=opaque, obstacle=obstacle)
