@@ -10,6 +10,7 @@ from ..core.ownership.findings import Caveat, Claim, Finding, Keep, MakerInput, 
 from ..core.text import some
 from ..domain.dns import owners
 from ..domain.dns.kinds import RECORD, ZONE
+from ..domain.dns.model import Zone
 from ..domain.dns.owners import Owner
 from ..domain.dns.resources import RecordDetails
 from ..domain.dns.settings import DnsSettings
@@ -18,33 +19,33 @@ from ..domain.dns.settings import DnsSettings
 def dns(maker_input: MakerInput) -> Iterator[Finding]:
     zones = maker_input.graph.of_kind(ZONE)
     for resource in zones:
-        zone = resource.facts["dns"]
+        zone = Zone.of(resource)
         # Our own mark on a zone is read like that on any other resource.
         labels = [owner for owner in owners.of_zone(zone) if owner.maker != OUR_MAKER]
         shared = owners.of_zone(zone, "shared")
         yield from (_naming(resource.ref, owner) for owner in (*labels, *shared) if not owner.generic)
         yield from (Keep(resource.ref, owner.evidence) for owner in shared)
     for resource in maker_input.graph.of_kind(RECORD):
-        yield from _record(resource.ref, resource.facts["dns"])
+        yield from _record(resource.ref, RecordDetails.of(resource))
     settings = maker_input.request.settings.of(DnsSettings)
     if not zones and (settings.domain or settings.names or settings.zone):
         yield Caveat("No DNS zone was listed, so cluster_domain, dns_names and dns_zone led to no record.")
-    elif settings.domain and not settings.has_zone(settings.domain, [zone.facts["dns"] for zone in zones]):
-        existing = some(sorted(str(zone.facts["dns"]) for zone in zones), 20)
+    elif settings.domain and not settings.has_zone(settings.domain, [Zone.of(zone) for zone in zones]):
+        existing = some(sorted(str(Zone.of(zone)) for zone in zones), 20)
         yield Caveat(f"cluster_domain {settings.domain} is in no zone; it may be gone. The zones are {existing}.")
 
 
-def _record(ref: Ref, entry: RecordDetails) -> Iterator[Finding]:
-    yield from (_naming(ref, owner) for owner in entry.owners if not owner.generic)
-    if entry.classification and entry.cluster:
-        evidence = f"{entry.record.type} in zone {entry.record.zone}: {entry.classification.evidence}"
-        if entry.classification.unproven_reason:
-            yield Unproven(ref, evidence, entry.classification.unproven_reason)
+def _record(ref: Ref, details: RecordDetails) -> Iterator[Finding]:
+    yield from (_naming(ref, owner) for owner in details.owners if not owner.generic)
+    if details.classification and details.cluster:
+        evidence = f"{details.record.type} in zone {details.record.zone}: {details.classification.evidence}"
+        if details.classification.unproven_reason:
+            yield Unproven(ref, evidence, details.classification.unproven_reason)
         else:
-            yield Claim(ref, entry.cluster, evidence, entry.via)
-    if entry.covers and not (entry.classification and not entry.classification.unproven_reason):
+            yield Claim(ref, details.cluster, evidence, details.via)
+    if details.covers and not (details.classification and not details.classification.unproven_reason):
         yield OwnedViaParent(
-            ref, entry.covers, f"TXT in zone {entry.record.zone}: the owner mark of a record of the cluster"
+            ref, details.covers, f"TXT in zone {details.record.zone}: the owner mark of a record of the cluster"
         )
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from ..core.ownership.findings import Caveat, Finding, MakerInput, Release
 from ..domain.capi import names
+from ..domain.capi.details import KeepMarkDetails, ObjectDetails
 from .capo.names import described_cluster
 from .workloads.cloud_controller import is_service_address
 
@@ -19,14 +20,14 @@ _VOLUMES = (
 
 def _was_read(kind: str, maker_input: MakerInput) -> bool:
     return kind in maker_input.listed and not any(
-        "unread" in record.facts for record in maker_input.graph.of_kind(kind)
+        KeepMarkDetails.of(record).unread_warning for record in maker_input.graph.of_kind(kind)
     )
 
 
 def read(maker_input: MakerInput) -> Iterator[Finding]:
     graph = maker_input.graph
     services_read = _was_read(names.WORKLOAD_SERVICE, maker_input)
-    specs_read = {"{namespace}-{name}".format_map(record.facts) for record in graph.of_kind(names.CLUSTER)}
+    specs_read = {ObjectDetails.of(record).cloud_name for record in graph.of_kind(names.CLUSTER)}
     for address in graph.of_kind("floating_ip"):
         if is_service_address(address) and not services_read:
             yield Release(address.ref, _SERVICE)

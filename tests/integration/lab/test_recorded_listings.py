@@ -53,7 +53,9 @@ def cluster_api(fixture):
 
 
 def outline(listed):
-    return sorted({(resource.kind, *sorted(resource.facts)) for resource in listed.resources})
+    return sorted(
+        {(resource.kind, type(resource.details).__name__, *sorted(resource.facts)) for resource in listed.resources}
+    )
 
 
 @pytest.mark.parametrize("build", [openshift_vsphere, our_own_vsphere, cluster_api], ids=lambda build: build.__name__)

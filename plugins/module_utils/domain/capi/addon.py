@@ -16,6 +16,7 @@ from ...core.model import Resource
 from ...core.text import clean, printable
 from ..documents.reader import parse_documents
 from . import autoscaler, names
+from .details import ObjectDetails
 from .fields import Object
 
 CHART_PROXY = "HelmChartProxy"
@@ -43,7 +44,7 @@ def is_part_of(addon: str, resource: Resource, discovery: Discovery) -> bool:
     """Whether it is an object of that add-on or, with no name, of any."""
     if resource.kind not in names.ADDON_KINDS:
         return False
-    name = resource.seen_metadata.get(names.PROXY_LABEL) or resource.facts["name"]
+    name = resource.seen_metadata.get(names.PROXY_LABEL) or ObjectDetails.of(resource).name
     if name.startswith((f"{names.AUTOSCALER}-", "ca-")):
         return addon in ("", names.AUTOSCALER)
     return not addon or (discovery.cluster is not None and name == object_name(addon, discovery.cluster))

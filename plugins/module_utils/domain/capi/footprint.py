@@ -9,7 +9,10 @@ from typing import NamedTuple
 
 from ...core.model import Link, LinkType, Ref, Resource
 from ...core.resource_graph import ResourceGraph
+from ..vsphere.details import VmDetails
+from ..vsphere.names import VM
 from . import names
+from .details import ObjectDetails
 from .fields import Object, dig, each
 
 
@@ -42,31 +45,35 @@ class Footprint:
 def footprints(graph: ResourceGraph) -> Iterator[Footprint]:
     by_namespace = defaultdict(list)
     for part in graph.of_kind(names.PART):
-        by_namespace[part.facts["namespace"]].append(part)
+        by_namespace[ObjectDetails.of(part).namespace].append(part)
     reader = _Reader(graph)
     for cluster in graph.of_kind(names.CLUSTER):
-        neighbours = by_namespace[cluster.facts["namespace"]]
-        pools = [part for part in neighbours if part.facts["kind"] == "OpenStackFloatingIPPool"]
+        neighbours = by_namespace[ObjectDetails.of(cluster).namespace]
+        pools = [part for part in neighbours if ObjectDetails.of(part).kind == "OpenStackFloatingIPPool"]
         parts = parts_of(cluster, neighbours)
         yield reader.read(Footprint(cluster, parts), pools)
 
 
 def parts_of(cluster: Resource, parts: Iterable[Resource]) -> list[Resource]:
-    neighbours = (part for part in parts if part.facts["namespace"] == cluster.facts["namespace"])
-    return [part for part in neighbours if part.facts["kind"] != "OpenStackFloatingIPPool" and _belongs(part, cluster)]
+    neighbours = (part for part in parts if ObjectDetails.of(part).namespace == ObjectDetails.of(cluster).namespace)
+    return [
+        part
+        for part in neighbours
+        if ObjectDetails.of(part).kind != "OpenStackFloatingIPPool" and _belongs(part, cluster)
+    ]
 
 
 def infrastructure_of(cluster: Resource) -> str:
     """The kind of its infrastructure. Supervisor-mode CAPV has a VSphereCluster too, whose VMs nothing here records."""
-    reference = dig(cluster.facts, "spec.infrastructureRef") or {}
+    reference = ObjectDetails.of(cluster).field("spec.infrastructureRef") or {}
     group = reference.get("apiGroup") or (reference.get("apiVersion") or "").partition("/")[0]
     return names.SUPERVISOR_CLUSTER if group == names.SUPERVISOR_GROUP else reference.get("kind") or ""
 
 
 def _belongs(part: Resource, cluster: Resource) -> bool:
-    reference = dig(cluster.facts, "spec.infrastructureRef") or {}
-    named = (reference.get("kind"), reference.get("name")) == (part.facts["kind"], part.facts["name"])
-    return named or part.seen_metadata.get(names.CLUSTER_LABEL) == cluster.facts["name"]
+    reference, details = ObjectDetails.of(cluster).field("spec.infrastructureRef") or {}, ObjectDetails.of(part)
+    named = (reference.get("kind"), reference.get("name")) == (details.kind, details.name)
+    return named or part.seen_metadata.get(names.CLUSTER_LABEL) == ObjectDetails.of(cluster).name
 
 
 def addresses(graph: ResourceGraph) -> dict[str, Ref]:
@@ -83,23 +90,24 @@ class _Reader:
         self.graph = graph
         self.addresses = addresses(graph)
         self.vms: dict[tuple[str, str], list[Resource]] = defaultdict(list)
-        for vm in graph.of_kind("vm"):
-            for fact in ("instance_uuid", "bios_uuid"):
-                if vm.facts.get(fact):
-                    self.vms[fact, vm.facts[fact].lower()].append(vm)
-            if not vm.facts.get("instance_uuid"):
-                self.vms["name", vm.name].append(vm)
+        for vm in graph.of_kind(VM):
+            details = VmDetails.of(vm)
+            if details.bios_uuid:
+                self.vms["bios_uuid", details.bios_uuid].append(vm)
+            self.vms[("instance_uuid", details.instance_uuid) if details.instance_uuid else ("name", vm.name)].append(
+                vm
+            )
 
     def read(self, found: Footprint, pools: list[Resource]) -> Footprint:
         for part in found.parts:
-            kind = part.facts["kind"]
+            kind = ObjectDetails.of(part).kind
             if kind == "OpenStackCluster":
                 self._network(found, part)
                 self._api_addresses(found, part)
                 self._bastion(found, part)
             elif kind in ("OpenStackMachine", "OpenStackServer"):
                 self._machine(found, part, "status", "instanceID")
-                found.volume_names.update(_volume_names(part.facts["name"], part.facts["spec"]))
+                found.volume_names.update(_volume_names(ObjectDetails.of(part).name, ObjectDetails.of(part).spec))
             elif kind == "VSphereVM":
                 self._vm(found, part)
         for pool in pools:
@@ -115,7 +123,8 @@ class _Reader:
                 found.user_provided[ref] = f"{part.name} was given it to use"
 
     def _network(self, found: Footprint, part: Resource) -> None:
-        spec, status = part.facts["spec"], part.facts["status"]
+        details = ObjectDetails.of(part)
+        spec, status = details.spec, details.status
         managed = spec.get("managedSubnets") or spec.get("nodeCidr")
         self._note(found, part, managed, "network", dig(status, "network.id"))
         self._note(found, part, managed, "subnet", *each(status, "network.subnets", "id"))
@@ -127,18 +136,23 @@ class _Reader:
         self._machine(found, part, "status.bastion", "id")
 
     def _machine(self, found: Footprint, part: Resource, status: str, id_field: str) -> None:
-        self._note(found, part, True, "server", dig(part.facts, f"{status}.{id_field}"))
-        self._note(found, part, True, "port", *each(part.facts, f"{status}.resources.ports", "id"))
+        self._note(found, part, True, "server", ObjectDetails.of(part).field(f"{status}.{id_field}"))
+        self._note(found, part, True, "port", *each(ObjectDetails.of(part).field(status), "resources.ports", "id"))
 
     def _bastion(self, found: Footprint, part: Resource) -> None:
-        found.bastion_address = self.addresses.get(dig(part.facts, "status.bastion.floatingIP"))
+        found.bastion_address = self.addresses.get(ObjectDetails.of(part).field("status.bastion.floatingIP"))
         # Up to v0.10 a bastion has no OpenStackServer of its own.
-        spec = dig(part.facts, "spec.bastion.spec") or dig(part.facts, "spec.bastion.instance") or {}
-        found.volume_names.update(_volume_names(f"{found.cluster.facts['name']}-bastion", spec))
+        spec = (
+            ObjectDetails.of(part).field("spec.bastion.spec")
+            or ObjectDetails.of(part).field("spec.bastion.instance")
+            or {}
+        )
+        found.volume_names.update(_volume_names(f"{ObjectDetails.of(found.cluster).name}-bastion", spec))
 
     def _api_addresses(self, found: Footprint, part: Resource) -> None:
-        spec, status = part.facts["spec"], part.facts["status"]
-        newer = part.facts["api_version"].endswith("/v1beta2")
+        details = ObjectDetails.of(part)
+        spec, status = details.spec, details.status
+        newer = details.api_version.endswith("/v1beta2")
         api_field = "apiServer.floatingIP" if newer else "apiServerFloatingIP"
         balancer = status.get("apiServerManagedLoadBalancer") or status.get("apiServerLoadBalancer") or {}
         pinned_by_us = part.seen_metadata.get(names.PINNED_ANNOTATION, "").split(",")
@@ -155,8 +169,8 @@ class _Reader:
 
     def _pool(self, found: Footprint, pool: Resource) -> None:
         """An address returns to its pool when its machine goes, and the pool's policy decides the rest."""
-        spec = pool.facts["spec"]
-        for address in dig(pool.facts, "status.claimedIPs") or ():
+        spec = ObjectDetails.of(pool).spec
+        for address in ObjectDetails.of(pool).field("status.claimedIPs") or ():
             ref = self.addresses.get(address)
             if not ref or not any(link.source in found.made for link in self._holders(ref)):
                 continue
@@ -172,9 +186,9 @@ class _Reader:
         for vm in self.vms.get(("instance_uuid", part.id.lower()), ()):
             found.made[vm.ref] = f"its instance UUID is the UID of {part.name}"
             return
-        found.unidentified += [vm.ref for vm in self.vms.get(("name", part.facts["name"]), ())]
+        found.unidentified += [vm.ref for vm in self.vms.get(("name", ObjectDetails.of(part).name), ())]
         # A move gives the object a new UID. A copy of a VM can keep its BIOS UUID, so the name must agree as well.
-        twins = self.vms.get(("bios_uuid", str(dig(part.facts, "spec.biosUUID") or "").lower()), [])
-        named = [vm for vm in twins if vm.name == part.facts["name"]]
+        twins = self.vms.get(("bios_uuid", str(ObjectDetails.of(part).field("spec.biosUUID") or "").lower()), [])
+        named = [vm for vm in twins if vm.name == ObjectDetails.of(part).name]
         if len(named) == 1:
             found.made[named[0].ref] = f"its BIOS UUID is recorded in {part.name}"

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from ...core.model import Resource
-from .fields import dig
+from .details import ObjectDetails
 
 _MACHINE_HOOKS = (
     "pre-drain.delete.hook.machine.cluster.x-k8s.io",
@@ -20,9 +20,9 @@ def pending(cluster: Resource, parts: Iterable[Resource]) -> list[str]:
     """Each hook that is holding, or will hold, the Cluster's deletion."""
     hooks = ["the BeforeClusterDelete hook"] if _waits_for_extension(cluster) else []
     return hooks + [
-        f"hook {key} on Machine {part.facts['name']}"
+        f"hook {key} on Machine {ObjectDetails.of(part).name}"
         for part in parts
-        if part.facts["kind"] == "Machine"
+        if ObjectDetails.of(part).kind == "Machine"
         for key in part.seen_metadata
         if key.startswith(_MACHINE_HOOKS) and key.partition("/")[2] not in _CONTROL_PLANES_OWN
     ]
@@ -30,7 +30,7 @@ def pending(cluster: Resource, parts: Iterable[Resource]) -> list[str]:
 
 def may_call_extension(cluster: Resource) -> bool:
     """BeforeClusterDelete is called only for a ClusterClass's cluster, and shows only after the delete request."""
-    return bool(dig(cluster.facts, "spec.topology")) and _OK_TO_DELETE not in cluster.seen_metadata
+    return bool(ObjectDetails.of(cluster).field("spec.topology")) and _OK_TO_DELETE not in cluster.seen_metadata
 
 
 def _waits_for_extension(cluster: Resource) -> bool:
@@ -40,5 +40,5 @@ def _waits_for_extension(cluster: Resource) -> bool:
         # Older releases name the hook only in the message of TopologyReconciled.
         or (condition.get("type") == "TopologyReconciled" and "BeforeClusterDelete" in (condition.get("message") or ""))
         for path in paths
-        for condition in dig(cluster.facts, path) or ()
+        for condition in ObjectDetails.of(cluster).field(path) or ()
     )

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from ...core.discovery.discover import Discovery
 from ...core.model import LinkType, Resource
 from . import names
+from .kinds import RECORD, ZONE
 from .model import RecordSet
 
 
@@ -32,7 +33,9 @@ class AddressIndex:
         self._foreign: dict[str, list[HeldAddress]] = defaultdict(list)
         certain = set(discovery.cluster_resources.certain) - discovery.cluster_resources.shared.keys()
         for resource in discovery.graph:
-            for address in filter(None, map(names.address, resource.handles if "dns" not in resource.facts else ())):
+            for address in filter(
+                None, map(names.address, () if resource.kind in (RECORD, ZONE) else resource.handles)
+            ):
                 # An address that the user brought serves whatever it is attached to.
                 holders = [
                     link.source for link in discovery.graph.links_to(resource.ref) if link.link_type is LinkType.HOLDS

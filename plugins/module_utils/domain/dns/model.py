@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from ...core.model import Resource
 from . import names
 
 HOST_TYPES = ("A", "AAAA", "CNAME")
@@ -27,6 +28,11 @@ class Zone:
     # Another project's, shared with this one.
     outsider: bool = field(default=False, compare=False)
     raw: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)
+
+    @staticmethod
+    def of(resource: Resource) -> Zone:
+        assert isinstance(resource.details, Zone), resource.ref
+        return resource.details
 
     def __str__(self) -> str:
         return self.apex if self.name == self.apex else f"{self.name} ({self.apex})"

@@ -33,6 +33,11 @@ class RecordDetails:
     classification: RecordEvidence | None = None
     via: tuple[Ref, ...] = ()
 
+    @staticmethod
+    def of(resource: Resource) -> RecordDetails:
+        assert isinstance(resource.details, RecordDetails), resource.ref
+        return resource.details
+
 
 def zone_ref(zone: Zone) -> Ref:
     return Ref(ZONE, zone.id)
@@ -45,7 +50,7 @@ def record_ref(record: RecordSet) -> Ref:
 def removal(entries: Sequence[RecordDetails]) -> Edit:
     """Of entries for one record set. A TXT set keeps the values that are not theirs."""
     record = entries[0].record
-    going = {value for entry in entries for value in entry.values or record.values}
+    going = {value for details in entries for value in details.values or record.values}
     left = tuple(value for value in record.values if value not in going)
     return Edit(record, replace(record, values=left) if left else None)
 
@@ -127,19 +132,19 @@ class RecordResources:
             RecordDetails(record, cluster=identity.cluster, classification=classification, via=via), links
         )
 
-    def _record(self, entry: RecordDetails, links: Sequence[Link] = ()) -> Resource:
-        record = entry.record
+    def _record(self, details: RecordDetails, links: Sequence[Link] = ()) -> Resource:
+        record = details.record
         holders = tuple(mark.holder for mark in self._covering.get(record.key, ()))
-        return self._resource(record_ref(record), replace(entry, holders=holders), holders, links)
+        return self._resource(record_ref(record), replace(details, holders=holders), holders, links)
 
     def _mark(self, ref: Ref, part: Sequence[OwnerMark], **fields: object) -> Resource:
-        entry = RecordDetails(part[0].holder, tuple(mark.value for mark in part), **fields)  # type: ignore[arg-type]
-        return self._resource(ref, entry, [entry.record])
+        details = RecordDetails(part[0].holder, tuple(mark.value for mark in part), **fields)  # type: ignore[arg-type]
+        return self._resource(ref, details, [details.record])
 
     def _resource(
-        self, ref: Ref, entry: RecordDetails, texts: Sequence[RecordSet], links: Sequence[Link] = ()
+        self, ref: Ref, details: RecordDetails, texts: Sequence[RecordSet], links: Sequence[Link] = ()
     ) -> Resource:
-        record = entry.record
+        record = details.record
         return Resource(
             self.provider,
             ref,
@@ -147,7 +152,7 @@ class RecordResources:
             description=record.description,
             tags=tuple(tag for holder in texts for tag in keep_marks(holder)),
             links=(Link(ref, LinkType.USES, zone_ref(record.zone)), *links),
-            facts={"dns": entry},
+            details=details,
             handles=_handles(record),
             created_at=record.created,
             leaving=record.deleting,

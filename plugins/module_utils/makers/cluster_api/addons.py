@@ -13,7 +13,7 @@ from ...core.cluster import Cluster
 from ...core.model import LinkType, Resource
 from ...core.ownership.findings import Claim, Finding, MakerInput, NameMatch, OwnedViaParent, Unproven
 from ...domain.capi import names
-from ...domain.capi.fields import dig, each, selects
+from ...domain.capi.details import ObjectDetails
 from .clusters import identity, identity_of
 
 UUID_ANNOTATION = "caren.nutanix.com/cluster-uuid"
@@ -26,7 +26,7 @@ def cluster_addons(maker_input: MakerInput) -> Iterator[Finding]:
     graph = maker_input.graph
     for addon in (*graph.of_kind(names.CHART_PROXY), *graph.of_kind(names.RESOURCE_SET)):
         stamps = marks.values(addon, marks.OWNER)
-        findings = [] if stamps else list(_nutanix(addon, addon.facts["name"], maker_input))
+        findings = [] if stamps else list(_nutanix(addon, ObjectDetails.of(addon).name, maker_input))
         yield from findings
         owners = {*stamps, *(finding.cluster.key for finding in findings if isinstance(finding, Claim))}
         if stamps or findings:
@@ -42,7 +42,7 @@ def cluster_addons(maker_input: MakerInput) -> Iterator[Finding]:
 
 
 def _nutanix(addon: Resource, name: str, maker_input: MakerInput) -> Iterator[Finding]:
-    if dig(addon.facts, "spec.chartName") not in (None, names.AUTOSCALER):
+    if ObjectDetails.of(addon).chart_name not in (None, names.AUTOSCALER):
         return
     if match := _BY_UUID.fullmatch(name):
         yield from _by_uuid(addon, match[1], maker_input)
@@ -52,8 +52,12 @@ def _nutanix(addon: Resource, name: str, maker_input: MakerInput) -> Iterator[Fi
 
 def _by_name(addon: Resource, name: str, maker_input: MakerInput) -> Iterator[Finding]:
     evidence = f"it is named {names.AUTOSCALER}-{name}"
-    records = {c.facts["namespace"]: c for c in maker_input.graph.of_kind(names.CLUSTER) if c.facts["name"] == name}
-    if namespace := dig(addon.facts, "spec.namespace"):
+    records = {
+        ObjectDetails.of(c).namespace: c
+        for c in maker_input.graph.of_kind(names.CLUSTER)
+        if ObjectDetails.of(c).name == name
+    }
+    if namespace := ObjectDetails.of(addon).chart_namespace:
         # An autoscaler that a cluster runs for itself goes into kube-system.
         if namespace != "kube-system" or namespace in records:
             yield Claim(
@@ -61,10 +65,10 @@ def _by_name(addon: Resource, name: str, maker_input: MakerInput) -> Iterator[Fi
             )
         return
     # Nothing on it tells the namespace, so every namesake has a claim.
-    manifests = {found.facts["namespace"]: found for found in _config_maps(addon, maker_input)}
-    manifests.pop(addon.facts["namespace"], None)
+    manifests = {ObjectDetails.of(found).namespace: found for found in _config_maps(addon, maker_input)}
+    manifests.pop(ObjectDetails.of(addon).namespace, None)
     evidence_sources = manifests | records
-    if not addon.facts["saw_everywhere"]:
+    if not ObjectDetails.of(addon).all_namespaces_listed:
         if name == maker_input.request.name:
             yield Unproven(addon.ref, evidence, "a namesake may exist in a namespace that this login cannot list")
     elif not evidence_sources:
@@ -76,8 +80,8 @@ def _by_name(addon: Resource, name: str, maker_input: MakerInput) -> Iterator[Fi
 
 def _by_uuid(addon: Resource, uuid: str, maker_input: MakerInput) -> Iterator[Finding]:
     records = [c for c in maker_input.graph.of_kind(names.CLUSTER) if c.seen_metadata.get(UUID_ANNOTATION) == uuid]
-    namespace, request = dig(addon.facts, "spec.namespace"), maker_input.request
-    values = dig(addon.facts, "spec.valuesTemplate") or dig(addon.facts, "spec.values") or ""
+    namespace, request = ObjectDetails.of(addon).chart_namespace, maker_input.request
+    values = ObjectDetails.of(addon).chart_values
     named, evidence = set(_NAME_IN_VALUES.findall(values)), f"it is named ca-{uuid}"
     for record in records:
         text = f"{evidence}, after the UUID of Cluster {record.name}"
@@ -98,18 +102,18 @@ def _by_uuid(addon: Resource, uuid: str, maker_input: MakerInput) -> Iterator[Fi
 
 
 def _config_maps(resource_set: Resource, maker_input: MakerInput) -> list[Resource]:
-    name = resource_set.facts["name"]
-    if resource_set.kind != names.RESOURCE_SET or name not in each(resource_set.facts, "spec.resources", "name"):
+    name = ObjectDetails.of(resource_set).name
+    if resource_set.kind != names.RESOURCE_SET or name not in ObjectDetails.of(resource_set).resource_names:
         return []
-    return [found for found in maker_input.graph.of_kind(names.CONFIG_MAP) if found.facts["name"] == name]
+    return [found for found in maker_input.graph.of_kind(names.CONFIG_MAP) if ObjectDetails.of(found).name == name]
 
 
 def _manifests(resource_set: Resource, findings: list[Finding], maker_input: MakerInput) -> Iterator[Finding]:
     """The ConfigMap has the set's name, and sits beside the workload Cluster or beside the set."""
     claimed = {finding.cluster.namespace: finding.cluster for finding in findings if isinstance(finding, Claim)}
     for found in _config_maps(resource_set, maker_input):
-        namespace, evidence = found.facts["namespace"], f"it holds the manifests of {resource_set.name}"
-        if namespace == resource_set.facts["namespace"] or _BY_UUID.fullmatch(found.facts["name"]):
+        namespace, evidence = ObjectDetails.of(found).namespace, f"it holds the manifests of {resource_set.name}"
+        if namespace == ObjectDetails.of(resource_set).namespace or _BY_UUID.fullmatch(ObjectDetails.of(found).name):
             yield OwnedViaParent(found.ref, (resource_set.ref,), evidence)
         elif namespace in claimed:
             yield Claim(found.ref, claimed[namespace], evidence, via=(resource_set.ref,))
@@ -117,23 +121,25 @@ def _manifests(resource_set: Resource, findings: list[Finding], maker_input: Mak
 
 def _others_served(addon: Resource, owners: set[str], maker_input: MakerInput) -> Iterator[Claim]:
     """It may be installed on its owner and on the management cluster. Any other cluster has a claim too."""
-    namespace, selector = addon.facts["namespace"], dig(addon.facts, "spec.clusterSelector")
+    details = ObjectDetails.of(addon)
     clusters = maker_input.graph.of_kind(names.CLUSTER)
-    neighbours = [cluster for cluster in clusters if cluster.facts["namespace"] == namespace]
+    neighbours = [cluster for cluster in clusters if ObjectDetails.of(cluster).namespace == details.namespace]
     releases = maker_input.graph.targets(addon.ref, LinkType.GOVERNS, names.RELEASE_PROXY)
     served = {
-        *each(addon.facts, "status.matchingClusters", "name"),
-        *(dig(release.facts, "spec.clusterRef.name") for release in releases),
-        *(cluster.facts["name"] for cluster in neighbours if selects(selector, cluster.facts["labels"])),
+        *details.matching_clusters,
+        *(ObjectDetails.of(release).release_cluster for release in releases),
+        *(ObjectDetails.of(cluster).name for cluster in neighbours if details.selects(ObjectDetails.of(cluster))),
     }
     others: list[Cluster] = [
         cluster
         for record in neighbours
-        if record.facts["name"] in served and not record.facts["is_management"]
+        if ObjectDetails.of(record).name in served and not ObjectDetails.of(record).management_evidence
         if (cluster := identity_of(record, maker_input.known)).key not in owners
     ]
-    host_unknown = not any(cluster.facts["is_management"] for cluster in clusters)
-    on_owner = any(c.facts["name"] in served and identity_of(c, maker_input.known).key in owners for c in neighbours)
+    host_unknown = not any(ObjectDetails.of(cluster).management_evidence for cluster in clusters)
+    on_owner = any(
+        ObjectDetails.of(c).name in served and identity_of(c, maker_input.known).key in owners for c in neighbours
+    )
     # One other cluster may be the unknown host, unless the add-on is of the sort that runs where it works.
     if len(others) > (1 if host_unknown and not on_owner else 0):
         for cluster in others:

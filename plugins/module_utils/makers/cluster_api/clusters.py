@@ -12,7 +12,7 @@ from ...core.ownership.findings import Caveat, Claim, Finding, Keep, MakerInput,
 from ...core.ownership.known_clusters import KnownClusters
 from ...core.text import some
 from ...domain.capi import hooks, names
-from ...domain.capi.fields import dig
+from ...domain.capi.details import ObjectDetails
 from ...domain.capi.footprint import Footprint, addresses, footprints, infrastructure_of
 
 
@@ -27,8 +27,8 @@ def identity(namespace: str, name: str, known: KnownClusters, infrastructure: st
 
 
 def identity_of(cluster: Resource, known: KnownClusters) -> Cluster:
-    infrastructure = dig(cluster.facts, "spec.infrastructureRef.kind") or ""
-    found = identity(cluster.facts["namespace"], cluster.facts["name"], known, infrastructure)
+    details = ObjectDetails.of(cluster)
+    found = identity(details.namespace, details.name, known, details.infrastructure_kind)
     return found if found.id else replace(found, via=(cluster.ref,))
 
 
@@ -44,7 +44,7 @@ def cluster_objects(maker_input: MakerInput) -> Iterator[Finding]:
             yield Claim(ref, cluster, evidence, via=(record.ref,), by_id=True)
         for pin in footprint.pins:
             yield UserProvided(by_address[pin.address], f"{pin.infrastructure.name} uses it", cluster=cluster)
-        yield from _supplied(footprint, cluster, maker_input)
+        yield from _user_provided(footprint, cluster, maker_input)
         if waiting := hooks.pending(record, footprint.parts):
             yield Caveat(f"No machine of Cluster {record.name} goes while it waits for {some(waiting, 3)}.", record.ref)
         infrastructure = infrastructure_of(record)
@@ -53,8 +53,8 @@ def cluster_objects(maker_input: MakerInput) -> Iterator[Finding]:
             yield Caveat(text, record.ref)
 
 
-def _supplied(footprint: Footprint, cluster: Cluster, maker_input: MakerInput) -> Iterator[Finding]:
-    full_name = "{namespace}-{name}".format_map(footprint.cluster.facts)
+def _user_provided(footprint: Footprint, cluster: Cluster, maker_input: MakerInput) -> Iterator[Finding]:
+    full_name = ObjectDetails.of(footprint.cluster).cloud_name
     for ref, evidence in footprint.user_provided.items():
         yield UserProvided(ref, evidence, cluster=cluster)
         resource = maker_input.graph.get(ref)

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from ...core import marks
 from ...core.cluster import Cluster
 from ...core.ownership.findings import Claim, Finding, MakerInput, Unproven
+from ...domain.vsphere.details import VmDetails
 from ...domain.vsphere.names import FOLDER, VM, unmarked_folder_name
 
 
@@ -20,6 +21,7 @@ def read(maker_input: MakerInput) -> Iterator[Finding]:
             yield Claim(folder.ref, Cluster.from_key(key), "it has the name under which the cluster's folder is made")
     keys = {key, *(cluster.key for cluster in maker_input.known.values() if cluster.name == request.name)}
     for vm in maker_input.graph.of_kind(VM):
-        if vm.facts["copied_from"] in keys and not vm.outsider:
-            evidence = f"marked {marks.OWNER}={vm.facts['copied_from']}"
+        copied_from = VmDetails.of(vm).copied_from
+        if copied_from in keys and not vm.outsider:
+            evidence = f"marked {marks.OWNER}={copied_from}"
             yield Unproven(vm.ref, evidence, "the mark was written for another VM, of which this is a copy")

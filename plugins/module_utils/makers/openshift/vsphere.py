@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping
 from ...core import marks
 from ...core.model import LinkType, Ref, Resource
 from ...core.ownership.findings import Claim, Finding, MakerInput, Unproven
+from ...domain.vsphere.details import CnsVolumeDetails, TagDetails
 from ...domain.vsphere.names import CATEGORY, FOLDER, POLICY, TAG, VM, VOLUME
 from .install import install
 
@@ -39,7 +40,7 @@ def _signs(vm: Resource, maker_input: MakerInput, tagged_folders: Mapping[Ref, s
     for folder in maker_input.graph.targets(vm.ref, LinkType.USES, FOLDER):
         yield tagged_folders.get(folder.ref, folder.name), f"it is in {folder.label}"
     for volume in maker_input.graph.targets(vm.ref, LinkType.HOLDS, VOLUME):
-        yield from ((cluster_id, f"it has {volume.label}") for cluster_id in volume.facts["cluster_ids"])
+        yield from ((cluster_id, f"it has {volume.label}") for cluster_id in CnsVolumeDetails.of(volume).cluster_ids)
 
 
 def _claims(maker_input: MakerInput) -> Iterator[Claim]:
@@ -52,7 +53,7 @@ def _claims(maker_input: MakerInput) -> Iterator[Claim]:
         if tags or marks.installer_text(category) == DESCRIPTION:
             yield Claim(category.ref, install(infra_id, maker_input), f"it is the tag category of install {infra_id}")
     for tag in graph.of_kind(TAG):
-        if tag.facts["category"] == CATEGORY_PREFIX + tag.name:
+        if TagDetails.of(tag).category == CATEGORY_PREFIX + tag.name:
             yield from _tagged(maker_input, tag.ref, tag.name)
     for policy in graph.of_kind(POLICY):
         infra_id = policy.name.removeprefix(POLICY_PREFIX)

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from ...core.ownership.findings import Caveat, Finding, Keep, MakerInput
 from ...domain.capi import names
+from ...domain.capi.details import KeepMarkDetails
 
 
 def workload_keeps(maker_input: MakerInput) -> Iterator[Finding]:
@@ -19,11 +20,12 @@ def workload_keeps(maker_input: MakerInput) -> Iterator[Finding]:
             for handle in {resource.id, resource.facts.get("volume_id"), *resource.handles}:
                 by_handle[handle].append(resource.ref)
     for record in records:
-        if "unread" in record.facts:
-            yield Caveat(record.facts["unread"])
-        for handle in record.facts.get("keeps", ()):
+        details = KeepMarkDetails.of(record)
+        if details.unread_warning:
+            yield Caveat(details.unread_warning)
+        for handle in details.keeps:
             for ref in by_handle.get(handle, ()):
-                yield Keep(ref, record.facts["reason"], remember=True)
+                yield Keep(ref, details.reason, remember=True)
                 if not maker_input.graph[ref].markable:
                     label = maker_input.graph.label(ref)
                     yield Caveat(f"The {label} cannot hold a retain mark: in later runs, name it in retain_ids.")

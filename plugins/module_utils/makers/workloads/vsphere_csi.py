@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from ...core.cluster import Cluster
 from ...core.model import LinkType
 from ...core.ownership.findings import Claim, Finding, MakerInput, NameMatch, UserProvided
+from ...domain.vsphere.details import CnsVolumeDetails
 from ...domain.vsphere.names import DISK, VM, VOLUME
 
 # The last two are Kubespray's stock values.
@@ -20,7 +21,7 @@ def read(maker_input: MakerInput) -> Iterator[Finding]:
     )
     for volume in graph.of_kind(VOLUME):
         users = tuple(vm.ref for vm in graph.sources(volume.ref, LinkType.HOLDS, VM))
-        for cluster_id in volume.facts["cluster_ids"]:
+        for cluster_id in CnsVolumeDetails.of(volume).cluster_ids:
             evidence = f"CNS lists it for cluster {cluster_id}"
             namespace, _, name = cluster_id.partition("/")
             if namespace and name and "/" not in name and cluster_id not in aliases:

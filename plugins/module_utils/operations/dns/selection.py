@@ -31,15 +31,15 @@ class Selection:
     def holds(self, resource: Resource, discovery: Discovery) -> bool:
         if resource.kind != RECORD:
             return False
-        entry: RecordDetails = resource.facts["dns"]
-        if not entry.values:
-            return self._selects(entry.record.name, entry.record.type)
-        if entry.covers:
-            return all(self.holds(discovery.graph[ref], discovery) for ref in entry.covers)
+        details = RecordDetails.of(resource)
+        if not details.values:
+            return self._selects(details.record.name, details.record.type)
+        if details.covers:
+            return all(self.holds(discovery.graph[ref], discovery) for ref in details.covers)
         # A run that was killed may have left the mark without its record.
-        if target := own_mark.target(entry.record.name):
+        if target := own_mark.target(details.record.name):
             return self._selects(*target)
-        readings = self._naming.readings(entry.record.name)[:1]
+        readings = self._naming.readings(details.record.name)[:1]
         return any(self._selects(name, each.type) for each in readings for name in self._naming.names_for(each))
 
     def _selects(self, name: str, kind: str | None) -> bool:

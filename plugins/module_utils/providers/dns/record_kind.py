@@ -37,7 +37,7 @@ class Records(DeletesLater, ChecksBeforeDelete, DeletesInBatches, ListsForCluste
         self.asynchronous = not backend.atomic
         self._names_checked = False
         self._zones: Sequence[Zone] = ()
-        self._entries = RecordResources(backend.provider, (), OwnerMarks((), settings.naming))
+        self._resources = RecordResources(backend.provider, (), OwnerMarks((), settings.naming))
         # What has been sent since the last listing, which a retried batch must not send again.
         self._sent: set[Key] = set()
         self._writes: dict[Zone, Writes] = defaultdict(Writes)
@@ -47,15 +47,15 @@ class Records(DeletesLater, ChecksBeforeDelete, DeletesInBatches, ListsForCluste
         # Every zone, not only the domain's: external-dns publishes under any name that a Service asks for.
         self._zones = [zone for zone in self.backend.zones() if self.settings.admits(zone)]
         records = self.backend.records_of(self._zones, self.context)
-        self._entries = RecordResources(self.backend.provider, records, OwnerMarks(records, self.settings.naming))
+        self._resources = RecordResources(self.backend.provider, records, OwnerMarks(records, self.settings.naming))
         self._sent.clear()
-        return self._entries.marked()
+        return self._resources.marked()
 
     def follow(self, discovery: Discovery) -> Iterable[Resource]:
         self._check_names(discovery)
         if discovery.cluster is None:
             return ()
-        request, entries = self.context.request, self._entries
+        request, entries = self.context.request, self._resources
         ownership = discovery.ownership
         known = [cluster for key, cluster in ownership.clusters.items() if key in ownership.evidence.clusters]
         identity = Identity(discovery.cluster, known)
@@ -69,19 +69,18 @@ class Records(DeletesLater, ChecksBeforeDelete, DeletesInBatches, ListsForCluste
         request = self.context.request
         unlisted = ZONE in request.skip_kinds or any(failure.kind == ZONE for failure in discovery.listing_failures)
         if not self._names_checked and (self.settings.invalid or not unlisted):
-            zones = [resource.facts["dns"] for resource in discovery.graph.of_kind(ZONE)] or self._zones
+            zones = [Zone.of(resource) for resource in discovery.graph.of_kind(ZONE)] or self._zones
             domain = self.settings.domain_of(request.name)
             self.settings.refuse_misplaced(zones, domain, deleting=request.name)
         self._names_checked = True
 
     def reread(self, resources: Sequence[Resource]) -> Iterator[Resource]:
-        current = self._current([resource.facts["dns"].record for resource in resources])
+        current = self._current([RecordDetails.of(resource).record for resource in resources])
         for resource in resources:
-            entry: RecordDetails = resource.facts["dns"]
-            now = current.get(entry.record.key)
-            if now and (not entry.values or set(entry.values) & set(now.values)):
-                facts = {**resource.facts, "now": now}
-                yield replace(resource, description=now.description, leaving=now.deleting, facts=facts)
+            details = RecordDetails.of(resource)
+            now = current.get(details.record.key)
+            if now and (not details.values or set(details.values) & set(now.values)):
+                yield replace(resource, description=now.description, leaving=now.deleting, facts={"now": now})
 
     def _current(self, records: Sequence[RecordSet]) -> Mapping[Key, RecordSet]:
         by_zone = defaultdict(list)
@@ -95,32 +94,32 @@ class Records(DeletesLater, ChecksBeforeDelete, DeletesInBatches, ListsForCluste
         }
 
     def confirm(self, resource: Resource, discovery: Discovery) -> None:
-        entry: RecordDetails = resource.facts["dns"]
-        holders = self._current(entry.holders)
-        if resource.facts["now"] != entry.record or any(holders.get(h.key) != h for h in entry.holders):
+        details = RecordDetails.of(resource)
+        holders = self._current(details.holders)
+        if resource.facts["now"] != details.record or any(holders.get(h.key) != h for h in details.holders):
             raise Stale(f"{resource.label} or its owner mark has changed")
 
     def delete(self, resource: Resource) -> None:
-        entry: RecordDetails = resource.facts["dns"]
-        self._done[entry.record.zone] = self.backend.send(entry.record.zone, [removal([entry])])
+        details = RecordDetails.of(resource)
+        self._done[details.record.zone] = self.backend.send(details.record.zone, [removal([details])])
 
     def poll(self, waited: Mapping[Ref, float], resources: Sequence[Resource]) -> Iterable[Resource]:
-        zones = {resource.facts["dns"].record.zone for resource in resources}
+        zones = {RecordDetails.of(resource).record.zone for resource in resources}
         busy = {zone for zone in zones if zone in self._done and not self._done[zone]()}
-        return [replace(r, leaving=True, state="PENDING") for r in resources if r.facts["dns"].record.zone in busy]
+        return [replace(r, leaving=True, state="PENDING") for r in resources if RecordDetails.of(r).record.zone in busy]
 
     def batch(self, resource: Resource) -> Hashable | None:
-        return resource.facts["dns"].record.zone if self.backend.atomic else None
+        return RecordDetails.of(resource).record.zone if self.backend.atomic else None
 
     def delete_batch(self, resources: Sequence[Resource]) -> Pending | None:
-        zone: Zone = resources[0].facts["dns"].record.zone
+        zone = RecordDetails.of(resources[0]).record.zone
         now = self.backend.zone(zone)
         if now is None or (now.labels, now.description) != (zone.labels, zone.description):
             raise Stale(f"zone {zone} has other marks now")
         writes = self._writes[zone]
-        waiting = [resource for resource in resources if resource.facts["dns"].record.key not in self._sent]
+        waiting = [resource for resource in resources if RecordDetails.of(resource).record.key not in self._sent]
         # The sibling that is the evidence for other records goes in the last change.
-        evidence_sources = {ref.id for resource in waiting for ref in resource.facts["dns"].via}
+        evidence_sources = {ref.id for resource in waiting for ref in RecordDetails.of(resource).via}
         changes = self.backend.split(_units(waiting))
         for edits in sorted(changes, key=lambda edits: any(edit.subject.id in evidence_sources for edit in edits)):
             if self.context.deadline.passed:
@@ -132,12 +131,12 @@ class Records(DeletesLater, ChecksBeforeDelete, DeletesInBatches, ListsForCluste
 
 def _units(resources: Sequence[Resource]) -> Sequence[Unit]:
     """Each record with its marks."""
-    key_of: dict[Ref, Key] = {resource.ref: resource.facts["dns"].record.key for resource in resources}
+    key_of: dict[Ref, Key] = {resource.ref: RecordDetails.of(resource).record.key for resource in resources}
     entries: dict[Key, list[RecordDetails]] = defaultdict(list)
     tied: dict[Key, list[Key]] = defaultdict(list)
     for resource in resources:
         key = key_of[resource.ref]
-        entries[key].append(resource.facts["dns"])
+        entries[key].append(RecordDetails.of(resource))
         marks = (link.target for link in resource.links if link.link_type is LinkType.USES)
         for other in (key_of[ref] for ref in marks if ref in key_of):
             tied[key].append(other)

@@ -37,7 +37,7 @@ class Zones(DeletesLater, AddsLinks, ChecksBeforeDelete):
             name=zone.apex,
             description=zone.description,
             metadata=owners.zone_labels(zone),
-            facts={"dns": zone},
+            details=zone,
             handles=(zone.apex, names.readable(zone.apex)),
             created_at=zone.created,
             obstacle=f"skip_kinds names {RECORD}, so its records were not examined" if self._records_skipped else "",
@@ -56,15 +56,15 @@ class Zones(DeletesLater, AddsLinks, ChecksBeforeDelete):
 
     def reread(self, resources: Sequence[Resource]) -> Iterator[Resource]:
         for resource in resources:
-            if now := self.backend.zone(resource.facts["dns"]):
+            if now := self.backend.zone(Zone.of(resource)):
                 yield replace(self._resource(now), ref=resource.ref)
 
     def confirm(self, resource: Resource, discovery: Discovery) -> None:
         """Designate would delete a newcomer along with the zone."""
-        zone: Zone = resource.facts["dns"]
+        zone = Zone.of(resource)
         for record in self.backend.records(zone) if zone.editable else ():
             if not record.is_zones_own and not record.deleting:
                 raise Stale(f"zone {zone} holds {record}")
 
     def delete(self, resource: Resource) -> None:
-        self.backend.delete_zone(resource.facts["dns"])
+        self.backend.delete_zone(Zone.of(resource))

@@ -13,6 +13,7 @@ from ...core.planning.plan import Plan
 from ...core.planning.retention import Retention
 from ...core.timing import retrying
 from ...domain.capi import names
+from ...domain.capi.details import ObjectDetails
 from ...domain.capi.footprint import Footprint, addresses, footprints, infrastructure_of
 from .client import api_types, rights
 from .client.capo_version import threat_to_bastion_address
@@ -137,7 +138,7 @@ class Kubernetes(Provider):
             except CloudError as error:
                 return f"its version is unknown: {error}"
 
-        under_way = bool(cluster.facts["deleted_at"])
+        under_way = bool(ObjectDetails.of(cluster).deleted_at)
         governance.refuse_unlisted(footprint, discovery.graph, self.context.request.skip_kinds)
         governance.refuse_losses(footprint, discovery, plan, under_way)
         governance.refuse_named_volumes(footprint, discovery, plan, under_way)

@@ -11,7 +11,7 @@ from ....core.errors import Stale
 from ....core.model import Link, LinkType, Resource
 from ....core.resource_graph import ResourceGraph
 from ....domain.capi import names
-from ....domain.capi.fields import dig
+from ....domain.capi.details import ObjectDetails
 from ..client import api_types
 from .objects import ObjectKind
 
@@ -20,7 +20,7 @@ class Addons(ObjectKind, ChecksBeforeDelete):
     def confirm(self, resource: Resource, discovery: Discovery) -> None:
         planned = discovery.graph[resource.ref]
         paths = ("spec.clusterSelector", "spec.namespace", "status.matchingClusters")
-        if any(dig(planned.facts, path) != dig(resource.facts, path) for path in paths):
+        if any(ObjectDetails.of(planned).field(path) != ObjectDetails.of(resource).field(path) for path in paths):
             raise Stale(f"{resource.label} serves other clusters now")
 
     def grace(self, resource: Resource) -> float:
@@ -28,7 +28,10 @@ class Addons(ObjectKind, ChecksBeforeDelete):
 
     def unlisted(self, named: Iterable[tuple[str, str]], discovery: Discovery) -> Iterator[Resource]:
         """Reads by namespace and name what another object names, but the listing lacks. Only a 404 means gone."""
-        listed = {(found.facts["namespace"], found.facts["name"]) for found in discovery.graph.of_kind(self.name)}
+        listed = {
+            (ObjectDetails.of(found).namespace, ObjectDetails.of(found).name)
+            for found in discovery.graph.of_kind(self.name)
+        }
         for namespace, name in sorted(set(named) - listed):
             if record := self.client.get(self.type, namespace, name, self.metadata_only):
                 yield self.resource(record, self.type)
@@ -40,14 +43,18 @@ class ChartProxies(Addons, AddsLinks, ListsForCluster):
 
     def follow(self, discovery: Discovery) -> Iterator[Resource]:
         releases = [each for each in discovery.owned(names.RELEASE_PROXY) if names.PROXY_LABEL in each.seen_metadata]
-        return self.unlisted(((r.facts["namespace"], r.seen_metadata[names.PROXY_LABEL]) for r in releases), discovery)
+        return self.unlisted(
+            ((ObjectDetails.of(r).namespace, r.seen_metadata[names.PROXY_LABEL]) for r in releases), discovery
+        )
 
     def links(self, graph: ResourceGraph) -> Iterator[Link]:
         proxies = {proxy.name: proxy for proxy in graph.of_kind(self.name)}
         by_uid = {proxy.id: proxy for proxy in proxies.values()}
         for release in graph.of_kind(names.RELEASE_PROXY):
-            labelled = proxies.get(f"{release.facts['namespace']}/{release.seen_metadata.get(names.PROXY_LABEL)}")
-            if proxy := next(filter(None, map(by_uid.get, release.facts["owners"])), labelled):
+            labelled = proxies.get(
+                f"{ObjectDetails.of(release).namespace}/{release.seen_metadata.get(names.PROXY_LABEL)}"
+            )
+            if proxy := next(filter(None, map(by_uid.get, ObjectDetails.of(release).owners)), labelled):
                 yield Link(proxy.ref, LinkType.GOVERNS, release.ref)
 
     def grace(self, resource: Resource) -> float:
@@ -69,8 +76,8 @@ class ResourceSets(Addons, AddsLinks):
     def links(self, graph: ResourceGraph) -> Iterator[Link]:
         config_maps = {found.name: found for found in graph.of_kind(names.CONFIG_MAP)}
         for resource_set in graph.of_kind(self.name):
-            for entry in dig(resource_set.facts, "spec.resources") or ():
-                found = config_maps.get(f"{resource_set.facts['namespace']}/{entry.get('name')}")
+            for entry in ObjectDetails.of(resource_set).field("spec.resources") or ():
+                found = config_maps.get(f"{ObjectDetails.of(resource_set).namespace}/{entry.get('name')}")
                 if found and entry.get("kind") == "ConfigMap":
                     yield Link(resource_set.ref, LinkType.USES, found.ref)
 
@@ -91,13 +98,13 @@ class ConfigMaps(Addons, ListsForCluster):
         named = (
             (namespace, entry["name"])
             for resource_set in discovery.owned(names.RESOURCE_SET)
-            for entry in dig(resource_set.facts, "spec.resources") or ()
+            for entry in ObjectDetails.of(resource_set).field("spec.resources") or ()
             if entry.get("kind") == "ConfigMap" and entry.get("name")
-            for namespace in filter(None, (resource_set.facts["namespace"], home))
+            for namespace in filter(None, (ObjectDetails.of(resource_set).namespace, home))
         )
         return filter(_may_be_an_addons, self.unlisted(named, discovery))
 
 
 def _may_be_an_addons(config_map: Resource) -> bool:
-    named_so = config_map.facts["name"].startswith((f"{names.AUTOSCALER}-", "ca-"))
+    named_so = ObjectDetails.of(config_map).name.startswith((f"{names.AUTOSCALER}-", "ca-"))
     return named_so or bool(marks.values(config_map, marks.OWNER))

@@ -13,6 +13,7 @@ from ....core.errors import Blocked, CloudError, Retryable, Stale
 from ....core.model import Ref, Resource, Role
 from ....core.text import moment, some
 from ....domain.capi import hooks, names
+from ....domain.capi.details import ObjectDetails
 from ....domain.capi.fields import Object
 from ....domain.capi.footprint import Pin, parts_of
 from ..client import api_types
@@ -26,7 +27,7 @@ def pause_reason(resource: Resource) -> str:
     """Why its controllers have been told to leave it alone, or an empty string."""
     if "clusterctl.cluster.x-k8s.io/delete-for-move" in resource.seen_metadata:
         return "is being moved to another management cluster"
-    paused = resource.facts["spec"].get("paused") or "cluster.x-k8s.io/paused" in resource.seen_metadata
+    paused = ObjectDetails.of(resource).spec.get("paused") or "cluster.x-k8s.io/paused" in resource.seen_metadata
     return "is paused" if paused else ""
 
 
@@ -64,8 +65,8 @@ class Clusters(ObjectKind, ChecksBeforeDelete, ListsForCluster):
         metadata = record["metadata"]
         # A Cluster that is already deleting gets our delete too while there are addresses to pin.
         leaving = "deletionTimestamp" in metadata and not self.pins.get(Ref(self.name, metadata["uid"]))
-        facts = {"is_management": self._management.get(metadata["uid"], "")}
-        return as_resource(self.name, type, record, facts, leaving=leaving, markable=True)
+        evidence = self._management.get(metadata["uid"], "")
+        return as_resource(self.name, type, record, management_evidence=evidence, leaving=leaving, markable=True)
 
     def confirm(self, resource: Resource, discovery: Discovery) -> None:
         if reason := pause_reason(resource):
@@ -102,11 +103,11 @@ class Clusters(ObjectKind, ChecksBeforeDelete, ListsForCluster):
         if self._overdue(resource):
             return 0.0
         parts = self._parts(resource, api_types.BUILDERS)
-        busy = any(not part.leaving or part.facts["kind"] not in names.CLOUDS for part in parts)
+        busy = any(not part.leaving or ObjectDetails.of(part).kind not in names.CLOUDS for part in parts)
         return self.wait.seconds if busy or hooks.may_call_extension(resource) else 0.0
 
     def stalled(self, resource: Resource, waited: float) -> Exception | None:
-        if not resource.facts["deleted_at"] or not (waiting := self._hooks(resource)):
+        if not ObjectDetails.of(resource).deleted_at or not (waiting := self._hooks(resource)):
             return super().stalled(resource, waited)
         # A new round either calls off the sweep's timer, or finds the Cluster blocked.
         if not self._hooked.get(resource.ref) or self._overdue(resource):
@@ -119,7 +120,7 @@ class Clusters(ObjectKind, ChecksBeforeDelete, ListsForCluster):
 
     def _overdue(self, cluster: Resource) -> bool:
         """It has been deleting for longer than controller_timeout."""
-        since = moment(cluster.facts["deleted_at"])
+        since = moment(ObjectDetails.of(cluster).deleted_at)
         if not since:
             return False
         watched = time.monotonic() - self._deleting_since.setdefault(cluster.ref, time.monotonic())
@@ -129,14 +130,14 @@ class Clusters(ObjectKind, ChecksBeforeDelete, ListsForCluster):
         types = [type for group in api_types.PART_GROUPS for type in self.client.served(group)]
         parts = self._parts(resource, [type for type in types if type not in (self.type, api_types.ADDRESS_POOL)])
         # A label alone can be copied onto anything; a part also has an owner.
-        return [part for part in parts if part.facts["finalizers"] and part.facts["owners"]]
+        return [part for part in parts if ObjectDetails.of(part).finalizers and ObjectDetails.of(part).owners]
 
     def _parts(self, cluster: Resource, types: Sequence[Type]) -> Sequence[Resource]:
-        labels = f"{names.CLUSTER_LABEL}={cluster.facts['name']}"
+        labels = f"{names.CLUSTER_LABEL}={ObjectDetails.of(cluster).name}"
         return [
             as_resource(names.PART, type, record)
             for type in types
-            for record in self.client.listing(type, cluster.facts["namespace"], labels, metadata_only=True)
+            for record in self.client.listing(type, ObjectDetails.of(cluster).namespace, labels, metadata_only=True)
         ]
 
 

@@ -13,7 +13,7 @@ from ....core.planning.retention import Retention
 from ....core.resource_graph import ResourceGraph
 from ....core.text import printable
 from ....domain.capi import names
-from ....domain.capi.fields import dig
+from ....domain.capi.details import ObjectDetails
 from ....domain.capi.footprint import Footprint, footprints, infrastructure_of
 from ....domain.dns.kinds import RECORD
 from ....domain.vsphere.names import VM
@@ -36,7 +36,11 @@ def controller_links(
         yield from (Link(cluster, LinkType.TAKES, part.ref) for part in footprint.parts)
         yield from (Link(cluster, LinkType.TAKES, ref) for ref in footprint.unidentified)
         # A kind that was not listed may carry a retain mark.
-        machines = (Ref(VM, part.facts["name"]) for part in footprint.parts if part.facts["kind"] == "VSphereVM")
+        machines = (
+            Ref(VM, ObjectDetails.of(part).name)
+            for part in footprint.parts
+            if ObjectDetails.of(part).kind == "VSphereVM"
+        )
         doomed = (*footprint.made, *machines, *(Ref("volume", name) for name in footprint.volume_names))
         yield from (Link(cluster, LinkType.TAKES, ref) for ref in doomed if ref.kind in unlisted)
         # While it lives, its nodes rebuild Service load balancers and records too, so it governs everything.
@@ -59,7 +63,7 @@ def controller_links(
 
 def refuse_undeletable(footprint: Footprint, discovery: Discovery) -> None:
     cluster = footprint.cluster
-    if evidence := cluster.facts["is_management"]:
+    if evidence := ObjectDetails.of(cluster).management_evidence:
         fix = "Move it to another management cluster first, with clusterctl move."
         raise Refusal(f"Cluster {cluster.name} is the management cluster itself: {evidence}.", fix)
     for resource in (cluster, *footprint.parts):
@@ -86,8 +90,8 @@ def refuse_unlisted(footprint: Footprint, graph: ResourceGraph, skipped: Collect
             "Take that out of skip_kinds.",
         )
     recorded = [*footprint.made, *footprint.user_provided]
-    has_built = recorded or any(dig(part.facts, "spec.biosUUID") for part in footprint.parts)
-    if cloud and has_built and not cluster.facts["deleted_at"] and not any(ref in graph for ref in recorded):
+    has_built = recorded or any(ObjectDetails.of(part).field("spec.biosUUID") for part in footprint.parts)
+    if cloud and has_built and not ObjectDetails.of(cluster).deleted_at and not any(ref in graph for ref in recorded):
         raise Refusal(
             f"Nothing that Cluster {cluster.name} records is in this {cloud}: it may be in another project or vCenter.",
             "Give the credentials for that. If all of it is gone, kubectl delete the Cluster and run again.",

@@ -13,6 +13,7 @@ from ....core.marks import Mark
 from ....core.model import Ref, Resource
 from ....core.text import some
 from ....domain.capi import names
+from ....domain.capi.details import ObjectDetails
 from ....domain.capi.fields import Object, dig, each
 from ..client.objects_api import KubernetesClient, Type
 from .controller_wait import ControllerWait
@@ -21,7 +22,15 @@ from .controller_wait import ControllerWait
 _LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 
 
-def as_resource(kind: str, type: Type, record: Object, facts: Object | None = None, **fields: Any) -> Resource:
+def as_resource(
+    kind: str,
+    type: Type,
+    record: Object,
+    *,
+    management_evidence: str = "",
+    all_namespaces_listed: bool = False,
+    **fields: Any,
+) -> Resource:
     metadata = record["metadata"]
     labels, namespace = metadata.get("labels") or {}, metadata.get("namespace", "")
     annotations = {key: value for key, value in (metadata.get("annotations") or {}).items() if key != _LAST_APPLIED}
@@ -37,26 +46,28 @@ def as_resource(kind: str, type: Type, record: Object, facts: Object | None = No
         created_at=metadata.get("creationTimestamp") or "",
         state="deleting" if "deletionTimestamp" in metadata else "",
         revision=metadata["resourceVersion"],
-        facts={
-            "type": type,
-            "kind": type.kind,
-            "api_version": record["apiVersion"],
-            "namespace": namespace,
-            "name": metadata["name"],
-            "labels": labels,
-            "owners": each(metadata, "ownerReferences", "uid"),
-            "finalizers": metadata.get("finalizers") or [],
-            "deleted_at": metadata.get("deletionTimestamp") or "",
-            "spec": record.get("spec") or {},
-            "status": record.get("status") or {},
-            **(facts or {}),
-        },
+        details=ObjectDetails(
+            kind=type.kind,
+            api_version=record["apiVersion"],
+            namespace=namespace,
+            name=metadata["name"],
+            labels=labels,
+            owners=tuple(each(metadata, "ownerReferences", "uid")),
+            finalizers=tuple(metadata.get("finalizers") or ()),
+            deleted_at=metadata.get("deletionTimestamp") or "",
+            spec=record.get("spec") or {},
+            status=record.get("status") or {},
+            management_evidence=management_evidence,
+            all_namespaces_listed=all_namespaces_listed,
+        ),
+        facts={"type": type},
         **(defaults | fields),
     )
 
 
 def address_of(resource: Resource) -> tuple[Type, str, str]:
-    return resource.facts["type"], resource.facts["namespace"], resource.facts["name"]
+    details = ObjectDetails.of(resource)
+    return resource.facts["type"], details.namespace, details.name
 
 
 class ObjectKind(DeletesLater, AddsRemarks, Markable):
@@ -71,7 +82,7 @@ class ObjectKind(DeletesLater, AddsRemarks, Markable):
         self._stripped: dict[Ref, str] = {}
 
     def resource(self, record: Object, type: Type) -> Resource:
-        return as_resource(self.name, type, record, {"saw_everywhere": not self.client.narrowed}, markable=True)
+        return as_resource(self.name, type, record, all_namespaces_listed=not self.client.narrowed, markable=True)
 
     def list(self) -> Iterable[Resource]:
         return [self.resource(record, self.type) for record in self.client.everywhere(self.type, self.metadata_only)]
@@ -100,7 +111,7 @@ class ObjectKind(DeletesLater, AddsRemarks, Markable):
 
     def stalled(self, resource: Resource, waited: float) -> Exception | None:
         wait = self.wait
-        if not resource.facts["deleted_at"]:
+        if not ObjectDetails.of(resource).deleted_at:
             return super().stalled(resource, waited)
         if wait.sweeping and (self.outlasts_sweep or wait.may_remove):
             # A lasting conflict has the cloud listed again, which is how we learn that the sweep has ended.
@@ -117,7 +128,7 @@ class ObjectKind(DeletesLater, AddsRemarks, Markable):
         for held in holders:
             with suppress(Gone):
                 # On an object that is not yet deleting, its controller would put the finalizer back.
-                if not held.facts["deleted_at"]:
+                if not ObjectDetails.of(held).deleted_at:
                     self.client.delete(*address_of(held), {"uid": held.id})
                 self.client.patch(*address_of(held), {"metadata": {"uid": held.id, "finalizers": None}})
         self._stripped[resource.ref] = f"remove_finalizers took off {_finalizers(holders)}"
@@ -138,7 +149,7 @@ class ObjectKind(DeletesLater, AddsRemarks, Markable):
 
 def _finalizers(resources: Sequence[Resource]) -> str:
     return some(
-        f"finalizer {finalizer} on {resource.facts['kind']} {resource.facts['name']}"
+        f"finalizer {finalizer} on {ObjectDetails.of(resource).kind} {ObjectDetails.of(resource).name}"
         for resource in resources
-        for finalizer in resource.facts["finalizers"]
+        for finalizer in ObjectDetails.of(resource).finalizers
     )

@@ -14,6 +14,7 @@ from ....core.errors import AccessFault, CloudError, Fault, Retryable, WriteRefu
 from ....core.model import Ref, Resource
 from ....core.planning.retention import retaining_mark
 from ....domain.capi import names
+from ....domain.capi.details import KeepMarkDetails
 from ....domain.capi.fields import Object, dig
 from ..client import api_types
 from ..client.objects_api import KubernetesClient
@@ -78,7 +79,9 @@ class KeepMarks(Kind, ListsForCluster, ProtectsSome):
                     raise
                 text = f"The workload cluster's keep marks were not read, and nothing they could keep goes: {error}."
                 # Not remembered as read: a later listing may find something that they could keep.
-                return [Resource(names.PROVIDER, Ref(self.name, "unread"), facts={"unread": text})]
+                return [
+                    Resource(names.PROVIDER, Ref(self.name, "unread"), details=KeepMarkDetails(unread_warning=text))
+                ]
         return self._read or ()
 
     def _unmarked(self, resource: Resource, discovery: Discovery) -> bool:
@@ -88,8 +91,8 @@ class KeepMarks(Kind, ListsForCluster, ProtectsSome):
     def keeping(self, record: Object, handles: Iterable[str | None], why: str) -> Resource:
         metadata = record["metadata"]
         name = "/".join(filter(None, (metadata.get("namespace"), metadata["name"])))
-        facts = {"keeps": [handle for handle in handles if handle], "reason": f"{record['kind']} {name} {why}"}
-        return Resource(names.PROVIDER, Ref(self.name, metadata["uid"]), name, facts=facts, incidental=True)
+        details = KeepMarkDetails(tuple(filter(None, handles)), f"{record['kind']} {name} {why}")
+        return Resource(names.PROVIDER, Ref(self.name, metadata["uid"]), name, details=details, incidental=True)
 
     def reread(self, resources: Sequence[Resource]) -> Iterable[Resource]:
         return resources

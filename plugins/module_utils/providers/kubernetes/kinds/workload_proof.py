@@ -10,7 +10,9 @@ from ....core.errors import CloudError, Refusal
 from ....core.model import Resource
 from ....core.text import printable, some
 from ....domain.capi import names
+from ....domain.capi.details import ObjectDetails
 from ....domain.capi.fields import Object, dig, each
+from ....domain.vsphere.details import VmDetails
 from ....domain.vsphere.names import VM
 from ..client import api_types
 from ..client.objects_api import KubernetesClient
@@ -24,7 +26,7 @@ def prove(client: KubernetesClient, discovery: Discovery) -> None:
     nodes = list(client.listing(api_types.NODE))
     ids = {id for node in nodes for id in _machine_ids(node)}
     machines = [machine for kind in MACHINE_KINDS for machine in discovery.graph.of_kind(kind)]
-    running = [machine for machine in machines if machine.facts.get("bios_uuid", machine.id) in ids]
+    running = [machine for machine in machines if _hardware_id(machine) in ids]
     cluster_resources = discovery.cluster_resources
     if any(machine.ref in cluster_resources.owned or machine.ref in cluster_resources.shared for machine in running):
         return
@@ -49,6 +51,11 @@ def prove(client: KubernetesClient, discovery: Discovery) -> None:
         )
 
 
+def _hardware_id(machine: Resource) -> str:
+    """The id by which a Node names its machine: a VM's BIOS UUID, or an OpenStack server's id."""
+    return VmDetails.of(machine).bios_uuid if machine.kind == VM else machine.id
+
+
 def _machine_ids(node: Object) -> Iterator[str]:
     """From `openstack:///<server id>` or `vsphere://<BIOS UUID>`. Without a cloud controller, from the kubelet."""
     if provider_id := dig(node, "spec.providerID"):
@@ -70,7 +77,9 @@ def _public_addresses(owned: Sequence[Resource]) -> set[str]:
 
 def _is_its_endpoint(client: KubernetesClient, owned: Sequence[Resource]) -> bool:
     server = urlsplit(client.settings.url)
-    endpoints = (dig(each.facts, "spec.controlPlaneEndpoint") or {} for each in owned if each.kind == names.CLUSTER)
+    endpoints = (
+        ObjectDetails.of(each).field("spec.controlPlaneEndpoint") or {} for each in owned if each.kind == names.CLUSTER
+    )
     return server.hostname in _public_addresses(owned) or any(
         (endpoint.get("host"), endpoint.get("port")) == (server.hostname, server.port or 443) for endpoint in endpoints
     )

@@ -7,6 +7,7 @@ from typing import Any
 
 from ....core.discovery.kind import Kind
 from ....core.model import Link, LinkType, Ref, Resource
+from ....domain.vsphere.details import TagDetails
 from ....domain.vsphere.names import CATEGORY, FOLDER, PROVIDER, TAG, VM, VOLUME
 from ..client.vcenter import VCenterClient
 
@@ -46,7 +47,7 @@ class Tags(Kind):
                     Link(ref, LinkType.KEEPS, Ref(CATEGORY, record["category_id"])),
                     *(Link(bearer, LinkType.USES, ref) for bearer in bearers),
                 ),
-                facts={"category": tags[ref.id].category, "category_id": record["category_id"]},
+                details=TagDetails(tags[ref.id].category),
                 obstacle=f"it is on a {skipped[0]}, and skip_kinds leaves those out" if skipped else "",
             )
 

@@ -15,6 +15,7 @@ from ....core.model import Link, LinkType, Ref, Resource, Role
 from ....core.resource_graph import ResourceGraph
 from ....core.text import some
 from ....core.unknown import Unknown
+from ....domain.vsphere.details import VmDetails
 from ....domain.vsphere.names import FOLDER, PROVIDER, VM, WRITTEN_FOR
 from ..client.collector import Records, name_of
 from ..client.sdk import vim
@@ -138,7 +139,7 @@ class VirtualMachines(TaskKind, AddsLinks, Markable, Sparing):
             # Binding would otherwise make true what a copy has inherited.
             for name in resource.facts["inherited"]:
                 marking.set_attribute(self.client, vm, name, "")
-            marking.set_attribute(self.client, vm, WRITTEN_FOR, resource.facts["instance_uuid"])
+            marking.set_attribute(self.client, vm, WRITTEN_FOR, VmDetails.of(resource).instance_uuid)
         marking.write_marks(self.client, vm, resource, add, remove)
 
     def _resources(
@@ -183,9 +184,14 @@ def _resource(
         marking.tag_texts(tags),
         attributes,
         links=tuple(links),
+        details=VmDetails(
+            instance_uuid=uuid,
+            bios_uuid=record.get("config.uuid", "").lower(),
+            cores=record.get("config.hardware.numCPU", 0),
+            template=record.get("config.template", False),
+            copied_from=copied_from or inherited.get(marks.OWNER, ""),
+        ),
         facts={
-            "instance_uuid": uuid,
-            "bios_uuid": record.get("config.uuid", "").lower(),
             "cores": record.get("config.hardware.numCPU", 0),
             "memory_mb": record.get("config.hardware.memoryMB", 0),
             "address": record.get("guest.ipAddress", ""),
@@ -195,7 +201,6 @@ def _resource(
             "disks": disks,
             "tags": tuple(tags),
             "inherited": inherited,
-            "copied_from": copied_from or inherited.get(marks.OWNER, ""),
         },
         handles=tuple(filter(None, (uuid, record.get("config.uuid"), record.get("guest.ipAddress")))),
         created_at=created.isoformat() if created else "",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -15,6 +16,7 @@ from ....core.limits import within_limit
 from ....core.marks import Mark
 from ....core.model import Link, LinkType, Ref, Resource
 from ....core.unknown import Unknown
+from ....domain.vsphere.details import CnsVolumeDetails
 from ....domain.vsphere.names import POLICY, PROVIDER, VOLUME
 from ..client.faults import translated
 from ..client.sdk import vim
@@ -167,7 +169,7 @@ def _resource(record: Any, tags: Sequence[Tag]) -> Resource:
     labels = [label for entity in entities for label in entity.labels]
     # A volume and its claim may disagree on a label; then the one that is switched on counts.
     by_key = {label.key: label.value for label in sorted(labels, key=lambda each: Mark("", each.value).switched_on)}
-    megabytes = getattr(record.backingObjectDetails, "capacityInMb", 0) or 0
+    gigabytes = math.ceil((getattr(record.backingObjectDetails, "capacityInMb", 0) or 0) / 1024)
     return Resource(
         PROVIDER,
         ref,
@@ -175,11 +177,8 @@ def _resource(record: Any, tags: Sequence[Tag]) -> Resource:
         tags=marking.tag_texts(tags),
         metadata=by_key if metadata else Unknown("CNS did not send its labels"),
         links=(Link(ref, LinkType.USES, Ref(POLICY, record.storagePolicyId)),) if record.storagePolicyId else (),
-        facts={
-            "volume_id": ref.id,
-            "gigabytes": -(-megabytes // 1024),
-            "cluster_ids": tuple(dict.fromkeys(cluster.clusterId for cluster in clusters)),
-        },
+        details=CnsVolumeDetails(tuple(dict.fromkeys(cluster.clusterId for cluster in clusters)), gigabytes),
+        facts={"gigabytes": gigabytes},
         handles=tuple(each.entityName for each in entities if getattr(each, "entityType", "") == "PERSISTENT_VOLUME"),
         holds_data=True,
         markable=_is_disk(record),
