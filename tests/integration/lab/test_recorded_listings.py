@@ -61,7 +61,7 @@ def outline(listed):
 @pytest.mark.parametrize("build", [openshift_vsphere, our_own_vsphere, cluster_api], ids=lambda build: build.__name__)
 def test_the_lab_gives_what_was_recorded(request, build):
     listed = inventories.list_for("elm", build(request.getfixturevalue))
-    assert inventories.verdicts(listed) == ELSEWHERE[build.__name__]
+    assert inventories.decisions(listed) == ELSEWHERE[build.__name__]
     if os.environ.get("RECORD"):
         inventories.save(build.__name__, listed)
 

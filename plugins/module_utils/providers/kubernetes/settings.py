@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from ...core.errors import Refusal
+from ...core.errors import Refusal, misconfigured
 from ...core.settings import Options
 from ...core.text import clean
-from .client.settings import ApiServer, checked_namespace, management_settings, misconfigured, workload_settings
+from .client.settings import ApiServer, checked_namespace, management_settings, workload_settings
 
 DEFAULT_CONTROLLER_TIMEOUT = 300
 

@@ -11,9 +11,9 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urlsplit
 
-from ....core.errors import AccessFault, Fault, Refusal
+from ....core.errors import Refusal, misconfigured
 from ....core.files import is_content, path_of, read_json
-from ....core.text import clean, printable
+from ....core.text import clean
 
 PUBLIC_ENDPOINT = "https://dns.googleapis.com"
 _TOKEN_URI = "https://oauth2.googleapis.com/token"
@@ -25,10 +25,6 @@ _SOURCES = (
     ("dns_service_account_file", "serviceaccount", ("GOOGLE_APPLICATION_CREDENTIALS",)),
 )
 _NEW_KEY = "Download a JSON key of the service account."
-
-
-def misconfigured(cause: str, fix: str) -> AccessFault:
-    return AccessFault(Fault.MISCONFIGURED, printable(cause), fix)
 
 
 @dataclass(frozen=True)

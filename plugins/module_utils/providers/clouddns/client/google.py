@@ -8,11 +8,21 @@ from functools import partial
 from typing import Any
 
 from ....core.discovery.provider import Context
-from ....core.errors import AccessFault, CloudError, Fault, Forbidden, Gone, MissingLibrary, Retryable, Stale
+from ....core.errors import (
+    AccessFault,
+    CloudError,
+    Fault,
+    Forbidden,
+    MissingLibrary,
+    Retryable,
+    Stale,
+    misconfigured,
+)
+from ....core.http_status import error_for_status, is_transient
 from ....core.limits import within_limit
 from ....core.text import printable
 from ....core.timing import Deadline, retry_after
-from .credentials import GoogleLogin, misconfigured
+from .credentials import GoogleLogin
 
 _SCOPES = ["https://www.googleapis.com/auth/ndev.clouddns.readwrite", "https://www.googleapis.com/auth/cloud-platform"]
 _RATE_LIMITS = {"rateLimitExceeded", "userRateLimitExceeded", "RATE_LIMIT_EXCEEDED"}
@@ -156,12 +166,17 @@ def _translated(request: str, response: Any) -> Exception:
         reasons, said = set(), ""
     status = response.status_code
     message = f"Cloud DNS answered {status} to {request}" + (f": {said}" if said else "")
-    if status in (408, 429) or status >= 500 or reasons & _RATE_LIMITS:
+    if is_transient(status) or reasons & _RATE_LIMITS:
         return Retryable(message, retry_after(response.headers.get("Retry-After")))
     if status == 412 or reasons & _OUT_OF_DATE:
         return Stale(message)
     if status == 403:
         return Denied(message, reasons)
-    # A 404 that is not Google's own comes from a wrong endpoint, and does not mean gone.
-    classes: dict[int, type[CloudError]] = {401: LoginRefused, 404: Gone if said else CloudError, 409: Retryable}
-    return classes.get(status, CloudError)(message)
+    if status == 401:
+        return LoginRefused(message)
+    if status == 409:
+        return Retryable(message)
+    if status == 404 and not said:
+        # A 404 without Google's error body comes from a wrong endpoint, and does not mean that the resource is gone.
+        return CloudError(message)
+    return error_for_status(status, message)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urlsplit
 
-from ....core.errors import AccessFault, Fault, Refusal
+from ....core.errors import Refusal, misconfigured
 from ....core.files import is_content, named, path_of
 from ....core.text import boolean, clean, printable, some
 from ....domain.documents.reader import read_document
@@ -26,10 +26,6 @@ class ApiServer:
     config: Mapping[str, Any] = field(repr=False)
     # Where the kubeconfig's relative paths start.
     folder: str = ""
-
-
-def misconfigured(cause: str, fix: str) -> AccessFault:
-    return AccessFault(Fault.MISCONFIGURED, printable(cause), fix)
 
 
 def checked_namespace(namespace: str, option: str) -> str:

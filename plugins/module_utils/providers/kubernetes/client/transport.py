@@ -17,11 +17,12 @@ from typing import Any
 from urllib.parse import urlencode
 
 from ....core.discovery.provider import Context
-from ....core.errors import CloudError, Conflict, Forbidden, Gone, MissingLibrary, Outdated, Retryable
+from ....core.errors import CloudError, MissingLibrary, Outdated, Retryable, misconfigured
+from ....core.http_status import error_for_status
 from ....core.text import printable
 from ....core.timing import Deadline, retry_after
 from ....domain.capi.fields import Object, dig
-from .settings import ApiServer, misconfigured
+from .settings import ApiServer
 
 _LOADING = threading.Lock()
 
@@ -184,9 +185,11 @@ def _document(reply: Any, what: str) -> Object:
             raise Retryable(f"{what} was answered with something that is not JSON")
         return document
     message = printable(f"{what} answered {reply.status} {str(dig(document, 'message') or '')[:300]}".strip())
-    from_a_proxy = reply.status == 404 and "text/html" in reply.headers.get("Content-Type", "")
-    if reply.status == 429 or reply.status >= 500 or from_a_proxy:
+    if reply.status == 404 and "text/html" in reply.headers.get("Content-Type", ""):
+        # The API server answers in JSON, so this 404 comes from a proxy and does not mean that the object is gone.
         raise Retryable(message, retry_after(reply.headers.get("Retry-After")))
-    if reply.status == 409:
-        raise (Outdated if dig(document, "reason") == "Conflict" else Conflict)(message)
-    raise {401: Unauthorized, 403: Forbidden, 404: Gone}.get(reply.status, CloudError)(message)
+    if reply.status == 409 and dig(document, "reason") == "Conflict":
+        raise Outdated(message)
+    if reply.status == 401:
+        raise Unauthorized(message)
+    raise error_for_status(reply.status, message, reply.headers.get("Retry-After"))

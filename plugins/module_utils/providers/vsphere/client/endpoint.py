@@ -11,9 +11,10 @@ from http.client import HTTPException, HTTPSConnection
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
-from ....core.errors import AccessFault, Fault, Refusal, Retryable
+from ....core.errors import AccessFault, Fault, Refusal, Retryable, misconfigured
 from ....core.files import read_bytes
-from ....core.text import boolean, clean, printable
+from ....core.http_status import is_transient
+from ....core.text import boolean, clean
 from ....core.timing import retry_after
 
 ENVIRONMENT = {
@@ -57,7 +58,7 @@ class VCenterEndpoint:
         }
         needed = ("vcenter_hostname", "vcenter_username", "vcenter_password")
         if missing := [f"{name} (or {ENVIRONMENT[name]})" for name in needed if not clean(given[name])]:
-            raise _misconfigured("The vCenter connection is incomplete.", f"Set {', '.join(missing)}.")
+            raise misconfigured("The vCenter connection is incomplete.", f"Set {', '.join(missing)}.")
         host, port = _address(given, "vcenter_hostname", "vcenter_port", 443)
         proxied = clean(given["vcenter_proxy_host"])
         proxy = _address(given, "vcenter_proxy_host", "vcenter_proxy_port", 80) if proxied else ("", 80)
@@ -95,7 +96,7 @@ class VCenterEndpoint:
             raise Retryable(f"no answer from vCenter {self}: {connection_trouble(error)}") from None
         finally:
             connection.close()
-        if answer.status == 429 or answer.status >= 500:
+        if is_transient(answer.status):
             pause = retry_after(response.getheader("Retry-After"))
             raise Retryable(f"vCenter answered {answer.status} to {verb} {path}", pause)
         return answer
@@ -105,15 +106,11 @@ def connection_trouble(error: Exception) -> str:
     return "timed out" if isinstance(error, TimeoutError) else getattr(error, "strerror", "") or type(error).__name__
 
 
-def _misconfigured(cause: str, fix: str) -> AccessFault:
-    return AccessFault(Fault.MISCONFIGURED, printable(cause), fix)
-
-
 def _address(given: Mapping[str, Any], host_option: str, port_option: str, default_port: int) -> tuple[str, int]:
     """People paste the address of the web client as often as a host name."""
     text, port = clean(given[host_option]), clean(given[port_option])
     if port and not (port.isascii() and port.isdigit() and 0 < int(port) < 65536):
-        raise _misconfigured(f"{port_option} is '{port}'.", "Give a port from 1 to 65535.")
+        raise misconfigured(f"{port_option} is '{port}'.", "Give a port from 1 to 65535.")
     if re.fullmatch(r"[0-9a-fA-F]*(:[0-9a-fA-F]*){2,}", text):
         text = f"[{text}]"
     try:
@@ -123,14 +120,14 @@ def _address(given: Mapping[str, Any], host_option: str, port_option: str, defau
     except ValueError:
         pass
     # The value is not quoted: it may be a URL that holds a password.
-    raise _misconfigured(f"{host_option} is not a host name.", "Give a name or an address, without a user or password.")
+    raise misconfigured(f"{host_option} is not a host name.", "Give a name or an address, without a user or password.")
 
 
 def _tls(validate: str, ca_cert: str) -> ssl.SSLContext:
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     verifies = _SHORT_BOOLEANS.get(validate.lower(), boolean(validate or "true"))
     if verifies is None:
-        raise _misconfigured(f"VMWARE_VALIDATE_CERTS is '{validate}'.", "Set it to true or false.")
+        raise misconfigured(f"VMWARE_VALIDATE_CERTS is '{validate}'.", "Set it to true or false.")
     if not verifies:
         context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
     elif ca_cert:
@@ -145,10 +142,10 @@ def _trust(context: ssl.SSLContext, ca_cert: str) -> None:
     try:
         content = ca_cert.encode() if "-----BEGIN" in ca_cert else read_bytes(ca_cert, "vcenter_ca_cert")
     except Refusal as refusal:
-        raise _misconfigured(refusal.cause, fix) from None
+        raise misconfigured(refusal.cause, fix) from None
     bodies = PEM.findall(content.decode("latin-1"))
     wrapped = (f"-----BEGIN CERTIFICATE-----\n{''.join(body.split())}\n-----END CERTIFICATE-----" for body in bodies)
     try:
         context.load_verify_locations(cadata=b"".join(map(ssl.PEM_cert_to_DER_cert, wrapped)) or content)
     except (ValueError, ssl.SSLError):
-        raise _misconfigured("vcenter_ca_cert holds no certificate that can be read.", fix) from None
+        raise misconfigured("vcenter_ca_cert holds no certificate that can be read.", fix) from None

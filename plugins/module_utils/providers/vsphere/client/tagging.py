@@ -14,6 +14,7 @@ from urllib.parse import quote
 
 from ....core.discovery.provider import Context
 from ....core.errors import CloudError, Forbidden, Gone, Retryable, TeardownError
+from ....core.http_status import error_for_status
 from ....domain.vsphere.names import PROVIDER
 from .endpoint import LOGOUT_SECONDS, Answer, VCenterEndpoint
 
@@ -141,9 +142,11 @@ class Tagging:
             raise Retryable(f"another run made that {kind} at the same moment")
         if answer.status == 404 and answer.body.lstrip().startswith(b"<"):
             raise Retryable(f"something in front of vCenter answered {verb} {path} with an HTML page")
-        # Only the 404 of one record means that it is gone.
-        error = Gone if answer.status == 404 and item else Forbidden if answer.status in (401, 403) else CloudError
-        raise error(f"vCenter answered {answer.status} to {verb} {path}")
+        message = f"vCenter answered {answer.status} to {verb} {path}"
+        if answer.status == 404 and not item:
+            # A 404 means gone only when the request names one record.
+            raise CloudError(message)
+        raise Forbidden(message) if answer.status == 401 else error_for_status(answer.status, message)
 
     def _value(self, answer: Answer) -> Any:
         try:
