@@ -1,4 +1,4 @@
-"""Owner marks on DNS zones and records, and what the record logic has ruled for the wanted cluster."""
+"""Turns the owner marks on DNS zones and records, and RecordClassifier's results, into findings."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ def dns(maker_input: MakerInput) -> Iterator[Finding]:
     zones = maker_input.graph.of_kind(ZONE)
     for resource in zones:
         zone = Zone.of(resource)
-        # Our own mark on a zone is read like that on any other resource.
+        # Skip our own cluster-owner mark, which makers/clusterops reads on every kind.
         labels = [owner for owner in owners.of_zone(zone) if owner.maker != OUR_MAKER]
         shared = owners.of_zone(zone, "shared")
         yield from (_naming(resource.ref, owner) for owner in (*labels, *shared) if not owner.generic)

@@ -1,4 +1,4 @@
-"""What may be marked to stay in a Kubernetes cluster that this run has not read."""
+"""Releases addresses, and warns about volumes, whose keep marks may be in a cluster that the run could not read."""
 
 from __future__ import annotations
 

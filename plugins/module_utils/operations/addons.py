@@ -1,4 +1,4 @@
-"""Makes and removes a cluster's add-ons. Removing is the teardown engine, narrowed to them."""
+"""Creates and removes a cluster's add-ons. A removal is a teardown that is limited to the add-on kinds."""
 
 from __future__ import annotations
 

@@ -25,5 +25,5 @@ def host(request):
 
 @pytest.fixture
 def base():
-    """A domain of the test's own: all of Designate's projects share one name space."""
+    """A unique domain for each test, because zone names in Designate are shared by all projects."""
     return f"t{secrets.token_hex(4)}.test"

@@ -1,4 +1,4 @@
-"""The two DNS services behind one face, for arranging and observing. No code is shared with the product."""
+"""One interface for setting up and reading records in Designate and Cloud DNS. It shares no code with the product."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ class Host:
         raise NotImplementedError
 
     def published(self, zone: str, name: str, owner: str, address: str = "192.0.2.10") -> set[str]:
-        """A record as today's external-dns makes it."""
+        """Creates a record and its TXT mark, as current external-dns does."""
         self.add(zone, name, "A", address)
         self.add(zone, f"a-{name}", "TXT", registry(owner))
         return {f"{name} A", f"a-{name} TXT"}

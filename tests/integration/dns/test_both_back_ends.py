@@ -1,4 +1,4 @@
-"""What must hold on Cloud DNS and on Designate alike."""
+"""Behaviour that must be the same on Cloud DNS and on Designate."""
 
 from __future__ import annotations
 

@@ -82,7 +82,7 @@ def test_default_credentials_are_used_only_when_asked_for(google, rights, monkey
 
     with pytest.raises(AccessFault, match="dns_auth_kind=application"):
         rights(**NO_FILE)
-    # The real search may end at the metadata address, which no test may contact.
+    # Google's real credential search may contact the metadata address, which no test may do.
     monkeypatch.setattr("google.auth.default", lambda **_: (Credentials(google.account.issue()), None))
 
     assert rights(**NO_FILE, dns_auth_kind="application").missing == ()

@@ -1,4 +1,4 @@
-"""Which records are the cluster's. The logic is the same on both back ends, so the cheaper one serves."""
+"""Which records belong to the cluster. Both services share this logic, so it is tested on the faster Cloud DNS."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ def fill(host, zone, lines):
         host.add(zone, f"{name}.example.test", kind, registry(*owner) if owner else VALUES.get(kind, '"v=spf1 -all"'))
 
 
-# The options, what goes, and what stays.
+# Each case has the options, the records that are deleted, and the records that stay.
 CASES = {
     "kops, beside a child, a lookalike and other types": (
         {},
@@ -147,7 +147,7 @@ def test_a_public_and_a_private_zone_are_both_cleaned_and_dns_zone_narrows(cloud
 
     assert narrowed.summary["deleted"] == 2
     assert [len(clouddns.records(each)) for each in (zone, private, lookalike)] == [0, 0, 1]
-    # The sibling is the evidence for the public record, so it goes last.
+    # The internal record is the evidence for the public record, so it is deleted last.
     assert [len(call.body["deletions"]) for call in clouddns.writes()] == [1, 2]
 
 

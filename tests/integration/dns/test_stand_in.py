@@ -1,4 +1,4 @@
-"""The stand-in, driven by Google's own two clients. The fixture holds its traffic to the discovery document."""
+"""Tests the Cloud DNS stand-in with Google's two clients. The fixture checks traffic against the API's schema."""
 
 from __future__ import annotations
 

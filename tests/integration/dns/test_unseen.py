@@ -1,4 +1,4 @@
-"""Marks that a DNS service does not show, listings without end, and the service's clock."""
+"""Marks that a DNS service hides, listings that never end, and the service's clock."""
 
 from __future__ import annotations
 

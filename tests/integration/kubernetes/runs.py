@@ -1,4 +1,4 @@
-"""The modules' runners, called in-process."""
+"""Calls the modules' operations in this process."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ def remove_addons(options: dict[str, Any], check: bool = False, **more: Any) -> 
 
 
 def entry(report: Any, thing: str | dict[str, Any]) -> Any:
-    """The report's line for a cloud's id or a Kubernetes object, or None."""
+    """Returns the report's entry for a cloud resource's id or a Kubernetes object, or None."""
     wanted = thing if isinstance(thing, str) else thing["metadata"]["uid"]
     return next((line for line in report.entries if line.id == wanted), None)
 

@@ -26,7 +26,7 @@ CASES = [
 
 @pytest.fixture
 def run(management, vcsim, tmp_path, monkeypatch):
-    """Builds a cluster with both forms of the autoscaler, and removes them. Gives what was lost, and `complete`."""
+    """Builds a cluster with both forms of the autoscaler and removes them. Returns what was lost, and `complete`."""
     monkeypatch.setattr(timing, "backoff", lambda attempt, error: 0 if attempt < 2 else math.inf)
     monkeypatch.setattr(executor, "SHORTEST_POLL_SECONDS", 0.05)
     api, (tls, ca_file) = management.api, vcsim

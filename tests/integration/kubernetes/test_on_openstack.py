@@ -34,7 +34,7 @@ def capo(management, project):
 
 @pytest.mark.real_services
 def test_a_cluster_stuck_on_neutrons_403_is_gone_after_one_run(management, project, build, team, playbook, google):
-    """The run also covers DNS, and its preview is its plan."""
+    """The same run also deletes DNS records, and does exactly what its preview listed."""
     made = built.capo(build, "elm", team, api_load_balancer=False, **BARE)
     address = build.address(made.api_floating_ip)
     zone = google.project.add_zone("example", "example.org.")
@@ -87,7 +87,7 @@ def test_the_clusters_name_finds_everything_and_its_retained_address_survives(
 
 @pytest.mark.real_services
 def test_a_bastions_address_is_written_into_the_spec_so_that_the_controller_lets_go(management, project, build, team):
-    """CAPO deletes this one by its address, so disassociating it neither saves it nor frees the Cluster."""
+    """CAPO deletes the bastion's floating IP by address, so disassociating it would not save it or unblock CAPO."""
     address = build.floating_ip(description=built.description(f"{team}-elm"))
     controllers_user = project.new_user()
     controllers_user.forbid_floating_ip_delete()
@@ -205,7 +205,7 @@ def test_a_mark_set_after_planning_stops_the_clusters_delete(management, project
 
 
 def test_finalizers_go_only_once_the_cloud_is_clean(management, project, build, team, capo, options):
-    """The controller is dead, and only its records tie the unmarked network to the cluster."""
+    """The controller is not running, and only the OpenStackCluster's status links the network to the cluster."""
     made = build.network("unmarked", router=False, dhcp=False)
     cluster = capo.record(made, team)
     management.controller.cleanup["OpenStackCluster"] = lambda _: False

@@ -82,7 +82,7 @@ def test_the_role_takes_names_as_text_and_a_cluster_object_of_another_name(manag
 
 
 def test_a_magnum_cluster_is_made_with_an_addon_and_goes_with_it(management, project, build, playbook):
-    """By the command in docs/magnum.md. The Cluster stands in for the one that Magnum's driver would make."""
+    """Runs the command from docs/magnum.md. The test creates the Cluster that Magnum's driver would create."""
     magnum.template(build, "k8s-1.33", labels={"lab_driver": "capi", "lab_stack_id": "kube-x7k2q"})
     management.api.create("Namespace", None, "magnum-system")
     cluster = management.cluster("magnum-system", "kube-x7k2q")

@@ -217,7 +217,8 @@ def test_a_templates_retain_attribute_comes_off_a_node_that_a_later_run_finishes
     vcenter.front.on("PowerOnVM_Task", no_permission("Any.Privilege"))
     assert create(node_count=0).failures
     vcenter.front.heal()
-    vcenter.set_attribute(vcenter.vms()["elm-control-plane-0"], "retain", "true")  # the simulator's clone copies none
+    # The simulator does not copy custom attributes to a clone.
+    vcenter.set_attribute(vcenter.vms()["elm-control-plane-0"], "retain", "true")
 
     assert not create(node_count=0).failures
 

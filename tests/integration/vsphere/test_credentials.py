@@ -28,7 +28,8 @@ def test_a_wrong_password_is_named_and_tried_once(vcenter, product):
 
 
 def test_an_expired_password_is_named(vcenter, product):
-    vcenter.front.on("vimServiceVersions", Reply(200, "<version>7.0.0.0</version>"))  # 6.5 has no such fault
+    # The 6.5 API does not have this fault.
+    vcenter.front.on("vimServiceVersions", Reply(200, "<version>7.0.0.0</version>"))
     vcenter.front.on("Login", fault("PasswordExpired"))
     assert refusal(product).fault is Fault.EXPIRED_OR_REVOKED
 

@@ -225,7 +225,7 @@ def test_a_vcenter_that_stops_answering_is_given_up_at_the_deadline(vcenter, pro
     context, ended, outwaited = product.context(teardown_timeout=1800), threading.Event(), []
 
     def time_flies():
-        """While a connection that was given a minute's patience is in use, and so out of the pool."""
+        """Moves the deadline closer while a connection with a one-minute timeout is in use, and so not in the pool."""
         context.deadline.__init__(15)
         time.sleep(1)
 

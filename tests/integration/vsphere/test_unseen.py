@@ -1,4 +1,4 @@
-"""What vCenter does not show, or shows only in part."""
+"""Teardowns in which vCenter omits fields or objects from its replies."""
 
 from __future__ import annotations
 

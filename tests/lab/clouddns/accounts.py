@@ -18,7 +18,7 @@ from .errors import ApiError
 
 @cache
 def private_key(label: str = "registered") -> rsa.RSAPrivateKey:
-    """One key for each label, since making one is slow."""
+    """Returns a cached key for each label, because generating one is slow."""
     return rsa.generate_private_key(public_exponent=65537, key_size=2048)
 
 

@@ -1,4 +1,4 @@
-"""Google's discovery document, as the stand-in's router and as the judge of every request and reply."""
+"""Uses Google's discovery document to route the stand-in's requests, and to validate every request and reply."""
 
 from __future__ import annotations
 

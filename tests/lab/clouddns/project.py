@@ -1,4 +1,4 @@
-"""One Google project: the API's methods, and the handles by which a test arranges and observes it."""
+"""One fake Google project: the API's methods, and the helpers that tests use to set it up and inspect it."""
 
 from __future__ import annotations
 

@@ -73,7 +73,7 @@ class CloudDns(ThreadingHTTPServer):
 
 
 def _numeric_ttl(fields: dict[str, Any]) -> dict[str, Any]:
-    """Google's JSON takes a quoted number, and its client library sends the TTL so."""
+    """Google's API accepts a number as a string, which is how its client library sends the TTL."""
     return {**fields, "ttl": int(fields["ttl"])} if str(fields.get("ttl")).isdigit() else fields
 
 

@@ -1,4 +1,4 @@
-"""Plays Cluster API Provider OpenStack against the real OpenStack lab: its records, and how it deletes."""
+"""Imitates Cluster API Provider OpenStack in the OpenStack lab: the objects that it writes, and how it deletes."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from tests.lab.openstack.project import Project
 
 
 class Capo:
-    """It knows no retain marks. `refused` holds each delete that the cloud turned down, as (path, status)."""
+    """Like the real CAPO, it ignores retain marks. `refused` holds each delete that failed, as (path, status)."""
 
     def __init__(self, management: Management, project: Project, version: str = "v0.12.2") -> None:
         self.management, self.project = management, project
@@ -26,7 +26,10 @@ class Capo:
         )
 
     def record(self, made: Made, namespace: str, name: str = "elm", **spec: Any) -> Object:
-        """The Cluster for what `made` holds. As with a ClusterClass, its OpenStackCluster has another name."""
+        """Creates the Cluster for the resources in `made`.
+
+        As with a ClusterClass, its OpenStackCluster has another name.
+        """
         address = {label: self._address(made.get(f"{label}_floating_ip")) for label in ("api", "bastion")}
         status = {
             "network": {"id": made.get("network"), "subnets": [{"id": made.get("subnet")}]},
@@ -49,7 +52,7 @@ class Capo:
         return floating_ip and self.project.rest.get("neutron", path)["floatingip"]["floating_ip_address"]
 
     def _delete(self, service: str, collection: str, resource: str | None, query: str = "") -> bool:
-        """Whether it is gone."""
+        """Deletes a resource, and returns whether it is gone."""
         path = f"{collection}/{resource}"
         if not resource or self.project.rest.request(service, "GET", path).status_code == 404:
             return True

@@ -64,7 +64,7 @@ class ControlPlane:
             "etcd-prefix": f"/{name}",
             "bind-address": LOOPBACK,
             "advertise-address": LOOPBACK,
-            "endpoint-reconciler-type": "none",  # the default one refuses a loopback address
+            "endpoint-reconciler-type": "none",  # The default reconciler refuses a loopback address.
             "secure-port": port,
             "cert-dir": ".",
             "tls-cert-file": "server.pem",
@@ -116,12 +116,12 @@ class ControlPlane:
 
     def stop(self) -> None:
         for process in reversed(self.processes.values()):
-            process.kill()  # the data is thrown away, and a graceful stop takes seconds
+            process.kill()  # A graceful stop takes seconds, and the data is thrown away anyway.
             process.wait()
 
     def _spawn(self, name: str, command: str, flags: dict[str, object]) -> None:
         arguments = [program(command), *(f"--{flag}={value}" for flag, value in flags.items())]
-        # In pytest's own process group, so that whatever ends the test run ends these too.
+        # The process stays in pytest's process group, so that it ends when the test run is killed.
         with (self.directory / f"{name}.log").open("wb") as log:
             self.processes[name] = subprocess.Popen(arguments, cwd=self.directory, env={}, stdout=log, stderr=log)
 

@@ -1,4 +1,4 @@
-"""Plays the deleting half of Cluster API's controllers: finalizers are held until the work behind them is done."""
+"""Imitates how Cluster API's controllers delete: each finalizer stays until its cleanup is done."""
 
 from __future__ import annotations
 
@@ -76,7 +76,7 @@ class Controller:
 
 
 def _hooked(thing: Object) -> bool:
-    """A ClusterClass's Cluster waits for its extension's word, and a Machine for its hooks to be taken off."""
+    """Whether deletion must wait: a Cluster for its BeforeClusterDelete hook, or a Machine for its hook annotations."""
     annotations = thing["metadata"].get("annotations", {})
     if thing.get("spec", {}).get("topology"):
         return OK_TO_DELETE not in annotations

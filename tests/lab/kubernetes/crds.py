@@ -24,7 +24,7 @@ KINDS = {
     "VSphereMachine": (INFRASTRUCTURE, ["v1beta1"]),
     "VSphereVM": (INFRASTRUCTURE, ["v1beta1"]),
 }
-# The snapshot controller's, in a workload cluster. It has no namespace.
+# The snapshot controller's CRD, for a workload cluster. It is not namespaced.
 SNAPSHOT_CONTENT = {"VolumeSnapshotContent": ("snapshot.storage.k8s.io", ["v1"])}
 ALL = KINDS | SNAPSHOT_CONTENT
 

@@ -1,4 +1,4 @@
-"""Builds Cluster API objects as their real makers write them, in namespaces of one test's own."""
+"""Builds Cluster API objects as the real tools write them, in namespaces that belong to one test."""
 
 from __future__ import annotations
 
@@ -60,7 +60,10 @@ class Management:
         return part
 
     def helm_autoscaler(self, name: str, serves: str, metadata: Object | None = None) -> Object:
-        """Nutanix's proxy: it selects the management cluster, and its release goes into the namespace `serves`."""
+        """Creates Nutanix's HelmChartProxy.
+
+        It selects the management cluster, and installs into the namespace `serves`.
+        """
         spec = {
             "clusterSelector": {"matchLabels": {CLUSTER_LABEL: "hub"}},
             "chartName": "cluster-autoscaler",
@@ -81,7 +84,7 @@ class Management:
         return self.make("HelmReleaseProxy", namespace, name, metadata, spec=spec)
 
     def resource_set_autoscaler(self, name: str, serves: str) -> tuple[Object, Object]:
-        """Nutanix's other form, and its ConfigMap, which sits in the workload Cluster's namespace."""
+        """Creates Nutanix's ClusterResourceSet, and its ConfigMap in the workload Cluster's namespace."""
         spec = {
             "clusterSelector": {"matchLabels": {CLUSTER_LABEL: "hub"}},
             "resources": [{"kind": "ConfigMap", "name": name}],

@@ -21,7 +21,7 @@ class Install:
 
 
 def openshift(vcenter: VCenter, infra_id: str, nodes: int = 1, folder: Any = None) -> Install:
-    """With `folder`, the user supplied it, so the installer does not tag it."""
+    """Creates an OpenShift install. A given `folder` is the user's own, so it is not tagged."""
     tag = vcenter.tag(infra_id, f"openshift-{infra_id}", INSTALLER)
     folder = folder or vcenter.folder(infra_id, tags=[tag])
     vms = [vcenter.vm(f"{infra_id}-master-{n}", folder=folder, tags=[tag]) for n in range(nodes)]

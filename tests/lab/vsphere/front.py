@@ -42,7 +42,7 @@ class Reply:
     headers: dict[str, str] = field(default_factory=dict)
 
 
-LOST = Reply(0)  # carry the request out, then hang up without answering
+LOST = Reply(0)  # Carries out the request, then closes the connection without a reply.
 
 
 def fault(kind: str, fields: str = "") -> Reply:
@@ -66,7 +66,7 @@ class Front(ThreadingHTTPServer):
         self.denied: set[str] = set()  # privileges that the user is said to lack
         self.page_size = 1000
         self.dialect = "/rest"  # the only tagging API that answers
-        self.api_version = "6.5"  # the simulator's own
+        self.api_version = "6.5"  # The version that the simulator reports.
         self.omitted: list[str] = []  # patterns that are cut out of SOAP replies
         self.date = ""  # the Date header, if not this machine's
         self.open_sessions = 0
@@ -88,7 +88,7 @@ class Front(ThreadingHTTPServer):
         return [name for name in self.names() if not READS.search(name)]
 
     def handle_error(self, request: object, client_address: object) -> None:
-        """A client that refuses the certificate hangs up; that is no news."""
+        """Ignores errors, since a client that rejects the certificate just closes the connection."""
 
     def answer(self, verb: str, path: str, headers: dict[str, str], body: str) -> Reply:
         method = re.search(r"<soapenv:Body>\s*<(\w+)", body)
@@ -208,4 +208,4 @@ class _Handler(BaseHTTPRequestHandler):
         return self.server.date or super().date_time_string(timestamp)
 
     def log_message(self, format: str, *args: object) -> None:
-        """The calls are in `Front.calls`."""
+        """Logs nothing. Tests read `Front.calls` instead."""

@@ -148,7 +148,7 @@ class VCenter:
         return disk
 
     def placed_volume(self, name: str, cluster_id: str) -> None:
-        """A volume that is surely in DC0, but has no disk. The simulator files the others under any datastore."""
+        """Creates a volume in DC0, with no disk. The simulator puts other volumes on any datastore."""
         cluster = vim.cns.ContainerCluster(clusterType="KUBERNETES", clusterId=cluster_id, vSphereUser=USER)
         spec = vim.cns.VolumeCreateSpec(
             name=name,

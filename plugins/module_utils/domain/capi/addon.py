@@ -1,4 +1,4 @@
-"""An add-on as the user describes it, and the objects that make it. Pure."""
+"""Parses an add-on's options and builds its Kubernetes objects. It makes no requests."""
 
 from __future__ import annotations
 
@@ -35,13 +35,16 @@ def addon_name(value: object) -> str:
 
 
 def object_name(addon: str, cluster: Cluster) -> str:
-    """Fits a Helm release's 53 characters. The hash parts namesakes, and the prefix keeps clear of Nutanix's names."""
+    """Returns the name of an add-on's objects, within Helm's limit of 53 characters.
+
+    The hash separates clusters with the same name, and the prefix avoids the names that Nutanix uses.
+    """
     readable = re.sub(r"[^a-z0-9]", "-", f"{_PREFIX}{cluster.name}-{addon}")[:40].rstrip("-")
     return f"{readable}-{marks.name_hash(addon, cluster.key)}"
 
 
 def is_part_of(addon: str, resource: Resource, discovery: Discovery) -> bool:
-    """Whether it is an object of that add-on or, with no name, of any."""
+    """Whether the resource belongs to the named add-on, or to any add-on when `addon` is empty."""
     if resource.kind not in names.ADDON_KINDS:
         return False
     name = resource.seen_metadata.get(names.PROXY_LABEL) or ObjectDetails.of(resource).name
@@ -108,7 +111,10 @@ class Addon:
     def objects(
         self, cluster: Cluster, namespace: str, selector: Mapping[str, str], owner: Object | None
     ) -> list[Object]:
-        """In the order to make them. None has an owner: one in another namespace would get it collected at once."""
+        """Returns the add-on's objects in the order to create them.
+
+        They have no owner reference, because Kubernetes deletes an object whose owner is in another namespace.
+        """
         name = object_name(self.name, cluster)
         metadata = {
             "name": name,
@@ -136,7 +142,7 @@ class Addon:
             "version": self.version or None,
             "releaseName": name,
             "namespace": cluster.namespace,
-            # The field is a Go template, and the user's values are text.
+            # valuesTemplate is a Go template, so escape any {{ in the user's values.
             "valuesTemplate": values.replace("{{", '{{"{{"}}'),
         }
 
@@ -160,7 +166,7 @@ def _merged(defaults: Object, overrides: Object) -> Object:
 def _as_yaml(documents: list[Object]) -> str:
     import yaml
 
-    # The round trip leaves plain types, and no shared object that YAML would write as an alias.
+    # Going through JSON gives plain types, and copies shared objects that YAML would write as aliases.
     return yaml.safe_dump_all(json.loads(json.dumps(documents)), width=1 << 20)
 
 

@@ -1,4 +1,7 @@
-"""The Cluster Autoscaler as it runs in the management cluster: beside its Cluster, on that Cluster's kubeconfig."""
+"""Chart values and manifests for the Cluster Autoscaler.
+
+It runs in the management cluster, in its Cluster's namespace, and uses that Cluster's kubeconfig.
+"""
 
 from __future__ import annotations
 
@@ -30,7 +33,10 @@ def chart_values(name: str, namespace: str, cluster: str) -> Object:
 
 
 def manifests(name: str, namespace: str, cluster: str, image: str, owners: list[Object]) -> list[Object]:
-    """A resource set never removes what it applied, so `owners` lets the Cluster's deletion collect these."""
+    """Returns the autoscaler's manifests.
+
+    A ClusterResourceSet never removes what it applied, so `owners` makes Kubernetes delete them with the Cluster.
+    """
 
     def document(api_version: str, kind: str, **body: object) -> Object:
         metadata = {"name": name, "namespace": namespace, **({"ownerReferences": owners} if owners else {})}

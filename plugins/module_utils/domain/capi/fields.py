@@ -15,12 +15,12 @@ def dig(value: Any, path: str) -> Any:
 
 
 def each(value: Any, path: str, field: str) -> list[Any]:
-    """`field` of every item of the list at `path`."""
+    """Returns `field` from every item of the list at `path`, skipping items that lack it."""
     return [found for item in dig(value, path) or () if (found := dig(item, field))]
 
 
 def selects(selector: Mapping[str, Any] | None, labels: Mapping[str, str]) -> bool:
-    """A label selector's verdict. An empty one selects everything."""
+    """Whether a label selector matches the labels. An empty selector matches everything."""
     wanted = dig(selector, "matchLabels") or {}
     expressions = dig(selector, "matchExpressions") or ()
     return all(labels.get(key) == value for key, value in wanted.items()) and all(

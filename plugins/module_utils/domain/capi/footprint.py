@@ -1,4 +1,8 @@
-"""What a Cluster's objects say about the cloud. A status lists what is used, so the spec must tell what was made."""
+"""Finds the cloud resources that a Cluster's objects record.
+
+A status lists every resource in use, so the spec decides which ones the controllers created and which the user
+provided.
+"""
 
 from __future__ import annotations
 
@@ -28,11 +32,12 @@ class Pin(NamedTuple):
 class Footprint:
     cluster: Resource
     parts: list[Resource]
-    # With the evidence. The controllers delete all that they made.
+    # The resources that the controllers created and will delete, each with the evidence.
     made: dict[Ref, str] = field(default_factory=dict)
     user_provided: dict[Ref, str] = field(default_factory=dict)
     pins: list[Pin] = field(default_factory=list)
-    # An API address with no load balancer: CAPO attaches it again when it is parted, and deletes it with the machine.
+    # API addresses attached directly to a machine. Detaching does not save one: CAPO attaches it again, and deletes it
+    # with the machine.
     clinging: list[Ref] = field(default_factory=list)
     # Once a machine's server is gone, CAPO deletes the volumes with these names, whatever they were attached to.
     volume_names: set[str] = field(default_factory=set)
@@ -64,7 +69,10 @@ def parts_of(cluster: Resource, parts: Iterable[Resource]) -> list[Resource]:
 
 
 def infrastructure_of(cluster: Resource) -> str:
-    """The kind of its infrastructure. Supervisor-mode CAPV has a VSphereCluster too, whose VMs nothing here records."""
+    """Returns the kind of a Cluster's infrastructure.
+
+    CAPV's supervisor mode gets its own name, because it also uses VSphereCluster but records no VMs that we can read.
+    """
     reference = ObjectDetails.of(cluster).field("spec.infrastructureRef") or {}
     group = reference.get("apiGroup") or (reference.get("apiVersion") or "").partition("/")[0]
     return names.SUPERVISOR_CLUSTER if group == names.SUPERVISOR_GROUP else reference.get("kind") or ""
@@ -168,7 +176,7 @@ class _Reader:
             found.clinging.append(self.addresses[endpoint])
 
     def _pool(self, found: Footprint, pool: Resource) -> None:
-        """An address returns to its pool when its machine goes, and the pool's policy decides the rest."""
+        """Classifies the addresses that machines took from an OpenStackFloatingIPPool, by the pool's reclaimPolicy."""
         spec = ObjectDetails.of(pool).spec
         for address in ObjectDetails.of(pool).field("status.claimedIPs") or ():
             ref = self.addresses.get(address)
@@ -187,7 +195,8 @@ class _Reader:
             found.made[vm.ref] = f"its instance UUID is the UID of {part.name}"
             return
         found.unidentified += [vm.ref for vm in self.vms.get(("name", ObjectDetails.of(part).name), ())]
-        # A move gives the object a new UID. A copy of a VM can keep its BIOS UUID, so the name must agree as well.
+        # clusterctl move gives the VSphereVM a new UID, so fall back to the BIOS UUID. A copied VM can have the same
+        # BIOS UUID, so the name must match too.
         twins = self.vms.get(("bios_uuid", str(ObjectDetails.of(part).field("spec.biosUUID") or "").lower()), [])
         named = [vm for vm in twins if vm.name == ObjectDetails.of(part).name]
         if len(named) == 1:

@@ -1,4 +1,4 @@
-"""Hooks that tell Cluster API to wait before it deletes a cluster's machines (rule 18)."""
+"""Hooks that tell Cluster API to wait before it deletes a cluster's machines (docs/safety.md, rule 18)."""
 
 from __future__ import annotations
 
@@ -29,7 +29,10 @@ def pending(cluster: Resource, parts: Iterable[Resource]) -> list[str]:
 
 
 def may_call_extension(cluster: Resource) -> bool:
-    """BeforeClusterDelete is called only for a ClusterClass's cluster, and shows only after the delete request."""
+    """Whether a BeforeClusterDelete hook may still appear.
+
+    Only a ClusterClass's cluster calls it, and it shows in the status only after the delete request.
+    """
     return bool(ObjectDetails.of(cluster).field("spec.topology")) and _OK_TO_DELETE not in cluster.seen_metadata
 
 

@@ -1,11 +1,11 @@
-"""The names that Cluster API's provider and makers agree on."""
+"""Kind names, labels and annotations that the Kubernetes provider and the Cluster API makers share."""
 
 from __future__ import annotations
 
 PROVIDER = "kubernetes"
 
 CLUSTER = "capi_cluster"
-# What a Cluster's controllers record: its infrastructure, machines and address pools.
+# An object in which a Cluster's controllers record cloud resources, such as an OpenStackCluster or a Machine.
 PART = "capi_part"
 CHART_PROXY = "helm_chart_proxy"
 RELEASE_PROXY = "helm_release_proxy"
@@ -19,7 +19,8 @@ KIND_NAMES = ADDON_KINDS | {CLUSTER, PART, WORKLOAD_SERVICE, WORKLOAD_VOLUME}
 
 CLUSTER_LABEL = "cluster.x-k8s.io/cluster-name"
 PROXY_LABEL = "helmreleaseproxy.addons.cluster.x-k8s.io/helmchartproxy-name"
-# Ours: which add-on an object is, and the addresses that a teardown wrote into an OpenStackCluster's spec.
+# Our own keys. The label names an object's add-on. The annotation lists the addresses that a teardown wrote into an
+# OpenStackCluster's spec.
 ADDON_LABEL = "cluster-addon"
 PINNED_ANNOTATION = "cluster-pinned-addresses"
 

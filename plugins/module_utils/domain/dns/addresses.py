@@ -1,4 +1,4 @@
-"""Who holds the addresses that records point at."""
+"""Finds the cloud resources that hold the IP addresses in DNS records."""
 
 from __future__ import annotations
 
@@ -23,7 +23,10 @@ class HeldAddress(NamedTuple):
 
     @property
     def public(self) -> bool:
-        """Tenant networks repeat each other's private ranges, so a fixed address there says little."""
+        """Whether the address is public.
+
+        A private one is weak evidence, since tenant networks reuse the same ranges.
+        """
         return self.resource.releasable or ipaddress.ip_address(self.address).is_global
 
 
@@ -36,7 +39,8 @@ class AddressIndex:
             for address in filter(
                 None, map(names.address, () if resource.kind in (RECORD, ZONE) else resource.handles)
             ):
-                # An address that the user brought serves whatever it is attached to.
+                # An address that the user provided counts as the cluster's while it is attached only to the cluster's
+                # resources.
                 holders = [
                     link.source for link in discovery.graph.links_to(resource.ref) if link.link_type is LinkType.HOLDS
                 ]
@@ -44,7 +48,7 @@ class AddressIndex:
                 (self._ours if ours else self._foreign)[address].append(HeldAddress(address, resource))
 
     def held(self, record: RecordSet) -> list[HeldAddress]:
-        """By the cluster, whoever else uses the same private address."""
+        """Returns the record's addresses that the cluster holds, even if another network uses them too."""
         return [held_address for address in sorted(record.addresses) for held_address in self._ours.get(address, ())]
 
     def ours(self, record: RecordSet) -> list[HeldAddress]:

@@ -1,4 +1,4 @@
-"""What the record logic needs from a DNS service. Each method asks once, or raises an error of core/errors.py."""
+"""The interface of a DNS service. Its methods do not retry, and raise the errors of core/errors.py."""
 
 from __future__ import annotations
 
@@ -20,9 +20,9 @@ Done = Callable[[], bool]
 
 class DnsBackend(ABC):
     provider: str
-    # Many edits make one change, which quotes what it deletes and fails if that has changed.
+    # True when the service applies many edits as one change, and rejects it if a record to delete has changed.
     atomic: bool
-    # A zone cannot be deleted before the zones below it.
+    # True when the service refuses to delete a zone before its child zones.
     nests_zones = False
 
     @abstractmethod
@@ -30,30 +30,30 @@ class DnsBackend(ABC):
 
     @abstractmethod
     def zone(self, zone: Zone) -> Zone | None:
-        """As it is now; None when it is gone."""
+        """Reads it again from the service. Returns None when it has been deleted."""
 
     @abstractmethod
     def records(self, zone: Zone) -> list[RecordSet]:
-        """Every page. A zone that is gone has none."""
+        """Returns all of a zone's record sets, or none if the zone has been deleted."""
 
     @abstractmethod
     def record(self, record: RecordSet) -> RecordSet | None:
-        """As it is now; None when it is gone."""
+        """Reads it again from the service. Returns None when it has been deleted."""
 
     @abstractmethod
     def split(self, units: Sequence[Unit]) -> list[Unit]:
-        """The edits, in the portions that `send` takes."""
+        """Splits the edits into groups that each fit one call of `send`."""
 
     @abstractmethod
     def send(self, zone: Zone, edits: Unit) -> Done:
-        """Raises Stale when the zone no longer matches what the edits quote."""
+        """Sends one group of edits. Raises Stale when a record has changed since it was read."""
 
     @abstractmethod
     def delete_zone(self, zone: Zone) -> None: ...
 
     def records_of(self, zones: Sequence[Zone], context: Context) -> list[RecordSet]:
         def read(zone: Zone) -> list[RecordSet]:
-            # Zone by zone: starting over with all of them would run into the same rate limit again.
+            # Retry each zone on its own, because restarting all of them would hit the same rate limit again.
             deadline = context.deadline
             return retrying(
                 lambda: self.records(zone), deadline.within(min(FIRST_CONTACT_SECONDS, deadline.seconds / 5))
@@ -65,7 +65,7 @@ class DnsBackend(ABC):
 
 
 class Writes:
-    """Accepted writes, which the executor waits for."""
+    """The writes that the DNS service has accepted but may not have applied yet. The executor waits for them."""
 
     def __init__(self) -> None:
         self.open: list[Done] = []

@@ -1,4 +1,4 @@
-"""Splits edits into the changes that a quota allows, never inside a unit: a record with its owner marks."""
+"""Splits edits into changes that fit Cloud DNS's quota. A record and its owner marks, a "unit", stay together."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ def _cost(unit: Unit) -> _Cost:
 
 
 def split(units: Sequence[Unit], quota: ChangeQuota) -> list[list[Edit]]:
-    """A unit that is too large by itself gets a change of its own, so that its refusal stops nothing else."""
+    """Packs units into few changes. A unit over the quota gets its own change, so that only that change fails."""
     limits = tuple(max(limit, 1) for limit in (quota.additions, quota.deletions, quota.data_bytes))
 
     def load(cost: _Cost) -> float:
@@ -40,8 +40,8 @@ def split(units: Sequence[Unit], quota: ChangeQuota) -> list[list[Edit]]:
     costed = costed[len(oversized) :]
     if not costed:
         return oversized
-    # Start from the fewest changes that the totals allow, and hand each unit, largest first, to the emptiest.
-    # That spreads bulky and slim units evenly, so neither limit fills a change while the other has room.
+    # Start with the fewest changes that the totals allow, and add each unit, largest first, to the emptiest change.
+    # This spreads large and small units evenly, so that a change does not reach one limit while far below the others.
     fewest = max(1, math.ceil(load(tuple(map(sum, zip(*(cost for cost, _ in costed), strict=True))))))
     changes: list[list[Edit]] = [[] for _ in range(fewest)]
     emptiest: list[tuple[float, int, _Cost]] = [(0.0, index, (0, 0, 0)) for index in range(fewest)]

@@ -1,4 +1,4 @@
-"""external-dns's TXT registry: the owner in a value, and the record that a mark's name stands for."""
+"""Reads external-dns's TXT registry: the owner id in a TXT value, and the record that a TXT name refers to."""
 
 from __future__ import annotations
 
@@ -15,7 +15,10 @@ _TEMPLATE = "%{record_type}"
 
 
 def owner(value: str) -> str | None:
-    """None for a value that is no registry entry; empty for an entry that names no owner."""
+    """Returns the owner id in a TXT value.
+
+    It is empty when the entry names no owner, and None when the value is not external-dns's.
+    """
     if "heritage=external-dns" not in txt.unquote(value):
         return None
     pairs = txt.pairs(value)
@@ -27,19 +30,19 @@ def owner(value: str) -> str | None:
 @dataclass(frozen=True)
 class Reading:
     name: str
-    type: str | None  # None in the old format, which does not say
+    type: str | None  # None for external-dns's old format, whose TXT names do not include the type.
 
 
 @dataclass(frozen=True)
 class Naming:
-    """The three options of external-dns that shape a mark's name. DNS does not record them."""
+    """The external-dns options that shape a TXT mark's name. They cannot be read from DNS, so the user gives them."""
 
     prefix: str = ""
     suffix: str = ""
     wildcard: str = ""
 
     def readings(self, mark: str) -> list[Reading]:
-        """What the name can stand for, the reading that external-dns takes first."""
+        """Returns the records that a TXT name may refer to, with external-dns's own choice first."""
         found = []
         templated = _TEMPLATE in self.prefix + self.suffix
         for kind in (*TYPES, ""):
@@ -49,7 +52,10 @@ class Naming:
         return found
 
     def names_for(self, reading: Reading) -> Iterator[str]:
-        """The record names whose mark reads so: a replaced wildcard looks like any other label."""
+        """Yields the record names that fit a reading.
+
+        With the wildcard replacement `any`, `any.apps` may also mean `*.apps`.
+        """
         yield reading.name
         host, _, rest = reading.name.partition(".")
         if host == self.wildcard:
@@ -73,7 +79,8 @@ def lookalikes(mark: str) -> Iterator[str]:
     labels = mark.split(".")
     kind, dash, untyped = labels[0].partition("-")
     typed = bool(dash) and kind in TYPES
-    # A prefix may hold dots. After today's default `a-<host>`, more than one would make every parent domain fit.
+    # A prefix may hold dots. For a name in the default `a-<host>` format, allow only one, or every parent domain would
+    # match.
     for at, label in enumerate(labels[:-1][: 2 if typed else None]):
         yield from (".".join([label[start:], *labels[at + 1 :]]) for start in range(len(label)))
     # A suffix may hold dots too.

@@ -1,4 +1,4 @@
-"""Zones and record sets, the same for every back end."""
+"""Zones and record sets, in one form for both Designate and Cloud DNS."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ HOST_TYPES = ("A", "AAAA", "CNAME")
 @dataclass(frozen=True)
 class Zone:
     id: str
-    name: str = field(compare=False)  # what users call it: Cloud DNS's zone name, or Designate's DNS name
+    name: str = field(compare=False)  # The name that users know: Cloud DNS's zone name, or Designate's DNS name.
     apex: str = field(compare=False)
     private: bool = field(default=False, compare=False)
     labels: Mapping[str, str] = field(default_factory=dict, compare=False)
@@ -25,7 +25,7 @@ class Zone:
     deleting: bool = field(default=False, compare=False)
     # False for a zone that forwards, or copies another server's records.
     editable: bool = field(default=True, compare=False)
-    # Another project's, shared with this one.
+    # True for a zone that another project shares with this one.
     outsider: bool = field(default=False, compare=False)
     raw: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)
 
@@ -46,15 +46,15 @@ class RecordSet:
     zone: Zone
     name: str
     type: str
-    values: tuple[str, ...]  # for a routing policy, those of all its branches
+    values: tuple[str, ...]  # With a routing policy, the values of all its branches.
     ttl: int | None = None
     routed: bool = False
     description: str = ""
-    id: str = field(default="", compare=False)  # empty until it exists
+    id: str = field(default="", compare=False)  # Empty for a record set that has not been created yet.
     created: str = field(default="", compare=False)
     outsider: bool = field(default=False, compare=False)
     deleting: bool = field(default=False, compare=False)
-    # The service's own form. Cloud DNS deletes only what is quoted back to it exactly.
+    # The record as the service returned it. Cloud DNS deletes a record only when it is sent back exactly.
     raw: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)
 
     @property

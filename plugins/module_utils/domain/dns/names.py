@@ -1,4 +1,4 @@
-"""DNS names in one spelling: lower case, ASCII, no final dot."""
+"""Normalises DNS names to lower-case ASCII with no final dot."""
 
 from __future__ import annotations
 
@@ -11,13 +11,13 @@ LONGEST = 253
 
 
 def canonical(served: str) -> str:
-    """A name as a DNS service returns it."""
+    """Normalises a name that a DNS service returned."""
     name = served.lower().removesuffix(".")
     return "*" + name[4:] if name.startswith("\\052.") else name
 
 
 def parse(typed: str) -> str:
-    """A name as a person types it. The ValueError says what is wrong with it."""
+    """Normalises a name that a user typed. Raises ValueError with the reason when it is not a DNS name."""
     name = typed.strip().lower()
     if not name.isascii():
         name = _to_ascii(name)
@@ -52,12 +52,12 @@ def parse_or_none(typed: str) -> str | None:
 
 
 def within(name: str, ancestor: str) -> bool:
-    """On label boundaries: `myexample.test` is not within `example.test`."""
+    """Whether a name is `ancestor` or below it. Whole labels count: `myexample.test` is not within `example.test`."""
     return name == ancestor or not ancestor or name.endswith("." + ancestor)
 
 
 def lineage(name: str) -> Iterator[str]:
-    """The name, then each of its ancestors."""
+    """Yields the name and each parent domain: `a.b.c`, `b.c`, `c`."""
     while name:
         yield name
         name = name.partition(".")[2]
@@ -68,7 +68,7 @@ def is_gossip(name: str) -> bool:
 
 
 def address(text: str) -> str | None:
-    """An IP address in one spelling, or None for anything else."""
+    """Returns the normalised form of an IP address, or None when the text is not one."""
     try:
         return str(ipaddress.ip_address(text.strip()))
     except ValueError:
@@ -76,7 +76,7 @@ def address(text: str) -> str | None:
 
 
 def readable(name: str) -> str:
-    """An internationalised name in its own script."""
+    """Decodes the Punycode labels (`xn--`) of an internationalised name."""
     if "xn--" not in name:
         return name
     try:

@@ -1,4 +1,4 @@
-"""The TXT record that says we made a record. Its heritage is not external-dns's, which therefore ignores it."""
+"""Our TXT owner mark on the records that we publish. It has its own `heritage` value, so external-dns ignores it."""
 
 from __future__ import annotations
 
@@ -17,8 +17,8 @@ _NAME = re.compile(r"_cluster-owner-(a|aaaa|cname)\.(.+)")
 
 @dataclass(frozen=True)
 class OwnMark:
-    cluster: str  # its key
-    published: str = ""  # a digest of the values, which tells whether someone has repointed the record
+    cluster: str  # The owning cluster's key.
+    published: str = ""  # A digest of the record's values, to detect that someone has repointed it.
 
     @classmethod
     def read(cls, value: str) -> OwnMark | None:
@@ -39,7 +39,10 @@ def digest(values: Iterable[str]) -> str:
 
 
 def name_for(name: str, kind: str) -> str:
-    """Below the record, because a CNAME shares its name with nothing and a zone's apex has no siblings."""
+    """Returns the name of a record's TXT mark, such as `_cluster-owner-a.api.example.com`.
+
+    It lies below the record, because a CNAME cannot share its name and a name beside a zone's apex is outside the zone.
+    """
     return f"_cluster-owner-{kind.lower()}.{_WILDCARD + name[2:] if name.startswith('*.') else name}"
 
 

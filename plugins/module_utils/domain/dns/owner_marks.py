@@ -12,22 +12,24 @@ from .external_dns import Naming, Reading
 from .model import Key, RecordSet, Zone
 from .own_mark import OwnMark
 
-# An old mark names no type. These are the types that external-dns managed by default; an MX beside them is a person's.
+# An old-format mark names no type, so it covers the types that external-dns managed by default. It does not cover an MX
+# record of the same name.
 _OLD_FORMAT_TYPES = ("A", "CNAME")
 
 
 @dataclass(eq=False)
 class OwnerMark:
-    """One value of a TXT set."""
+    """An owner mark, which is one value of a TXT record set."""
 
     holder: RecordSet
     value: str
     owner: str
-    own: OwnMark | None = None  # None for external-dns's
+    own: OwnMark | None = None  # None when external-dns wrote the mark.
     old_format: bool = False
     covers: list[RecordSet] = field(default_factory=list)
     may_cover: list[RecordSet] = field(default_factory=list)
-    # Another record that its name fits as well as `covers`: `a-team` marks `team`, or `a-team` in the old format.
+    # A second record that the TXT name may refer to. For example, TXT `a-team` marks `team` in the new format, and
+    # `a-team` in the old one.
     also_fits: RecordSet | None = None
 
     def __str__(self) -> str:
@@ -71,13 +73,13 @@ class OwnerMarks:
                 self._near[record.key].append(mark)
 
     def on(self, record: RecordSet) -> list[OwnerMark]:
-        """The marks that decide: where both formats are present, the new one."""
+        """Returns a record's owner marks. When it has both external-dns formats, the old format is ignored."""
         marks = self._on.get(record.key, [])
         superseded = any(not (mark.own or mark.old_format or mark.also_fits) for mark in marks)
         return [mark for mark in marks if not (superseded and mark.old_format)]
 
     def near(self, record: RecordSet) -> list[OwnerMark]:
-        """For a record with no mark, those that may be meant for it."""
+        """Returns the marks that may refer to an unmarked record, under a prefix or suffix that we were not given."""
         return self._near.get(record.key, [])
 
     def _records(self, zone: Zone, name: str) -> list[RecordSet]:
@@ -93,7 +95,7 @@ class OwnerMarks:
             if target := own_mark.target(mark.holder.name):
                 mark.covers = [r for r in self._at.get((zone.id, target[0]), []) if r.type == target[1]]
             return
-        # A mark that lacks the given affix is from before it was set, or from another external-dns.
+        # A mark without the given prefix or suffix predates that option, or comes from another external-dns.
         plain = Naming(wildcard=self._naming.wildcard)
         readings = self._naming.readings(mark.holder.name) or plain.readings(mark.holder.name)
         for reading in readings:
@@ -114,7 +116,7 @@ class OwnerMarks:
         exact = [record for record in there if record.type == reading.type]
         hosts = [record for record in there if record.type in _OLD_FORMAT_TYPES]
         if reading.type == "TXT" and hosts and not self._naming.prefix:
-            # `txt-` is also a favourite prefix, and then the mark is the host's and the TXT set a person's.
+            # `txt-` is also a common prefix. Then `txt-web` marks the host `web`, and the TXT set `web` is a user's.
             return [], exact + hosts
         return exact, []
 

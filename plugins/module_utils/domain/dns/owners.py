@@ -1,4 +1,4 @@
-"""The names that marks on zones and records give for a cluster, and whether they mean the wanted one."""
+"""Reads the cluster names in the marks on zones and records, and matches them against the requested cluster."""
 
 from __future__ import annotations
 
@@ -21,8 +21,8 @@ _CLUSTER_LABEL = re.compile(r"kubernetes(?:-io-cluster-|\.io/cluster/)(.+)")
 class Owner(NamedTuple):
     name: str
     evidence: str
-    maker: str = UNKNOWN_MAKER  # with ours, the name is a cluster's key
-    # False for an infra id: two installs may share a name.
+    maker: str = UNKNOWN_MAKER  # When the maker is this collection, `name` is a cluster key.
+    # False when `name` is an OpenShift infra id, which must not be matched against a cluster's plain name.
     by_name: bool = True
 
     @property
@@ -48,18 +48,21 @@ def in_description(thing: RecordSet | Zone) -> list[Owner]:
 
 
 def zone_labels(zone: Zone) -> dict[str, str]:
-    """With the dots that a Cloud DNS label cannot hold put back into the owner's name."""
+    """Returns a zone's labels, restoring the dots in the owner's name, which a Cloud DNS label cannot hold."""
     return {key: _dotted(value, zone) if key == marks.OWNER else value for key, value in zone.labels.items()}
 
 
 def _dotted(spelt: str, zone: Zone) -> str:
-    """Only the zone's own name can tell which hyphens or underscores stand for dots."""
+    """Turns `prod-example-com` back into `prod.example.com`, if that is the zone's domain or a parent of it."""
     spellings = ((name, (name.replace(".", "-"), name.replace(".", "_"))) for name in names.lineage(zone.apex))
     return next((name for name, legal in spellings if spelt in legal), spelt)
 
 
 def of_zone(zone: Zone, standing: str = "owned") -> list[Owner]:
-    """The clusters for which the zone is marked `owned`, or `shared`. Designate has only a description for it."""
+    """Returns the clusters for which a zone is marked `owned`, or `shared`.
+
+    The mark is a label on Cloud DNS, and part of the description on Designate.
+    """
     words = [word.partition("=")[::2] for word in re.split(r"[\s,;]+", zone.description)]
     found = [
         Owner(_dotted(match[1], zone), f"marked {key}={value}", by_name=False)
@@ -84,7 +87,7 @@ class Identity:
     def __init__(self, cluster: Cluster, known: Iterable[Cluster] = ()) -> None:
         self.cluster = cluster
         self._keys: dict[tuple[bool, str], set[str]] = defaultdict(set)
-        # A cluster known only by a mark that spells our name differently is no rival.
+        # Ignore a known cluster whose key is ours in another spelling, such as `Prod.example.com`.
         rivals = [other for other in known if _folded(other.key) != _folded(cluster.key)]
         for each in (cluster, *rivals):
             for name in each.known_as:
@@ -105,5 +108,5 @@ class Identity:
 
 
 def _folded(name: str) -> str:
-    """A cluster that is named by its domain is the same in any spelling of it."""
+    """Normalises a cluster name that is a domain, so that case and a final dot do not matter."""
     return (names.parse_or_none(name) or name) if "." in name else name

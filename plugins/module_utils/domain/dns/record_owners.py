@@ -1,4 +1,4 @@
-"""Which records are the cluster's, and which only look so. Pure."""
+"""Decides which DNS records belong to the cluster and which are unproven. It makes no requests."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from .owner_marks import OwnerMarks
 from .owners import Fit, Identity, Owner
 from .settings import DnsSettings
 
-# Only an installer makes these two, so they vouch for the domain.
+# Only installers create these two hosts, so either one is evidence that the domain is the cluster's.
 INTERNAL_HOSTS = ("api.internal", "api-int")
 HOSTS = ("api", "bastion", "kops-controller.internal", "*.apps", *INTERNAL_HOSTS)
 _NO_SECOND_EVIDENCE = (
@@ -24,13 +24,16 @@ NAMING_HINT = "set dns_txt_prefix, dns_txt_suffix or dns_txt_wildcard_replacemen
 
 class RecordEvidence(NamedTuple):
     evidence: str
-    unproven_reason: str = ""  # empty when it is the cluster's
-    # What the evidence needs, and must therefore outlive the record.
+    unproven_reason: str = ""  # Empty when the record is proven to be the cluster's.
+    # The resources that the evidence depends on. They are deleted after the record.
     via: tuple[Ref | RecordSet | Zone, ...] = ()
 
 
 def _is_named_for(zone: Zone, name: str, owner: Owner) -> bool:
-    """An infra id is the start of the zone's first label, and five random characters."""
+    """Whether the zone's first label is the cluster's name.
+
+    An OpenShift infra id matches when it is the label's first 21 characters, a hyphen and five random characters.
+    """
     label = zone.apex.partition(".")[0]
     return label == name or (not owner.by_name and name[:-5] == f"{label[:21].rstrip('-')}-")
 
@@ -76,13 +79,14 @@ class RecordClassifier:
         name = self.identity.cluster.name
         if domain := self.settings.domain_of(name):
             return domain, None
-        # OpenShift's private zone is the domain. A zone of a wider name, even if owned, is not.
+        # OpenShift's private zone is named for the cluster, and gives its domain. A parent zone does not, even if the
+        # cluster owns it.
         marked = self.shared_zones | self.our_zones
         zones = [zone for zone, owner in marked.items() if _is_named_for(zone, name.lower(), owner)]
         return (zones[0].apex, zones[0]) if len({zone.apex for zone in zones}) == 1 else ("", None)
 
     def _is_dedicated(self, zone: Zone) -> bool:
-        """To a cluster of this name, unlike a base domain's zone, which serves many whoever owns it."""
+        """Whether the zone serves only a cluster of this name. A base domain's zone serves many, whoever owns it."""
         if self.domain:
             return names.within(zone.apex, self.domain)
         return zone.apex.startswith(f"{self.identity.cluster.name.lower()}.")
@@ -133,7 +137,10 @@ class RecordClassifier:
         return f"that mark may instead be the old-format mark of {marks[0].also_fits}"
 
     def _repointed(self, record: RecordSet, named: bool) -> str:
-        """A mark stays behind when someone points the name at the cluster's successor."""
+        """Returns why a marked record may now serve another cluster.
+
+        The TXT mark stays when someone repoints the record.
+        """
         published = [mark.own.published for mark in self.marks.on(record) if mark.own]
         moved = bool(published) and own_mark.digest(record.values) not in published
         foreign = self.addresses.foreign(record)
@@ -178,7 +185,7 @@ class RecordClassifier:
         if self.conventional[record.name] in INTERNAL_HOSTS:
             return "which only an installer makes", ()
         if self.siblings:
-            # One in the same zone, so that two zones never wait for each other.
+            # Prefer an internal record in the same zone, so that two zones never wait for each other's deletion.
             sibling = next((other for other in self.siblings if other.zone == record.zone), self.siblings[0])
             return f"beside {sibling.name}", (sibling,)
         return "", ()

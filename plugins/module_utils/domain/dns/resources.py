@@ -1,4 +1,4 @@
-"""Record sets and owner marks as the engine's resources."""
+"""Turns record sets and TXT owner marks into the engine's Resources."""
 
 from __future__ import annotations
 
@@ -19,16 +19,16 @@ from .record_owners import NAMING_HINT, RecordClassifier, RecordEvidence
 
 @dataclass(frozen=True)
 class RecordDetails:
-    """A resource's `facts["dns"]`: a whole record set or, with `values`, one owner's part of a TXT set."""
+    """The details of a dns_record: a whole record set or, when `values` is set, one owner's values in a TXT set."""
 
     record: RecordSet
     values: tuple[str, ...] = ()
     owners: tuple[Owner, ...] = ()
-    # The TXT sets that hold its marks.
+    # The TXT record sets that hold this record's owner marks.
     holders: tuple[RecordSet, ...] = ()
-    # For a mark: the records that it stands for.
+    # For a TXT owner mark, the records that it marks.
     covers: tuple[Ref, ...] = ()
-    # Set once the wanted cluster is known. The ruling then replaces `owners`.
+    # Set once the requested cluster is known. `classification` is then used instead of `owners`.
     cluster: Cluster | None = None
     classification: RecordEvidence | None = None
     via: tuple[Ref, ...] = ()
@@ -48,7 +48,7 @@ def record_ref(record: RecordSet) -> Ref:
 
 
 def removal(entries: Sequence[RecordDetails]) -> Edit:
-    """Of entries for one record set. A TXT set keeps the values that are not theirs."""
+    """Returns the edit that removes these parts of one record set. A TXT set keeps its other values."""
     record = entries[0].record
     going = {value for details in entries for value in details.values or record.values}
     left = tuple(value for value in record.values if value not in going)
@@ -70,14 +70,14 @@ class RecordResources:
 
     @staticmethod
     def _mark_ref(mark: OwnerMark) -> Ref:
-        # The set outlives a part of it, so the part needs an id that the set does not answer to afterwards.
+        # One owner's values in a shared TXT set get their own id, because the set still exists after they are removed.
         return Ref(RECORD, mark.holder.id + (f"#{mark.owner}" if len(mark.holder.values) > 1 else ""))
 
     def _only_marks(self, record: RecordSet) -> bool:
         return len(self._mark_refs.get(record.key, ())) == len(record.values) > 0
 
     def marked(self) -> Iterator[Resource]:
-        """All that carries an owner's name, whichever cluster that is."""
+        """Yields every record and TXT mark that names an owner, whichever cluster that is."""
         for record in self.records:
             found = (*map(owners.of_mark, self.marks.on(record)), *owners.in_description(record))
             if found and not self._only_marks(record):
@@ -86,7 +86,10 @@ class RecordResources:
             yield self._mark(ref, part, owners=(owners.of_mark(part[0]),))
 
     def classified(self, classifier: RecordClassifier, wanted: Iterable[str]) -> Iterator[Resource]:
-        """The cluster's records, those in doubt, those that keep its zones, and those that the user named."""
+        """Yields the records that matter to the requested cluster.
+
+        These are its own, the unproven ones, other records in its zones, and those in retain_ids or claim_ids.
+        """
         classifications, cluster, named = classifier.classifications(), classifier.identity.cluster, set(wanted)
         for record in self.records:
             if record.is_zones_own or self._only_marks(record):
@@ -117,12 +120,12 @@ class RecordResources:
         via = tuple(
             zone_ref(item) if isinstance(item, Zone) else record_ref(item) if isinstance(item, RecordSet) else item
             for item in classification.via
-            # A zone whose mark lies in another must go first; it cannot also wait for that one.
+            # Skip evidence in a zone whose own mark lies in another zone, or the two zones would wait for each other.
             if not (isinstance(item, RecordSet) and item.zone != record.zone and item.zone in self._crossing)
         )
         links = [Link(ref, LinkType.PRECEDES, evidence_source) for evidence_source in via]
         for held_address in classifier.addresses.held(record):
-            # A retained record keeps its public address from the pool. A doubtful one keeps nothing.
+            # A retained record keeps its floating IP allocated. An unproven record does not.
             keeps = held_address.resource.releasable and not classification.unproven_reason
             links.append(Link(ref, LinkType.USES if keeps else LinkType.PRECEDES, held_address.resource.ref))
         for mark in self._covering.get(record.key, ()):
@@ -163,7 +166,7 @@ class RecordResources:
 def _classify_mark(
     mark: OwnerMark, owner: Owner, fit: Fit, covered: list[tuple[RecordSet, RecordEvidence]]
 ) -> RecordEvidence | None:
-    """With no ruling, a mark goes only if its record does."""
+    """Classifies a TXT owner mark. None means that the mark is deleted only if its record is."""
     if fit is Fit.GENERIC:
         return None
     for record, classification in covered:
@@ -177,7 +180,10 @@ def _classify_mark(
 
 
 def keep_marks(holder: RecordSet) -> list[str]:
-    """A Cloud DNS record has no labels, so `retain` is a further value of the TXT set that holds its mark."""
+    """Returns the keep marks in a TXT set.
+
+    Cloud DNS records have no labels, so a user adds `retain` as another value of the TXT set that holds the owner mark.
+    """
     found = [core_marks.parse(txt.unquote(value)) for value in holder.values if len(holder.values) > 1]
     found += core_marks.in_description(holder.description)
     return [str(mark) for mark in found if mark.is_keep_mark]

@@ -1,4 +1,4 @@
-"""The options that both back ends share, checked before anything is asked of a service."""
+"""The DNS options that Designate and Cloud DNS share. They are checked before any request."""
 
 from __future__ import annotations
 
@@ -32,13 +32,13 @@ def _default_domain(cluster_name: str) -> str:
 
 @dataclass(frozen=True)
 class DnsSettings:
-    domain: str  # only when the user gave it
+    domain: str  # The cluster_domain option, or empty. See also `domain_of`.
     zone: str
     names: tuple[str, ...]
     naming: Naming
     # True when cluster_domain ends in .k8s.local. `domain` is then empty.
     gossip_domain: bool
-    # Refused once the zones are known, so that the message can list them.
+    # Messages about invalid names. They are raised once the zones are known, so that the error can list the zones.
     invalid: tuple[str, ...]
 
     @classmethod
@@ -77,7 +77,10 @@ class DnsSettings:
         return any(names.within(domain, z.apex) or names.within(z.apex, domain) for z in zones if self.admits(z))
 
     def refuse_misplaced(self, zones: Sequence[Zone], domain: str, *, deleting: str = "") -> None:
-        """`zones` are those of every back end. An earlier run may have deleted the zone of the cluster `deleting`."""
+        """Refuses DNS options that match none of `zones`, which come from every DNS service.
+
+        `deleting` names the cluster being deleted: its own zone may be missing, because an earlier run deleted it.
+        """
         if self.invalid:
             raise refusal(" ".join(self.invalid), zones)
         its_own = f"{domain}.".startswith(f"{deleting.lower().rstrip('.')}.") and not self.has_zone(domain, zones)

@@ -10,7 +10,7 @@ _LONGEST_STRING = 255
 
 
 def unquote(value: str) -> str:
-    """The text of a value, which a long one spreads over several quoted strings."""
+    """Returns the text of a TXT value, joining the quoted strings that a long value is split into."""
     value = value.strip()
     return "".join(_STRING.findall(value)) if _STRINGS.fullmatch(value) else value
 
@@ -20,7 +20,7 @@ def quote(text: str) -> str:
 
 
 def pairs(value: str) -> dict[str, str]:
-    """Empty when a key has two different values, since either reading could be the wrong one."""
+    """Returns the `key=value` pairs in a TXT value. Returns none when a key has two values, as either may be wrong."""
     found: dict[str, str] = {}
     for token in unquote(value).split(","):
         key, _, text = token.partition("=")

@@ -1,4 +1,4 @@
-"""Names that the provider and its makers share. Importing this needs no SDK."""
+"""Kind names and marks that the vSphere provider and its makers share."""
 
 from __future__ import annotations
 
@@ -21,5 +21,5 @@ WRITTEN_FOR = "cluster-vm"
 
 
 def unmarked_folder_name(cluster_key: str) -> str:
-    """A folder cannot be marked in the request that creates it, so it bears this name until it is."""
+    """Returns a new folder's temporary name, which identifies its cluster until the owner mark has been written."""
     return marks.hashed_name(PROVIDER, cluster_key, "new")

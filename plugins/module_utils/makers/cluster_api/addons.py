@@ -1,6 +1,7 @@
-"""Add-ons that run in the management cluster for a workload cluster: ours, and Nutanix's Cluster Autoscaler.
+"""Finds the owner of add-ons in the management cluster: ours, and Nutanix's Cluster Autoscaler.
 
-Their selector and owner reference point at the management cluster, so neither says whom they work for.
+Their selector and owner reference point at the management cluster, so neither names the workload cluster that they
+serve.
 """
 
 from __future__ import annotations
@@ -58,13 +59,14 @@ def _by_name(addon: Resource, name: str, maker_input: MakerInput) -> Iterator[Fi
         if ObjectDetails.of(c).name == name
     }
     if namespace := ObjectDetails.of(addon).chart_namespace:
-        # An autoscaler that a cluster runs for itself goes into kube-system.
+        # An autoscaler in kube-system runs inside the cluster that it scales, so that namespace does not identify a
+        # Cluster.
         if namespace != "kube-system" or namespace in records:
             yield Claim(
                 addon.ref, identity(namespace, name, maker_input.known), f"{evidence}, and installs into {namespace}"
             )
         return
-    # Nothing on it tells the namespace, so every namesake has a claim.
+    # The add-on does not name its Cluster's namespace, so every Cluster with this name claims it.
     manifests = {ObjectDetails.of(found).namespace: found for found in _config_maps(addon, maker_input)}
     manifests.pop(ObjectDetails.of(addon).namespace, None)
     evidence_sources = manifests | records
@@ -109,7 +111,10 @@ def _config_maps(resource_set: Resource, maker_input: MakerInput) -> list[Resour
 
 
 def _manifests(resource_set: Resource, findings: list[Finding], maker_input: MakerInput) -> Iterator[Finding]:
-    """The ConfigMap has the set's name, and sits beside the workload Cluster or beside the set."""
+    """Claims a ClusterResourceSet's ConfigMap.
+
+    It has the set's name, and is in the set's or the Cluster's namespace.
+    """
     claimed = {finding.cluster.namespace: finding.cluster for finding in findings if isinstance(finding, Claim)}
     for found in _config_maps(resource_set, maker_input):
         namespace, evidence = ObjectDetails.of(found).namespace, f"it holds the manifests of {resource_set.name}"
@@ -120,7 +125,7 @@ def _manifests(resource_set: Resource, findings: list[Finding], maker_input: Mak
 
 
 def _others_served(addon: Resource, owners: set[str], maker_input: MakerInput) -> Iterator[Claim]:
-    """It may be installed on its owner and on the management cluster. Any other cluster has a claim too."""
+    """Claims an add-on for each cluster that it is installed on, other than its owner and the management cluster."""
     details = ObjectDetails.of(addon)
     clusters = maker_input.graph.of_kind(names.CLUSTER)
     neighbours = [cluster for cluster in clusters if ObjectDetails.of(cluster).namespace == details.namespace]
@@ -140,7 +145,8 @@ def _others_served(addon: Resource, owners: set[str], maker_input: MakerInput) -
     on_owner = any(
         ObjectDetails.of(c).name in served and identity_of(c, maker_input.known).key in owners for c in neighbours
     )
-    # One other cluster may be the unknown host, unless the add-on is of the sort that runs where it works.
+    # When the management cluster's own Cluster is unknown, one other cluster may be it. That does not apply to an
+    # add-on that is installed on its owner.
     if len(others) > (1 if host_unknown and not on_owner else 0):
         for cluster in others:
             yield Claim(addon.ref, cluster, f"it is installed on cluster {cluster.key}")

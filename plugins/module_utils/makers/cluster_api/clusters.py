@@ -17,7 +17,7 @@ from ...domain.capi.footprint import Footprint, addresses, footprints, infrastru
 
 
 def identity(namespace: str, name: str, known: KnownClusters, infrastructure: str = "") -> Cluster:
-    """Magnum and OpenShift run Cluster API for clusters that have another name."""
+    """Returns the cluster that a Cluster object stands for. Magnum and OpenShift know theirs by another name."""
     for cluster in known.by_capi_name[f"{namespace}-{name}"]:
         if cluster.id:
             return cluster
@@ -58,6 +58,7 @@ def _user_provided(footprint: Footprint, cluster: Cluster, maker_input: MakerInp
     for ref, evidence in footprint.user_provided.items():
         yield UserProvided(ref, evidence, cluster=cluster)
         resource = maker_input.graph.get(ref)
-        # CAPO describes an address that it allocated for the spec as its own, and only the spec says otherwise.
+        # CAPO's description on this resource names the cluster, and only the spec shows that the user provided it.
+        # Remember that, because the spec is deleted with the Cluster.
         if resource and any(text.endswith(full_name) for text in (resource.name, installer_text(resource))):
             yield Keep(ref, evidence, remember=True)

@@ -1,4 +1,4 @@
-"""Our own clusters on vSphere, where the owner mark alone does not tell."""
+"""Two cases on vSphere that our owner mark does not cover: a folder not yet marked, and a clone of a marked VM."""
 
 from __future__ import annotations
 

@@ -20,7 +20,7 @@ DESCRIPTION = "Added by openshift-install do not remove"
 def read(maker_input: MakerInput) -> Iterator[Finding]:
     claims = list(_claims(maker_input))
     yield from claims
-    # What marks an install: by its infra id.
+    # The tag, category and storage policy of each install, by infra id.
     marking: dict[str, list[Ref]] = defaultdict(list)
     for claim in claims:
         if claim.ref.kind in (CATEGORY, TAG, POLICY):
@@ -34,7 +34,7 @@ def read(maker_input: MakerInput) -> Iterator[Finding]:
 
 
 def _signs(vm: Resource, maker_input: MakerInput, tagged_folders: Mapping[Ref, str]) -> Iterator[tuple[str, str]]:
-    """The infra ids that a VM may belong to. Nothing tags the nodes of a user-provisioned install."""
+    """Yields the infra ids that an untagged VM may belong to, since a user-provisioned install tags no nodes."""
     for end in (at for at, char in enumerate(vm.name) if char == "-"):
         yield vm.name[:end], f"its name starts with {vm.name[:end]}"
     for folder in maker_input.graph.targets(vm.ref, LinkType.USES, FOLDER):
@@ -62,7 +62,10 @@ def _claims(maker_input: MakerInput) -> Iterator[Claim]:
 
 
 def _tagged(maker_input: MakerInput, tag: Ref, infra_id: str) -> Iterator[Claim]:
-    """The CSI operator puts the same tag on shared datastores, so it counts on VMs and folders alone."""
+    """Claims the tag, and the VMs and folders that carry it.
+
+    The CSI operator also tags shared datastores, so the tag proves nothing on other objects.
+    """
     cluster, category = install(infra_id, maker_input), CATEGORY_PREFIX + infra_id
     yield Claim(tag, cluster, f"it is the tag of install {infra_id}")
     for kind in (VM, FOLDER):

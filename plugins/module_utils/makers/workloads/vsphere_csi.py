@@ -10,7 +10,7 @@ from ...core.ownership.findings import Claim, Finding, MakerInput, NameMatch, Us
 from ...domain.vsphere.details import CnsVolumeDetails
 from ...domain.vsphere.names import DISK, VM, VOLUME
 
-# The last two are Kubespray's stock values.
+# Default cluster ids, which prove nothing (docs/safety.md, rule 2). The last two are Kubespray's.
 DEFAULT_IDS = frozenset({"", "kubernetes", "default", "cluster.local", "kubernetes-cluster-id"})
 
 
@@ -25,7 +25,7 @@ def read(maker_input: MakerInput) -> Iterator[Finding]:
             evidence = f"CNS lists it for cluster {cluster_id}"
             namespace, _, name = cluster_id.partition("/")
             if namespace and name and "/" not in name and cluster_id not in aliases:
-                # Cluster API's templates once set the id so.
+                # Older CAPV templates set the cluster id to <namespace>/<name>.
                 yield Claim(volume.ref, Cluster(name, namespace), evidence)
             else:
                 yield NameMatch(volume.ref, cluster_id, evidence, users=users, generic=cluster_id in DEFAULT_IDS)

@@ -1,4 +1,4 @@
-"""The two states of dns_cluster_records."""
+"""Publishes or removes a cluster's DNS records, for the module dns_cluster_records."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ PROVIDERS = ("openstack", "clouddns")
 
 
 def remove(context: Context, progress: Callable[[str], None] = lambda line: None) -> Report:
-    """All else is surveyed too: whose a record is depends on whose its address is."""
+    """Removes DNS records only. Other kinds are listed too, because an address's owner is evidence for its records."""
     if not context.request.settings.of(RecordSettings).names_records:
         return tear_down(context, PROVIDERS, progress, scope=lambda resource, discovery: resource.kind in KIND_NAMES)
     selection = Selection(context.request)

@@ -72,14 +72,14 @@ class RecordSettings:
 
 class DesiredRecord(NamedTuple):
     name: str
-    values: Mapping[str, tuple[str, ...]]  # by type
+    values: Mapping[str, tuple[str, ...]]  # By record type, such as "A".
     ttl: int
     internal: bool
-    # The user spelt the whole name, so a zone must hold it.
+    # True when the user gave the full name. It is then an error if no zone can hold it.
     explicit: bool
 
     def zones(self, zones: Sequence[Zone]) -> list[Zone]:
-        """The nearest public zone and the nearest private one, with their namesakes."""
+        """Returns the most specific public zones and private zones that hold the name."""
         fitting = [zone for zone in zones if zone.editable and not zone.deleting and names.within(self.name, zone.apex)]
         if self.internal and any(zone.private for zone in fitting):
             fitting = [zone for zone in fitting if zone.private]

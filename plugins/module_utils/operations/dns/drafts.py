@@ -1,4 +1,4 @@
-"""The edits that bring one zone to the wished state, without touching another owner's record. Pure."""
+"""Computes the edits that give one zone the desired records, without touching another owner's. It makes no requests."""
 
 from __future__ import annotations
 
@@ -57,7 +57,7 @@ class Drafter:
             if "CNAME" in desired.values and (others := there.keys() - set(HOST_TYPES)):
                 raise self._refusal(f"{desired.name} has {some(sorted(others))} records, so it cannot be a CNAME.")
             edits: list[Edit] = []
-            # What goes comes first, since a CNAME shares its name with nothing.
+            # Put deletions first, because a CNAME cannot share its name with another record.
             for kind in sorted(HOST_TYPES, key=lambda kind: kind in desired.values):
                 edits += self._edits(desired, kind, there.get(kind), draft.warnings)
             if edits:

@@ -1,4 +1,4 @@
-"""Makes a cluster's records exist, in every zone that fits on every back end."""
+"""Publishes a cluster's records in every matching zone of Designate and Cloud DNS."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ from .drafts import Draft, Drafter
 @dataclass
 class Publication:
     records: list[dict[str, Any]] = field(default_factory=list)
-    # Those that were sent or, in check mode, would be.
+    # The edits that were sent or, in check mode, would be sent.
     edits: list[Edit] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
@@ -38,7 +38,7 @@ class Publication:
 
 
 class Publisher:
-    """Building one checks the options and contacts nothing."""
+    """Publishes the desired records. The constructor checks the options and makes no request."""
 
     def __init__(self, context: Context) -> None:
         self.context, self.request = context, context.request
@@ -53,18 +53,21 @@ class Publisher:
 
     @property
     def was_asked(self) -> bool:
-        """False when only a dot in the cluster's name suggests DNS."""
+        """Whether the user asked for DNS records. False when only a dot in the cluster's name suggests a domain."""
         settings = self.settings
         given = settings.domain or settings.names or settings.zone or settings.invalid
         return bool(given) or any(desired.explicit for desired in self.desired_records)
 
     @property
     def has_work(self) -> bool:
-        """A name that was given is checked even with no address yet, as in a preview."""
+        """Whether to contact DNS.
+
+        A domain that the user gave is checked even in a preview, which has no addresses yet.
+        """
         return not self._skips_dns and (self.was_asked or bool(self.desired_records))
 
     def run(self, backends: Sequence[DnsBackend]) -> Publication:
-        """Every zone is judged before any is changed."""
+        """Computes the edits for every zone first, so that a refusal comes before any change."""
         reading = self.context.deadline.first_contact
         hosts = {zone: backend for backend in backends for zone in retrying(backend.zones, reading())}
         jobs = []
@@ -129,7 +132,7 @@ class Publisher:
         first: list[Draft],
         writes: Writes,
     ) -> Pending | None:
-        """A repeat looks first: the reply to a write that worked may have been lost."""
+        """Sends one zone's edits. A retry reads the zone again, since an earlier write may have succeeded unseen."""
         draft = first.pop() if first else self._draft(backend, zone, desired_records)
         if not draft.units:
             self.result.edits += self._unanswered.pop(zone, ())

@@ -13,14 +13,14 @@ from .desired_records import RecordSettings, read_selection
 
 
 class Selection:
-    """Building one checks the options and contacts nothing."""
+    """The records that a task names for removal. The constructor checks the options and makes no request."""
 
     def __init__(self, request: Request) -> None:
         settings = request.settings.of(DnsSettings)
         self._naming = settings.naming
         domain = settings.domain_of(request.name)
         given = request.settings.of(RecordSettings)
-        # By name. No types means every type.
+        # The record types to remove, by name. An empty set means every type.
         self.types = {} if settings.skips_dns(request.name) else read_selection(given, settings, domain)
         self._found: set[str] = set()
 

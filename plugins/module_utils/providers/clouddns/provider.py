@@ -1,4 +1,4 @@
-"""Google Cloud DNS as a provider: the login, and what it is allowed."""
+"""The Google Cloud DNS provider: it logs in and checks the login's permissions."""
 
 from __future__ import annotations
 
@@ -67,7 +67,7 @@ class CloudDnsProvider(Provider):
             )
         except CloudError:
             grants = []
-        if not grants:  # permissions can only be asked of a zone
+        if not grants:  # Google can test permissions only on a zone, and no zone answered.
             return Rights(proved=(listed,), unknown=tuple(_NEEDED))
         anywhere = set().union(*grants)
         warnings = [

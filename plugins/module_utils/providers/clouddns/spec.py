@@ -1,4 +1,4 @@
-"""Google Cloud DNS's line in the registry."""
+"""The Cloud DNS provider's options and its entry in providers/registry.py."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ SPEC = ProviderSpec(
         "dns_ca_cert": {"type": "path"},
     },
     named_by=("dns_project", "dns_service_account_file", "dns_service_account_contents", "dns_access_token"),
-    # Not GOOGLE_APPLICATION_CREDENTIALS: many machines set it for other tools.
+    # GOOGLE_APPLICATION_CREDENTIALS does not enable this provider, because many machines set it for other tools.
     environment=(
         "GCP_SERVICE_ACCOUNT_FILE",
         "GCP_SERVICE_ACCOUNT_CONTENTS",

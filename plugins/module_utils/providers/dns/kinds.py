@@ -1,4 +1,4 @@
-"""The DNS kinds of a provider."""
+"""Builds the dns_record and dns_zone kinds for a provider that has a DNS service."""
 
 from __future__ import annotations
 

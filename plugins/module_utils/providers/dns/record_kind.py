@@ -1,4 +1,4 @@
-"""The kind `dns_record`, on any back end."""
+"""The kind `dns_record`, for both Designate and Cloud DNS."""
 
 from __future__ import annotations
 
@@ -24,13 +24,13 @@ from ...domain.dns.record_owners import RecordClassifier
 from ...domain.dns.resources import RecordDetails, RecordResources, removal
 from ...domain.dns.settings import DnsSettings
 
-# With more records than this to read in one zone, a listing is cheaper.
+# To read more than this many records of one zone, list the zone instead of fetching each record.
 _FEW = 3
 
 
 class Records(DeletesLater, ChecksBeforeDelete, DeletesInBatches, ListsForCluster):
     name = RECORD
-    follows_in = 2  # by then, it is known whose each address is
+    follows_in = 2  # The second pass, when the owner of every address is known.
 
     def __init__(self, backend: DnsBackend, context: Context, settings: DnsSettings) -> None:
         self.backend, self.context, self.settings = backend, context, settings
@@ -38,13 +38,14 @@ class Records(DeletesLater, ChecksBeforeDelete, DeletesInBatches, ListsForCluste
         self._names_checked = False
         self._zones: Sequence[Zone] = ()
         self._resources = RecordResources(backend.provider, (), OwnerMarks((), settings.naming))
-        # What has been sent since the last listing, which a retried batch must not send again.
+        # The record sets changed since the last listing. A retried batch must not send them again.
         self._sent: set[Key] = set()
         self._writes: dict[Zone, Writes] = defaultdict(Writes)
         self._done: dict[Zone, Done] = {}
 
     def list(self) -> Iterable[Resource]:
-        # Every zone, not only the domain's: external-dns publishes under any name that a Service asks for.
+        # Read every zone, not only the cluster's domain, because external-dns publishes any name that a Service asks
+        # for.
         self._zones = [zone for zone in self.backend.zones() if self.settings.admits(zone)]
         records = self.backend.records_of(self._zones, self.context)
         self._resources = RecordResources(self.backend.provider, records, OwnerMarks(records, self.settings.naming))
@@ -65,7 +66,10 @@ class Records(DeletesLater, ChecksBeforeDelete, DeletesInBatches, ListsForCluste
         return entries.classified(classifier, map(names.canonical, (*request.retain_ids, *request.claim_ids)))
 
     def _check_names(self, discovery: Discovery) -> None:
-        """Once: a later look finds a zone missing because this run has deleted it."""
+        """Checks the DNS options against the zones.
+
+        It runs only once, because this run may later delete those zones.
+        """
         request = self.context.request
         unlisted = ZONE in request.skip_kinds or any(failure.kind == ZONE for failure in discovery.listing_failures)
         if not self._names_checked and (self.settings.invalid or not unlisted):
@@ -118,7 +122,8 @@ class Records(DeletesLater, ChecksBeforeDelete, DeletesInBatches, ListsForCluste
             raise Stale(f"zone {zone} has other marks now")
         writes = self._writes[zone]
         waiting = [resource for resource in resources if RecordDetails.of(resource).record.key not in self._sent]
-        # The sibling that is the evidence for other records goes in the last change.
+        # A record that is the evidence for others, such as api.internal, goes in the last change (docs/safety.md, rule
+        # 12).
         evidence_sources = {ref.id for resource in waiting for ref in RecordDetails.of(resource).via}
         changes = self.backend.split(_units(waiting))
         for edits in sorted(changes, key=lambda edits: any(edit.subject.id in evidence_sources for edit in edits)):
@@ -130,7 +135,7 @@ class Records(DeletesLater, ChecksBeforeDelete, DeletesInBatches, ListsForCluste
 
 
 def _units(resources: Sequence[Resource]) -> Sequence[Unit]:
-    """Each record with its marks."""
+    """Groups each record with its TXT owner marks, so that one change deletes them together."""
     key_of: dict[Ref, Key] = {resource.ref: RecordDetails.of(resource).record.key for resource in resources}
     entries: dict[Key, list[RecordDetails]] = defaultdict(list)
     tied: dict[Key, list[Key]] = defaultdict(list)

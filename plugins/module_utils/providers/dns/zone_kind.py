@@ -1,4 +1,4 @@
-"""The kind `dns_zone`, on any back end."""
+"""The kind `dns_zone`, for both Designate and Cloud DNS."""
 
 from __future__ import annotations
 
@@ -42,7 +42,7 @@ class Zones(DeletesLater, AddsLinks, ChecksBeforeDelete):
             created_at=zone.created,
             obstacle=f"skip_kinds names {RECORD}, so its records were not examined" if self._records_skipped else "",
             leaving=zone.deleting,
-            # One that dns_zone leaves out is listed only so that messages can name it.
+            # A zone that the dns_zone option excludes is listed only so that error messages can name it.
             outsider=zone.outsider or not self.settings.admits(zone),
         )
 
@@ -60,7 +60,7 @@ class Zones(DeletesLater, AddsLinks, ChecksBeforeDelete):
                 yield replace(self._resource(now), ref=resource.ref)
 
     def confirm(self, resource: Resource, discovery: Discovery) -> None:
-        """Designate would delete a newcomer along with the zone."""
+        """Checks that the zone is empty, because Designate would delete a newly added record along with the zone."""
         zone = Zone.of(resource)
         for record in self.backend.records(zone) if zone.editable else ():
             if not record.is_zones_own and not record.deleting:

@@ -59,7 +59,7 @@ class Kubernetes(Provider):
         self.kinds = kinds
 
     def require_namespace(self, option: str, namespace: str) -> None:
-        """A mistyped namespace lists as empty, which would read as a cluster that is gone."""
+        """Refuses a namespace that does not exist. A mistyped one lists as empty, as if the cluster were gone."""
         client = self.management
         if not (client and namespace):
             return
@@ -91,7 +91,7 @@ class Kubernetes(Provider):
                 self.workload.connect(retry=False)
                 needs += rights.workload_needs(self.workload)
             except AccessFault as fault:
-                # A cluster that is half gone, or not yet made, does not answer.
+                # An unreachable workload cluster is only a warning: it may be half deleted, or not yet created.
                 if fault.fault is not Fault.UNREACHABLE:
                     raise
                 warnings.append(fault.cause)

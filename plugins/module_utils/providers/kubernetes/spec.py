@@ -1,4 +1,4 @@
-"""The Kubernetes provider's line in the registry."""
+"""The Kubernetes provider's options and its entry in providers/registry.py."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""vSphere, as the engine sees it."""
+"""The vSphere provider: its kinds, their delete order and its checks on a plan."""
 
 from __future__ import annotations
 
@@ -25,7 +25,8 @@ from .kinds.tags import Categories, Tags
 from .kinds.vms import VirtualMachines
 from .kinds.volumes import CnsVolumes
 
-# Within one cluster. A policy is made of the tag, and only the tag tells whose name a volume's infra id is.
+# The delete order within one cluster. The tag goes last: the storage policy refers to it, and only the tag ties a
+# volume's infra id to the cluster's name.
 ORDER = (
     (VM, LinkType.PRECEDES, POLICY),
     (VM, LinkType.PRECEDES, TAG),
@@ -93,7 +94,7 @@ class VSphere(Provider):
 
 
 def _needs_of_possible_nodes(discovery: Discovery) -> Iterator[Link]:
-    """A VM that stays, and may be a node of an OpenShift install, may still need its storage and its tag."""
+    """Keeps an OpenShift install's volumes, policy and tag while a VM that may be one of its nodes stays."""
     cluster_resources, graph = discovery.cluster_resources, discovery.graph
     if discovery.cluster is None or discovery.cluster.maker != OPENSHIFT:
         return

@@ -1,4 +1,4 @@
-"""vSphere's line in the registry."""
+"""The vSphere provider's options and its entry in providers/registry.py."""
 
 from __future__ import annotations
 

@@ -29,7 +29,7 @@ _NEW_KEY = "Download a JSON key of the service account."
 
 @dataclass(frozen=True)
 class GoogleLogin:
-    """With neither `key` nor `token`, the user has asked for Google's default credentials."""
+    """The project and credentials for Cloud DNS. Without `key` and `token`, Google's default credentials are used."""
 
     project: str
     endpoint: str

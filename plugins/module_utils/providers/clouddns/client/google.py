@@ -1,4 +1,4 @@
-"""Google's client library, with its errors put into our classes."""
+"""Sends requests through Google's client library, and raises the errors of core/errors.py."""
 
 from __future__ import annotations
 
@@ -40,7 +40,7 @@ class LoginRefused(CloudError):
 
 
 class UntrustedGoogleEndpoint(CloudError):
-    """The server's certificate."""
+    """The server's certificate failed verification."""
 
 
 class CloudDnsClient:
@@ -60,12 +60,13 @@ class CloudDnsClient:
         self._session.mount(login.endpoint, requests.adapters.HTTPAdapter(pool_maxsize=context.request.concurrency))
         self._session.hooks["response"].append(self._note_time)
         for session in (self._session, self._token_session):
-            # As an attribute, it would lose to REQUESTS_CA_BUNDLE.
+            # Pass `verify` with each request, because REQUESTS_CA_BUNDLE overrides `session.verify`.
             session.request = partial(session.request, verify=login.verify)  # type: ignore[method-assign]
         library = dns.CloudDnsClient(
             login.project, credentials, self._session, client_options={"api_endpoint": login.endpoint}
         )
-        # The library's own objects drop a zone's labels, and raise KeyError on a record with a routing policy.
+        # Use the library's private connection: its public classes drop a zone's labels, and raise KeyError on a record
+        # with a routing policy.
         self._api_request = library._connection.api_request
 
     def get(self, path: str, deadline: Deadline | None = None, **query: Any) -> Any:
@@ -93,7 +94,7 @@ class CloudDnsClient:
         return self._request(method, path, None, data=body)
 
     def granted(self, zone: str, permissions: list[str]) -> set[str]:
-        """A POST that writes nothing."""
+        """Returns which of the permissions the login has on a zone. The request is a POST, but it changes nothing."""
         reply = self._request(
             "POST", f"/managedZones/{zone}:testIamPermissions", None, data={"permissions": permissions}
         )
@@ -152,7 +153,7 @@ def _credentials(login: GoogleLogin) -> Any:
     except google.auth.exceptions.DefaultCredentialsError:
         fix = "Run gcloud auth application-default login, or set dns_service_account_file."
         raise misconfigured("Google's default credentials were not found.", fix) from None
-    except Exception:  # each crypto back end has errors of its own, and their text may quote the key
+    except Exception:  # Each crypto library raises its own errors, and their text may quote the key.
         cause = "The service account's private_key is damaged."
         raise AccessFault(Fault.WRONG_SECRET, cause, "Download a new JSON key.") from None
 

@@ -1,4 +1,4 @@
-"""Cloud DNS behind the record logic."""
+"""The DnsBackend for Google Cloud DNS."""
 
 from __future__ import annotations
 
@@ -48,7 +48,7 @@ class CloudDns(DnsBackend):
     def quota(self) -> ChangeQuota:
         try:
             given = self.client.get("").get("quota", {})
-        except Forbidden:  # a role on single zones does not reach the project
+        except Forbidden:  # A login with roles on single zones cannot read the project's quota.
             return ChangeQuota()
         fields = {
             "additions": "rrsetAdditionsPerChange",
@@ -69,7 +69,7 @@ class CloudDns(DnsBackend):
         }
         try:
             change = self.client.write("POST", f"{_path(zone)}/changes", {k: v for k, v in parts.items() if v})
-        except Gone as error:  # one record that is gone fails the change for all the others
+        except Gone as error:  # One missing record fails the whole change, so plan again.
             raise Stale(str(error)) from None
         path = f"{_path(zone)}/changes/{change['id']}"
         return lambda: change.get("status") == "done" or self.client.get(path).get("status") == "done"
@@ -79,7 +79,7 @@ class CloudDns(DnsBackend):
 
 
 def _path(zone: Zone) -> str:
-    """By number, which a new zone of the same name does not have."""
+    """Addresses a zone by its numeric id, so that a new zone with the same name is never touched."""
     return f"/managedZones/{zone.raw['id']}"
 
 
@@ -105,7 +105,7 @@ def _record(zone: Zone, raw: Mapping[str, Any]) -> RecordSet:
 
 
 def _routed_values(part: Any) -> Iterator[str]:
-    """The answers of every branch of a routing policy."""
+    """Yields the values from every branch of a routing policy."""
     if isinstance(part, list):
         for item in part:
             yield from _routed_values(item)

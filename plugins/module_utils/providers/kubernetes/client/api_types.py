@@ -7,7 +7,7 @@ from .objects_api import Type
 CORE_GROUP = "cluster.x-k8s.io"
 ADDON_GROUP = f"addons.{CORE_GROUP}"
 INFRASTRUCTURE_GROUP = f"infrastructure.{CORE_GROUP}"
-# Where a Cluster's parts can be.
+# The API groups that can hold a Cluster's parts, such as its Machines and its control plane.
 PART_GROUPS = (INFRASTRUCTURE_GROUP, f"bootstrap.{CORE_GROUP}", f"controlplane.{CORE_GROUP}", CORE_GROUP)
 
 CLUSTER = Type(CORE_GROUP, "clusters", "Cluster")
@@ -18,7 +18,7 @@ RESOURCE_SET = Type(ADDON_GROUP, "clusterresourcesets", "ClusterResourceSet")
 OPENSTACK_CLUSTER = Type(INFRASTRUCTURE_GROUP, "openstackclusters", "OpenStackCluster")
 ADDRESS_POOL = Type(INFRASTRUCTURE_GROUP, "openstackfloatingippools", "OpenStackFloatingIPPool")
 OPENSTACK_IDENTITY = Type(INFRASTRUCTURE_GROUP, "openstackclusteridentities", "OpenStackClusterIdentity")
-# Those whose spec or status names something in a cloud, or that a controller keeps building from.
+# The types that record cloud resources in their spec or status, or from which a controller would rebuild them.
 BUILDERS = (
     OPENSTACK_CLUSTER,
     Type(INFRASTRUCTURE_GROUP, "openstackmachines", "OpenStackMachine"),

@@ -15,8 +15,11 @@ _SPARES_BASTION_ADDRESS = (0, 12, 2)
 
 
 def threat_to_bastion_address(client: KubernetesClient) -> str:
-    """Why CAPO may delete a bastion's address that the spec names, or an empty string."""
-    # This type is newer than the fix, and seeing that it is served takes no right.
+    """Returns why CAPO may delete the bastion's address even though the spec names it.
+
+    Returns an empty string when CAPO is v0.12.2 or later, which leaves that address alone.
+    """
+    # OpenStackClusterIdentity was added after v0.12.2, and checking that it is served needs no permission.
     if client.api_version(api_types.OPENSTACK_IDENTITY):
         return ""
     try:

@@ -1,4 +1,4 @@
-"""Objects of any type on one API server, in whichever version it prefers."""
+"""Reads and writes objects of any type on one API server, in the API version that the server prefers."""
 
 from __future__ import annotations
 
@@ -29,10 +29,10 @@ class Type(NamedTuple):
 
 class KubernetesClient:
     def __init__(self, settings: ApiServer, context: Context, namespaces: Sequence[str] = ()) -> None:
-        """`namespaces` are where to look when the login may not list a type in all of them."""
+        """When the login may not list a type in all namespaces, the client lists it in `namespaces` instead."""
         self.settings, self.context, self.namespaces = settings, context, tuple(dict.fromkeys(namespaces))
         self.transport = Transport(settings, context)
-        # The types that could be listed only there.
+        # The types that the login could list only in `namespaces`.
         self.narrowed: set[Type] = set()
         self._versions: dict[str, list[str]] = {}
         self._served: dict[str, dict[Type, str]] = {}
@@ -65,7 +65,7 @@ class KubernetesClient:
         self._versions = {group["name"]: each(group, "versions", "groupVersion") for group in reply["groups"]}
 
     def served(self, group: str) -> dict[Type, str]:
-        """The group's types, with the API version to use. A group's best version need not serve them all."""
+        """Returns each type of an API group with the version to use, since the preferred version may not serve all."""
         if group not in self._served:
             found: dict[Type, str] = {}
             for version in self._versions.get(group, ()):
@@ -76,7 +76,7 @@ class KubernetesClient:
         return self._served[group]
 
     def api_version(self, type: Type) -> str | None:
-        """None when its CRD is not installed."""
+        """Returns the type's API version, or None when its CRD is not installed."""
         return self.served(type.group).get(type) if type.group else "v1"
 
     def _path(self, type: Type, namespace: str, name: str = "") -> str:

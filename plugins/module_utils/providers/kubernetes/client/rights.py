@@ -1,4 +1,4 @@
-"""Proves each needed verb with an access review, which changes nothing."""
+"""Checks the login's permissions with SelfSubjectAccessReviews, which change nothing."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ class Permission(NamedTuple):
     type: Type
     # Empty for all namespaces.
     namespace: str = ""
-    # Only some runs need it: what for.
+    # Set for an optional permission: the feature that needs it, such as "making add-ons".
     purpose: str = ""
 
 

@@ -1,4 +1,7 @@
-"""How to reach a cluster, from options and AWX's variables. KUBECONFIG and ~/.kube/config are never read."""
+"""Reads a cluster's address and credentials from the options and from AWX's K8S_AUTH_ variables.
+
+KUBECONFIG and ~/.kube/config are never read.
+"""
 
 from __future__ import annotations
 
@@ -24,7 +27,7 @@ class ApiServer:
     url: str
     # A kubeconfig with one cluster, one user and one context.
     config: Mapping[str, Any] = field(repr=False)
-    # Where the kubeconfig's relative paths start.
+    # The folder that relative paths in the kubeconfig are resolved against.
     folder: str = ""
 
 
@@ -36,7 +39,7 @@ def checked_namespace(namespace: str, option: str) -> str:
 
 
 def management_settings(options: Mapping[str, Any]) -> ApiServer | None:
-    # The environment's token must never be sent to a server that an option named, unless it names the same one.
+    # Send the token in K8S_AUTH_API_KEY only to the server in K8S_AUTH_HOST, never to another that an option names.
     server = clean(options.get("management_host"))
     same_server = server.rstrip("/") == clean(os.environ.get("K8S_AUTH_HOST")).rstrip("/")
     use_environment = not clean(options.get("management_kubeconfig")) and (
@@ -85,7 +88,7 @@ def _settings(role: str, cluster: dict[str, Any], user: dict[str, Any], path: st
     if not valid or not url.isprintable() or " " in url:
         raise misconfigured(f"The {role} cluster's address is not a URL.", "Give one such as https://api.example:6443.")
     if "insecure-skip-tls-verify" in cluster:
-        # The client takes any text for true.
+        # The Kubernetes client treats any non-empty string as true, even "false".
         cluster["insecure-skip-tls-verify"] = boolean(cluster["insecure-skip-tls-verify"]) is True
     if user.get("token") is not None:
         user["token"] = clean(user["token"])
@@ -101,7 +104,7 @@ def _settings(role: str, cluster: dict[str, Any], user: dict[str, Any], path: st
 
 
 def _read(path: str, context: str, role: str) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The context's cluster and user. No error quotes the file, which holds secrets."""
+    """Returns the cluster and the user of a kubeconfig's context. Errors never quote the file, which holds secrets."""
     option = f"{role}_kubeconfig"
     try:
         document = read_document(path, option)

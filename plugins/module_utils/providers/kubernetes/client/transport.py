@@ -1,4 +1,4 @@
-"""One API server's HTTPS connection, through the official client, with its failures in our classes."""
+"""Sends HTTPS requests to one API server through the official client, and raises the errors of core/errors.py."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ _LOADING = threading.Lock()
 
 
 class Unauthorized(CloudError):
-    """401, also after logging in again."""
+    """The API server answered 401, even after a new login."""
 
 
 class UntrustedApiServer(CloudError):
@@ -43,7 +43,7 @@ def require_library() -> None:
 
 
 class Transport:
-    """The generated client's call signatures differ between releases; its configuration and pool do not."""
+    """Uses only the official client's configuration and connection pool, since its methods change between releases."""
 
     def __init__(self, settings: ApiServer, context: Context) -> None:
         self.settings, self.context = settings, context
@@ -131,7 +131,10 @@ class Transport:
 
 
 def _within(deadline: Deadline, action: Callable[[], object]) -> None:
-    """The client gives an exec plugin no time limit. A pool's thread would hold up the process's end."""
+    """Runs a kubeconfig's exec plugin with a time limit, which the Kubernetes client does not set.
+
+    It uses a daemon thread, because Python waits for a thread pool's workers before it exits.
+    """
     result: Future[object] = Future()
 
     def run() -> None:
@@ -145,13 +148,16 @@ def _within(deadline: Deadline, action: Callable[[], object]) -> None:
 
 
 def _no_google_credentials() -> None:
-    """The client's default would ask the metadata address."""
+    """Replaces the Kubernetes client's Google login, which would contact the cloud metadata address."""
     raise NotImplementedError
 
 
 @contextmanager
 def _temporary_files_removed() -> Iterator[None]:
-    """The client writes the private key to a file, and removes it only at a normal exit. All logins share the file."""
+    """Removes the temporary file to which the Kubernetes client writes the private key.
+
+    The client itself removes it only at a normal exit. All logins share that file, so they take turns.
+    """
     from kubernetes.config.kube_config import _cleanup_temp_files
 
     with _LOADING:
@@ -162,7 +168,10 @@ def _temporary_files_removed() -> Iterator[None]:
 
 
 def _tls_context(configuration: Any) -> ssl.SSLContext:
-    """Holds the key in memory. A damaged file shows here, not at the first request as a lost connection."""
+    """Loads the certificates and the key into memory.
+
+    A damaged file then fails at login, and is not mistaken for a lost connection later.
+    """
     from urllib3.util.ssl_ import create_urllib3_context
 
     context = create_urllib3_context(cert_reqs=ssl.CERT_REQUIRED if configuration.verify_ssl else ssl.CERT_NONE)

@@ -62,7 +62,7 @@ def _with_retries(client: KubernetesClient, action: Callable[[], T]) -> T:
 
 
 def _workload_cluster(clusters: list[Object], name: str, namespace: str) -> tuple[Cluster, Object | None]:
-    """With a reference to its Cluster object, which need not exist yet."""
+    """Returns the workload cluster, and an owner reference to its Cluster object if that exists yet."""
     fitting = [c for c in clusters if c["metadata"]["name"] == name and namespace in ("", c["metadata"]["namespace"])]
     if len(fitting) > 1:
         namespaces = some(sorted(cluster["metadata"]["namespace"] for cluster in fitting))
@@ -109,7 +109,7 @@ def _current(client: KubernetesClient, wanted: Object, cluster: Cluster) -> Obje
 
 
 def _write(client: KubernetesClient, wanted: Object, cluster: Cluster) -> None:
-    """Looks first, since an earlier try may have worked and lost its reply."""
+    """Creates or patches an object. It reads the object first, since an earlier try may have succeeded unseen."""
     type, metadata = _TYPES[wanted["kind"]], wanted["metadata"]
     body = next(key for key in _BODIES if key in wanted)
     found = _current(client, wanted, cluster)
@@ -122,14 +122,17 @@ def _write(client: KubernetesClient, wanted: Object, cluster: Cluster) -> None:
 
 
 def _replacing(old: object, new: object) -> object:
-    """A merge patch keeps the keys that it does not name."""
+    """Builds a merge patch that turns `old` into `new`, by setting each key that `new` lacks to null."""
     if not (isinstance(old, dict) and isinstance(new, dict)):
         return new
     return dict.fromkeys(old) | {key: _replacing(old.get(key), value) for key, value in new.items()}
 
 
 def _shown(thing: Object | None, wanted: Object) -> Object:
-    """The fields that we manage; webhooks add others. Values and manifests may hold secrets, and show as a digest."""
+    """Returns the fields that we manage, for the diff; fields added by webhooks are left out.
+
+    Chart values and manifests may hold secrets, so only their digest is shown.
+    """
     if not thing:
         return {}
     body = next(key for key in _BODIES if key in wanted)

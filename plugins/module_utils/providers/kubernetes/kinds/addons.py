@@ -1,4 +1,4 @@
-"""Add-ons: chart proxies with their releases, and resource sets with their ConfigMaps."""
+"""The add-on kinds: HelmChartProxy with its HelmReleaseProxies, and ClusterResourceSet with its ConfigMaps."""
 
 from __future__ import annotations
 
@@ -27,7 +27,10 @@ class Addons(ObjectKind, ChecksBeforeDelete):
         return self.wait.seconds
 
     def unlisted(self, named: Iterable[tuple[str, str]], discovery: Discovery) -> Iterator[Resource]:
-        """Reads by namespace and name what another object names, but the listing lacks. Only a 404 means gone."""
+        """Fetches each (namespace, name) that another object refers to but the listing left out.
+
+        Such an object counts as gone only when the API server answers 404.
+        """
         listed = {
             (ObjectDetails.of(found).namespace, ObjectDetails.of(found).name)
             for found in discovery.graph.of_kind(self.name)
@@ -58,7 +61,7 @@ class ChartProxies(Addons, AddsLinks, ListsForCluster):
                 yield Link(proxy.ref, LinkType.GOVERNS, release.ref)
 
     def grace(self, resource: Resource) -> float:
-        """A deleting proxy makes no new release, so its releases can go at once."""
+        """A HelmChartProxy that is being deleted creates no new release, so its releases can be deleted at once."""
         return 0.0
 
 
@@ -70,7 +73,8 @@ class ReleaseProxies(Addons):
 class ResourceSets(Addons, AddsLinks):
     name = names.RESOURCE_SET
     type = api_types.RESOURCE_SET
-    # A set makes itself the owner of every ConfigMap and Secret that it lists, the user's included.
+    # A ClusterResourceSet owns every ConfigMap and Secret that it lists, even the user's, so its delete must not
+    # cascade.
     propagation = "Orphan"
 
     def links(self, graph: ResourceGraph) -> Iterator[Link]:
@@ -93,7 +97,7 @@ class ConfigMaps(Addons, ListsForCluster):
         return filter(_may_be_an_addons, super().list())
 
     def follow(self, discovery: Discovery) -> Iterator[Resource]:
-        """A set's ConfigMap sits beside the set or, for Nutanix, beside the workload Cluster."""
+        """Looks for a set's ConfigMaps in its own namespace, and in the Cluster's, where Nutanix puts them."""
         home = discovery.cluster.namespace if discovery.cluster else ""
         named = (
             (namespace, entry["name"])

@@ -1,4 +1,4 @@
-"""Cluster objects, and the parts in which their controllers record what they built."""
+"""The kinds for Cluster objects and their parts, such as OpenStackCluster, which record what was built."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ from .own_cluster import OwnCluster
 
 
 def pause_reason(resource: Resource) -> str:
-    """Why its controllers have been told to leave it alone, or an empty string."""
+    """Returns why the object's controllers ignore it, such as "is paused", or an empty string."""
     if "clusterctl.cluster.x-k8s.io/delete-for-move" in resource.seen_metadata:
         return "is being moved to another management cluster"
     paused = ObjectDetails.of(resource).spec.get("paused") or "cluster.x-k8s.io/paused" in resource.seen_metadata
@@ -40,12 +40,12 @@ class Clusters(ObjectKind, ChecksBeforeDelete, ListsForCluster):
     def __init__(self, client: KubernetesClient, wait: ControllerWait, own: OwnCluster) -> None:
         super().__init__(client, wait)
         self.own = own
-        # What to write before each Cluster's delete, and whether that address must survive.
+        # For each Cluster, the addresses to write into the spec before the delete, and whether each one must survive.
         self.pins: dict[Ref, list[tuple[Pin, bool]]] = {}
         self._management: dict[str, str] = {}
         # When each Cluster was first seen to be deleting.
         self._deleting_since: dict[Ref, float] = {}
-        # Whether a hook was known when the sweep was last told how long to wait.
+        # For each Cluster, whether a deletion hook was pending when `grace` was last called.
         self._hooked: dict[Ref, bool] = {}
 
     def list(self) -> Iterable[Resource]:
@@ -54,7 +54,7 @@ class Clusters(ObjectKind, ChecksBeforeDelete, ListsForCluster):
         return [self.resource(record, self.type) for record in records]
 
     def follow(self, discovery: Discovery) -> Iterator[Resource]:
-        """A Cluster that a hook has held for too long is blocked, and with it all that it governs."""
+        """Blocks a Cluster, and so all its resources, once a deletion hook has held it beyond controller_timeout."""
         for cluster in discovery.owned(self.name):
             waiting = hooks.pending(cluster, parts_of(cluster, discovery.graph.of_kind(names.PART)))
             if waiting and self._overdue(cluster):
@@ -63,7 +63,7 @@ class Clusters(ObjectKind, ChecksBeforeDelete, ListsForCluster):
 
     def resource(self, record: Object, type: Type) -> Resource:
         metadata = record["metadata"]
-        # A Cluster that is already deleting gets our delete too while there are addresses to pin.
+        # Do not report a deleting Cluster as leaving while it has addresses to pin, because `delete` is what pins them.
         leaving = "deletionTimestamp" in metadata and not self.pins.get(Ref(self.name, metadata["uid"]))
         evidence = self._management.get(metadata["uid"], "")
         return as_resource(self.name, type, record, management_evidence=evidence, leaving=leaving, markable=True)
@@ -85,7 +85,7 @@ class Clusters(ObjectKind, ChecksBeforeDelete, ListsForCluster):
         super().delete(resource)
 
     def _pin(self, pin: Pin) -> None:
-        """CAPO spares an address that its spec names, and lets the spec be changed to the one in use."""
+        """Writes an address that is in use into the OpenStackCluster's spec, so that CAPO does not delete it."""
         record = self.client.get(*address_of(pin.infrastructure))
         if record:
             earlier = (record["metadata"].get("annotations") or {}).get(names.PINNED_ANNOTATION, "")
@@ -96,7 +96,11 @@ class Clusters(ObjectKind, ChecksBeforeDelete, ListsForCluster):
             self.client.patch(*address_of(pin.infrastructure), {"metadata": metadata, "spec": spec})
 
     def grace(self, resource: Resource) -> float:
-        """Once nothing is left that would be rebuilt, waiting only keeps the controllers stuck on what we can clear."""
+        """Returns how long the controllers get before we delete the cluster's cloud resources ourselves.
+
+        It is zero once no part is left that would rebuild them, since the controllers may be stuck on a resource that
+        we can remove.
+        """
         self._hooked[resource.ref] = bool(self._hooks(resource))
         if self._hooked[resource.ref]:
             return math.inf
@@ -109,7 +113,7 @@ class Clusters(ObjectKind, ChecksBeforeDelete, ListsForCluster):
     def stalled(self, resource: Resource, waited: float) -> Exception | None:
         if not ObjectDetails.of(resource).deleted_at or not (waiting := self._hooks(resource)):
             return super().stalled(resource, waited)
-        # A new round either calls off the sweep's timer, or finds the Cluster blocked.
+        # Stale forces a new plan. That plan either waits for the newly seen hook, or reports the Cluster as blocked.
         if not self._hooked.get(resource.ref) or self._overdue(resource):
             return Stale(f"{resource.label} is waiting for {some(waiting, 3)}")
         return None
@@ -119,7 +123,7 @@ class Clusters(ObjectKind, ChecksBeforeDelete, ListsForCluster):
         return hooks.pending(cluster, () if skipped else self._parts(cluster, [api_types.MACHINE]))
 
     def _overdue(self, cluster: Resource) -> bool:
-        """It has been deleting for longer than controller_timeout."""
+        """Whether the Cluster has been deleting for longer than controller_timeout."""
         since = moment(ObjectDetails.of(cluster).deleted_at)
         if not since:
             return False
@@ -129,7 +133,7 @@ class Clusters(ObjectKind, ChecksBeforeDelete, ListsForCluster):
     def dependents(self, resource: Resource) -> Sequence[Resource]:
         types = [type for group in api_types.PART_GROUPS for type in self.client.served(group)]
         parts = self._parts(resource, [type for type in types if type not in (self.type, api_types.ADDRESS_POOL)])
-        # A label alone can be copied onto anything; a part also has an owner.
+        # Anyone can copy the cluster-name label onto an object, so a real part must also have an owner reference.
         return [part for part in parts if ObjectDetails.of(part).finalizers and ObjectDetails.of(part).owners]
 
     def _parts(self, cluster: Resource, types: Sequence[Type]) -> Sequence[Resource]:
@@ -146,7 +150,7 @@ class Parts(ObjectKind):
 
     def list(self) -> Iterable[Resource]:
         types = (*api_types.BUILDERS, api_types.ADDRESS_POOL)
-        # A Machine matters for its hooks and its marks.
+        # Only a Machine's metadata is needed: its deletion hooks and its retain marks.
         return (
             self.resource(record, type)
             for type in (*types, api_types.MACHINE)

@@ -15,13 +15,15 @@ from ..settings import KubernetesSettings
 class ControllerWait:
     def __init__(self, request: Request) -> None:
         settings = request.settings.of(KubernetesSettings)
-        # Controllers are waited for before the sweep and after it, and the sweep needs its share.
+        # We wait for controllers both before and after deleting cloud resources, so each wait gets at most a quarter of
+        # teardown_timeout.
         self.seconds = min(settings.controller_timeout, request.timeout / 4)
         self.may_remove = settings.remove_finalizers
         self._skipped = request.skip_kinds
-        # The latest plan still has work in a cloud.
+        # True while the latest plan still has steps for cloud resources.
         self.sweeping = False
-        # Why the latest listing does not show the cloud to be clean, or an empty string.
+        # Why we cannot confirm that the cluster's cloud resources are gone. Finalizers are removed only when this is
+        # empty.
         self.unverified = "nothing was listed"
         self._waiting_since: dict[Ref, float] = {}
 
@@ -36,7 +38,7 @@ class ControllerWait:
             self.unverified = unseen_infrastructure and f"a {unseen_infrastructure}'s resources cannot be listed"
 
     def timed_out(self, ref: Ref) -> bool:
-        """The clock starts with the first question about `ref`, and again after `renew`."""
+        """Whether the wait for `ref` is over. Its timer starts at the first call, and again after `renew`."""
         return time.monotonic() - self._waiting_since.setdefault(ref, time.monotonic()) > self.seconds
 
     def renew(self, ref: Ref) -> None:

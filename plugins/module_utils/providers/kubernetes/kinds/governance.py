@@ -1,4 +1,4 @@
-"""What a Cluster's controllers would rebuild or delete, as links and as reasons to refuse a plan."""
+"""Works out what a Cluster's controllers would rebuild or delete, and refuses a plan that would lose something."""
 
 from __future__ import annotations
 
@@ -28,14 +28,14 @@ def controller_links(
     for footprint in footprints(graph):
         cluster = footprint.cluster.ref
         if cluster not in owned:
-            # One that may be this cluster's stays, so its controllers would rebuild whatever went.
+            # An unproven or shared Cluster is not deleted, so its controllers would rebuild whatever we delete.
             unproven = cluster in discovery.cluster_resources.shared or cluster in discovery.cluster_resources.unproven
             needed = owned if unproven else footprint.user_provided
             yield from (Link(cluster, LinkType.KEEPS, ref) for ref in needed if ref in owned)
             continue
         yield from (Link(cluster, LinkType.TAKES, part.ref) for part in footprint.parts)
         yield from (Link(cluster, LinkType.TAKES, ref) for ref in footprint.unidentified)
-        # A kind that was not listed may carry a retain mark.
+        # The controllers also delete resources of kinds that were not listed, and those may carry a retain mark.
         machines = (
             Ref(VM, ObjectDetails.of(part).name)
             for part in footprint.parts
@@ -43,17 +43,20 @@ def controller_links(
         )
         doomed = (*footprint.made, *machines, *(Ref("volume", name) for name in footprint.volume_names))
         yield from (Link(cluster, LinkType.TAKES, ref) for ref in doomed if ref.kind in unlisted)
-        # While it lives, its nodes rebuild Service load balancers and records too, so it governs everything.
+        # A running cluster also rebuilds its Service load balancers and DNS records, so the Cluster governs every
+        # resource.
         for ref in discovery.cluster_resources.certain:
             if ref.kind == RECORD and ref in owned:
-                # The controllers give addresses back to the pool without a thought for what points at them.
+                # Delete DNS records first, because the controllers release addresses that the records point at.
                 yield from (Link(cluster, LinkType.KEEPS, ref), Link(ref, LinkType.PRECEDES, cluster))
             elif graph[ref].provider != names.PROVIDER and not graph[ref].incidental:
                 yield Link(cluster, LinkType.GOVERNS, ref)
             elif ref.kind in names.ADDON_KINDS and ref in owned and not retention.keep_reason(graph[ref]):
-                if not footprint.cluster.obstacle:  # the hook that holds it may be waiting for this very add-on
+                # A hook that blocks the Cluster may be waiting for this add-on to be deleted.
+                if not footprint.cluster.obstacle:
                     yield Link(cluster, LinkType.KEEPS, ref)
-                # A finalizer is removed only after the sweep, so then a stuck add-on must not hold the sweep back.
+                # remove_finalizers acts only after the cloud resources are gone, so with it a stuck add-on must not
+                # delay their deletion.
                 yield Link(ref, LinkType.GOVERNS if addons_may_linger else LinkType.PRECEDES, cluster)
     for proxy in discovery.owned(names.CHART_PROXY):
         for release in graph.targets(proxy.ref, LinkType.GOVERNS, names.RELEASE_PROXY):
@@ -79,7 +82,7 @@ def refuse_undeletable(footprint: Footprint, discovery: Discovery) -> None:
 
 
 def refuse_unlisted(footprint: Footprint, graph: ResourceGraph, skipped: Collection[str]) -> None:
-    """The controllers would delete resources whose marks this run has not seen."""
+    """Refuses the run when the controllers would delete resources whose retain marks it has not read."""
     cluster = footprint.cluster
     cloud = names.CLOUDS.get(infrastructure_of(cluster))
     needed = {names.PART, "floating_ip"} if cloud == "openstack" else {names.PART}
@@ -99,7 +102,10 @@ def refuse_unlisted(footprint: Footprint, graph: ResourceGraph, skipped: Collect
 
 
 def refuse_losses(footprint: Footprint, discovery: Discovery, plan: Plan, under_way: bool) -> None:
-    """Controllers know no marks. Once they are `under_way`, holding back helps only what is meant to stay."""
+    """Refuses the run when the controllers, which ignore retain marks, would delete something that must stay.
+
+    If the Cluster is already deleting (`under_way`), only retained and unproven resources count.
+    """
     stays = _staying(under_way)
     losses = losses_among(_reach(footprint, discovery.graph, under_way), discovery, plan, stays, "not this cluster's")
     if losses:
@@ -113,7 +119,10 @@ def refuse_losses(footprint: Footprint, discovery: Discovery, plan: Plan, under_
 
 
 def refuse_named_volumes(footprint: Footprint, discovery: Discovery, plan: Plan, under_way: bool) -> None:
-    """Detaching does not save these. CAPO also looks for them when it repeats a delete that it had begun."""
+    """Refuses the run when CAPO would delete, by its name, a volume that must stay.
+
+    Detaching the volume does not save it, and CAPO looks for it again each time it retries a delete.
+    """
     volumes = discovery.graph.of_kind("volume")
     named = [volume.ref for volume in volumes if volume.name in footprint.volume_names and not volume.outsider]
     if losses := losses_among(named, discovery, plan, _staying(under_way), "not this cluster's"):
@@ -149,7 +158,7 @@ def _staying(under_way: bool) -> list[Outcome]:
 def _reach(footprint: Footprint, graph: ResourceGraph, under_way: bool) -> list[Ref]:
     reach = [ref for ref in (*footprint.made, *([] if under_way else footprint.clinging)) if ref in graph]
     seen = set(reach)
-    for ref in reach:  # grows as cascades are found
+    for ref in reach:  # The list grows while we loop, as each cascade is found.
         trunks = [link.source for link in graph.links_to(ref) if link.source.kind == "trunk"]
         for other in (*trunks, *(link.target for link in graph.links_from(ref) if link.link_type is LinkType.TAKES)):
             if other in graph and other not in seen:

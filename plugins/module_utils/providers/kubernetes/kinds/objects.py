@@ -1,4 +1,4 @@
-"""What the kinds of the management cluster share: reading, marking, deleting and waiting out finalizers."""
+"""The base class of the management cluster's kinds: it reads, marks and deletes, and waits for finalizers."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from ....domain.capi.fields import Object, dig, each
 from ..client.objects_api import KubernetesClient, Type
 from .controller_wait import ControllerWait
 
-# It repeats the whole object, a ConfigMap's data included.
+# This annotation holds a copy of the whole object, including a ConfigMap's data, so it is dropped.
 _LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 
 
@@ -39,7 +39,8 @@ def as_resource(
     return Resource(
         names.PROVIDER,
         Ref(kind, metadata["uid"]),
-        # A label and an annotation may share a key, and either may be the keep mark.
+        # A label hides an annotation with the same key in `metadata`. Keep that annotation as a tag, since it may be a
+        # retain mark.
         tags=tuple(f"{key}={value}" for key, value in annotations.items() if key in labels),
         metadata=annotations | labels,
         handles=(full_name,),
@@ -74,7 +75,7 @@ class ObjectKind(DeletesLater, AddsRemarks, Markable):
     type: Type
     metadata_only = False
     propagation = "Background"
-    # Its finalizers wait for the cloud to be emptied.
+    # True when the object's finalizers are released only after the cluster's cloud resources are gone.
     outlasts_sweep = False
 
     def __init__(self, client: KubernetesClient, wait: ControllerWait) -> None:
@@ -98,7 +99,7 @@ class ObjectKind(DeletesLater, AddsRemarks, Markable):
         self.client.delete(*address_of(resource), expected, self.propagation)
 
     def mark(self, resource: Resource, add: Sequence[Mark], remove: Sequence[str] = ()) -> None:
-        """As annotations: a label's value cannot hold a slash or a colon."""
+        """Writes marks as annotations, because a label's value cannot hold a slash or a colon."""
         keys = {*remove, *(mark.key for mark in add)}
         stale = dict.fromkeys(key for key in resource.seen_metadata if marks.parse(key).key in keys)
         annotations = stale | {mark.key: mark.value or "true" for mark in add}
@@ -114,7 +115,7 @@ class ObjectKind(DeletesLater, AddsRemarks, Markable):
         if not ObjectDetails.of(resource).deleted_at:
             return super().stalled(resource, waited)
         if wait.sweeping and (self.outlasts_sweep or wait.may_remove):
-            # A lasting conflict has the cloud listed again, which is how we learn that the sweep has ended.
+            # A repeated Conflict makes the engine list again, which tells us when the cloud resources are gone.
             return Conflict(f"{resource.label} is held by {_finalizers([resource])}") if waited > 2 else None
         if not wait.timed_out(resource.ref):
             return None
@@ -127,7 +128,7 @@ class ObjectKind(DeletesLater, AddsRemarks, Markable):
         holders = (*self.dependents(resource), resource)
         for held in holders:
             with suppress(Gone):
-                # On an object that is not yet deleting, its controller would put the finalizer back.
+                # Delete the object first, or its controller would put the finalizer back.
                 if not ObjectDetails.of(held).deleted_at:
                     self.client.delete(*address_of(held), {"uid": held.id})
                 self.client.patch(*address_of(held), {"metadata": {"uid": held.id, "finalizers": None}})

@@ -18,7 +18,7 @@ class OwnCluster:
         self._nodes: list[Object] | None = None
 
     def among(self, clusters: Sequence[Object]) -> dict[str, str]:
-        """By UID, with the evidence."""
+        """Returns the UIDs of the Clusters that describe the management cluster, each with the evidence."""
         nodes = self._node_annotations() if clusters else []
         owners = {(node.get("cluster.x-k8s.io/cluster-namespace"), node.get(names.CLUSTER_LABEL)) for node in nodes}
         server = urlsplit(self.client.settings.url)
@@ -29,7 +29,8 @@ class OwnCluster:
                 found[metadata["uid"]] = "the management cluster's nodes are its machines"
             elif (endpoint.get("host"), endpoint.get("port")) == (server.hostname, server.port or 443):
                 found[metadata["uid"]] = "its endpoint is the management cluster's"
-        # Nodes that name no Cluster show a bootstrap cluster, which has none of its own.
+        # Guess from the namespace only when no Node was seen. Nodes that name no Cluster mean a bootstrap cluster,
+        # which has no Cluster object.
         residents = [cluster["metadata"] for cluster in clusters if cluster["metadata"]["namespace"] == self.namespace]
         if not found and not nodes and len(residents) == 1:
             found[residents[0]["uid"]] = "it is the only Cluster in management_namespace"

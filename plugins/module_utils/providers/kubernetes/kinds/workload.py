@@ -1,4 +1,4 @@
-"""The keep marks that exist only in the workload cluster. It is read once, since the run takes it away."""
+"""Reads the keep marks inside the workload cluster. They are read once, since the run then deletes that cluster."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ KEEP_ANNOTATIONS = ("loadbalancer.openstack.org/keep-floatingip", "octavia.ingre
 
 
 class Workload:
-    """Connects on first use: a cluster that has nothing left to keep need not answer."""
+    """The workload cluster's client. It connects on first use, so a cluster with nothing to keep need not answer."""
 
     def __init__(self, client: KubernetesClient) -> None:
         self.client = client
@@ -47,9 +47,9 @@ class Workload:
 
 
 class KeepMarks(Kind, ListsForCluster, ProtectsSome):
-    # They keep single addresses and volumes, never the whole cluster.
+    # These marks keep single addresses and volumes. They never protect the whole cluster.
     holds_marks = False
-    follows_in = 2  # by then, every server is known
+    follows_in = 2  # The second pass, when every server is known.
 
     def __init__(self, workload: Workload) -> None:
         self.workload, self.request = workload, workload.client.context.request
@@ -60,10 +60,10 @@ class KeepMarks(Kind, ListsForCluster, ProtectsSome):
 
     @abstractmethod
     def at_risk(self, resource: Resource, discovery: Discovery) -> bool:
-        """The run would delete it, unless the workload cluster says otherwise."""
+        """Whether the run would delete the resource if the workload cluster had no keep mark for it."""
 
     def could_protect(self, resource: Resource, discovery: Discovery) -> bool:
-        """Without its machines and its API address, the cluster's keep marks could never be read."""
+        """Always true: deleting the machines or the API address would make the keep marks unreadable for good."""
         return True
 
     @abstractmethod
@@ -78,7 +78,7 @@ class KeepMarks(Kind, ListsForCluster, ProtectsSome):
                 if any(self.at_risk(resource, discovery) for resource in unmarked):
                     raise
                 text = f"The workload cluster's keep marks were not read, and nothing they could keep goes: {error}."
-                # Not remembered as read: a later listing may find something that they could keep.
+                # Leave `_read` unset so that we try again: a later listing may find a resource that a mark could keep.
                 return [
                     Resource(names.PROVIDER, Ref(self.name, "unread"), details=KeepMarkDetails(unread_warning=text))
                 ]
@@ -139,7 +139,8 @@ class WorkloadVolumes(KeepMarks):
         for record in client.listing(api_types.PERSISTENT_VOLUME):
             if dig(record, "spec.persistentVolumeReclaimPolicy") == "Retain":
                 handles = volume_ids(record)
-                if dig(record, "spec.vsphereVolume"):  # it holds no volume id, but CNS knows it by name
+                # An in-tree vSphere volume has no id, but CNS knows it by the PersistentVolume's name.
+                if dig(record, "spec.vsphereVolume"):
                     handles.append(record["metadata"]["name"])
                 yield self.keeping(record, handles, "has the reclaim policy Retain")
         for record in client.listing(api_types.SNAPSHOT_CONTENT):

@@ -1,4 +1,4 @@
-"""Proves that workload_kubeconfig leads to the cluster that is being deleted. Another one lacks its keep marks."""
+"""Proves that workload_kubeconfig leads to the cluster being deleted, since another cluster lacks its keep marks."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ _FIX = "Give this cluster's kubeconfig, and check workload_context. If its API i
 
 
 def prove(client: KubernetesClient, discovery: Discovery) -> None:
-    """Raises Refusal when it is another cluster's, and CloudError when nothing shows whose it is."""
+    """Raises Refusal when the kubeconfig is another cluster's, and CloudError when nothing shows whose it is."""
     nodes = list(client.listing(api_types.NODE))
     ids = {id for node in nodes for id in _machine_ids(node)}
     machines = [machine for kind in MACHINE_KINDS for machine in discovery.graph.of_kind(kind)]
@@ -57,7 +57,11 @@ def _hardware_id(machine: Resource) -> str:
 
 
 def _machine_ids(node: Object) -> Iterator[str]:
-    """From `openstack:///<server id>` or `vsphere://<BIOS UUID>`. Without a cloud controller, from the kubelet."""
+    """Yields a Node's possible machine ids.
+
+    They come from its providerID, `openstack:///<server id>` or `vsphere://<BIOS UUID>`, and from the system UUID that
+    the kubelet reports.
+    """
     if provider_id := dig(node, "spec.providerID"):
         yield provider_id.rpartition("/")[2].lower()
     if uuid := (dig(node, "status.nodeInfo.systemUUID") or "").lower():
@@ -86,7 +90,10 @@ def _is_its_endpoint(client: KubernetesClient, owned: Sequence[Resource]) -> boo
 
 
 def served_addresses(record: Object) -> list[str]:
-    """Of a Service or an Ingress. With the PROXY protocol the status holds a host name such as 203.0.113.7.nip.io."""
+    """Returns a Service's or an Ingress's addresses.
+
+    With the PROXY protocol, the status holds a host name such as 203.0.113.7.nip.io instead.
+    """
     hosts = each(record, "status.loadBalancer.ingress", "hostname")
     return [*each(record, "status.loadBalancer.ingress", "ip"), *(".".join(host.split(".")[:4]) for host in hosts)]
 
@@ -98,7 +105,10 @@ def _uses_its_address(client: KubernetesClient, owned: Sequence[Resource]) -> bo
 
 
 def _made_its_volume(client: KubernetesClient, owned: Sequence[Resource]) -> bool:
-    """A CSI driver names a volume after its PersistentVolume. A cluster that imported the volume has another name."""
+    """Whether a PersistentVolume has the name and the id of an owned volume.
+
+    A CSI driver names a volume after its PersistentVolume, so a cluster that only imported the volume does not match.
+    """
     volumes = {resource.name: resource.id for resource in owned if resource.holds_data}
     for record in client.listing(api_types.PERSISTENT_VOLUME) if volumes else ():
         volume = volumes.get(record["metadata"]["name"])

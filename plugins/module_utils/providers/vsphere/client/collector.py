@@ -1,4 +1,4 @@
-"""Reads the inventory with the property collector: many objects a request, every page."""
+"""Reads vCenter's inventory in bulk with the property collector, following every page."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from .soap import Session
 
 PAGE_SIZE = 500
 Query = vmodl.query.PropertyCollector
-# Properties by path, for each object by its id. A property that is not set is absent; "object" is the thing itself.
+# Maps an object's id to its properties by path. An unset property is absent, and "object" holds the managed object.
 Records = dict[str, dict[str, Any]]
 
 
@@ -37,7 +37,7 @@ class Collector:
             raise Retryable(f"the inventory changed while it was read: {error}") from None
 
     def these(self, kind: type, paths: Sequence[str], ids: Iterable[str]) -> Records:
-        """Those that still exist."""
+        """Reads the objects with these ids, and leaves out any that no longer exist."""
         objects = [Query.ObjectSpec(obj=kind(each)) for each in ids]
         return self._retrieve(kind, paths, objects, True) if objects else {}
 

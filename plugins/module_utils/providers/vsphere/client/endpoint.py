@@ -29,7 +29,7 @@ ENVIRONMENT = {
 PEM = re.compile(r"-----BEGIN CERTIFICATE-----([A-Za-z0-9+/=\s]+)-----END CERTIFICATE-----")
 # Ansible also accepts these one-letter spellings of a boolean.
 _SHORT_BOOLEANS = {"y": True, "t": True, "n": False, "f": False}
-# A logout may come after the deadline.
+# A logout has its own time limit, because it may be sent after teardown_timeout has passed.
 LOGOUT_SECONDS = 3.0
 
 
@@ -63,7 +63,7 @@ class VCenterEndpoint:
         proxied = clean(given["vcenter_proxy_host"])
         proxy = _address(given, "vcenter_proxy_host", "vcenter_proxy_port", 80) if proxied else ("", 80)
         tls = _tls(clean(given["vcenter_validate_certs"]), clean(options.get("vcenter_ca_cert")))
-        # Spaces can be part of a password; the line break of the file that it was read from cannot.
+        # Strip only a trailing line break, as left by a password file. Spaces can be part of a password.
         password = str(given["vcenter_password"]).rstrip("\r\n")
         return cls(host, port, clean(given["vcenter_username"]), password, tls, *proxy)
 
@@ -77,7 +77,7 @@ class VCenterEndpoint:
     def request(
         self, verb: str, path: str, timeout: float, body: bytes | None = None, headers: Mapping[str, str] | None = None
     ) -> Answer:
-        """Follows no redirect, so that credentials go to this host alone."""
+        """Sends one HTTPS request. It follows no redirect, so that credentials go to this host alone."""
         hop = (self.proxy_host, self.proxy_port) if self.proxy_host else (self.host, self.port)
         connection = HTTPSConnection(*hop, timeout=timeout, context=self.tls)
         if self.proxy_host:
@@ -107,7 +107,7 @@ def connection_trouble(error: Exception) -> str:
 
 
 def _address(given: Mapping[str, Any], host_option: str, port_option: str, default_port: int) -> tuple[str, int]:
-    """People paste the address of the web client as often as a host name."""
+    """Returns the host and port from a host name, an IP address or a pasted URL such as https://vcenter/ui."""
     text, port = clean(given[host_option]), clean(given[port_option])
     if port and not (port.isascii() and port.isdigit() and 0 < int(port) < 65536):
         raise misconfigured(f"{port_option} is '{port}'.", "Give a port from 1 to 65535.")

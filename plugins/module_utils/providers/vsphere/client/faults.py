@@ -1,4 +1,4 @@
-"""vCenter's SOAP faults, as the engine's classes of error."""
+"""Translates vCenter's SOAP faults into the errors of core/errors.py."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from typing import Any
 from ....core.errors import Blocked, CloudError, Conflict, Forbidden, Gone, Retryable
 from .sdk import vim, vmodl
 
-# The first that fits wins: several of these descend from a later one.
+# The first matching row wins. The order matters, because some faults are subclasses of faults in a later row.
 _CLASSES: tuple[tuple[tuple[type, ...], type[CloudError]], ...] = (
     ((vmodl.fault.ManagedObjectNotFound, vim.fault.NotFound), Gone),
     ((vim.fault.NotAuthenticated, vmodl.fault.HostCommunication, vmodl.fault.RequestCanceled), Retryable),

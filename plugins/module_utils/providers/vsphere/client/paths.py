@@ -1,4 +1,4 @@
-"""Finds what the user named by a name, an inventory path or an id."""
+"""Finds the vCenter object that an option names by its name, inventory path or id."""
 
 from __future__ import annotations
 
@@ -48,7 +48,10 @@ def folders_in_scope(client: VCenterClient) -> set[str]:
 
 
 def one(option: str, wanted: str, candidates: Records, ancestors: Mapping[str, dict[str, Any]]) -> str:
-    """The only candidate whose id is `wanted` or whose path ends so. With nothing wanted, the only candidate."""
+    """Returns the id of the one candidate whose id is `wanted`, or whose path ends in it.
+
+    An empty `wanted` matches every candidate. Raises Refusal unless exactly one matches.
+    """
     paths = {key: _path(record, ancestors) for key, record in candidates.items()}
     tail = [part for part in wanted.split("/") if part]
     fitting = [

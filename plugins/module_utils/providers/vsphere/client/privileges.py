@@ -19,7 +19,7 @@ ON_VMS = (
     "Global.SetCustomField",
 )
 ON_VCENTER = ("Cns.Searchable", "StorageProfile.View")
-# Not every teardown needs these, so a lack is a warning.
+# Only some teardowns need these privileges, so a missing one is a warning.
 SOMETIMES = {
     "StorageProfile.Update": "delete OpenShift's storage policy",
     "InventoryService.Tagging.DeleteTag": "delete OpenShift's tag",

@@ -19,10 +19,11 @@ from .sdk import SoapStubAdapter, StubAdapterAccessorMixin, VmomiSupport, vim
 INVENTORY = "/sdk"
 CNS = "/vsanHealth"
 POLICIES = "/pbm/sdk"
-# The oldest versions that have what we use; every later vCenter speaks them.
+# The oldest API versions that have the calls we use. Every later vCenter supports them.
 VERSIONS = {CNS: "vsan.version.version12", POLICIES: "pbm.version.version2"}
 
-# Anything else counts as a write. A view lives and dies with the session.
+# Any other method counts as a write, and check mode refuses it. A container view belongs to the session, so it counts
+# as a read.
 READS = frozenset(
     {
         "CnsQueryVolume",
@@ -92,7 +93,7 @@ class Session:
         self._adapters = {}
 
     def renew(self, expired_key: str) -> None:
-        """Of the threads that find the session expired, the first logs in."""
+        """Logs in again. When several threads find the session expired, only the first one logs in."""
         with self._lock:
             if self.key == expired_key:
                 try:
@@ -123,7 +124,7 @@ class Session:
             code = str(error)[:3] if type(error) is HTTPException else ""
             if code in ("401", "403"):
                 raise Forbidden(f"vCenter answered {code} at {path}") from None
-            # CNS came within version 6. Any other 404 is a proxy's, or that of a service which is restarting.
+            # An early vCenter 6 has no CNS. Any other 404 comes from a proxy or a restarting service, and is retried.
             if code == "404" and path == CNS and self.content.about.apiVersion.startswith("6."):
                 raise NoSuchService(f"vCenter answered {code} at {path}") from None
             raise Retryable(f"{method.wsdlName} got no answer: {code or connection_trouble(error)}") from None
@@ -151,7 +152,7 @@ class Session:
         raise translated(result, name)
 
     def _negotiate(self, timeout: float) -> str:
-        """pyvmomi's own negotiation has no timeout."""
+        """Picks the API version. We do this ourselves because pyvmomi's negotiation has no timeout."""
         answer = self.endpoint.request("GET", "/sdk/vimServiceVersions.xml", timeout)
         offered = re.findall(r"<version>([\w.]+)</version>", answer.body.decode(errors="replace"))
         known: list[str | None] = [
@@ -180,7 +181,7 @@ class Session:
 
 
 class _Adapter(SoapStubAdapter):
-    """pyvmomi fixes a connection's timeout as it opens, and a pooled one may be from before the deadline drew near."""
+    """Applies the current timeout to pooled connections. pyvmomi sets a timeout only when it opens one."""
 
     def set_timeout(self, timeout: float) -> None:
         self.schemeArgs["timeout"] = timeout

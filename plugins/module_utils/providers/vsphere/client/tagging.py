@@ -1,4 +1,4 @@
-"""vCenter's tagging service: `/api` where it exists, else the deprecated `/rest`."""
+"""A client for vCenter's tagging service. It uses `/api` where that exists, and else the deprecated `/rest`."""
 
 from __future__ import annotations
 
@@ -38,12 +38,13 @@ class Tagging:
         self._endpoint, self._context = endpoint, context
         self._token = self._session_path = ""
         self._login_lock, self._records_lock = threading.Lock(), threading.Lock()
-        # The service gives one record a request, so a run reads each once, and again only before a delete.
+        # The service returns one tag or category for each request, so records are cached. They are read again before a
+        # delete.
         self._records: dict[str, dict[str, Any]] = {}
 
     def log_in(self, timeout: float) -> None:
         secret = base64.b64encode(f"{self._endpoint.username}:{self._endpoint.password}".encode()).decode()
-        # Before 7.0 U2, /api is absent, or holds other things and turns the login away.
+        # Before vCenter 7.0 U2, /api is absent or rejects this login, so /rest is tried next.
         for path in SESSION_PATHS:
             answer = self._endpoint.request("POST", path, timeout, headers={"Authorization": f"Basic {secret}"})
             if answer.status < 300:
@@ -60,7 +61,7 @@ class Tagging:
             self._token = ""
 
     def records(self, kind: str, ids: Iterable[str] | None = None, fresh: bool = False) -> list[dict[str, Any]]:
-        """Tags or categories: all, or those of `ids` that exist."""
+        """Returns all records of a kind ("tag" or "category"), or only those in `ids` that exist."""
         wanted = list(dict.fromkeys(self._call("GET", kind) or () if ids is None else ids))
         with self._records_lock:
             unread = [each for each in wanted if fresh or each not in self._records]
@@ -74,12 +75,12 @@ class Tagging:
         return {tag["id"]: Tag(tag["id"], tag["name"], names.get(tag["category_id"], "")) for tag in tags}
 
     def attached_to(self, tag_ids: Sequence[str]) -> dict[str, list[Tagged]]:
-        """An attachment can outlive its object."""
+        """Returns the objects that each tag is attached to. vCenter may still list an object that has been deleted."""
         entries = self._in_batches("list-attached-objects-on-tags", "tag_ids", tag_ids)
         return {e["tag_id"]: [Tagged(o["type"], o["id"]) for o in e.get("object_ids") or ()] for e in entries}
 
     def on_everything(self, object_type: str) -> dict[str, list[Tag]]:
-        """The tags on each object of one type, by its id."""
+        """Returns the tags on every object of one type, by the object's id."""
         tags = self.tags()
         found = defaultdict(list)
         for tag_id, objects in self.attached_to(list(tags)).items():

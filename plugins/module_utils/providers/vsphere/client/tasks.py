@@ -1,4 +1,4 @@
-"""vCenter's tasks: started by one request, and looked at together."""
+"""Polls many vCenter tasks with one request."""
 
 from __future__ import annotations
 
@@ -11,7 +11,10 @@ from .vcenter import VCenterClient
 
 
 def ended(client: VCenterClient, task_ids: Iterable[str]) -> dict[str, CloudError | None]:
-    """The tasks that have ended, each with its error. `info` is not read whole: some tasks leave it unreadable."""
+    """Returns the tasks that have ended, each with its error or None.
+
+    It reads single fields of `info`, because the whole of it is unreadable for some tasks.
+    """
     ids = list(task_ids)
     records = client.collector.these(vim.Task, ["info.state", "info.error", "info.descriptionId"], ids)
     outcomes: dict[str, CloudError | None] = {}

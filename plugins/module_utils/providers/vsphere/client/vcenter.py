@@ -1,4 +1,4 @@
-"""One vCenter, through both of its sessions."""
+"""A client for one vCenter. It holds the SOAP session and the tagging service's REST session."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ class VCenterClient:
         self.tagging = Tagging(self.endpoint, context)
         self.datacenter_name = settings.datacenter
         self.folder_path = settings.folder
-        # By id: the one that the user named, or else all.
+        # The datacenters in scope, by id: the one in vcenter_datacenter, or else all.
         self.datacenters: dict[str, dict[str, Any]] = {}
 
     def connect(self) -> None:
@@ -50,7 +50,7 @@ class VCenterClient:
         return kind(object_id, self.session.stub())
 
     def in_scope(self, kind: type, path: str = "name") -> dict[str, dict[str, Any]] | None:
-        """What the named datacenter holds of one type, or None when the whole vCenter is in scope."""
+        """Returns the objects of one type in vcenter_datacenter, or None when the whole vCenter is in scope."""
         if not self.datacenter_name:
             return None
         return self.collector.everything(kind, [path], under=vim.Datacenter(next(iter(self.datacenters))))

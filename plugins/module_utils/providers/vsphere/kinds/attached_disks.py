@@ -34,7 +34,7 @@ class AttachedDisks(Kind, AddsRemarks, ListsForCluster):
         return [Resource(PROVIDER, ref, disk.files[0], holds_data=True) for ref, disk in unknown.items()]
 
     def reread(self, resources: Sequence[Resource]) -> Iterable[Resource]:
-        """Once its VM is gone, only the datastore can tell that a disk is still there."""
+        """Looks for each disk's file on its datastore, which is the only place to find it once its VM is gone."""
         datastores = self.client.collector.everything(vim.Datastore, ["name", "browser"]).values()
         for resource in resources:
             holding = [each for each in datastores if resource.name.startswith(f"[{name_of(each)}]")]

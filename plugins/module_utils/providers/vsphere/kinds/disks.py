@@ -1,4 +1,4 @@
-"""Tells a VM's own disks, which go with it, from those that must outlive it."""
+"""Separates a VM's own disks, which are deleted with it, from persistent disks, which must survive it."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from ..client.sdk import vim
 
 class Disk(NamedTuple):
     key: int
-    # Its file, then those that it is a delta of.
+    # The disk's own file, followed by the parent files that it is a delta of.
     files: tuple[str, ...]
     # The id of a first-class disk, which is also that of its CNS volume.
     disk_id: str
@@ -23,7 +23,7 @@ class Disk(NamedTuple):
 
     @property
     def refs(self) -> tuple[Ref, ...]:
-        """What it is in an inventory; only the listing of CNS volumes tells which."""
+        """The refs that the disk may have in the graph: a CNS volume's if CNS lists it, or else a vm_disk's."""
         return (Ref(VOLUME, self.disk_id), Ref(DISK, self.disk_id)) if self.disk_id else (Ref(DISK, self.files[0]),)
 
 
@@ -46,12 +46,12 @@ def _disk(device: Any, homes: set[str]) -> Disk:
 
 
 def _directory(path: str) -> str:
-    """Without the datastore: a VM's disks on a second one are in a directory of the same name."""
+    """Returns a file's directory without the datastore, since a VM uses the same directory name on every datastore."""
     return re.sub(r"^\[.*?\] ?", "", path).rpartition("/")[0]
 
 
 def caught_in_snapshots(vm: Mapping[str, Any], disks: tuple[Disk, ...]) -> bool:
-    """Destroying a VM also deletes the disks that only its snapshots still refer to."""
+    """Whether a snapshot refers to a persistent or detached disk, which destroying the VM would delete too."""
     own = {disk.key for disk in disks if not disk.persistent}
     remembered = {disk.key for snapshot in vm.get("layoutEx.snapshot", ()) for disk in snapshot.disk}
     return bool(remembered - own)

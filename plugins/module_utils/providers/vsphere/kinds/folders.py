@@ -1,4 +1,4 @@
-"""Folders of VMs. Destroying one destroys all that it holds, so only an empty one goes."""
+"""VM folders. vCenter destroys a folder's contents with it, so only an empty folder is deleted."""
 
 from __future__ import annotations
 
@@ -24,7 +24,8 @@ KIND_OF_TYPE = {"VirtualMachine": VM, "Folder": FOLDER}
 class Folders(TaskKind, Markable):
     name = FOLDER
     role = Role.FOLDER
-    # Its owner is in a tag or a named attribute, which are always read. A stranger's unreadable attribute stops no run.
+    # The owner mark is a tag or a named attribute, which we can always read. So an unreadable attribute on someone
+    # else's folder does not stop the run.
     marks_tell_owner = False
 
     def list(self) -> Iterable[Resource]:

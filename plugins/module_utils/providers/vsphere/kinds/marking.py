@@ -20,7 +20,7 @@ _DEFINING = threading.Lock()
 
 
 def tag_texts(tags: Iterable[Tag]) -> tuple[str, ...]:
-    """People put a mark in a tag's name, or use the category as its key and the tag as its value."""
+    """Returns each tag as `name` and as `category=name`, since people write a mark in either way."""
     return tuple(sorted({text for tag in tags for text in _spellings(tag)}))
 
 
@@ -40,17 +40,17 @@ def definitions(client: VCenterClient) -> dict[int, Any]:
 
 
 def attribute_values(record: Mapping[str, Any], defined: Mapping[int, Any]) -> dict[str, str]:
-    """vCenter cannot take an attribute off an object, only empty it."""
+    """Returns the custom attributes by name. An empty value counts as absent, since vCenter cannot remove one."""
     latest = {value.key: value.value for value in record.get("customValue", ())}
     return {defined[key].name: value for key, value in latest.items() if key in defined and value.strip()}
 
 
 def flag_unnamed_attributes(resource: Resource, record: Mapping[str, Any], defined: Mapping[int, Any]) -> Resource:
-    """An attribute whose definition this user cannot read has no name, and may be a keep mark."""
+    """Makes the metadata Unknown when this user cannot read an attribute's name, since it may be a retain mark."""
     unnamed = [value.key for value in record.get("customValue", ()) if value.key not in defined and value.value.strip()]
     if not unnamed:
         return resource
-    # The other attributes still tell whose it is.
+    # Keep the readable attributes as tags, because they still show who owns the resource.
     named = (f"{name}={value}" for name, value in resource.seen_metadata.items())
     unknown = Unknown(f"vCenter did not send the name of its custom attribute {unnamed[0]}")
     return replace(resource, tags=(*resource.seen_tags, *named), metadata=unknown)
@@ -71,7 +71,7 @@ def set_attribute(client: VCenterClient, entity: Any, name: str, value: str) -> 
 def write_marks(
     client: VCenterClient, entity: Any, resource: Resource, add: Sequence[Mark], remove: Sequence[str]
 ) -> None:
-    """The new marks come first, so that a run killed halfway leaves a mark too many, never none."""
+    """Adds the new marks before removing the old ones, so that a run killed halfway never leaves it unmarked."""
     keys, attributes = {*remove, *(mark.key for mark in add)}, known(resource.metadata)
     if any(mark.key in keys and mark not in add for mark in marks.in_description(resource.seen_description)):
         raise Blocked("the mark is in the VM's notes: edit them in vCenter")

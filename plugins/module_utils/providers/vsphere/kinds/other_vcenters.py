@@ -1,4 +1,4 @@
-"""An OpenShift install that spans several vCenters, of which a run sees one."""
+"""Guards an OpenShift install that spans several vCenters, since a run sees only one of them."""
 
 from __future__ import annotations
 
@@ -14,7 +14,10 @@ from ..client.vcenter import VCenterClient
 
 
 class OtherVCenters(Kind):
-    """Its listing fails, so that the run is incomplete and keeps what the VMs elsewhere may need."""
+    """The listing fails on purpose for such an install.
+
+    The run is then incomplete, and keeps what the VMs in the other vCenters may need.
+    """
 
     name = OTHER_VCENTER
     holds_marks = False

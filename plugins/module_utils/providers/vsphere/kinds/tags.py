@@ -1,4 +1,4 @@
-"""Tags and their categories. A tag is the only index of what bears it, so it goes last."""
+"""Tags and their categories. A tag is the only way to find the objects that carry it, so it is deleted last."""
 
 from __future__ import annotations
 

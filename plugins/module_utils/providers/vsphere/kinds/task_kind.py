@@ -1,4 +1,4 @@
-"""What the kinds share whose delete is one or more of vCenter's tasks."""
+"""The base class of the kinds that vCenter deletes with one or more asynchronous tasks."""
 
 from __future__ import annotations
 
@@ -21,13 +21,16 @@ class TaskKind(DeletesLater):
 
     @abstractmethod
     def start(self, resource: Resource) -> Any:
-        """Starts the next task on the way to its removal."""
+        """Starts the next task that the delete needs, such as a power-off before a destroy, and returns the task."""
 
     @abstractmethod
     def existing(self, ids: Sequence[str]) -> Iterable[str]: ...
 
     def still_exists_error(self, resource: Resource, task: str) -> Exception:
-        """Its task succeeded and it is still there. A Retryable error leads to a fresh read and the next `start`."""
+        """Returns the error for a resource that still exists after its task succeeded.
+
+        With a Retryable error, the engine reads the resource again and calls `start` for the next task.
+        """
         return Retryable("its removal is under way")
 
     def explained(self, resource: Resource, error: CloudError) -> CloudError:
@@ -40,7 +43,8 @@ class TaskKind(DeletesLater):
             raise self.explained(resource, error) from None
 
     def poll(self, waited: Mapping[Ref, float], resources: Sequence[Resource]) -> Iterable[Resource]:
-        # Tasks first, so that one which ends between the two reads is not taken to have left its object behind.
+        # Read the tasks before the objects. Otherwise a task that ends between the two reads would seem to have left
+        # its object behind.
         self._ended.update(tasks.ended(self.client, (self._started[resource.ref] for resource in resources)))
         there = set(self.existing([resource.id for resource in resources]))
         return [resource for resource in resources if resource.id in there]

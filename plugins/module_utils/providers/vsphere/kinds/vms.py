@@ -45,7 +45,7 @@ PROPERTIES = (
     "runtime.connectionState",
     "runtime.powerState",
 )
-# What a copy must not inherit. Its keep marks still count.
+# The marks that are ignored on a clone, because they describe the original VM. A clone's retain marks still count.
 IDENTITY = (marks.OWNER, marks.ROLE, marks.EXPIRES, WRITTEN_FOR)
 IDENTITY_IN_NOTES = re.compile(rf"(?<![\w-])({'|'.join(IDENTITY)})=([^\s,;]+)", re.IGNORECASE)
 
@@ -53,15 +53,16 @@ IDENTITY_IN_NOTES = re.compile(rf"(?<![\w-])({'|'.join(IDENTITY)})=([^\s,;]+)", 
 class VirtualMachines(TaskKind, AddsLinks, Markable, Sparing):
     name = VM
     role = Role.PORTLESS_NODE
-    # Its owner is in a tag or a named attribute, which are always read. A stranger's unreadable notes stop no run.
+    # The owner mark is a tag or a named attribute, which we can always read. So unreadable notes on someone else's VM
+    # do not stop the run.
     marks_tell_owner = False
     priority = 1
 
     def __init__(self, client: VCenterClient) -> None:
         super().__init__(client)
-        # The disks that the last task started on each VM was to detach.
+        # For each VM, the disks that its latest task was asked to detach.
         self._detaching: dict[Ref, list[Disk]] = {}
-        # Those that a controller may destroy before we do.
+        # The VMs that a Cluster API controller may destroy before we do.
         self.governed: set[Ref] = set()
         # vCenter 6.5 refuses a query that names a property from 6.7.
         old = client.session.content.about.apiVersion.startswith("6.5")
@@ -81,7 +82,7 @@ class VirtualMachines(TaskKind, AddsLinks, Markable, Sparing):
         return self.client.collector.these(vim.VirtualMachine, ["name"], ids)
 
     def links(self, graph: ResourceGraph) -> Iterator[Link]:
-        """A linked clone, or a VM that shares a disk, needs the VM whose own disk that is."""
+        """Links a VM to each VM whose disk files it uses, such as a linked clone to its source."""
         homes = defaultdict(list)
         for vm in graph.of_kind(VM):
             for disk in vm.facts["disks"]:
@@ -92,7 +93,10 @@ class VirtualMachines(TaskKind, AddsLinks, Markable, Sparing):
             yield from (Link(vm.ref, LinkType.USES, home) for home in needed - {vm.ref})
 
     def spare(self, resource: Resource, refs: Sequence[Ref]) -> None:
-        """Our own delete detaches on its way. Ahead of a controller's, the same tasks run up to the last."""
+        """Powers off a VM and detaches its persistent disks, before a controller destroys it.
+
+        Other VMs need nothing here, because our own delete does both steps.
+        """
         if resource.ref not in self.governed or not any(disk.persistent for disk in resource.facts["disks"]):
             return
         task = self._started.get(resource.ref)
@@ -114,7 +118,7 @@ class VirtualMachines(TaskKind, AddsLinks, Markable, Sparing):
             return vm.PowerOffVM_Task()
         if persistent := [disk for disk in resource.facts["disks"] if disk.persistent]:
             self._detaching[resource.ref] = persistent
-            # With no fileOperation, the files stay.
+            # Without a fileOperation, vCenter detaches the disk and keeps its files.
             changes = [vim.vm.device.VirtualDeviceSpec(operation="remove", device=disk.device) for disk in persistent]
             return vm.ReconfigVM_Task(vim.vm.ConfigSpec(changeVersion=resource.revision or None, deviceChange=changes))
         return vm.Destroy_Task()
@@ -136,7 +140,7 @@ class VirtualMachines(TaskKind, AddsLinks, Markable, Sparing):
     def mark(self, resource: Resource, add: Sequence[Mark], remove: Sequence[str] = ()) -> None:
         vm = self.client.object(vim.VirtualMachine, resource.id)
         if any(mark.key in IDENTITY for mark in add):
-            # Binding would otherwise make true what a copy has inherited.
+            # Clear the marks that a clone inherited. Once cluster-vm names this VM, they would count as its own.
             for name in resource.facts["inherited"]:
                 marking.set_attribute(self.client, vm, name, "")
             marking.set_attribute(self.client, vm, WRITTEN_FOR, VmDetails.of(resource).instance_uuid)

@@ -26,7 +26,7 @@ from . import marking
 from .task_kind import TaskKind
 
 PAGE_SIZE = 500
-# A volume has no custom attributes, and its labels are the CSI driver's to rewrite. Our marks on it are tags.
+# We mark a volume with tags, because it has no custom attributes and the CSI driver rewrites its labels.
 MARKS_CATEGORY = "cluster-marks"
 
 _DEFINING = threading.Lock()
@@ -34,13 +34,14 @@ _DEFINING = threading.Lock()
 
 class CnsVolumes(TaskKind, ListsForCluster, Markable):
     name = VOLUME
-    marks_tell_owner = False  # CNS's cluster id does
+    marks_tell_owner = False  # The owner comes from the cluster id in CNS.
 
     def list(self) -> Iterable[Resource]:
         try:
             records = self._query()
         except (NoSuchService, Gone):
-            # CNS came within version 6. From a later vCenter, "not found" does not mean that there are no volumes.
+            # An early vCenter 6 has no CNS. On a later vCenter, "not found" is a failure and does not mean that there
+            # are no volumes.
             if not self.client.session.content.about.apiVersion.startswith("6."):
                 raise
             return []
@@ -57,7 +58,10 @@ class CnsVolumes(TaskKind, ListsForCluster, Markable):
         ]
 
     def follow(self, discovery: Discovery) -> Iterable[Resource]:
-        """The disk service has the last word on a disk's tags, but tells them one disk at a time."""
+        """Reads the tags of the cluster's volumes again from vStorageObjectManager.
+
+        That service is the authority on a disk's tags, but takes one request for each disk.
+        """
         ours = [
             each
             for each in discovery.graph.of_kind(VOLUME)
@@ -84,7 +88,7 @@ class CnsVolumes(TaskKind, ListsForCluster, Markable):
         return self._manager().Delete([vim.cns.VolumeId(id=resource.id)], True)
 
     def still_exists_error(self, resource: Resource, task: str) -> Exception:
-        """The task of a batch succeeds even when its one volume has failed."""
+        """Looks for the volume's own fault, because a CNS delete task reports success even when the delete failed."""
         result = self.client.collector.these(vim.Task, ["info.result"], [task]).get(task, {}).get("info.result")
         faults = [each.fault for each in getattr(result, "volumeResults", ()) if each.fault]
         if not faults:
@@ -116,7 +120,8 @@ class CnsVolumes(TaskKind, ListsForCluster, Markable):
                 return
             known = [each["id"] for each in tagging.records("category") if each["name"] == MARKS_CATEGORY]
             category = known[0] if known else self._create_category()
-            # An owner's tag is itself that cluster's, and goes after the last volume that bears it.
+            # The description marks an owner tag as the cluster's own, so the tag is deleted after the last volume that
+            # carries it.
             description = str(mark) if mark.key == marks.OWNER else ""
             tagging.create("tag", name=str(mark), description=description, category_id=category)
 
@@ -142,7 +147,7 @@ class CnsVolumes(TaskKind, ListsForCluster, Markable):
         return vim.cns.VolumeManager("cns-volume-manager", self.client.session.stub(CNS))
 
     def _query(self, ids: Sequence[str] = ()) -> dict[str, Any]:
-        """Every volume, unless `ids` narrows it."""
+        """Returns every volume by id, or only those in `ids`."""
         volumes = within_limit(self._pages(ids), "CNS")
         return {each.volumeId.id: each for each in volumes if not ids or each.volumeId.id in ids}
 
@@ -167,7 +172,7 @@ def _resource(record: Any, tags: Sequence[Tag]) -> Resource:
     clusters = [metadata.containerCluster, *metadata.containerClusterArray] if metadata else []
     entities = metadata.entityMetadata if metadata else ()
     labels = [label for entity in entities for label in entity.labels]
-    # A volume and its claim may disagree on a label; then the one that is switched on counts.
+    # When a PersistentVolume and its claim have the same label, a value such as "true" wins over "false".
     by_key = {label.key: label.value for label in sorted(labels, key=lambda each: Mark("", each.value).switched_on)}
     gigabytes = math.ceil((getattr(record.backingObjectDetails, "capacityInMb", 0) or 0) / 1024)
     return Resource(
