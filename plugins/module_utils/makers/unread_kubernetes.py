@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from ..core.ownership.findings import Caveat, Finding, MakerInput, Release
 from ..domain.capi import names
 from ..domain.capi.details import KeepMarkDetails, ObjectDetails
+from ..domain.openstack import kinds as openstack
 from .capo.names import described_cluster
 from .workloads.cloud_controller import is_service_address
 
@@ -28,7 +29,7 @@ def read(maker_input: MakerInput) -> Iterator[Finding]:
     graph = maker_input.graph
     services_read = _was_read(names.WORKLOAD_SERVICE, maker_input)
     specs_read = {ObjectDetails.of(record).cloud_name for record in graph.of_kind(names.CLUSTER)}
-    for address in graph.of_kind("floating_ip"):
+    for address in graph.of_kind(openstack.FLOATING_IP):
         if is_service_address(address) and not services_read:
             yield Release(address.ref, _SERVICE)
         elif (described := described_cluster(address)) and described not in specs_read:

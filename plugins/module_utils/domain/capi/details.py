@@ -6,12 +6,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from ...core.model import Resource
+from ..details import Details
 from .fields import Object, dig, each, selects
 
 
 @dataclass(frozen=True)
-class ObjectDetails:
+class ObjectDetails(Details):
     """An object of the management cluster, such as a Cluster, a Machine or a HelmChartProxy."""
 
     # The Kubernetes kind, such as "OpenStackCluster".
@@ -32,11 +32,6 @@ class ObjectDetails:
     management_evidence: str = ""
     # True when the login could list objects in every namespace.
     all_namespaces_listed: bool = False
-
-    @staticmethod
-    def of(resource: Resource) -> ObjectDetails:
-        assert isinstance(resource.details, ObjectDetails), resource.ref
-        return resource.details
 
     def field(self, path: str) -> Any:
         """Returns the value at a dotted path such as `status.network.id`, or None."""
@@ -89,7 +84,7 @@ class ObjectDetails:
 
 
 @dataclass(frozen=True)
-class KeepMarkDetails:
+class KeepMarkDetails(Details):
     """An object of the workload cluster that keeps cloud resources, such as a PersistentVolume with policy Retain."""
 
     # The ids, names or addresses of the cloud resources to keep.
@@ -97,8 +92,3 @@ class KeepMarkDetails:
     reason: str = ""
     # Set only on the placeholder that is listed when the workload cluster could not be read.
     unread_warning: str = ""
-
-    @staticmethod
-    def of(resource: Resource) -> KeepMarkDetails:
-        assert isinstance(resource.details, KeepMarkDetails), resource.ref
-        return resource.details

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from ...core.model import Link, LinkType, Ref, Resource
 from ...core.resource_graph import ResourceGraph
+from ..openstack import kinds as openstack
 from ..vsphere.details import VmDetails
 from ..vsphere.names import VM
 from . import names
@@ -85,7 +86,7 @@ def _belongs(part: Resource, cluster: Resource) -> bool:
 
 
 def addresses(graph: ResourceGraph) -> dict[str, Ref]:
-    return {handle: resource.ref for resource in graph.of_kind("floating_ip") for handle in resource.handles}
+    return {handle: resource.ref for resource in graph.of_kind(openstack.FLOATING_IP) for handle in resource.handles}
 
 
 def _volume_names(machine: str, spec: Object) -> list[str]:
@@ -134,18 +135,20 @@ class _Reader:
         details = ObjectDetails.of(part)
         spec, status = details.spec, details.status
         managed = spec.get("managedSubnets") or spec.get("nodeCidr")
-        self._note(found, part, managed, "network", dig(status, "network.id"))
-        self._note(found, part, managed, "subnet", *each(status, "network.subnets", "id"))
-        self._note(found, part, managed and not spec.get("router"), "router", dig(status, "router.id"))
+        self._note(found, part, managed, openstack.NETWORK, dig(status, "network.id"))
+        self._note(found, part, managed, openstack.SUBNET, *each(status, "network.subnets", "id"))
+        self._note(found, part, managed and not spec.get("router"), openstack.ROUTER, dig(status, "router.id"))
         groups = (dig(status, f"{role}SecurityGroup.id") for role in ("controlPlane", "worker", "bastion"))
-        self._note(found, part, True, "security_group", *groups)
+        self._note(found, part, True, openstack.SECURITY_GROUP, *groups)
         balancers = (dig(status, f"{name}.id") for name in ("apiServerLoadBalancer", "apiServerManagedLoadBalancer"))
-        self._note(found, part, True, "load_balancer", *balancers)
+        self._note(found, part, True, openstack.LOAD_BALANCER, *balancers)
         self._machine(found, part, "status.bastion", "id")
 
     def _machine(self, found: Footprint, part: Resource, status: str, id_field: str) -> None:
-        self._note(found, part, True, "server", ObjectDetails.of(part).field(f"{status}.{id_field}"))
-        self._note(found, part, True, "port", *each(ObjectDetails.of(part).field(status), "resources.ports", "id"))
+        self._note(found, part, True, openstack.SERVER, ObjectDetails.of(part).field(f"{status}.{id_field}"))
+        self._note(
+            found, part, True, openstack.PORT, *each(ObjectDetails.of(part).field(status), "resources.ports", "id")
+        )
 
     def _bastion(self, found: Footprint, part: Resource) -> None:
         found.bastion_address = self.addresses.get(ObjectDetails.of(part).field("status.bastion.floatingIP"))

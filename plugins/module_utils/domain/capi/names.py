@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from ..openstack import kinds as openstack
+from ..vsphere import names as vsphere
+
 PROVIDER = "kubernetes"
 
 CLUSTER = "capi_cluster"
@@ -26,6 +29,6 @@ PINNED_ANNOTATION = "cluster-pinned-addresses"
 
 AUTOSCALER = "cluster-autoscaler"
 # The provider that can see each kind of infrastructure.
-CLOUDS = {"OpenStackCluster": "openstack", "VSphereCluster": "vsphere"}
+CLOUDS = {"OpenStackCluster": openstack.PROVIDER, "VSphereCluster": vsphere.PROVIDER}
 SUPERVISOR_GROUP = "vmware.infrastructure.cluster.x-k8s.io"
 SUPERVISOR_CLUSTER = "supervisor-mode VSphereCluster"

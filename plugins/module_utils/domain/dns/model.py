@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from ...core.model import Resource
+from ..details import Details
 from . import names
 
 HOST_TYPES = ("A", "AAAA", "CNAME")
 
 
 @dataclass(frozen=True)
-class Zone:
+class Zone(Details):
     id: str
     name: str = field(compare=False)  # The name that users know: Cloud DNS's zone name, or Designate's DNS name.
     apex: str = field(compare=False)
@@ -28,11 +28,6 @@ class Zone:
     # True for a zone that another project shares with this one.
     outsider: bool = field(default=False, compare=False)
     raw: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)
-
-    @staticmethod
-    def of(resource: Resource) -> Zone:
-        assert isinstance(resource.details, Zone), resource.ref
-        return resource.details
 
     def __str__(self) -> str:
         return self.apex if self.name == self.apex else f"{self.name} ({self.apex})"
@@ -85,5 +80,6 @@ class Edit:
     @property
     def subject(self) -> RecordSet:
         record = self.after or self.before
-        assert record is not None
+        if record is None:
+            raise ValueError("an Edit needs a record before or after it")
         return record

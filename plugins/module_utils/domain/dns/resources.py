@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from ...core import marks as core_marks
 from ...core.cluster import Cluster
 from ...core.model import Link, LinkType, Ref, Resource
+from ..details import Details
 from . import names, owners, txt
 from .kinds import RECORD, ZONE
 from .model import Edit, Key, RecordSet, Zone
@@ -18,7 +19,7 @@ from .record_owners import NAMING_HINT, RecordClassifier, RecordEvidence
 
 
 @dataclass(frozen=True)
-class RecordDetails:
+class RecordDetails(Details):
     """The details of a dns_record: a whole record set or, when `values` is set, one owner's values in a TXT set."""
 
     record: RecordSet
@@ -32,11 +33,6 @@ class RecordDetails:
     cluster: Cluster | None = None
     classification: RecordEvidence | None = None
     via: tuple[Ref, ...] = ()
-
-    @staticmethod
-    def of(resource: Resource) -> RecordDetails:
-        assert isinstance(resource.details, RecordDetails), resource.ref
-        return resource.details
 
 
 def zone_ref(zone: Zone) -> Ref:

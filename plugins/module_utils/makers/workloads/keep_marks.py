@@ -5,9 +5,17 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 
+from ...core.model import Resource
 from ...core.ownership.findings import Caveat, Finding, Keep, MakerInput
 from ...domain.capi import names
 from ...domain.capi.details import KeepMarkDetails
+from ...domain.openstack.details import VolumeCopyDetails
+
+
+def _names_of(resource: Resource) -> set[str]:
+    """The names by which a keep mark can refer to a resource. Keeping a volume also keeps its snapshots and backups."""
+    source = [resource.details.volume_id] if isinstance(resource.details, VolumeCopyDetails) else []
+    return {resource.id, *source, *resource.handles}
 
 
 def workload_keeps(maker_input: MakerInput) -> Iterator[Finding]:
@@ -17,7 +25,7 @@ def workload_keeps(maker_input: MakerInput) -> Iterator[Finding]:
     by_handle = defaultdict(list)
     for resource in maker_input.graph:
         if resource.releasable or resource.holds_data:
-            for handle in {resource.id, resource.facts.get("volume_id"), *resource.handles}:
+            for handle in _names_of(resource):
                 by_handle[handle].append(resource.ref)
     for record in records:
         details = KeepMarkDetails.of(record)

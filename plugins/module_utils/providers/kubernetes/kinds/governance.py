@@ -16,6 +16,7 @@ from ....domain.capi import names
 from ....domain.capi.details import ObjectDetails
 from ....domain.capi.footprint import Footprint, footprints, infrastructure_of
 from ....domain.dns.kinds import RECORD
+from ....domain.openstack import kinds as openstack
 from ....domain.vsphere.names import VM
 from .clusters import pause_reason
 
@@ -41,7 +42,7 @@ def controller_links(
             for part in footprint.parts
             if ObjectDetails.of(part).kind == "VSphereVM"
         )
-        doomed = (*footprint.made, *machines, *(Ref("volume", name) for name in footprint.volume_names))
+        doomed = (*footprint.made, *machines, *(Ref(openstack.VOLUME, name) for name in footprint.volume_names))
         yield from (Link(cluster, LinkType.TAKES, ref) for ref in doomed if ref.kind in unlisted)
         # A running cluster also rebuilds its Service load balancers and DNS records, so the Cluster governs every
         # resource.
@@ -76,7 +77,7 @@ def refuse_undeletable(footprint: Footprint, discovery: Discovery) -> None:
     cloud = names.CLOUDS.get(infrastructure_of(cluster))
     if cloud and cloud not in discovery.providers:
         raise Refusal(
-            f"Cluster {cluster.name} runs on {cloud}, which takes no part, so what is marked to stay there is unseen.",
+            f"Cluster {cluster.name} runs on {cloud}, which takes no part, so its retain marks cannot be checked.",
             f"Give {cloud}'s credentials, and name it in cluster_providers if you set that.",
         )
 
@@ -85,7 +86,7 @@ def refuse_unlisted(footprint: Footprint, graph: ResourceGraph, skipped: Collect
     """Refuses the run when the controllers would delete resources whose retain marks it has not read."""
     cluster = footprint.cluster
     cloud = names.CLOUDS.get(infrastructure_of(cluster))
-    needed = {names.PART, "floating_ip"} if cloud == "openstack" else {names.PART}
+    needed = {names.PART, openstack.FLOATING_IP} if cloud == openstack.PROVIDER else {names.PART}
     if cloud and (blind := sorted(needed.intersection(skipped))):
         raise Refusal(
             f"skip_kinds names {', '.join(blind)}, so what the controllers of Cluster {cluster.name} would delete "
@@ -123,7 +124,7 @@ def refuse_named_volumes(footprint: Footprint, discovery: Discovery, plan: Plan,
 
     Detaching the volume does not save it, and CAPO looks for it again each time it retries a delete.
     """
-    volumes = discovery.graph.of_kind("volume")
+    volumes = discovery.graph.of_kind(openstack.VOLUME)
     named = [volume.ref for volume in volumes if volume.name in footprint.volume_names and not volume.outsider]
     if losses := losses_among(named, discovery, plan, _staying(under_way), "not this cluster's"):
         raise Refusal(
@@ -159,7 +160,7 @@ def _reach(footprint: Footprint, graph: ResourceGraph, under_way: bool) -> list[
     reach = [ref for ref in (*footprint.made, *([] if under_way else footprint.clinging)) if ref in graph]
     seen = set(reach)
     for ref in reach:  # The list grows while we loop, as each cascade is found.
-        trunks = [link.source for link in graph.links_to(ref) if link.source.kind == "trunk"]
+        trunks = [link.source for link in graph.links_to(ref) if link.source.kind == openstack.TRUNK]
         for other in (*trunks, *(link.target for link in graph.links_from(ref) if link.link_type is LinkType.TAKES)):
             if other in graph and other not in seen:
                 seen.add(other)

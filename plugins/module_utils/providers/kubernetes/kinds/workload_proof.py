@@ -12,12 +12,13 @@ from ....core.text import printable, some
 from ....domain.capi import names
 from ....domain.capi.details import ObjectDetails
 from ....domain.capi.fields import Object, dig, each
+from ....domain.openstack import kinds as openstack
 from ....domain.vsphere.details import VmDetails
 from ....domain.vsphere.names import VM
 from ..client import api_types
 from ..client.objects_api import KubernetesClient
 
-MACHINE_KINDS = ("server", VM)
+MACHINE_KINDS = (openstack.SERVER, VM)
 _FIX = "Give this cluster's kubeconfig, and check workload_context. If its API is gone, leave workload_kubeconfig out."
 
 

@@ -52,7 +52,7 @@ class Session:
         self.endpoint, self.context = endpoint, context
         self.content: Any = None
         self.key = ""
-        self._version = ""
+        self.version = ""
         self._adapters: dict[str, Any] = {}
         self._lock = threading.Lock()
 
@@ -60,7 +60,7 @@ class Session:
         return _Stub(self, path)
 
     def log_in(self, timeout: float) -> None:
-        self._version = self._version or self._negotiate(timeout)
+        self.version = self.version or self._negotiate(timeout)
         login_adapter = self._adapter(INVENTORY, timeout)
         try:
             content = self._send_before_login(login_adapter, vim.ServiceInstance("ServiceInstance"), "RetrieveContent")
@@ -171,7 +171,7 @@ class Session:
             host=self.endpoint.host,
             port=self.endpoint.port,
             path=path,
-            version=VERSIONS.get(path, self._version),
+            version=VERSIONS.get(path, self.version),
             sslContext=self.endpoint.tls,
             httpProxyHost=self.endpoint.proxy_host or None,
             httpProxyPort=self.endpoint.proxy_port,
@@ -197,7 +197,7 @@ class _Adapter(SoapStubAdapter):
 class _Stub(StubAdapterAccessorMixin):
     def __init__(self, session: Session, path: str) -> None:
         self.session, self.path = session, path
-        self.version = VERSIONS.get(path, session._version)
+        self.version = VERSIONS.get(path, session.version)
 
     def InvokeMethod(self, target: Any, method: Any, arguments: Any) -> Any:
         return self.session.invoke(self.path, target, method, arguments)

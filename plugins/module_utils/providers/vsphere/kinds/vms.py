@@ -192,7 +192,6 @@ def _resource(
             instance_uuid=uuid,
             bios_uuid=record.get("config.uuid", "").lower(),
             cores=record.get("config.hardware.numCPU", 0),
-            template=record.get("config.template", False),
             copied_from=copied_from or inherited.get(marks.OWNER, ""),
         ),
         facts={
