@@ -16,9 +16,10 @@ from ...domain.capi import names
 from ...domain.capi.details import ObjectDetails
 from ...domain.capi.footprint import Footprint, addresses, footprints, infrastructure_of
 from .client import api_types, rights
+from .client.api_server import checked_namespace
 from .client.capo_version import threat_to_bastion_address
 from .client.objects_api import KubernetesClient
-from .client.settings import checked_namespace
+from .client.settings import KubernetesSettings
 from .client.transport import require_library
 from .kinds import governance
 from .kinds.addons import ChartProxies, ConfigMaps, ReleaseProxies, ResourceSets
@@ -26,7 +27,6 @@ from .kinds.clusters import Clusters, Parts
 from .kinds.controller_wait import ControllerWait
 from .kinds.own_cluster import OwnCluster
 from .kinds.workload import Workload, WorkloadServices, WorkloadVolumes
-from .settings import KubernetesSettings
 
 
 class Kubernetes(Provider):

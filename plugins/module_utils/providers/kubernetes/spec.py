@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from ...core.discovery.provider import ProviderSpec
 from ...domain.capi import names
+from .client.settings import DEFAULT_CONTROLLER_TIMEOUT
 from .provider import Kubernetes
-from .settings import DEFAULT_CONTROLLER_TIMEOUT
 
 SPEC = ProviderSpec(
     name=names.PROVIDER,

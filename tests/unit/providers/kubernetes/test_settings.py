@@ -6,7 +6,7 @@ import os
 import pytest
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import AccessFault
-from ansible_collections.clusterops.teardown.plugins.module_utils.providers.kubernetes.client.settings import (
+from ansible_collections.clusterops.teardown.plugins.module_utils.providers.kubernetes.client.api_server import (
     management_settings,
 )
 

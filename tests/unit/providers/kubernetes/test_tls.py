@@ -12,7 +12,7 @@ import trustme
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.discovery.provider import Context
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.request import Request
-from ansible_collections.clusterops.teardown.plugins.module_utils.providers.kubernetes.client.settings import (
+from ansible_collections.clusterops.teardown.plugins.module_utils.providers.kubernetes.client.api_server import (
     workload_settings,
 )
 from ansible_collections.clusterops.teardown.plugins.module_utils.providers.kubernetes.client.transport import (

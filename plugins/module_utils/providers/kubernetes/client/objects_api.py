@@ -11,7 +11,7 @@ from ....core.errors import AccessFault, CloudError, Fault, Forbidden, Gone, Ret
 from ....core.limits import within_limit
 from ....core.timing import retrying
 from ....domain.capi.fields import Object, dig, each
-from .settings import ApiServer
+from .api_server import ApiServer
 from .transport import Transport, Unauthorized, UntrustedApiServer
 
 PAGE_SIZE = 500

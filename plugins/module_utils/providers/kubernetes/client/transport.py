@@ -22,7 +22,7 @@ from ....core.http_status import error_for_status
 from ....core.text import printable
 from ....core.timing import Deadline, retry_after
 from ....domain.capi.fields import Object, dig
-from .settings import ApiServer
+from .api_server import ApiServer
 
 _LOADING = threading.Lock()
 

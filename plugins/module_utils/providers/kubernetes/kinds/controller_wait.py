@@ -9,7 +9,7 @@ from ....core.model import Outcome, Ref
 from ....core.planning.plan import Plan
 from ....core.request import Request
 from ....domain.capi import names
-from ..settings import KubernetesSettings
+from ..client.settings import KubernetesSettings
 
 
 class ControllerWait:
