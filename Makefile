@@ -10,7 +10,7 @@ export PATH := $(CURDIR)/$(BIN):$(PATH)
 lab_tests = $(WITH_LAB) sh -c '$(BIN)/pytest -q -n 5 --dist worksteal -m "$1 and not exclusive" --durations 15 $2 tests/integration \
 	&& $(BIN)/pytest -q -m "$1 and exclusive" tests/integration'
 
-.PHONY: test long quick lint demo bench chaos mutations versions recordings labs openstack-lab pins
+.PHONY: test long quick lint docs demo bench chaos mutations versions recordings labs openstack-lab pins
 
 test: lint labs
 	MATRIX=whole $(BIN)/pytest -q -n 2 tests/unit
@@ -28,6 +28,10 @@ lint: build/venv/installed
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/ansible-lint --offline
+	$(BIN)/python -m tests.sanity
+
+docs: build/venv/installed
+	$(BIN)/python -m tests.support.option_reference
 
 demo: openstack-lab
 	$(BIN)/python -m tests.demo

@@ -69,13 +69,12 @@ options:
     default: 300
 """
 
-    TEARDOWN = (
-        CONTROLLERS
-        + r"""  remove_finalizers:
+    TEARDOWN = r"""
+options:
+  remove_finalizers:
     description:
       - Remove the finalizers of a Cluster, its parts and its add-ons when their controllers do not.
       - This happens only after a new listing shows that nothing of the cluster is left to delete in the cloud.
     type: bool
     default: false
 """
-    )

@@ -59,6 +59,7 @@ extends_documentation_fragment:
   - clusterops.teardown.kubernetes
   - clusterops.teardown.fleet
   - clusterops.teardown.fleet.report
+  - clusterops.teardown.kubernetes.controllers
   - clusterops.teardown.kubernetes.teardown
 """
 

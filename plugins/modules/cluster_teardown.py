@@ -57,6 +57,7 @@ extends_documentation_fragment:
   - clusterops.teardown.dns
   - clusterops.teardown.vsphere
   - clusterops.teardown.kubernetes
+  - clusterops.teardown.kubernetes.controllers
   - clusterops.teardown.kubernetes.teardown
 """
 

@@ -24,3 +24,184 @@ argument_specs:
       cluster_dns_records:
         description: Further records, in the form of the module's option C(records).
         type: raw
+  # `make docs` generates the rest of this file from the modules' documentation.
+  module_options:
+    short_description: More variables of the entry point main (documentation only)
+    description:
+      - The role passes these variables to M(clusterops.teardown.dns_cluster_records).
+      - They are listed apart from C(main) so that only the modules validate them. Do not run this entry point.
+    options:
+      claim_ids:
+        description: Resources reported as C(unproven) that you know to be the cluster's. A retain mark still wins.
+        type: list
+        elements: str
+      cluster_aliases:
+        description: Other ids that it used, such as the cloud controller's cluster name or external-dns's owner
+          id.
+        type: list
+        elements: str
+      cluster_domain:
+        description:
+          - The cluster's DNS domain. By default, a cluster name that has a dot.
+          - Giving it vouches that the conventional names under it, such as C(api), are the cluster's.
+        type: str
+      cluster_id:
+        description: Picks one of several clusters of that name, by its OpenShift infra id or Magnum uuid.
+        type: str
+      cluster_key:
+        description: Picks one of several clusters of that name, by the C(key) that a listing of clusters gives
+          it.
+        type: str
+      cluster_maker:
+        description: Picks one of several clusters of that name, by what made it.
+        type: str
+        choices:
+          - clusterops
+          - capo
+          - capi
+          - magnum
+          - openshift
+          - kops
+      cluster_metadata:
+        description: OpenShift's C(metadata.json), or its directory. Only the cluster's name and infra id are read
+          from it.
+        type: path
+      cluster_name:
+        description: The cluster's whole name. A name that fits two clusters is refused.
+        type: str
+      cluster_namespace:
+        description: Picks one of several clusters of that name, by its Cluster API namespace.
+        type: str
+      cluster_providers:
+        description:
+          - The providers that take part, out of V(openstack), V(clouddns), V(vsphere) and V(kubernetes).
+          - By default, those that another option names; if none is, those whose usual environment variables are
+            set.
+        type: list
+        elements: str
+      dns_access_token:
+        description:
+          - An OAuth 2 access token. It cannot be renewed, so it must outlast the run.
+          - If no credentials are given, E(GCP_ACCESS_TOKEN).
+        type: str
+      dns_auth_kind:
+        description:
+          - The kind of credentials. By default, the kind that is given, or E(GCP_AUTH_KIND).
+          - V(application) asks for Google's default credentials, which may contact the metadata server. They are
+            never used otherwise.
+        type: str
+        choices:
+          - serviceaccount
+          - accesstoken
+          - application
+      dns_ca_cert:
+        description: A file of certificate authorities to trust for Google, such as a proxy's.
+        type: path
+      dns_endpoint:
+        description: A private endpoint of the Cloud DNS API, in place of V(https://dns.googleapis.com).
+        type: str
+      dns_names:
+        description: Further whole names of the cluster, such as a custom public name of its API.
+        type: list
+        elements: str
+      dns_project:
+        description:
+          - The id of the Google project that holds the Cloud DNS zones.
+          - By default E(GCP_PROJECT), E(GCE_PROJECT), or the project of the service account's key.
+        type: str
+      dns_service_account_contents:
+        description:
+          - A service account's key, as JSON text or as a dictionary.
+          - If no credentials are given, E(GCP_SERVICE_ACCOUNT_CONTENTS).
+        type: json
+      dns_service_account_file:
+        description:
+          - The path of a service account's JSON key.
+          - If no credentials are given, E(GCP_SERVICE_ACCOUNT_FILE), E(GCE_CREDENTIALS_FILE_PATH) or E(GOOGLE_APPLICATION_CREDENTIALS).
+        type: path
+      dns_ttl:
+        description: Seconds for which resolvers may keep the records.
+        type: int
+        default: 60
+      dns_txt_prefix:
+        description: The C(--txt-prefix) of the cluster's external-dns. It may hold C(%{record_type}).
+        type: str
+      dns_txt_suffix:
+        description: The C(--txt-suffix) of the cluster's external-dns. It may hold C(%{record_type}).
+        type: str
+      dns_txt_wildcard_replacement:
+        description: The C(--txt-wildcard-replacement) of the cluster's external-dns.
+        type: str
+      dns_validate_certs:
+        description: Whether to verify Google's certificates.
+        type: bool
+        default: true
+      dns_zone:
+        description: The one zone to use, by its DNS name, its Cloud DNS name or its Designate id. By default, all.
+        type: str
+      openstack_api_timeout:
+        description: Seconds to wait for one answer. By default 60, or less in a short run.
+        type: int
+      openstack_auth:
+        description: Keystone's auth settings, such as C(auth_url) and C(password). Only the secrets are masked.
+        type: dict
+      openstack_auth_type:
+        description: The keystoneauth plugin, such as V(v3applicationcredential).
+        type: str
+      openstack_ca_cert:
+        description: A CA bundle to verify them with.
+        type: path
+      openstack_client_cert:
+        description: A client certificate.
+        type: path
+      openstack_client_key:
+        description: The client certificate's key.
+        type: path
+      openstack_cloud:
+        description:
+          - The entry of C(clouds.yaml) to use, or a whole entry as a dictionary.
+          - By default E(OS_CLOUD), the other C(OS_*) variables, or the file's only cloud.
+        type: raw
+      openstack_config_file:
+        description: The C(clouds.yaml) to read, in place of E(OS_CLIENT_CONFIG_FILE) and the usual places.
+        type: path
+      openstack_interface:
+        description: Which of the catalog's endpoints to use.
+        type: str
+        choices:
+          - public
+          - internal
+          - admin
+      openstack_project:
+        description: Another project to act on, by name or id. It takes the admin role, or a role in that project.
+        type: str
+      openstack_region_name:
+        description: The one region to act on. A cloud with several needs it, here or in C(clouds.yaml).
+        type: str
+      openstack_validate_certs:
+        description: Whether to verify certificates. They are, unless this or C(clouds.yaml) says otherwise.
+        type: bool
+      report_path:
+        description: Where to write the report, also in check mode. It is HTML if the name ends in C(.html), else
+          JSON.
+        type: path
+      retain_ids:
+        description: Ids, addresses or record names to retain. An entry that matches nothing is refused.
+        type: list
+        elements: str
+      retain_tags:
+        description: Further marks that mean retain, each C(key) or C(key=value), in any letter case.
+        type: list
+        elements: str
+      skip_kinds:
+        description: Kinds not to examine. The report names them.
+        type: list
+        elements: str
+      teardown_concurrency:
+        description: Steps in flight for each provider. On OpenStack it also bounds the reads in flight.
+        type: int
+        default: 16
+      teardown_timeout:
+        description: Seconds for the whole run.
+        type: int
+        default: 1800

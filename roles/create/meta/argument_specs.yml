@@ -12,5 +12,474 @@ argument_specs:
         description: The cluster's name.
         type: raw
       ignore_variables:
-        description: Variables of your own that the role would refuse because they look like a slip, such as C(dry_run).
+        description: Variables of your own that the role would otherwise refuse as likely mistakes, such as C(dry_run).
         type: raw
+  # `make docs` generates the rest of this file from the modules' documentation.
+  module_options:
+    short_description: More variables of the entry point main (documentation only)
+    description:
+      - The role passes these variables to M(clusterops.teardown.cluster_infrastructure), M(clusterops.teardown.creds_check),
+        M(clusterops.teardown.dns_cluster_records), M(clusterops.teardown.cluster_addon).
+      - They are listed apart from C(main) so that only the modules validate them. Do not run this entry point.
+    options:
+      allocate_floating_ips:
+        description: V(false) forbids allocating a new floating IP. Defaults to V(true).
+        type: bool
+      allowed_cidrs:
+        description:
+          - Who may reach the API, SSH and node ports.
+          - Left out, the rules stay, and a new cluster admits no one outside its subnet.
+        type: list
+        elements: str
+      api_floating_ip:
+        description: The API's floating IP, by address or id. It must exist and be free, and is never marked or
+          deleted.
+        type: str
+      api_port:
+        description: The API's port. Defaults to V(6443).
+        type: int
+      availability_zone:
+        description: The servers' availability zone.
+        type: str
+      bastion_enabled:
+        description:
+          - Adds a bastion with a floating IP, through which alone SSH reaches the nodes.
+          - V(false) removes it. Left out, a bastion stays, and a new cluster gets none.
+        type: bool
+      bastion_flavor:
+        description: The bastion's flavor, in place of C(flavor).
+        type: str
+      bastion_image:
+        description: The bastion's image, in place of C(image).
+        type: str
+      claim_ids:
+        description: Resources reported as C(unproven) that you know to be the cluster's. A retain mark still wins.
+        type: list
+        elements: str
+      cluster_aliases:
+        description: Other ids that it used, such as the cloud controller's cluster name or external-dns's owner
+          id.
+        type: list
+        elements: str
+      cluster_backend:
+        description: What builds the cluster. Defaults to the provider in use.
+        type: str
+        choices:
+          - openstack
+          - vsphere
+          - magnum
+      cluster_domain:
+        description:
+          - The cluster's DNS domain. By default, a cluster name that has a dot.
+          - Giving it vouches that the conventional names under it, such as C(api), are the cluster's.
+        type: str
+      cluster_id:
+        description: Picks one of several clusters of that name, by its OpenShift infra id or Magnum uuid.
+        type: str
+      cluster_key:
+        description: Picks one of several clusters of that name, by the C(key) that a listing of clusters gives
+          it.
+        type: str
+      cluster_maker:
+        description: Picks one of several clusters of that name, by what made it.
+        type: str
+        choices:
+          - clusterops
+          - capo
+          - capi
+          - magnum
+          - openshift
+          - kops
+      cluster_metadata:
+        description: OpenShift's C(metadata.json), or its directory. Only the cluster's name and infra id are read
+          from it.
+        type: path
+      cluster_name:
+        description: The cluster's name.
+        type: str
+      cluster_namespace:
+        description: Tells apart two clusters of one name in one project.
+        type: str
+      cluster_providers:
+        description:
+          - The providers that take part, out of V(openstack), V(clouddns), V(vsphere) and V(kubernetes).
+          - By default, those that another option names; if none is, those whose usual environment variables are
+            set.
+        type: list
+        elements: str
+      cluster_template:
+        description: Defaults for the options that describe the cluster, as a dict or the path of a YAML or JSON
+          file.
+        type: raw
+      dns_access_token:
+        description:
+          - An OAuth 2 access token. It cannot be renewed, so it must outlast the run.
+          - If no credentials are given, E(GCP_ACCESS_TOKEN).
+        type: str
+      dns_auth_kind:
+        description:
+          - The kind of credentials. By default, the kind that is given, or E(GCP_AUTH_KIND).
+          - V(application) asks for Google's default credentials, which may contact the metadata server. They are
+            never used otherwise.
+        type: str
+        choices:
+          - serviceaccount
+          - accesstoken
+          - application
+      dns_ca_cert:
+        description: A file of certificate authorities to trust for Google, such as a proxy's.
+        type: path
+      dns_endpoint:
+        description: A private endpoint of the Cloud DNS API, in place of V(https://dns.googleapis.com).
+        type: str
+      dns_names:
+        description: Further whole names of the cluster, such as a custom public name of its API.
+        type: list
+        elements: str
+      dns_nameservers:
+        description: The name servers of the subnet that is made for the cluster.
+        type: list
+        elements: str
+      dns_project:
+        description:
+          - The id of the Google project that holds the Cloud DNS zones.
+          - By default E(GCP_PROJECT), E(GCE_PROJECT), or the project of the service account's key.
+        type: str
+      dns_service_account_contents:
+        description:
+          - A service account's key, as JSON text or as a dictionary.
+          - If no credentials are given, E(GCP_SERVICE_ACCOUNT_CONTENTS).
+        type: json
+      dns_service_account_file:
+        description:
+          - The path of a service account's JSON key.
+          - If no credentials are given, E(GCP_SERVICE_ACCOUNT_FILE), E(GCE_CREDENTIALS_FILE_PATH) or E(GOOGLE_APPLICATION_CREDENTIALS).
+        type: path
+      dns_ttl:
+        description: Seconds for which resolvers may keep the records.
+        type: int
+        default: 60
+      dns_txt_prefix:
+        description: The C(--txt-prefix) of the cluster's external-dns. It may hold C(%{record_type}).
+        type: str
+      dns_txt_suffix:
+        description: The C(--txt-suffix) of the cluster's external-dns. It may hold C(%{record_type}).
+        type: str
+      dns_txt_wildcard_replacement:
+        description: The C(--txt-wildcard-replacement) of the cluster's external-dns.
+        type: str
+      dns_validate_certs:
+        description: Whether to verify Google's certificates.
+        type: bool
+        default: true
+      dns_zone:
+        description: The one zone to use, by its DNS name, its Cloud DNS name or its Designate id. By default, all.
+        type: str
+      expires_in:
+        description: How long until the reaper may take the cluster, such as V(8h). Without it, an expiry is cleared.
+        type: str
+      expiry_warning_days:
+        description: Warn of an OpenStack application credential or password that expires within this many days.
+        type: int
+        default: 14
+      external_network:
+        description: The network of floating IPs and of the router's gateway, by name or id.
+        type: str
+      fixed_network:
+        description: Your own network, by name or id. It is never marked or deleted.
+        type: str
+      fixed_subnet:
+        description: Your own subnet, by name or id. Needed when C(fixed_network) has more than one IPv4 subnet.
+        type: str
+      flavor:
+        description: The flavor of every server, by name or id, unless its group names another.
+        type: str
+      floating_ip_enabled:
+        description: Gives the API a floating IP. V(false) makes a private cluster. Defaults to V(true).
+        type: bool
+      floating_ip_mode:
+        description:
+          - V(auto) deletes an address, but only disassociates it when the delete is forbidden, or when an unread
+            Service or Cluster object may ask to keep it.
+          - V(disassociate) never sends a delete.
+          - V(delete) also deletes the addresses that an earlier run disassociated, and fails when a delete is forbidden.
+        type: str
+        choices:
+          - auto
+          - disassociate
+          - delete
+        default: auto
+      floating_ip_pool:
+        description: Your floating IPs that a cluster may borrow, by address, id or tag. They are never marked or
+          deleted.
+        type: list
+        elements: str
+      image:
+        description: The image of every server, by name or id, unless its group names another.
+        type: str
+      inventory_path:
+        description: Where to write an inventory with Kubespray's groups. In a directory, it is C(<name>-inventory.yml).
+        type: str
+      keypair:
+        description: The name of your own keypair, for the servers.
+        type: str
+      kubeconfig_path:
+        description: On Magnum, where to write an administrator's kubeconfig, with mode 0600.
+        type: path
+      load_balancer_provider:
+        description: On OpenStack, the Octavia provider, such as V(amphora) or V(ovn). Defaults to the cloud's.
+        type: str
+      magnum_labels:
+        description: On Magnum, the driver's settings, laid over the template's. They cannot be changed later.
+        type: dict
+      magnum_template:
+        description: On Magnum, its cluster template, by name or uuid. Another than the cluster's starts an upgrade.
+        type: str
+      management_api_key:
+        description:
+          - A bearer token for the management cluster.
+          - Falls back on E(K8S_AUTH_API_KEY).
+        type: str
+      management_ca_cert:
+        description:
+          - The certificate authority of the management cluster, as a PEM file.
+          - Falls back on E(K8S_AUTH_CA_CERT) or E(K8S_AUTH_SSL_CA_CERT).
+        type: path
+      management_context:
+        description:
+          - The context to use in C(management_kubeconfig), instead of its current one.
+          - Falls back on E(K8S_AUTH_CONTEXT).
+        type: str
+      management_host:
+        description:
+          - The URL of the management cluster's API server, instead of a kubeconfig.
+          - Falls back on E(K8S_AUTH_HOST). When the two differ, no C(K8S_AUTH_) variable is read.
+        type: str
+      management_kubeconfig:
+        description:
+          - The kubeconfig file of the Cluster API management cluster.
+          - Falls back on E(K8S_AUTH_KUBECONFIG). E(KUBECONFIG) and the default kubeconfig are never read.
+          - When this option is set, no C(K8S_AUTH_) variable is read.
+        type: path
+      management_namespace:
+        description:
+          - The namespace of the management cluster's own Cluster, where add-ons live. It must exist.
+          - A login that cannot list all namespaces needs this and C(cluster_namespace).
+        type: str
+      management_validate_certs:
+        description:
+          - Whether to verify the management cluster's certificate.
+          - Falls back on E(K8S_AUTH_VALIDATE_CERTS) or E(K8S_AUTH_VERIFY_SSL), then on the kubeconfig, then on
+            V(true).
+        type: bool
+      master_count:
+        description: The number of control-plane servers. Left out, it stays, and a new cluster gets V(1).
+        type: int
+      master_flavor:
+        description: The control plane's flavor, in place of C(flavor).
+        type: str
+      master_image:
+        description: The control plane's image, in place of C(image).
+        type: str
+      master_lb_enabled:
+        description: Puts a load balancer before the API. Without it, C(master_count) must be 1. Defaults to V(true).
+        type: bool
+      master_root_volume_size:
+        description: The control plane's root volume, in place of C(root_volume_size).
+        type: int
+      master_user_data:
+        description: The control plane's user data, in place of C(user_data).
+        type: str
+      metrics_path:
+        description: Where to write the result for Prometheus's textfile collector, which reads names that end in
+          C(.prom).
+        type: path
+      node_count:
+        description:
+          - The number of nodes in the group C(worker), which every cluster has. It may be V(0).
+          - Left out, it stays, and a new cluster gets V(1).
+        type: int
+      node_groups:
+        description:
+          - Further groups of nodes, as a list. A group that the list lacks is removed. Left out, all groups stay.
+          - Each has a C(name), and may have C(count), C(flavor), C(image), C(root_volume_size), C(root_volume_type),
+            C(availability_zone) and C(user_data). A new group's count defaults to 1.
+        type: raw
+      nodes_to_remove:
+        description:
+          - The nodes that go when a count is lowered, by name, id or address. By default the highest numbers go.
+          - A control-plane node goes only when it is named here. Remove its etcd member first.
+        type: list
+        elements: str
+      openstack_api_timeout:
+        description: Seconds to wait for one answer. By default 60, or less in a short run.
+        type: int
+      openstack_auth:
+        description: Keystone's auth settings, such as C(auth_url) and C(password). Only the secrets are masked.
+        type: dict
+      openstack_auth_type:
+        description: The keystoneauth plugin, such as V(v3applicationcredential).
+        type: str
+      openstack_ca_cert:
+        description: A CA bundle to verify them with.
+        type: path
+      openstack_client_cert:
+        description: A client certificate.
+        type: path
+      openstack_client_key:
+        description: The client certificate's key.
+        type: path
+      openstack_cloud:
+        description:
+          - The entry of C(clouds.yaml) to use, or a whole entry as a dictionary.
+          - By default E(OS_CLOUD), the other C(OS_*) variables, or the file's only cloud.
+        type: raw
+      openstack_config_file:
+        description: The C(clouds.yaml) to read, in place of E(OS_CLIENT_CONFIG_FILE) and the usual places.
+        type: path
+      openstack_interface:
+        description: Which of the catalog's endpoints to use.
+        type: str
+        choices:
+          - public
+          - internal
+          - admin
+      openstack_project:
+        description: Another project to act on, by name or id. It takes the admin role, or a role in that project.
+        type: str
+      openstack_region_name:
+        description: The one region to act on. A cloud with several needs it, here or in C(clouds.yaml).
+        type: str
+      openstack_validate_certs:
+        description: Whether to verify certificates. They are, unless this or C(clouds.yaml) says otherwise.
+        type: bool
+      report_path:
+        description: Where to write the report, also in check mode. It is HTML if the name ends in C(.html), else
+          JSON.
+        type: path
+      retain:
+        description:
+          - What to mark so that it survives a delete and is used by the next create. Marks are only added here.
+          - On OpenStack, any of V(api_floating_ip), V(bastion_floating_ip), V(network), V(router), V(load_balancer)
+            and V(security_groups).
+        type: list
+        elements: str
+      retain_ids:
+        description: Ids or addresses to keep when scaling down.
+        type: list
+        elements: str
+      retain_tags:
+        description: Further marks that keep a node or its disk when scaling down, each C(key) or C(key=value).
+        type: list
+        elements: str
+      root_volume_size:
+        description: Boot from a volume of this many GiB. By default, and with V(0), a server boots from its flavor's
+          disk.
+        type: int
+      root_volume_type:
+        description: The volume type of root volumes.
+        type: str
+      server_group_policy:
+        description: On OpenStack, how strictly a group's servers are kept apart. Defaults to V(soft-anti-affinity).
+        type: str
+        choices:
+          - soft-anti-affinity
+          - anti-affinity
+      skip_kinds:
+        description: Kinds not to examine. One that the cluster is built of is refused.
+        type: list
+        elements: str
+      ssh_public_key:
+        description:
+          - An OpenSSH public key, or its file's path, from which the cluster's keypair is made.
+          - With neither this nor C(keypair), a new private key is written beside the inventory.
+        type: str
+      ssh_user:
+        description: The image's user, for the inventory.
+        type: str
+      status_path:
+        description: The record of M(clusterops.teardown.creds_check), in which this notes that provisioning has
+          begun.
+        type: path
+      subnet_cidr:
+        description: The range of the subnet that is made for the cluster. Defaults to V(10.6.0.0/24).
+        type: str
+      teardown_concurrency:
+        description: Steps in flight for each provider. On OpenStack it also bounds the reads in flight.
+        type: int
+        default: 16
+      teardown_timeout:
+        description: Seconds for the whole run.
+        type: int
+        default: 1800
+      user_data:
+        description: The text of cloud-init's user data, for every node but the bastion.
+        type: str
+      vcenter_api_address:
+        description:
+          - On vSphere, where clients reach the Kubernetes API, such as a virtual IP that you provide.
+          - Defaults to the first control-plane node's address.
+        type: str
+      vcenter_ca_cert:
+        description: The authority to trust instead of the system's, as the path of a PEM or DER file, or as PEM
+          text.
+        type: str
+      vcenter_datacenter:
+        description:
+          - A datacenter's name or id. VMs, folders and volumes of other datacenters are then never touched.
+          - Needed to create a cluster when the vCenter has more than one.
+        type: str
+      vcenter_datastore:
+        description: On vSphere, the datastore for the nodes' disks. Defaults to the template's.
+        type: str
+      vcenter_folder:
+        description:
+          - A VM folder, by name, path or id. A new cluster's folder is made in it, and privileges are checked on
+            it.
+          - Defaults to the datacenter's top folder of VMs.
+          - A teardown is refused if the cluster has a VM or folder outside it.
+        type: str
+      vcenter_hostname:
+        description:
+          - The vCenter's name or address. Setting it makes vSphere take part.
+          - Defaults to E(VMWARE_HOST), which AWX's VMware vCenter credential sets.
+        type: str
+      vcenter_password:
+        description: That user's password. Defaults to E(VMWARE_PASSWORD).
+        type: str
+      vcenter_port:
+        description: The vCenter's HTTPS port. Defaults to E(VMWARE_PORT), or else 443.
+        type: int
+      vcenter_proxy_host:
+        description: An HTTP proxy through which to reach the vCenter. Defaults to E(VMWARE_PROXY_HOST).
+        type: str
+      vcenter_proxy_port:
+        description: That proxy's port. Defaults to E(VMWARE_PROXY_PORT), or else 80.
+        type: int
+      vcenter_resource_pool:
+        description:
+          - On vSphere, the compute cluster, host or resource pool that runs the nodes, by name, path or id.
+          - Needed when the datacenter has more than one. A group's availability zone overrides it.
+        type: str
+      vcenter_username:
+        description: The user to log in as. Defaults to E(VMWARE_USER).
+        type: str
+      vcenter_validate_certs:
+        description:
+          - Whether to verify the vCenter's certificate.
+          - Defaults to E(VMWARE_VALIDATE_CERTS), or else V(true). AWX sets that variable to V(False) unless told
+            otherwise.
+        type: bool
+      vcenter_wait_for_addresses:
+        description: On vSphere, whether to wait until VMware Tools reports each node's address. Defaults to V(true).
+        type: bool
+      workload_context:
+        description:
+          - The context to use in C(workload_kubeconfig), instead of its current one.
+        type: str
+      workload_kubeconfig:
+        description:
+          - The kubeconfig file of the cluster itself.
+          - It is only read, for C(keep-floatingip) annotations and C(Retain) policies.
+          - The run is refused if its Nodes show that it is another cluster's.
+        type: path
