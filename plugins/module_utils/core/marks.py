@@ -32,14 +32,6 @@ _PROTECTED = re.compile(r"cluster[-_. ]?protected")
 # Matches our owner, released, expires and role marks as whole words in a description. keep_words.py finds the keep
 # marks.
 _EXACT = re.compile(rf"(?<![^\s,;])({OWNER}|{RELEASED}|{EXPIRES}|{ROLE})(?:=([^\s,;]*))?(?![^\s,;])", re.IGNORECASE)
-_SEPARATORS = " \t\r\n,;:.!|-\u2013\u2014()[]\"'"
-
-# How the descriptions that makers read begin, up to the end of that clause.
-_INSTALLERS = re.compile(
-    r"(?:Created by (?:cluster-api|OpenStack)|Cluster API managed|Added by openshift|Root volume for"
-    r"|Additional block device for|Floating IP for|Kubernetes (?:external|[Ii]ngress)|Security [Gg]roup (?:for|created)"
-    r"|\bfip-|provisioned-by=|snapshotted-by=).*?(?=[,;:.!]\s|\s[-|\u2013\u2014]|[(\[\n]|$)"
-)
 
 
 class Mark(NamedTuple):
@@ -124,15 +116,9 @@ def _between(text: str, found: Sequence[_Written]) -> list[str]:
     return [text[start:end] for start, end in zip(starts, ends, strict=True)]
 
 
-def installer_text(resource: Resource) -> str:
-    """Its description as its maker wrote it: a mark, and a note around the mark, must not hide it from that maker."""
-    description = resource.seen_description
-    found = _written_in(description)
-    if not found:
-        return description
-    rest = "\n".join(_between(description, found))
-    installers = _INSTALLERS.search(rest)
-    return (installers[0] if installers else rest).strip(_SEPARATORS)
+def around_marks(description: str) -> list[str]:
+    """The pieces of text before, between and after the marks. A description with no mark is one piece."""
+    return _between(description, _written_in(description))
 
 
 def quoted_marks(resource: Resource) -> Iterator[tuple[Mark, str]]:

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from ..core.model import Ref, Resource
+from .openstack.kinds import NETWORK, PORT, ROUTER, SECURITY_GROUP, SUBNET
 
 # The kinds that a teardown usually deletes last come first.
-_LASTING = ("network", "subnet", "security_group", "router", "port")
+_LASTING = (NETWORK, SUBNET, SECURITY_GROUP, ROUTER, PORT)
 
 
 def evidence_source(marked: Iterable[Resource]) -> tuple[Ref, ...]:

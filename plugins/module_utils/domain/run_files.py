@@ -9,7 +9,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..core.errors import Refusal
-from ..core.files import check_writable, path_of
+from ..core.file_output import check_writable
+from ..core.files import path_of
 from ..core.settings import Options
 from ..core.text import clean, printable
 

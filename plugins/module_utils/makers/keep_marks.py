@@ -7,8 +7,9 @@ from collections.abc import Iterator
 
 from ..core import marks
 from ..core.cluster import Cluster
-from ..core.marks import Mark, installer_text
+from ..core.marks import Mark
 from ..core.ownership.findings import Finding, Keep, MakerInput
+from ..domain.installer_text import installer_text
 
 _SHARED_PREFIXES = ("kubernetes.io/cluster/", "kubernetes-io-cluster-")
 _POOL_TAG = "cluster-api-provider-openstack-fip-pool-"

@@ -7,11 +7,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ..core.marks import installer_text
 from ..core.model import LinkType, Ref, Resource
 from ..core.ownership.findings import Finding, MakerInput, NodeDisk, OwnedViaParent, Unproven, UserProvided
 from ..core.resource_graph import ResourceGraph
 from ..core.text import moment
+from ..domain.installer_text import installer_text
 from ..domain.openstack import kinds
 from ..domain.openstack.details import PortDetails, PortForwardingDetails, ServerDetails, VolumeDetails
 from .workloads import cinder_csi

@@ -18,6 +18,7 @@ from ansible_collections.clusterops.teardown.plugins.module_utils.core.resource_
 from ansible_collections.clusterops.teardown.plugins.module_utils.makers.registry import MAKERS
 from ansible_collections.clusterops.teardown.plugins.module_utils.operations.teardown import tear_down
 from tests.lab.fast.recordings import FOLDER
+from tests.support.roles import ROLES
 
 PACKAGE = "ansible_collections.clusterops.teardown.plugins.module_utils."
 
@@ -45,7 +46,10 @@ def list_for(cluster_name: str, options: Mapping[str, Any]) -> Listed:
 
 def decisions(listed: Listed, makers: Sequence = MAKERS) -> dict[str, str]:
     """The decision for each of the cluster's resources, such as {"vm elm-0": "owned"}. Names omit the namespace."""
-    graph, request = ResourceGraph(listed.resources, listed.links), Request.parse({"cluster_name": listed.cluster_name})
+    graph, request = (
+        ResourceGraph(listed.resources, listed.links, ROLES),
+        Request.parse({"cluster_name": listed.cluster_name}),
+    )
     evidence = Evidence(graph, makers, request, listed=frozenset(listed.kinds))
     cluster_resources, retention = focus_on_name(request, None, evidence)[2], Retention(evidence, request)
     parts = {

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from ansible_collections.clusterops.teardown.plugins.module_utils.core import marks, text
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.cluster import Cluster
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import Refusal
-from ansible_collections.clusterops.teardown.plugins.module_utils.core.files import check_writable, read_json
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.file_output import check_writable
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.files import read_json
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.model import Ref, Resource
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.planning.retention import retaining_mark
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.request import Request

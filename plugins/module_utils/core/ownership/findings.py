@@ -125,7 +125,7 @@ class PossibleMakers(NamedTuple):
     with_namespace: tuple[str, ...] = ()
 
 
-# A bare Cluster adds aliases to a cluster, or makes one known that owns nothing.
+# A maker can also yield a Cluster, to add aliases to it or to report a cluster that owns nothing.
 Finding = (
     Cluster
     | Claim

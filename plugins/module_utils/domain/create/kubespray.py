@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from ...core.errors import Refusal
-from ...core.files import path_of, read_text, write_text
+from ...core.file_output import write_text
+from ...core.files import path_of, read_text
 from .backend import CreatedCluster, Host
 from .spec import BASTION, CONTROL_PLANE, ClusterSpec
 

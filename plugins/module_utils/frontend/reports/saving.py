@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from ...core.files import path_of, write_json, write_text
+from ...core.file_output import write_json, write_text
+from ...core.files import path_of
 from .cluster import cluster_page
 from .fleet import fleet_page
 from .parts import Document

@@ -8,12 +8,12 @@ from collections.abc import Iterator
 
 from ...core import marks
 from ...core.cluster import Cluster
-from ...core.marks import installer_text
 from ...core.model import LinkType, Ref, Resource
 from ...core.ownership.findings import Claim, Finding, MakerInput, NameMatch, NodeDisk, OwnedViaParent, Unproven
 from ...core.resource_graph import ResourceGraph
 from ...core.text import stems
 from ...domain.evidence_source import evidence_source
+from ...domain.installer_text import installer_text
 from ...domain.openstack import kinds
 from ...domain.openstack.details import PortDetails, TrunkDetails
 from .names import MAKER, JoinedName, described_cluster, name_readings

@@ -12,6 +12,7 @@ from ...core import marks
 from ...core.cluster import Cluster
 from ...core.model import LinkType, Ref, Resource
 from ...core.ownership.findings import MakerInput
+from ...domain.installer_text import installer_text
 from ...domain.openstack import kinds
 from ..workloads.cloud_controller import cluster_named_on
 
@@ -20,7 +21,7 @@ _DESCRIPTION = "Created by cluster-api-provider-openstack cluster "
 
 
 def described_cluster(resource: Resource) -> str:
-    text = marks.installer_text(resource)
+    text = installer_text(resource)
     name = text.removeprefix(_DESCRIPTION) if text.startswith(_DESCRIPTION) else ""
     # If a user added marks to the description, only the first word is the name. Kubernetes names have no spaces.
     return name if text == resource.seen_description else name.partition(" ")[0].rstrip(",;.")

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ...core.cluster import Cluster
-from ...core.marks import installer_text
 from ...core.model import Resource
 from ...core.ownership.findings import Caveat, Claim, Finding, Keep, MakerInput, UserProvided
 from ...core.ownership.known_clusters import KnownClusters
@@ -14,6 +13,7 @@ from ...core.text import some
 from ...domain.capi import hooks, names
 from ...domain.capi.details import ObjectDetails
 from ...domain.capi.footprint import Footprint, addresses, footprints, infrastructure_of
+from ...domain.installer_text import installer_text
 
 
 def identity(namespace: str, name: str, known: KnownClusters, infrastructure: str = "") -> Cluster:

@@ -8,11 +8,11 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from ...core.cluster import Cluster
-from ...core.marks import installer_text
 from ...core.model import LinkType, Ref, Resource
 from ...core.ownership.findings import Claim, Finding, Keep, MakerInput, NodeDisk, Unproven, UserProvided
 from ...core.text import stems
 from ...domain.evidence_source import evidence_source
+from ...domain.installer_text import installer_text
 from ...domain.openstack import kinds
 from ..workloads import cinder_csi, manila_csi
 from .install import install, stem_of_id, stem_of_name

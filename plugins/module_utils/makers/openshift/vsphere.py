@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
-from ...core import marks
 from ...core.model import LinkType, Ref, Resource
 from ...core.ownership.findings import Claim, Finding, MakerInput, Unproven
+from ...domain.installer_text import installer_text
 from ...domain.vsphere.details import CnsVolumeDetails, TagDetails
 from ...domain.vsphere.names import CATEGORY, FOLDER, POLICY, TAG, VM, VOLUME
 from .install import install
@@ -50,7 +50,7 @@ def _claims(maker_input: MakerInput) -> Iterator[Claim]:
         if infra_id in ("", category.name):
             continue
         tags = [tag for tag in graph.targets(category.ref, LinkType.TAKES, TAG) if tag.name == infra_id]
-        if tags or marks.installer_text(category) == DESCRIPTION:
+        if tags or installer_text(category) == DESCRIPTION:
             yield Claim(category.ref, install(infra_id, maker_input), f"it is the tag category of install {infra_id}")
     for tag in graph.of_kind(TAG):
         if TagDetails.of(tag).category == CATEGORY_PREFIX + tag.name:

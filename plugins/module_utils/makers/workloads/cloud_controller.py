@@ -7,10 +7,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 
-from ...core.marks import installer_text
 from ...core.model import LinkType, Ref, Resource
 from ...core.ownership.findings import Finding, Keep, MakerInput, NameMatch, OwnedViaParent, UserProvided
 from ...core.resource_graph import ResourceGraph
+from ...domain.installer_text import installer_text
 from ...domain.openstack import kinds
 from ...domain.openstack.details import LoadBalancerDetails, MemberDetails, PortDetails, RouteDetails
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ...core.marks import installer_text
 from ...core.model import Ref
 from ...core.ownership.findings import Finding, MakerInput, OwnedViaParent, Unproven
+from ...domain.installer_text import installer_text
 from ...domain.openstack import kinds
 from ...domain.openstack.details import ShareSnapshotDetails
 from .cloud_controller import name_match

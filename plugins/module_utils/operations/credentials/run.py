@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from ...core.discovery.provider import Context
 from ...core.errors import Refusal
-from ...core.files import write_text
+from ...core.file_output import write_text
 from ...core.text import printable
 from ...domain.run_files import RunFiles
 from ...providers.connections import ProviderSettings, choose_providers

@@ -12,7 +12,8 @@ from typing import Any
 
 from ...core.discovery.provider import Context
 from ...core.errors import Refusal
-from ...core.files import read_json, write_json
+from ...core.file_output import write_json
+from ...core.files import read_json
 from ...core.request import Request
 from ...core.text import moment, printable
 from ...domain.run_files import RunFiles

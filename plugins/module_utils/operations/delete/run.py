@@ -8,7 +8,7 @@ from typing import Any
 
 from ...core.discovery.provider import Context
 from ...core.errors import Refusal
-from ...core.files import write_json
+from ...core.file_output import write_json
 from ...core.report import Report
 from ..approval.approver import Approver
 from ..credentials.never_provisioned import unless_never_provisioned

@@ -8,7 +8,8 @@ from datetime import datetime, timedelta, timezone
 from typing import Any
 
 from ...core.errors import CloudError, Refusal
-from ...core.files import path_of, read_text, write_text
+from ...core.file_output import write_text
+from ...core.files import path_of, read_text
 from ...core.text import printable
 from ...domain.documents.reader import parse_document
 from ...providers.openstack.client.magnum import Magnum, Record

@@ -87,7 +87,7 @@ class CloudDns(Dns):
 
 class _CloudDnsHost(CloudDnsHost):
     def add(self, *record, **fields):
-        """Adds a record while the Cloud DNS stand-in may be serving a teardown."""
+        """Takes the lock, because the Cloud DNS stand-in may be serving a teardown at the same time."""
         with self.project.lock:
             super().add(*record, **fields)
 

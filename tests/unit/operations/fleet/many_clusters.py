@@ -22,6 +22,7 @@ from ansible_collections.clusterops.teardown.plugins.module_utils.domain.opensta
     VolumeCopyDetails,
 )
 from ansible_collections.clusterops.teardown.plugins.module_utils.operations.fleet.listing import Fleet, list_project
+from tests.support.roles import ROLES
 
 CAPO = "Created by cluster-api-provider-openstack cluster"
 CSI = "cinder.csi.openstack.org/cluster"
@@ -89,7 +90,7 @@ def project_with(clusters):
 
 class Listed(Kind):
     def __init__(self, name, resources):
-        self.name, self.resources = name, resources
+        self.name, self.resources, self.role = name, resources, ROLES[name]
 
     def list(self):
         return self.resources

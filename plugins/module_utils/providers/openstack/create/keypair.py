@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import NoReturn
 
 from ....core.errors import CloudError, MissingLibrary, Refusal
-from ....core.files import read_bytes, write_text
+from ....core.file_output import write_text
+from ....core.files import read_bytes
 from ....core.model import Ref
 from ....core.text import printable, some
 from ....domain.create.backend import PlannedChange

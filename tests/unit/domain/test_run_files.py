@@ -7,8 +7,8 @@ import signal
 import pytest
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import Refusal
-from ansible_collections.clusterops.teardown.plugins.module_utils.core.files import write_text
-from ansible_collections.clusterops.teardown.plugins.module_utils.core.outputs import check_outputs
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.file_output import write_text
+from ansible_collections.clusterops.teardown.plugins.module_utils.domain.run_files import RunFiles
 
 
 @pytest.fixture(autouse=True)
@@ -24,23 +24,23 @@ def test_an_output_that_is_an_input_is_refused_also_through_a_link(option, link)
         link("input", "link")
 
     with pytest.raises(Refusal, match=f"report_path and {option} are the same file"):
-        check_outputs({"report_path": "link" if link else "./input", option: "input"}, "report_path")
+        RunFiles.parse({"report_path": "link" if link else "./input", option: "input"}).check_outputs("report_path")
 
 
 def test_two_outputs_that_do_not_exist_yet_may_not_be_one_file():
     os.symlink(".", "here")
 
     with pytest.raises(Refusal, match="metrics_path and status_path are the same file"):
-        check_outputs({"metrics_path": "new", "status_path": "here/new"}, "metrics_path", "status_path")
+        RunFiles.parse({"metrics_path": "new", "status_path": "here/new"}).check_outputs("metrics_path", "status_path")
 
 
 def test_an_input_that_no_option_names_is_protected_too(monkeypatch):
     monkeypatch.setenv("OS_CLIENT_CONFIG_FILE", "input")
 
     with pytest.raises(Refusal, match="OS_CLIENT_CONFIG_FILE"):
-        check_outputs({"report_path": "input"}, "report_path")
+        RunFiles.parse({"report_path": "input"}).check_outputs("report_path")
     with pytest.raises(Refusal, match="OpenStack's settings"):
-        check_outputs({"report_path": "clouds.yaml"}, "report_path")
+        RunFiles.parse({"report_path": "clouds.yaml"}).check_outputs("report_path")
 
 
 @pytest.mark.parametrize(
@@ -61,7 +61,7 @@ def test_a_path_that_cannot_hold_a_report_is_refused_and_nothing_is_made(path, m
     os.symlink("loop", "loop")
 
     with pytest.raises(Refusal, match=message):
-        check_outputs({"report_path": path}, "report_path")
+        RunFiles.parse({"report_path": path}).check_outputs("report_path")
 
     assert sorted(os.listdir()) == ["input", "loop", "pipe"]
 
@@ -72,7 +72,7 @@ def test_a_disk_with_room_for_an_empty_file_only_is_refused():
     resource.setrlimit(resource.RLIMIT_FSIZE, (0, limits[1]))
     try:
         with pytest.raises(Refusal, match=r"cannot write to report\.json"):
-            check_outputs({"report_path": "report.json"}, "report_path")
+            RunFiles.parse({"report_path": "report.json"}).check_outputs("report_path")
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
         signal.signal(signal.SIGXFSZ, handler)
@@ -83,7 +83,7 @@ def test_a_disk_with_room_for_an_empty_file_only_is_refused():
 def test_outputs_of_their_own_pass_and_leave_no_probe():
     options = {"report_path": "new/" + "x-" * 127, "plan_path": os.devnull, "status_path": os.devnull}
 
-    check_outputs({**options, "cluster_metadata": "input"}, *options, "metrics_path")
+    RunFiles.parse({**options, "cluster_metadata": "input"}).check_outputs(*options, "metrics_path")
 
     assert os.listdir("new") == []
 
