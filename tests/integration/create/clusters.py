@@ -19,7 +19,7 @@ CONNECTION = {"openstack_cloud": "lab", "cluster_name": "prod", "teardown_timeou
 LEAST = {"image": "lab-image", "flavor": "small", "external_network": "public"}
 # One server, and no load balancer.
 SMALL = {"master_lb_enabled": False, "node_count": 0}
-# Nor a router, which is the costliest thing in the lab.
+# The same without a router, which is the slowest resource to create in the lab.
 PRIVATE = {**SMALL, "floating_ip_enabled": False, "external_network": None}
 PUBLIC_KEY = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAABAgMEBQYHCAkKCwwNDg8QERITFBUWFxgZGhscHR4f"
 KINDS = (

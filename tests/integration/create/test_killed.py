@@ -1,4 +1,4 @@
-"""Create is stopped at a write: the cloud gets the request, and the run neither hears back nor sends another."""
+"""Kills create at one of its writes. The cloud receives that request, but the run never sees the reply."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors im
 from tests.integration.create.clusters import PRIVATE, PUBLIC_KEY, attempt, counts, create, delete, servers, state
 from tests.support.processes import wait_until
 
-# The smallest cluster with every kind of write. One request at a time, so that none slips past the kill.
+# The smallest cluster that needs every kind of write. Requests go one at a time, so none is sent after the kill.
 CLUSTER = {"node_count": 0, "root_volume_size": 1, "ssh_public_key": PUBLIC_KEY, "teardown_concurrency": 1}
 WRITES = 26
 WHOLE = {
@@ -24,7 +24,7 @@ POINTS = [n if n in (1, 12) else pytest.param(n, marks=pytest.mark.long) for n i
 
 
 def killed_at(number: int, proxy) -> bool:
-    """False when the run ended before it had that many writes."""
+    """Kills a run at the given write. Returns False if the run finished with fewer writes."""
     dead = threading.Event()
     rule = proxy.on(nth=number, where=lambda exchange: exchange.writes)
     rule.do(lambda _exchange, forward: (forward(), dead.set())[1])
@@ -91,7 +91,7 @@ def test_a_keypair_whose_private_key_is_lost_is_replaced_until_a_server_has_it(p
     private = load_ssh_private_key((tmp_path / "b/prod-ssh-key").read_bytes(), None)
     assert load_ssh_public_key(keypair["public_key"].encode()) == private.public_key()
     assert server["key_name"] == keypair["name"]
-    for elsewhere in (first, third):  # another key, and none
+    for elsewhere in (first, third):  # a directory with another key, and one with no key
         with pytest.raises(Refusal, match=f"keypair {keypair['name']}, whose private key is not in .*prod-ssh-key"):
             attempt(**elsewhere)
     assert create(check_mode=True, keypair=keypair["name"], **third).changes == []

@@ -1,4 +1,4 @@
-"""Through the real playbooks."""
+"""Creates and deletes a cluster with ansible-playbook."""
 
 from __future__ import annotations
 

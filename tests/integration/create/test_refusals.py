@@ -1,4 +1,4 @@
-"""What only the cloud can show to be wrong is refused before the first write."""
+"""Input that only the cloud can check, such as a flavor's name, is refused before the first write."""
 
 from __future__ import annotations
 

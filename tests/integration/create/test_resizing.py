@@ -1,4 +1,4 @@
-"""A changed count, and the rules that hold when nodes go."""
+"""Resizing a cluster, and the safety rules that apply when nodes are removed."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ def sized(count, **more):
 def test_a_group_grows_and_shrinks_to_zero_and_nodes_to_remove_chooses_who_goes(project, build):
     create(**sized(1, flavor="medium", api_port=443))
     first = servers(project)
-    grown = create(node_count=2, **dict.fromkeys(LEAST))  # all else is left out, and stays: private, on port 443
+    grown = create(node_count=2, **dict.fromkeys(LEAST))  # left-out options keep their values
     assert servers(project).keys() == {*first, "prod-worker-1"} and grown.spec.api_port == 443
     assert sorted(change.kind for change in grown.changes) == ["port", "server"]
     assert servers(project)["prod-worker-1"]["flavor"]["original_name"] == "medium"

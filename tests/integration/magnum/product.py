@@ -53,7 +53,7 @@ def outcomes(report: Report) -> dict[str, str]:
 
 
 def once(project, module, *names: str, **options) -> dict:
-    """Previews without a write, runs, and runs again without one. The result of the real run."""
+    """Runs the module in check mode, for real, and again. Only the real run may write, and its result is returned."""
     writes = len(project.writes())
     preview = module(*names, check=True, **options)
     assert len(project.writes()) == writes
@@ -68,7 +68,7 @@ def once(project, module, *names: str, **options) -> dict:
 
 
 def pretend_version(proxy: Proxy, minor: int) -> Rule:
-    """Magnum itself behaves as of old when asked for an old version, so only the advertised maximum is changed."""
+    """Lowers the highest microversion that Magnum advertises. Magnum itself still serves the older versions."""
 
     def older(_exchange, forward):
         reply = forward()

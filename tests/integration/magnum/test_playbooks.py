@@ -1,4 +1,4 @@
-"""The modules through Ansible itself."""
+"""Runs the Magnum modules with ansible-playbook."""
 
 import secrets
 

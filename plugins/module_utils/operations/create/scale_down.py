@@ -12,9 +12,11 @@ from ...core.execution.engine import Teardown
 from ...core.model import Outcome, Ref
 from ...core.report import Report
 from ...core.text import printable, some
+from ...domain.openstack.kinds import SERVER
+from ...domain.vsphere.names import VM
 from ...makers.registry import MAKERS
 
-_MACHINES = ("server", "vm")
+_MACHINES = (SERVER, VM)
 
 
 def remove(

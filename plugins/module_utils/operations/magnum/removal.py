@@ -13,12 +13,12 @@ from ...core.model import LinkType, Resource
 from ...core.planning.retention import Retention
 from ...core.text import printable, some
 from ...domain.magnum.drivers import Driver, driver_of
-from ...makers.magnum.reach import KIND
+from ...domain.openstack import kinds
 from ...makers.registry import MAKERS
 from ...providers.openstack.client.magnum import Magnum, Record
 from ...providers.openstack.provider import OpenStack
 
-_NODE_KINDS = frozenset({"server", "volume", "port"})
+_NODE_KINDS = frozenset({kinds.SERVER, kinds.VOLUME, kinds.PORT})
 
 
 def focused(context: Context, cluster: Record) -> Context:
@@ -42,16 +42,16 @@ def refuse_kept_nodes(
 ) -> None:
     """Refuses if Magnum could delete a retained node. It may pick any node of the group unless enough are `named`."""
     discovery, retention = _discover(magnum, cluster)
-    servers = discovery.graph.of_kind("server")
+    servers = discovery.graph.of_kind(kinds.SERVER)
     # If nodes_to_remove names a server that is not a current node of the group, Magnum removes another node instead.
     only_named = only_named and set(named) <= {s.id for s in servers if _is_node(s, cluster, group) and not s.leaving}
     nodes = [server for server in servers if _is_node(server, cluster, group)]
     if len(nodes) < (group.get("node_count") or 0) and driver_of(cluster) is Driver.HEAT:
-        nodes += discovery.owned("server")  # Magnum did not give every node's address, so any server may be one
+        nodes += discovery.owned(kinds.SERVER)  # Magnum did not give every node's address, so any server may be one
     at_risk = [s for s in servers if s.id in named or (not only_named and s in nodes)]
     fix = "Clear the mark." if whole else "Clear the mark, or name other nodes of the group in nodes_to_remove."
     _refuse_losses(at_risk, cluster, discovery, retention, fix)
-    _refuse_kept(discovery.owned(KIND), retention, "Clear the mark.", "nodes of ")
+    _refuse_kept(discovery.owned(kinds.MAGNUM_CLUSTER), retention, "Clear the mark.", "nodes of ")
     strangers = [s.label for s in servers if s.id in named and s not in nodes]
     if strangers and driver_of(cluster) is not Driver.UNKNOWN:
         cause = f"nodes_to_remove names {some(strangers)}, not a node of {group['name']}, so Magnum would pick one."
@@ -63,7 +63,7 @@ def refuse_replacing_kept_nodes(magnum: Magnum, cluster: Record) -> None:
     if driver_of(cluster) in (Driver.CLUSTER_API, Driver.HELM):
         discovery, retention = _discover(magnum, cluster, protection_stops=False)
         prefix = f"{cluster['stack_id']}-"
-        servers = discovery.graph.of_kind("server")
+        servers = discovery.graph.of_kind(kinds.SERVER)
         nodes = [s for s in servers if s.ref in discovery.cluster_resources.owned or s.name.startswith(prefix)]
         _refuse_losses(nodes, cluster, discovery, retention, "Clear the mark.")
 
@@ -92,10 +92,10 @@ def _with_their_parts(servers: Sequence[Resource], cluster: Record, discovery: D
     for server in servers:
         yield server
         yield from discovery.graph.targets(server.ref, LinkType.TAKES_UNLESS_SPARED)
-        for kind in ("port", "trunk"):
+        for kind in (kinds.PORT, kinds.TRUNK):
             yield from discovery.graph.targets(server.ref, LinkType.USES, kind)
         if driver_of(cluster) is Driver.HEAT:
-            yield from discovery.graph.targets(server.ref, LinkType.HOLDS, "floating_ip")
+            yield from discovery.graph.targets(server.ref, LinkType.HOLDS, kinds.FLOATING_IP)
 
 
 def _refuse_kept(resources: Iterable[Resource], retention: Retention, fix: str, lead: str = "") -> None:

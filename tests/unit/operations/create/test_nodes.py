@@ -1,4 +1,4 @@
-"""Who comes and who goes."""
+"""Which nodes create keeps, adds and removes."""
 
 import random
 
@@ -92,7 +92,7 @@ def test_a_second_create_with_any_subset_of_the_variables_removes_nothing():
             try:
                 sizing = run(cluster, **second)
             except Refusal as refusal:
-                # A refusal removes nothing, but only a template that disagrees with the cluster earns one.
+                # A refusal is acceptable only when a template disagrees with the existing cluster.
                 assert "cluster_template" in second, (seed, second, str(refusal))
             else:
                 assert not sizing.departing, (seed, first, second)

@@ -1,4 +1,4 @@
-"""Variables and templates, as people write them."""
+"""Parsing the variables and the cluster template of create."""
 
 import json
 from datetime import datetime, timedelta, timezone

@@ -1,4 +1,4 @@
-"""What may cost a Magnum cluster a node or an address, on the in-process OpenStack."""
+"""Magnum operations that could delete a node or a floating IP, on the in-process OpenStack."""
 
 import pytest
 

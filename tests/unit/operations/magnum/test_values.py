@@ -8,7 +8,7 @@ from ansible_collections.clusterops.teardown.plugins.module_utils.operations.mag
 @pytest.mark.parametrize(
     ("stack_id", "driver"),
     [
-        ("49dc23f5-ffc9-40c3-9d34-abcdefabcdef", Driver.HEAT),  # its end would pass for a Helm release's
+        ("49dc23f5-ffc9-40c3-9d34-abcdefabcdef", Driver.HEAT),  # its end also fits the Helm pattern
         ("kube-x7k2p", Driver.CLUSTER_API),
         ("kube-m3tbq2xk7hdl", Driver.HELM),
         ("my-prod-m3tbq2xk7hdl", Driver.HELM),

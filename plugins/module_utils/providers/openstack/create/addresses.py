@@ -18,12 +18,13 @@ from ....core.model import Resource
 from ....core.text import printable, some
 from ....core.unknown import known
 from ....domain.create.backend import PlannedChange
+from ....domain.openstack import kinds
 from ..kinds.floating_ips import FloatingIps
 from .marking import role_of
 from .reservation import is_reserved_by_another, own_tags, reserved
 from .state import CreateState, Part, refuse_change
 
-KIND = "floating_ip"
+KIND = kinds.FLOATING_IP
 _INSTALLERS_TAG = re.compile(r"openshiftClusterID=|KubernetesCluster=")
 
 

@@ -9,6 +9,7 @@ from ....core.executor import Pending
 from ....core.model import Resource
 from ....core.text import printable, some
 from ....domain.create.backend import PlannedChange
+from ....domain.openstack import kinds
 from ..client.session import Record
 from ..kinds.rest import as_tag
 from .lookups import the_one
@@ -17,7 +18,9 @@ from .settings import OpenStackCreateSettings
 from .state import CreateState, Key, Part, refuse_change
 
 ROLE = "api"
-BALANCER, LISTENER, POOL, MONITOR = ((kind, ROLE) for kind in ("load_balancer", "listener", "pool", "health_monitor"))
+BALANCER, LISTENER, POOL, MONITOR = (
+    (kind, ROLE) for kind in (kinds.LOAD_BALANCER, kinds.LISTENER, kinds.POOL, kinds.HEALTH_MONITOR)
+)
 _MEMBER_FIELDS = ("address", "protocol_port", "subnet_id", "name", "weight", "backup", "admin_state_up", "tags")
 
 
@@ -32,7 +35,7 @@ class Balancer:
         self._check()
         retained = "load_balancer" in self.spec.retain
         if not self._link(Part(*BALANCER, name, self._balancer_body, [*self.chain], retained)):
-            state.needs["port"] += 1  # the load balancer's VIP port
+            state.needs[kinds.PORT] += 1  # the load balancer's VIP port
         listener = self._link(Part(*LISTENER, name, self._listener_body, [*self.chain], settles=BALANCER))
         if listener and listener.facts["protocol_port"] != self.spec.api_port:
             refuse_change("api_port", listener, listener.facts["protocol_port"], self.spec.api_port)
@@ -40,12 +43,12 @@ class Balancer:
         if listener and BALANCER in state.own and "allowed_cidrs" in self.spec.given and admitted != self._admitted():
             if dropped := sorted(set(admitted) - set(self._admitted())):
                 self.spec.refuse_removal_by_template("allowed_cidrs", f"{some(dropped)} from {listener.label}")
-            change = PlannedChange("admit", "update", "listener", name, self._admit, [*self.chain], "allowed_cidrs")
+            change = PlannedChange("admit", "update", kinds.LISTENER, name, self._admit, [*self.chain], "allowed_cidrs")
             state.changes.append(change)
             self.chain.append(change.key)
         pool = self._link(Part(*POOL, name, self._pool_body, [*self.chain], settles=BALANCER))
         self._link(Part(*MONITOR, name, self._monitor_body, [*self.chain], settles=BALANCER))
-        members = [m for m in state.graph.of_kind("member") if pool and m.facts["pool_id"] == pool.id]
+        members = [m for m in state.graph.of_kind(kinds.MEMBER) if pool and m.facts["pool_id"] == pool.id]
         if any(port not in state.own for port in self.ports) or self._differ(members):
             action, after = "update" if pool else "create", [*self.chain, *self.ports]
             state.changes.append(PlannedChange("members", action, "members", name, self._set_members, after))
@@ -55,7 +58,7 @@ class Balancer:
         return self.state.ensure(part)
 
     def _check(self) -> None:
-        if "load_balancer" not in self.state.kinds:
+        if kinds.LOAD_BALANCER not in self.state.kinds:
             raise Refusal("This cloud has no load balancer service.", "Set master_lb_enabled=false.")
         balancer = self.state.own.get(BALANCER)
         if balancer is None:
@@ -114,7 +117,7 @@ class Balancer:
     def _set_members(self) -> Pending:
         """Octavia replaces the whole member list, so the request includes the members that someone else added."""
         state, path = self.state, f"/lbaas/pools/{self.state.id_of(*POOL)}/members"
-        members = list(state.kinds["member"].under({"pool_id": state.id_of(*POOL)}))  # type: ignore[attr-defined]
+        members = list(state.kinds[kinds.MEMBER].under({"pool_id": state.id_of(*POOL)}))  # type: ignore[attr-defined]
         if self._differ(members):
             wanted, ours = self._addresses(), state.ours(members)
             staying = [member.facts for member in members if member not in ours or member.facts["address"] in wanted]

@@ -18,6 +18,7 @@ from ....core.text import printable
 from ....core.timing import retrying
 from ....domain.create.backend import CreatedCluster, CreatePlan, Creator
 from ....domain.create.spec import BASTION, CONTROL_PLANE, ClusterSpec
+from ....domain.openstack import kinds
 from ....makers.registry import MAKERS
 from ..provider import OpenStack
 from . import addresses, firewall
@@ -32,10 +33,20 @@ from .state import CreateState, Key, refuse_change
 
 # Create refuses to run if one of these kinds cannot be listed, because it could then create duplicates.
 _CREATED_KINDS = frozenset(
-    {"network", "subnet", "router", "router_interface", "port", "security_group", "floating_ip", "server", "keypair"}
-    | {"server_group"}
+    {
+        kinds.NETWORK,
+        kinds.SUBNET,
+        kinds.ROUTER,
+        kinds.ROUTER_INTERFACE,
+        kinds.PORT,
+        kinds.SECURITY_GROUP,
+        kinds.FLOATING_IP,
+        kinds.SERVER,
+        kinds.KEYPAIR,
+        kinds.SERVER_GROUP,
+    }
 )
-_BALANCER_KINDS = frozenset({"load_balancer", "listener", "pool", "member", "health_monitor"})
+_BALANCER_KINDS = frozenset({kinds.LOAD_BALANCER, kinds.LISTENER, kinds.POOL, kinds.MEMBER, kinds.HEALTH_MONITOR})
 
 
 class OpenStackCreator(Creator):
@@ -67,7 +78,7 @@ class OpenStackCreator(Creator):
 
     def _refuse_unclear(self, discovery: Discovery) -> None:
         needed = _CREATED_KINDS | (_BALANCER_KINDS if self.spec.master_lb_enabled else frozenset())
-        needed |= {"volume" for group in self.spec.groups if group.root_volume_size}
+        needed |= {kinds.VOLUME for group in self.spec.groups if group.root_volume_size}
         if skipped := sorted(needed.intersection(self.context.request.skip_kinds)):
             raise Refusal(f"skip_kinds names {', '.join(skipped)}, which this cluster is built of.", "Take that out.")
         for failure in discovery.listing_failures:
@@ -110,7 +121,7 @@ class OpenStackCreator(Creator):
 
     def _departing(self) -> frozenset[Ref]:
         refs = frozenset([*self.machines.departing(), *self._bastion_leftovers()])
-        if any(ref.kind == "server" for ref in refs):
+        if any(ref.kind == kinds.SERVER for ref in refs):
             return refs
         # Skip the retained leftovers of earlier nodes. They would start a teardown, which fails on a protected cluster.
         today = self.context.request.now.date()
@@ -150,8 +161,8 @@ class OpenStackCreator(Creator):
             self.addresses.plan(addresses.WantedAddress(BASTION, partial(self._port_id, port), after))
 
     def _bastion_leftovers(self) -> list[Ref]:
-        kinds = (firewall.KIND, addresses.KIND) if self.spec.sized_by(BASTION) and not self.spec.bastion else ()
-        ours = [found for kind in kinds for found in self.state.ours(self.state.graph.of_kind(kind))]
+        left = (firewall.KIND, addresses.KIND) if self.spec.sized_by(BASTION) and not self.spec.bastion else ()
+        ours = [found for kind in left for found in self.state.ours(self.state.graph.of_kind(kind))]
         return [found.ref for found in ours if role_of(found) == BASTION]
 
     def finish(self) -> CreatedCluster:

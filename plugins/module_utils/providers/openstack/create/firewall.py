@@ -12,11 +12,12 @@ from ....core.errors import Gone
 from ....core.model import Resource
 from ....domain.create.backend import PlannedChange
 from ....domain.create.spec import BASTION, CONTROL_PLANE
+from ....domain.openstack import kinds
 from ..client.session import Record
 from .networking import Networking
 from .state import CreateState, Part
 
-KIND = "security_group"
+KIND = kinds.SECURITY_GROUP
 NODES = "nodes"
 SSH, NODE_PORTS = (22, 22), (30000, 32767)
 _RULE_ROLE = "rule"

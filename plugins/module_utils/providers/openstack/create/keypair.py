@@ -13,10 +13,11 @@ from ....core.model import Ref
 from ....core.text import printable, some
 from ....domain.create.backend import PlannedChange
 from ....domain.create.kubespray import inventory_path
+from ....domain.openstack import kinds
 from ....domain.run_files import RunFiles
 from .state import CreateState, refuse_change
 
-KEY = ("keypair", "keypair")
+KEY = (kinds.KEYPAIR, "keypair")
 # The comment that we add to a key from ssh_public_key. It tells a later run not to look for a private key file.
 GIVEN = "ssh_public_key"
 
@@ -25,7 +26,7 @@ class Keypair:
     def __init__(self, state: CreateState) -> None:
         self.state, self.spec = state, state.spec
         self.own_name = state.keypair_name
-        self.existing = state.graph.get(Ref("keypair", self.own_name))
+        self.existing = state.graph.get(Ref(kinds.KEYPAIR, self.own_name))
         inventory = inventory_path(state.spec)
         self.private_file: Path | None = None
         if inventory and not (self.spec.keypair or self.spec.ssh_public_key):
@@ -35,7 +36,9 @@ class Keypair:
 
     def plan(self, for_new_servers: bool) -> None:
         state = self.state
-        servers = [server for _, server in state.node_parts("server") if server.facts.get("key_name") == self.own_name]
+        servers = [
+            server for _, server in state.node_parts(kinds.SERVER) if server.facts.get("key_name") == self.own_name
+        ]
         if self.existing and not self.spec.keypair and self._holds_another_key(bool(servers)):
             if servers and self.spec.ssh_public_key:
                 refuse_change("ssh_public_key", self.existing, f"the key {self.existing.seen_description}", "this one")
@@ -50,20 +53,20 @@ class Keypair:
             return
         if not self.name:
             state.warnings.append("The servers get no SSH key. Set ssh_public_key, keypair or inventory_path for one.")
-        elif self.spec.keypair and Ref("keypair", self.name) not in state.graph:
-            names = some((keypair.name for keypair in state.graph.of_kind("keypair")), 10) or "none"
+        elif self.spec.keypair and Ref(kinds.KEYPAIR, self.name) not in state.graph:
+            names = some((keypair.name for keypair in state.graph.of_kind(kinds.KEYPAIR)), 10) or "none"
             raise Refusal(printable(f"keypair '{self.name}' was not found."), printable(f"This user has: {names}."))
         elif not (self.spec.keypair or self.existing):
             if self.private_file and self.private_file.exists():
                 _public_half(self.private_file)
             elif self.private_file:
                 self.spec.settings.of(RunFiles).with_file("The SSH key", self.private_file).check_outputs("The SSH key")
-            state.needs["keypair"] += 1
-            state.changes.append(PlannedChange(KEY, "create", "keypair", self.name, self._import))
+            state.needs[kinds.KEYPAIR] += 1
+            state.changes.append(PlannedChange(KEY, "create", kinds.KEYPAIR, self.name, self._import))
 
     def _stored_key(self) -> list[str]:
         """The keypair's public key as [type, key, comment]. Empty if the keypair does not exist."""
-        records = self.state.kinds["keypair"].records()
+        records = self.state.kinds[kinds.KEYPAIR].records()
         return next((record["public_key"].split() for record in records if record["name"] == self.own_name), [])
 
     def _holds_another_key(self, in_use: bool) -> bool:

@@ -8,6 +8,7 @@ from typing import Any
 from ....core.model import Resource
 from ....domain.create.nodes import with_present_counts
 from ....domain.create.spec import CONTROL_PLANE, ClusterSpec, NodeGroup
+from ....domain.openstack import kinds
 from . import firewall, server_metadata
 from .balancer import BALANCER, LISTENER
 from .marking import role_of
@@ -23,7 +24,7 @@ def completed_spec(state: CreateState) -> ClusterSpec:
         present["fixed_subnet"] = next(iter(_subnets_of_nodes(state)), "")
     if masters and not spec.ssh_public_key and (key_name := masters[0].facts.get("key_name")):
         present["keypair"] = "" if key_name == state.keypair_name else key_name
-    ports = {port.id for _, port in state.node_parts("port")}
+    ports = {port.id for _, port in state.node_parts(kinds.PORT)}
     if ROUTER in state.own:
         present["external_network"] = (state.own[ROUTER].facts.get("external_gateway_info") or {}).get("network_id", "")
     elif SUBNET not in state.own and (addresses := _addresses_on(state, ports | _api_ports(state))):
@@ -50,7 +51,7 @@ def _endpoint(state: CreateState, master: Resource) -> dict[str, Any]:
     else:  # Version 1.0 wrote no such metadata. It opened the API port to the subnet only for a load balancer.
         api_sources = {rule["remote_ip_prefix"] for rule in firewall.our_rules(state, CONTROL_PLANE)}
         wants_balancer = bool(api_sources.difference(firewall.admitted_cidrs(state)))
-        wants_address = any(role_of(address) == "api" for address in state.ours(state.graph.of_kind("floating_ip")))
+        wants_address = any(role_of(address) == "api" for address in state.ours(state.graph.of_kind(kinds.FLOATING_IP)))
     has_address = bool(_addresses_on(state, _api_ports(state)))
     present: dict[str, Any] = {
         "master_lb_enabled": wants_balancer or BALANCER in state.own,
@@ -66,23 +67,23 @@ def _endpoint(state: CreateState, master: Resource) -> dict[str, Any]:
 def _api_ports(state: CreateState) -> set[str]:
     if BALANCER in state.own:
         return {state.own[BALANCER].facts["vip_port_id"]}
-    return {port.id for node, port in state.node_parts("port") if node.group == CONTROL_PLANE}
+    return {port.id for node, port in state.node_parts(kinds.PORT) if node.group == CONTROL_PLANE}
 
 
 def _addresses_on(state: CreateState, port_ids: set[str]) -> list[Resource]:
-    return [address for address in state.graph.of_kind("floating_ip") if address.facts["port_id"] in port_ids]
+    return [address for address in state.graph.of_kind(kinds.FLOATING_IP) if address.facts["port_id"] in port_ids]
 
 
 def _subnets_of_nodes(state: CreateState) -> list[str]:
-    return [address["subnet_id"] for _, port in state.node_parts("port") for address in port.facts["fixed_ips"]]
+    return [address["subnet_id"] for _, port in state.node_parts(kinds.PORT) for address in port.facts["fixed_ips"]]
 
 
 def _like_its_nodes(state: CreateState, group: NodeGroup) -> NodeGroup:
     """Copies left-out fields from the group's oldest node. User data cannot be copied: Nova shows it only to admins."""
-    node, server = next((part for part in state.node_parts("server") if part[0].group == group.name), (None, None))
+    node, server = next((part for part in state.node_parts(kinds.SERVER) if part[0].group == group.name), (None, None))
     if not (node and server):
         return group
-    volume = state.own.get(("volume", node.role))
+    volume = state.own.get((kinds.VOLUME, node.role))
     present: dict[str, Any] = {
         "flavor": server.seen_metadata.get(server_metadata.FLAVOR_ID, ""),
         "image": server.seen_metadata.get(server_metadata.IMAGE_ID, ""),

@@ -14,6 +14,7 @@ from ....core.text import printable
 from ....domain.create.backend import Host
 from ....domain.create.nodes import Node, size
 from ....domain.create.spec import CONTROL_PLANE, DEFAULT_GROUP, NodeGroup
+from ....domain.openstack import kinds
 from ..client.session import Record
 from ..kinds.rest import as_tag, metadata_value
 from . import firewall, keypair, server_groups
@@ -36,16 +37,16 @@ class Machines:
         self.keypair, self.server_groups = keypair.Keypair(state), server_groups.ServerGroupPlanner(state)
         existing = {
             node: [server.name, server.id, node.name_in(self.spec.name), *server.handles]
-            for node, server in state.node_parts("server")
+            for node, server in state.node_parts(kinds.SERVER)
         }
         self.sizing = size(state.spec, existing, state.begun_nodes())
         self.new = [node for node in self.sizing.wanted if node not in existing]
         self.named_in_inventory = all(
-            NAMED_IN_INVENTORY in found.seen_metadata for _, found in state.node_parts("server")
+            NAMED_IN_INVENTORY in found.seen_metadata for _, found in state.node_parts(kinds.SERVER)
         )
 
     def ports_of(self, group: str) -> list[tuple[str, str]]:
-        return [("port", node.role) for node in self.sizing.wanted if node.group == group]
+        return [(kinds.PORT, node.role) for node in self.sizing.wanted if node.group == group]
 
     def plan(self) -> None:
         self.state.warnings += self.sizing.warnings
@@ -60,12 +61,14 @@ class Machines:
         """The resources of surplus nodes, including ports and volumes that an interrupted run left without a server."""
         parts = [
             found.ref
-            for node, found in self.state.node_parts("server", "port", "volume")
+            for node, found in self.state.node_parts(kinds.SERVER, kinds.PORT, kinds.VOLUME)
             if node not in self.sizing.wanted and self.spec.sized_by(node.group)
         ]
-        addresses = [held.ref for ref in parts for held in self.state.graph.targets(ref, LinkType.HOLDS, "floating_ip")]
+        addresses = [
+            held.ref for ref in parts for held in self.state.graph.targets(ref, LinkType.HOLDS, kinds.FLOATING_IP)
+        ]
         # Only the cluster's own floating IPs are removed. Deleting the port merely detaches any other one.
-        ours = {found.ref for found in self.state.ours(self.state.graph.of_kind("floating_ip"))}
+        ours = {found.ref for found in self.state.ours(self.state.graph.of_kind(kinds.FLOATING_IP))}
         return [*parts, *ours.intersection(addresses), *self.server_groups.departing()]
 
     def _check_group(self, group: NodeGroup) -> None:
@@ -88,23 +91,23 @@ class Machines:
             raise Refusal(f"user_data of {group.name} is larger than Nova's 48 KiB.", "Shorten it.")
         if group.availability_zone:
             self.lookups.check_zone(group.availability_zone)
-        if group.root_volume_size and "volume" not in self.state.kinds:
+        if group.root_volume_size and kinds.VOLUME not in self.state.kinds:
             raise Refusal("This cloud has no volume service.", "Leave root_volume_size out.")
         if group.root_volume_size and group.root_volume_type:
             self.lookups.volume_type(group.root_volume_type)
 
     def _plan_node(self, node: Node, group: NodeGroup) -> None:
         state, name, role = self.state, node.name_in(self.spec.name), node.role
-        server = state.own.get(("server", role))
+        server = state.own.get((kinds.SERVER, role))
         if server:
             self._refuse_drift(server, node, group)
         else:
             flavor = self.lookups.flavor(group.flavor)
             state.needs.update(cores=flavor["vcpus"], ram=flavor["ram"])
         security_groups = [(firewall.KIND, name) for name in firewall.groups_of(node.group)]
-        state.ensure(Part("port", role, name, partial(self._port_body, node), [SUBNET, *security_groups]))
-        if group.root_volume_size and (not server or ("volume", role) in state.own):
-            volume = state.ensure(Part("volume", role, f"{name}-root", partial(self._volume_body, group)))
+        state.ensure(Part(kinds.PORT, role, name, partial(self._port_body, node), [SUBNET, *security_groups]))
+        if group.root_volume_size and (not server or (kinds.VOLUME, role) in state.own):
+            volume = state.ensure(Part(kinds.VOLUME, role, f"{name}-root", partial(self._volume_body, group)))
             if volume is None:
                 state.needs["gigabytes"] += group.root_volume_size
             else:
@@ -112,18 +115,18 @@ class Machines:
                 if not server:
                     self._refuse_kept_disk(volume, group)
         # The server comes last, because cloud-init needs the router and the security group rules at first boot.
-        after = [("port", role), ("volume", role), keypair.KEY, (server_groups.KIND, node.group), INTERFACE]
+        after = [(kinds.PORT, role), (kinds.VOLUME, role), keypair.KEY, (server_groups.KIND, node.group), INTERFACE]
         after += [("rules", name) for _, name in security_groups]
         # Create a worker's port before any server. If this run is interrupted after the control plane exists, the next
         # run without node_count counts the workers by their ports.
         after += self.ports_of(DEFAULT_GROUP)[:1]
         body = partial(self._server_body, node, group)
-        state.ensure(Part("server", role, name, body, after, has_expiry=node.group == CONTROL_PLANE))
+        state.ensure(Part(kinds.SERVER, role, name, body, after, has_expiry=node.group == CONTROL_PLANE))
 
     def _refuse_drift(self, server: Resource, node: Node, group: NodeGroup) -> None:
         made, facts = server.seen_metadata, server.facts
         flavors = [facts["flavor"].get("original_name"), made.get(FLAVOR_ID)]
-        disk = "a root volume" if ("volume", node.role) in self.state.own else "no root volume"
+        disk = "a root volume" if (kinds.VOLUME, node.role) in self.state.own else "no root volume"
         key_is_named = "keypair" in self.spec.given or self.spec.ssh_public_key
         comparisons: list[tuple[str, str, list[str | None]]] = [
             ("flavor", group.flavor, flavors),
@@ -137,7 +140,7 @@ class Machines:
             if option in (*group.given, "keypair") and wanted and any(actual) and wanted not in actual:
                 fix = f"Restore {option}. To replace nodes, add a new node group and scale this one down."
                 refuse_change(option, server, actual[0], wanted, fix)
-        if ("port", node.role) not in self.state.own:
+        if (kinds.PORT, node.role) not in self.state.own:
             raise Refusal(
                 printable(f"{server.label} has lost the port that it was made with."),
                 "Delete that server, and the next run makes it again.",
@@ -187,7 +190,7 @@ class Machines:
         origin |= {NAMED_IN_INVENTORY: "true"} if self.named_in_inventory else {}
         body = {
             "flavorRef": flavor["id"],
-            "networks": [{"port": state.id_of("port", node.role)}],
+            "networks": [{"port": state.id_of(kinds.PORT, node.role)}],
             "metadata": {**{m.key: metadata_value(m) for m in own}, **origin},
             "tags": [as_tag(mark, marks.SHORT_VALUE) for mark in self.spec.marks_for(node.role)],
             "key_name": self.keypair.name,
@@ -195,7 +198,11 @@ class Machines:
             "user_data": _encoded(group.user_data),
         }
         if group.root_volume_size:
-            disk = {"uuid": state.id_of("volume", node.role), "source_type": "volume", "destination_type": "volume"}
+            disk = {
+                "uuid": state.id_of(kinds.VOLUME, node.role),
+                "source_type": "volume",
+                "destination_type": "volume",
+            }
             body["block_device_mapping_v2"] = [{**disk, "boot_index": 0, "delete_on_termination": True}]
         else:
             body["imageRef"] = image["id"]
@@ -206,6 +213,6 @@ class Machines:
     def hosts(self, public_addresses: dict[str, str]) -> Iterator[Host]:
         """The wanted nodes. `public_addresses` maps a port's id to its floating IP."""
         for node in self.sizing.wanted:
-            server, port = (self.state.own.get((kind, node.role)) for kind in ("server", "port"))
+            server, port = (self.state.own.get((kind, node.role)) for kind in (kinds.SERVER, kinds.PORT))
             address, public = (port.handles[0], public_addresses.get(port.id, "")) if port else ("", "")
             yield Host(node.name_in(self.spec.name), node.group, server.id if server else "", address, public)

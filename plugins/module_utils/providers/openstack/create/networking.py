@@ -10,14 +10,15 @@ from ....core import marks
 from ....core.errors import Refusal
 from ....core.text import printable
 from ....domain.create.backend import PlannedChange
+from ....domain.openstack import kinds
 from ..client.session import Record
 from ..kinds.ports import INTERFACE_OWNERS
 from .lookups import Lookups
 from .state import CreateState, Part, refuse_change
 
 DEFAULT_CIDR = "10.6.0.0/24"
-NETWORK, SUBNET, ROUTER = ("network", "network"), ("subnet", "subnet"), ("router", "router")
-INTERFACE = ("router_interface", "router")
+NETWORK, SUBNET, ROUTER = (kinds.NETWORK, "network"), (kinds.SUBNET, "subnet"), (kinds.ROUTER, "router")
+INTERFACE = (kinds.ROUTER_INTERFACE, "router")
 
 
 class Networking:
@@ -59,12 +60,12 @@ class Networking:
         state.ensure(Part(*NETWORK, state.name("network"), dict, retained=retained))
         subnet = state.ensure(Part(*SUBNET, state.name("subnet"), self._subnet_body, [NETWORK], retained))
         if subnet is None:
-            state.needs["port"] += 1  # the subnet's DHCP port
+            state.needs[kinds.PORT] += 1  # the subnet's DHCP port
         elif self.spec.subnet_cidr not in ("", subnet.facts["cidr"]):
             refuse_change("subnet_cidr", subnet, subnet.facts["cidr"], self.spec.subnet_cidr)
         elif "dns_nameservers" in self.spec.given and subnet.facts["dns_nameservers"] != [*self.spec.dns_nameservers]:
             change = PlannedChange(
-                "dns", "update", "subnet", subnet.name, self._set_nameservers, [SUBNET], "dns_nameservers"
+                "dns", "update", kinds.SUBNET, subnet.name, self._set_nameservers, [SUBNET], "dns_nameservers"
             )
             state.changes.append(change)
         if self.external_id:
@@ -72,7 +73,7 @@ class Networking:
 
     def _refuse_moving(self) -> None:
         for (kind, _), found in self.state.own.items():
-            if kind not in ("port", "load_balancer"):
+            if kind not in (kinds.PORT, kinds.LOAD_BALANCER):
                 continue
             subnets = [found.facts.get("vip_subnet_id"), *(ip["subnet_id"] for ip in found.facts.get("fixed_ips", ()))]
             if self.subnet_id not in subnets:
@@ -87,7 +88,7 @@ class Networking:
             raise Refusal(f"subnet_cidr {network} does not hold {needed} IPv4 addresses.", "Give a larger IPv4 range.")
 
     def _check_user_subnet(self, subnet: Record) -> None:
-        for record in (subnet, *(n.facts for n in self.state.graph.of_kind("network") if n.id == self.network_id)):
+        for record in (subnet, *(n.facts for n in self.state.graph.of_kind(kinds.NETWORK) if n.id == self.network_id)):
             tags = " ".join([*record.get("tags", ()), record.get("description") or ""])
             if f"{marks.OWNER}=" in tags:
                 self.state.warnings.append(
@@ -117,8 +118,8 @@ class Networking:
             gateway = (router.facts.get("external_gateway_info") or {}).get("network_id")
             if gateway != self.external_id:
                 refuse_change("external_network", router, gateway, self.external_id)
-        if not (router and any(self._is_our_interface(i.facts) for i in state.graph.of_kind("router_interface"))):
-            state.needs["port"] += 1
+        if not (router and any(self._is_our_interface(i.facts) for i in state.graph.of_kind(kinds.ROUTER_INTERFACE))):
+            state.needs[kinds.PORT] += 1
             state.changes.append(
                 PlannedChange(INTERFACE, "create", INTERFACE[0], self.cidr, self._add_interface, [SUBNET, ROUTER])
             )

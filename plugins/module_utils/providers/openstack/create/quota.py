@@ -8,15 +8,19 @@ from typing import NamedTuple
 from ....core.errors import CloudError, Refusal
 from ....core.timing import retrying
 from ....domain.create.spec import BASTION
+from ....domain.openstack import kinds
 from .state import CreateState
 
 # Maps our name for a quota to the service's name for it.
 _NEUTRON = {
-    **{kind: kind for kind in ("network", "subnet", "router", "port", "security_group", "security_group_rule")},
-    "floating_ip": "floatingip",
+    **{
+        kind: kind
+        for kind in (kinds.NETWORK, kinds.SUBNET, kinds.ROUTER, kinds.PORT, kinds.SECURITY_GROUP, "security_group_rule")
+    },
+    kinds.FLOATING_IP: "floatingip",
 }
 _NOVA = {"server": "instances", "cores": "cores", "ram": "ram", "server_group": "server_groups", "keypair": "key_pairs"}
-_CINDER = {"volume": "volumes", "gigabytes": "gigabytes"}
+_CINDER = {kinds.VOLUME: "volumes", "gigabytes": "gigabytes"}
 _OCTAVIA = {"load_balancer": "load_balancer"}
 
 
@@ -60,10 +64,10 @@ def _read(state: CreateState, service: str, names: Mapping[str, str]) -> Iterato
         if not isinstance(entry, dict):  # Octavia gives the limit alone
             entry = {"limit": entry}
         # Nova always says that no keypair is in use.
-        counted = len(state.graph.of_kind(ours)) if ours in ("keypair", "load_balancer") else 0
+        counted = len(state.graph.of_kind(ours)) if ours in (kinds.KEYPAIR, kinds.LOAD_BALANCER) else 0
         used = counted or entry.get("used", entry.get("in_use", 0)) + entry.get("reserved", 0)
         yield QuotaUsage(theirs, state.needs[ours], used - _freed(state, ours), entry["limit"])
-    if service == "nova" and state.needs["server"]:
+    if service == "nova" and state.needs[kinds.SERVER]:
         largest = max(group.count for group in state.spec.groups if group.name != BASTION)
         yield QuotaUsage("server_group_members", largest, 0, quotas.get("server_group_members", {}).get("limit"))
 
@@ -72,7 +76,7 @@ def _freed(state: CreateState, name: str) -> int:
     """How much of a quota is freed by deleting the failed resources, which happens before anything is created."""
     broken = [state.graph[ref] for ref in state.broken]
     if name in ("cores", "ram"):
-        return sum(r.facts["flavor"]["vcpus" if name == "cores" else "ram"] for r in broken if r.kind == "server")
+        return sum(r.facts["flavor"]["vcpus" if name == "cores" else "ram"] for r in broken if r.kind == kinds.SERVER)
     if name == "gigabytes":
-        return sum(resource.facts["size"] for resource in broken if resource.kind == "volume")
+        return sum(resource.facts["size"] for resource in broken if resource.kind == kinds.VOLUME)
     return sum(resource.kind == name for resource in broken)

@@ -8,10 +8,11 @@ from ....core import marks
 from ....core.model import Ref
 from ....domain.create.backend import PlannedChange
 from ....domain.create.spec import BASTION
+from ....domain.openstack import kinds
 from .settings import OpenStackCreateSettings
 from .state import CreateState, refuse_change
 
-KIND = "server_group"
+KIND = kinds.SERVER_GROUP
 DEFAULT_POLICY = "soft-anti-affinity"
 
 

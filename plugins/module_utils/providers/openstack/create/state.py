@@ -21,6 +21,7 @@ from ....core.text import printable
 from ....domain.create.backend import PlannedChange
 from ....domain.create.nodes import Node
 from ....domain.create.spec import ClusterSpec
+from ....domain.openstack import kinds
 from ..client.replies import status_of
 from ..client.session import Record, nova_version
 from ..kinds.rest import RestKind, as_tag
@@ -30,6 +31,8 @@ from .marking import CreateMarks, role_of
 Key = tuple[str, str]
 # The first version that takes tags in the request that creates a server.
 _TAGGING_NOVA = "2.52"
+# A cluster may have several of these with one role, so they are not looked up by role.
+_UNTRACKED = frozenset({kinds.FLOATING_IP, kinds.MEMBER, kinds.SNAPSHOT, kinds.IMAGE})
 _UNDER_WAY = frozenset({"BUILD", "creating", "downloading", "PENDING_CREATE", "PENDING_UPDATE"})
 
 
@@ -84,7 +87,7 @@ class CreateState:
         return [found for found in resources if self.marking.names_us(found) and role_of(found)]
 
     def _add_existing(self, resource: Resource) -> None:
-        if resource.kind not in self.kinds or resource.kind in ("floating_ip", "member", "snapshot", "image"):
+        if resource.kind not in self.kinds or resource.kind in _UNTRACKED:
             return
         if resource.leaving or _failed_to_create(resource):
             self.broken.add(resource.ref)
@@ -100,14 +103,14 @@ class CreateState:
     def keypair_name(self) -> str:
         return marks.hashed_name(self.client.project_id, self.spec.key, "key")
 
-    def node_parts(self, *kinds: str) -> Iterator[tuple[Node, Resource]]:
+    def node_parts(self, *wanted: str) -> Iterator[tuple[Node, Resource]]:
         """The cluster's resources of these kinds that belong to a node, oldest first."""
         for (kind, role), found in list(self.own.items()):
-            if kind in kinds and (node := Node.from_role(role)):
+            if kind in wanted and (node := Node.from_role(role)):
                 yield node, found
 
     def servers_of(self, group: str) -> list[Resource]:
-        return [server for node, server in self.node_parts("server") if node.group == group]
+        return [server for node, server in self.node_parts(kinds.SERVER) if node.group == group]
 
     def begun_nodes(self) -> set[Node]:
         """The nodes that have a server or a port.
@@ -115,8 +118,8 @@ class CreateState:
         A retained port does not count: it may be left from a removed node.
         """
         today = self.client.context.request.now.date()
-        parts = self.node_parts("server", "port")
-        return {node for node, part in parts if part.kind == "server" or not retaining_mark(part, today)}
+        parts = self.node_parts(kinds.SERVER, kinds.PORT)
+        return {node for node, part in parts if part.kind == kinds.SERVER or not retaining_mark(part, today)}
 
     def id_of(self, kind: str, role: str) -> str:
         return self.own[kind, role].id
@@ -150,7 +153,7 @@ class CreateState:
         if is_new:
             self._create(part)
         self.mark(part, self.own[part.key], is_new)
-        waits = part.kind in ("server", "volume", "load_balancer") or part.settles
+        waits = part.kind in (kinds.SERVER, kinds.VOLUME, kinds.LOAD_BALANCER) or part.settles
         return self.settling(part.settles or part.key) if waits else None
 
     def _create(self, part: Part) -> None:
@@ -177,13 +180,13 @@ class CreateState:
         # Nova expects os:scheduler_hints next to "server" in the body, not inside it.
         beside = {field: body.pop(field) for field in list(body) if field.startswith("os:")}
         record = self.write(kind.service, "POST", kind.path, {kind.member: body, **beside}, headers).json()[kind.member]
-        if part.kind == "server":  # Nova answers with little more than the id
+        if part.kind == kinds.SERVER:  # Nova answers with little more than the id
             record = {**body, **record, "status": "BUILD", "created": ""}
         return next(kind.resources([record]))
 
     def _marks_in_request(self, part: Part, service: str) -> Record:
-        fields: Record = {} if part.kind == "floating_ip" else {"name": part.name}
-        if service != "nova" and part.kind != "health_monitor":
+        fields: Record = {} if part.kind == kinds.FLOATING_IP else {"name": part.name}
+        if service != "nova" and part.kind != kinds.HEALTH_MONITOR:
             fields["description"] = self.marking.description(part.role, part.has_expiry)
         if service == "octavia":
             fields["tags"] = [as_tag(mark) for mark in self.marking.wanted(part.role, part.retained, part.has_expiry)]
@@ -229,11 +232,11 @@ def _failed_to_create(resource: Resource) -> bool:
     """Whether the resource failed while it was created, so it holds no data. One that failed later is left alone."""
     if resource.state.upper() != "ERROR":
         return False
-    if resource.kind == "server":
+    if resource.kind == kinds.SERVER:
         return not resource.facts.get("OS-SRV-USG:launched_at")
-    if resource.kind == "volume":
+    if resource.kind == kinds.VOLUME:
         return resource.facts.get("bootable") != "true"
-    return resource.kind == "load_balancer" and not resource.facts["listeners"]
+    return resource.kind == kinds.LOAD_BALANCER and not resource.facts["listeners"]
 
 
 def _failure(resource: Resource) -> Exception | None:
