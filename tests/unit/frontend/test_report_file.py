@@ -10,6 +10,7 @@ from functools import partial
 import pytest
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import Retryable
+from ansible_collections.clusterops.teardown.plugins.module_utils.domain.openstack.details import ServerDetails
 from ansible_collections.clusterops.teardown.plugins.module_utils.operations import teardown
 from ansible_collections.clusterops.teardown.plugins.module_utils.operations.fleet import listing as finding
 from tests.support.modules import module_arguments, module_named
@@ -69,7 +70,9 @@ def at_the_network(monkeypatch):
 
     def arrange(action):
         network = resource("network", "net", **OWNED)
-        cloud = InMemory([network, resource("server", "node", [network], {"image": {"id": "i"}}, **OWNED)])
+        cloud = InMemory(
+            [network, resource("server", "node", [network], ServerDetails(boots_from_image=True), **OWNED)]
+        )
         delete = Listed.delete
         monkeypatch.setattr(Listed, "delete", lambda kind, r: action() if r == network else delete(kind, r))
         for user in (teardown, finding):

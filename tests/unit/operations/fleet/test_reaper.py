@@ -9,6 +9,7 @@ import pytest
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.discovery.provider import Context
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import Refusal
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.request import Request
+from ansible_collections.clusterops.teardown.plugins.module_utils.domain.openstack.details import ServerDetails
 from ansible_collections.clusterops.teardown.plugins.module_utils.operations import teardown
 from ansible_collections.clusterops.teardown.plugins.module_utils.operations.fleet import listing as finding
 from ansible_collections.clusterops.teardown.plugins.module_utils.operations.fleet.reaping import reap_clusters
@@ -21,7 +22,8 @@ YEAR = 358 * 24
 
 def made(kind, name, hours_ago, *tags, uses=(), **fields):
     created = (datetime.now(timezone.utc) - timedelta(hours=hours_ago)).isoformat()
-    return resource(kind, name, uses, {"image": {"id": "i"}}, tags=tags, created_at=created, **fields)
+    details = ServerDetails(boots_from_image=True) if kind == "server" else None
+    return resource(kind, name, uses, details, tags=tags, created_at=created, **fields)
 
 
 @pytest.fixture
