@@ -23,6 +23,11 @@ options:
     type: str
     required: true
     choices: [clusterops.teardown.clusters]
+  dns_service_account_contents:
+    description:
+      - A service account's key, as JSON text or as a dictionary.
+      - If no credentials are given, E(GCP_SERVICE_ACCOUNT_CONTENTS).
+    type: raw
 extends_documentation_fragment:
   - ansible.builtin.constructed
   - ansible.builtin.inventory_cache

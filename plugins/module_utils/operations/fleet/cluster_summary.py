@@ -18,13 +18,15 @@ from ...core.ownership.evidence import Evidence
 from ...core.request import Request
 from ...domain.capi.names import CLUSTER as CLUSTER_OBJECT
 from ...domain.dns.kinds import RECORD, ZONE
-from ...makers.magnum.reach import KIND as MAGNUM_RECORD
+from ...domain.openstack.details import ServerDetails, StorageDetails
+from ...domain.openstack.kinds import LOAD_BALANCER, MAGNUM_CLUSTER, SERVER
+from ...domain.vsphere.details import CnsVolumeDetails, VmDetails
+from ...domain.vsphere.names import VM
 from .lifetime import Lifetime, Lifetimes
 
 STATES = ("active", "remnant", "retained", "expired", "protected")
 # A Cluster API Cluster counts as running, because its nodes may be on a provider that this run does not use.
-RUNNING_CLUSTER_KINDS = frozenset({"server", "vm", CLUSTER_OBJECT})
-_SIZED_KINDS = frozenset({"volume", "snapshot", "backup", "share", "share_snapshot"})
+RUNNING_CLUSTER_KINDS = frozenset({SERVER, VM, CLUSTER_OBJECT})
 
 
 @dataclass(frozen=True)
@@ -157,19 +159,16 @@ def unattributed(discovery: Discovery) -> Iterator[dict[str, str]]:
 
 def _stands_for_nodes(resource: Resource) -> bool:
     """Whether the resource implies running nodes. A fleet listing does not look inside Magnum's Heat stacks."""
-    in_magnum = resource.kind == MAGNUM_RECORD and not resource.state.startswith("DELETE")
+    in_magnum = resource.kind == MAGNUM_CLUSTER and not resource.state.startswith("DELETE")
     return in_magnum or resource.kind == CLUSTER_OBJECT
 
 
-def _holdings(resources: Sequence[Resource], machines: Sequence[Resource]) -> Mapping[str, int]:
-    nodes = [resource.facts for resource in machines]
+def _holdings(resources: Sequence[Resource], nodes: Sequence[Resource]) -> Mapping[str, int]:
+    sized = (StorageDetails, CnsVolumeDetails)
     return {
         "servers": len(nodes),
-        "cores": sum(int(node.get("cores") or (node.get("flavor") or {}).get("vcpus") or 0) for node in nodes),
+        "cores": sum(node.details.cores for node in nodes if isinstance(node.details, (ServerDetails, VmDetails))),
         "addresses": sum(resource.releasable for resource in resources),
-        "load_balancers": sum(resource.kind == "load_balancer" for resource in resources),
-        "gigabytes": sum(
-            int(resource.facts.get("size" if resource.kind in _SIZED_KINDS else "gigabytes") or 0)
-            for resource in resources
-        ),
+        "load_balancers": sum(resource.kind == LOAD_BALANCER for resource in resources),
+        "gigabytes": sum(each.details.gigabytes for each in resources if isinstance(each.details, sized)),
     }
