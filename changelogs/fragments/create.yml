@@ -2,7 +2,7 @@
 breaking_changes:
   - >-
     create_cluster - on a cluster that exists, a variable that is left out no longer goes back to its default.
-    To remove something, say so, for example ``node_count: 1``, ``node_groups: []``, ``bastion_enabled: false`` or
+    To remove something, set it explicitly, for example ``node_count: 1``, ``node_groups: []``, ``bastion_enabled: false`` or
     ``allowed_cidrs: []``.
   - >-
     create_cluster - a value in ``cluster_template`` that would remove a node, a group, the bastion or an access rule

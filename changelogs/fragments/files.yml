@@ -9,7 +9,7 @@ breaking_changes:
     Give it a file of its own.
   - A file given as ``vcenter_ca_cert`` or ``ssh_public_key`` may no longer be UTF-16. Save it as UTF-8.
   - >-
-    cluster_reap - ``name_pattern`` and ``older_than`` no longer take a cluster that only DNS marks name, or whose volumes or
+    cluster_reap - ``name_pattern`` and ``older_than`` no longer select a cluster that only DNS marks name, or whose volumes or
     load balancers serve unmarked servers. Such a cluster is now listed as ``active``. Delete it with ``delete_cluster.yml``.
   - cluster_reap - ``vcenter_folder`` is refused, since it never narrowed the run. Unset it for the reaper.
 minor_changes:
@@ -20,7 +20,7 @@ minor_changes:
 bugfixes:
   - >-
     cluster_reap - a leftover of an earlier cluster of the same name no longer makes a new cluster old or expired.
-    A ``cluster-expires`` mark on a resource that is older than the cluster no longer ends it.
+    A ``cluster-expires`` mark on a resource that is older than the cluster no longer expires the cluster.
   - cluster_reap - ``ci-[^p]*`` no longer matches ``ci-prod``.
   - Values such as ``010``, ``22_04`` and ``NO`` in a template or ``clouds.yaml`` are read as typed.
   - JSON indented with tabs is read, and a file of nested YAML aliases is refused at once.

@@ -11,7 +11,7 @@ breaking_changes:
     command was typed, as in the playbooks. For a path beside your playbook, use ``playbook_dir``.
     To tear down from another machine, call the module ``cluster_teardown`` there.
   - >-
-    The playbooks and roles refuse a variable that looks like a slip for a protective option (``retian_ids``, ``cloud``),
+    The playbooks and roles refuse a variable that looks like a wrong name for a protective option (``retian_ids``, ``cloud``),
     asks for a preview (``dry_run=true``), or belongs to another playbook and seems to narrow this one
     (``name_pattern`` in a teardown, ``require_approved_plan`` in a create). List your own such variables in ``ignore_variables``.
   - >-

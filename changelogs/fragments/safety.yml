@@ -17,28 +17,29 @@ breaking_changes:
     Two clusters with the same marks whose nodes are not connected are refused. Set the ``cluster_key`` that the message
     gives.
   - >-
-    ``cluster.local`` is a default name, so it no longer gives a resource to a cluster without a second link. Put such
+    ``cluster.local`` is a default name, so it no longer proves ownership without further evidence. Put such
     resources in ``claim_ids``.
   - >-
     A server on a Cluster API port that is not named for it, and a server's snapshot that only inherited ``cluster-owner``,
     are ``unproven``. Put them in ``claim_ids`` to delete them.
   - >-
-    ``floating_ip_release`` with an empty ``address``, ``id`` or ``server`` takes no address. Leave the option out to take
+    ``floating_ip_release`` with an empty ``address``, ``id`` or ``server`` selects no address. Leave the option out to select
     all of the cluster's. It releases an address that a DNS record of the cluster points at, unless you name the address
     or set ``floating_ip_mode=delete``.
 minor_changes:
   - A 403 for a kind that the cluster's installer never uses, such as Heat's stacks, is a warning.
   - An entry of ``retain_tags`` is also found in descriptions, and warns when it matches nothing.
-  - What a foreign resource with a keep mark needs is ``retained``, not ``blocked``.
+  - A resource that a foreign retained resource needs is ``retained``, not ``blocked``.
 bugfixes:
   - A catalog that lists Nova's ``/v2`` no longer hides tags, locks and delete-on-termination flags.
-  - A resource that a listing leaves out, but that the cluster's resources name, is read by id.
+  - If one of the cluster's resources refers to a resource that a listing omits, that resource is read by id.
+  - Load balancers, their members and Heat stacks that a listing omits are read by id.
   - A mark that is added to an installer's description no longer hides the resource from the teardown.
-  - What was found through a contested or unproven resource is ``unproven``, and is reported.
+  - A resource that was found only through a shared or unproven resource is ``unproven``, and is reported.
   - A volume that was restored from a node disk's backup is data.
-  - A secret stays while a stranger's listener serves it or it has consumers. A colleague's private secret hides no other.
+  - A secret stays while someone else's listener uses it or it has consumers. One unreadable secret no longer hides the others.
   - A delete stops and fails when a cluster of the same name is created meanwhile.
-  - A retained resource that has gone by the end of the run is ``failed``, and is named first.
+  - A retained resource that has gone by the end of the run is ``failed``, and the report lists it first.
   - A Swift container that has the cluster's mark is found whatever its name.
   - A second run with ``cluster_maker`` finds what the first run tagged.
-  - A listing that never ends is refused as it passes 500,000 resources.
+  - A listing that never ends is refused once it exceeds 500,000 resources.

@@ -61,7 +61,7 @@ options:
     elements: str
   bastion_enabled:
     description:
-      - Adds a bastion with a floating IP, through which alone SSH reaches the nodes.
+      - Adds a bastion with a floating IP. The nodes then accept SSH only from the bastion.
       - V(false) removes it. Left out, a bastion stays, and a new cluster gets none.
     type: bool
   bastion_flavor:
@@ -93,7 +93,7 @@ options:
     type: list
     elements: str
   master_lb_enabled:
-    description: Puts a load balancer before the API. Without it, O(master_count) must be 1. Defaults to V(true).
+    description: Puts a load balancer in front of the API. Without it, O(master_count) must be 1. Defaults to V(true).
     type: bool
   floating_ip_enabled:
     description: Gives the API a floating IP. V(false) makes a private cluster. Defaults to V(true).

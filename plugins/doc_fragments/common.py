@@ -10,7 +10,7 @@ class ModuleDocFragment:
 options: {}
 attributes:
   check_mode:
-    description: Predicts the run, and cannot write.
+    description: Reports what the run would do, and cannot write to the cloud.
     support: full
   diff_mode:
     description: Shows what changes.
@@ -21,8 +21,9 @@ attributes:
 options:
   cluster_providers:
     description:
-      - The providers that take part, out of V(openstack), V(clouddns), V(vsphere) and V(kubernetes).
-      - By default, those that another option names; if none is, those whose usual environment variables are set.
+      - The providers to use, out of V(openstack), V(clouddns), V(vsphere) and V(kubernetes).
+      - By default, each provider for which another option is set. If there is none, each provider whose usual
+        environment variables are set.
     type: list
     elements: str
 """
@@ -30,11 +31,11 @@ options:
     RUN = r"""
 options:
   teardown_timeout:
-    description: Seconds for the whole run.
+    description: The time limit of the whole run, in seconds.
     type: int
     default: 1800
   teardown_concurrency:
-    description: Steps in flight for each provider. On OpenStack it also bounds the reads in flight.
+    description: How many steps run at once for each provider. On OpenStack it also limits simultaneous reads.
     type: int
     default: 16
 """
@@ -61,7 +62,7 @@ options:
     description: OpenShift's C(metadata.json), or its directory. Only the cluster's name and infra id are read from it.
     type: path
   cluster_aliases:
-    description: Other ids that it used, such as the cloud controller's cluster name or external-dns's owner id.
+    description: Other names of the cluster, such as the cloud controller's cluster name or external-dns's owner id.
     type: list
     elements: str
 """

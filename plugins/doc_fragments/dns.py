@@ -9,7 +9,7 @@ options:
   cluster_domain:
     description:
       - The cluster's DNS domain. By default, a cluster name that has a dot.
-      - Giving it vouches that the conventional names under it, such as C(api), are the cluster's.
+      - By setting it, you confirm that the conventional names under it, such as C(api), are the cluster's.
     type: str
   dns_zone:
     description: The one zone to use, by its DNS name, its Cloud DNS name or its Designate id. By default, all.

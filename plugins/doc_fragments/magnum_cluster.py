@@ -9,7 +9,7 @@ class ModuleDocFragment:
     DOCUMENTATION = r"""
 options:
   magnum_template:
-    description: On Magnum, its cluster template, by name or uuid. Another than the cluster's starts an upgrade.
+    description: On Magnum, the cluster template, by name or uuid. Changing it starts an upgrade.
     type: str
   magnum_labels:
     description: On Magnum, the driver's settings, laid over the template's. They cannot be changed later.

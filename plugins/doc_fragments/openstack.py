@@ -17,7 +17,7 @@ options:
     description: The C(clouds.yaml) to read, in place of E(OS_CLIENT_CONFIG_FILE) and the usual places.
     type: path
   openstack_project:
-    description: Another project to act on, by name or id. It takes the admin role, or a role in that project.
+    description: Another project to act on, by name or id. It needs the admin role, or a role in that project.
     type: str
   openstack_auth:
     description: Keystone's auth settings, such as C(auth_url) and C(password). Only the secrets are masked.
@@ -36,7 +36,7 @@ options:
     description: Whether to verify certificates. They are, unless this or C(clouds.yaml) says otherwise.
     type: bool
   openstack_ca_cert:
-    description: A CA bundle to verify them with.
+    description: A CA bundle with which to verify the cloud's certificates.
     type: path
   openstack_client_cert:
     description: A client certificate.

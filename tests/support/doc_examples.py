@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import json
+import os
 import re
 import shlex
+import tempfile
 from pathlib import Path
 
 from tests.lab.openstack.project import Project
@@ -33,10 +35,13 @@ def production(project: Project, playbook: Playbooks) -> dict[str, str]:
     return {"OS_CLIENT_CONFIG_FILE": str(path), **installed_in(playbook.folder / "installed")}
 
 
-def run_example(playbook: Playbooks, page: str, holding: str, **options: object) -> Run:
-    """Runs the page's `ansible-playbook PLAYBOOK ...` command that holds this text, in the runner's own folder."""
+def run_example(playbook: Playbooks, page: str, holding: str, env: dict | None = None, **options: object) -> Run:
+    """Runs the page's `ansible-playbook PLAYBOOK ...` command that holds this text, on an installed collection."""
     (line,) = [line for line in block(page, holding).replace("\\\n", " ").splitlines() if holding in line]
     command, name, *args = shlex.split(line)
     assert command == "ansible-playbook", line
-    path = ROOT / name if name.startswith("playbooks/") else name
-    return playbook(path, args=args, cwd=playbook.folder, report_path=None, **options)
+    given = dict(env or {})
+    installed = installed_in(Path(tempfile.mkdtemp(dir=playbook.folder)))
+    paths = [str(each["ANSIBLE_COLLECTIONS_PATH"]) for each in (installed, given) if "ANSIBLE_COLLECTIONS_PATH" in each]
+    given["ANSIBLE_COLLECTIONS_PATH"] = os.pathsep.join(paths)
+    return playbook(name, args=args, cwd=playbook.folder, report_path=None, env=given, **options)

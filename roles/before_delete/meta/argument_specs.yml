@@ -28,14 +28,14 @@ argument_specs:
         type: list
         elements: str
       cluster_aliases:
-        description: Other ids that it used, such as the cloud controller's cluster name or external-dns's owner
+        description: Other names of the cluster, such as the cloud controller's cluster name or external-dns's owner
           id.
         type: list
         elements: str
       cluster_domain:
         description:
           - The cluster's DNS domain. By default, a cluster name that has a dot.
-          - Giving it vouches that the conventional names under it, such as C(api), are the cluster's.
+          - By setting it, you confirm that the conventional names under it, such as C(api), are the cluster's.
         type: str
       cluster_id:
         description: Picks one of several clusters of that name, by its OpenShift infra id or Magnum uuid.
@@ -66,9 +66,9 @@ argument_specs:
         type: str
       cluster_providers:
         description:
-          - The providers that take part, out of V(openstack), V(clouddns), V(vsphere) and V(kubernetes).
-          - By default, those that another option names; if none is, those whose usual environment variables are
-            set.
+          - The providers to use, out of V(openstack), V(clouddns), V(vsphere) and V(kubernetes).
+          - By default, each provider for which another option is set. If there is none, each provider whose usual
+            environment variables are set.
         type: list
         elements: str
       controller_timeout:
@@ -197,7 +197,7 @@ argument_specs:
         description: The keystoneauth plugin, such as V(v3applicationcredential).
         type: str
       openstack_ca_cert:
-        description: A CA bundle to verify them with.
+        description: A CA bundle with which to verify the cloud's certificates.
         type: path
       openstack_client_cert:
         description: A client certificate.
@@ -221,7 +221,7 @@ argument_specs:
           - internal
           - admin
       openstack_project:
-        description: Another project to act on, by name or id. It takes the admin role, or a role in that project.
+        description: Another project to act on, by name or id. It needs the admin role, or a role in that project.
         type: str
       openstack_region_name:
         description: The one region to act on. A cloud with several needs it, here or in C(clouds.yaml).
@@ -261,11 +261,11 @@ argument_specs:
             here, a failed login does not fail the run, and the report says that the cloud was not looked at.
         type: path
       teardown_concurrency:
-        description: Steps in flight for each provider. On OpenStack it also bounds the reads in flight.
+        description: How many steps run at once for each provider. On OpenStack it also limits simultaneous reads.
         type: int
         default: 16
       teardown_timeout:
-        description: Seconds for the whole run.
+        description: The time limit of the whole run, in seconds.
         type: int
         default: 1800
       vcenter_ca_cert:

@@ -64,10 +64,10 @@ argument_specs:
             V(true).
         type: bool
       teardown_concurrency:
-        description: Steps in flight for each provider. On OpenStack it also bounds the reads in flight.
+        description: How many steps run at once for each provider. On OpenStack it also limits simultaneous reads.
         type: int
         default: 16
       teardown_timeout:
-        description: Seconds for the whole run.
+        description: The time limit of the whole run, in seconds.
         type: int
         default: 1800

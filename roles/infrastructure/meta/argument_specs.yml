@@ -40,7 +40,7 @@ argument_specs:
         type: str
       bastion_enabled:
         description:
-          - Adds a bastion with a floating IP, through which alone SSH reaches the nodes.
+          - Adds a bastion with a floating IP. The nodes then accept SSH only from the bastion.
           - V(false) removes it. Left out, a bastion stays, and a new cluster gets none.
         type: bool
       bastion_flavor:
@@ -64,9 +64,9 @@ argument_specs:
         type: str
       cluster_providers:
         description:
-          - The providers that take part, out of V(openstack), V(clouddns), V(vsphere) and V(kubernetes).
-          - By default, those that another option names; if none is, those whose usual environment variables are
-            set.
+          - The providers to use, out of V(openstack), V(clouddns), V(vsphere) and V(kubernetes).
+          - By default, each provider for which another option is set. If there is none, each provider whose usual
+            environment variables are set.
         type: list
         elements: str
       cluster_template:
@@ -131,7 +131,7 @@ argument_specs:
         description: On Magnum, the driver's settings, laid over the template's. They cannot be changed later.
         type: dict
       magnum_template:
-        description: On Magnum, its cluster template, by name or uuid. Another than the cluster's starts an upgrade.
+        description: On Magnum, the cluster template, by name or uuid. Changing it starts an upgrade.
         type: str
       master_count:
         description: The number of control-plane servers. Left out, it stays, and a new cluster gets V(1).
@@ -143,7 +143,8 @@ argument_specs:
         description: The control plane's image, in place of C(image).
         type: str
       master_lb_enabled:
-        description: Puts a load balancer before the API. Without it, C(master_count) must be 1. Defaults to V(true).
+        description: Puts a load balancer in front of the API. Without it, C(master_count) must be 1. Defaults to
+          V(true).
         type: bool
       master_root_volume_size:
         description: The control plane's root volume, in place of C(root_volume_size).
@@ -178,7 +179,7 @@ argument_specs:
         description: The keystoneauth plugin, such as V(v3applicationcredential).
         type: str
       openstack_ca_cert:
-        description: A CA bundle to verify them with.
+        description: A CA bundle with which to verify the cloud's certificates.
         type: path
       openstack_client_cert:
         description: A client certificate.
@@ -202,7 +203,7 @@ argument_specs:
           - internal
           - admin
       openstack_project:
-        description: Another project to act on, by name or id. It takes the admin role, or a role in that project.
+        description: Another project to act on, by name or id. It needs the admin role, or a role in that project.
         type: str
       openstack_region_name:
         description: The one region to act on. A cloud with several needs it, here or in C(clouds.yaml).
@@ -258,11 +259,11 @@ argument_specs:
         description: The range of the subnet that is made for the cluster. Defaults to V(10.6.0.0/24).
         type: str
       teardown_concurrency:
-        description: Steps in flight for each provider. On OpenStack it also bounds the reads in flight.
+        description: How many steps run at once for each provider. On OpenStack it also limits simultaneous reads.
         type: int
         default: 16
       teardown_timeout:
-        description: Seconds for the whole run.
+        description: The time limit of the whole run, in seconds.
         type: int
         default: 1800
       user_data:

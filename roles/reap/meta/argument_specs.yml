@@ -22,9 +22,9 @@ argument_specs:
         elements: str
       cluster_providers:
         description:
-          - The providers that take part, out of V(openstack), V(clouddns), V(vsphere) and V(kubernetes).
-          - By default, those that another option names; if none is, those whose usual environment variables are
-            set.
+          - The providers to use, out of V(openstack), V(clouddns), V(vsphere) and V(kubernetes).
+          - By default, each provider for which another option is set. If there is none, each provider whose usual
+            environment variables are set.
         type: list
         elements: str
       controller_timeout:
@@ -163,7 +163,7 @@ argument_specs:
         description: The keystoneauth plugin, such as V(v3applicationcredential).
         type: str
       openstack_ca_cert:
-        description: A CA bundle to verify them with.
+        description: A CA bundle with which to verify the cloud's certificates.
         type: path
       openstack_client_cert:
         description: A client certificate.
@@ -187,7 +187,7 @@ argument_specs:
           - internal
           - admin
       openstack_project:
-        description: Another project to act on, by name or id. It takes the admin role, or a role in that project.
+        description: Another project to act on, by name or id. It needs the admin role, or a role in that project.
         type: str
       openstack_region_name:
         description: The one region to act on. A cloud with several needs it, here or in C(clouds.yaml).
@@ -224,11 +224,11 @@ argument_specs:
         type: list
         elements: str
       teardown_concurrency:
-        description: Steps in flight for each provider. On OpenStack it also bounds the reads in flight.
+        description: How many steps run at once for each provider. On OpenStack it also limits simultaneous reads.
         type: int
         default: 16
       teardown_timeout:
-        description: Seconds for the whole run.
+        description: The time limit of the whole run, in seconds.
         type: int
         default: 1800
       vcenter_ca_cert:

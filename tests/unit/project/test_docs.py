@@ -72,3 +72,11 @@ def test_the_documented_options_do_not_validate_default_or_show_a_variable(tmp_p
     assert "missing" in run.report["refused"]
     assert "teardown_concurrency" not in run.output
     assert "hunter2-secret" not in run.output
+
+
+def test_every_playbook_in_a_command_has_its_installed_name():
+    names = {
+        name for page in PAGES for name in re.findall(r"^ansible-playbook ([^-]\S+)", page.read_text(), re.MULTILINE)
+    }
+    assert names
+    assert names <= {f"clusterops.teardown.{path.stem}" for path in ROOT.glob("playbooks/*.yml")}

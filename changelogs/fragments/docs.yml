@@ -1,0 +1,4 @@
+---
+minor_changes:
+  - The manual has a tutorial, a glossary and a generated list of all options.
+  - "``ansible-doc -t role`` lists the variables that each role passes to its modules."
