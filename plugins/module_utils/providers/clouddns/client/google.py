@@ -62,9 +62,7 @@ class CloudDnsClient:
         for session in (self._session, self._token_session):
             # Pass `verify` with each request, because REQUESTS_CA_BUNDLE overrides `session.verify`.
             session.request = partial(session.request, verify=login.verify)  # type: ignore[method-assign]
-        library = dns.CloudDnsClient(
-            login.project, credentials, self._session, client_options={"api_endpoint": login.endpoint}
-        )
+        library = dns.Client(login.project, credentials, self._session, client_options={"api_endpoint": login.endpoint})
         # Use the library's private connection: its public classes drop a zone's labels, and raise KeyError on a record
         # with a routing policy.
         self._api_request = library._connection.api_request
