@@ -17,7 +17,6 @@ from ...domain.openstack import kinds
 from ...domain.openstack.details import MagnumClusterDetails, StackDetails
 from ..capo.names import described_cluster
 
-KIND = kinds.MAGNUM_CLUSTER
 # Magnum and the janitor match a floating IP's description from its start, so this prefix hides the address.
 KEPT_PREFIX = "Kept: "
 # Magnum's delete can remove resources of these kinds, so it is sent only when all of them could be listed.
