@@ -226,7 +226,7 @@ def test_a_port_that_nova_made_keeps_its_server_once_it_is_named_and_marked(proj
         assert preview().outcomes[server] == "retained"
 
 
-def test_protection_on_a_node_that_is_only_in_doubt_refuses_the_run(project, build):
+def test_protection_on_an_unproven_node_refuses_the_run(project, build):
     prod = small(build, security_groups=True, control_planes=0)
     port = build.port(prod.network, "prod-cp-0-0", description="ours", security_groups=[prod.controlplane_group])
     build.server("prod-cp-0", [port], metadata={"cluster-protected": "true"})
