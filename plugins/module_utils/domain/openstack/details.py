@@ -3,25 +3,16 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
-from ...core.model import Ref, Resource
+from ...core.model import Ref
+from ..details import Details
 from ..magnum.drivers import Driver
 from . import kinds
 
-D = TypeVar("D", bound="OpenStackDetails")
-
-
-class OpenStackDetails:
-    @classmethod
-    def of(cls: type[D], resource: Resource) -> D:
-        if not isinstance(resource.details, cls):
-            raise TypeError(f"{resource.label} has no {cls.__name__}")
-        return resource.details
-
 
 @dataclass(frozen=True)
-class ServerDetails(OpenStackDetails):
+class ServerDetails(Details):
     key_name: str = ""
     # False for a server that boots from a volume.
     boots_from_image: bool = False
@@ -32,7 +23,7 @@ class ServerDetails(OpenStackDetails):
 
 
 @dataclass(frozen=True)
-class ProjectDetails(OpenStackDetails):
+class ProjectDetails(Details):
     """For a keypair or a server group. These hold no marks, so we put a hash of the project's id in their names."""
 
     project_id: str
@@ -44,7 +35,7 @@ class FixedIp(NamedTuple):
 
 
 @dataclass(frozen=True)
-class PortDetails(OpenStackDetails):
+class PortDetails(Details):
     """For a port or a router interface."""
 
     network_id: str
@@ -64,41 +55,41 @@ class PortDetails(OpenStackDetails):
 
 
 @dataclass(frozen=True)
-class SubnetDetails(OpenStackDetails):
+class SubnetDetails(Details):
     network_id: str
 
 
 @dataclass(frozen=True)
-class TrunkDetails(OpenStackDetails):
+class TrunkDetails(Details):
     parent_port_id: str
 
 
 @dataclass(frozen=True)
-class RouteDetails(OpenStackDetails):
+class RouteDetails(Details):
     router_id: str
 
 
 @dataclass(frozen=True)
-class PortForwardingDetails(OpenStackDetails):
+class PortForwardingDetails(Details):
     floating_ip_id: str
     internal_port_id: str
 
 
 @dataclass(frozen=True)
-class LoadBalancerDetails(OpenStackDetails):
+class LoadBalancerDetails(Details):
     vip_subnet_id: str = ""
     vip_network_id: str = ""
 
 
 @dataclass(frozen=True)
-class MemberDetails(OpenStackDetails):
+class MemberDetails(Details):
     address: str
     # Empty when the member is on the load balancer's own network.
     subnet_id: str = ""
 
 
 @dataclass(frozen=True)
-class StorageDetails(OpenStackDetails):
+class StorageDetails(Details):
     """For a share, and the base for the other kinds that have a size."""
 
     gigabytes: int = 0
@@ -135,7 +126,7 @@ class StackMember(NamedTuple):
 
 
 @dataclass(frozen=True)
-class StackDetails(OpenStackDetails):
+class StackDetails(Details):
     # The members are read only for a stack that may belong to the cluster.
     members_read: bool = False
     members: tuple[StackMember, ...] = ()
@@ -147,7 +138,7 @@ class NodeGroupStack(NamedTuple):
 
 
 @dataclass(frozen=True)
-class MagnumClusterDetails(OpenStackDetails):
+class MagnumClusterDetails(Details):
     project_id: str
     driver: Driver
     # A Heat stack's id, or the name that a Cluster API driver gave the cluster, such as "kube-a1b2c".
