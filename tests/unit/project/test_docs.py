@@ -80,3 +80,11 @@ def test_every_playbook_in_a_command_has_its_installed_name():
     }
     assert names
     assert names <= {f"clusterops.teardown.{path.stem}" for path in ROOT.glob("playbooks/*.yml")}
+
+
+def test_the_architecture_page_names_only_files_that_exist():
+    named = set(re.findall(r"`((?:\w+/)+\w+\.(?:py|yml))`", (ROOT / "docs/architecture.md").read_text()))
+    assert named
+    assert [
+        name for name in named if not any((top / name).exists() for top in (ROOT, ROOT / "plugins/module_utils"))
+    ] == []
