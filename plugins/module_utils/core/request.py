@@ -40,13 +40,8 @@ class Request:
     concurrency: int = DEFAULT_CONCURRENCY
     check_mode: bool = False
     clock: Clock = field(default_factory=Clock)
+    # The options that only one provider or operation reads.
     settings: Settings = field(default_factory=Settings)
-    # Every module option, for those that only one provider or maker reads. It holds secrets.
-    options: Mapping[str, Any] = field(default_factory=dict, repr=False)
-
-    def __post_init__(self) -> None:
-        if self.options and self.settings._options is not self.options:
-            object.__setattr__(self, "settings", Settings(self.options))
 
     @classmethod
     def parse(cls, options: Mapping[str, Any], check_mode: bool = False, needs_name: bool = True) -> Request:
@@ -69,7 +64,6 @@ class Request:
             concurrency=_bounded(options, "teardown_concurrency", DEFAULT_CONCURRENCY, MOST_CONCURRENCY),
             check_mode=check_mode,
             settings=Settings(options),
-            options=options,
         )
 
     @property
