@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from ..details import Details
+from ...core.details import Details
 from .fields import Object, dig, each, selects
 
 

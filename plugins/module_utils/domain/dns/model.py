@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from ..details import Details
+from ...core.details import Details
 from . import names
 
 HOST_TYPES = ("A", "AAAA", "CNAME")

@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 
 from ...core import marks as core_marks
 from ...core.cluster import Cluster
+from ...core.details import Details
 from ...core.model import Link, LinkType, Ref, Resource
-from ..details import Details
 from . import names, owners, txt
 from .kinds import RECORD, ZONE
 from .model import Edit, Key, RecordSet, Zone

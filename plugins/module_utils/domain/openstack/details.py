@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from ...core.details import Details
 from ...core.model import Ref
-from ..details import Details
 from ..magnum.drivers import Driver
 from . import kinds
 

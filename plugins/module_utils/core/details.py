@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TypeVar
 
-from ..core.model import Resource
+from .model import Resource
 
 D = TypeVar("D", bound="Details")
 
