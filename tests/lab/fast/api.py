@@ -11,6 +11,7 @@ from urllib.parse import parse_qs, unquote
 from tests.lab.fast.recordings import documents
 from tests.lab.fast.services import COLLECTIONS, keystone
 from tests.lab.fast.services.base import Answer, BlindSpots, Call, Collection, NotModelled, Refuse
+from tests.lab.fast.services.plain import plain_collections
 from tests.lab.fast.store import Store
 from tests.lab.proxy import Exchange, Reply
 
@@ -44,6 +45,8 @@ class Api:
         self.lock = threading.RLock()
         self.collections: dict[str, Collection] = {}
         self.collections.update({kind.kind: kind(self.store, self.collections) for kind in COLLECTIONS})
+        for plain in plain_collections(self.collections):
+            self.collections[plain.kind] = plain(self.store, self.collections)
         # The newest microversion of each service that a test has limited.
         self.newest_microversion: dict[str, str] = {}
 

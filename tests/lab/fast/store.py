@@ -12,6 +12,8 @@ from typing import Any
 from tests.lab.fast import recordings
 
 _CREATION_TIMES = ("created_at", "updated_at", "created", "updated", "creation_time", "data_timestamp")
+# For a kind that has no recorded model.
+_PLAIN_MODEL = {"id": "plain-model", "project_id": recordings.PROJECT_ID, "name": "", "description": "", "tags": []}
 
 
 def key_of(record: dict) -> str:
@@ -50,7 +52,7 @@ class Store:
 
     def new(self, kind: str, /, **fields: Any) -> dict:
         """A copy of the kind's recorded model, with a new id, the present time and these fields."""
-        model = recordings.models()[kind]
+        model = recordings.models().get(kind, _PLAIN_MODEL)
         key = fields.get("uuid" if "uuid" in model else "id") or str(uuid.uuid4())
         record = _renamed(model, key_of(model), key)
         for field in _CREATION_TIMES:
