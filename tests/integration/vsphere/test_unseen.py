@@ -36,8 +36,9 @@ def test_openshift_with_an_untagged_vm_is_incomplete_and_keeps_what_the_vm_may_n
     if sign == "volume":
         vcenter.attach_disk(node, vcenter.volume("pvc-2", INFRA_ID))
 
-    report = product.delete("elm", delete_volumes=True)
+    with_defaults, report = product.delete("elm"), product.delete("elm", delete_volumes=True)
 
+    assert not with_defaults.complete and outcome(with_defaults, tag) == "blocked"
     assert not report.complete and vcenter.front.writes() == []
     assert [outcome(report, thing) for thing in (node, tag, policy, detached)] == ["unproven", *["blocked"] * 3]
 

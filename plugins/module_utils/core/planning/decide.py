@@ -88,15 +88,25 @@ class _Decider:
         self._spread_blocks(blocks)
         decisions = dict(self._not_owned())
         for ref, proof in self.owned.items():
-            if ref in self.retained:
+            if ref in self.retained and not self._waits_for_unproven_node(ref):
                 decisions[ref] = Decision(Outcome.RETAINED, proof.evidence, *self.retained[ref])
             elif ref in blocks:
                 decisions[ref] = Decision(blocks[ref].outcome, proof.evidence, blocks[ref].reason)
-            elif ref in self.blocked:
+            elif ref in self.blocked or ref in self.retained:
                 decisions[ref] = self._blocked(ref, proof.evidence)
             else:
                 decisions[ref] = self._removed(ref, proof.evidence)
         return decisions
+
+    def _waits_for_unproven_node(self, ref: Ref) -> bool:
+        """True when it is retained only for another resource's sake, and a possible node of the cluster needs it too.
+
+        It is then reported as blocked, so that a retained volume cannot make a run complete while such nodes run.
+        """
+        _, held_by = self.retained[ref]
+        users = self.graph.sources(ref, LinkType.KEEPS) if held_by else ()
+        unproven = (user for user in users if user.ref in self.cluster_resources.unproven)
+        return any(self.graph.is_node(user) and not self.retention.keep_reason(user) for user in unproven)
 
     def _obstacle(self, ref: Ref) -> BlockReason | None:
         resource = self.graph[ref]
