@@ -12,7 +12,9 @@ lab_tests = $(WITH_LAB) sh -c '$(BIN)/pytest -q -n 5 --dist worksteal -m "$1 and
 
 .PHONY: test long quick lint docs demo bench chaos mutations versions recordings labs openstack-lab pins
 
-test: lint labs
+# Linting and installing the labs each use one core, so they run side by side.
+test: build/venv/installed
+	$(MAKE) -j 2 --output-sync lint labs
 	MATRIX=whole $(BIN)/pytest -q -n 2 tests/unit
 	$(call lab_tests,not long)
 

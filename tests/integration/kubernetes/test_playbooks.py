@@ -50,7 +50,7 @@ def test_the_kubernetes_client_is_needed_only_when_it_takes_part(project, playbo
     run = playbook.tasks(tasks, env=project.env | without("kubernetes"))
 
     assert "ok=1 " in run.text
-    assert "The Python library kubernetes is needed" in run.text
+    assert "Failed to import the required Python library (kubernetes)" in run.text
 
 
 def test_the_other_modules_see_the_management_cluster(management, playbook):
