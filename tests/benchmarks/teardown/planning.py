@@ -51,7 +51,8 @@ def main(size: int) -> None:
     context = Context.start(Request.parse({"cluster_name": NAME}))
 
     def pages(service, path, collection, filters, **more):
-        return records(collection, size // 3) if "network_id" not in filters else ()
+        listed = records(collection, size // 3) if "network_id" not in filters else ()
+        return ({"description": "", "tags": [], "metadata": {}, "locked": False, **record} for record in listed)
 
     client = SimpleNamespace(project_id="p", visiting=False, pages=pages, context=context)
     kinds = [

@@ -32,7 +32,7 @@ OUTSIDE = [(file, imported) for file, imported in imports() if isinstance(import
 
 
 def test_module_utils_holds_the_six_layers_and_nothing_else():
-    assert {path.name for path in UTILS.iterdir()} - {"__pycache__"} == RANKS.keys()
+    assert {file[0] for file in TREES} == RANKS.keys()
 
 
 def test_no_file_imports_from_a_layer_above_its_own():
