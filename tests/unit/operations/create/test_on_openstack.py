@@ -22,7 +22,9 @@ def test_an_expiry_counts_from_the_clouds_clock(fast):
     create(**PRIVATE, expires_in="8h")
 
     written = servers(fast.project)["prod-control-plane-0"]["metadata"]["cluster-expires"]
-    assert abs(datetime.fromisoformat(written) - cloud_time - timedelta(hours=8)) < timedelta(minutes=5)
+    assert abs(datetime.strptime(written, "%Y-%m-%dT%H:%M:%S%z") - cloud_time - timedelta(hours=8)) < timedelta(
+        minutes=5
+    )
 
 
 def test_a_cluster_of_the_released_version_keeps_its_endpoint_and_its_name_in_kubespray(fast):

@@ -41,7 +41,8 @@ def read_config(loader: Any, path: str, source: str, **arguments: bool) -> Any:
 
         def _get_region(self, cloud: str | None = None, region_name: str | None = "") -> Any:
             if cloud and not region_name:
-                listed = [str(region["name"]) for region in self._get_known_regions(cloud)]
+                # openstacksdk 4.0 gives None for a cloud that names no region.
+                listed = [str(region["name"]) for region in self._get_known_regions(cloud) or ()]
                 region_name = _one_region(cloud, self.cloud_config["clouds"][cloud], listed)
             return super()._get_region(cloud, region_name)
 
