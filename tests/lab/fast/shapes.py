@@ -13,6 +13,7 @@ _VARYING_TEXT = re.compile(
     r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{32,}"  # ids
     r"|\d+\.\d+\.\d+\.\d+(?![\d/])|fa:16:3e(:\w\w){3}"  # addresses
     r"|\bkube-[0-9a-f]{5}|\b(helm|heat)-[a-z2-7]{12}|\blab-[0-9a-f]{8}"  # the names that Magnum's drivers draw
+    r"|(?<=[a-z0-9]-)[a-z2-7]{12}$"  # the end of the name that Heat gives a stack's resource
     r"| \d+ \d+ 600 86400 3600"  # an SOA record's serial and refresh time
     rf"|{recordings.TIME.pattern}(\.\d+)?"
 )

@@ -11,7 +11,7 @@ from ansible_collections.clusterops.teardown.plugins.module_utils.providers.open
 def test_every_kind_that_a_file_defines_is_registered():
     files = Path(registry.__file__).parent.glob("*.py")
     modules = [importlib.import_module(f"{registry.__name__.rpartition('.')[0]}.{file.stem}") for file in files]
-    classes = {value for module in modules for value in vars(module).values() if isinstance(value, ABCMeta)}
+    classes = {value for module in modules for value in vars(module).values() if type(value) is ABCMeta}
 
     assert {each for each in classes if issubclass(each, rest.RestKind) and "name" in vars(each)} == set(registry.KINDS)
 
