@@ -41,5 +41,6 @@ bugfixes:
   - A delete stops and fails when a cluster of the same name is created meanwhile.
   - A retained resource that has gone by the end of the run is ``failed``, and the report lists it first.
   - A Swift container that has the cluster's mark is found whatever its name.
+  - On ansible-core 2.22, a password inside ``openstack_auth`` or ``openstack_cloud`` is masked in the output and the log.
   - A second run with ``cluster_maker`` finds what the first run tagged.
   - A listing that never ends is refused once it exceeds 500,000 resources.

@@ -11,7 +11,6 @@ from dataclasses import replace
 from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule, missing_required_lib
-from ansible.module_utils.common.parameters import remove_values
 from ansible.module_utils.common.validation import check_type_dict
 
 from ..core.discovery.provider import Context
@@ -20,6 +19,7 @@ from ..core.files import HIDDEN_CONTENT, is_content, refuse_content
 from ..core.text import clean, printable, url_passwords
 from ..makers.openshift.metadata import request_with_metadata
 from ..operations.result import OperationResult
+from . import masking
 from .option_values import require_text, without_blanks
 from .progress import Progress
 from .reports.report_file import ReportFile
@@ -81,6 +81,7 @@ class Module(AnsibleModule):
             if option.get("type") == "path" and is_content(self.params.get(name)):
                 self.params[name] = HIDDEN_CONTENT
         self.no_log_values.update(url_passwords(self.params), self._secrets_in(self.params))
+        masking.register(self.no_log_values)
         self._as_given = without_blanks(self.params, self.argument_spec)
         self.params = {name: self._tidied(name, value) for name, value in self._as_given.items()}
         self.report_file = self._report_file()  # needed already if Ansible's validation fails
@@ -92,7 +93,7 @@ class Module(AnsibleModule):
         return ReportFile(self.params if reports else {}, check_mode, "cluster_name" not in self.argument_spec)
 
     def fail_json(self, msg: str, **result: Any) -> Any:
-        self.report_file.fail(remove_values(msg, self.no_log_values))
+        self.report_file.fail(masking.masked(msg, self.no_log_values))
         super().fail_json(msg=msg, **result)
 
     def _tidied(self, name: str, value: Any) -> Any:
@@ -110,7 +111,7 @@ class Module(AnsibleModule):
 
     def would_mask(self, value: Mapping[str, Any]) -> bool:
         """Whether no_log would replace some text of this return value, because a secret contains the same text."""
-        return bool(remove_values(value, self.no_log_values) != value)
+        return masking.would_mask(value, self.no_log_values)
 
     def run(self, operation: Callable[[], OperationResult]) -> None:
         """Runs the operation and ends the module with its result, or with its error."""

@@ -1,5 +1,7 @@
 """Secrets inside an option's value are masked, in every form that Ansible takes."""
 
+import json
+
 import pytest
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import AccessFault
@@ -67,5 +69,9 @@ def test_a_password_inside_a_url_is_masked(capsys, value):
     with module_arguments(cloud=value), pytest.raises(SystemExit):
         Module({"cloud": {"type": "raw"}}).exit_json(echo=value)
 
-    output = capsys.readouterr().out
+    result = json.loads(capsys.readouterr().out)
+    output = json.dumps(result)
+    # From ansible-core 2.22 on, the module names its secrets, and the controller masks them.
+    for secret in result.get("_ansible_new_secrets", ()):
+        output = output.replace(secret, "********")
     assert "://me:********@" in output and "S3c" not in output
