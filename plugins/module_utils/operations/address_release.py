@@ -15,7 +15,7 @@ from ..core.ownership.cluster_resources import ClusterResources, resources_of
 from ..core.ownership.evidence import Evidence
 from ..core.ownership.findings import Release, UserProvided
 from ..core.ownership.owners import Ownership, Proof
-from ..core.ownership.selection import named_by
+from ..core.ownership.selection import refs_named
 from ..core.report import Report
 from ..core.request import Request
 from ..core.resource_graph import ResourceGraph
@@ -72,12 +72,8 @@ class _AddressSelector:
     def _choose(self, graph: ResourceGraph) -> set[Ref]:
         if graph is not self._seen:
             self._seen = graph
-            self.chosen |= {
-                ref
-                for refs in named_by(self.settings.addresses_and_ids, graph).values()
-                for ref in refs
-                if ref.kind == FLOATING_IP
-            }
+            named = refs_named(self.settings.addresses_and_ids, graph)
+            self.chosen |= {ref for ref in named if ref.kind == FLOATING_IP}
             for wanted in self.settings.servers:
                 servers = [server for server in graph.of_kind(SERVER) if wanted in (server.id, server.name)]
                 if len(servers) > 1:
@@ -104,9 +100,8 @@ class _AddressSelector:
             if records := evidence.graph.sources(address.ref, LinkType.USES, RECORD):
                 evidence.releases[address.ref] = Release(address.ref, f"DNS record {records[0].name} points at it")
         # An address that the user names is not kept for a DNS record, or for a Service that could not be read.
-        for refs in named_by(self.settings.addresses_and_ids, evidence.graph).values():
-            for ref in refs:
-                evidence.releases.pop(ref, None)
+        for ref in refs_named(self.settings.addresses_and_ids, evidence.graph):
+            evidence.releases.pop(ref, None)
         if not self.request.name:
             return None, *self._of_any_cluster(evidence)
         self._cluster, ownership, cluster_resources = focus_on_name(self.request, self._cluster, evidence)
@@ -115,7 +110,7 @@ class _AddressSelector:
     def _of_any_cluster(self, evidence: Evidence) -> tuple[Ownership, ClusterResources]:
         """For a run without cluster_name. Includes each address's whole cluster, so that its protection applies."""
         graph, by_marks = evidence.graph, Ownership(evidence)
-        claimed = {ref for refs in named_by(self.request.claim_ids, graph).values() for ref in refs}
+        claimed = refs_named(self.request.claim_ids, graph)
         chosen = self._choose(graph)
         keys, vouched = {_NO_CLUSTER.key}, {}
         for ref in chosen:

@@ -44,6 +44,12 @@ class Discovery:
         """The maker of the cluster that was asked for, or else those of all clusters."""
         return {cluster.maker for cluster in ([self.cluster] if self.cluster else self.ownership.clusters.values())}
 
+    @property
+    def other_namesakes(self) -> list[Cluster]:
+        """The other clusters that have the same marks as the one that was asked for."""
+        namesakes = self.ownership.namesakes.get(self.cluster.marked_key, {}) if self.cluster else {}
+        return [cluster for cluster in namesakes if cluster != self.cluster]
+
     def unlisted(self, skipped: Iterable[str]) -> frozenset[str]:
         """The kinds that were skipped, or whose listing failed."""
         return frozenset({*skipped, *(failure.kind for failure in (*self.listing_failures, *self.excused))})
@@ -176,7 +182,7 @@ class Discoverer:
         return {key: partial(kind.fetch, missing[kind.name]) for key, kind in readers.items() if missing[kind.name]}
 
     def gone(self, resources: Iterable[Resource]) -> tuple[set[Ref], tuple[ListingFailure, ...]]:
-        """Reads the resources by id.
+        """Reads the resources again, with each kind's `reread`.
 
         Returns those that are gone, and a failure for each kind that could not be read.
         """

@@ -65,8 +65,7 @@ class PriorFindings:
         for ref, decision in plan.decisions.items():
             if discovery.graph[ref].releasable and decision.outcome in (Outcome.DELETED, Outcome.RELEASED):
                 self._releases[ref] = Release(ref, decision.reason if decision.outcome is Outcome.RELEASED else "")
-        namesakes = discovery.ownership.namesakes.get(discovery.cluster.marked_key, {}) if discovery.cluster else {}
-        others = {cluster.key: cluster for cluster in namesakes if cluster != discovery.cluster}
+        others = {cluster.key: cluster for cluster in discovery.other_namesakes}
         for ref, proof in discovery.ownership.owners.items() if others else ():
             if proof.cluster in others:
                 self._namesakes_claims[ref] = Claim(ref, others[proof.cluster], proof.evidence)

@@ -27,8 +27,7 @@ def opening_warnings(discovery: Discovery, request: Request, plan: Plan) -> list
             f"This login may not list {some((failure.kind for failure in discovery.excused), 10)} "
             f"({discovery.excused[0].reason}). Nothing shows that the cluster has any."
         )
-    namesakes = discovery.ownership.namesakes.get(discovery.cluster.marked_key, {}) if discovery.cluster else {}
-    if others := [cluster for cluster in namesakes if cluster != discovery.cluster]:
+    if others := discovery.other_namesakes:
         warnings.append(f"Another cluster has the same marks, and is left alone: {some(c.key for c in others)}.")
         if discovery.cluster and not request.key:
             warnings.append(

@@ -164,8 +164,7 @@ class Namesakes:
 
     def _merged(self, groups: Iterable[_Group]) -> list[_Group]:
         merged: list[_Group] = []
-        for each in groups:
-            group = _Group(set(each.refs), set(each.borrowed), each.suffix)
+        for group in groups:
             while other := next((other for other in merged if self._are_one(group, other)), None):
                 merged.remove(other)
                 group = _Group(group.refs | other.refs, group.borrowed | other.borrowed, group.suffix or other.suffix)

@@ -86,14 +86,14 @@ def select(evidence: Evidence, request: Request, cluster: Cluster) -> tuple[Clus
         (cluster,) = recorded
     cluster = ownership.clusters.get(cluster.key, cluster)
     cluster_resources = resources_of(cluster, ownership)
+    in_claim_ids = refs_named(request.claim_ids, evidence.graph)
     claimed = {
         ref: Proof(cluster.key, "named in claim_ids")
-        for refs in named_by(request.claim_ids, evidence.graph).values()
-        for ref in refs
+        for ref in in_claim_ids
         if _claimable(ref, ownership, cluster_resources)
     }
     if request.floating_ip_mode == "delete":
-        claimed |= _released_by(cluster, ownership, cluster_resources, request)
+        claimed |= _released_by(cluster, ownership, cluster_resources, in_claim_ids)
     if claimed:
         ownership = Ownership(evidence, claimed, cluster)
         cluster_resources = resources_of(cluster, ownership)
@@ -101,18 +101,17 @@ def select(evidence: Evidence, request: Request, cluster: Cluster) -> tuple[Clus
 
 
 def _released_by(
-    cluster: Cluster, ownership: Ownership, cluster_resources: ClusterResources, request: Request
+    cluster: Cluster, ownership: Ownership, cluster_resources: ClusterResources, in_claim_ids: list[Ref]
 ) -> dict[Ref, Proof]:
     """Returns the addresses that this cluster released earlier, so that floating_ip_mode=delete can delete them.
 
     If two clusters have the name in the cluster-released mark, the address must also be in claim_ids.
     """
-    claimed = {ref for refs in named_by(request.claim_ids, ownership.graph).values() for ref in refs}
     bare = marks.spellings(escape(cluster.name)) if has_namesake(cluster, ownership.clusters.values()) else frozenset()
     return {
         ref: Proof(cluster.key, evidence)
         for ref, evidence in cluster_resources.released.items()
-        if ref in claimed or bare.isdisjoint(ownership.evidence.released[ref])
+        if ref in in_claim_ids or bare.isdisjoint(ownership.evidence.released[ref])
     }
 
 
@@ -133,6 +132,11 @@ def named_by(entries: Iterable[str], graph: ResourceGraph) -> dict[str, list[Ref
                 for entry in by_handle.get(handle, ()):
                     found[entry].append(resource.ref)
     return found
+
+
+def refs_named(entries: Iterable[str], graph: ResourceGraph) -> list[Ref]:
+    """The resources that any of these ids, addresses or record names stands for."""
+    return [ref for refs in named_by(entries, graph).values() for ref in refs]
 
 
 def _handle(text: str) -> str:

@@ -8,9 +8,9 @@ from datetime import date
 
 from .. import marks
 from ..marks import Mark
-from ..model import Ref, Resource
+from ..model import Resource
 from ..ownership.evidence import Evidence
-from ..ownership.selection import named_by
+from ..ownership.selection import refs_named
 from ..request import Request
 from ..text import moment
 
@@ -61,7 +61,7 @@ class Retention:
         self.request = request
         self._today = request.now.date()
         self._tags = [mark for entry in request.retain_tags for mark in readings(entry)]
-        self.named: set[Ref] = {ref for refs in named_by(request.retain_ids, evidence.graph).values() for ref in refs}
+        self.named = set(refs_named(request.retain_ids, evidence.graph))
 
     def mark_on(self, resource: Resource) -> str:
         return retaining_mark(resource, self._today, self._tags)

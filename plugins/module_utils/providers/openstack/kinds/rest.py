@@ -81,11 +81,15 @@ class RestKind(Kind, ReadsById, SharesReads):
     def _fetch(self, id: str) -> Iterator[Resource]:
         # The login can read its own project's resources, so a 403 means that this one is another project's.
         with suppress(Forbidden):
-            found = [*self.resources(filter(None, [self.read(Resource(PROVIDER, Ref(self.name, id)))]))]
+            found = [*self._by_id(id)]
             if not any(resource.outsider for resource in found):
                 yield from found
                 return
         self._foreign.add(id)
+
+    def _by_id(self, id: str) -> Iterator[Resource]:
+        """Yields the resource, or nothing if it has gone."""
+        return self.resources(filter(None, [self.read(Resource(PROVIDER, Ref(self.name, id)))]))
 
     def read(self, resource: Resource) -> Record | None:
         try:

@@ -55,16 +55,16 @@ class BarbicanKind(OnDemandKind, AddsLinks, RarelyUsed):
         Barbican does not track them, and they may be someone else's.
         """
         found = [*super().follow(discovery)]
-        ids = {resource.id for resource in found if self.may_be_a_clusters(resource)}
+        ids = {resource.id for resource in found if self.may_belong_to_a_cluster(resource)}
         if not ids or not self.client.has("octavia") or kinds.LISTENER in self.client.context.request.skip_kinds:
             return found
         listeners = Listeners(self.client)
         try:
             return [*found, *(each for each in listeners.resources(listeners.records()) if ids & _served_by(each))]
         except Forbidden as refusal:
-            return [replace(each, obstacle=f"a listener may serve it: {refusal}") for each in found]
+            return [replace(each, obstacle=f"could not check whether a listener uses it: {refusal}") for each in found]
 
-    def may_be_a_clusters(self, resource: Resource) -> bool:
+    def may_belong_to_a_cluster(self, resource: Resource) -> bool:
         return True
 
     def filters(self) -> Mapping[str, Any]:
@@ -91,16 +91,14 @@ class Secrets(BarbicanKind, Markable):
         """From 1.1 (Antelope) a secret shows its consumers. An older Barbican ignores the header."""
         return {"OpenStack-API-Version": "key-manager 1.1"}
 
-    def may_be_a_clusters(self, resource: Resource) -> bool:
+    def may_belong_to_a_cluster(self, resource: Resource) -> bool:
         return _has_a_makers_name(resource.name)
 
     def resources(self, records: Iterable[Record]) -> Iterator[Resource]:
         return self.each(lambda record: filter(None, [self.resource(record)]), [*records])
 
     def resource(self, record: Record) -> Resource | None:
-        """Reading metadata takes another request, so it is read only for names that Magnum or the ingress controller
-        give.
-        """
+        """Metadata takes another request, so it is read only for Magnum's and the ingress controller's secrets."""
         if not _has_a_makers_name(record.get("name") or ""):
             return self.build(record, metadata={})
         try:

@@ -17,7 +17,6 @@ from ....core.text import moment
 from ....core.unknown import Unknown, known
 from ....domain.openstack import kinds
 from ....domain.openstack.details import ServerDetails
-from ....domain.openstack.kinds import PROVIDER
 from ..client.session import Record, nova_version, segment
 from .rest import RestKind, outdated
 
@@ -100,7 +99,7 @@ class Servers(RestKind, AddsLinks, DeletesLater, Markable, Sparing):
 
     def _fetch(self, id: str) -> Iterator[Resource]:
         """Also returns another project's server, because it blocks the delete of a port or volume that it uses."""
-        return self.resources(filter(None, [self.read(Resource(PROVIDER, Ref(self.name, id)))]))
+        return self._by_id(id)
 
     def links(self, graph: ResourceGraph) -> Iterator[Link]:
         """Links each server to the ports that Nova probably created for it.
