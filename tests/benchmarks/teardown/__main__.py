@@ -14,10 +14,20 @@ from contextlib import ExitStack
 from pathlib import Path
 from statistics import median
 
-from tests.benchmarks.teardown import cluster, contenders
-from tests.benchmarks.teardown.contenders import Scene, floor, info_task, ours, playbook, preview, project_cleanup
+from tests.benchmarks.teardown import cluster, contenders, timeline
+from tests.benchmarks.teardown.contenders import (
+    Scene,
+    floor,
+    info_task,
+    ours,
+    playbook,
+    preview,
+    project_cleanup,
+    tofu_destroy,
+)
 from tests.benchmarks.teardown.distance import add_distance
 from tests.benchmarks.teardown.rewind import Bookmark
+from tests.lab import opentofu
 from tests.lab.clusters.build import Build
 from tests.lab.openstack.lab import Lab
 from tests.lab.openstack.project import Cloud, Project
@@ -26,9 +36,10 @@ from tests.support.environment import ROOT, clean_environment
 
 
 class Bench:
-    def __init__(self, folder: Path, repeats: int, skipped: list[str], once: list[str]) -> None:
-        self.cloud, self.home, self.repeats, self.skipped = Cloud(Lab(), folder), folder / "home", repeats, skipped
-        self.once, self.size = once, None
+    def __init__(self, folder: Path, options: argparse.Namespace) -> None:
+        self.cloud, self.folder, self.home = Cloud(Lab(), folder), folder, folder / "home"
+        self.repeats, self.skipped, self.once = options.repeats, options.skip, options.once
+        self.timelines, self.size = options.timeline, None
 
     def time(self, contender, project: Project, made, distant: bool = False) -> dict:
         with ExitStack() as stack:
@@ -41,8 +52,12 @@ class Bench:
             try:
                 contender(Scene(made, clouds_yaml, self.home))
             except Exception as error:
+                if contender in (ours, preview):
+                    raise SystemExit(f"Our run failed: {error}") from None
                 print(f"  {contender.__name__} failed: {error}"[:1600])
             seconds = time.perf_counter() - clock
+        if self.timelines and contender in (ours, floor):
+            timeline.show(f"{contender.__name__}: {seconds:.1f} s", project.requests(began), began)
         sent = proxy.exchanges if distant else project.requests(began)
         logins = sum(request.method == "POST" and "/auth/tokens" in request.path for request in sent)
         pages = sum(bool(re.search("marker=[^&]", request.path)) for request in sent)
@@ -52,7 +67,8 @@ class Bench:
         """Builds the cluster. Consecutive rows of the same size reuse it."""
         if self.size != (servers, balancers):
             project = self.cloud.new_project()
-            self.scene = project, cluster.make(Build(project), servers, balancers), Bookmark(self.cloud.lab)
+            made = cluster.make(project, self.folder / project.id, servers, balancers)
+            self.scene = project, made, Bookmark(self.cloud.lab)
             self.size = servers, balancers
         self.scene[2].rewind()
         return self.scene
@@ -67,15 +83,19 @@ class Bench:
                 run = self.time(contender, project, made, distant)
                 runs[contender.__name__].append({**run, "left": len(project.snapshot())})
         show(title, runs)
+        fail_if_ours_left_anything(runs)
 
     def small(self) -> None:
-        self.race("10 servers, 2 load balancers, plain lab", [ours, floor, project_cleanup, playbook], 10, 2, False)
+        racers = [ours, floor, tofu_destroy, project_cleanup, playbook]
+        self.race("10 servers, 2 load balancers, plain lab", racers, 10, 2, False)
 
     def distant(self) -> None:
-        self.race("10 servers, 2 load balancers, through the proxy", [ours, floor, project_cleanup], 10, 2, True)
+        racers = [ours, floor, tofu_destroy, project_cleanup]
+        self.race("10 servers, 2 load balancers, through the proxy", racers, 10, 2, True)
 
     def large(self) -> None:
-        self.race("100 servers, 10 load balancers, through the proxy", [ours, floor, project_cleanup], 100, 10, True)
+        racers = [ours, floor, tofu_destroy, project_cleanup]
+        self.race("100 servers, 10 load balancers, through the proxy", racers, 100, 10, True)
 
     def idle(self) -> None:
         (full, made, _), empty, runs = self.built(10, 2), self.cloud.new_project(), defaultdict(list)
@@ -100,6 +120,7 @@ class Bench:
                 runs[label].append({**run, "left": len(project.snapshot()) - foreign})
         self.size = None  # the foreign resources remain, so the next row must build a new cluster
         show("the small cluster among 5,000 foreign resources", runs)
+        fail_if_ours_left_anything(runs)
 
     def planning(self) -> None:
         runs = defaultdict(list)
@@ -110,6 +131,12 @@ class Bench:
                 seconds, megabytes = map(float, subprocess.check_output(argv, cwd=ROOT, env=environment).split())
                 runs[label].append({"seconds": seconds, "megabytes": megabytes})
         show("planning 100,000 resources in memory", runs)
+
+
+def fail_if_ours_left_anything(runs: dict[str, list[dict]]) -> None:
+    for name, results in runs.items():
+        if name.startswith("ours") and (left := [run["left"] for run in results if run.get("left")]):
+            raise SystemExit(f"Our run ended with {left[0]:+} resources in the project, so its time does not count.")
 
 
 def show(title: str, runs: dict[str, list[dict]]) -> None:
@@ -126,16 +153,19 @@ def show(title: str, runs: dict[str, list[dict]]) -> None:
 
 def main() -> None:
     rows = ["small", "distant", "idle", "crowded", "planning", "large"]
+    rivals = ["tofu_destroy", "playbook", "project_cleanup"]
     parser = argparse.ArgumentParser(prog="python -m tests.benchmarks.teardown", description=__doc__)
     parser.add_argument("--rows", nargs="+", choices=rows, default=rows)
     parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument("--skip", nargs="+", choices=["playbook", "project_cleanup"], default=[])
-    parser.add_argument("--once", nargs="+", choices=["playbook", "project_cleanup"], default=[], help="not repeated")
+    parser.add_argument("--skip", nargs="+", choices=rivals, default=[])
+    parser.add_argument("--once", nargs="+", choices=rivals, default=[], help="not repeated")
+    parser.add_argument("--timeline", action="store_true", help="show when our runs and the floor's sent each request")
     options = parser.parse_args()
     warnings.simplefilter("ignore")
     contenders.install_rival()
+    opentofu.install()
     with tempfile.TemporaryDirectory() as folder:
-        bench = Bench(Path(folder), options.repeats, options.skip, options.once)
+        bench = Bench(Path(folder), options)
         for row in options.rows:
             getattr(bench, row)()
 

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from pathlib import Path
 
 from tests.lab.clusters.build import Build
-from tests.lab.clusters.capo import description
 from tests.lab.clusters.made import together
+from tests.lab.openstack.project import Project
+from tests.lab.opentofu import Workspace
 
 NAME = "bench"
 JOINED = f"default-{NAME}"
@@ -16,6 +18,7 @@ NETWORK = f"k8s-clusterapi-cluster-{JOINED}"
 
 @dataclass(frozen=True)
 class Cluster:
+    workspace: Workspace
     network: str
     subnet: str
     router: str
@@ -31,34 +34,14 @@ def each(action, things, workers=8):
         return list(pool.map(action, things))
 
 
-def make(build: Build, servers: int, balancers: int) -> Cluster:
-    """Builds a cluster with Cluster API's marks.
-
-    Each load balancer has an amphora, listener, pool, monitor and address.
-    """
-    site = build.network(NETWORK, description=description(JOINED))
-
-    def group(role):
-        return build.security_group(f"k8s-cluster-{JOINED}-secgroup-{role}", description="Cluster API managed group")
-
-    groups = each(group, ["controlplane", "worker", "bastion"])
-    for number, admitting in enumerate(groups):
-        build.admit(admitting, groups[number - 1])
-
-    def port(number):
-        fields = {"description": description(NAME), "security_groups": [groups[number % 3]]}
-        return build.port(site.network, f"{NAME}-{number}-0", **fields)
-
-    def balancer(number):
-        return build.load_balancer(f"kube_service_{NAME}_default_web{number}", site.subnet, provider="amphora")
-
-    ports = each(port, range(servers), 4)
-    booted = each(lambda number: build.server(f"{NAME}-{number}", [ports[number]]), range(servers))
-    balanced = each(balancer, range(balancers))
-    fronts = [ports[0], *(made.vip_port for made in balanced)]
-    addresses = each(lambda front: build.floating_ip(front, description=description(JOINED)), fronts, 2)
-    ids = [made.load_balancer for made in balanced]
-    return Cluster(site.network, site.subnet, site.router, groups, ports, booted, ids, addresses)
+def make(project: Project, folder: Path, servers: int, balancers: int) -> Cluster:
+    """OpenTofu builds the cluster, so that its `destroy` has a state file for the very same resources."""
+    cloud = project.cloud
+    variables = {"name": NAME, "servers": servers, "balancers": balancers}
+    variables |= {"image": cloud.image_id, "public_network": cloud.public_network_id}
+    workspace = Workspace.init(folder, Path(__file__).with_name("cluster.tf"), variables)
+    workspace.run("apply", "-auto-approve", clouds_yaml=project.clouds_yaml)
+    return Cluster(workspace, **workspace.outputs())
 
 
 def add_foreign(build: Build, count: int) -> None:

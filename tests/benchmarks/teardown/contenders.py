@@ -66,6 +66,12 @@ def info_task(scene: Scene) -> None:
     scene.play(RIVAL / "bin", HERE / "info_task.yml")
 
 
+def tofu_destroy(scene: Scene) -> None:
+    """Runs with as many workers as the other contenders. The built state file is kept for the next run."""
+    arguments = ["-auto-approve", f"-parallelism={WORKERS}", "-state-out=destroyed.tfstate", "-backup=-"]
+    scene.cluster.workspace.run("destroy", *arguments, clouds_yaml=scene.clouds_yaml)
+
+
 def project_cleanup(scene: Scene) -> None:
     logging.getLogger("openstack").setLevel(logging.CRITICAL)
     scene.connect().project_cleanup(dry_run=False)
