@@ -11,6 +11,8 @@ import pytest
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import Refusal
 from tests.integration.create.clusters import SMALL, attempt, counts, create, delete, state
 
+pytestmark = pytest.mark.fast_tier
+
 
 @pytest.fixture
 def on_own_network(build):
@@ -25,6 +27,7 @@ def expiries(snapshot):
 
 
 @pytest.mark.parametrize("cycles", [2, pytest.param(5, marks=pytest.mark.long)])
+@pytest.mark.real_services
 def test_every_cycle_uses_one_address_where_deleting_it_is_forbidden(project, on_own_network, cycles):
     project.forbid_floating_ip_delete()
     used = set()

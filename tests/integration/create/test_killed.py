@@ -11,6 +11,8 @@ from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors im
 from tests.integration.create.clusters import PRIVATE, PUBLIC_KEY, attempt, counts, create, delete, servers, state
 from tests.support.processes import wait_until
 
+pytestmark = pytest.mark.fast_tier
+
 # The smallest cluster that needs every kind of write. Requests go one at a time, so none is sent after the kill.
 CLUSTER = {"node_count": 0, "root_volume_size": 1, "ssh_public_key": PUBLIC_KEY, "teardown_concurrency": 1}
 WRITES = 26

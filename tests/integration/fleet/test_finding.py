@@ -17,6 +17,8 @@ from tests.lab.openstack.proxy import CloudProxy
 from tests.lab.vsphere.clusters import openshift
 from tests.support.doc_examples import run_example
 
+pytestmark = pytest.mark.fast_tier
+
 
 def openshift_network(build, infra_id):
     network(build, f"{infra_id}-openshift", f"openshiftClusterID={infra_id}")
@@ -67,6 +69,7 @@ def test_twenty_clusters_of_mixed_makers_take_as_many_requests_as_two(project, b
     assert [stray["kind"] for stray in json.loads((tmp_path / "fleet.json").read_text())["unattributed"]] == ["volume"]
 
 
+@pytest.mark.real_services
 def test_it_tells_what_each_holds_and_flags_remnants(project, build, playbook, tmp_path):
     ours(build, "live", UNEXPIRED), ours(build, "safe", EXPIRED, "cluster-protected"), ours(build, "kept", "retain")
     site = build.network("shared", router=False, dhcp=False)

@@ -9,6 +9,8 @@ from tests.integration.fleet.product import EXPIRED, UNEXPIRED, capo, network, o
 from tests.support.doc_examples import block, run_example
 from tests.support.environment import BIN, clean_environment
 
+pytestmark = pytest.mark.fast_tier
+
 
 @pytest.fixture
 def source(tmp_path):

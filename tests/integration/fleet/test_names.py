@@ -4,7 +4,11 @@ import html
 import json
 from urllib.parse import quote
 
+import pytest
+
 from tests.integration.fleet.product import EXPIRED, network
+
+pytestmark = pytest.mark.fast_tier
 
 NAMES = ["{{7*7}}", "<i>x", "\x1b[2Jx"]
 # With this header, ansible-core 2.17 evaluates a string that has no braces. Later versions fail on it.

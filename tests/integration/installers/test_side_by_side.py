@@ -12,6 +12,8 @@ from tests.lab.clusters.magnum import magnum
 from tests.lab.clusters.openshift import openshift
 from tests.support.kinds_table import kinds_of
 
+pytestmark = pytest.mark.fast_tier
+
 # A kops name must have a dot; the other four are all `prod`.
 NAMES = {"clusterops": "prod", "capo": "prod", "magnum": "prod", "openshift": "prod", "kops": "prod.k8s.local"}
 

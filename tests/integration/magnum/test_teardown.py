@@ -8,6 +8,8 @@ from tests.lab.clusters import extras, workloads
 from tests.lab.clusters import magnum as lab
 from tests.lab.clusters.made import together
 
+pytestmark = pytest.mark.fast_tier
+
 # A network, a subnet and one port.
 SMALL = {"router": False, "servers": False, "api_load_balancer": False, "api_floating_ip": False}
 SMALL |= {"security_groups": False}
@@ -24,6 +26,7 @@ def service_address(build, name: str, **fields) -> str:
     )
 
 
+@pytest.mark.real_services
 def test_delete_failed_under_the_admin_only_policy_is_gone_after_one_run(project, build, playbook):
     made = lab.magnum(build, "prod", **{**SMALL, "router": True, "api_floating_ip": True})
     services = together(
@@ -49,6 +52,7 @@ def test_delete_failed_under_the_admin_only_policy_is_gone_after_one_run(project
     assert again.complete and not again.changed
 
 
+@pytest.mark.real_services
 def test_a_retained_address_escapes_the_pre_delete_even_when_attached_again(project, build, proxy):
     made = lab.magnum(build, "prod", **{**SMALL, "router": True})
     kept = service_address(build, made.magnum_cluster, tags=["retain"])
@@ -152,6 +156,7 @@ def test_what_cluster_api_would_take_refuses_the_run_unless_the_spec_names_it(pr
     assert project.snapshot().keys() == {address}
 
 
+@pytest.mark.real_services
 def test_heat_is_refused_a_retained_address_and_otherwise_deletes_through_magnum(project, build):
     made = lab.magnum(build, "prod", "heat", router=False, address=True)
     volume, strangers = workloads.csi_volume(build, "kubernetes"), workloads.csi_volume(build, "kubernetes")
@@ -167,6 +172,7 @@ def test_heat_is_refused_a_retained_address_and_otherwise_deletes_through_magnum
     assert [r for r in project.requests(caller="magnum") if (r.service, r.method) == ("heat", "DELETE")]
 
 
+@pytest.mark.real_services
 def test_a_heat_delete_that_fails_during_the_run_is_swept_and_sent_again(project, build):
     lab.magnum(build, "prod", "heat", router=False, servers=False, labels={"lab_fail": "first_delete"})
 
@@ -176,6 +182,7 @@ def test_a_heat_delete_that_fails_during_the_run_is_swept_and_sent_again(project
     assert len([request for request in project.writes() if request.service == "magnum"]) == 2
 
 
+@pytest.mark.real_services
 def test_an_undeletable_address_in_a_heat_stack_is_named_and_the_rest_goes(project, build):
     made = lab.magnum(build, "prod", "heat", router=False, servers=False, address=True)
     project.forbid_floating_ip_delete()

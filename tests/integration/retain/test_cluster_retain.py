@@ -13,6 +13,8 @@ from ansible_collections.clusterops.teardown.plugins.module_utils.operations.ret
 from ansible_collections.clusterops.teardown.plugins.module_utils.operations.teardown import tear_down
 from tests.lab.clusters.made import together
 
+pytestmark = pytest.mark.fast_tier
+
 OWNER = "cluster-owner=prod"
 SOON, LATER = (str(datetime.now(timezone.utc).date() + timedelta(days=days)) for days in (10, 20))
 
@@ -42,6 +44,7 @@ def marks_on(project, ids, *kinds):
     ]
 
 
+@pytest.mark.real_services
 def test_marks_come_and_go_on_every_service_and_other_tags_stay(project, build):
     site = build.network("net", router=False, dhcp=False, tags=[OWNER, "team=a"])
     ids = [

@@ -11,6 +11,8 @@ from tests.integration.teardown.runs import delete, preview, small
 from tests.lab.clusters.made import together
 from tests.lab.clusters.workloads import service
 
+pytestmark = pytest.mark.fast_tier
+
 OWNER = ["cluster-owner=prod"]
 
 
@@ -64,6 +66,7 @@ def test_a_failed_later_page_is_a_gap_but_an_absent_extension_is_not(project, bu
     assert project.writes() == []
 
 
+@pytest.mark.real_services
 def test_the_network_goes_only_after_its_load_balancer_really_has(project, build, proxy):
     prod = small(build, api_load_balancer=True, control_planes=0)
     seen = []
@@ -161,6 +164,7 @@ def test_either_auth_url_works_and_only_the_chosen_region_is_touched(project, bu
     assert all(e.service == "keystone" or e.service.endswith("@RegionTwo") for e in proxy.exchanges)
 
 
+@pytest.mark.real_services
 def test_a_locked_server_and_a_forbidden_delete_stop_only_what_depends_on_them(project, build, proxy):
     prod = small(build, servers=True, workers=1)
     project.rest.post("nova", f"/v2.1/servers/{prod.cp_0}/action", {"lock": None})
@@ -255,6 +259,7 @@ def test_cut_off_after_each_write_the_next_run_goes_on_from_there(project, build
     assert project.snapshot().names() == []
 
 
+@pytest.mark.real_services
 def test_steps_that_start_together_share_a_read_within_the_concurrency(project, build, proxy, monkeypatch):
     monkeypatch.setattr(freshness, "GATHERING_SECONDS", 0.5)
     small(build, workers=3, security_groups=True)

@@ -6,11 +6,14 @@ from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors im
 from tests.integration.teardown.runs import delete, release, small
 from tests.lab.clusters.capo import description, pool_floating_ip
 
+pytestmark = pytest.mark.fast_tier
+
 
 def deletes(project):
     return [r.status for r in project.writes() if r.method == "DELETE" and "/floatingips/" in r.path]
 
 
+@pytest.mark.real_services
 def test_a_single_control_plane_server_with_no_octavia_has_its_address_released(project, build, proxy):
     prod = small(build, servers=True, router=True, api_floating_ip=True)
     project.forbid_floating_ip_delete()
@@ -63,6 +66,7 @@ def test_supplied_pooled_and_reused_addresses_are_never_deleted(project, build):
     assert after.keys() == before.keys() - prod.ids
 
 
+@pytest.mark.real_services
 def test_an_address_tagged_retain_outlives_its_load_balancer(project, build):
     prod = small(build, router=True, api_load_balancer=True, api_floating_ip=True)
     build.tag("floatingips", prod.api_floating_ip, "retain")

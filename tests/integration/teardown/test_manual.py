@@ -11,6 +11,8 @@ from tests.integration.teardown.runs import small
 from tests.support.doc_examples import installed_in
 from tests.support.environment import ROOT, clean_environment
 
+pytestmark = pytest.mark.fast_tier
+
 PAGES = [(ROOT / name).read_text() for name in ("README.md", "docs/teardown.md")]
 COMMANDS = [line for page in PAGES for line in re.findall(r"^ansible(?:-playbook)? .*mycloud.*", page, re.MULTILINE)]
 

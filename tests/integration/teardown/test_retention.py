@@ -6,6 +6,8 @@ from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors im
 from tests.integration.teardown.runs import delete, full, hashed, preview, release, small
 from tests.lab.clusters.workloads import csi_snapshot, csi_volume
 
+pytestmark = pytest.mark.fast_tier
+
 NETWORK = {"network", "subnet"}
 WAY_OUT = {*NETWORK, "router", "router_port"}
 # Each of these groups has a rule that names the other. Deleting one would remove the other's rule, so both stay.
@@ -147,6 +149,7 @@ def test_data_stays_unless_asked_and_a_keep_mark_wins_even_then(project, build):
 
 
 @pytest.mark.parametrize("old_nova", [False, True], ids=["flag cleared", "detached on an old cloud"])
+@pytest.mark.real_services
 def test_a_server_does_not_take_along_a_volume_that_stays(project, build, proxy, old_nova):
     foreign, data = build.volume("someone-elses"), csi_volume(build, "prod")
     server = build.server("node", tags=["cluster-owner=prod"])
@@ -216,6 +219,7 @@ def test_a_keypair_and_a_server_group_are_retained_by_id(project, build):
     assert project.snapshot().keys() == {group, key}
 
 
+@pytest.mark.real_services
 def test_a_port_that_nova_made_keeps_its_server_once_it_is_named_and_marked(project, build):
     site = build.network("shared", router=False, dhcp=False)
     server = build.server("node", network=site.network, metadata={"cluster-owner": "prod"})
