@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from enum import Enum
 from typing import Any, NamedTuple
 
+from .remedy import Remedy, Repair
 from .unknown import Unknown
 
 
@@ -91,6 +92,14 @@ class Resource:
     revision: str = ""
     # Why a delete cannot succeed, for a cause other than a lock. Empty when nothing is in the way.
     obstacle: str = ""
+    # Set while it is in a state that passes by itself, such as PENDING_UPDATE. Its delete waits. The text says why.
+    busy: str = ""
+    # What a person must do about `obstacle`, or about `busy` if that does not pass. Those texts already quote it.
+    remedy: Remedy | None = None
+    # The write that its delete needs first. The plan gets a step for it only if the resource is to be deleted.
+    repair: Repair | None = None
+    # True when its present state makes the service refuse new marks, as for a server in ERROR.
+    frozen: bool = False
     # Set when only another user can delete it. The text says why, and names that user.
     beyond_reach: str = ""
     # The source of a restore or snapshot, when its marks may be copies of that source's (docs/safety.md, rule 16).

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from .cluster import Cluster
 from .model import ListingFailure, Outcome
+from .remedy import Remedy
 from .text import printable
 
 FORMAT = 1
@@ -31,11 +32,13 @@ class Entry(NamedTuple):
     evidence: str
     reason: str = ""
     held_by: tuple[Holder, ...] = ()
-    # The last two fields are not stored.
+    # The fields below are not stored.
     # True when the resource was retained or released, but was gone at the end of the run.
     lost: bool = False
     # True when the resource only waits for another blocked resource of the cluster, and so is not the cause.
     waits: bool = False
+    # What a person must do before a blocked resource can be deleted, if that is known. `reason` quotes it.
+    remedy: Remedy | None = None
 
     def as_dict(self) -> dict[str, Any]:
         return {

@@ -10,6 +10,7 @@ from ..errors import CloudError, Conflict
 from ..executor import Pending
 from ..marks import Mark
 from ..model import Link, Ref, Resource
+from ..planning.decide import BlockReason
 from ..planning.plan import Step
 from ..resource_graph import ResourceGraph
 from .kind import Kind
@@ -50,6 +51,10 @@ class ReadsById(ABC):
     @abstractmethod
     def fetch(self, ids: Sequence[str]) -> Iterable[Resource]: ...
 
+    def found_gone(self, id: str) -> bool:
+        """True when the latest `fetch` of this id proved that the resource is gone."""
+        return False
+
 
 class RarelyUsed(ABC):
     """Few installers make this kind, so a 403 on its listing may be only a warning (docs/safety.md, rule 8)."""
@@ -74,6 +79,21 @@ class ProtectsSome(ABC):
 
 
 # Capabilities for deletes
+
+
+class FindsObstacles(ABC):
+    @abstractmethod
+    def obstacles(self, discovery: Discovery) -> Mapping[Ref, BlockReason]:
+        """Returns obstacles that a resource's own record does not show, such as the state of its load balancer."""
+
+
+class Repairable(ABC):
+    @abstractmethod
+    def repair(self, resource: Resource) -> Pending | None:
+        """Carries out `Resource.repair` on a resource that was just read again, and is about to be deleted.
+
+        It must do nothing if the resource no longer needs the repair.
+        """
 
 
 class SharesReads(ABC):
@@ -109,6 +129,9 @@ class DeletesLater(Kind):
 
     # Set it to False when the service at hand finishes deletes at once, as Cloud DNS does.
     asynchronous = True
+
+    def accepted(self, resource: Resource) -> None:
+        """Called when the service has accepted a delete."""
 
     def poll(self, waited: Mapping[Ref, float], resources: Sequence[Resource]) -> Iterable[Resource]:
         """The resources whose delete has not finished."""

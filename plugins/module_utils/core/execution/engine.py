@@ -7,17 +7,18 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from functools import partial
 
-from ..discovery.capabilities import AddsRemarks, HoldsLogin
+from ..discovery.capabilities import AddsRemarks, HoldsLogin, ReadsById
 from ..discovery.clearance import clearance
 from ..discovery.discover import Discoverer, Discovery, Focus, focus_on_name
 from ..discovery.provider import Context, Provider
 from ..errors import Blocked, Conflict, Refusal, Stale, describe
 from ..executor import Results, execute
-from ..model import FINAL_LISTING, ListingFailure, Outcome, Ref
+from ..model import FINAL_LISTING, ListingFailure, Outcome, Ref, Resource
 from ..ownership.findings import Maker
 from ..ownership.selection import refuse_unmatched
 from ..planning.decide import BlockReason
 from ..planning.plan import Action, Plan, Step
+from ..remedy import remedy_of
 from ..report import Entry, Report
 from ..text import printable
 from .planning import Approval, Scope, plan_teardown, unapproved
@@ -32,6 +33,7 @@ MOST_SWEEPS = 5
 MOST_REPLANS = 25
 FIRST_CONFLICT_TIMEOUT = 2.0
 LONGEST_CONFLICT_TIMEOUT = 60.0
+OUT_OF_TIME = "teardown_timeout was reached before the run was done; a higher value gives it more time"
 
 
 class Teardown:
@@ -89,11 +91,18 @@ class Teardown:
         for provider in self.providers:
             provider.vet(discovery, plan)
         self.report_builder.record(discovery, plan)
-        gone, unread = self.discoverer.gone(self.report_builder.staying_but_unlisted(discovery.graph))
+        gone, unread = self._gone(self.report_builder.staying_but_unlisted(discovery.graph))
         self.report_builder.note_gone(gone)
         self.prior_findings.note(discovery, plan)
         self.listing_failures = tuple({failure[:2]: failure for failure in (*unread, *cleared.unseen)}.values())
         return plan
+
+    def _gone(self, unlisted: list[Resource]) -> tuple[set[Ref], tuple[ListingFailure, ...]]:
+        """Finds which of these are gone. Only those that the discovery could not read by id are read again."""
+        kinds = {resource.ref: self.discoverer.kind_of(resource) for resource in unlisted}
+        proved = {ref for ref, kind in kinds.items() if isinstance(kind, ReadsById) and kind.found_gone(ref.id)}
+        gone, unread = self.discoverer.gone(resource for resource in unlisted if resource.ref not in proved)
+        return proved | gone, unread
 
     def _sweep(self, discovery: Discovery, plan: Plan) -> None:
         """Runs the plan, lists again and plans again, until nothing is left to do (docs/safety.md, rule 13)."""
@@ -112,8 +121,7 @@ class Teardown:
                 return
             if self.context.deadline.passed or self.context.guard.abandoned():
                 self.interrupted = not self.context.deadline.passed
-                cause = "it was interrupted" if self.interrupted else "teardown_timeout was reached"
-                self._stop(f"the run ended before its turn: {cause}")
+                self._stop("the run was interrupted before it was done" if self.interrupted else OUT_OF_TIME)
                 return
             if isinstance(results.interruption, Stale):
                 replans += 1
@@ -130,6 +138,10 @@ class Teardown:
                 discovery = self.discoverer.discover(
                     self.focus, self.prior_findings.findings, self.report_builder.staying_but_unlisted
                 )
+                if discovery.listing_failures and self.context.deadline.passed:
+                    # These listings only ran out of time. Reporting them would advise the user to skip their kinds.
+                    self._stop(OUT_OF_TIME)
+                    return
                 plan = self._plan(discovery)
             except Refusal as refusal:
                 self._stop(refusal.cause)
@@ -164,6 +176,9 @@ class Teardown:
 
         self.checkpoint(report_so_far)
         self.progress(f"Steps to take: {len(plan.steps)}")
+        for step in plan.steps.values():
+            if step.action is Action.DELETE and step.resource.busy:
+                self.progress(f"Waiting for {step.resource.label}: {step.resource.busy}")
         results = execute(
             jobs,
             self.request.concurrency,
@@ -180,21 +195,22 @@ class Teardown:
     def _account(self, step: Step, error: Exception | None) -> None:
         if error is None:
             self.report_builder.finished(step)
+            self.report_builder.state.conflicts.step_done(step)
             return
         outcome = Outcome.BLOCKED if isinstance(error, Blocked) else Outcome.FAILED
-        if step.action in (Action.DELETE, Action.RELEASE):
-            self.report_builder.failures[step.resource.ref] = BlockReason(describe(error), outcome)
-            self.report_builder.stopped(step, outcome, describe(error))
-        else:
-            self.report_builder.stopped(step, outcome, f"could not {step.action.value} it: {describe(error)}")
+        reason = describe(error)
+        if step.action not in (Action.DELETE, Action.RELEASE):
+            reason = f"could not {step.action.value} it: {reason}"
+        if step.action in (Action.DELETE, Action.RELEASE, Action.REPAIR):
+            self.report_builder.failures[step.resource.ref] = BlockReason(reason, outcome, remedy_of(error))
+        self.report_builder.stopped(step, outcome, reason, remedy_of(error))
 
     def _account_unfinished(self, step: Step, error: Exception | None) -> None:
         state = self.report_builder.state.last_state.get(step.resource.ref) or step.resource.state
-        reason = f"still {state or 'there'} when teardown_timeout was reached" + (
-            f": {describe(error)}" if error else ""
-        )
+        cause = describe(error) if error else step.resource.busy
+        reason = f"still {state or 'there'} when teardown_timeout was reached" + (f": {cause}" if cause else "")
         waiting = error is None or isinstance(error, (Conflict, Stale))
-        self.report_builder.stopped(step, Outcome.BLOCKED if waiting else Outcome.FAILED, reason)
+        self.report_builder.stopped(step, Outcome.BLOCKED if waiting else Outcome.FAILED, reason, step.resource.remedy)
 
     def _progress_line(self, steps: list[Step], error: Exception | None) -> str:
         step = steps[0]

@@ -6,9 +6,11 @@ from collections.abc import Callable, Container, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 
+from ..discovery.capabilities import FindsObstacles
 from ..discovery.discover import Discovery
 from ..model import Outcome, Ref, Resource
 from ..planning.decide import GOING, BlockReason, decide
+from ..planning.frozen import evidence_to_keep
 from ..planning.plan import Plan, make_plan
 from ..planning.release import release_reasons
 from ..planning.retention import Retention
@@ -36,18 +38,22 @@ def plan_teardown(
 ) -> Plan:
     evidence = discovery.ownership.evidence
     unlisted = discovery.unlisted(request.skip_kinds)
-    decisions = decide(
-        discovery.graph, discovery.cluster_resources, Retention(evidence, request), request, blocks, unlisted
-    )
+    graph, cluster_resources, retention = discovery.graph, discovery.cluster_resources, Retention(evidence, request)
+    for kind in discovery.kinds.values():
+        if isinstance(kind, FindsObstacles):
+            blocks = {**kind.obstacles(discovery), **blocks}
+    decisions = decide(graph, cluster_resources, retention, request, blocks, unlisted)
+    while kept := evidence_to_keep(graph, cluster_resources, decisions):
+        blocks = {**kept, **blocks}
+        decisions = decide(graph, cluster_resources, retention, request, blocks, unlisted)
     in_scope = partial(_in_scope, scope, discovery)
-    cluster_resources = discovery.cluster_resources
     if discovery.listing_failures:
         # Keep the cluster's tags on user-provided resources. A later run may need them to find what was not listed.
         cluster_resources = replace(
             cluster_resources,
             user_provided={ref: each._replace(drop_tags=()) for ref, each in cluster_resources.user_provided.items()},
         )
-    return make_plan(discovery.graph, cluster_resources, decisions, evidence.keeps, in_scope)
+    return make_plan(graph, cluster_resources, decisions, evidence.keeps, in_scope)
 
 
 def _in_scope(scope: Scope | None, discovery: Discovery, resource: Resource) -> bool:

@@ -9,6 +9,7 @@ from ..marks import RETAIN
 from ..model import Outcome, Ref, Resource
 from ..planning.decide import BlockReason, Decision
 from ..planning.plan import Action, Plan, Step
+from ..remedy import Remedy
 from ..report import LOST, Entry, Holder
 from ..resource_graph import ResourceGraph
 from ..text import some
@@ -82,9 +83,8 @@ class ReportBuilder:
         holders = tuple(Holder(*other, graph[other].name if other in graph else "") for other in decision.held_by)
         evidence = earlier.evidence if earlier else decision.evidence
         name = resource.name or resource.id
-        self._entries[ref] = Entry(
-            resource.provider, *ref, name, decision.outcome, evidence, decision.reason, holders, waits=decision.waits
-        )
+        entry = Entry(resource.provider, *ref, name, decision.outcome, evidence, decision.reason, holders)
+        self._entries[ref] = entry._replace(waits=decision.waits, remedy=decision.remedy)
         if decision.outcome is Outcome.RELEASED:
             self._note_release(ref)
 
@@ -93,9 +93,9 @@ class ReportBuilder:
             return []
         return [resource.ref for resource in (step.resource, *step.takes) if resource.ref in self._entries]
 
-    def _close(self, ref: Ref, outcome: Outcome, reason: str, lost: bool = False) -> None:
-        entry = self._entries[ref]
-        self._entries[ref] = entry._replace(outcome=outcome, reason=reason, held_by=(), lost=lost, waits=False)
+    def _close(self, ref: Ref, outcome: Outcome, reason: str, lost: bool = False, remedy: Remedy | None = None) -> None:
+        entry = self._entries[ref]._replace(outcome=outcome, reason=reason, held_by=(), waits=False)
+        self._entries[ref] = entry._replace(lost=lost, remedy=remedy)
         self._open.discard(ref)
 
     def _note_release(self, ref: Ref) -> None:
@@ -107,17 +107,11 @@ class ReportBuilder:
             self._open.discard(ref)
             self._note_release(ref)
 
-    def stopped(self, step: Step, outcome: Outcome, reason: str) -> None:
+    def stopped(self, step: Step, outcome: Outcome, reason: str, remedy: Remedy | None = None) -> None:
         for ref in self._ended_by(step):
-            along = ref != step.resource.ref
-            self._close(
-                ref, Outcome.BLOCKED if along else outcome, f"goes with {step.resource.label}" if along else reason
-            )
-        if (
-            step.action in (Action.MARK, Action.SPARE, Action.DETACH, Action.SHIELD)
-            and step.resource.ref in self._entries
-        ):
-            self._close(step.resource.ref, outcome, reason)
+            self._close(ref, Outcome.BLOCKED, f"goes with {step.resource.label}")
+        if step.resource.ref in self._entries:
+            self._close(step.resource.ref, outcome, reason, remedy=remedy)
 
     def annotate(self, remarks: Mapping[Ref, str]) -> None:
         for ref in remarks.keys() & self._entries.keys():

@@ -16,6 +16,7 @@ from ..discovery.capabilities import (
     Detachable,
     Markable,
     Releasable,
+    Repairable,
     SharesReads,
     Shielding,
     Sparing,
@@ -23,13 +24,15 @@ from ..discovery.capabilities import (
 )
 from ..discovery.discover import Discovery
 from ..discovery.kind import Kind
-from ..errors import Forbidden, Gone
+from ..errors import Conflict, Forbidden, Gone, Stale
 from ..executor import Job, Pending
 from ..marks import Mark
 from ..model import KEEPING_LINKS, LinkType, Ref, Resource
 from ..planning.plan import Action, Plan, Step, StepKey
 from ..planning.release import released_mark
+from ..remedy import Busy, Stuck
 from ..request import Request
+from .conflicts import Conflicts
 from .freshness import Freshness
 
 
@@ -43,6 +46,7 @@ class ExecutionState:
     sent_at: dict[Ref, float] = field(default_factory=dict)
     # The last state, such as PENDING_DELETE, of each resource whose delete was accepted.
     last_state: dict[Ref, str] = field(default_factory=dict)
+    conflicts: Conflicts = field(default_factory=Conflicts)
 
 
 class StepRunner:
@@ -121,16 +125,37 @@ class StepRunner:
         try:
             if fresh and step.action is Action.DELETE:
                 pending = self._delete(kind, fresh, step)
+            elif fresh and step.action is Action.REPAIR:
+                pending = self._repair(kind, fresh, step)
             elif fresh:
                 self._amend(kind, fresh, step)
         except Gone:
             pass
+        except Conflict as error:
+            # A passing state has its own limit, after which the resource shows an obstacle.
+            if not (isinstance(error, Busy) or (fresh and fresh.busy)):
+                self.state.conflicts.check(step, error)
+            raise
         if step.action in (Action.DELETE, Action.RELEASE):
             self.sent.update(resource.ref for resource in (step.resource, *step.takes))
         return pending
 
+    def _repair(self, kind: Kind, fresh: Resource, step: Step) -> Pending | None:
+        # A repair can set off the delete's cascade, as forcing a soft-deleted server does.
+        self._spare(kind, fresh, step)
+        pending = capable(kind, Repairable).repair(fresh)
+        self.state.changed = True
+        return pending
+
+    @staticmethod
+    def _spare(kind: Kind, fresh: Resource, step: Step) -> None:
+        if step.spare:
+            capable(kind, Sparing).spare(fresh, step.spare)
+
     def _amend(self, kind: Kind, fresh: Resource, step: Step) -> None:
         if step.action is Action.MARK:
+            if fresh.frozen and not step.resource.frozen:
+                raise Stale(f"{fresh.label} is {fresh.state} now")
             self.freshness.rewritten(replace(fresh, tags=(*fresh.seen_tags, *map(str, step.marks))))
             capable(kind, Markable).mark(fresh, step.marks)
         elif step.action is Action.SPARE:
@@ -147,14 +172,18 @@ class StepRunner:
         self.state.changed = True
 
     def _delete(self, kind: Kind, fresh: Resource, step: Step) -> Pending | None:
-        if not fresh.leaving and fresh.ref not in self.state.forbidden:
+        if fresh.busy and not fresh.leaving:
+            raise Busy(fresh.busy)
+        # A delete that stopped half way, such as a soft delete, leaves a resource that is leaving but needs a repair.
+        if (fresh.repair or not fresh.leaving) and fresh.ref not in self.state.forbidden:
             if isinstance(kind, ChecksBeforeDelete):
                 kind.confirm(fresh, self.discovery)
-            if step.spare:
-                capable(kind, Sparing).spare(fresh, step.spare)
+            self._spare(kind, fresh, step)
             try:
                 kind.delete(fresh)
                 self.state.changed = True
+                if isinstance(kind, DeletesLater):
+                    kind.accepted(fresh)
             except Forbidden:
                 if not (fresh.releasable and self.request.floating_ip_mode == "auto"):
                     raise
@@ -207,7 +236,10 @@ class StepRunner:
             if ref not in remaining:
                 settled[ref] = None
                 continue
-            self.state.last_state[ref] = remaining[ref].state
-            if error := kind.stalled(remaining[ref], seconds):
+            fresh = remaining[ref]
+            self.state.last_state[ref] = fresh.state
+            if fresh.obstacle and fresh.remedy:
+                settled[ref] = Stuck(fresh.obstacle, fresh.remedy)
+            elif error := kind.stalled(fresh, seconds):
                 settled[ref] = error
         return settled

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from ..model import KEEPING_LINKS, Link, LinkType, Outcome, Ref
 from ..ownership.cluster_resources import ClusterResources
+from ..remedy import Remedy
 from ..request import Request
 from ..resource_graph import ResourceGraph
 from ..text import some
@@ -28,6 +29,7 @@ class Decision(NamedTuple):
     held_by: tuple[Ref, ...] = ()
     # True when it only waits for another blocked resource of the cluster. That resource is the cause.
     waits: bool = False
+    remedy: Remedy | None = None
 
 
 class _Standing(Enum):
@@ -45,6 +47,7 @@ class BlockReason(NamedTuple):
 
     reason: str
     outcome: Outcome = Outcome.BLOCKED
+    remedy: Remedy | None = None
 
 
 def decide(
@@ -91,7 +94,8 @@ class _Decider:
             if ref in self.retained and not self._waits_for_unproven_node(ref):
                 decisions[ref] = Decision(Outcome.RETAINED, proof.evidence, *self.retained[ref])
             elif ref in blocks:
-                decisions[ref] = Decision(blocks[ref].outcome, proof.evidence, blocks[ref].reason)
+                block = blocks[ref]
+                decisions[ref] = Decision(block.outcome, proof.evidence, block.reason, remedy=block.remedy)
             elif ref in self.blocked or ref in self.retained:
                 decisions[ref] = self._blocked(ref, proof.evidence)
             else:
@@ -110,8 +114,9 @@ class _Decider:
 
     def _obstacle(self, ref: Ref) -> BlockReason | None:
         resource = self.graph[ref]
-        obstacle = resource.lock.reason if isinstance(resource.lock, Unknown) else resource.lock or resource.obstacle
-        return BlockReason(obstacle) if obstacle else None
+        if lock := resource.lock.reason if isinstance(resource.lock, Unknown) else resource.lock:
+            return BlockReason(lock)
+        return BlockReason(resource.obstacle, remedy=resource.remedy) if resource.obstacle else None
 
     def _spread_retention(self) -> None:
         queue: deque[tuple[Ref, Ref]] = deque()
@@ -222,6 +227,8 @@ class _Decider:
             return Decision(Outcome.RELEASED, evidence, self.releases[ref])
         if self.graph[ref].releasable and self.request.floating_ip_mode == "auto" and self.request.check_mode:
             return Decision(Outcome.DELETED, evidence, "delete, or release if forbidden")
+        if self.graph[ref].busy and self.request.check_mode:
+            return Decision(Outcome.DELETED, evidence, f"wait: {self.graph[ref].busy}")
         wants = (link for link in self.graph.links_to(ref) if link.link_type is LinkType.WANTS)
         losses = (link.note for link in wants if link.note and self._stays(link.source))
         return Decision(Outcome.DELETED, evidence, "; ".join(dict.fromkeys(losses)))

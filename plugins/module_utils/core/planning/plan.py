@@ -15,6 +15,7 @@ from ..ownership.cluster_resources import ClusterResources
 from ..ownership.findings import Keep
 from ..resource_graph import ResourceGraph
 from .decide import GOING, Decision
+from .frozen import is_frozen, is_governed
 
 
 class Action(Enum):
@@ -22,6 +23,7 @@ class Action(Enum):
     SPARE = "spare"
     DETACH = "detach"
     SHIELD = "shield"
+    REPAIR = "repair"
     RELEASE = "release"
     DELETE = "delete"
 
@@ -40,7 +42,7 @@ class Step:
     after: set[StepKey] = field(default_factory=set)
     # The deletes of controllers. This step starts when those have finished, or their grace period is over.
     soon_after: set[StepKey] = field(default_factory=set)
-    # For DELETE: the resources that the delete also removes, and those that must first be saved from it.
+    # For DELETE and REPAIR: the resources that the delete also removes, and those that must first be saved from it.
     takes: tuple[Resource, ...] = ()
     spare: tuple[Ref, ...] = ()
     # For MARK: the marks to write.
@@ -81,6 +83,7 @@ def make_plan(
     planner.order_cascades()  # again, because preserve_evidence may have put new steps before a delete that cascades
     planner.order_controllers()
     planner.add_shields()
+    planner.add_repairs()
     reported = {
         ref: decision for ref, decision in decisions.items() if ref in planner.scope or ref in planner.removed_by
     }
@@ -247,9 +250,12 @@ class _Planner:
             for evidence_source in filter(None, map(self.removed_by.get, proof.via)):
                 if own and (self._leads_to(own, evidence_source) or self._cascades(evidence_source, ref)):
                     continue
-                if resource.markable:
+                if resource.markable and not is_frozen(self.graph, ref):
                     self._sequence(self._mark(resource, Mark(marks.OWNER, proof.cluster)), evidence_source)
-                elif own and not self._leads_to(evidence_source, own) and not self._governed(ref, evidence_source):
+                    continue
+                # A kind that never holds marks is left to its controller. A broken resource could stall that.
+                left = not resource.markable and is_governed(self.graph, ref, evidence_source.resource.ref)
+                if own and not left and not self._leads_to(evidence_source, own):
                     self._sequence(own, evidence_source)
         if self.removed_by:
             self._remember(keeps)
@@ -272,11 +278,6 @@ class _Planner:
     def _cascades(self, step: Step, ref: Ref) -> bool:
         return any(
             link.link_type in CASCADING_LINKS and link.source == step.resource.ref for link in self.graph.links_to(ref)
-        )
-
-    def _governed(self, ref: Ref, step: Step) -> bool:
-        return any(
-            link.link_type is LinkType.GOVERNS and link.source == step.resource.ref for link in self.graph.links_to(ref)
         )
 
     def _mark(self, resource: Resource, mark: Mark) -> Step:
@@ -323,5 +324,25 @@ class _Planner:
         # A shield changes the mark that shows the owner, so write our owner mark first. A released address needs none,
         # because it gets a cluster-released mark.
         proof = self.cluster_resources.owned.get(resource.ref)
-        if proof and resource.markable and not (own and own.action is Action.RELEASE):
+        if proof and resource.markable and not resource.frozen and not (own and own.action is Action.RELEASE):
             self._sequence(self._mark(resource, Mark(marks.OWNER, proof.cluster)), step)
+
+    def add_repairs(self) -> None:
+        """Puts a repair before each delete that needs one. A resource that stays has no delete, so gets no repair."""
+        deletes = [step for step in self.steps.values() if step.action is Action.DELETE]
+        early: dict[tuple[str, frozenset[StepKey]], list[Step]] = defaultdict(list)
+        for delete in deletes:
+            if not (repair := delete.resource.repair):
+                continue
+            step = self._add(Step(Action.REPAIR, delete.resource, note=f"repair first: {repair.action}"))
+            step.soon_after = set(delete.soon_after)
+            if repair.early:
+                step.after = {key for key in delete.after if key.action is Action.MARK}
+                early[delete.resource.kind, frozenset(delete.soon_after)].append(step)
+            else:
+                step.after, step.takes, step.spare = set(delete.after), delete.takes, delete.spare
+                self._sequence(step, delete)
+        # Only deletes that wait for the same controllers are grouped, because a controller may wait for the others.
+        for delete in deletes if early else ():
+            for step in early.get((delete.resource.kind, frozenset(delete.soon_after)), ()):
+                self._sequence(step, delete)

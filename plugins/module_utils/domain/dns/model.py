@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from ...core.details import Details
+from ...core.remedy import Remedy
 from . import names
 
 HOST_TYPES = ("A", "AAAA", "CNAME")
@@ -23,6 +24,9 @@ class Zone(Details):
     description: str = field(default="", compare=False)
     created: str = field(default="", compare=False)
     deleting: bool = field(default=False, compare=False)
+    # Why the service would refuse the zone's delete, and what a person must do about that.
+    obstacle: str = field(default="", compare=False)
+    remedy: Remedy | None = field(default=None, compare=False)
     # False for a zone that forwards, or copies another server's records.
     editable: bool = field(default=True, compare=False)
     # True for a zone that another project shares with this one.

@@ -31,6 +31,7 @@ class Zones(DeletesLater, AddsLinks, ChecksBeforeDelete):
         return map(self._resource, self.backend.zones())
 
     def _resource(self, zone: Zone) -> Resource:
+        unexamined = f"skip_kinds names {RECORD}, so its records were not examined" if self._records_skipped else ""
         return Resource(
             self.backend.provider,
             zone_ref(zone),
@@ -40,7 +41,8 @@ class Zones(DeletesLater, AddsLinks, ChecksBeforeDelete):
             details=zone,
             handles=(zone.apex, names.readable(zone.apex)),
             created_at=zone.created,
-            obstacle=f"skip_kinds names {RECORD}, so its records were not examined" if self._records_skipped else "",
+            obstacle=zone.obstacle or unexamined,
+            remedy=zone.remedy,
             leaving=zone.deleting,
             # A zone that the dns_zone option excludes is listed only so that error messages can name it.
             outsider=zone.outsider or not self.settings.admits(zone),

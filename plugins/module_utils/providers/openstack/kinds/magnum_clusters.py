@@ -10,7 +10,6 @@ from typing import Any
 from ....core.discovery.capabilities import (
     AddsLinks,
     ChecksBeforeDelete,
-    DeletesLater,
     ListsForCluster,
     RarelyUsed,
     Shielding,
@@ -28,23 +27,23 @@ from ....domain.openstack.details import MagnumClusterDetails, NodeGroupStack
 from ....makers.magnum import reach
 from ..client.replies import status_of
 from ..client.session import OpenStackClient, Record, segment
-from . import magnum_shield
-from .rest import RestKind
+from . import magnum_shield, states
+from .stateful import MOST_DELETES, StatefulKind
 
 FAILED = "DELETE_FAILED"
 # After a delete, the status does not change until Magnum's pre-delete step ends. That can take a minute.
 PICKUP_SECONDS = 90
-MOST_DELETES = 3
 
 
 def _condition(record: Resource) -> tuple[Any, ...]:
     return record.state, record.facts.get("status_reason"), record.facts.get("updated_at")
 
 
-class MagnumClusters(RestKind, AddsLinks, ChecksBeforeDelete, DeletesLater, ListsForCluster, RarelyUsed, Shielding):
+class MagnumClusters(StatefulKind, AddsLinks, ChecksBeforeDelete, ListsForCluster, RarelyUsed, Shielding):
     name = kinds.MAGNUM_CLUSTER
     role = Role.RECORD
     service, path, collection, member, listing_suffix = "magnum", "/clusters", "clusters", "", "/detail"
+    table = states.MAGNUM_CLUSTER
     priority = 5
     follows_in = 2  # in the second pass, the members of its stacks are known
 
@@ -76,10 +75,10 @@ class MagnumClusters(RestKind, AddsLinks, ChecksBeforeDelete, DeletesLater, List
     def resource(self, record: Record) -> Resource | None:
         if record["project_id"] != self.client.project_id:
             return None  # an admin's listing includes other projects' clusters
-        leaving = record["status"] in ("DELETE_IN_PROGRESS", "DELETE_COMPLETE")
+        by_state = self.states.fields(record["uuid"], record["status"], record.get("updated_at"))
         labels = (record["labels"] or {}) if "labels" in record else Unknown("magnum did not send its labels")
         details = MagnumClusterDetails(record["project_id"], driver_of(record), record.get("stack_id") or "")
-        return self.build(record, description="", tags=(), metadata=labels, leaving=leaving, details=details)
+        return self.build(record, description="", tags=(), metadata=labels, details=details, **by_state)
 
     def list(self) -> Iterable[Resource]:
         return self.each(self._with_groups, [*super().list()])
@@ -154,6 +153,8 @@ class MagnumClusters(RestKind, AddsLinks, ChecksBeforeDelete, DeletesLater, List
         self._sent.setdefault(resource.ref, []).append(_condition(resource))
 
     def grace(self, resource: Resource) -> float:
+        if self.states.restarted(resource.id):
+            return 0.0  # the driver has already had its time
         return min(self.client.settings.controller_timeout, self.client.context.request.timeout / 4)
 
     def stalled(self, resource: Resource, waited: float) -> Exception | None:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from ....core import marks
-from ....core.discovery.capabilities import ChecksBeforeDelete, DeletesLater, ListsForCluster, RarelyUsed
+from ....core.discovery.capabilities import ChecksBeforeDelete, ListsForCluster, RarelyUsed
 from ....core.discovery.discover import Discovery
 from ....core.errors import CloudError, Gone, Stale
 from ....core.model import Link, LinkType, Resource
@@ -16,13 +16,15 @@ from ....domain.openstack import kinds
 from ....domain.openstack.details import StackDetails
 from ....makers.heat import has_magnums_name
 from ..client.session import Record, segment
-from .rest import RestKind
+from . import states
 from .stack_contents import has_known_kind, members, stack_path
+from .stateful import StatefulKind
 
 
-class Stacks(RestKind, ChecksBeforeDelete, DeletesLater, ListsForCluster, RarelyUsed):
+class Stacks(StatefulKind, ChecksBeforeDelete, ListsForCluster, RarelyUsed):
     name, member = kinds.STACK, "stack"
     service, path, collection = "heat", "/stacks", "stacks"
+    table = states.STACK
     project_field = "project"  # only admins get this field, and they see every project's stacks
     mark_fields = ("description", "tags")
     most_single_reads = 0  # reading one stack is slow, because Heat computes all its outputs
@@ -42,7 +44,9 @@ class Stacks(RestKind, ChecksBeforeDelete, DeletesLater, ListsForCluster, Rarely
         if state == "DELETE_COMPLETE" or (self.client.visiting and "project" not in record):
             return None
         fields = {"name": record["stack_name"], "created_at": record["creation_time"], "details": StackDetails()}
-        return self.build(record, state=state, leaving=state == "DELETE_IN_PROGRESS", **fields)
+        return self.build(
+            record, state=state, **fields, **self.states.fields(record["id"], state, record.get("updated_time"))
+        )
 
     def list(self) -> Iterator[Resource]:
         """Also reads the members of each stack that may be the cluster's, for other kinds' `follow` to use."""
@@ -61,7 +65,11 @@ class Stacks(RestKind, ChecksBeforeDelete, DeletesLater, ListsForCluster, Rarely
         taken = [member for member in found if not member.spared]
         links = [Link(member.ref, LinkType.USES, stack.ref) for member in taken if has_known_kind(member)]
         links += [Link(stack.ref, LinkType.WANTS, member.ref) for member in found if has_known_kind(member)]
-        request, taken_kinds, obstacle = self.client.context.request, {member.ref.kind for member in taken}, ""
+        request, taken_kinds, obstacle = (
+            self.client.context.request,
+            {member.ref.kind for member in taken},
+            stack.obstacle,
+        )
         if skipped := taken_kinds.intersection(request.skip_kinds):
             obstacle = f"Heat would delete a {min(skipped)} with it, and that kind is in skip_kinds"
         elif kinds.FLOATING_IP in taken_kinds and request.floating_ip_mode == "disassociate":
