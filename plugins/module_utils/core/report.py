@@ -5,52 +5,16 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from functools import cached_property
+from typing import Any
 
+from .causes import Cause, find_causes
 from .cluster import Cluster
+from .entry import Entry
 from .model import ListingFailure, Outcome
-from .remedy import Remedy
 from .text import printable
 
 FORMAT = 1
-# Part of the stored format: the reason of a lost resource starts with this text. See Entry.lost.
-LOST = "it was to stay, but it has gone"
-
-
-class Holder(NamedTuple):
-    kind: str
-    id: str
-    name: str
-
-
-class Entry(NamedTuple):
-    provider: str
-    kind: str
-    id: str
-    name: str
-    outcome: Outcome
-    evidence: str
-    reason: str = ""
-    held_by: tuple[Holder, ...] = ()
-    # The fields below are not stored.
-    # True when the resource was retained or released, but was gone at the end of the run.
-    lost: bool = False
-    # True when the resource only waits for another blocked resource of the cluster, and so is not the cause.
-    waits: bool = False
-    # What a person must do before a blocked resource can be deleted, if that is known. `reason` quotes it.
-    remedy: Remedy | None = None
-
-    def as_dict(self) -> dict[str, Any]:
-        return {
-            "provider": self.provider,
-            "kind": self.kind,
-            "id": self.id,
-            "name": self.name,
-            "outcome": self.outcome.value,
-            "evidence": self.evidence,
-            "reason": self.reason,
-            "held_by": [holder._asdict() for holder in self.held_by],
-        }
 
 
 @dataclass(frozen=True)
@@ -67,6 +31,14 @@ class Report:
     places: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     # The run had not ended when this report was made.
     interrupted: bool = False
+    # The cluster's maker as people write it, such as "Cluster API".
+    installer: str = ""
+    # The audit record. operations/audit.py starts it, and frontend/audit.py adds what Ansible knows.
+    run: Mapping[str, Any] = field(default_factory=dict)
+
+    @cached_property
+    def causes(self) -> list[Cause]:
+        return find_causes(self.entries, self.not_checked)
 
     @property
     def complete(self) -> bool:
@@ -86,6 +58,8 @@ class Report:
         return {
             "format": FORMAT,
             "cluster": {"name": cluster.name, "maker": cluster.maker, **{k: v for k, v in details.items() if v}},
+            "installer": self.installer,
+            "run": dict(self.run),
             "check_mode": self.check_mode,
             "complete": self.complete,
             "interrupted": self.interrupted,
@@ -93,6 +67,7 @@ class Report:
             "providers": list(self.providers),
             "places": {name: dict(place) for name, place in self.places.items()},
             "summary": self.summary,
+            "causes": [cause.as_dict() for cause in self.causes],
             "resources": [entry.as_dict() for entry in self.entries],
             "not_checked": [failure._asdict() for failure in self.not_checked],
             "skipped_kinds": list(self.skipped_kinds),

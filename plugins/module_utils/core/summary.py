@@ -1,85 +1,172 @@
-"""A report in a few lines of plain text."""
+"""A report as plain text. A sign at the start of a line gives its colour: see plugin_utils/terminal.py."""
 
 from __future__ import annotations
 
-from collections import Counter
+import textwrap
+from collections.abc import Iterator, Sequence
 
-from .model import FINAL_LISTING, Outcome
-from .report import Entry, Report
+from .report import Report
+from .rows import Document, Row, having, rows, wholes
 from .text import printable, some
+from .wording import counted, kind_words, label, tally
 
-# The most resources that a real run prints for one outcome. The report file has them all.
-MOST_LINES = 25
-_PLANNED = {
-    Outcome.DELETED: "to delete",
-    Outcome.RELEASED: "to release",
-    Outcome.RETAINED: "to retain",
+WIDTH = 120
+WIDEST_NAME = 44
+# For each outcome: its sign, its heading in a preview, and its heading after a run.
+SECTIONS = {
+    "unproven": ("?", "Will be left, as not proven to be the cluster's", "Left, as not proven to be the cluster's"),
+    "retained": ("=", "Will be kept", "Kept"),
+    "released": ("~", "Will be released", "Released"),
+    "deleted": ("-", "Will be deleted", "Deleted"),
 }
 
 
-def headline(report: Report) -> str:
-    counts = ", ".join(f"{n} {_heading(report, Outcome(name))}" for name, n in report.summary.items() if n)
-    if report.not_checked:
-        counts = ", ".join(filter(None, [counts, f"{len(report.not_checked)} kinds not checked"]))
-    if report.check_mode:
-        state = "preview, nothing was changed" + ("" if report.complete else "; the run would be INCOMPLETE")
+def summary_lines(report: Report, verbose: bool = False) -> list[str]:
+    return report_lines(report.as_dict(), verbose)
+
+
+def report_lines(report: Document, verbose: bool = False) -> list[str]:
+    """`verbose` unfolds every resource, with its id and evidence."""
+    lines = [*wrapped(f"{subject(report)}{place(report)}"), *wrapped(state(report))]
+    if causes := report["causes"]:
+        lines += ["", f"Needs your action ({len(causes)})", *(line for cause in causes for line in _cause(cause))]
+    if verbose:
+        lines += _unfolded("!", "Blocked or failed", having(report["resources"], "failed", "blocked"))
+        for failure in report["not_checked"]:
+            lines += wrapped(f"Not checked: {failure['kind']} ({failure['provider']}): {failure['reason']}")
+    lines += resource_lines(report["resources"], report["check_mode"], verbose)
+    skipped = ", ".join(report["skipped_kinds"])
+    return lines + warning_lines([*report["warnings"], *[f"Skipped, as skip_kinds asks: {skipped}."] * bool(skipped)])
+
+
+def subject(report: Document) -> str:
+    cluster = report["cluster"]
+    if not cluster["name"]:
+        return "Selected resources"
+    name = "/".join(filter(None, (cluster.get("namespace"), cluster["name"])))
+    return f"Cluster {cluster.get('key') or name + (cluster.get('id', '') and '@' + cluster['id'])}"
+
+
+def place(report: Document) -> str:
+    """The installer and each provider's place, to follow the subject."""
+    logins = report.get("run", {}).get("logins", {})
+    places = []
+    for provider, found in report["places"].items():
+        login = logins.get(provider, {})
+        named = {**found, "project": login.get("project_name") or found.get("project")}
+        parts = (f"{part} {named[part]}" for part in ("region", "project", "datacenter") if named.get(part))
+        places.append(", ".join([login.get("cloud") or found.get("endpoint") or provider, *parts]))
+    installer = f" ({report['installer']})" if report.get("installer") else ""
+    return installer + (f" on {'; '.join(places)}" if places else "")
+
+
+def state(report: Document) -> str:
+    if report["check_mode"]:
+        text = "Preview: nothing was changed." + ("" if report["complete"] else " The run would be INCOMPLETE.")
+    elif report["complete"]:
+        text = "The teardown is complete."
     else:
-        state = "complete" if report.complete else "INTERRUPTED" if report.interrupted else "INCOMPLETE"
-    subject = f"Cluster {report.cluster.key}" if report.cluster.name else "Selected resources"
-    counts = counts or ("nothing found" if report.providers else "the cloud was not looked at")
-    lost = [f"{entry.kind} {entry.name} ({entry.id})" for entry in report.entries if entry.lost]
-    alarm = f"GONE, although it was to stay: {some(lost)}. " if lost else ""
-    return printable(f"{alarm}{subject}: {state}. {counts.capitalize()}.")
-
-
-def summary_lines(report: Report) -> list[str]:
-    lines = [headline(report)]
-    for outcome in Outcome:
-        entries = report.having(outcome)
-        if not entries:
-            continue
-        lines.append(f"{_heading(report, outcome).capitalize()} ({len(entries)}):")
-        if outcome is Outcome.DELETED and not report.check_mode:
-            lines.append("  " + ", ".join(f"{n} {kind}" for kind, n in Counter(e.kind for e in entries).items()))
-            entries = [entry for entry in entries if entry.reason]
-        shown = entries if report.check_mode else entries[:MOST_LINES]
-        lines += [f"  {_line(entry)}" for entry in shown]
-        if len(shown) < len(entries):
-            lines.append(f"  and {len(entries) - len(shown)} more; set report_path for the whole list")
-    if report.not_checked:
-        lines.append("Not checked:")
-        lines += [f"  {failure.kind} ({failure.provider}): {failure.reason}" for failure in report.not_checked]
-    if report.skipped_kinds:
-        lines.append(f"Skipped, as skip_kinds asks: {', '.join(report.skipped_kinds)}")
-    lines += [f"Warning: {warning}" for warning in report.warnings]
-    return [printable(line) for line in lines]
+        text = f"The teardown {'was INTERRUPTED' if report['interrupted'] else 'is INCOMPLETE'}."
+    if report["resources"] or not report["complete"]:
+        return text
+    return f"{text} {'Nothing was found.' if report['providers'] else 'The cloud was not looked at.'}"
 
 
 def what_is_left(report: Report) -> str:
-    """Why the run is incomplete, and what to do."""
-    parts = [headline(report)]
-    stuck = report.having(Outcome.FAILED) + sorted(report.having(Outcome.BLOCKED), key=lambda entry: entry.waits)
-    if stuck:
-        parts.append(f"Left: {some(map(_line, stuck), 3)}. Deal with the cause and run again.")
-    parts += [
-        f"It stopped early: {failure.reason}. Run again."
-        for failure in report.not_checked
-        if failure.kind == FINAL_LISTING
-    ]
-    if listing_failures := [failure for failure in report.not_checked if failure.kind != FINAL_LISTING]:
-        kinds = ",".join(dict.fromkeys(failure.kind for failure in listing_failures))
-        parts.append(
-            f"Could not list {kinds} ({listing_failures[0].reason}). "
-            f"Run again when that works, or set skip_kinds={kinds} to go on without."
-        )
-    return printable(" ".join(parts))
+    """Why the run is incomplete and what to do, for a reader who does not see the summary."""
+    parts = [_incomplete(report), *(f"{cause.message} {cause.action}" for cause in report.causes[:3])]
+    rest = len(report.causes) - 3
+    return printable(" ".join([*parts, *[f"The report has {counted(rest, 'more cause')}."] * (rest > 0)]))
 
 
-def _heading(report: Report, outcome: Outcome) -> str:
-    return _PLANNED.get(outcome, outcome.value) if report.check_mode else outcome.value
+def where_to_look(report: Report) -> str:
+    """The failure's message after the summary has been printed. It only names the causes."""
+    names = [label(*cause.resource) for cause in report.causes if cause.resource]
+    return printable(f"{_incomplete(report)} See 'Needs your action' above{': ' if names else ''}{some(names, 3)}.")
 
 
-def _line(entry: Entry) -> str:
-    needs_id = entry.outcome in (Outcome.UNPROVEN, Outcome.BLOCKED, Outcome.FAILED) and entry.name != entry.id
-    name = f"{entry.name} ({entry.id})" if needs_id else entry.name
-    return f"{entry.kind} {name}: {entry.reason or entry.evidence}"
+def _incomplete(report: Report) -> str:
+    what = f"cluster {report.cluster.key}" if report.cluster.name else "the selected resources"
+    return f"The teardown of {what} {'would be' if report.check_mode else 'is'} incomplete."
+
+
+def blocks_sentence(cause: Document) -> str:
+    if not cause["blocks"]:
+        return ""
+    verb = "This holds back" if cause["resource"] is None else "It blocks"
+    return f"{verb} {tally(blocked['kind'] for blocked in cause['blocks'])}."
+
+
+def _cause(cause: Document) -> list[str]:
+    advice = f"{blocks_sentence(cause)} {cause['action']}".strip()
+    # A command is not wrapped, so that it can be copied.
+    rest = [printable(f"    {advice}")] if cause["command"] else wrapped(advice, "    ")
+    return [*wrapped(cause["message"], "  ! "), *rest]
+
+
+def warning_lines(warnings: Sequence[str]) -> list[str]:
+    lines = [line for warning in warnings for line in wrapped(warning, "  * ")]
+    return ["", f"Warnings ({len(warnings)})", *lines] if warnings else []
+
+
+def resource_lines(resources: Sequence[Document], preview: bool, verbose: bool = False) -> list[str]:
+    lines: list[str] = []
+    for outcome, (sign, planned, done) in SECTIONS.items():
+        found, heading = having(resources, outcome), planned if preview else done
+        if verbose:
+            lines += _unfolded(sign, heading, found)
+        elif found:
+            lines += ["", f"{heading} ({len(found)})"]
+            if outcome == "deleted" and not preview:
+                # The progress lines have named each resource already.
+                lines += wrapped(tally(resource["kind"] for resource in found), f"  {sign} ")
+                found = [resource for resource in found if resource["reason"] or resource["holds_data"]]
+            lines += _table(sign, rows(found, resources), outcome)
+    return lines
+
+
+def _table(sign: str, table: Sequence[Row], outcome: str) -> Iterator[str]:
+    def names(row: Row) -> str:
+        with_ids = outcome == "unproven"  # for claim_ids
+        return ", ".join(_name_and_id(each) if with_ids else each["name"] for each in row.resources)
+
+    title_width = max((len(row.title) for row in table), default=0)
+    name_width = max((len(names(row)) for row in table if row.remark and len(names(row)) <= WIDEST_NAME), default=0)
+    for row in table:
+        start, name = printable(f"  {sign} {row.title:<{title_width}}  "), printable(names(row))
+        remark = "; ".join(filter(None, ("HOLDS DATA" if row.holds_data and outcome == "deleted" else "", row.remark)))
+        lines = wrapped(name, start)
+        last = f"{lines[-1]:<{len(start) + name_width}}  "
+        if len(last) + min(len(remark), WIDEST_NAME) <= WIDTH:
+            yield from (*lines[:-1], *wrapped(remark, last))
+        else:
+            yield from (*lines, *(wrapped(remark, " " * (len(start) + 2)) if remark else ()))
+
+
+def _unfolded(sign: str, heading: str, resources: Sequence[Document]) -> Iterator[str]:
+    if resources:
+        yield from ("", f"{heading} ({len(resources)})")
+    for whole, parts in wholes(resources):
+        for resource in (whole, *parts):
+            indent = "  " if resource is whole else "    "
+            data = " HOLDS DATA" if resource["holds_data"] else ""
+            yield printable(f"{indent}{sign} {kind_words(resource['kind'])} {_name_and_id(resource)}{data}")
+            for field in ("evidence", "reason"):
+                yield from [printable(f"{indent}    {field}: {resource[field]}")] if resource[field] else []
+
+
+def _name_and_id(resource: Document) -> str:
+    return str(resource["name"] if resource["name"] == resource["id"] else f"{resource['name']} ({resource['id']})")
+
+
+def wrapped(text: str, start: str = "") -> list[str]:
+    """Never breaks a name or an id."""
+    lines = textwrap.wrap(
+        printable(text.strip()),
+        WIDTH,
+        initial_indent=start,
+        subsequent_indent=" " * max(len(start), 2),
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+    return lines or [start.rstrip()]

@@ -84,7 +84,7 @@ def test_a_previews_artifacts_feed_a_job_that_deletes_just_that_plan(awx, jobs, 
 
     assert set(project.snapshot()) == {data, kept, newcomer}
     assert second.rc != 0
-    assert f"({newcomer}): not approved" in second.output
+    assert newcomer in second.output.partition("The approved plan does not list")[2]
 
 
 def test_the_delete_template_refuses_to_run_without_a_plan(awx, jobs, project, build, tmp_path):

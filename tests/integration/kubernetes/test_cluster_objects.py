@@ -75,7 +75,7 @@ def test_a_bootstrap_clusters_only_cluster_is_not_taken_for_its_own(management, 
 @pytest.mark.parametrize("change", [{"spec": {"paused": True}}, {"metadata": {"labels": {"retain": "true"}}}])
 def test_a_pause_or_a_mark_set_after_planning_wins(management, elm, change):
     def interfere(line):
-        if line.startswith("Steps to take"):
+        if line.startswith("Starting: "):
             management.api.patch(elm, change)
 
     report = run_engine(context(management.options), progress=interfere)

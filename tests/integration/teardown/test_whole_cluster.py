@@ -39,7 +39,8 @@ def test_the_preview_predicts_a_run_that_takes_the_cluster_and_nothing_else(proj
     assert (planned.rc, planned.changed) == (0, 1)
     assert project.writes() == []
     assert project.snapshot() == before
-    assert "server prod-cp-0: the server behind port prod-cp-0-0" in planned.text
+    assert "- server prod-cp-0 with 1 port, 1 trunk, 1 volume" in planned.text
+    assert "the server behind port prod-cp-0-0" in planned.entry(prod.cp_0)["evidence"]
     assert "delete, or release if forbidden" in planned.text
     assert "Retain policy cannot be seen" in planned.text
     assert f"-server prod-cp-0 ({prod.cp_0})" in planned.output

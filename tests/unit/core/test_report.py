@@ -1,4 +1,4 @@
-"""The report's stored form, and the order in which its summary names blocked resources."""
+"""The report's stored form, and which blocked resource its failure names."""
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.model import Link, LinkType, Ref, Resource
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.summary import what_is_left
@@ -16,13 +16,13 @@ def blocked_pair(obstacle):
     return World(resources).tear_down()
 
 
-def test_the_cause_is_named_before_what_waits_for_it_whatever_its_reason_says():
+def test_the_cause_is_named_and_not_what_waits_for_it_whatever_its_reason_says():
     left = what_is_left(blocked_pair("the cloud says [held back]"))
 
-    assert "Left: quick b: the cloud says [held back], quick a: needed by quick b [held back]." in left
+    assert left.endswith("incomplete. Quick b is blocked: the cloud says [held back]. Clear that, then run again.")
 
 
-def test_a_stored_entry_has_exactly_the_fields_of_format_1():
+def test_a_stored_entry_starts_with_the_fields_of_format_1():
     stored = blocked_pair("locked").as_dict()["resources"][0]
 
-    assert list(stored) == ["provider", "kind", "id", "name", "outcome", "evidence", "reason", "held_by"]
+    assert list(stored)[:8] == ["provider", "kind", "id", "name", "outcome", "evidence", "reason", "held_by"]

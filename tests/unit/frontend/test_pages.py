@@ -6,8 +6,9 @@ from html.parser import HTMLParser
 import pytest
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.cluster import Cluster
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.entry import Entry, Holder
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.model import ListingFailure, Outcome
-from ansible_collections.clusterops.teardown.plugins.module_utils.core.report import LOST, Entry, Holder, Report
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.report import Report
 from ansible_collections.clusterops.teardown.plugins.module_utils.frontend.reports.cluster import cluster_page
 from ansible_collections.clusterops.teardown.plugins.module_utils.frontend.reports.fleet import fleet_page
 from ansible_collections.clusterops.teardown.plugins.module_utils.frontend.reports.saving import save_report
@@ -88,7 +89,9 @@ def test_it_leads_with_the_verdict_and_the_cause():
 def test_a_retained_resource_that_has_gone_comes_first_on_both_pages():
     stuck = [entry("port", f"p{n}", "failed", "busy") for n in range(20)]
     lost = report(
-        *stuck, entry("volume", "ledger", "failed", LOST), not_checked=(ListingFailure("openstack", "share", "503"),)
+        *stuck,
+        entry("volume", "ledger", "failed", "gone")._replace(lost=True),
+        not_checked=(ListingFailure("openstack", "share", "503"),),
     )
     fleet = fleet_saying("plain")
     fleet["clusters"][0]["report"] = lost

@@ -14,8 +14,9 @@ def test_a_retained_resource_that_has_gone_fails_the_run_and_is_read_first(fast)
     run = delete()
 
     assert (run.complete, run.outcomes[volume], run.report.entries[0].id) == (False, "failed", volume)
-    for text in (summary_lines(run.report)[0], what_is_left(run.report)):
-        assert text.startswith("GONE, although it was to stay: volume")
+    lines = summary_lines(run.report)
+    for text in (lines[lines.index("Needs your action (1)") + 1], what_is_left(run.report)):
+        assert f"({volume}) is GONE: it was to stay" in text
 
 
 def test_what_stays_but_is_not_listed_any_more_is_confirmed_by_id(fast):

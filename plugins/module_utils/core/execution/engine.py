@@ -11,18 +11,20 @@ from ..discovery.capabilities import AddsRemarks, HoldsLogin, ReadsById
 from ..discovery.clearance import clearance
 from ..discovery.discover import Discoverer, Discovery, Focus, focus_on_name
 from ..discovery.provider import Context, Provider
+from ..entry import CauseType, Entry
 from ..errors import Blocked, Conflict, Refusal, Stale, describe
 from ..executor import Results, execute
 from ..model import FINAL_LISTING, ListingFailure, Outcome, Ref, Resource
 from ..ownership.findings import Maker
 from ..ownership.selection import refuse_unmatched
-from ..planning.decide import BlockReason
+from ..planning.decide import GOING, BlockReason
 from ..planning.plan import Action, Plan, Step
 from ..remedy import remedy_of
-from ..report import Entry, Report
+from ..report import Report
 from ..text import printable
 from .planning import Approval, Scope, plan_teardown, unapproved
 from .prior_findings import PriorFindings
+from .progress import opening_line, step_line
 from .report_builder import ReportBuilder
 from .steps import StepRunner
 from .warnings import closing_warnings, opening_warnings
@@ -60,7 +62,7 @@ class Teardown:
         self.scope, self.focus, self.approve = scope, focus, approve
         self.progress = lambda line: progress(printable(line))
         self.discoverer = Discoverer(providers, makers, context)
-        self.report_builder, self.prior_findings = ReportBuilder(), PriorFindings()
+        self.report_builder, self.prior_findings = ReportBuilder(self.request.check_mode), PriorFindings()
         self.approval: Approval | None = None
         self.warnings: list[str] = []
         self.listing_failures: tuple[ListingFailure, ...] = ()
@@ -84,13 +86,19 @@ class Teardown:
     def _plan(self, discovery: Discovery) -> Plan:
         self.prior_findings.refuse_new_cluster(discovery)
         cleared = clearance(discovery)
-        discovery, blocks = replace(discovery, listing_failures=cleared.unseen), dict(cleared.blocks)
-        if self.approval is not None:
-            blocks |= unapproved(discovery, self.request, self.approval)
-        plan = plan_teardown(discovery, self.request, blocks | self.report_builder.failures, self.scope)
+        discovery = replace(discovery, listing_failures=cleared.unseen)
+        blocks = {**cleared.blocks, **self.report_builder.failures}
+        problems = dict.fromkeys(cleared.blocks, CauseType.NOT_CHECKED)
+        if self.approval is not None and (unlisted := unapproved(discovery, self.request, self.approval)):
+            # What is blocked anyway keeps that cause, as in the preview. More blocks never let more go.
+            anyway = plan_teardown(discovery, self.request, blocks).decisions
+            unlisted = {ref: block for ref, block in unlisted.items() if anyway[ref].outcome in GOING}
+            blocks |= unlisted
+            problems |= dict.fromkeys(unlisted, CauseType.NOT_APPROVED)
+        plan = plan_teardown(discovery, self.request, blocks, self.scope)
         for provider in self.providers:
             provider.vet(discovery, plan)
-        self.report_builder.record(discovery, plan)
+        self.report_builder.record(discovery, plan, problems)
         gone, unread = self._gone(self.report_builder.staying_but_unlisted(discovery.graph))
         self.report_builder.note_gone(gone)
         self.prior_findings.note(discovery, plan)
@@ -162,20 +170,17 @@ class Teardown:
         runner = StepRunner(plan, discovery, self.discoverer.kind_of, self.request, self.report_builder.state)
         jobs = runner.jobs(failed)
         report_so_far = partial(self._report_so_far, discovery)
-        ended = 0
 
         def on_end(key: Hashable, error: Exception | None) -> None:
-            nonlocal ended
             steps = runner.steps_of[key]
             for step in steps:
                 runner.ended_at[step.key] = time.monotonic()
                 self._account(step, error)
-            ended += len(steps)
-            self.progress(f"[{ended}/{len(plan.steps)}] {self._progress_line(steps, error)}")
+            self.progress(step_line(self.report_builder, steps, error))
             self.checkpoint(report_so_far)
 
         self.checkpoint(report_so_far)
-        self.progress(f"Steps to take: {len(plan.steps)}")
+        self.progress(opening_line(self.report_builder))
         for step in plan.steps.values():
             if step.action is Action.DELETE and step.resource.busy:
                 self.progress(f"Waiting for {step.resource.label}: {step.resource.busy}")
@@ -211,20 +216,6 @@ class Teardown:
         reason = f"still {state or 'there'} when teardown_timeout was reached" + (f": {cause}" if cause else "")
         waiting = error is None or isinstance(error, (Conflict, Stale))
         self.report_builder.stopped(step, Outcome.BLOCKED if waiting else Outcome.FAILED, reason, step.resource.remedy)
-
-    def _progress_line(self, steps: list[Step], error: Exception | None) -> str:
-        step = steps[0]
-        what = f"{step.resource.kind} {step.resource.name or step.resource.id}"
-        if len(steps) > 1:
-            what += f" and {len(steps) - 1} more"
-        if error:
-            return f"could not {step.action.value} {what}: {describe(error)}"
-        return f"{self._past_tense(step.action, step.resource.ref)} {what}"
-
-    def _past_tense(self, action: Action, ref: Ref) -> str:
-        if action is Action.DELETE and ref in self.report_builder.state.forbidden:
-            return "released"
-        return "saved the disks of" if action is Action.SPARE else action.value.removesuffix("e") + "ed"
 
     def _report(self, discovery: Discovery, changed: bool) -> Report:
         for kind in self.discoverer.kinds.values():

@@ -2,24 +2,28 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from typing import Any
 
 from ..discovery.discover import Discovery
+from ..entry import Blocker, CauseType, Entry
 from ..marks import RETAIN
 from ..model import Outcome, Ref, Resource
 from ..planning.decide import BlockReason, Decision
-from ..planning.plan import Action, Plan, Step
+from ..planning.plan import Action, Plan, Step, StepKey
 from ..remedy import Remedy
-from ..report import LOST, Entry, Holder
 from ..resource_graph import ResourceGraph
 from ..text import some
+from .relations import Relations
 from .steps import ExecutionState
 
 _STAYING = (Outcome.RETAINED, Outcome.RELEASED, Outcome.UNPROVEN)
 
 
 class ReportBuilder:
-    def __init__(self) -> None:
+    def __init__(self, preview: bool = False) -> None:
+        self._preview = preview
         self.state = ExecutionState()
         # Deletes that failed for good, which later rounds do not send again.
         self.failures: dict[Ref, BlockReason] = {}
@@ -29,11 +33,21 @@ class ReportBuilder:
         self._detached: dict[Ref, str] = {}
         self._resources: dict[Ref, Resource] = {}
         self._marked: set[Ref] = set()
-        self._notes: dict[Ref, str] = {}
+        self._notes: dict[Ref, dict[str, None]] = defaultdict(dict)
+        # The latest plan's steps, and those of them that failed or ran out of time.
+        self._steps: Mapping[StepKey, Step] = {}
+        self._stopped: list[Step] = []
+        # The resources that were to be deleted, and those of them whose delete has ended.
+        self._to_delete: set[Ref] = set()
+        self._deleted: set[Ref] = set()
 
-    def record(self, discovery: Discovery, plan: Plan) -> None:
-        """Updates the entries from a new listing and plan, which override what earlier rounds found."""
-        graph = discovery.graph
+    def record(self, discovery: Discovery, plan: Plan, problems: Mapping[Ref, CauseType]) -> None:
+        """Updates the entries from a new listing and plan, which override what earlier rounds found.
+
+        `problems` has the resources that a failed listing or the approved plan holds back.
+        """
+        graph, relations = discovery.graph, Relations(discovery, plan)
+        self._steps, self._stopped = plan.steps, []
         # A failed listing can hide other kinds too, such as a load balancer's members. So while a provider has one, a
         # missing resource does not count as deleted.
         partly_listed = {failure.provider for failure in discovery.listing_failures}
@@ -46,16 +60,22 @@ class ReportBuilder:
                 self._close(ref, Outcome.DELETED, entry.reason if entry.outcome is Outcome.DELETED else "")
         for ref, decision in plan.decisions.items():
             if not graph[ref].incidental or (decision.outcome is Outcome.RETAINED and not decision.held_by):
-                self._enter(graph, ref, decision)
+                self._enter(relations, ref, decision, None if ref in self.failures else problems.get(ref))
         for step in plan.steps.values():
             self._open.update(self._ended_by(step))
             if any(mark.key == RETAIN for mark in step.marks):
                 self._marked.add(step.resource.ref)
             if step.note:
-                self._notes[step.resource.ref] = step.note
+                self._notes[step.resource.ref][step.note] = None
             if step.detach_from:
                 parted = some(map(graph.label, step.detach_from), 2)
-                self._detached[step.resource.ref] = f"; detached from {parted}"
+                self._detached[step.resource.ref] = f"; {'will be ' * self._preview}detached from {parted}"
+        self._to_delete = {ref for ref, entry in self._entries.items() if entry.outcome is Outcome.DELETED}
+        self._deleted = self._to_delete - self._open
+
+    def deletes(self) -> tuple[int, int]:
+        """How many resources have been deleted, and how many the report will count if all goes well."""
+        return len(self._deleted), len(self._to_delete)
 
     def staying_but_unlisted(self, graph: ResourceGraph) -> list[Resource]:
         """Returns the resources that should stay but are missing from `graph`, for the caller to read by id.
@@ -71,20 +91,29 @@ class ReportBuilder:
             if entry.outcome is Outcome.UNPROVEN:
                 self._close(ref, Outcome.DELETED, f"it went during the run; when last seen, {entry.reason}")
             else:
-                self._close(ref, Outcome.FAILED, f"{LOST} ({entry.reason})", lost=True)
+                self._close(ref, Outcome.FAILED, f"it was to stay, but it has gone ({entry.reason})", lost=True)
 
-    def _enter(self, graph: ResourceGraph, ref: Ref, decision: Decision) -> None:
-        resource, earlier = graph[ref], self._entries.get(ref)
+    def _enter(self, relations: Relations, ref: Ref, decision: Decision, problem: CauseType | None) -> None:
+        resource, earlier = relations.graph[ref], self._entries.get(ref)
         self._open.discard(ref)
         self._resources[ref] = resource
         by_our_mark = Outcome.RETAINED if ref in self._marked else Outcome.RELEASED
         if earlier and earlier.outcome is decision.outcome is by_our_mark:
             return  # keep the original reason: the new one only quotes the mark that this run wrote
-        holders = tuple(Holder(*other, graph[other].name if other in graph else "") for other in decision.held_by)
-        evidence = earlier.evidence if earlier else decision.evidence
-        name = resource.name or resource.id
-        entry = Entry(resource.provider, *ref, name, decision.outcome, evidence, decision.reason, holders)
-        self._entries[ref] = entry._replace(waits=decision.waits, remedy=decision.remedy)
+        self._entries[ref] = Entry(
+            resource.provider,
+            *ref,
+            resource.name or resource.id,
+            decision.outcome,
+            earlier.evidence if earlier else decision.evidence,
+            decision.reason,
+            tuple(map(relations.holder, decision.held_by)),
+            holds_data=relations.holds_data(ref),
+            part_of=relations.parent(ref) or (earlier.part_of if earlier else None),
+            remedy=decision.remedy,
+            blocked_by=relations.blockers(ref),
+            problem=problem if decision.outcome is Outcome.BLOCKED else None,
+        )
         if decision.outcome is Outcome.RELEASED:
             self._note_release(ref)
 
@@ -93,10 +122,16 @@ class ReportBuilder:
             return []
         return [resource.ref for resource in (step.resource, *step.takes) if resource.ref in self._entries]
 
-    def _close(self, ref: Ref, outcome: Outcome, reason: str, lost: bool = False, remedy: Remedy | None = None) -> None:
-        entry = self._entries[ref]._replace(outcome=outcome, reason=reason, held_by=(), waits=False)
-        self._entries[ref] = entry._replace(lost=lost, remedy=remedy)
+    def _close(self, ref: Ref, outcome: Outcome, reason: str, **fields: Any) -> None:
+        fields = {"held_by": (), "lost": False, "blocked_by": (), "problem": None, "remedy": None, **fields}
+        self._entries[ref] = self._entries[ref]._replace(outcome=outcome, reason=reason, **fields)
         self._open.discard(ref)
+        if outcome is not Outcome.DELETED:
+            self._to_delete.discard(ref)
+
+    def _blocker(self, step: Step) -> tuple[Blocker, ...]:
+        entry = self._entries.get(step.resource.ref)
+        return (Blocker(entry.holder),) if entry else ()
 
     def _note_release(self, ref: Ref) -> None:
         if ref in self.state.forbidden:
@@ -106,10 +141,13 @@ class ReportBuilder:
         for ref in self._ended_by(step):
             self._open.discard(ref)
             self._note_release(ref)
+            if ref in self._to_delete:
+                self._deleted.add(ref)
 
     def stopped(self, step: Step, outcome: Outcome, reason: str, remedy: Remedy | None = None) -> None:
+        self._stopped.append(step)
         for ref in self._ended_by(step):
-            self._close(ref, Outcome.BLOCKED, f"goes with {step.resource.label}")
+            self._close(ref, Outcome.BLOCKED, f"goes with {step.resource.label}", blocked_by=self._blocker(step))
         if step.resource.ref in self._entries:
             self._close(step.resource.ref, outcome, reason, remedy=remedy)
 
@@ -120,10 +158,29 @@ class ReportBuilder:
 
     def give_up(self, reason: str) -> list[Ref]:
         """Reports every resource whose step has not ended as blocked, and returns those resources."""
-        unfinished = list(self._open)
+        unfinished, waiting = list(self._open), self._waiting_for_stopped_steps()
         for ref in unfinished:
-            self._close(ref, Outcome.BLOCKED, reason)
+            blocked_by = tuple(dict.fromkeys(waiting.get(ref, ())))
+            problem = None if blocked_by else CauseType.STOPPED
+            self._close(ref, Outcome.BLOCKED, reason, blocked_by=blocked_by, problem=problem)
         return unfinished
+
+    def _waiting_for_stopped_steps(self) -> dict[Ref, list[Blocker]]:
+        followers = defaultdict(list)
+        for step in self._steps.values():
+            for key in step.after:
+                followers[key].append(step)
+        waiting: dict[Ref, list[Blocker]] = defaultdict(list)
+        for stopped in self._stopped:
+            seen, stack = {stopped.key}, [stopped]
+            while stack:
+                for step in followers[stack.pop().key]:
+                    if step.key not in seen:
+                        seen.add(step.key)
+                        stack.append(step)
+                        for ref in self._ended_by(step):
+                            waiting[ref] += self._blocker(stopped)
+        return waiting
 
     def entries(self) -> tuple[Entry, ...]:
         entries = (self._as_reported(ref, entry) for ref, entry in list(self._entries.items()))
@@ -136,13 +193,15 @@ class ReportBuilder:
         """
         reason = "the run was interrupted before this was seen to be done"
         return tuple(
-            entry._replace(outcome=Outcome.BLOCKED, reason=reason) if Ref(entry.kind, entry.id) in self._open else entry
+            entry._replace(outcome=Outcome.BLOCKED, reason=reason, problem=CauseType.STOPPED)
+            if entry.ref in self._open
+            else entry
             for entry in self.entries()
         )
 
     def _as_reported(self, ref: Ref, entry: Entry) -> Entry:
         if ref in self._notes and entry.outcome not in (Outcome.BLOCKED, Outcome.FAILED):
-            entry = entry._replace(reason="; ".join(filter(None, (entry.reason, self._notes[ref]))))
+            entry = entry._replace(reason="; ".join(filter(None, (entry.reason, *self._notes[ref]))))
         if entry.outcome is Outcome.RETAINED:
             return entry._replace(reason=entry.reason + self._detached.get(ref, ""))
         return entry

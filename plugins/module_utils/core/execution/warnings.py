@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ..discovery.discover import Discovery
+from ..entry import Entry
 from ..model import Outcome
 from ..ownership.selection import named_by, near_names
 from ..planning.plan import Plan
 from ..planning.retention import unmatched_tags
-from ..report import Entry
 from ..request import Request
 from ..text import some
+from ..wording import counted
 
 
 def opening_warnings(discovery: Discovery, request: Request, plan: Plan) -> list[str]:
@@ -53,12 +54,12 @@ def closing_warnings(entries: Sequence[Entry], request: Request, delete_was_forb
     warnings = []
     if unproven := sum(entry.outcome is Outcome.UNPROVEN for entry in entries):
         warnings.append(
-            f"Left as unproven: {unproven}. If one is this cluster's, put its id in claim_ids and run again."
+            f"The run leaves {counted(unproven, 'unproven resource')} alone. "
+            "If one is this cluster's, put its id in claim_ids and run again."
         )
-    released = [entry.name for entry in entries if entry.outcome is Outcome.RELEASED]
+    released = any(entry.outcome is Outcome.RELEASED for entry in entries)
     if released and request.floating_ip_mode == "auto" and not delete_was_forbidden:
         warnings.append(
-            f"Released addresses stay allocated to the project: {some(released)}. "
-            "To give them back, run with floating_ip_mode=delete."
+            "A released address stays allocated to the project. To give it back, run with floating_ip_mode=delete."
         )
     return warnings

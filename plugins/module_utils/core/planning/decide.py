@@ -27,8 +27,8 @@ class Decision(NamedTuple):
     reason: str = ""
     # The other resources that make this one stay, if any.
     held_by: tuple[Ref, ...] = ()
-    # True when it only waits for another blocked resource of the cluster. That resource is the cause.
-    waits: bool = False
+    # For a blocked resource: everything that is in its way. `held_by` has only those that the reason names.
+    blockers: tuple[Ref, ...] = ()
     remedy: Remedy | None = None
 
 
@@ -208,9 +208,8 @@ class _Decider:
         shown = [other for other in others if not self._is_our_incidental(other)] or list(others)
         standings = [self._standing(other) for other in shown]
         labels = (f"{self.graph.label(other)} [{each.value}]" for other, each in zip(shown, standings, strict=True))
-        named = standings[:_BLOCKERS_NAMED]
-        waits = _Standing.HELD_BACK in named and _Standing.FOREIGN not in named
-        return Decision(Outcome.BLOCKED, evidence, f"{relation} {some(labels, _BLOCKERS_NAMED)}", tuple(shown), waits)
+        reason = f"{relation} {some(labels, _BLOCKERS_NAMED)}"
+        return Decision(Outcome.BLOCKED, evidence, reason, tuple(shown), tuple(other for _, other in blockers))
 
     def _is_our_incidental(self, ref: Ref) -> bool:
         return ref in self.owned and self.graph[ref].incidental

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from ...core.report import LOST
 from ...core.text import some
 from .blockers import key_of, picture
 from .fleet_text import why_stopped
@@ -86,9 +85,7 @@ def _resource_tasks(resources: Sequence[Document]) -> Iterator[Markup]:
 
 
 def _is_lost(resource: Document) -> bool:
-    """Report format 1 has no field for a retained resource that has gone. It says so with this prefix."""
-    reason: str = resource["reason"]
-    return reason.startswith(LOST)
+    return bool(resource.get("lost"))
 
 
 def lost_tasks(report: Document) -> list[Markup]:

@@ -7,10 +7,11 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ...core.discovery.provider import Context, Provider
+from ...core.entry import Entry
 from ...core.errors import Refusal, TeardownError, describe
 from ...core.executor import Job, execute
 from ...core.model import Outcome, Ref
-from ...core.report import Entry, Report
+from ...core.report import Report
 from ...core.text import printable
 from ...domain.create import kubespray
 from ...domain.create.backend import CreateBackend, CreatedCluster, CreatePlan, Creator, PlannedChange
