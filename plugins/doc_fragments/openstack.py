@@ -45,7 +45,9 @@ options:
     description: The client certificate's key.
     type: path
   openstack_api_timeout:
-    description: Seconds to wait for one answer. By default 60, or less in a short run.
+    description:
+      - Seconds to wait for one answer. It wins over C(api_timeout) in clouds.yaml.
+      - With neither, the wait starts at 60 seconds and doubles after each timeout.
     type: int
 requirements:
   - openstacksdk >= 4.0.0, for OpenStack

@@ -79,7 +79,7 @@ options:
     type: list
     elements: str
   skip_kinds:
-    description: Kinds not to examine with O(state=absent), such as V(capi_part) for a login that may not list those.
+    description: Kinds not to examine with O(state=absent), such as V(capi_part) if the login cannot list those.
     type: list
     elements: str
   report_path:

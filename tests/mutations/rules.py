@@ -127,7 +127,7 @@ MUTATIONS = [
     Mutation(
         11,
         "a request may outlast the deadline",
-        [Edit("core/timing.py", "return max(0.5, min(LONGEST_REQUEST_SECONDS, share, self.remaining))", "return 20")],
+        [Edit("core/timing.py", "return max(0.5, min(self._request_seconds, self.remaining))", "return 20")],
         campaign("clouddns", "9", "LATE: "),
     ),
     Mutation(

@@ -76,6 +76,25 @@ class Retryable(CloudError):
     def __init__(self, message: str, retry_after: float = 0.0) -> None:
         super().__init__(message)
         self.retry_after = retry_after
+        # Set when `retrying` has stopped repeating the request, so that an outer `retrying` does not start again.
+        self.given_up = False
+
+    def about(self, subject: str) -> Retryable:
+        """The same error, with a message that starts with `subject`."""
+        self.args = (f"{subject}: {self}",)
+        return self
+
+
+class Unreachable(Retryable):
+    """The connection was refused or never made. A login or a listing gives up on it soon."""
+
+
+class Slow(Retryable):
+    """The service took the request, but did not answer in time; or a gateway said so. It gets until the deadline."""
+
+
+class RateLimited(Slow):
+    """429, or another error with a Retry-After header."""
 
 
 class Conflict(Retryable):

@@ -37,6 +37,8 @@ class Request:
     delete_volumes: bool = False
     floating_ip_mode: str = "auto"
     timeout: float = DEFAULT_TIMEOUT
+    # The option that sets `timeout`, for messages. Empty when the module has none.
+    timeout_variable: str = "teardown_timeout"
     concurrency: int = DEFAULT_CONCURRENCY
     check_mode: bool = False
     clock: Clock = field(default_factory=Clock)

@@ -140,7 +140,9 @@ argument_specs:
         description: The one zone to use, by its DNS name, its Cloud DNS name or its Designate id. By default, all.
         type: str
       openstack_api_timeout:
-        description: Seconds to wait for one answer. By default 60, or less in a short run.
+        description:
+          - Seconds to wait for one answer. It wins over C(api_timeout) in clouds.yaml.
+          - With neither, the wait starts at 60 seconds and doubles after each timeout.
         type: int
       openstack_auth:
         description: Keystone's auth settings, such as C(auth_url) and C(password). Only the secrets are masked.

@@ -154,7 +154,9 @@ argument_specs:
         description: How old a cluster that matches C(name_pattern) must be, such as V(36h) or V(7d).
         type: str
       openstack_api_timeout:
-        description: Seconds to wait for one answer. By default 60, or less in a short run.
+        description:
+          - Seconds to wait for one answer. It wins over C(api_timeout) in clouds.yaml.
+          - With neither, the wait starts at 60 seconds and doubles after each timeout.
         type: int
       openstack_auth:
         description: Keystone's auth settings, such as C(auth_url) and C(password). Only the secrets are masked.

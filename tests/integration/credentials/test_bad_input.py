@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import sys
-import time
 
 import pytest
 
@@ -48,13 +47,11 @@ def test_a_missing_password_is_not_sent_at_all(proxy):
     assert "has no password" in refusal() and proxy.exchanges == []
 
 
-def test_an_endpoint_that_never_answers_is_given_up_within_thirty_seconds(project):
-    start = time.monotonic()
+def test_an_endpoint_that_never_answers_is_given_up_with_the_variable_that_waits_longer(project):
     with given.silent_listener() as url:
-        message = refusal(entry(project, auth_url=url))
+        message = refusal(entry(project, auth_url=url), teardown_timeout=2)
 
-    assert f"{url} cannot be reached: it did not answer in time" in message
-    assert time.monotonic() - start < 30
+    assert f"{url} cannot be reached: it did not answer within 2 s; to wait longer, raise teardown_timeout" in message
 
 
 def test_an_endpoint_that_refuses_connections_is_named_without_its_userinfo(project):

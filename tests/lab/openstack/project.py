@@ -95,6 +95,12 @@ class Project:
         for session in ("rest", "sdk"):
             self.__dict__.pop(session, None)
 
+    def soft_delete_servers(self) -> None:
+        """From now on Nova only soft-deletes this project's servers, and never reclaims them."""
+        folder = self.lab.state / "nova/soft-delete"
+        folder.mkdir(exist_ok=True)
+        (folder / self.id).touch()
+
     @cached_property
     def rest(self) -> Rest:
         return Rest(self.lab, self.user_name, self.name)

@@ -10,12 +10,13 @@ CLASSES = {
     401: errors.CloudError,
     403: errors.Forbidden,
     404: errors.Gone,
-    408: errors.Retryable,
+    408: errors.Slow,
     409: errors.Conflict,
     412: errors.Outdated,
-    429: errors.Retryable,
+    429: errors.RateLimited,
     500: errors.Retryable,
     503: errors.Retryable,
+    504: errors.Slow,
 }
 
 

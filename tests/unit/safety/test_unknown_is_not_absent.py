@@ -169,4 +169,4 @@ def test_cephs_401_for_a_role_that_it_does_not_accept_only_warns(fast):
     run = delete()
 
     assert run.complete and not fast.ids()
-    assert "may not list container" in run.report.warnings[0]
+    assert "is not allowed to list container" in run.report.warnings[0]

@@ -19,7 +19,7 @@ from ..ownership.owners import Ownership
 from ..ownership.selection import choose, select
 from ..request import Request
 from ..resource_graph import ResourceGraph
-from ..timing import FIRST_CONTACT_SECONDS, retrying
+from ..timing import retrying
 from .capabilities import AddsLinks, ListsForCluster, RarelyUsed, ReadsById
 from .kind import Kind
 from .provider import Context, Provider
@@ -199,11 +199,9 @@ class Discoverer:
         deadline = self.context.deadline
 
         def read(kind: str, listing: Callable[[], Iterable[Resource]]) -> list[Resource]:
-            # A service that stays down must not use up the whole run's time.
-            retry_deadline = deadline.within(min(FIRST_CONTACT_SECONDS, deadline.seconds / 5))
-            return retrying(lambda: list(within_limit(listing(), f"The listing of {kind}")), retry_deadline)
+            return retrying(lambda: list(within_limit(listing(), f"The listing of {kind}")), deadline)
 
-        with ThreadPoolExecutor(self.context.request.concurrency) as pool:
+        with deadline.listing(), ThreadPoolExecutor(self.context.request.concurrency) as pool:
             futures = {key: pool.submit(read, key[1], listing) for key, listing in listings.items()}
         for key, future in futures.items():
             error = future.exception()

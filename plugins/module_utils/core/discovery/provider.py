@@ -30,7 +30,8 @@ class Context:
 
     @classmethod
     def start(cls, request: Request, abandoned: Callable[[], bool] = lambda: False) -> Context:
-        return cls(request, Deadline(request.timeout), WriteGuard(request.check_mode, abandoned))
+        deadline = Deadline(request.timeout, request.timeout_variable, abandoned)
+        return cls(request, deadline, WriteGuard(request.check_mode, abandoned))
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ class Provider(ABC):
 
     @abstractmethod
     def connect(self) -> None:
-        """Logs in, within the time that `Deadline.first_contact` allows. Raises AccessFault if the login fails."""
+        """Logs in, with `retrying`. Raises AccessFault if the login fails."""
 
     def diagnose(self) -> None:
         """Logs in for a credential check.

@@ -25,7 +25,7 @@ def opening_warnings(discovery: Discovery, request: Request, plan: Plan) -> list
     ]
     if discovery.excused:
         warnings.append(
-            f"This login may not list {some((failure.kind for failure in discovery.excused), 10)} "
+            f"This login is not allowed to list {some((failure.kind for failure in discovery.excused), 10)} "
             f"({discovery.excused[0].reason}). Nothing shows that the cluster has any."
         )
     if others := discovery.other_namesakes:

@@ -10,7 +10,7 @@ from itertools import chain
 from ...core.discovery.provider import Context
 from ...core.executor import Pending
 from ...core.limits import within_limit
-from ...core.timing import FIRST_CONTACT_SECONDS, retrying
+from ...core.timing import retrying
 from .batches import Unit
 from .model import RecordSet, Zone
 
@@ -54,10 +54,7 @@ class DnsBackend(ABC):
     def records_of(self, zones: Sequence[Zone], context: Context) -> list[RecordSet]:
         def read(zone: Zone) -> list[RecordSet]:
             # Retry each zone on its own, because restarting all of them would hit the same rate limit again.
-            deadline = context.deadline
-            return retrying(
-                lambda: self.records(zone), deadline.within(min(FIRST_CONTACT_SECONDS, deadline.seconds / 5))
-            )
+            return retrying(lambda: self.records(zone), context.deadline)
 
         with ThreadPoolExecutor(context.request.concurrency) as pool:
             listings = pool.map(read, [zone for zone in zones if zone.editable and not zone.deleting])

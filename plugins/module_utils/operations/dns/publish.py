@@ -68,11 +68,11 @@ class Publisher:
 
     def run(self, backends: Sequence[DnsBackend]) -> Publication:
         """Computes the edits for every zone first, so that a refusal comes before any change."""
-        reading = self.context.deadline.first_contact
-        hosts = {zone: backend for backend in backends for zone in retrying(backend.zones, reading())}
+        deadline = self.context.deadline
+        hosts = {zone: backend for backend in backends for zone in retrying(backend.zones, deadline)}
         jobs = []
         for zone, desired_records in self._placed(list(hosts)).items():
-            draft = retrying(partial(self._draft, hosts[zone], zone, desired_records), reading())
+            draft = retrying(partial(self._draft, hosts[zone], zone, desired_records), deadline)
             self._note(hosts[zone], zone, desired_records, draft)
             if self.request.check_mode:
                 self.result.edits += [edit for unit in draft.units for edit in unit]

@@ -99,7 +99,7 @@ def find_clusters(context: Context) -> Fleet:
 def _every_project(home: OpenStack, context: Context) -> list[ProjectListing]:
     if not home.client.is_admin:
         raise Refusal("all_projects needs the admin role.", "Use an admin's login, or name one in openstack_project.")
-    projects = retrying(home.client.projects, context.deadline.first_contact())
+    projects = retrying(home.client.projects, context.deadline)
 
     def visit(project: dict[str, Any]) -> ProjectListing:
         provider = OpenStack(context, home.client.visit(project))

@@ -45,7 +45,8 @@ def connect(
     abandoned: Callable[[], bool] = lambda: False,
 ) -> Magnum:
     seconds = WaitSettings.parse(options).wait_timeout
-    request = replace(Request.parse(options, check_mode, needs_name=False), timeout=seconds)
+    variable = "wait_timeout" if "wait_timeout" in options else ""
+    request = replace(Request.parse(options, check_mode, needs_name=False), timeout=seconds, timeout_variable=variable)
     client = OpenStackClient(Context.start(request, abandoned))
     client.connect()
     return Magnum(client, say)

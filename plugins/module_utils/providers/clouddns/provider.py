@@ -42,9 +42,8 @@ class CloudDnsProvider(Provider):
         if self.login is None:
             return
         self.backend = backend = CloudDns(CloudDnsClient(self.login, self.context))
-        deadline = self.context.deadline.first_contact()
         try:
-            retrying(lambda: backend.client.get("/managedZones", deadline, maxResults=1), deadline)
+            retrying(lambda: backend.client.get("/managedZones", maxResults=1), self.context.deadline)
         except CloudError as error:
             raise _fault(error, self.login) from None
         self.kinds = dns_kinds(backend, self.context)
@@ -57,7 +56,7 @@ class CloudDnsProvider(Provider):
     def rights(self) -> Rights:
         if self.backend is None:
             return Rights(warnings=("A gossip cluster has no DNS records, so Cloud DNS was not contacted.",))
-        backend, deadline, listed = self.backend, self.context.deadline.first_contact(), "dns.managedZones.list"
+        backend, deadline, listed = self.backend, self.context.deadline, "dns.managedZones.list"
         zones = [zone for zone in retrying(backend.zones, deadline) if self.settings.admits(zone)]
         domain = self.settings.domain_of(self.context.request.name)
         asked = ([zone for zone in zones if names.within(domain, zone.apex)] or zones)[:_MOST_ZONES_ASKED]
@@ -89,6 +88,8 @@ def _fault(error: CloudError, login: GoogleLogin) -> AccessFault:
     cause, project = f"{str(error).rstrip('.')}.", login.project
     if isinstance(error, LoginRefused):
         fix = "A token lasts an hour: get a new one." if login.token else "It may be revoked: create a new key."
+        if not (login.token or login.key):
+            fix = "Log in again with gcloud auth application-default login, or renew the federated login's token."
         return AccessFault(Fault.EXPIRED_OR_REVOKED, cause, fix)
     if isinstance(error, UntrustedGoogleEndpoint):
         return AccessFault(Fault.UNTRUSTED_CERTIFICATE, f"Cloud DNS: {cause}", "Set dns_ca_cert to its authority's.")

@@ -64,9 +64,7 @@ class Kubernetes(Provider):
         if not (client and namespace):
             return
         try:
-            found = retrying(
-                lambda: client.get(api_types.NAMESPACE, "", namespace), self.context.deadline.first_contact()
-            )
+            found = retrying(lambda: client.get(api_types.NAMESPACE, "", namespace), self.context.deadline)
         except Forbidden:
             return
         if not found:
@@ -134,7 +132,7 @@ class Kubernetes(Provider):
 
         def threat() -> str:
             try:
-                return retrying(lambda: threat_to_bastion_address(client), self.context.deadline.first_contact())
+                return retrying(lambda: threat_to_bastion_address(client), self.context.deadline)
             except CloudError as error:
                 return f"its version is unknown: {error}"
 

@@ -7,6 +7,7 @@ import os
 import pytest
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import AccessFault
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.timing import Deadline
 from ansible_collections.clusterops.teardown.plugins.module_utils.providers.openstack.client.cloud_region import (
     load_region,
 )
@@ -147,9 +148,9 @@ def test_content_given_for_a_path_is_not_echoed(load, option):
 
 
 def test_a_password_inside_auth_url_is_never_shown(load):
-    login = KeystoneLogin(load(CLEAN.replace("https://", "https://me:hun@ter2@")))
+    login = KeystoneLogin(load(CLEAN.replace("https://", "https://me:hun@ter2@")), Deadline(1))
     assert login.auth_url == "https://keystone.example:5000/v3"
 
     with pytest.raises(AccessFault, match="holds a password") as caught:
-        KeystoneLogin(load(CLEAN.replace("https://", "https://me:hunter/2@")))
+        KeystoneLogin(load(CLEAN.replace("https://", "https://me:hunter/2@")), Deadline(1))
     assert "hunter" not in str(caught.value)

@@ -40,12 +40,12 @@ def test_the_sdk_still_calls_our_overrides(tmp_path, monkeypatch):
 
 
 def test_a_rescoped_login_asks_for_the_new_project_by_id_alone(fast):
-    login = KeystoneLogin(load_region(OpenStackSettings(cloud="lab")))
-    login.log_in(Deadline(10))
+    login = KeystoneLogin(load_region(OpenStackSettings(cloud="lab")), Deadline(10))
+    login.log_in()
     bodies = []
     login.session.session.hooks["response"].append(lambda reply, **more: bodies.append(reply.request.body))
 
-    login.rescope(fast.project.id, Deadline(10))
+    login.rescope(fast.project.id)
 
     assert [json.loads(body)["auth"]["scope"] for body in bodies if body] == [{"project": {"id": fast.project.id}}]
 

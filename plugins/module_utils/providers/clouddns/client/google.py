@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import json
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
@@ -14,17 +15,20 @@ from ....core.errors import (
     Fault,
     Forbidden,
     MissingLibrary,
+    RateLimited,
     Retryable,
     Stale,
     misconfigured,
 )
-from ....core.http_status import error_for_status, is_transient
+from ....core.http_status import error_for_status, is_transient, transient_error
 from ....core.limits import within_limit
+from ....core.request_timer import RequestTimer
 from ....core.text import printable
-from ....core.timing import Deadline, retry_after
+from ....core.timing import retry_after
 from .credentials import GoogleLogin
 
 _SCOPES = ["https://www.googleapis.com/auth/ndev.clouddns.readwrite", "https://www.googleapis.com/auth/cloud-platform"]
+_LOGIN_SERVICE = "Google's login service"
 _RATE_LIMITS = {"rateLimitExceeded", "userRateLimitExceeded", "RATE_LIMIT_EXCEEDED"}
 _OUT_OF_DATE = {"conditionNotMet", "preconditionFailed", "alreadyExists", "containerNotEmpty"}
 
@@ -59,16 +63,15 @@ class CloudDnsClient:
         )
         self._session.mount(login.endpoint, requests.adapters.HTTPAdapter(pool_maxsize=context.request.concurrency))
         self._session.hooks["response"].append(self._note_time)
-        for session in (self._session, self._token_session):
-            # Pass `verify` with each request, because REQUESTS_CA_BUNDLE overrides `session.verify`.
-            session.request = partial(session.request, verify=login.verify)  # type: ignore[method-assign]
+        for session, name in ((self._session, login.endpoint), (self._token_session, _LOGIN_SERVICE)):
+            session.send = partial(self._send, session.send, name)  # type: ignore[method-assign]
         library = dns.Client(login.project, credentials, self._session, client_options={"api_endpoint": login.endpoint})
         # Use the library's private connection: its public classes drop a zone's labels, and raise KeyError on a record
         # with a routing policy.
         self._api_request = library._connection.api_request
 
-    def get(self, path: str, deadline: Deadline | None = None, **query: Any) -> Any:
-        return self._request("GET", path, deadline, query_params=query)
+    def get(self, path: str, **query: Any) -> Any:
+        return self.context.deadline.read(partial(self._request, "GET", path, query_params=query))
 
     def pages(self, path: str, key: str, **query: Any) -> Iterator[dict[str, Any]]:
         return within_limit(self._pages(path, key, query), f"Cloud DNS's listing of {key}")
@@ -82,41 +85,51 @@ class CloudDnsClient:
                 return
             if token in seen:
                 raise CloudError(f"Cloud DNS gave the same page of {key} twice")
-            if self.context.deadline.passed:
-                raise CloudError(f"the listing of {key} had not ended when teardown_timeout was reached")
+            self.context.deadline.require_time_for(key)
             seen.add(token)
             query["pageToken"] = token
 
     def write(self, method: str, path: str, body: dict[str, Any] | None = None) -> Any:
         self.context.guard.allow(f"{method} {path}")
-        return self._request(method, path, None, data=body)
+        return self._request(method, path, data=body)
 
     def granted(self, zone: str, permissions: list[str]) -> set[str]:
         """Returns which of the permissions the login has on a zone. The request is a POST, but it changes nothing."""
-        reply = self._request(
-            "POST", f"/managedZones/{zone}:testIamPermissions", None, data={"permissions": permissions}
-        )
+        reply = self._request("POST", f"/managedZones/{zone}:testIamPermissions", data={"permissions": permissions})
         return set(reply.get("permissions", ()))
 
     def close(self) -> None:
         self._session.close()
         self._token_session.close()
 
-    def _request(self, method: str, path: str, deadline: Deadline | None, **request: Any) -> Any:
+    def _send(self, send: Callable[..., Any], name: str, request: Any, **options: Any) -> Any:
+        """Sends each request, including those that Google's library makes to log in."""
+        timer = RequestTimer(self.context.deadline)
+        # Pass `verify` with each request, because REQUESTS_CA_BUNDLE overrides `session.verify`.
+        verify = options.get("verify", True) if self.login.verify is True else self.login.verify
+        try:
+            reply = send(request, **{**options, "timeout": (timer.connect, timer.read), "verify": verify})
+        except OSError as error:
+            raise timer.explain(error, name) or error from None
+        if name == _LOGIN_SERVICE and is_transient(status := reply.status_code):
+            # The library's own error would have neither the status nor Retry-After.
+            raise transient_error(status, f"{name} answered {status}", reply.headers.get("Retry-After"))
+        return reply
+
+    def _request(self, method: str, path: str, **request: Any) -> Any:
         import requests
         from google.api_core.exceptions import GoogleAPICallError
         from google.auth import exceptions
 
-        timeout = (deadline or self.context.deadline).request_timeout()
         try:
-            reply = self._api_request(method, f"/projects/{self.login.project}{path}", timeout=timeout, **request)
+            reply = self._api_request(method, f"/projects/{self.login.project}{path}", timeout=None, **request)
         except GoogleAPICallError as error:
             raise _translated(f"{method} {path or 'project'}", error.response) from None
-        except exceptions.RefreshError as error:
+        except (exceptions.RefreshError, exceptions.OAuthError) as error:
             raise self._login_error(error) from None
         except (exceptions.TransportError, requests.RequestException, ValueError) as error:
             cause = error.__cause__ if isinstance(error, exceptions.TransportError) and error.__cause__ else error
-            where = "Google's login service" if cause is not error else self.login.endpoint
+            where = _LOGIN_SERVICE if cause is not error else self.login.endpoint
             if isinstance(cause, requests.exceptions.SSLError) and "CERTIFICATE_VERIFY_FAILED" in str(cause):
                 raise UntrustedGoogleEndpoint(f"the certificate of {where} is not trusted") from None
             raise Retryable(f"no usable reply from {where} ({type(cause).__name__})") from None
@@ -131,11 +144,21 @@ class CloudDnsClient:
         if self.login.token:
             return LoginRefused("Google does not accept the access token")
         if error.retryable:
-            return Retryable("Google's login service is not answering")
-        reply = error.args[1] if len(error.args) > 1 and isinstance(error.args[1], dict) else {}
+            return Retryable(f"{_LOGIN_SERVICE} is not answering")
+        reply = _oauth_reply(error)
         said = printable(str(reply.get("error_description") or reply.get("error") or "no reason given")[:200])
         who = f"the key of {self.login.key['client_email']}" if self.login.key else "the default credentials"
         return LoginRefused(f"Google does not accept {who}: {said.rstrip('.')}")
+
+
+def _oauth_reply(error: Exception) -> dict[str, Any]:
+    """The login service's error body. After a federated login it is still text."""
+    body = error.args[1] if len(error.args) > 1 else None
+    try:
+        body = json.loads(body) if isinstance(body, str) else body
+    except ValueError:
+        return {}
+    return body if isinstance(body, dict) else {}
 
 
 def _credentials(login: GoogleLogin) -> Any:
@@ -165,8 +188,10 @@ def _translated(request: str, response: Any) -> Exception:
         reasons, said = set(), ""
     status = response.status_code
     message = f"Cloud DNS answered {status} to {request}" + (f": {said}" if said else "")
-    if is_transient(status) or reasons & _RATE_LIMITS:
-        return Retryable(message, retry_after(response.headers.get("Retry-After")))
+    if reasons & _RATE_LIMITS:
+        return RateLimited(message, retry_after(response.headers.get("Retry-After")))
+    if is_transient(status):
+        return transient_error(status, message, response.headers.get("Retry-After"))
     if status == 412 or reasons & _OUT_OF_DATE:
         return Stale(message)
     if status == 403:

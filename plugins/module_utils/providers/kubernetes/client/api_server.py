@@ -16,6 +16,7 @@ from ....core.errors import Refusal, misconfigured
 from ....core.files import is_content, named, path_of
 from ....core.text import boolean, clean, printable, some
 from ....domain.documents.reader import read_document
+from .impersonation import IMPERSONATION_FIELDS, impersonation_headers
 
 _NAMESPACE = re.compile(r"[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?")
 
@@ -29,6 +30,12 @@ class ApiServer:
     config: Mapping[str, Any] = field(repr=False)
     # The folder that relative paths in the kubeconfig are resolved against.
     folder: str = ""
+    # The headers for the kubeconfig's `as` fields, which the Kubernetes client ignores.
+    impersonation: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def proxy_url(self) -> str:
+        return clean(self.config["clusters"][0]["cluster"].get("proxy-url"))
 
 
 def checked_namespace(namespace: str, option: str) -> str:
@@ -57,7 +64,9 @@ def management_settings(options: Mapping[str, Any]) -> ApiServer | None:
     if host:
         cluster["server"] = host
     if token:
-        user = {"token": re.sub(r"(?i)^bearer\s+", "", token)}
+        # As with kubectl --token, the token replaces the credentials, and `as` still applies.
+        user = {key: user[key] for key in IMPERSONATION_FIELDS if key in user}
+        user["token"] = re.sub(r"(?i)^bearer\s+", "", token)
     elif not path:
         raise misconfigured("The management cluster has a host but no token.", "Set management_api_key.")
     if authority := given("ca_cert", "ssl_ca_cert"):
@@ -100,7 +109,8 @@ def _settings(role: str, cluster: dict[str, Any], user: dict[str, Any], path: st
         "clusters": [{"name": role, "cluster": {**cluster, "server": url}}],
         "users": [{"name": role, "user": user}],
     }
-    return ApiServer(role, url, config, str(path_of(path).absolute().parent) if path else "")
+    folder = str(path_of(path).absolute().parent) if path else ""
+    return ApiServer(role, url, config, folder, impersonation_headers(user, role))
 
 
 def _read(path: str, context: str, role: str) -> tuple[dict[str, Any], dict[str, Any]]:

@@ -25,7 +25,7 @@ def threat_to_bastion_address(client: KubernetesClient) -> str:
     try:
         deployments = list(client.listing(api_types.DEPLOYMENT, labels=_LABEL))
     except Forbidden:
-        return "its version is unknown, because this login may not list Deployments"
+        return "its version is unknown, because this login is not allowed to list Deployments"
     images = [image for found in deployments for image in each(found, "spec.template.spec.containers", "image")]
     releases = [tuple(map(int, match.groups())) for match in map(_RELEASE.search, images) if match]
     if not releases:

@@ -29,7 +29,7 @@ class Type(NamedTuple):
 
 class KubernetesClient:
     def __init__(self, settings: ApiServer, context: Context, namespaces: Sequence[str] = ()) -> None:
-        """When the login may not list a type in all namespaces, the client lists it in `namespaces` instead."""
+        """When the login is not allowed to list a type in all namespaces, the client lists it in `namespaces`."""
         self.settings, self.context, self.namespaces = settings, context, tuple(dict.fromkeys(namespaces))
         self.transport = Transport(settings, context)
         # The types that the login could list only in `namespaces`.
@@ -38,17 +38,21 @@ class KubernetesClient:
         self._served: dict[str, dict[Type, str]] = {}
 
     def connect(self, retry: bool = True) -> None:
-        role, url, deadline = self.settings.role, self.settings.url, self.context.deadline.first_contact()
+        role, url = self.settings.role, self.settings.url
 
         def greet() -> Object:
-            return self.transport.send("GET", "/apis", deadline=deadline)
+            return self.transport.send("GET", "/apis")
 
         self.transport.log_in()
         try:
-            reply = retrying(greet, deadline) if retry else greet()
+            reply = retrying(greet, self.context.deadline) if retry else greet()
             if reply.get("kind") != "APIGroupList":
                 raise CloudError("it does not list its API groups")
-        except (Unauthorized, Forbidden):
+        except (Unauthorized, Forbidden) as error:
+            if isinstance(error, Forbidden) and self.settings.impersonation:
+                cause = f"The {role} cluster at {url} does not let this login act as the user in `as`: {error}."
+                fix = "Grant the login the verb impersonate, or remove `as` from the kubeconfig."
+                raise AccessFault(Fault.MISSING_RIGHT, cause, fix) from None
             cause = f"The {role} cluster at {url} rejects the credentials: they are wrong, missing or have expired."
             raise AccessFault(Fault.WRONG_SECRET, cause, "Give a valid token or kubeconfig.") from None
         except UntrustedApiServer:
@@ -57,7 +61,7 @@ class KubernetesClient:
             raise AccessFault(Fault.UNTRUSTED_CERTIFICATE, cause, fix) from None
         except Retryable as error:
             cause = f"The {role} cluster cannot be reached: {error}."
-            raise AccessFault(Fault.UNREACHABLE, cause, "Check the address and the network.") from None
+            raise AccessFault(Fault.UNREACHABLE, cause, "Check the address and the network.") from error
         except CloudError as error:
             cause = f"{url} is not a Kubernetes API server: {error}."
             raise AccessFault(Fault.MISCONFIGURED, cause, f"Check the {role} cluster's address.") from None
@@ -110,8 +114,7 @@ class KubernetesClient:
             yield from ({**item, "apiVersion": version, "kind": type.kind} for item in page["items"] or ())
             if not dig(page, "metadata.continue"):
                 return
-            if self.context.deadline.passed:
-                raise CloudError(f"the listing of {type} had not ended when teardown_timeout was reached")
+            self.context.deadline.require_time_for(str(type))
             query["continue"] = page["metadata"]["continue"]
 
     def get(self, type: Type, namespace: str, name: str, metadata_only: bool = False) -> Object | None:

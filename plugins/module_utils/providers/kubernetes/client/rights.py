@@ -68,7 +68,7 @@ def _allowed(need: Permission) -> bool:
     asked = {"verb": need.verb, "group": need.type.group, "resource": need.type.plural, "namespace": need.namespace}
     reply = retrying(
         lambda: need.client.create(api_types.ACCESS_REVIEW, {"spec": {"resourceAttributes": asked}}),
-        need.client.context.deadline.first_contact(),
+        need.client.context.deadline,
     )
     return dig(reply, "status.allowed") is True
 

@@ -2,29 +2,22 @@
 
 from __future__ import annotations
 
-import copy
 import json
-import ssl
 import sys
-import threading
-import warnings
-from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import Future
-from concurrent.futures import TimeoutError as Unfinished
-from contextlib import contextmanager
+from collections.abc import Mapping
 from functools import partial
 from typing import Any
 from urllib.parse import urlencode
 
 from ....core.discovery.provider import Context
-from ....core.errors import CloudError, MissingLibrary, Outdated, Retryable, misconfigured
+from ....core.errors import AccessFault, CloudError, MissingLibrary, Outdated, Retryable
 from ....core.http_status import error_for_status
+from ....core.request_timer import RequestTimer
 from ....core.text import printable
-from ....core.timing import Deadline, retry_after
+from ....core.timing import retry_after
 from ....domain.capi.fields import Object, dig
 from .api_server import ApiServer
-
-_LOADING = threading.Lock()
+from .login import api_client
 
 
 class Unauthorized(CloudError):
@@ -50,34 +43,7 @@ class Transport:
         self._client: Any = None
 
     def log_in(self) -> None:
-        from kubernetes.client import ApiClient, Configuration
-        from kubernetes.config.kube_config import KubeConfigLoader
-        from urllib3.exceptions import InsecureRequestWarning
-
-        role, configuration = self.settings.role, Configuration()
-        try:
-            loader = KubeConfigLoader(
-                copy.deepcopy(dict(self.settings.config)),
-                config_base_path=self.settings.folder,
-                get_google_credentials=_no_google_credentials,
-            )
-            with _temporary_files_removed():
-                _within(self.context.deadline.first_contact(), partial(loader.load_and_set, configuration))
-                tls = _tls_context(configuration)
-        except Unfinished:
-            fix = "If it waits for a browser or a code, log in with kubectl first."
-            raise misconfigured(f"The exec plugin of the {role} cluster's kubeconfig did not answer.", fix) from None
-        except Exception as error:
-            missing = str(error) if str(error).startswith("File does not exist") else type(error).__name__
-            fix = "Check its certificates, key and token file. Google's old auth-provider needs an exec plugin instead."
-            raise misconfigured(f"The {role} cluster's credentials cannot be loaded ({missing}).", fix) from None
-        if not configuration.verify_ssl:
-            warnings.simplefilter("ignore", InsecureRequestWarning)
-        configuration.connection_pool_maxsize = self.context.request.concurrency
-        configuration.ssl_ca_cert = configuration.cert_file = configuration.key_file = None
-        client: Any = ApiClient(configuration)
-        client.rest_client.pool_manager.connection_pool_kw.update(ssl_context=tls, ca_certs=None)
-        self._client = client
+        self._client = api_client(self.settings, self.context.deadline, self.context.request.concurrency)
 
     def close(self) -> None:
         if self._client:
@@ -91,7 +57,6 @@ class Transport:
         *,
         query: Mapping[str, Any] | None = None,
         accept: str = "application/json",
-        deadline: Deadline | None = None,
     ) -> Object:
         what = printable(f"{method} {path}")
         # An access review is a POST that stores nothing.
@@ -100,26 +65,37 @@ class Transport:
         content = "application/merge-patch+json" if method == "PATCH" else "application/json"
         url = self.settings.url + path + (f"?{urlencode(query)}" if query else "")
         headers = {"Accept": accept, "Content-Type": content, "User-Agent": "clusterops.teardown"}
-        request = (method, url, headers, body, deadline or self.context.deadline)
-        reply = self._exchange(*request)
+        send = partial(self._send, what, method, url, headers, body)
+        return self.context.deadline.read(send) if method == "GET" else send()
+
+    def _send(self, what: str, method: str, url: str, headers: dict[str, str], body: Object | None) -> Object:
+        reply = self._exchange(method, url, headers, body)
         if reply.status == 401:
-            self.log_in()
-            reply = self._exchange(*request)
+            try:
+                self.log_in()
+            except AccessFault as fault:
+                # Not a Refusal, because the run may have changed something by now.
+                raise Unauthorized(f"{what} answered 401. {fault.cause} {fault.fix}".rstrip(". ")) from None
+            reply = self._exchange(method, url, headers, body)
         self.context.request.clock.set_from_header(f"{self.settings.role} cluster", reply.headers.get("Date"))
         return _document(reply, what)
 
-    def _exchange(self, method: str, url: str, headers: dict[str, str], body: Object | None, deadline: Deadline) -> Any:
+    def _exchange(self, method: str, url: str, headers: dict[str, str], body: Object | None) -> Any:
+        from urllib3 import Timeout
         from urllib3.exceptions import HTTPError
+        from urllib3.response import HTTPHeaderDict
 
         client = self._client
         login = {auth["key"]: auth["value"] for auth in client.configuration.auth_settings().values() if auth["value"]}
+        timer = RequestTimer(self.context.deadline)
         try:
             return client.rest_client.pool_manager.request(
                 method,
                 url,
                 body=None if body is None else json.dumps(body).encode(),
-                headers=headers | login,
-                timeout=deadline.request_timeout(),
+                # Not a dict, because each impersonated group is a header of its own.
+                headers=HTTPHeaderDict([*headers.items(), *login.items(), *self.settings.impersonation]),
+                timeout=Timeout(connect=timer.connect, read=timer.read),
                 retries=False,
                 redirect=False,
             )
@@ -127,61 +103,8 @@ class Transport:
             text = str(error)
             if "CERTIFICATE_VERIFY_FAILED" in text or "doesn't match" in text:
                 raise UntrustedApiServer(f"the certificate of {self.settings.url} is not trusted") from None
-            raise Retryable(f"{self.settings.url} did not answer ({type(error).__name__})") from None
-
-
-def _within(deadline: Deadline, action: Callable[[], object]) -> None:
-    """Runs a kubeconfig's exec plugin with a time limit, which the Kubernetes client does not set.
-
-    It uses a daemon thread, because Python waits for a thread pool's workers before it exits.
-    """
-    result: Future[object] = Future()
-
-    def run() -> None:
-        try:
-            result.set_result(action())
-        except Exception as error:
-            result.set_exception(error)
-
-    threading.Thread(target=run, daemon=True).start()
-    result.result(deadline.remaining)
-
-
-def _no_google_credentials() -> None:
-    """Replaces the Kubernetes client's Google login, which would contact the cloud metadata address."""
-    raise NotImplementedError
-
-
-@contextmanager
-def _temporary_files_removed() -> Iterator[None]:
-    """Removes the temporary file to which the Kubernetes client writes the private key.
-
-    The client itself removes it only at a normal exit. All logins share that file, so they take turns.
-    """
-    from kubernetes.config.kube_config import _cleanup_temp_files
-
-    with _LOADING:
-        try:
-            yield
-        finally:
-            _cleanup_temp_files()
-
-
-def _tls_context(configuration: Any) -> ssl.SSLContext:
-    """Loads the certificates and the key into memory.
-
-    A damaged file then fails at login, and is not mistaken for a lost connection later.
-    """
-    from urllib3.util.ssl_ import create_urllib3_context
-
-    context = create_urllib3_context(cert_reqs=ssl.CERT_REQUIRED if configuration.verify_ssl else ssl.CERT_NONE)
-    if configuration.ssl_ca_cert:
-        context.load_verify_locations(configuration.ssl_ca_cert)
-    else:
-        context.load_default_certs()
-    if configuration.cert_file:
-        context.load_cert_chain(configuration.cert_file, configuration.key_file, password="")
-    return context
+            lost = Retryable(f"{self.settings.url} did not answer ({type(error).__name__})")
+            raise timer.explain(error, self.settings.url) or lost from None
 
 
 def _document(reply: Any, what: str) -> Object:

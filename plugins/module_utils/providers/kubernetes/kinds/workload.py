@@ -10,7 +10,7 @@ from ....core import marks
 from ....core.discovery.capabilities import ListsForCluster, ProtectsSome
 from ....core.discovery.discover import Discovery
 from ....core.discovery.kind import Kind
-from ....core.errors import AccessFault, CloudError, Fault, Retryable, WriteRefused
+from ....core.errors import AccessFault, CloudError, Retryable, WriteRefused
 from ....core.model import Ref, Resource
 from ....core.planning.retention import retaining_mark
 from ....domain.capi import names
@@ -37,8 +37,9 @@ class Workload:
                 try:
                     self.client.connect(retry=False)
                 except AccessFault as fault:
-                    error = Retryable if fault.fault is Fault.UNREACHABLE else CloudError
-                    raise error(fault.cause.removesuffix(".")) from None
+                    if isinstance(fault.__cause__, Retryable):
+                        raise fault.__cause__.about("The workload cluster cannot be reached") from None
+                    raise CloudError(fault.cause.removesuffix(".")) from None
                 self._connected = True
             if not self._proved:
                 prove(self.client, discovery)

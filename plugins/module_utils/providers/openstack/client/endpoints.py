@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import threading
 from typing import Any, NamedTuple
 
@@ -31,6 +32,8 @@ SERVICES = {
     "barbican": Service(("key-manager",), "v1"),
     "heat": Service(("orchestration",), "v1"),
 }
+# An endpoint override may hold these, as keystoneauth and Keystone's own catalog allow.
+_PLACEHOLDER = re.compile(r"[%$]\((project_id|tenant_id|user_id)\)s")
 
 
 class ServiceEndpoint(NamedTuple):
@@ -45,6 +48,7 @@ class ServiceCatalog:
     def __init__(self, region: Any, access: Any, auth_url: str, session: Any) -> None:
         self._config, self._session = region, session
         self._catalog = access.service_catalog.get_endpoints_data()
+        self._ids = {"project_id": access.project_id, "tenant_id": access.project_id, "user_id": access.user_id}
         self.region_name = self._choose_region(region.get_region_name() or "")
         self._listed_urls = {name: urls for name, service in SERVICES.items() if (urls := self._urls_of(service))}
         self._listed_urls["keystone"] = [auth_url]
@@ -83,7 +87,7 @@ class ServiceCatalog:
         An empty URL means that the region has the service, but not on the chosen interface.
         """
         if overrides := [url for url in map(self._config.get_endpoint, service.types) if url]:
-            return overrides
+            return [_PLACEHOLDER.sub(lambda found: self._ids[found[1]], url) for url in overrides]
         wanted = self._config.get_interface(service.types[0]) or "public"
         interfaces = [str(text).removesuffix("URL") for text in ([wanted] if isinstance(wanted, str) else wanted)]
         points = [point for point in self._points(service) if point.region_name in (None, "", self.region_name)]
@@ -102,6 +106,8 @@ class ServiceCatalog:
             found = discover.EndpointData(url, service_type=service.types[0]).get_versioned_data(
                 self._session, min_version=oldest, max_version=newest, discover_versions=False
             )
+        except Retryable as error:
+            raise error.about(f"the version document of {name}") from None
         except exceptions.DiscoveryFailure:
             raise CloudError(f"{name} does not offer API {service.version}") from None
         if found.api_version is None:

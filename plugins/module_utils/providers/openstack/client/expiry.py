@@ -20,7 +20,7 @@ def expiry_warnings(client: OpenStackClient) -> list[str]:
         what = f"Application credential '{credential['name']}'"
         path = f"/users/{segment(client.user_id)}/application_credentials/{segment(credential['id'])}"
         try:
-            record = retrying(partial(client.get, "keystone", path), client.context.deadline.first_contact())
+            record = retrying(partial(client.get, "keystone", path), client.context.deadline)
         except CloudError:
             return [f"{what} cannot read its own record, so its expiry is not known."] if days > 0 else []
         expiry = record.get("application_credential", {}).get("expires_at")

@@ -10,6 +10,7 @@ from ....core.errors import AccessFault, CloudError, Fault, Retryable, misconfig
 from ....core.text import some, without_userinfo
 from ....core.timing import Deadline, retrying
 from .login_faults import Attempt, explain
+from .time_limits import fixed_timeout, limit_requests
 
 _PROJECT_SETTINGS = ("project_id", "project_name", "tenant_id", "tenant_name")
 _SCOPE_SETTINGS = (*_PROJECT_SETTINGS, "project_domain_id", "project_domain_name", "domain_id", "domain_name")
@@ -18,8 +19,8 @@ _SCOPE_SETTINGS = (*_PROJECT_SETTINGS, "project_domain_id", "project_domain_name
 class KeystoneLogin:
     """Holds one token for all threads. A rejected secret is never sent again, so that the account is not locked."""
 
-    def __init__(self, region: Any) -> None:
-        self.region = region
+    def __init__(self, region: Any, deadline: Deadline, api_timeout: int = 0) -> None:
+        self.region, self._deadline = region, deadline
         self._settings = region.config.get("auth", {})
         self.auth_url = without_userinfo(str(self._settings.get("auth_url") or ""))
         if not self.auth_url.startswith(("http://", "https://")):
@@ -31,7 +32,9 @@ class KeystoneLogin:
             # A URL parser would read the start of the password as the host, and send the login there.
             cause = f"The auth_url of cloud '{region.name}' holds a password with /, ? or # in it."
             raise misconfigured(cause, "Put the password in auth.password.")
+        fixed = fixed_timeout(api_timeout, region)
         self.session = region.get_session()
+        limit_requests(self.session, deadline, fixed)
         # keystoneauth's AccessInfo: the token, its project, roles and catalog.
         self.access: Any = None
         # Keystone answers a wrong password and an unknown project alike. Trying the password alone first
@@ -41,10 +44,9 @@ class KeystoneLogin:
         self._lock = threading.Lock()
         self._rejection: AccessFault | None = None
 
-    def log_in(self, deadline: Deadline) -> None:
+    def log_in(self) -> None:
         try:
-            # An attempt is two requests, to find the version and to log in, and each may hang.
-            retrying(lambda: self._authenticate(max(0.5, min(10.0, deadline.remaining / 2))), deadline)
+            retrying(self._authenticate, self._deadline)
         except Retryable as error:
             raise AccessFault(
                 Fault.UNREACHABLE,
@@ -52,29 +54,32 @@ class KeystoneLogin:
                 "Check auth_url, the network and any proxy.",
             ) from None
 
-    def renew(self, spent_token: str, timeout: float) -> None:
+    def renew(self, spent_token: str) -> None:
         with self._lock:
             if self.access.auth_token == spent_token:
                 try:
-                    self._authenticate(timeout)
+                    self._authenticate()
                 except AccessFault as fault:
                     raise CloudError(f"the token ran out and a new login failed: {fault.cause}") from None
+                except Retryable as error:
+                    raise error.about("the token ran out, and Keystone gave no new one") from None
 
-    def rescope(self, project_id: str, deadline: Deadline) -> None:
+    def rescope(self, project_id: str) -> None:
         """Logs in again for another project in which the same user has a role."""
         self.session.auth = self._auth_plugin(without=_PROJECT_SETTINGS, project_id=project_id)
-        self.log_in(deadline)
+        self.log_in()
 
-    def _authenticate(self, timeout: float) -> None:
+    def _authenticate(self) -> None:
         if self._rejection:
             raise self._rejection
-        self.session.timeout = timeout
         try:
             if self.access is not None:
                 self.session.auth.invalidate()
             elif self.in_two_steps and self._unscoped is None and self._has_password_and_project():
                 self._unscoped = self._auth_plugin(without=_SCOPE_SETTINGS).get_access(self.session)
             self.access = self.session.auth.get_access(self.session)
+        except Retryable:
+            raise
         except Exception as error:
             failure = self._explain(error)
             if isinstance(failure, AccessFault):

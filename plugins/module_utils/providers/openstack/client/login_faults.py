@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 from ....core.errors import AccessFault, Fault, Retryable, misconfigured
 from ....core.http_status import is_transient
-from ....core.timing import retry_after
 
 # Keystone gives a reason for a few refusals. The key is its wording, and the value is the fault, cause and fix.
 _REASONS = {
@@ -31,13 +30,6 @@ _CERTIFICATE_FLAWS = {
     "not yet valid": ("it is not valid yet", "Check this machine's clock."),
     "mismatch|doesn't match": ("it is for another host", "Use the name that is on the certificate in auth_url."),
     "": ("no known CA signed it", "Set openstack_ca_cert, or cacert in clouds.yaml, to the CA that signed it."),
-}
-_NETWORK_FLAWS = {
-    "ProxyError": "the proxy did not connect to it",
-    "Name or service not known|name resolution|nodename nor servname|Failed to resolve": "its name does not resolve",
-    "timed out": "it did not answer in time",
-    "Connection refused": "the connection was refused",
-    "": "no connection, or no Keystone there",
 }
 
 
@@ -62,10 +54,9 @@ def explain(error: Exception, attempt: Attempt) -> AccessFault | Retryable:
     if isinstance(error, exceptions.DiscoveryFailure) and (answered := re.search(r"\(HTTP (40[45])\)", text)):
         return _no_keystone(attempt.auth_url, int(answered[1]))
     if isinstance(error, (exceptions.ConnectionError, exceptions.DiscoveryFailure)):
-        return Retryable(next(flaw for words, flaw in _NETWORK_FLAWS.items() if re.search(words, text)))
+        return Retryable("the connection was lost, or there is no Keystone there")
     if is_transient(status):
-        headers = getattr(getattr(error, "response", None), "headers", {})
-        return Retryable(f"it answered {status}", retry_after(headers.get("Retry-After")))
+        return Retryable(f"it answered {status}")
     if isinstance(error, (exceptions.InvalidResponse, KeyError, ValueError)):
         return Retryable("it answered with something other than a token")
     if status in (401, 403) or (status == 404 and re.search(r"Could not find|Failed to validate token", text)):

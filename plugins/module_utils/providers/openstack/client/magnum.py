@@ -88,7 +88,7 @@ class Magnum:
         return {"OpenStack-API-Version": f"container-infra 1.{min(minor, self.highest)}"}
 
     def _with_retries(self, read: Callable[[], T]) -> T:
-        return retrying(read, self.context.deadline.within(60))
+        return retrying(read, self.context.deadline)
 
     def get(self, path: str, service: str = "magnum") -> Record:
         """The record at `path`, or an empty one after a 404."""
@@ -139,7 +139,7 @@ class Magnum:
                     return found
                 raise error if isinstance(error, Retryable) else Retryable("Magnum's reply is not JSON") from None
 
-        answer = retrying(attempt, self.context.deadline.within(120))
+        answer = retrying(attempt, self.context.deadline)
         self.wrote = True
         return answer
 

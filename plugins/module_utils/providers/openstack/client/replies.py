@@ -6,7 +6,7 @@ import html
 import re
 from typing import Any
 
-from ....core.errors import Blocked, CloudError, Conflict, Forbidden, Retryable
+from ....core.errors import Blocked, CloudError, Conflict, Forbidden, RateLimited, Retryable
 from ....core.http_status import error_for_status
 from ....core.timing import retry_after
 
@@ -39,7 +39,7 @@ def error_for(reply: Any, service: str, method: str, path: str) -> CloudError:
     elif status == 400 and _BUSY.search(detail):
         error = Conflict(text, pause)
     elif status == 413 and pause:
-        error = Retryable(text, pause)
+        error = RateLimited(text, pause)
     elif status == 400 and method == "GET" and _HALF_WRITTEN in detail:
         error = Retryable(text)
     else:

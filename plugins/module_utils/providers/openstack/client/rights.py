@@ -58,7 +58,7 @@ def prove_rights(client: OpenStackClient) -> Rights:
 def _may_list(client: OpenStackClient, listing: Listing) -> bool:
     try:
         ask = partial(client.get, listing.service, listing.path, params={"limit": 1})
-        retrying(ask, client.context.deadline.first_contact())
+        retrying(ask, client.context.deadline)
     except CloudError as error:
         # A service answers 401 to a request that an application credential's access rules do not allow.
         if status_of(error) in (401, 403):

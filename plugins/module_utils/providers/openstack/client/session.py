@@ -9,7 +9,6 @@ from __future__ import annotations
 import copy
 import threading
 from collections.abc import Iterator, Mapping
-from contextlib import nullcontext
 from typing import Any
 from urllib.parse import parse_qs, quote, urlsplit
 
@@ -17,7 +16,7 @@ from ....core.discovery.provider import Context
 from ....core.errors import AccessFault, CloudError, Fault, Gone, Retryable
 from ....core.limits import within_limit
 from ....core.text import some
-from ....core.timing import Deadline, retrying
+from ....core.timing import retrying
 from .cloud_region import load_region
 from .endpoints import ServiceCatalog
 from .login import KeystoneLogin
@@ -42,32 +41,28 @@ class OpenStackClient:
     def __init__(self, context: Context) -> None:
         self.context = context
         self.settings = context.request.settings.of(OpenStackSettings)
-        self.login = KeystoneLogin(load_region(self.settings))
+        self.login = KeystoneLogin(load_region(self.settings), context.deadline, self.settings.api_timeout)
         self.project_id = self.project_name = ""
         # True when an admin acts on another project than the token's.
         self.visiting = False
-        # By service, the deadline for its first answer. None once it has answered.
-        self._first_contact: dict[str, Deadline | None] = {}
         # Limits parallel reads. Writes do not wait here, because a write must follow its fresh read without delay.
         self._read_slots = threading.Semaphore(context.request.concurrency)
 
     def connect(self) -> None:
-        deadline = self.context.deadline.first_contact()
-        self.login.log_in(deadline)
+        self.login.log_in()
         self._adopt_token_scope()
         self._enlarge_connection_pools()
         wanted = self.settings.project
         if wanted and wanted not in (self.project_id, self.project_name):
             try:
-                project = retrying(lambda: self._find_project(wanted), deadline)
+                project = retrying(lambda: self._find_project(wanted), self.context.deadline)
             except CloudError as error:
-                raise AccessFault(
-                    Fault.UNKNOWN_PROJECT, f"openstack_project '{wanted}' cannot be looked up: {error}."
-                ) from None
+                fault = Fault.UNREACHABLE if isinstance(error, Retryable) else Fault.UNKNOWN_PROJECT
+                raise AccessFault(fault, f"openstack_project '{wanted}' cannot be looked up: {error}.") from None
             if self.is_admin:
                 self.project_id, self.project_name, self.visiting = project["id"], project["name"], True
             else:
-                self.login.rescope(project["id"], deadline)
+                self.login.rescope(project["id"])
                 self._adopt_token_scope()
             if self.project_id != project["id"]:
                 raise AccessFault(Fault.UNKNOWN_PROJECT, f"This login is bound to project '{self.project_name}'.")
@@ -115,7 +110,8 @@ class OpenStackClient:
 
     @property
     def is_admin(self) -> bool:
-        return "admin" in self.login.access.role_names
+        # Policies compare role names without regard to case.
+        return "admin" in map(str.lower, self.login.access.role_names)
 
     def has(self, service: str) -> bool:
         return service in self.endpoints
@@ -134,8 +130,14 @@ class OpenStackClient:
 
         `path` is the part after the API version, as in "/servers".
         """
-        with self._read_slots if method in ("GET", "HEAD") else nullcontext():
+        if method not in ("GET", "HEAD"):
             return self._request(service, method, path, body, params, headers)
+
+        def read() -> Any:
+            with self._read_slots:
+                return self._request(service, method, path, body, params, headers)
+
+        return self.context.deadline.read(read)
 
     def _request(
         self, service: str, method: str, path: str, body: Any, params: Any, headers: Mapping[str, str] | None
@@ -143,7 +145,6 @@ class OpenStackClient:
         what = f"{service} {method} {path}"
         if method not in ("GET", "HEAD"):
             self.context.guard.allow(what)
-        self._first_contact.setdefault(service, self.context.deadline.first_contact())
         endpoint = self.endpoints[service].url
         sent = {
             "Accept": "application/json",
@@ -151,29 +152,19 @@ class OpenStackClient:
             **(headers or {}),
         }
         token = self.login.access.auth_token
-        reply = self._send(service, what, method, endpoint + path, body, params, {**sent, "X-Auth-Token": token})
-        self._first_contact[service] = None
+        reply = self._send(what, method, endpoint + path, body, params, {**sent, "X-Auth-Token": token})
         self.context.request.clock.set_from_header("openstack", reply.headers.get("Date"))
         if reply.status_code == 401:
-            self.login.renew(token, self.context.deadline.request_timeout())
+            self.login.renew(token)
             sent["X-Auth-Token"] = self.login.access.auth_token
-            reply = self._send(service, what, method, endpoint + path, body, params, sent)
+            reply = self._send(what, method, endpoint + path, body, params, sent)
         if reply.status_code >= 300:
             raise error_for(reply, service, method, path)
         if reply.status_code == 200 and reply.content and "text/html" in reply.headers.get("Content-Type", ""):
             raise Retryable(f"{what} answered with an HTML page")
         return reply
 
-    def _timeout(self, service: str) -> float:
-        deadline = self.context.deadline
-        if chosen := self.settings.api_timeout:
-            return max(0.5, min(chosen, deadline.remaining))
-        first = self._first_contact[service]
-        return min(deadline.request_timeout(), max(3.0, first.remaining)) if first else deadline.request_timeout()
-
-    def _send(
-        self, service: str, what: str, method: str, url: str, body: Any, params: Any, headers: dict[str, str]
-    ) -> Any:
+    def _send(self, what: str, method: str, url: str, body: Any, params: Any, headers: dict[str, str]) -> Any:
         from keystoneauth1 import exceptions
 
         try:
@@ -187,17 +178,16 @@ class OpenStackClient:
                 raise_exc=False,
                 log=False,
                 redirect=method == "GET",
-                timeout=self._timeout(service),
             )
+        except Retryable as error:
+            raise error.about(what) from None
         except exceptions.SSLError as error:
             if "CERTIFICATE_VERIFY_FAILED" in str(error):
                 problem = f"{what}: the certificate of {urlsplit(url).hostname} is not trusted"
                 raise UntrustedServiceCertificate(problem) from None
             raise Retryable(f"{what}: the connection was lost") from None
-        except exceptions.ConnectTimeout:
-            raise Retryable(f"{what}: no answer in time") from None
         except exceptions.ConnectionError:
-            raise Retryable(f"{what}: the connection was refused or lost") from None
+            raise Retryable(f"{what}: the connection was lost") from None
 
     def json(self, service: str, method: str, path: str, body: Any = None, **more: Any) -> Record:
         try:
@@ -234,12 +224,15 @@ class OpenStackClient:
                 raise Retryable(f"{service} GET {path} answered without its {key}")
             yield from page[key]
             link = _next_link(page, key)
-            if not link or not page[key]:
+            following = parse_qs(urlsplit(link or "").query)
+            # With no page limit, Octavia sends everything, and then a link with limit=None, which it would refuse.
+            if not link or not page[key] or following.get("limit") == ["None"]:
                 return
             if link in seen:
                 raise CloudError(f"{service} GET {path} keeps returning the same page")
             seen.add(link)
-            query = {**parse_qs(urlsplit(link).query), **(params or {})}
+            self.context.deadline.require_time_for(key)
+            query = {**following, **(params or {})}
 
 
 def _next_link(page: Record, key: str) -> str | None:

@@ -56,7 +56,7 @@ class OpenStackCreator(Creator):
     def plan(self) -> CreatePlan:
         self._refuse_visiting()
         discovery = Discoverer([self.provider], MAKERS, self.context).discover(self._focus)
-        return retrying(lambda: self._plan(discovery), self.context.deadline.first_contact())
+        return retrying(lambda: self._plan(discovery), self.context.deadline)
 
     def _focus(self, evidence: Evidence) -> tuple[Cluster | None, Ownership, ClusterResources]:
         """Selects the cluster by its exact key, so that a newer cluster with the same name does not block a resize."""

@@ -57,7 +57,7 @@ def _read(state: CreateState, service: str, names: Mapping[str, str]) -> Iterato
         "cinder": (f"/os-quota-sets/{project}", "quota_set", {"usage": "true"}),
         "octavia": (f"/lbaas/quotas/{project}", "quota", None),
     }[service]
-    deadline = state.client.context.deadline.first_contact()
+    deadline = state.client.context.deadline
     quotas = retrying(lambda: state.client.get(service, path, params=query), deadline)[key]
     for ours, theirs in names.items():
         entry = quotas.get(theirs)
