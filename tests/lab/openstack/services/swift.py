@@ -5,20 +5,25 @@ from __future__ import annotations
 from tests.lab.openstack.lab import Lab
 from tests.lab.openstack.services.base import Service, login
 
+_PIPELINE = "catch_errors gatekeeper listing_formats authtoken keystoneauth copy slo dlo versioned_writes symlink"
+
 
 def settings(lab: Lab) -> dict[str, dict]:
     # Swift reads a Paste file, where the other services read oslo.config's.
     return {
         "DEFAULT": {"swift_dir": lab.state / "swift", "log_level": "WARNING"},
-        "pipeline:main": {"pipeline": "catch_errors gatekeeper listing_formats authtoken keystoneauth proxy-server"},
+        "pipeline:main": {"pipeline": f"{_PIPELINE} proxy-server"},
         "app:proxy-server": {
             "use": "egg:swift#proxy",
             "account_autocreate": True,
             "node_timeout": 300,
             "conn_timeout": 60,
         },
-        **{
-            f"filter:{name}": {"use": f"egg:swift#{name}"} for name in ("catch_errors", "gatekeeper", "listing_formats")
+        **{f"filter:{name}": {"use": f"egg:swift#{name}"} for name in _PIPELINE.split()},
+        "filter:versioned_writes": {
+            "use": "egg:swift#versioned_writes",
+            "allow_versioned_writes": True,
+            "allow_object_versioning": True,
         },
         "filter:authtoken": {
             "paste.filter_factory": "keystonemiddleware.auth_token:filter_factory",
