@@ -59,6 +59,11 @@ options:
       - A control-plane node goes only when it is named here. Remove its etcd member first.
     type: list
     elements: str
+  allow_removal:
+    description:
+      - With V(false), a run is refused if it would remove a node, or give an existing cluster an earlier expiry.
+      - The job template that C(configure_awx.yml) makes sets it to V(false). Left out, it is V(true).
+    type: bool
   bastion_enabled:
     description:
       - Adds a bastion with a floating IP. The nodes then accept SSH only from the bastion.

@@ -13,6 +13,8 @@ description:
   - It fails on a variable that was meant to narrow or protect the run and would have no effect. Examples are
     a misspelling such as C(retian_ids), C(dry_run=true), and C(name_pattern) in a teardown.
   - The variable C(ignore_variables) lists the names that it should let pass.
+  - It adds the variables C(site_retain_tags) and C(site_retain_ids) to C(retain_tags) and C(retain_ids).
+  - In an AWX job it gives each answer as it was typed. ansible-core 2.19 and later read C(007) there as the number 7.
 author:
   - The clusterops.teardown maintainers (!UNKNOWN)
 options:

@@ -25,7 +25,7 @@ PROTECTIVE = (
     *("approved_plan", "require_approved_plan", "plan_path", "plan_lifetime"),
     *("cluster_keys", "name_pattern", "older_than", "max_clusters"),
     *("master_count", "node_count", "node_groups", "nodes_to_remove", "bastion_enabled", "allowed_cidrs"),
-    *("retain", "expires_in", "fixed_network", "fixed_subnet"),
+    *("retain", "expires_in", "allow_removal", "fixed_network", "fixed_subnet"),
     *("api_floating_ip", "floating_ip_enabled", "allocate_floating_ips"),
 )
 

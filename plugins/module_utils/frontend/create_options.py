@@ -44,6 +44,7 @@ def cluster_options() -> Options:
         "node_count": _NUMBER,
         "node_groups": {"type": "raw"},
         "nodes_to_remove": _STRINGS,
+        "allow_removal": _SWITCH,
         "bastion_enabled": _SWITCH,
         **dict.fromkeys(("bastion_flavor", "bastion_image"), _TEXT),
         **dict.fromkeys(("external_network", "fixed_network", "fixed_subnet", "subnet_cidr"), _TEXT),

@@ -26,7 +26,7 @@ _USER_NAME = re.compile(r"\w[\w.@-]{0,63}", re.ASCII)
 _PUBLIC_KEY = re.compile(r"(ssh|ecdsa|sk)-[\w@.-]+[ \t]+AAAA[A-Za-z0-9+/]+=*([ \t].*)?")
 _AS_GIVEN = (
     *("external_network", "fixed_network", "fixed_subnet", "api_floating_ip", "keypair", "ssh_user"),
-    *("master_lb_enabled", "floating_ip_enabled", "allocate_floating_ips", "api_port"),
+    *("master_lb_enabled", "floating_ip_enabled", "allocate_floating_ips", "api_port", "allow_removal"),
 )
 
 

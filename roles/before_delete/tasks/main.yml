@@ -10,6 +10,17 @@
     - approved_plan | default('', true) | length == 0
     - approved_plan is defined or require_approved_plan | default(false, true) | bool or plan_path | default('', true) | length > 0
 
+- name: Refuse a name that your tasks would misread
+  ansible.builtin.fail:
+    msg: >-
+      Ansible has read the {{ item }} that AWX passed as {{ lookup('ansible.builtin.vars', item) | to_json }},
+      so before_delete_tasks could act on another cluster. Nothing was changed. Delete this cluster from the command line.
+  loop: >-
+    {{ lookup('clusterops.teardown.variables', 'cluster_teardown') | dict2items
+       | selectattr('key', 'in', ['cluster_name', 'cluster_namespace', 'cluster_id'])
+       | selectattr('value', 'string') | selectattr('value') | map(attribute='key') | list if awx_job_id is defined else [] }}
+  when: lookup('ansible.builtin.vars', item) is not string
+
 - name: Preview the teardown
   clusterops.teardown.cluster_teardown:
   module_defaults:

@@ -25,6 +25,11 @@ argument_specs:
       allocate_floating_ips:
         description: V(false) forbids allocating a new floating IP. Defaults to V(true).
         type: bool
+      allow_removal:
+        description:
+          - With V(false), a run is refused if it would remove a node, or give an existing cluster an earlier expiry.
+          - The job template that C(configure_awx.yml) makes sets it to V(false). Left out, it is V(true).
+        type: bool
       allowed_cidrs:
         description:
           - Who may reach the API, SSH and node ports.
@@ -313,7 +318,9 @@ argument_specs:
         type: list
         elements: str
       openstack_api_timeout:
-        description: Seconds to wait for one answer. By default 60, or less in a short run.
+        description:
+          - Seconds to wait for one answer. It wins over C(api_timeout) in clouds.yaml.
+          - With neither, the wait starts at 60 seconds and doubles after each timeout.
         type: int
       openstack_auth:
         description: Keystone's auth settings, such as C(auth_url) and C(password). Only the secrets are masked.

@@ -173,6 +173,14 @@ def test_the_expiry_is_kept_on_the_folder_and_can_be_moved_or_lifted(vcenter, cr
     assert "" == dates[2] < dates[0] < dates[1]
 
 
+def test_without_allow_removal_a_cluster_loses_no_node_and_gets_no_expiry(vcenter, create):
+    create(node_count=1)
+    for variables in ({"node_count": 0}, {"node_count": 1, "expires_in": "1m"}):
+        with pytest.raises(Refusal, match="allow_removal is false"):
+            create(allow_removal=False, **variables)
+    assert "elm-worker-0" in vcenter.vms()
+
+
 def test_a_template_without_tools_needs_no_wait_for_addresses(vcenter, create):
     made = create("toolless", node_count=0, vcenter_wait_for_addresses=False, vcenter_api_address="192.0.2.250")
     assert not made.failures and (made.cluster.hosts[0].address, made.cluster.api_address) == ("", "192.0.2.250")

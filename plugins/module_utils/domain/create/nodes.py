@@ -85,6 +85,8 @@ def size(spec: ClusterSpec, existing: Mapping[Node, Collection[str]], begun: Col
         free = itertools.chain(unfinished, (node for node in numbered if node not in existing and node not in begun))
         wanted += sorted([*staying, *itertools.islice(free, count - len(staying))])
         departing += present[count:]
+    if departing:
+        spec.require_removal_allowed(some(node.name_in(spec.name) for node in departing))
     unnamed = [node for node in departing if node not in named]
     _refuse_guessing(spec, existing, unnamed)
     if any(node.group == CONTROL_PLANE for node in unnamed):

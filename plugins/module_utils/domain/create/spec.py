@@ -44,6 +44,7 @@ class ClusterSpec:
     node_groups: tuple[NodeGroup, ...]
     bastion: NodeGroup | None = None
     nodes_to_remove: tuple[str, ...] = ()
+    allow_removal: bool = True
     external_network: str = ""
     fixed_network: str = ""
     fixed_subnet: str = ""
@@ -83,6 +84,13 @@ class ClusterSpec:
         option = "bastion_enabled" if name == BASTION else "node_groups"
         unlisted = option if option in self.given else ""
         return next((group.sized_by for group in self.groups if group.name == name), unlisted)
+
+    def require_removal_allowed(self, what: str) -> None:
+        if not self.allow_removal:
+            raise Refusal(
+                printable(f"This run would remove {what} from cluster {self.key}, and allow_removal is false."),
+                "Leave the counts out to keep the nodes, or ask an administrator to remove them.",
+            )
 
     def refuse_removal_by_template(self, option: str, what: str) -> None:
         """Refuses a removal that only the cluster template asks for.

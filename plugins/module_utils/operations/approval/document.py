@@ -6,7 +6,7 @@ import hashlib
 import json
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, NamedTuple
 from urllib.parse import quote, unquote
@@ -27,6 +27,13 @@ _MASKS = ("********", "VALUE_SPECIFIED_IN_NO_LOG_PARAMETER")
 # Characters that are percent-encoded, because a plan is passed around as an Ansible variable. Ansible evaluates
 # a string that has braces or starts with "#jinja2:" as a template, and "**" would look like no_log masking.
 _UNSAFE = re.compile(r"[%{}#\x00-\x1f\x7f-\x9f\ud800-\udfff]|\*(?=\*)|(?<=VALUE_SPECIFIED)_")
+# AWX passes the plan on as YAML, in which Ansible reads text such as 007, no or 2030-01-01 as another type. The first
+# character of such text is percent-encoded too.
+_NOT_TEXT_IN_YAML = re.compile(
+    r"yes|no|true|false|on|off|null|[~=!&*]|<<|[-+]?(\.inf|\.nan|0[xb][\da-f_]+|\d[\d_:]*|[\d_:]*\.[\d_]*(e[-+]\d+)?)"
+    r"|\d{4}-\d\d?-\d\d?([t ].*)?",
+    re.IGNORECASE | re.ASCII,
+)
 
 
 class PlanItem(NamedTuple):
@@ -44,6 +51,12 @@ class SavedPlan:
     created_at: datetime
     expires_at: datetime
     items: tuple[PlanItem, ...]
+    # An earlier version encoded less, so writing its plan again could give another checksum.
+    checksum_as_read: str = field(default="", compare=False)
+
+    @property
+    def checksum(self) -> str:
+        return self.checksum_as_read or str(self.as_dict()["checksum"])
 
     def as_dict(self) -> dict[str, Any]:
         body = {
@@ -92,7 +105,7 @@ def _document(value: object) -> Any:
 
 
 def _verified(document: Mapping[str, Any]) -> SavedPlan:
-    body = {key: value for key, value in document.items() if key != "checksum"}
+    body = {key: _without_nulls(value) for key, value in document.items() if key != "checksum"}
     if any(mask in json.dumps(dict(document), default=str) for mask in _MASKS):
         raise _masked()
     if type(body["format"]) is int and body["format"] != FORMAT:
@@ -118,7 +131,17 @@ def _verified(document: Mapping[str, Any]) -> SavedPlan:
             for action, outcome in _ACTIONS.items()
             for item in map(_decoded, body[action])
         ),
+        str(document["checksum"]),
     )
+
+
+def _without_nulls(value: Any) -> Any:
+    """A plan holds no null. Ansible reads an empty string that AWX passes as one."""
+    if isinstance(value, Mapping):
+        return {key: _without_nulls(inner) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [_without_nulls(inner) for inner in value]
+    return "" if value is None else value
 
 
 def _masked() -> Refusal:
@@ -137,7 +160,10 @@ def _encoded(**fields: str) -> dict[str, str]:
     def spelt(match: re.Match[str]) -> str:
         return "%5F" if match[0] == "_" else quote(match[0], safe="", errors="surrogatepass")
 
-    return {name: _UNSAFE.sub(spelt, text) for name, text in fields.items()}
+    def as_text(text: str) -> str:
+        return f"%{ord(text[0]):02X}{text[1:]}" if _NOT_TEXT_IN_YAML.fullmatch(text) else text
+
+    return {name: as_text(_UNSAFE.sub(spelt, text)) for name, text in fields.items()}
 
 
 def _decoded(fields: Mapping[str, str]) -> dict[str, str]:

@@ -103,8 +103,10 @@ class MagnumCreator(Creator):
     def _apply_group(self, group: NodeGroup) -> None:
         self._plan_group(group).apply(self.magnum)
 
-    def _refuse_shrink_by_template(self, group: NodeGroup, present: Record) -> None:
+    def _check_shrink(self, group: NodeGroup, present: Record) -> None:
         named = len(self.spec.nodes_to_remove) if group.name == DEFAULT_GROUP else 0
+        if named or (group.sized_by and present.get("node_count", 0) > group.count):
+            self.spec.require_removal_allowed(f"nodes of {present['name']}")
         if present.get("node_count", 0) - group.count > named:
             self.spec.refuse_removal_by_template(group.sized_by, f"nodes of {present['name']}")
 
@@ -115,7 +117,7 @@ class MagnumCreator(Creator):
             add_kubeconfig(magnum, cluster, path)
         if cluster.before and cluster.actions:
             workers = next(group for group in self.spec.node_groups if group.name == DEFAULT_GROUP)
-            self._refuse_shrink_by_template(workers, default_group(magnum, cluster.before, "worker"))
+            self._check_shrink(workers, default_group(magnum, cluster.before, "worker"))
         if self.groups:
             magnum.need("node groups")
         warnings = list(cluster.warnings)
@@ -123,7 +125,7 @@ class MagnumCreator(Creator):
         for group in self.groups:
             planned = self._plan_group(group) if cluster.before else Changes({}, {}, dict)
             warnings += planned.warnings
-            self._refuse_shrink_by_template(group, planned.before)
+            self._check_shrink(group, planned.before)
             if planned.actions or not cluster.before:
                 work.append(("magnum_nodegroup", group.name, planned, partial(self._apply_group, group)))
         for found in magnum.groups(cluster.before) if cluster.before and "node_groups" in self.spec.given else ():

@@ -136,3 +136,24 @@ def test_the_refusal_names_the_cause(change, message):
 def test_a_run_that_was_meant_to_be_held_back_does_not_start(options, message):
     with pytest.raises(Refusal, match=message):
         Approver(Request.parse({"cluster_name": "prod", **options}))
+
+
+def as_awx_passes(value):
+    """Ansible reads each string that AWX has tagged as if it had no quotes."""
+    if isinstance(value, dict):
+        return {key: as_awx_passes(inner) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [as_awx_passes(inner) for inner in value]
+    if not isinstance(value, str):
+        return value
+    loader = yaml.SafeLoader("")
+    return loader.construct_object(yaml.ScalarNode(loader.resolve(yaml.ScalarNode, value, (True, False)), value))
+
+
+@seeded
+@given(
+    st.sampled_from(["", "007", "no", "Off", "1.10", "1e+3", "0x_", "=", "<<", "*", "~", "2030-02-30", "1:30", "-.inf"])
+    | st.text("01789.-+:_exb", max_size=5)
+)
+def test_a_plan_survives_awx_whatever_its_names_look_like_in_yaml(name):
+    assert read_plan(as_awx_passes(plan(name).as_dict())) == plan(name)

@@ -51,6 +51,14 @@ def test_a_count_that_is_left_out_or_only_in_the_template_removes_no_node(fast):
     assert fast.writes() == []
 
 
+def test_without_allow_removal_no_group_shrinks(fast):
+    with_group(fast)
+    for variables in ({"node_count": 1}, {"node_groups": [{"name": "extra", "count": 1}]}):
+        with pytest.raises(Refusal, match="allow_removal is false"):
+            create(cluster_backend="magnum", allow_removal=False, **variables)
+    assert fast.writes() == []
+
+
 def test_a_downgrade_is_told_by_the_image_under_helm_and_by_age_where_no_version_shows(fast):
     old, new = (fast.insert("image", name=v, kube_version=v, status="active") for v in ("v1.9.0", "v1.10.0"))
     magnum.template(fast.build, "old", image_id=old)

@@ -16,7 +16,7 @@ from ....core.executor import Pending, Watch
 from ....core.model import Resource
 from ....core.text import printable
 from ....domain.create.backend import PlannedChange
-from ....domain.create.expiry import needs_renewal
+from ....domain.create.expiry import check_new_expiry, needs_renewal
 from ....domain.create.spec import ClusterSpec
 from ....domain.vsphere.names import FOLDER, unmarked_folder_name
 from ..client.collector import name_of
@@ -54,6 +54,7 @@ class ClusterFolder:
         if self.found is None or self.unfinished:
             yield PlannedChange(FOLDER, "create", FOLDER, self.name, self._make)
         elif needs_renewal([*filter(None, [self.found.seen_metadata.get(marks.EXPIRES)])], self.spec):
+            check_new_expiry(marks.values(self.found, marks.EXPIRES), self.spec)
             yield PlannedChange(FOLDER, "update", FOLDER, self.found.name, self._date, detail=marks.EXPIRES)
 
     def _make(self) -> Pending | None:
