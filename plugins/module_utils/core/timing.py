@@ -20,6 +20,8 @@ LONGEST_PAUSE_SECONDS = 15.0
 UNREACHABLE_SECONDS = 10.0
 # How long a read is repeated while a service answers with errors, and shows no sign of being only slow.
 OUTAGE_SECONDS = 90.0
+# The same, once the run has waited that long in vain. Each round of listing would otherwise wait again.
+LATER_OUTAGE_SECONDS = 10.0
 
 
 class Deadline:
@@ -31,6 +33,7 @@ class Deadline:
         self._end = time.monotonic() + seconds
         self._request_seconds = min(FIRST_REQUEST_SECONDS, max(seconds / 2, min(seconds, 10.0)))
         self._listing = False
+        self.outage_seconds = OUTAGE_SECONDS
 
     @property
     def remaining(self) -> float:
@@ -122,6 +125,8 @@ def retrying(action: Callable[[], T], deadline: Deadline, errors: type[Retryable
             too_long = down_since and now + pause - down_since > _outage_limit(error, deadline)
             if too_long or not deadline.sleep(pause):
                 error.given_up = True
+                if too_long and not isinstance(error, Unreachable):
+                    deadline.outage_seconds = LATER_OUTAGE_SECONDS
                 if isinstance(error, Slow) and not deadline.abandoned():
                     asked = f", and asked for a pause of {error.retry_after:.0f} s" if error.retry_after else ""
                     error.args = (f"{str(error).rstrip('.')}{asked}; {deadline.advice}",)
@@ -130,7 +135,7 @@ def retrying(action: Callable[[], T], deadline: Deadline, errors: type[Retryable
 
 def _outage_limit(error: Retryable, deadline: Deadline) -> float:
     # A service that stays down must leave time for the work that does not need it.
-    return min(UNREACHABLE_SECONDS if isinstance(error, Unreachable) else OUTAGE_SECONDS, deadline.seconds / 5)
+    return min(UNREACHABLE_SECONDS if isinstance(error, Unreachable) else deadline.outage_seconds, deadline.seconds / 5)
 
 
 def retry_after(header: str | None) -> float:

@@ -112,7 +112,8 @@ def test_a_wait_that_does_not_fit_names_teardown_timeout(cloud, fake_clock):
     assert advice in str(raised.value)
 
 
-def test_a_service_that_only_answers_503_is_reported_within_two_minutes(cloud, fake_clock):
+def test_a_service_that_only_answers_503_is_reported_within_two_minutes(cloud, fake_clock, monkeypatch):
+    monkeypatch.setattr(timing, "LONGEST_PAUSE_SECONDS", 15)
     cloud.proxy.on(*cloud.login).html(503)
     began = fake_clock.monotonic()
 
@@ -120,6 +121,17 @@ def test_a_service_that_only_answers_503_is_reported_within_two_minutes(cloud, f
         run(cloud.options)
 
     assert 60 < fake_clock.monotonic() - began < 120
+
+
+def test_a_listing_that_stays_down_is_not_waited_for_again_in_each_round(openstack, fake_clock, monkeypatch):
+    monkeypatch.setattr(timing, "LONGEST_PAUSE_SECONDS", 15)
+    openstack.proxy.on("nova", "GET", "/os-keypairs").html(503)
+    began = fake_clock.monotonic()
+
+    result = delete(teardown_timeout=1800)
+
+    assert result.having("deleted") and [failure.kind for failure in result.report.not_checked] == ["keypair"]
+    assert fake_clock.monotonic() - began < 120
 
 
 def address_options(provider, url, fast):

@@ -124,5 +124,6 @@ def _await_gone(magnum: Magnum, servers: Sequence[str]) -> None:
 
     if not magnum.wait_until(are_gone):
         raise CloudError(
-            f"Magnum finished the resize, but Nova was still deleting server {some(servers)} at the timeout."
+            f"Magnum finished the resize, but Nova was still deleting server {some(servers)} when wait_timeout "
+            "was reached. Run again, or raise wait_timeout."
         )

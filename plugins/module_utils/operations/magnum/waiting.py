@@ -29,7 +29,8 @@ def status_text(record: Record) -> str:
 def _timed_out(magnum: Magnum, record: Record) -> CloudError:
     where = status_text(record) if record else "Magnum shows no record yet"
     seconds = magnum.context.deadline.seconds
-    return CloudError(f"After {seconds:g} seconds, {where}. Magnum carries on: run again to go on waiting.")
+    fix = "Magnum carries on: run again to go on waiting, or raise wait_timeout."
+    return CloudError(f"After {seconds:g} seconds, {where}. {fix}")
 
 
 def idle(magnum: Magnum, cluster: Record) -> Record:
