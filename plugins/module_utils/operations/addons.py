@@ -9,9 +9,11 @@ from ..core.discovery.provider import Context
 from ..core.report import Report
 from ..domain.capi import names
 from ..domain.capi.addon import Addon, AddonSelection, is_part_of
+from ..domain.capi.stage import Stage
 from ..providers.connections import connected
 from ..providers.kubernetes.create.install import Installed, install
 from ..providers.kubernetes.provider import Kubernetes
+from .cluster_api import at_stage
 from .result import OperationResult
 from .teardown import tear_down
 
@@ -29,4 +31,4 @@ def as_result(installed: Installed) -> OperationResult:
 
 def remove(context: Context, progress: Callable[[str], None] = lambda line: None) -> Report:
     name = context.request.settings.of(AddonSelection).name
-    return tear_down(context, (names.PROVIDER,), progress, scope=partial(is_part_of, name))
+    return tear_down(at_stage(context, Stage.ADDONS), (names.PROVIDER,), progress, scope=partial(is_part_of, name))

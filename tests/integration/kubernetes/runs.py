@@ -7,7 +7,7 @@ from typing import Any
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.discovery.provider import Context
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.request import Request
-from ansible_collections.clusterops.teardown.plugins.module_utils.operations import addons, teardown
+from ansible_collections.clusterops.teardown.plugins.module_utils.operations import addons, cluster_api, teardown
 
 
 def context(options: dict[str, Any], check: bool = False) -> Context:
@@ -36,3 +36,11 @@ def entry(report: Any, thing: str | dict[str, Any]) -> Any:
 def outcome(report: Any, thing: str | dict[str, Any]) -> str | None:
     line = entry(report, thing)
     return line and line.outcome.value
+
+
+def save(options: dict[str, Any], **more: Any) -> Any:
+    return cluster_api.save_from_controllers(context(options | more), print)
+
+
+def before_controllers(options: dict[str, Any], **more: Any) -> Any:
+    return cluster_api.before_controllers(context(options | more), print)

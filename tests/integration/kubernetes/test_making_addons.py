@@ -70,6 +70,30 @@ def test_the_resource_sets_manifests_are_valid_to_a_real_api_server(management, 
         add_addon(management.options)
 
 
+def test_the_autoscaler_keeps_its_lease_and_status_in_a_namespace_that_the_workload_cluster_has(management, elm):
+    add_addon(management.options)
+
+    (proxy,) = management.api.list("HelmChartProxy")
+    assert "clusterAPIConfigMapsNamespace" not in yaml.safe_load(proxy["spec"]["valuesTemplate"])
+
+
+def test_a_resource_set_with_a_new_selector_is_replaced_and_keeps_its_marks_and_manifests(management, elm):
+    options = management.options | {"name": "logs", "manifests": "kind: Pod"}
+    add_addon(options)
+    (old,) = management.api.list("ClusterResourceSet")
+    management.api.patch(old, {"metadata": {"labels": {"retain": "true"}}})
+    manifests = management.api.get("ConfigMap", management.namespace, old["metadata"]["name"])
+    management.api.patch(manifests, {"metadata": {"ownerReferences": [owner_reference(old)]}})
+    options["cluster_selector"] = {"role": "hub"}
+
+    assert [add_addon(options, check=check).changed for check in (True, False, False)] == [True, True, False]
+
+    new = management.api.reread(old)
+    assert new["metadata"]["uid"] != old["metadata"]["uid"] and new["metadata"]["labels"]["retain"] == "true"
+    assert new["spec"]["clusterSelector"] == {"matchLabels": {"role": "hub"}}
+    assert management.api.reread(manifests)["metadata"]["uid"] == manifests["metadata"]["uid"]
+
+
 def test_namesakes_get_an_addon_each(management, elm):
     other = management.cluster(management.new_namespace(), "elm")
     with pytest.raises(Refusal, match="several namespaces"):
@@ -86,6 +110,9 @@ def test_namesakes_get_an_addon_each(management, elm):
     [
         ({"name": "My Addon"}, "cannot name an add-on"),
         ({"name": "logs"}, "Set repo_url"),
+        ({"repo_url": "http://charts.example.test"}, "starts with https:// or oci://"),
+        ({"repo_url": "OCI://charts.example.test"}, "starts with https:// or oci://"),
+        ({"repo_url": "https:///charts"}, "has a host"),
         ({"kind": "ClusterResourceSet"}, "nothing to apply"),
         ({"manifests": "files/addon.yaml"}, "not its path"),
         ({"manifests": "kind: Pod", "chart": "logs"}, "chart is for a HelmChartProxy"),

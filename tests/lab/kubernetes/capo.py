@@ -2,12 +2,21 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 from tests.lab.clusters.made import Made
 from tests.lab.kubernetes.api import Object
 from tests.lab.kubernetes.world import Management
 from tests.lab.openstack.project import Project
+
+CONTROL_PLANE = "cluster.x-k8s.io/control-plane"
+GROUPS = {
+    "controlplane_group": "controlPlaneSecurityGroup",
+    "worker_group": "workerSecurityGroup",
+    "bastion_group": "bastionSecurityGroup",
+}
+_MACHINE = re.compile(r"((?:cp|worker)_\d+)(?:_port)?")
 
 
 class Capo:
@@ -36,16 +45,42 @@ class Capo:
             "router": {"id": made.get("router")},
             "bastion": {"id": made.get("bastion"), "floatingIP": address["bastion"]},
         }
+        status["bastion"]["resources"] = {"ports": [{"id": made.bastion_port}] if "bastion_port" in made else []}
+        status |= {field: {"id": made[label]} for label, field in GROUPS.items() if label in made}
         if "api_load_balancer" in made:
             status["apiServerLoadBalancer"] = {"id": made.api_load_balancer, "ip": address["api"]}
         endpoint = {"host": address["api"], "port": 6443}
         spec = {"managedSubnets": [{"cidr": "10.0.0.0/24"}], "controlPlaneEndpoint": endpoint, **spec}
         cluster = self.management.cluster(namespace, name)
         self.management.infrastructure(cluster, "OpenStackCluster", f"{name}-x7k2q", spec=spec, status=status)
-        if "cp_0" in made or "cp_0_port" in made:
-            machine = {"instanceID": made.get("cp_0"), "resources": {"ports": [{"id": made.get("cp_0_port")}]}}
-            self.management.part(cluster, "OpenStackMachine", f"{name}-cp-0", status=machine)
+        for label in sorted({match[1] for label in made if (match := _MACHINE.fullmatch(label))}):
+            self._record_machine(cluster, made, label)
         return cluster
+
+    def _record_machine(self, cluster: Object, made: Made, label: str) -> None:
+        name = f"{cluster['metadata']['name']}-{label.replace('worker', 'md-0').replace('_', '-')}"
+        status = {"instanceID": made.get(label), "resources": {"ports": [{"id": made.get(f"{label}_port")}]}}
+        machine = self.management.part(cluster, "OpenStackMachine", name, status=status)
+        if label.startswith("cp"):
+            self.management.api.patch(machine, {"metadata": {"labels": {CONTROL_PLANE: ""}}})
+
+    def reconcile(self, namespace: str) -> list[str]:
+        """One pass over a running cluster, in which CAPO resets tags. Returns what it erased or failed on."""
+        (cluster,) = self.management.api.list("OpenStackCluster", namespace)
+        wanted, status = cluster["spec"].get("tags", []), cluster["status"]
+        paths = [f"/v2.0/security-groups/{status[field]['id']}" for field in GROUPS.values() if field in status]
+        # It leaves a port's tags alone when it wants none there.
+        for machine in self.management.api.list("OpenStackMachine", namespace) if wanted else ():
+            paths += [f"/v2.0/ports/{port['id']}" for port in machine["status"]["resources"]["ports"]]
+        harm = []
+        for path in paths:
+            (found,) = self.project.rest.get("neutron", path).values()
+            if set(found["tags"]) != set(wanted) and wanted:
+                self.project.rest.put("neutron", f"{path}/tags", {"tags": wanted})
+                harm.append(f"erased {found['tags']} on {found['name']}")
+            elif set(found["tags"]) != set(wanted):
+                harm.append(f"Missing input for argument [Tags] on {found['name']}")
+        return harm
 
     def _address(self, floating_ip: str | None) -> str | None:
         path = f"/v2.0/floatingips/{floating_ip}"
@@ -70,7 +105,8 @@ class Capo:
         status = machine["status"]
         (owner,) = self.management.api.list("OpenStackCluster", machine["metadata"]["namespace"])
         port = status["resources"]["ports"][0].get("id")
-        holds_api = port and "apiServerLoadBalancer" not in owner["status"]
+        is_control_plane = CONTROL_PLANE in machine["metadata"]["labels"]
+        holds_api = port and is_control_plane and "apiServerLoadBalancer" not in owner["status"]
         return (
             (not holds_api or self._delete_addresses(f"port_id={port}", owner["spec"].get("apiServerFloatingIP")))
             and self._delete("nova", "/v2.1/servers", status.get("instanceID"))
@@ -86,8 +122,17 @@ class Capo:
         ]
         return (
             all(self._delete_addresses(f"floating_ip_address={used}", given) for used, given in in_use if used)
+            and self._delete("nova", "/v2.1/servers", status["bastion"].get("id"))
+            and all(
+                self._delete("neutron", "/v2.0/ports", port["id"]) for port in status["bastion"]["resources"]["ports"]
+            )
             and self._delete("octavia", "/v2/lbaas/loadbalancers", balancer.get("id"), "?cascade=true")
             and (not spec["managedSubnets"] or self._delete_network(status))
+            and all(
+                self._delete("neutron", "/v2.0/security-groups", status[field]["id"])
+                for field in GROUPS.values()
+                if field in status
+            )
         )
 
     def _delete_network(self, status: Object) -> bool:

@@ -12,6 +12,7 @@ from tests.lab.kubernetes.api import ApiServer, Object
 CLUSTER_LABEL = "cluster.x-k8s.io/cluster-name"
 OK_TO_DELETE = "runtime.cluster.x-k8s.io/ok-to-delete"
 KCP_HOOK = "pre-terminate.delete.hook.machine.cluster.x-k8s.io/kcp-cleanup"
+WAITING_FOR_HOOK = {"type": "Deleting", "status": "True", "reason": "WaitingForBeforeDeleteHook"}
 FINALIZERS = {
     "Cluster": "cluster.cluster.x-k8s.io",
     "Machine": "machine.cluster.x-k8s.io",
@@ -61,7 +62,11 @@ class Controller:
         metadata, finalizer = thing["metadata"], FINALIZERS[thing["kind"]]
         if "deletionTimestamp" not in metadata or finalizer not in metadata.get("finalizers", []):
             return
-        if thing.get("spec", {}).get("paused") or _hooked(thing):
+        if thing.get("spec", {}).get("paused"):
+            return
+        if _hooked(thing):
+            if thing["kind"] == "Cluster" and "status" not in thing:
+                self.server.patch(thing, {"status": {"conditions": [WAITING_FOR_HOOK]}})
             return
         children = _children(
             thing, [other for other in world if other["metadata"]["namespace"] == metadata["namespace"]]
@@ -84,10 +89,16 @@ def _hooked(thing: Object) -> bool:
 
 
 def _children(parent: Object, neighbours: list[Object]) -> list[Object]:
+    uid = parent["metadata"]["uid"]
     if parent["kind"] == "Cluster":
         name = parent["metadata"]["name"]
         parts = [other for other in neighbours if other["metadata"].get("labels", {}).get(CLUSTER_LABEL) == name]
+        # A Machine deletes its own infrastructure, once its hooks let it.
+        parts = [part for part in parts if not _owners(part) & {other["metadata"]["uid"] for other in parts} - {uid}]
         stages = ([part for part in parts if part["kind"] in stage] for stage in STAGES)
         return next(filter(None, stages), [])
-    uid = parent["metadata"]["uid"]
-    return [other for other in neighbours if any(o["uid"] == uid for o in other["metadata"].get("ownerReferences", []))]
+    return [other for other in neighbours if uid in _owners(other)]
+
+
+def _owners(thing: Object) -> set[str]:
+    return {owner["uid"] for owner in thing["metadata"].get("ownerReferences", [])}

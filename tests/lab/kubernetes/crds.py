@@ -23,6 +23,8 @@ KINDS = {
     "VSphereCluster": (INFRASTRUCTURE, ["v1beta1"]),
     "VSphereMachine": (INFRASTRUCTURE, ["v1beta1"]),
     "VSphereVM": (INFRASTRUCTURE, ["v1beta1"]),
+    "IPAddressClaim": (f"ipam.{CORE}", ["v1beta1", "v1beta2"]),
+    "ExtensionConfig": (f"runtime.{CORE}", ["v1beta2"]),
 }
 # The snapshot controller's CRD, for a workload cluster. It is not namespaced.
 SNAPSHOT_CONTENT = {"VolumeSnapshotContent": ("snapshot.storage.k8s.io", ["v1"])}
@@ -46,7 +48,7 @@ def definition(kind: str) -> dict[str, Any]:
         },
         "spec": {
             "group": group,
-            "scope": "Namespaced" if kind in KINDS else "Cluster",
+            "scope": "Namespaced" if kind in KINDS and kind != "ExtensionConfig" else "Cluster",
             "names": {"kind": kind, "plural": plural(kind)},
             "versions": [
                 {"name": version, "served": True, "storage": version == versions[0], "schema": schema}

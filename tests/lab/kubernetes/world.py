@@ -46,10 +46,10 @@ class Management:
         metadata = {"labels": {CLUSTER_LABEL: name}, "annotations": annotations or {}}
         return self.make("Cluster", namespace, name, metadata, spec=spec)
 
-    def part(self, cluster: Object, kind: str, name: str, **body: Any) -> Object:
+    def part(self, cluster: Object, kind: str, name: str, owner: Object | None = None, **body: Any) -> Object:
         metadata = {
             "labels": {CLUSTER_LABEL: cluster["metadata"]["name"]},
-            "ownerReferences": [owner_reference(cluster)],
+            "ownerReferences": [owner_reference(owner or cluster)],
         }
         return self.make(kind, cluster["metadata"]["namespace"], name, metadata, **body)
 
@@ -58,6 +58,17 @@ class Management:
         reference = {"apiVersion": part["apiVersion"], "kind": kind, "name": name}
         cluster.update(self.api.patch(cluster, {"spec": {"infrastructureRef": reference}}) or {})
         return part
+
+    def hold(self, cluster: Object) -> None:
+        """Adds our own finalizer, as the event source does to a Cluster that opts in."""
+        finalizers = [*cluster["metadata"]["finalizers"], "clusterops.io/teardown"]
+        self.api.patch(cluster, {"metadata": {"finalizers": finalizers}})
+
+    def extension(self, handler: str, **spec: Any) -> Object:
+        """An ExtensionConfig in which Cluster API has discovered one BeforeClusterDelete handler."""
+        name = f"extension-{secrets.token_hex(3)}"
+        handlers = [{"name": f"{handler}.{name}", "requestHook": {"hook": "BeforeClusterDelete"}}]
+        return self.api.create("ExtensionConfig", None, name, spec=spec, status={"handlers": handlers})
 
     def helm_autoscaler(self, name: str, serves: str, metadata: Object | None = None) -> Object:
         """Creates Nutanix's HelmChartProxy.

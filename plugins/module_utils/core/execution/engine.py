@@ -53,11 +53,17 @@ class Teardown:
         scope: Scope | None = None,
         focus: Focus | None = None,
         approve: Callable[[Discovery], Approval | None] = lambda discovery: None,
+        narrow: Callable[[Discovery, Plan], Plan] = lambda discovery, plan: plan,
+        protection_stops: bool = True,
         progress: Callable[[str], None] = lambda line: None,
         checkpoint: Callable[[Callable[[], Report]], None] = lambda report_so_far: None,
     ) -> None:
-        """`checkpoint` runs before the first change and after each step. It gets a function that builds the report."""
-        self.checkpoint = checkpoint
+        """`checkpoint` runs before the first change and after each step. It gets a function that builds the report.
+
+        `narrow` cuts each plan down to some of its steps. Only a run that then deletes nothing may turn off
+        `protection_stops`.
+        """
+        self.checkpoint, self.narrow, self.protection_stops = checkpoint, narrow, protection_stops
         self.providers, self.context, self.request = providers, context, context.request
         self.scope, self.focus, self.approve = scope, focus, approve
         self.progress = lambda line: progress(printable(line))
@@ -85,7 +91,7 @@ class Teardown:
 
     def _plan(self, discovery: Discovery) -> Plan:
         self.prior_findings.refuse_new_cluster(discovery)
-        cleared = clearance(discovery)
+        cleared = clearance(discovery, self.protection_stops)
         discovery = replace(discovery, listing_failures=cleared.unseen)
         blocks = {**cleared.blocks, **self.report_builder.failures}
         problems = dict.fromkeys(cleared.blocks, CauseType.NOT_CHECKED)
@@ -98,6 +104,7 @@ class Teardown:
         plan = plan_teardown(discovery, self.request, blocks, self.scope)
         for provider in self.providers:
             provider.vet(discovery, plan)
+        plan = self.narrow(discovery, plan)
         self.report_builder.record(discovery, plan, problems)
         gone, unread = self._gone(self.report_builder.staying_but_unlisted(discovery.graph))
         self.report_builder.note_gone(gone)

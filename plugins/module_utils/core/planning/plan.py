@@ -296,7 +296,8 @@ class _Planner:
             ]
             steps = [step for link in links if (step := self._acting_on(link.target))]
             mark_steps = [step for step in self.steps.values() if step.action is Action.MARK] if links else []
-            for step in (*mark_steps, *steps):
+            restored = {each.ref for each in self.graph.targets(controller.resource.ref, LinkType.RESTORES)}
+            for step in (*mark_steps, *(step for step in steps if step.resource.ref not in restored)):
                 if step.action is not Action.DELETE and not self._leads_to(controller, step):
                     self._sequence(step, controller)
                 if step.spare:

@@ -15,7 +15,7 @@ from ...core.errors import Refusal
 from ...core.model import Resource
 from ...core.text import clean, printable
 from ..documents.reader import parse_documents
-from . import autoscaler, names
+from . import autoscaler, capv, names
 from .details import ObjectDetails
 from .fields import Object
 
@@ -23,6 +23,7 @@ CHART_PROXY = "HelmChartProxy"
 RESOURCE_SET = "ClusterResourceSet"
 _ONLY_FOR = {CHART_PROXY: ("chart", "repo_url", "chart_values"), RESOURCE_SET: ("manifests",)}
 _PREFIX = "addon-"
+_REPOSITORY = re.compile(r"((?i:https)|oci)://[^/:?#\s]\S*$")
 _NAME = re.compile(r"[a-z0-9]([-a-z0-9]{0,38}[a-z0-9])?")
 
 
@@ -45,7 +46,7 @@ def object_name(addon: str, cluster: Cluster) -> str:
 
 def is_part_of(addon: str, resource: Resource, discovery: Discovery) -> bool:
     """Whether the resource belongs to the named add-on, or to any add-on when `addon` is empty."""
-    if resource.kind not in names.ADDON_KINDS:
+    if resource.kind not in names.ADDON_KINDS or capv.is_capv_default(resource):
         return False
     name = resource.seen_metadata.get(names.PROXY_LABEL) or ObjectDetails.of(resource).name
     if name.startswith((f"{names.AUTOSCALER}-", "ca-")):
@@ -103,6 +104,11 @@ class Addon:
         )
         if kind == CHART_PROXY and not addon.repo_url:
             raise Refusal(f"Add-on {name} has no chart repository.", "Set repo_url.")
+        if kind == CHART_PROXY and not _REPOSITORY.match(addon.repo_url):
+            raise Refusal(
+                f"The repo_url of add-on {name} is not a URL that Cluster API's Helm provider accepts.",
+                "Give one that starts with https:// or oci://, and has a host.",
+            )
         if kind == RESOURCE_SET and not addon.manifests and not (name == names.AUTOSCALER and addon.version):
             fix = "Set manifests or, for cluster-autoscaler, a version such as v1.34.1."
             raise Refusal(f"Add-on {name} has nothing to apply.", fix)

@@ -27,7 +27,6 @@ def chart_values(name: str, namespace: str, cluster: str) -> Object:
         "autoDiscovery": {"clusterName": cluster, "namespace": namespace},
         "clusterAPIMode": "kubeconfig-incluster",
         "clusterAPIKubeconfigSecret": f"{cluster}-kubeconfig",
-        "clusterAPIConfigMapsNamespace": namespace,
         "rbac": {"clusterScoped": False, "additionalRules": [_TEMPLATE_RULE]},
     }
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...core.details import Details
+from . import names
 from .fields import Object, dig, each, selects
 
 
@@ -32,6 +33,8 @@ class ObjectDetails(Details):
     management_evidence: str = ""
     # True when the login could list objects in every namespace.
     all_namespaces_listed: bool = False
+    # For a listed Cluster: True when someone else may have registered a BeforeClusterDelete hook for its namespace.
+    has_other_extensions: bool = False
 
     def field(self, path: str) -> Any:
         """Returns the value at a dotted path such as `status.network.id`, or None."""
@@ -41,6 +44,12 @@ class ObjectDetails(Details):
     def cloud_name(self) -> str:
         """`<namespace>-<name>`, which CAPO puts into the names of a Cluster's OpenStack resources."""
         return f"{self.namespace}-{self.name}"
+
+    @property
+    def waits_only_for_us(self) -> bool:
+        """Whether Cluster API has finished deleting this Cluster, and our finalizer still holds it."""
+        held = names.TEARDOWN_FINALIZER in self.finalizers and names.CLUSTER_API_FINALIZER not in self.finalizers
+        return held and bool(self.deleted_at)
 
     @property
     def infrastructure_kind(self) -> str:

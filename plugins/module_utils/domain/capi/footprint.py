@@ -40,6 +40,12 @@ class Footprint:
     # API addresses attached directly to a machine. Detaching does not save one: CAPO attaches it again, and deletes it
     # with the machine.
     clinging: list[Ref] = field(default_factory=list)
+    # Every address that CAPO deletes with the machine that it is attached to, whoever attached it.
+    exposed: list[Ref] = field(default_factory=list)
+    # Those among them whose machine is being deleted. CAPO cannot go on while it may not delete one.
+    in_the_way: list[Ref] = field(default_factory=list)
+    # Addresses that the spec names, or will. CAPO does not delete them, but attaches them again while the Cluster runs.
+    reattached: list[Ref] = field(default_factory=list)
     # Once a machine's server is gone, CAPO deletes the volumes with these names, whatever they were attached to.
     volume_names: set[str] = field(default_factory=set)
     # VMs with a machine's name whose UUIDs vCenter cannot read. CAPV may still destroy them.
@@ -174,9 +180,21 @@ class _Reader:
                 found.user_provided[self.addresses[given]] = f"{part.name} was given it in spec.{path}"
             if used in self.addresses and not given:
                 found.pins.append(Pin(used, part, path))
+            if used in self.addresses and (not given or given == used):
+                found.reattached.append(self.addresses[used])
         endpoint = dig(spec, "controlPlaneEndpoint.host")
         if endpoint in self.addresses and not balancer.get("id") and not dig(spec, api_field):
             found.clinging.append(self.addresses[endpoint])
+        if not balancer.get("id") and not dig(spec, api_field):
+            self._control_plane_addresses(found)
+
+    def _control_plane_addresses(self, found: Footprint) -> None:
+        for machine in found.parts:
+            server = ObjectDetails.of(machine).field("status.instanceID")
+            if server and "cluster.x-k8s.io/control-plane" in machine.seen_metadata:
+                held = self.graph.targets(Ref(openstack.SERVER, server), LinkType.HOLDS, openstack.FLOATING_IP)
+                found.exposed += [address.ref for address in held]
+                found.in_the_way += [address.ref for address in held if machine.leaving]
 
     def _pool(self, found: Footprint, pool: Resource) -> None:
         """Classifies the addresses that machines took from an OpenStackFloatingIPPool, by the pool's reclaimPolicy."""

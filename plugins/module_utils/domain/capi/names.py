@@ -14,10 +14,11 @@ CHART_PROXY = "helm_chart_proxy"
 RELEASE_PROXY = "helm_release_proxy"
 RESOURCE_SET = "cluster_resource_set"
 CONFIG_MAP = "addon_config_map"
+SECRET = "addon_secret"
 WORKLOAD_SERVICE = "workload_service"
 WORKLOAD_VOLUME = "workload_volume"
 
-ADDON_KINDS = frozenset({CHART_PROXY, RELEASE_PROXY, RESOURCE_SET, CONFIG_MAP})
+ADDON_KINDS = frozenset({CHART_PROXY, RELEASE_PROXY, RESOURCE_SET, CONFIG_MAP, SECRET})
 KIND_NAMES = ADDON_KINDS | {CLUSTER, PART, WORKLOAD_SERVICE, WORKLOAD_VOLUME}
 
 CLUSTER_LABEL = "cluster.x-k8s.io/cluster-name"
@@ -26,6 +27,10 @@ PROXY_LABEL = "helmreleaseproxy.addons.cluster.x-k8s.io/helmchartproxy-name"
 # OpenStackCluster's spec.
 ADDON_LABEL = "cluster-addon"
 PINNED_ANNOTATION = "cluster-pinned-addresses"
+# The finalizer that holds a Cluster until its cloud is verified clean, and our BeforeClusterDelete handler's name.
+TEARDOWN_FINALIZER = "clusterops.io/teardown"
+HOOK_HANDLER = "clusterops-teardown"
+CLUSTER_API_FINALIZER = "cluster.cluster.x-k8s.io"
 
 AUTOSCALER = "cluster-autoscaler"
 # The provider that can see each kind of infrastructure.

@@ -15,6 +15,7 @@ from ...core.model import LinkType, Resource
 from ...core.ownership.findings import Claim, Finding, MakerInput, NameMatch, OwnedViaParent, Unproven
 from ...domain.capi import names
 from ...domain.capi.details import ObjectDetails
+from .capv import capv_resource_sets
 from .clusters import identity, identity_of
 
 UUID_ANNOTATION = "caren.nutanix.com/cluster-uuid"
@@ -25,6 +26,7 @@ _NAME_IN_VALUES = re.compile(r"""^[ \t]*clusterName:[ \t]*["']?([a-z0-9.-]+)["']
 
 def cluster_addons(maker_input: MakerInput) -> Iterator[Finding]:
     graph = maker_input.graph
+    yield from capv_resource_sets(maker_input)
     for addon in (*graph.of_kind(names.CHART_PROXY), *graph.of_kind(names.RESOURCE_SET)):
         stamps = marks.values(addon, marks.OWNER)
         findings = [] if stamps else list(_nutanix(addon, ObjectDetails.of(addon).name, maker_input))

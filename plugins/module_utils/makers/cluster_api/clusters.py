@@ -14,6 +14,7 @@ from ...domain.capi import hooks, names
 from ...domain.capi.details import ObjectDetails
 from ...domain.capi.footprint import Footprint, addresses, footprints, infrastructure_of
 from ...domain.installer_text import installer_text
+from .namesakes import recorded_namesakes
 
 
 def identity(namespace: str, name: str, known: KnownClusters, infrastructure: str = "") -> Cluster:
@@ -33,6 +34,7 @@ def identity_of(cluster: Resource, known: KnownClusters) -> Cluster:
 
 
 def cluster_objects(maker_input: MakerInput) -> Iterator[Finding]:
+    yield from recorded_namesakes(maker_input)
     by_address = addresses(maker_input.graph)
     for footprint in footprints(maker_input.graph):
         record = footprint.cluster

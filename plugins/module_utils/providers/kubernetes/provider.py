@@ -8,13 +8,15 @@ from ...core.discovery.discover import Discovery
 from ...core.discovery.kind import Kind
 from ...core.discovery.provider import Context, Provider, Rights
 from ...core.errors import AccessFault, CloudError, Fault, Forbidden, Refusal
-from ...core.model import Link, Outcome
+from ...core.model import Link, Outcome, Ref
 from ...core.planning.plan import Plan
-from ...core.planning.retention import Retention
+from ...core.text import printable
 from ...core.timing import retrying
 from ...domain.capi import names
 from ...domain.capi.details import ObjectDetails
 from ...domain.capi.footprint import Footprint, addresses, footprints, infrastructure_of
+from ...domain.capi.namesakes import NamesakeRecord
+from ...domain.capi.stage import Stage
 from .client import api_types, rights
 from .client.api_server import checked_namespace
 from .client.capo_version import threat_to_bastion_address
@@ -22,10 +24,12 @@ from .client.objects_api import KubernetesClient
 from .client.settings import KubernetesSettings
 from .client.transport import require_library
 from .kinds import governance
-from .kinds.addons import ChartProxies, ConfigMaps, ReleaseProxies, ResourceSets
+from .kinds.accounting import refuse_unaccounted
+from .kinds.addons import ChartProxies, ConfigMaps, ListedSecrets, ReleaseProxies, ResourceSets
 from .kinds.clusters import Clusters, Parts
 from .kinds.controller_wait import ControllerWait
 from .kinds.own_cluster import OwnCluster
+from .kinds.preparation import Preparation
 from .kinds.workload import Workload, WorkloadServices, WorkloadVolumes
 
 
@@ -51,7 +55,7 @@ class Kubernetes(Provider):
             client.connect()
             self.require_namespace("management_namespace", self.namespace)
             self._clusters = Clusters(client, self.wait, OwnCluster(client, self.namespace))
-            others = (Parts, ChartProxies, ReleaseProxies, ResourceSets, ConfigMaps)
+            others = (Parts, ChartProxies, ReleaseProxies, ResourceSets, ConfigMaps, ListedSecrets)
             kinds += [self._clusters, *(kind(client, self.wait) for kind in others)]
         if self.workload:
             workload = Workload(self.workload)
@@ -96,14 +100,17 @@ class Kubernetes(Provider):
         return rights.review(needs, warnings)
 
     def relate(self, discovery: Discovery) -> Iterable[Link]:
-        retention = Retention(discovery.ownership.evidence, self.context.request)
-        return governance.controller_links(discovery, retention, self.context.request.skip_kinds, self.wait.may_remove)
+        return governance.controller_links(discovery, self.context.request, self.wait.may_remove)
 
     def vet(self, discovery: Discovery, plan: Plan) -> None:
         first, self._first_plan = self._first_plan, False
         if first and not discovery.cluster_resources.certain:
             self.require_namespace("cluster_namespace", self.cluster_namespace)
-        unseen, by_address = "", addresses(discovery.graph)
+        if first and self.management:
+            self._refuse_other_cluster(discovery)
+            if self.management.api_version(api_types.CLUSTER):
+                refuse_unaccounted(discovery, plan, self.context.request)
+        unseen, stage = "", self.context.request.settings.of(Stage)
         for footprint in footprints(discovery.graph):
             cluster = footprint.cluster
             if cluster.ref not in plan.decisions or not self._clusters:
@@ -112,14 +119,30 @@ class Kubernetes(Provider):
                 fix = "Give the workload cluster's own kubeconfig. A management cluster cannot delete itself."
                 raise Refusal("workload_kubeconfig leads to the management cluster itself.", fix)
             governance.refuse_undeletable(footprint, discovery)
-            if governance.is_deleted(cluster.ref, plan):
+            if stage is Stage.SAVE:
+                governance.refuse_unlisted(footprint, discovery.graph, self.context.request.skip_kinds)
+            elif governance.is_deleted(cluster.ref, plan):
                 self._vet_delete(self._clusters.client, footprint, discovery, plan)
-                decisions = [(pin, plan.decisions.get(by_address[pin.address])) for pin in footprint.pins]
-                pins = [(pin, not decision or decision.outcome is not Outcome.DELETED) for pin, decision in decisions]
-                self._clusters.pins[cluster.ref] = pins
+            self._clusters.preparations[cluster.ref] = self._prepare(self._clusters.client, footprint, discovery, plan)
             infrastructure = infrastructure_of(cluster)
             unseen = unseen or ("" if infrastructure in names.CLOUDS else infrastructure)
         self.wait.note(discovery, plan, unseen)
+
+    def _refuse_other_cluster(self, discovery: Discovery) -> None:
+        uid = self.settings.cluster_uid
+        if uid and Ref(names.CLUSTER, uid) not in discovery.cluster_resources and not discovery.listing_failures:
+            raise Refusal(
+                printable(f"Cluster {self.context.request.wanted.key} with the UID {uid} no longer exists."),
+                "Nothing was changed. A new Cluster of that name needs a run of its own.",
+            )
+
+    def _prepare(self, client: KubernetesClient, footprint: Footprint, discovery: Discovery, plan: Plan) -> Preparation:
+        by_address = addresses(discovery.graph)
+        pins = {by_address[pin.address]: pin for pin in footprint.pins}
+        going = {ref for ref, decision in plan.decisions.items() if decision.outcome is Outcome.DELETED}
+        # The Cluster's own namespace is often deleted with it.
+        namespace = self.namespace or ObjectDetails.of(footprint.cluster).namespace
+        return Preparation(client, pins, pins.keys() - going, NamesakeRecord.still_to_write(discovery), namespace)
 
     def _vet_delete(self, client: KubernetesClient, footprint: Footprint, discovery: Discovery, plan: Plan) -> None:
         cluster = footprint.cluster
@@ -136,7 +159,8 @@ class Kubernetes(Provider):
             except CloudError as error:
                 return f"its version is unknown: {error}"
 
-        under_way = bool(ObjectDetails.of(cluster).deleted_at)
+        at_our_hook = self.context.request.settings.of(Stage) is Stage.BEFORE_CONTROLLERS
+        under_way = bool(ObjectDetails.of(cluster).deleted_at) and not at_our_hook
         governance.refuse_unlisted(footprint, discovery.graph, self.context.request.skip_kinds)
         governance.refuse_losses(footprint, discovery, plan, under_way)
         governance.refuse_named_volumes(footprint, discovery, plan, under_way)

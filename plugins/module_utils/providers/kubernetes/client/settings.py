@@ -21,6 +21,8 @@ class KubernetesSettings:
     remove_finalizers: bool
     # True when the task lists `addons`, so that a credential check must also prove the right to create them.
     creates_addons: bool
+    # Set when the run was started for one Cluster object, and must not touch a later one of the same name.
+    cluster_uid: str = ""
 
     @classmethod
     def parse(cls, options: Options) -> KubernetesSettings:
@@ -39,4 +41,5 @@ class KubernetesSettings:
             controller_timeout=timeout or DEFAULT_CONTROLLER_TIMEOUT,
             remove_finalizers=options.get("remove_finalizers") is True,
             creates_addons=bool(options.get("addons")),
+            cluster_uid=clean(options.get("cluster_uid")),
         )

@@ -5,12 +5,13 @@ from __future__ import annotations
 import hashlib
 import json
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import NamedTuple, TypeVar
 
 from ....core import marks
 from ....core.cluster import Cluster
-from ....core.errors import Refusal
+from ....core.errors import Conflict, Gone, Refusal
 from ....core.text import some
 from ....core.timing import retrying
 from ....domain.capi import names
@@ -25,6 +26,8 @@ T = TypeVar("T")
 
 _TYPES = {type.kind: type for type in (api_types.CHART_PROXY, api_types.RESOURCE_SET, api_types.CONFIG_MAP)}
 _BODIES = ("spec", "data")
+# Cluster API's webhook refuses a change to these fields of a ClusterResourceSet.
+_IMMUTABLE = ("clusterSelector", "strategy")
 
 
 class Installed(NamedTuple):
@@ -51,7 +54,10 @@ def install(provider: Kubernetes, addon: Addon) -> Installed:
     before, after = [_shown(old, new) for old, new in zip(found, wanted, strict=True)], [_shown(n, n) for n in wanted]
     for thing, old, new in zip(wanted, before, after, strict=True):
         if old != new and not request.check_mode:
-            _with_retries(client, partial(_write, client, thing, cluster))
+            if old and thing["kind"] == RESOURCE_SET and any(old["spec"][k] != new["spec"][k] for k in _IMMUTABLE):
+                _replace(client, thing, cluster)
+            else:
+                _with_retries(client, partial(_write, client, thing, cluster))
     listed = [{"kind": thing["kind"], "namespace": namespace, "name": thing["metadata"]["name"]} for thing in wanted]
     diff = {"before": {"objects": [*filter(None, before)]}, "after": {"objects": after}}
     return Installed(before != after, listed, diff)
@@ -119,6 +125,24 @@ def _write(client: KubernetesClient, wanted: Object, cluster: Cluster) -> None:
     change = {key: _replacing(dig(found, body) and found[body].get(key), value) for key, value in wanted[body].items()}
     metadata = {**metadata, "resourceVersion": found["metadata"]["resourceVersion"]}
     client.patch(type, metadata["namespace"], metadata["name"], {"metadata": metadata, body: change})
+
+
+def _replace(client: KubernetesClient, wanted: Object, cluster: Cluster) -> None:
+    """Deletes a resource set and makes it again, with the labels and annotations that people had put on it."""
+    address = api_types.RESOURCE_SET, wanted["metadata"]["namespace"], wanted["metadata"]["name"]
+    old = (_with_retries(client, partial(_current, client, wanted, cluster)) or {}).get("metadata", {})
+
+    def remove() -> None:
+        found = client.get(*address)
+        if found and found["metadata"]["uid"] == old.get("uid"):
+            with suppress(Gone):
+                # The set owns the ConfigMap that it lists, which must stay.
+                client.delete(*address, {"uid": old["uid"]}, "Orphan")
+            raise Conflict(f"the old {RESOURCE_SET} {address[1]}/{address[2]} is still being deleted")
+
+    _with_retries(client, remove)
+    carried = {key: (old.get(key) or {}) | wanted["metadata"][key] for key in ("labels", "annotations")}
+    _with_retries(client, partial(_write, client, wanted | {"metadata": wanted["metadata"] | carried}, cluster))
 
 
 def _replacing(old: object, new: object) -> object:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from ....core import marks
 from ....core.discovery.capabilities import AddsLinks, ChecksBeforeDelete, ListsForCluster
@@ -10,9 +11,11 @@ from ....core.discovery.discover import Discovery
 from ....core.errors import Stale
 from ....core.model import Link, LinkType, Resource
 from ....core.resource_graph import ResourceGraph
-from ....domain.capi import names
+from ....domain.capi import capv, names
 from ....domain.capi.details import ObjectDetails
+from ....domain.capi.fields import Object
 from ..client import api_types
+from ..client.objects_api import Type
 from .objects import ObjectKind
 
 
@@ -79,17 +82,58 @@ class ResourceSets(Addons, AddsLinks):
 
     def links(self, graph: ResourceGraph) -> Iterator[Link]:
         config_maps = {found.name: found for found in graph.of_kind(names.CONFIG_MAP)}
+        listable = (*graph.of_kind(names.SECRET), *config_maps.values())
+        by_kind = {(ObjectDetails.of(found).kind, found.name): found for found in listable}
         for resource_set in graph.of_kind(self.name):
+            for kind, name in capv.listed_by(resource_set):
+                # These go before their set, because only the set shows whose they are.
+                if found := by_kind.get((kind, f"{ObjectDetails.of(resource_set).namespace}/{name}")):
+                    yield Link(resource_set.ref, LinkType.KEEPS, found.ref)
             for entry in ObjectDetails.of(resource_set).field("spec.resources") or ():
                 found = config_maps.get(f"{ObjectDetails.of(resource_set).namespace}/{entry.get('name')}")
-                if found and entry.get("kind") == "ConfigMap":
+                if found and entry.get("kind") == "ConfigMap" and not capv.is_capv_default(found):
                     yield Link(resource_set.ref, LinkType.USES, found.ref)
 
 
-class ConfigMaps(Addons, ListsForCluster):
+class Manifests(Addons, ListsForCluster):
+    """What a ClusterResourceSet lists."""
+
+    metadata_only = True
+
+    def resource(self, record: Object, type: Type) -> Resource:
+        found = super().resource(record, type)
+        # The next cluster in the namespace reuses the name, so an owner mark would outlive its truth.
+        return replace(found, markable=False) if capv.is_capv_default(found) else found
+
+    def confirm(self, resource: Resource, discovery: Discovery) -> None:
+        if set(ObjectDetails.of(resource).owners) - set(ObjectDetails.of(discovery.graph[resource.ref]).owners):
+            raise Stale(f"{resource.label} has a new owner")
+
+
+class ListedSecrets(Manifests):
+    """Secrets are never listed. Only those that the cluster's own set names are read, and only their metadata."""
+
+    name = names.SECRET
+    type = api_types.SECRET
+    holds_marks = False
+    protects = frozenset({names.RESOURCE_SET})
+
+    def list(self) -> Iterable[Resource]:
+        return ()
+
+    def follow(self, discovery: Discovery) -> Iterator[Resource]:
+        named = (
+            (ObjectDetails.of(resource_set).namespace, name)
+            for resource_set in filter(capv.served_cluster, discovery.owned(names.RESOURCE_SET))
+            for kind, name in capv.listed_by(resource_set)
+            if kind == self.type.kind
+        )
+        return self.unlisted(named, discovery)
+
+
+class ConfigMaps(Manifests):
     name = names.CONFIG_MAP
     type = api_types.CONFIG_MAP
-    metadata_only = True
 
     def list(self) -> Iterable[Resource]:
         if not self.client.api_version(api_types.RESOURCE_SET):
@@ -111,4 +155,4 @@ class ConfigMaps(Addons, ListsForCluster):
 
 def _may_be_an_addons(config_map: Resource) -> bool:
     named_so = ObjectDetails.of(config_map).name.startswith((f"{names.AUTOSCALER}-", "ca-"))
-    return named_so or bool(marks.values(config_map, marks.OWNER))
+    return named_so or capv.is_capv_default(config_map) or bool(marks.values(config_map, marks.OWNER))

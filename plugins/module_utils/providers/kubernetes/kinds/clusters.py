@@ -5,22 +5,27 @@ from __future__ import annotations
 import math
 import time
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
-from ....core.discovery.capabilities import ChecksBeforeDelete, ListsForCluster
+from ....core.discovery.capabilities import ChecksBeforeDelete, ListsForCluster, Shielding
 from ....core.discovery.discover import Discovery
-from ....core.errors import Blocked, CloudError, Retryable, Stale
+from ....core.errors import Blocked, Conflict, Forbidden, Gone, Stale
 from ....core.model import Ref, Resource, Role
 from ....core.text import moment, some
-from ....domain.capi import hooks, names
+from ....domain.capi import hooks, names, namesakes
 from ....domain.capi.details import ObjectDetails
 from ....domain.capi.fields import Object
-from ....domain.capi.footprint import Pin, parts_of
+from ....domain.capi.footprint import parts_of
+from ....domain.capi.stage import Stage
 from ..client import api_types
 from ..client.objects_api import KubernetesClient, Type
 from .controller_wait import ControllerWait
-from .objects import ObjectKind, address_of, as_resource
+from .extensions import namespaces_with_other_hooks
+from .leftovers import release_leftovers
+from .objects import ObjectKind, as_resource, remove_finalizer
 from .own_cluster import OwnCluster
+from .preparation import Preparation
 
 
 def pause_reason(resource: Resource) -> str:
@@ -31,7 +36,7 @@ def pause_reason(resource: Resource) -> str:
     return "is paused" if paused else ""
 
 
-class Clusters(ObjectKind, ChecksBeforeDelete, ListsForCluster):
+class Clusters(ObjectKind, ChecksBeforeDelete, ListsForCluster, Shielding):
     name = names.CLUSTER
     role = Role.RECORD
     type = api_types.CLUSTER
@@ -40,9 +45,11 @@ class Clusters(ObjectKind, ChecksBeforeDelete, ListsForCluster):
     def __init__(self, client: KubernetesClient, wait: ControllerWait, own: OwnCluster) -> None:
         super().__init__(client, wait)
         self.own = own
-        # For each Cluster, the addresses to write into the spec before the delete, and whether each one must survive.
-        self.pins: dict[Ref, list[tuple[Pin, bool]]] = {}
+        self.preparations: dict[Ref, Preparation] = {}
         self._management: dict[str, str] = {}
+        self._hooked_namespaces: set[str] = set()
+        # The Clusters that Cluster API had finished with at the latest listing.
+        self._listed_as_finished: set[Ref] = set()
         # When each Cluster was first seen to be deleting.
         self._deleting_since: dict[Ref, float] = {}
         # For each Cluster, whether a deletion hook was pending when `grace` was last called.
@@ -51,10 +58,15 @@ class Clusters(ObjectKind, ChecksBeforeDelete, ListsForCluster):
     def list(self) -> Iterable[Resource]:
         records = self.client.everywhere(self.type)
         self._management = self.own.among(records)
-        return [self.resource(record, self.type) for record in records]
+        self._hooked_namespaces = namespaces_with_other_hooks(self.client, records)
+        clusters = [self.resource(record, self.type) for record in records]
+        self._listed_as_finished = {each.ref for each in clusters if ObjectDetails.of(each).waits_only_for_us}
+        return clusters
 
     def follow(self, discovery: Discovery) -> Iterator[Resource]:
         """Blocks a Cluster, and so all its resources, once a deletion hook has held it beyond controller_timeout."""
+        if self.client.context.request.settings.of(Stage) is not Stage.EVERYTHING:
+            return
         for cluster in discovery.owned(self.name):
             waiting = hooks.pending(cluster, parts_of(cluster, discovery.graph.of_kind(names.PART)))
             if waiting and self._overdue(cluster):
@@ -63,37 +75,35 @@ class Clusters(ObjectKind, ChecksBeforeDelete, ListsForCluster):
 
     def resource(self, record: Object, type: Type) -> Resource:
         metadata = record["metadata"]
-        # Do not report a deleting Cluster as leaving while it has addresses to pin, because `delete` is what pins them.
-        leaving = "deletionTimestamp" in metadata and not self.pins.get(Ref(self.name, metadata["uid"]))
-        evidence = self._management.get(metadata["uid"], "")
-        return as_resource(self.name, type, record, management_evidence=evidence, leaving=leaving, markable=True)
+        # Do not report a deleting Cluster as leaving before its preparation is written, because `delete` writes it.
+        leaving = "deletionTimestamp" in metadata and not self.preparations.get(Ref(self.name, metadata["uid"]))
+        return as_resource(
+            self.name,
+            type,
+            record,
+            management_evidence=self._management.get(metadata["uid"], ""),
+            has_other_extensions=metadata["namespace"] in self._hooked_namespaces,
+            leaving=leaving,
+            markable=True,
+        )
 
     def confirm(self, resource: Resource, discovery: Discovery) -> None:
         if reason := pause_reason(resource):
             raise Stale(f"{resource.label} {reason}")
 
     def delete(self, resource: Resource) -> None:
-        for pin, must_survive in self.pins.get(resource.ref, ()):
-            try:
-                self._pin(pin)
-            except Retryable:
-                raise
-            except CloudError as error:
-                if must_survive:
-                    raise Blocked(f"its controllers would delete {pin.address}, which must stay: {error}") from None
-        self.pins.pop(resource.ref, None)
+        if preparation := self.preparations.get(resource.ref):
+            preparation.write()
+            del self.preparations[resource.ref]
         super().delete(resource)
 
-    def _pin(self, pin: Pin) -> None:
-        """Writes an address that is in use into the OpenStackCluster's spec, so that CAPO does not delete it."""
-        record = self.client.get(*address_of(pin.infrastructure))
-        if record:
-            earlier = (record["metadata"].get("annotations") or {}).get(names.PINNED_ANNOTATION, "")
-            pinned = ",".join(sorted({*earlier.split(","), pin.address} - {""}))
-            outer, _, inner = pin.path.partition(".")
-            spec = {outer: {inner: pin.address} if inner else pin.address}
-            metadata = {"uid": pin.infrastructure.id, "annotations": {names.PINNED_ANNOTATION: pinned}}
-            self.client.patch(*address_of(pin.infrastructure), {"metadata": metadata, "spec": spec})
+    def shield(self, resource: Resource, target: Resource) -> Resource:
+        """Makes one write of the preparation alone, for a run that does not delete the Cluster."""
+        if target.ref == resource.ref:
+            self.preparations[resource.ref].write_record()
+        else:
+            self.preparations[resource.ref].pin(target.ref)
+        return target
 
     def grace(self, resource: Resource) -> float:
         """Returns how long the controllers get before we delete the cluster's cloud resources ourselves.
@@ -111,12 +121,32 @@ class Clusters(ObjectKind, ChecksBeforeDelete, ListsForCluster):
         return self.wait.seconds if busy or hooks.may_call_extension(resource) else 0.0
 
     def stalled(self, resource: Resource, waited: float) -> Exception | None:
+        if ObjectDetails.of(resource).waits_only_for_us:
+            return self._let_go(resource)
         if not ObjectDetails.of(resource).deleted_at or not (waiting := self._hooks(resource)):
+            if self._hooked.pop(resource.ref, False):
+                return Stale(f"the hooks of {resource.label} have let it go")
             return super().stalled(resource, waited)
         # Stale forces a new plan. That plan either waits for the newly seen hook, or reports the Cluster as blocked.
         if not self._hooked.get(resource.ref) or self._overdue(resource):
             return Stale(f"{resource.label} is waiting for {some(waiting, 3)}")
         return None
+
+    def _let_go(self, cluster: Resource) -> Exception | None:
+        """Removes our own finalizer, but only after a listing that followed the controllers shows nothing left."""
+        if cluster.ref not in self._listed_as_finished:
+            return Stale(f"the controllers of {cluster.label} have finished")
+        if self.wait.planned - {cluster.ref}:
+            # A repeated Conflict makes the engine list again, which tells us when the other steps are done.
+            return Conflict(f"{cluster.label} is held by finalizer {names.TEARDOWN_FINALIZER}")
+        if self.wait.unfinished:
+            return Blocked(f"finalizer {names.TEARDOWN_FINALIZER} holds it until {self.wait.unfinished}")
+        with suppress(Gone):
+            remove_finalizer(self.client, cluster, names.TEARDOWN_FINALIZER)
+        return None
+
+    def release_others(self, resource: Resource, dependents: Sequence[Resource]) -> Sequence[str]:
+        return release_leftovers(self.client, resource, dependents)
 
     def _hooks(self, cluster: Resource) -> Sequence[str]:
         skipped = names.PART in self.client.context.request.skip_kinds
@@ -151,11 +181,24 @@ class Parts(ObjectKind):
     def list(self) -> Iterable[Resource]:
         types = (*api_types.BUILDERS, api_types.ADDRESS_POOL)
         # Only a Machine's metadata is needed: its deletion hooks and its retain marks.
-        return (
-            self.resource(record, type)
-            for type in (*types, api_types.MACHINE)
-            for record in self.client.everywhere(type, metadata_only=type == api_types.MACHINE)
-        )
+        for type in (*types, api_types.MACHINE):
+            for record in self.client.everywhere(type, metadata_only=type == api_types.MACHINE):
+                yield self.resource(record, type)
+        yield from (self.resource(record, api_types.CONFIG_MAP) for record in self._namesake_records())
+
+    def _namesake_records(self) -> Sequence[Object]:
+        def among(*namespaces: str) -> Sequence[Object]:
+            listings = (self.client.listing(api_types.CONFIG_MAP, each, namesakes.LABEL, True) for each in namespaces)
+            return [record for listing in listings for record in listing]
+
+        if not self.client.api_version(api_types.CLUSTER):
+            return ()
+        try:
+            return among("")
+        except Forbidden:
+            if not self.client.namespaces:
+                raise
+            return among(*self.client.namespaces)
 
     def resource(self, record: Object, type: Type) -> Resource:
         metadata = record["metadata"]

@@ -8,6 +8,7 @@ from ....core.discovery.discover import Discovery
 from ....core.model import Outcome, Ref
 from ....core.planning.plan import Plan
 from ....core.request import Request
+from ....core.text import some
 from ....domain.capi import names
 from ..client.settings import KubernetesSettings
 
@@ -25,11 +26,17 @@ class ControllerWait:
         # Why we cannot confirm that the cluster's cloud resources are gone. Finalizers are removed only when this is
         # empty.
         self.unverified = "nothing was listed"
+        # The latest plan's steps, and the resources that it cannot remove.
+        self.planned: set[Ref] = set()
+        self.unfinished = ""
         self._waiting_since: dict[Ref, float] = {}
 
     def note(self, discovery: Discovery, plan: Plan, unseen_infrastructure: str) -> None:
         self.sweeping = any(step.resource.provider != names.PROVIDER for step in plan.steps.values())
-        left = any(decision.outcome in (Outcome.BLOCKED, Outcome.FAILED) for decision in plan.decisions.values())
+        left = [ref for ref, each in plan.decisions.items() if each.outcome in (Outcome.BLOCKED, Outcome.FAILED)]
+        self.planned = {key.ref for key in plan.steps}
+        unlisted = [f"{failure.kind} can be listed" for failure in discovery.listing_failures]
+        self.unfinished = some([*unlisted, *(f"{discovery.graph.label(ref)} is gone" for ref in left)], 3)
         if discovery.listing_failures or self._skipped:
             self.unverified = "some kinds were not listed"
         elif self.sweeping or left:

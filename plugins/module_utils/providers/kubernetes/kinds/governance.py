@@ -10,22 +10,23 @@ from ....core.execution.planning import losses_among
 from ....core.model import Link, LinkType, Outcome, Ref
 from ....core.planning.plan import Action, Plan, StepKey
 from ....core.planning.retention import Retention
+from ....core.request import Request
 from ....core.resource_graph import ResourceGraph
 from ....core.text import printable
-from ....domain.capi import names
+from ....domain.capi import hooks, names
+from ....domain.capi.capv import is_capv_default
 from ....domain.capi.details import ObjectDetails
 from ....domain.capi.footprint import Footprint, footprints, infrastructure_of
+from ....domain.capi.stage import Stage
 from ....domain.dns.kinds import RECORD
 from ....domain.openstack import kinds as openstack
 from ....domain.vsphere.names import VM
 from .clusters import pause_reason
 
 
-def controller_links(
-    discovery: Discovery, retention: Retention, skipped: Collection[str], addons_may_linger: bool
-) -> Iterator[Link]:
+def controller_links(discovery: Discovery, request: Request, addons_may_linger: bool) -> Iterator[Link]:
     graph, owned = discovery.graph, discovery.cluster_resources.owned
-    unlisted = discovery.unlisted(skipped)
+    unlisted, retention = discovery.unlisted(request.skip_kinds), Retention(discovery.ownership.evidence, request)
     for footprint in footprints(graph):
         cluster = footprint.cluster.ref
         if cluster not in owned:
@@ -44,25 +45,48 @@ def controller_links(
         )
         doomed = (*footprint.made, *machines, *(Ref(openstack.VOLUME, name) for name in footprint.volume_names))
         yield from (Link(cluster, LinkType.TAKES, ref) for ref in doomed if ref.kind in unlisted)
-        # A running cluster also rebuilds its Service load balancers and DNS records, so the Cluster governs every
-        # resource.
-        for ref in discovery.cluster_resources.certain:
-            if ref.kind == RECORD and ref in owned:
-                # Delete DNS records first, because the controllers release addresses that the records point at.
-                yield from (Link(cluster, LinkType.KEEPS, ref), Link(ref, LinkType.PRECEDES, cluster))
-            elif graph[ref].provider != names.PROVIDER and not graph[ref].incidental:
-                yield Link(cluster, LinkType.GOVERNS, ref)
-            elif ref.kind in names.ADDON_KINDS and ref in owned and not retention.keep_reason(graph[ref]):
-                # A hook that blocks the Cluster may be waiting for this add-on to be deleted.
-                if not footprint.cluster.obstacle:
-                    yield Link(cluster, LinkType.KEEPS, ref)
-                # remove_finalizers acts only after the cloud resources are gone, so with it a stuck add-on must not
-                # delay their deletion.
-                yield Link(ref, LinkType.GOVERNS if addons_may_linger else LinkType.PRECEDES, cluster)
+        held = request.settings.of(Stage) is not Stage.ADDONS and hooks.others_may_hold(
+            footprint.cluster, footprint.parts
+        )
+        yield from _order(footprint, discovery, retention, held, addons_may_linger)
+        yield from (Link(cluster, LinkType.RESTORES, ref) for ref in footprint.reattached)
+        if held and request.floating_ip_mode != "disassociate":
+            # Leave the Services reachable too. A retained address cannot wait, since the hook may delete its Service.
+            in_use = (each for each in discovery.owned(openstack.FLOATING_IP) if not retention.keep_reason(each))
+            at_risk = {*footprint.made, *footprint.exposed, *footprint.clinging}
+            yield from (Link(cluster, LinkType.RESTORES, each.ref) for each in in_use if each.ref not in at_risk)
     for proxy in discovery.owned(names.CHART_PROXY):
         for release in graph.targets(proxy.ref, LinkType.GOVERNS, names.RELEASE_PROXY):
             if release.ref not in owned or retention.keep_reason(release):
                 yield Link(proxy.ref, LinkType.TAKES, release.ref)
+
+
+def _order(
+    footprint: Footprint, discovery: Discovery, retention: Retention, held: bool, addons_may_linger: bool
+) -> Iterator[Link]:
+    """Says what goes before the Cluster and what after. While someone's hook may hold it (`held`), nothing is first."""
+    graph, owned, cluster = discovery.graph, discovery.cluster_resources.owned, footprint.cluster.ref
+    for ref in discovery.cluster_resources.certain:
+        resource = graph[ref]
+        if resource.provider == names.PROVIDER:
+            if ref.kind not in names.ADDON_KINDS or ref not in owned or retention.keep_reason(resource):
+                continue
+            if held or is_capv_default(resource):
+                yield Link(cluster, LinkType.GOVERNS, ref)
+                continue
+            yield Link(cluster, LinkType.KEEPS, ref)
+            # remove_finalizers acts only after the cloud resources are gone, so with it a stuck add-on must not delay
+            # their deletion.
+            yield Link(ref, LinkType.GOVERNS if addons_may_linger else LinkType.PRECEDES, cluster)
+        elif ref.kind == RECORD and ref in owned and not held:
+            # Delete DNS records first, because the controllers release addresses that the records point at.
+            yield from (Link(cluster, LinkType.KEEPS, ref), Link(ref, LinkType.PRECEDES, cluster))
+        elif ref in footprint.in_the_way and not held:
+            # CAPO is deleting this address, and hangs if Neutron forbids that. Waiting for it would gain nothing.
+            yield Link(cluster, LinkType.KEEPS, ref)
+        elif not resource.incidental:
+            # A running cluster also rebuilds its Service load balancers, so the Cluster governs every resource.
+            yield Link(cluster, LinkType.GOVERNS, ref)
 
 
 def refuse_undeletable(footprint: Footprint, discovery: Discovery) -> None:
@@ -108,7 +132,9 @@ def refuse_losses(footprint: Footprint, discovery: Discovery, plan: Plan, under_
     If the Cluster is already deleting (`under_way`), only retained and unproven resources count.
     """
     stays = _staying(under_way)
-    losses = losses_among(_reach(footprint, discovery.graph, under_way), discovery, plan, stays, "not this cluster's")
+    losses = losses_among(
+        within_reach(footprint, discovery.graph, under_way), discovery, plan, stays, "not this cluster's"
+    )
     if losses:
         raise Refusal(
             printable(
@@ -156,7 +182,8 @@ def _staying(under_way: bool) -> list[Outcome]:
     return [Outcome.RETAINED, Outcome.UNPROVEN, *([] if under_way else [Outcome.BLOCKED, Outcome.RELEASED])]
 
 
-def _reach(footprint: Footprint, graph: ResourceGraph, under_way: bool) -> list[Ref]:
+def within_reach(footprint: Footprint, graph: ResourceGraph, under_way: bool) -> list[Ref]:
+    """What the controllers delete whatever we do first."""
     reach = [ref for ref in (*footprint.made, *([] if under_way else footprint.clinging)) if ref in graph]
     seen = set(reach)
     for ref in reach:  # The list grows while we loop, as each cascade is found.

@@ -29,6 +29,7 @@ def as_resource(
     *,
     management_evidence: str = "",
     all_namespaces_listed: bool = False,
+    has_other_extensions: bool = False,
     **fields: Any,
 ) -> Resource:
     metadata = record["metadata"]
@@ -60,6 +61,7 @@ def as_resource(
             status=record.get("status") or {},
             management_evidence=management_evidence,
             all_namespaces_listed=all_namespaces_listed,
+            has_other_extensions=has_other_extensions,
         ),
         facts={"type": type},
         **(defaults | fields),
@@ -69,6 +71,13 @@ def as_resource(
 def address_of(resource: Resource) -> tuple[Type, str, str]:
     details = ObjectDetails.of(resource)
     return resource.facts["type"], details.namespace, details.name
+
+
+def remove_finalizer(client: KubernetesClient, resource: Resource, finalizer: str) -> None:
+    """The patch replaces the whole list, so it is valid only for the version that was read."""
+    others = [name for name in ObjectDetails.of(resource).finalizers if name != finalizer]
+    change = {"uid": resource.id, "resourceVersion": resource.revision, "finalizers": others}
+    client.patch(*address_of(resource), {"metadata": change})
 
 
 class ObjectKind(DeletesLater, AddsRemarks, Markable):
@@ -110,6 +119,10 @@ class ObjectKind(DeletesLater, AddsRemarks, Markable):
         """Other objects whose finalizers hold this one."""
         return ()
 
+    def release_others(self, resource: Resource, dependents: Sequence[Resource]) -> Sequence[str]:
+        """Releases what the dependents' controllers would have, and names each finalizer that it removed."""
+        return ()
+
     def stalled(self, resource: Resource, waited: float) -> Exception | None:
         wait = self.wait
         if not ObjectDetails.of(resource).deleted_at:
@@ -125,14 +138,16 @@ class ObjectKind(DeletesLater, AddsRemarks, Markable):
         return Blocked(self._why_held(resource))
 
     def _strip(self, resource: Resource) -> None:
-        holders = (*self.dependents(resource), resource)
+        dependents = self.dependents(resource)
+        others = self.release_others(resource, dependents)
+        holders = (*dependents, resource)
         for held in holders:
             with suppress(Gone):
                 # Delete the object first, or its controller would put the finalizer back.
                 if not ObjectDetails.of(held).deleted_at:
                     self.client.delete(*address_of(held), {"uid": held.id})
                 self.client.patch(*address_of(held), {"metadata": {"uid": held.id, "finalizers": None}})
-        self._stripped[resource.ref] = f"remove_finalizers took off {_finalizers(holders)}"
+        self._stripped[resource.ref] = " and ".join([f"remove_finalizers took off {_finalizers(holders)}", *others])
         self.wait.renew(resource.ref)
 
     def remarks(self) -> Mapping[Ref, str]:
@@ -153,4 +168,5 @@ def _finalizers(resources: Sequence[Resource]) -> str:
         f"finalizer {finalizer} on {ObjectDetails.of(resource).kind} {ObjectDetails.of(resource).name}"
         for resource in resources
         for finalizer in ObjectDetails.of(resource).finalizers
+        if finalizer != names.TEARDOWN_FINALIZER or ObjectDetails.of(resource).waits_only_for_us
     )

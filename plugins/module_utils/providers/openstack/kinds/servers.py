@@ -15,6 +15,7 @@ from ....core.model import Link, LinkType, Ref, Resource, Role
 from ....core.resource_graph import ResourceGraph
 from ....core.text import moment
 from ....core.unknown import Unknown, known
+from ....domain.capi.stage import Stage
 from ....domain.openstack import kinds
 from ....domain.openstack.details import ServerDetails
 from ..client.session import Record, nova_version, segment
@@ -141,7 +142,10 @@ class Servers(RestKind, AddsLinks, DeletesLater, Markable, Sparing):
 
     def _spare_volume(self, path: str, volume: Ref) -> None:
         body = {"volumeAttachment": {"volumeId": volume.id, "delete_on_termination": False}}
-        for method, sent, version in (("PUT", body, SPARING_VERSION), ("DELETE", None, "2.1")):
+        ways = [("PUT", body, SPARING_VERSION), ("DELETE", None, "2.1")]
+        # A node of a cluster that runs on must not lose its disk.
+        runs_on = self.client.context.request.settings.of(Stage) is Stage.SAVE
+        for method, sent, version in ways[:1] if runs_on else ways:
             try:
                 self.client.request("nova", method, path, sent, headers=nova_version(version))
             except Retryable:
