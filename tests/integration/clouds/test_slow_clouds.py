@@ -225,6 +225,18 @@ def test_a_magnum_module_waits_as_long_as_wait_timeout_and_names_it(fast, fake_c
     assert fake_clock.monotonic() - began >= 400
 
 
+def test_a_magnum_delete_that_runs_out_of_time_names_wait_timeout(fast, fake_clock):
+    fast.load("magnum_capi")
+    fast.on("magnum", "DELETE").after(lambda _: fake_clock.sleep(600))
+
+    report = magnum.remove_cluster(
+        magnum.connect({"openstack_cloud": "lab", "cluster_name": "coe", "wait_timeout": 500})
+    )
+
+    text = json.dumps(report.as_dict())
+    assert "wait_timeout was reached" in text and "teardown_timeout" not in text
+
+
 def test_a_teardown_on_a_slow_cloud_finishes(project, build, proxy, clock):
     small(build)
     clock.delay(proxy.on("keystone", "POST", "/auth/tokens"), 11)

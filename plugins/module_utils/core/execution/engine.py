@@ -35,7 +35,7 @@ MOST_SWEEPS = 5
 MOST_REPLANS = 25
 FIRST_CONFLICT_TIMEOUT = 2.0
 LONGEST_CONFLICT_TIMEOUT = 60.0
-OUT_OF_TIME = "teardown_timeout was reached before the run was done; a higher value gives it more time"
+OUT_OF_TIME = "{} was reached before the run was done; a higher value gives it more time"
 
 
 class Teardown:
@@ -136,7 +136,8 @@ class Teardown:
                 return
             if self.context.deadline.passed or self.context.guard.abandoned():
                 self.interrupted = not self.context.deadline.passed
-                self._stop("the run was interrupted before it was done" if self.interrupted else OUT_OF_TIME)
+                late = OUT_OF_TIME.format(self.context.deadline.name)
+                self._stop("the run was interrupted before it was done" if self.interrupted else late)
                 return
             if isinstance(results.interruption, Stale):
                 replans += 1
@@ -155,7 +156,7 @@ class Teardown:
                 )
                 if discovery.listing_failures and self.context.deadline.passed:
                     # These listings only ran out of time. Reporting them would advise the user to skip their kinds.
-                    self._stop(OUT_OF_TIME)
+                    self._stop(OUT_OF_TIME.format(self.context.deadline.name))
                     return
                 plan = self._plan(discovery)
             except Refusal as refusal:
@@ -220,7 +221,8 @@ class Teardown:
     def _account_unfinished(self, step: Step, error: Exception | None) -> None:
         state = self.report_builder.state.last_state.get(step.resource.ref) or step.resource.state
         cause = describe(error) if error else step.resource.busy
-        reason = f"still {state or 'there'} when teardown_timeout was reached" + (f": {cause}" if cause else "")
+        limit = self.context.deadline.name
+        reason = f"still {state or 'there'} when {limit} was reached" + (f": {cause}" if cause else "")
         waiting = error is None or isinstance(error, (Conflict, Stale))
         self.report_builder.stopped(step, Outcome.BLOCKED if waiting else Outcome.FAILED, reason, step.resource.remedy)
 
