@@ -39,6 +39,7 @@ plugin_routing:
   modules:
     cluster_addon: &shows_progress
       action_plugin: clusterops.teardown.cluster_teardown
+    cluster_info: *shows_progress
     cluster_infrastructure: *shows_progress
     cluster_reap: *shows_progress
     cluster_teardown: *shows_progress

@@ -13,6 +13,8 @@
       clusterops.teardown.cluster_info:
       module_defaults:
         clusterops.teardown.cluster_info: "{{ lookup('clusterops.teardown.variables', 'cluster_info') }}"
+      vars:
+        clusterops_summary_follows: true
       register: fleet_result
       failed_when: false  # the report role fails the play with a shorter message
 

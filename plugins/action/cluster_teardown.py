@@ -1,7 +1,7 @@
 # Copyright (c) The clusterops.teardown maintainers
 # GNU General Public License v3.0+ (see LICENSE or https://www.gnu.org/licenses/gpl-3.0.txt)
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Runs a module and, if it runs on the controller, prints its progress while it works.
+"""Runs a module, tells it who started the run, and prints its progress if it runs on the controller.
 
 meta/runtime.yml routes every long-running module here. Ansible requires an action plugin to have the name of a module.
 """
@@ -19,33 +19,68 @@ from typing import IO, Any
 from ansible.plugins.action.normal import ActionModule as NormalAction
 from ansible.utils.display import Display
 
+from ..module_utils.core.errors import Refusal
+from ..module_utils.core.text import clean
 from ..module_utils.frontend.progress import PROGRESS_VARIABLE
+from ..module_utils.frontend.reports.caller import CALLER_VARIABLE, Caller
+from ..plugin_utils.awx_variables import retyped_variables
+from ..plugin_utils.output_owners import claim_outputs, report_key
 
 POLL_SECONDS = 0.1
+# From -vvv on, Ansible shows a module's whole result even when a role prints its summary.
+MODULE_VERBOSITY = 3
+# These write a report only with state=absent.
+_WITH_STATE = ("cluster_addon", "dns_cluster_records", "magnum_cluster")
 
 
 class ActionModule(NormalAction):
     def run(self, tmp: str | None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
-        with self._showing_progress() if self._is_local else nullcontext():
+        variables = task_vars or {}
+        if "awx_job_id" in variables:
+            variables = {**variables, **retyped_variables(self._loader)}
+        caller, host = Caller.of_task(variables), str(variables.get("inventory_hostname"))
+        try:
+            self._claim_outputs(host)
+        except Refusal as refusal:
+            return {"failed": True, "msg": str(refusal)}
+        progress = self._showing_progress() if self._is_local else nullcontext()
+        with self._with_environment({CALLER_VARIABLE: caller.encoded()}), progress:
             result: dict[str, Any] = super().run(tmp, task_vars)
+        if "report" in result:
+            result["report_key"] = report_key(self._task.args, host)
+        if caller.summary_follows and Display().verbosity < MODULE_VERBOSITY:
+            result["_ansible_verbose_override"] = True  # or -v would print the whole report as JSON too
         return result
+
+    def _claim_outputs(self, host: str) -> None:
+        options = self._task.args
+        if self._task.action.rpartition(".")[2] in _WITH_STATE and clean(options.get("state")).lower() != "absent":
+            return
+        on_controller = self._connection.transport.rpartition(".")[2] == "local"
+        claim_outputs(options, host, self._task.check_mode, "" if on_controller else self._task.delegate_to or host)
+
+    @contextmanager
+    def _with_environment(self, more: dict[str, str]) -> Iterator[None]:
+        environment = self._task.environment or []
+        self._task.environment = [*(environment if isinstance(environment, list) else [environment]), more]
+        try:
+            yield
+        finally:
+            self._task.environment = environment
 
     @contextmanager
     def _showing_progress(self) -> Iterator[None]:
         with tempfile.NamedTemporaryFile(prefix="clusterops-progress-") as file:
             fcntl.flock(file, fcntl.LOCK_EX)
-            environment = self._task.environment or []
-            inherited = environment if isinstance(environment, list) else [environment]
-            self._task.environment = [*inherited, {PROGRESS_VARIABLE: file.name}]
             ended = threading.Event()
             follower = threading.Thread(target=self._follow, args=(file, ended, os.getppid()), daemon=True)
             follower.start()
             try:
-                yield
+                with self._with_environment({PROGRESS_VARIABLE: file.name}):
+                    yield
             finally:
                 ended.set()
                 follower.join()
-                self._task.environment = environment
 
     @property
     def _is_local(self) -> bool:

@@ -86,8 +86,14 @@ options:
     type: list
     elements: str
   report_path:
-    description: Where to write the report, also in check mode. It is HTML if the name ends in C(.html), else JSON.
-    type: path
+    description:
+      - Where to write the report, also in check mode. A file is HTML if its name ends in C(.html), else JSON.
+      - Give several, as in V(prod.json,prod.html), to get both.
+    type: list
+    elements: path
+  change_reference:
+    description: Free text for the report's audit record, such as the number of a change request.
+    type: str
 """
 
     FLOATING_IP = r"""

@@ -69,7 +69,8 @@ class LookupModule(LookupBase):
     def _checked(self, given: ModuleVariables) -> dict[str, Any]:
         refusal = self._refusal(given)
         if message := refusal or self.get_option("not_started"):
-            given.report_refusal(message)
+            objection = given.report_refusal(message)
+            refusal = refusal or objection
         if refusal:
             raise AnsibleError(refusal)
         return given.options()

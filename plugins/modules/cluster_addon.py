@@ -83,8 +83,12 @@ options:
     type: list
     elements: str
   report_path:
-    description: Where to write the report, with O(state=absent).
-    type: path
+    description: Where to write the report, with O(state=absent). It is HTML if the name ends in C(.html), else JSON.
+    type: list
+    elements: path
+  change_reference:
+    description: Free text for the report's audit record, such as the number of a change request.
+    type: str
 """
 
 EXAMPLES = r"""
@@ -125,7 +129,14 @@ summary:
 
 from ..module_utils.domain.capi import addon, names
 from ..module_utils.frontend.module import Module
-from ..module_utils.frontend.options import Options, connection_options, deleting_options, identity_options, run_options
+from ..module_utils.frontend.options import (
+    Options,
+    connection_options,
+    deleting_options,
+    identity_options,
+    report_options,
+    run_options,
+)
 from ..module_utils.operations.addons import add, as_result, remove
 from ..module_utils.operations.result import OperationResult
 from ..module_utils.providers.kubernetes.spec import SPEC
@@ -133,7 +144,7 @@ from ..module_utils.providers.kubernetes.spec import SPEC
 
 def argument_spec() -> Options:
     shared = {**identity_options(), **deleting_options(), **SPEC.teardown_options}
-    used = ("cluster_name", "cluster_namespace", "cluster_aliases", "controller_timeout", "report_path")
+    used = ("cluster_name", "cluster_namespace", "cluster_aliases", "controller_timeout", *report_options())
     return {
         **connection_options(names.PROVIDER),
         **run_options(),

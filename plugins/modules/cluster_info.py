@@ -120,12 +120,12 @@ summary:
 from ..module_utils.frontend.fleet_options import fleet_options
 from ..module_utils.frontend.fleet_results import listing_result
 from ..module_utils.frontend.module import Module
-from ..module_utils.frontend.options import Options
+from ..module_utils.frontend.options import Options, report_options
 from ..module_utils.operations.fleet.listing import find_clusters
 
 
 def argument_spec() -> Options:
-    return {**fleet_options(), "all_projects": {"type": "bool", "default": False}, "report_path": {"type": "path"}}
+    return {**fleet_options(), "all_projects": {"type": "bool", "default": False}, **report_options()}
 
 
 def main() -> None:

@@ -90,7 +90,7 @@ summary:
 from ..module_utils.frontend.fleet_options import fleet_options
 from ..module_utils.frontend.fleet_results import reaping_result
 from ..module_utils.frontend.module import Module
-from ..module_utils.frontend.options import STRINGS, Options, floating_ip_options
+from ..module_utils.frontend.options import STRINGS, Options, floating_ip_options, report_options
 from ..module_utils.operations.fleet.reaping import reap_clusters
 from ..module_utils.operations.fleet.settings import DEFAULT_MAX_CLUSTERS
 from ..module_utils.providers.kubernetes.spec import SPEC as KUBERNETES
@@ -108,7 +108,7 @@ def argument_spec() -> Options:
         "cluster_keys": {**STRINGS, "no_log": False},
         "delete_volumes": {"type": "bool", "default": False},
         "retain_ids": dict(STRINGS),
-        "report_path": {"type": "path"},
+        **report_options(),
     }
 
 

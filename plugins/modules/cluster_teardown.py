@@ -86,15 +86,19 @@ EXAMPLES = r"""
 
 RETURN = r"""
 report:
-  description: Each resource with its outcome, evidence and reason, as written to O(report_path).
+  description: Each resource's outcome, the C(causes) and the audit record C(run), as written to O(report_path).
   returned: unless the run was refused
   type: dict
+report_key:
+  description: The key under which the roles publish this cluster's plan and report, such as V(localhost:mycloud/prod).
+  returned: unless the run was refused
+  type: str
 plan:
   description: What a run would delete, to give as O(approved_plan). It holds no secret.
   returned: in check mode, unless the run was refused
   type: dict
 summary:
-  description: The report as lines of text.
+  description: The report as lines of text, for M(clusterops.teardown.show_summary). C(-v) adds ids and evidence.
   returned: unless the run was refused
   type: list
   elements: str

@@ -12,13 +12,18 @@ from ansible.errors import AnsibleError
 from ansible.parsing.dataloader import DataLoader
 from ansible.plugins.loader import lookup_loader
 
+from ..module_utils.core.errors import Refusal
+from ..module_utils.frontend.reports.audit import AuditRecord
+from ..module_utils.frontend.reports.caller import Caller
 from ..module_utils.frontend.reports.report_file import ReportFile
 from .awx_variables import retyped_variables
+from .output_owners import claim_outputs, report_key
 
 # The other modules write a report only in some states.
 _ALWAYS_REPORTING = ("cluster_teardown", "cluster_reap", "cluster_info")
 # A survey's answer replaces a job template's variable. site_retain_tags, for example, is added to retain_tags instead.
 _ADDED_TO = {"retain_tags": "site_retain_tags", "retain_ids": "site_retain_ids"}
+_PUBLISHED_PLANS = "approved_plan_by_cluster"
 
 
 class ModuleVariables:
@@ -38,14 +43,32 @@ class ModuleVariables:
         for name, more in _ADDED_TO.items():
             if name in self.spec and more in self.variables:
                 options[name] = [*_as_list(self.value_of(more)), *_as_list(options.get(name))]
+        if "approved_plan" in self.spec and _PUBLISHED_PLANS in self.variables:
+            options["approved_plan"] = self._own_plan(options)
         return options
 
-    def report_refusal(self, message: str) -> None:
-        """Writes why the module did not run to report_path, so that nobody reads an earlier run's report as current."""
+    def _own_plan(self, options: Mapping[str, Any]) -> Any:
+        """After a preview of several clusters, the published approved_plan is only the last one's."""
+        plans, given = self.value_of(_PUBLISHED_PLANS), options.get("approved_plan", "")
+        if not isinstance(plans, Mapping) or ("approved_plan" in options and given not in plans.values()):
+            return given
+        return plans.get(report_key(options, self.variables.get("inventory_hostname", "")), given)
+
+    def report_refusal(self, message: str) -> str:
+        """Writes why the module did not run to report_path, so that nobody reads an earlier run's report as current.
+
+        If the file is another cluster's, it writes nothing and returns that objection.
+        """
         if self.module in _ALWAYS_REPORTING and "report_path" in self.variables:
             with suppress(AnsibleError):  # an undefined variable must not hide the refusal
-                check_mode = bool(self.variables.get("ansible_check_mode"))
-                ReportFile(self.options(), check_mode, "cluster_name" not in self.spec).fail(message)
+                options, check_mode = self.options(), bool(self.variables.get("ansible_check_mode"))
+                try:
+                    claim_outputs(options, self.variables.get("inventory_hostname", ""), check_mode)
+                except Refusal as objection:
+                    return str(objection)
+                audit = AuditRecord(Caller.of_task(self.variables), options.get("change_reference"))
+                ReportFile(options, check_mode, "cluster_name" not in self.spec, audit).fail(message)
+        return ""
 
 
 def _as_list(value: Any) -> list[Any]:

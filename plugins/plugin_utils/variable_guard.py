@@ -22,7 +22,7 @@ PROTECTIVE = (
     *("management_kubeconfig", "management_context", "management_host", "management_namespace"),
     *("workload_kubeconfig", "workload_context"),
     *("retain_ids", "retain_tags", "skip_kinds", "delete_volumes", "floating_ip_mode", "before_delete_tasks"),
-    *("approved_plan", "require_approved_plan", "plan_path", "plan_lifetime"),
+    *("approved_plan", "require_approved_plan", "plan_path", "plan_lifetime", "teardown_confirm"),
     *("cluster_keys", "name_pattern", "older_than", "max_clusters"),
     *("master_count", "node_count", "node_groups", "nodes_to_remove", "bastion_enabled", "allowed_cidrs"),
     *("retain", "expires_in", "allow_removal", "fixed_network", "fixed_subnet"),
@@ -30,7 +30,7 @@ PROTECTIVE = (
 )
 
 _IDENTITY = ("cluster_name", "cluster_namespace", "cluster_id", "cluster_maker", "cluster_key", "cluster_metadata")
-_APPROVAL = ("approved_plan", "require_approved_plan", "plan_path")
+_APPROVAL = ("approved_plan", "require_approved_plan", "plan_path", "teardown_confirm")
 # For each module: options of other playbooks that a user might expect to limit it, and what to use instead.
 _SIBLINGS = {
     "cluster_teardown": {
@@ -47,6 +47,8 @@ _SIBLINGS = {
         ("cluster_id", "cluster_key"): "A create finds its cluster by cluster_name and cluster_namespace.",
     },
 }
+# The teardown role reads these itself.
+_ROLE_VARIABLES = ("before_delete_tasks", "teardown_confirm")
 _DELETING = ("cluster_teardown", "cluster_reap")
 _READ_ONLY = ("cluster_info", "creds_check")
 # One of these shows that the variables describe the cluster for create_cluster.yml too.
@@ -68,7 +70,7 @@ class VariableGuard:
         self.module, self.spec, self.value_of = module, spec, value_of
         ignored = items(value_of("ignore_variables")) if "ignore_variables" in names else ()
         self.names = {name for name in names if isinstance(name, str) and name not in ignored}
-        self.options = {*spec, "before_delete_tasks"} if module == "cluster_teardown" else set(spec)
+        self.options = {*spec, *_ROLE_VARIABLES} if module == "cluster_teardown" else set(spec)
         self.given = self.options.intersection(names)
 
     def check(self) -> None:
@@ -82,6 +84,8 @@ class VariableGuard:
                 f"The variable {printable(name)} has no effect on this run.",
                 f"{fix} If you set it for something else, list it in ignore_variables.",
             )
+        if "teardown_confirm" in self.given and self._text("teardown_confirm") not in (*_TRUE, *_FALSE):
+            raise Refusal("teardown_confirm is neither true nor false.", "Set it to true to be asked before deleting.")
 
     def _typos(self) -> Iterator[tuple[str, str]]:
         guarded = [option for option in PROTECTIVE if option in self.options]
@@ -132,7 +136,7 @@ class VariableGuard:
     def _siblings(self) -> Iterator[tuple[str, str]]:
         for names, fix in _SIBLINGS.get(self.module, {}).items():
             for name in self.names.intersection(names) - self.options:
-                asks_nothing = name == "require_approved_plan" and self._text(name) in _FALSE
+                asks_nothing = name in ("require_approved_plan", "teardown_confirm") and self._text(name) in _FALSE
                 if name == "cluster_keys" or (
                     self._is_set(name) and not asks_nothing
                 ):  # an empty cluster_keys narrows too

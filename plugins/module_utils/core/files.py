@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from .errors import Refusal
-from .text import clean, printable
+from .text import clean, items, printable
 
 LARGEST_INPUT_BYTES = 64 << 20
 # Matches text that is a file's content, not a path: several lines, JSON, YAML, PEM, a secret setting, or base64.
@@ -26,6 +26,16 @@ HIDDEN_CONTENT = "--- a file's content, not shown ---"
 
 def path_of(value: object) -> Path:
     return Path(os.path.expanduser(clean(value)))
+
+
+def paths_in(value: object) -> list[str]:
+    """Parses report_path. Text is one path, which may hold a comma, unless it starts like `a.json, a.html`."""
+    if isinstance(value, (list, tuple)):
+        return list(dict.fromkeys(path for each in value for path in paths_in(each)))
+    pieces = items(value)
+    if pieces and pieces[0].lower().endswith((".json", ".html", ".htm")) and (len(pieces) > 1 or "['" in str(value)):
+        return list(pieces)
+    return [clean(value)] if clean(value) else []
 
 
 def is_content(value: object) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import textwrap
 from collections.abc import Iterator, Sequence
 
@@ -35,8 +36,12 @@ def report_lines(report: Document, verbose: bool = False) -> list[str]:
         for failure in report["not_checked"]:
             lines += wrapped(f"Not checked: {failure['kind']} ({failure['provider']}): {failure['reason']}")
     lines += resource_lines(report["resources"], report["check_mode"], verbose)
+    return lines + warning_lines(all_warnings(report))
+
+
+def all_warnings(report: Document) -> list[str]:
     skipped = ", ".join(report["skipped_kinds"])
-    return lines + warning_lines([*report["warnings"], *[f"Skipped, as skip_kinds asks: {skipped}."] * bool(skipped)])
+    return [*report["warnings"], *([f"Not examined, as skip_kinds asks: {skipped}."] if skipped else [])]
 
 
 def subject(report: Document) -> str:
@@ -82,7 +87,8 @@ def what_is_left(report: Report) -> str:
 def where_to_look(report: Report) -> str:
     """The failure's message after the summary has been printed. It only names the causes."""
     names = [label(*cause.resource) for cause in report.causes if cause.resource]
-    return printable(f"{_incomplete(report)} See 'Needs your action' above{': ' if names else ''}{some(names, 3)}.")
+    named = f": {some(names, 3)}"[:600] if names else ""  # AWX shows 1,024 characters of a message
+    return printable(f"{_incomplete(report)} See 'Needs your action' above{named}.")
 
 
 def _incomplete(report: Report) -> str:
@@ -160,13 +166,13 @@ def _name_and_id(resource: Document) -> str:
 
 
 def wrapped(text: str, start: str = "") -> list[str]:
-    """Never breaks a name or an id."""
+    """Never breaks a name or an id, or parts a count from its noun."""
     lines = textwrap.wrap(
-        printable(text.strip()),
+        re.sub(r"(?<![^ ])([0-9]+) ", "\\1\0", printable(text.strip())),
         WIDTH,
         initial_indent=start,
         subsequent_indent=" " * max(len(start), 2),
         break_long_words=False,
         break_on_hyphens=False,
     )
-    return lines or [start.rstrip()]
+    return [line.replace("\0", " ") for line in lines] or [start.rstrip()]

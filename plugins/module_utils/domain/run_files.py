@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..core.errors import Refusal
 from ..core.file_output import check_writable
-from ..core.files import path_of
+from ..core.files import path_of, paths_in
 from ..core.settings import Options
 from ..core.text import clean, printable
 
@@ -38,20 +38,28 @@ class RunFiles:
     def check_outputs(self, *names: str) -> None:
         """Raises Refusal if one of these options, such as report_path, is unwritable or is another file of the run."""
         for name in names:
-            if not clean(self.paths.get(name)):
-                continue
-            check_writable(self.paths[name], name)
-            path = path_of(self.paths[name])
-            for other, its_path in self._all_files():
-                if other != name and _is_same(path, its_path):
-                    raise Refusal(f"{name} and {other} are the same file.", f"Give {name} a file of its own.")
-            if any(_CLOUD_SETTINGS.fullmatch(each.name) for each in (path, path.resolve())):
-                cause = f"{name}: {printable(str(path))} is where OpenStack's settings are read from."
-                raise Refusal(cause, f"Give {name} a file of its own.")
+            for given in self._given(name):
+                self.check_output(name, given)
+
+    def check_output(self, name: str, given: object) -> None:
+        """Checks one of the files that the option `name` lists."""
+        check_writable(given, name)
+        path = path_of(given)
+        for other, its_path in self._all_files():
+            if other != name and _is_same(path, its_path):
+                raise Refusal(f"{name} and {other} are the same file.", f"Give {name} a file of its own.")
+        if any(_CLOUD_SETTINGS.fullmatch(each.name) for each in (path, path.resolve())):
+            cause = f"{name}: {printable(str(path))} is where OpenStack's settings are read from."
+            raise Refusal(cause, f"Give {name} a file of its own.")
+
+    def _given(self, name: str) -> Sequence[object]:
+        value = self.paths.get(name)
+        return paths_in(value) if name == "report_path" else [value] if clean(value) else []
 
     def _all_files(self) -> Iterator[tuple[str, Path]]:
         variables = [(name, value) for name, value in os.environ.items() if _FILE_VARIABLE.search(name)]
-        for name, value in (*self.paths.items(), *variables):
+        options = [(option, each) for option in self.paths for each in self._given(option)]
+        for name, value in (*options, *variables):
             if isinstance(value, (str, Path)) and clean(value):
                 path = path_of(value)
                 yield name, path / "metadata.json" if name == "cluster_metadata" and os.path.isdir(path) else path

@@ -20,4 +20,6 @@ def reaping_result(report: Document) -> OperationResult:
         warnings=report["warnings"],
         failure=fleet_failure(report),
         report=report,
+        verbose_summary=fleet_lines(report, verbose=True),
+        failure_after_summary=fleet_failure(report, after_summary=True),
     )

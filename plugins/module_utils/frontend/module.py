@@ -15,13 +15,16 @@ from ansible.module_utils.common.validation import check_type_dict
 
 from ..core.discovery.provider import Context
 from ..core.errors import MissingLibrary, TeardownError, describe
-from ..core.files import HIDDEN_CONTENT, is_content, refuse_content
+from ..core.files import HIDDEN_CONTENT, is_content, paths_in, refuse_content
 from ..core.text import clean, printable, url_passwords
 from ..makers.openshift.metadata import request_with_metadata
 from ..operations.result import OperationResult
 from . import masking
 from .option_values import require_text, without_blanks
 from .progress import Progress
+from .recorded_options import recorded_options
+from .reports.audit import AuditRecord
+from .reports.caller import Caller
 from .reports.report_file import ReportFile
 
 # Our playbooks set this to the directory where ansible-playbook was started. Relative paths are resolved from it.
@@ -59,11 +62,12 @@ class Module(AnsibleModule):
     ) -> None:
         """`secrets_in` returns further values to mask, such as user data in a template. It runs before Ansible logs."""
         self._secrets_in = secrets_in
+        self._caller = Caller.of_module()
         self.report_file = ReportFile({}, check_mode=False)
         if directory := os.environ.get(DIRECTORY_VARIABLE):
             os.chdir(directory)
         super().__init__(argument_spec=dict(argument_spec), supports_check_mode=True, **constraints)
-        self.report_file = self._report_file()
+        self.report_file = self._report_file(recorded_options(self.params, self.argument_spec))
         with self.failing_cleanly():
             for name, option in self.argument_spec.items():
                 if option.get("type") == "path":
@@ -80,17 +84,21 @@ class Module(AnsibleModule):
                 self.no_log_values.update(secrets_within(self.params.get(name)))
             if option.get("type") == "path" and is_content(self.params.get(name)):
                 self.params[name] = HIDDEN_CONTENT
+            if option.get("elements") == "path" and name in self.params:
+                paths = [HIDDEN_CONTENT if is_content(path) else path for path in paths_in(self.params[name])]
+                self.params[name] = paths or None
         self.no_log_values.update(url_passwords(self.params), self._secrets_in(self.params))
         masking.register(self.no_log_values)
         self._as_given = without_blanks(self.params, self.argument_spec)
         self.params = {name: self._tidied(name, value) for name, value in self._as_given.items()}
-        self.report_file = self._report_file()  # needed already if Ansible's validation fails
+        self.report_file = self._report_file({})  # needed already if Ansible's validation fails
 
-    def _report_file(self) -> ReportFile:
+    def _report_file(self, recorded: Mapping[str, Any]) -> ReportFile:
         state = self.params.get("state", self.argument_spec.get("state", {}).get("default"))
         reports = "report_path" in self.argument_spec and state != "present"
         check_mode = bool(self.check_mode or self.params.get("_ansible_check_mode"))
-        return ReportFile(self.params if reports else {}, check_mode, "cluster_name" not in self.argument_spec)
+        audit = AuditRecord(self._caller, self.params.get("change_reference"), recorded)
+        return ReportFile(self.params if reports else {}, check_mode, "cluster_name" not in self.argument_spec, audit)
 
     def fail_json(self, msg: str, **result: Any) -> Any:
         self.report_file.fail(masking.masked(msg, self.no_log_values))
@@ -122,15 +130,17 @@ class Module(AnsibleModule):
         returned = {"changed": result.changed, **result.values}
         if self._diff and result.diff is not None:
             returned["diff"] = result.diff
-        for warning in result.warnings:
+        if self._verbosity and result.verbose_summary:
+            returned["summary"] = result.verbose_summary
+        # A report's summary has the warnings and the causes, so they are not said twice when a role prints it.
+        shown = self._caller.summary_follows and result.report is not None
+        for warning in () if shown else result.warnings:
             self.warn(printable(warning))
-        failure = result.failure
+        failure = result.failure and ((shown and result.failure_after_summary) or result.failure)
         if result.report is not None:
-            returned["report"] = result.report
-            try:
-                self.report_file.end(result.report, result.values.get("plan"))
-            except OSError as error:
-                failure = f"The run has ended, but {self.params['report_path']} could not be written: {error.strerror}."
+            returned["report"], unsaved = self.report_file.end(result.report, result.values.get("plan"))
+            if unsaved:
+                failure = f"The run has ended, but its report was not saved. {unsaved} {failure}".strip()
         if failure:
             self.fail_json(msg=failure, **returned)
         self.exit_json(**returned)

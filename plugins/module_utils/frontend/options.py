@@ -45,8 +45,12 @@ def deleting_options() -> Options:
         "retain_ids": dict(STRINGS),
         "claim_ids": dict(STRINGS),
         "skip_kinds": dict(STRINGS),
-        "report_path": {"type": "path"},
+        **report_options(),
     }
+
+
+def report_options() -> Options:
+    return {"report_path": {"type": "list", "elements": "path"}, "change_reference": {"type": "str"}}
 
 
 def floating_ip_options() -> Options:

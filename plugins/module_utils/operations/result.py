@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..core.report import Report
-from ..core.summary import summary_lines, what_is_left
+from ..core.summary import report_lines, what_is_left, where_to_look
 
 
 @dataclass(frozen=True)
@@ -22,15 +22,21 @@ class OperationResult:
     failure: str = ""
     # The report of a cluster or a fleet. The module returns it as `report` and saves it at report_path.
     report: Mapping[str, Any] | None = None
+    # If set, these replace `summary` under -v, and `failure` when a role prints the summary first.
+    verbose_summary: Sequence[str] = ()
+    failure_after_summary: str = ""
 
     @classmethod
     def of_report(cls, report: Report, **values: Any) -> OperationResult:
         """The result of a teardown. It fails unless the report is complete."""
+        document = report.as_dict()
         return cls(
             report.changed,
-            {"summary": summary_lines(report), **values},
+            {"summary": report_lines(document), **values},
             diff=report.as_diff(),
             warnings=report.warnings,
             failure="" if report.complete else what_is_left(report),
-            report=report.as_dict(),
+            report=document,
+            verbose_summary=report_lines(document, verbose=True),
+            failure_after_summary=where_to_look(report),
         )

@@ -12,6 +12,16 @@ from ..core.report import Report
 from ..makers.registry import MAKERS
 from ..providers.connections import ProviderSettings, build_providers, choose_providers, connected
 from .approval.approver import Approver
+from .audit import RunRecorder
+
+INSTALLERS = {
+    "clusterops": "create_cluster.yml",
+    "capo": "Cluster API",
+    "capi": "Cluster API",
+    "magnum": "Magnum",
+    "openshift": "OpenShift",
+    "kops": "kops",
+}
 
 
 def tear_down(
@@ -26,13 +36,20 @@ def tear_down(
     narrowing.setdefault("approve", approver.approve)
     choice = choose_providers(context.request.settings.of(ProviderSettings), among)
 
-    def with_warnings(report: Report) -> Report:
-        return replace(report, warnings=(*choice.warnings, *report.warnings))
+    recorder = RunRecorder(context.request, approver.approved.checksum if approver.approved else "")
+
+    def completed(report: Report, ended: bool) -> Report:
+        return replace(
+            report,
+            warnings=(*choice.warnings, *report.warnings),
+            installer=INSTALLERS.get(report.cluster.maker, ""),
+            run=recorder.record(providers, ended),
+        )
 
     def checkpoint(so_far: Callable[[], Report]) -> None:
-        context.checkpoint(lambda: with_warnings(so_far()).as_dict())
+        context.checkpoint(lambda: completed(so_far(), ended=False).as_dict())
 
     with connected(build_providers(choice.specs, context)) as providers:
         approver.check_places(providers)
         report = Teardown(providers, MAKERS, context, progress=progress, checkpoint=checkpoint, **narrowing).run()
-    return with_warnings(report)
+        return completed(report, ended=True)

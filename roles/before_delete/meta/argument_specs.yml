@@ -23,6 +23,9 @@ argument_specs:
           - Anything else that would go is reported as C(blocked).
           - A plan that is stale, damaged, masked, or for another cluster, endpoint, region or project is refused.
         type: raw
+      change_reference:
+        description: Free text for the report's audit record, such as the number of a change request.
+        type: str
       claim_ids:
         description: Resources reported as C(unproven) that you know to be the cluster's. A retain mark still wins.
         type: list

@@ -31,6 +31,9 @@ argument_specs:
       - The role passes these variables to M(clusterops.teardown.dns_cluster_records).
       - They are listed apart from C(main) so that only the modules validate them. Do not run this entry point.
     options:
+      change_reference:
+        description: Free text for the report's audit record, such as the number of a change request.
+        type: str
       claim_ids:
         description: Resources reported as C(unproven) that you know to be the cluster's. A retain mark still wins.
         type: list
@@ -184,9 +187,11 @@ argument_specs:
         description: Whether to verify certificates. They are, unless this or C(clouds.yaml) says otherwise.
         type: bool
       report_path:
-        description: Where to write the report, also in check mode. It is HTML if the name ends in C(.html), else
-          JSON.
-        type: path
+        description:
+          - Where to write the report, also in check mode. A file is HTML if its name ends in C(.html), else JSON.
+          - Give several, as in V(prod.json,prod.html), to get both.
+        type: list
+        elements: path
       retain_ids:
         description: Ids, addresses or record names to retain. An entry that matches nothing is refused.
         type: list

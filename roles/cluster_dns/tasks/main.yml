@@ -18,4 +18,14 @@
       {{ lookup('clusterops.teardown.variables', 'dns_cluster_records') | dict2items
          | rejectattr('key', 'in', ['records', 'api_addresses', 'internal_addresses', 'bastion_addresses'])
          | items2dict }}
+  vars:
+    clusterops_summary_follows: true  # noqa: var-naming[no-role-prefix]
   register: cluster_dns_result
+  # A failure here would print the whole report as JSON. The next task fails the play instead.
+  failed_when: false
+
+- name: Show the summary
+  clusterops.teardown.show_summary:
+    summary: "{{ cluster_dns_result.summary | default([]) }}"
+    failure: "{{ cluster_dns_result.msg | default('') }}"
+  when: cluster_dns_result.summary is defined or cluster_dns_result.msg is defined

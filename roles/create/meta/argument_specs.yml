@@ -57,6 +57,9 @@ argument_specs:
       bastion_image:
         description: The bastion's image, in place of C(image).
         type: str
+      change_reference:
+        description: Free text for the report's audit record, such as the number of a change request.
+        type: str
       claim_ids:
         description: Resources reported as C(unproven) that you know to be the cluster's. A retain mark still wins.
         type: list
@@ -362,9 +365,11 @@ argument_specs:
         description: Whether to verify certificates. They are, unless this or C(clouds.yaml) says otherwise.
         type: bool
       report_path:
-        description: Where to write the report, also in check mode. It is HTML if the name ends in C(.html), else
-          JSON.
-        type: path
+        description:
+          - Where to write the report, also in check mode. A file is HTML if its name ends in C(.html), else JSON.
+          - Give several, as in V(prod.json,prod.html), to get both.
+        type: list
+        elements: path
       retain:
         description:
           - What to mark so that it survives a delete and is used by the next create. Marks are only added here.

@@ -8,12 +8,7 @@
   # A failure here would print the whole result as JSON. The last task fails the play instead.
   failed_when: false
 
-- name: Show what was proved
-  ansible.builtin.debug:
-    msg: "{{ credentials_result.summary }}"
-  when: credentials_result.summary is defined
-
-- name: Fail unless every provider passed
-  ansible.builtin.fail:
-    msg: "{{ credentials_result.msg }}"
-  when: not credentials_result.passed | default(false)
+- name: Show what was proved, and fail unless every provider passed
+  clusterops.teardown.show_summary:
+    summary: "{{ credentials_result.summary | default([]) }}"
+    failure: "{{ '' if credentials_result.passed | default(false) else credentials_result.msg }}"

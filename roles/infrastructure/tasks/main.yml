@@ -9,11 +9,6 @@
   failed_when: false
 
 - name: Show the summary
-  ansible.builtin.debug:
-    msg: "{{ infrastructure_result.summary }}"
-  when: infrastructure_result.summary is defined
-
-- name: Fail if the run was refused or is incomplete
-  ansible.builtin.fail:
-    msg: "{{ infrastructure_result.msg }}"
-  when: infrastructure_result.msg is defined
+  clusterops.teardown.show_summary:
+    summary: "{{ infrastructure_result.summary | default([]) }}"
+    failure: "{{ infrastructure_result.msg | default('') }}"

@@ -16,6 +16,9 @@ argument_specs:
       - The role passes these variables to M(clusterops.teardown.cluster_reap).
       - They are listed apart from C(main) so that only the modules validate them. Do not run this entry point.
     options:
+      change_reference:
+        description: Free text for the report's audit record, such as the number of a change request.
+        type: str
       cluster_keys:
         description: Consider only these clusters, each by the C(key) that M(clusterops.teardown.cluster_info) gives.
         type: list
@@ -208,9 +211,11 @@ argument_specs:
         type: bool
         default: false
       report_path:
-        description: Where to write the report, also in check mode. It is HTML if the name ends in C(.html), else
-          JSON.
-        type: path
+        description:
+          - Where to write the report, also in check mode. A file is HTML if its name ends in C(.html), else JSON.
+          - Give several, as in V(prod.json,prod.html), to get both.
+        type: list
+        elements: path
       retain_ids:
         description: Ids, addresses or record names to retain. An entry that matches nothing is refused.
         type: list

@@ -8,6 +8,7 @@
   vars:
     # A host of the inventory plugin has these, and cluster_keys then narrows the run to that host's cluster.
     reap_host_variables: [cluster_name, cluster_namespace, cluster_id, cluster_maker, cluster_key]
+    clusterops_summary_follows: true  # noqa: var-naming[no-role-prefix]
   register: reap_result
   failed_when: false  # the report role fails the play with a shorter message
 

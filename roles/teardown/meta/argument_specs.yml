@@ -13,6 +13,11 @@ argument_specs:
       before_delete_tasks:
         description: Files of tasks to run on the play's host before anything is deleted, as a list or separated by commas.
         type: raw
+      teardown_confirm:
+        description:
+          - If true, show the plan, ask for the cluster's name at the terminal, and apply only that plan.
+          - Without a terminal, as in AWX, the run is refused. A preview asks nothing.
+        type: raw
       ignore_variables:
         description: Variables of your own that the role would otherwise refuse as likely mistakes, such as C(dry_run).
         type: raw
@@ -29,6 +34,9 @@ argument_specs:
           - Anything else that would go is reported as C(blocked).
           - A plan that is stale, damaged, masked, or for another cluster, endpoint, region or project is refused.
         type: raw
+      change_reference:
+        description: Free text for the report's audit record, such as the number of a change request.
+        type: str
       claim_ids:
         description: Resources reported as C(unproven) that you know to be the cluster's. A retain mark still wins.
         type: list
@@ -253,9 +261,11 @@ argument_specs:
         type: bool
         default: false
       report_path:
-        description: Where to write the report, also in check mode. It is HTML if the name ends in C(.html), else
-          JSON.
-        type: path
+        description:
+          - Where to write the report, also in check mode. A file is HTML if its name ends in C(.html), else JSON.
+          - Give several, as in V(prod.json,prod.html), to get both.
+        type: list
+        elements: path
       require_approved_plan:
         description: Refuse to delete without C(approved_plan). A check-mode run needs none.
         type: bool

@@ -1,4 +1,8 @@
 ---
+- name: Show the plan, and ask for the cluster's name
+  ansible.builtin.include_tasks: confirm.yml
+  when: teardown_asks
+
 # The teardown logs in to every provider before it changes anything. Only your own tasks need an earlier check.
 - name: Check credentials, then run your own tasks
   ansible.builtin.include_tasks: before_delete.yml
@@ -7,7 +11,10 @@
 - name: Tear down the cluster
   clusterops.teardown.cluster_teardown:
   module_defaults:
-    clusterops.teardown.cluster_teardown: "{{ lookup('clusterops.teardown.variables', 'cluster_teardown') }}"
+    # If you gave an approved plan, that is the plan which was shown.
+    clusterops.teardown.cluster_teardown: >-
+      {{ ({'approved_plan': teardown_confirmed_plan} if teardown_asks else {})
+         | combine(lookup('clusterops.teardown.variables', 'cluster_teardown')) }}
   delegate_to: localhost
   environment:
     CLUSTEROPS_DIRECTORY: "{{ '.' | realpath }}"
@@ -16,26 +23,21 @@
     ansible_become: false
     ansible_python_interpreter: "{{ ansible_playbook_python }}"
     ansible_pipelining: true
+    clusterops_summary_follows: true  # noqa: var-naming[no-role-prefix]
   register: teardown_result
   # A failure here would print the whole report as JSON. The last task fails the play instead.
   failed_when: false
 
+# Publish before failing, so that an incomplete preview has a plan too.
+- name: Publish
+  ansible.builtin.import_role:
+    name: clusterops.teardown.report
+    tasks_from: publish.yml
+  vars:
+    report_published: "{{ teardown_result }}"
+
 - name: Show the summary
-  ansible.builtin.debug:
-    msg: "{{ teardown_result.summary }}"
+  clusterops.teardown.show_summary:
+    summary: "{{ teardown_result.summary | default([]) }}"
+    failure: "{{ teardown_result.msg | default('') }}"
   register: teardown_shown  # so that a report role which follows does not print it again
-  when: teardown_result.summary is defined
-
-# Publish the plan before failing, so that an incomplete preview has one too. AWX passes it to later jobs.
-- name: Publish the plan
-  ansible.builtin.set_stats:
-    data:
-      approved_plan: "{{ teardown_result.plan }}"
-    per_host: false
-    aggregate: false
-  when: teardown_result.plan is defined
-
-- name: Fail if the run was refused or is incomplete
-  ansible.builtin.fail:
-    msg: "{{ teardown_result.msg }}"
-  when: teardown_result.msg is defined

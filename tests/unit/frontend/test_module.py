@@ -36,7 +36,7 @@ def test_a_failed_result_still_returns_its_values_and_report(returned):
     result = returned(lambda: OperationResult(True, {"records": [1]}, failure="Not done.", report={"format": 1}))
 
     assert (result["failed"], result["msg"], result["changed"]) == (True, "Not done.", True)
-    assert (result["records"], result["report"]) == ([1], {"format": 1})
+    assert (result["records"], result["report"]["format"]) == ([1], 1)
 
 
 def test_a_missing_library_is_reported_in_ansibles_words_with_the_install_command(returned):

@@ -30,7 +30,7 @@ def verdict(module, /, **variables):
 
 
 def takes(module, option):
-    return option in spec(module) or (module, option) == (DELETE, "before_delete_tasks")
+    return option in spec(module) or (module == DELETE and option in ("before_delete_tasks", "teardown_confirm"))
 
 
 @pytest.mark.parametrize(
@@ -80,6 +80,17 @@ def test_no_one_letter_slip_in_a_protective_name_passes_in_silence(slip, value_o
     beside = {} if value_of_the_option is None else {name: value_of_the_option}
 
     assert typed in verdict(module, **beside, **{typed: "x"}), f"{typed} passed for {name}"
+
+
+@pytest.mark.parametrize("value", ["", None, "ture", "prod"])
+def test_a_teardown_confirm_that_is_not_true_or_false_is_refused(value):
+    assert "neither true nor false" in verdict(DELETE, teardown_confirm=value)
+
+
+@pytest.mark.parametrize("module", [REAP, CREATE])
+def test_a_playbook_that_cannot_ask_refuses_teardown_confirm(module):
+    assert "no plan to approve" in verdict(module, teardown_confirm=True)
+    assert verdict(module, teardown_confirm="no") == ""
 
 
 def test_every_protective_name_is_an_option():

@@ -75,6 +75,10 @@ class Provider(ABC):
         """Like `place`, with the ids and endpoints that the login returned. An approved plan is valid only there."""
         return self.place()
 
+    def login_names(self) -> Mapping[str, str | None]:
+        """Who has logged in, for the audit record: any of cloud, user, user_id and project_name. Sends nothing."""
+        return {}
+
     def relate(self, discovery: Discovery) -> Iterable[Link]:
         """Returns links that depend on ownership, such as from a controller to its resources.
 

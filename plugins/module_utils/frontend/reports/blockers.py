@@ -5,19 +5,15 @@ from __future__ import annotations
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 
+from ...core.rows import Key, key_of
 from .markup import Markup, folded, tag
 from .parts import Document, words
 
-Key = tuple[str, str]
 # If more siblings than this have the same kind and outcome, they share one box.
 MOST_ALIKE = 3
 # Further trees are collapsed.
 MOST_TREES = 8
 DEEPEST = 30
-
-
-def key_of(thing: Document) -> Key:
-    return thing["kind"], thing["id"]
 
 
 def picture(resources: Sequence[Document]) -> list[Markup]:
@@ -26,7 +22,7 @@ def picture(resources: Sequence[Document]) -> list[Markup]:
         return []
     first, rest = trees[:MOST_TREES], trees[MOST_TREES:]
     more = [folded(f"{len(rest)} more", tag("div.holds", tag("ul", rest)))] if rest else []
-    return [tag("h2", "What holds what stayed"), tag("div.holds", tag("ul", first)), *more]
+    return [tag("h2", "Why each resource stays"), tag("div.holds", tag("ul", first)), *more]
 
 
 class _Forest:

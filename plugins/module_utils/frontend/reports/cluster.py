@@ -5,53 +5,40 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from ...core.rows import Row, having, rows
+from ...core.summary import SECTIONS, blocks_sentence, subject
 from ...core.text import some
-from .blockers import key_of, picture
+from ...core.wording import counted, tally
+from .blockers import picture
+from .facts import facts
 from .fleet_text import why_stopped
 from .markup import Markup, folded, page, table, tag
-from .parts import Document, chip, counts, header, listing_failure_tasks, needs_a_person, task, warning_tasks, words
+from .parts import Document, chip, header, needs_your_action, task, warnings, words
 
 _ORDER = ("failed", "blocked", "unproven", "retained", "released", "deleted")
 _PLANNED = {"deleted": "to delete", "released": "to release", "retained": "to retain"}
-_ADVICE = {
-    "failed": "Deal with the cause and run again.",
-    "blocked": "Deal with the cause and run again; what it holds goes then too.",
-    "unproven": "If it is this cluster's, put its id in claim_ids.",
-}
-# A table with more rows than this is split into one collapsed table for each kind.
+# A table of evidence with more rows than this is split into one for each kind.
 MOST_ROWS = 30
 
 
 def cluster_page(report: Document, plan: Document | None = None) -> str:
-    cluster = report["cluster"]
-    name = "/".join(filter(None, (cluster.get("namespace"), cluster["name"])))
-    name += f" ({cluster['id']})" if cluster.get("id") else ""
-    subject = f"Cluster {name}" if name else "Selected resources"
+    """A report of release 1.0.0 has no `run`, `causes`, `part_of` or `holds_data`. Its page goes without them."""
     tone, verdict, explanation = _verdict(report)
-    if plan:
-        explanation += f" Its plan can be approved until {plan['expires_at']}."
     return page(
-        f"{subject}: {verdict}",
-        header(tone, subject, verdict, explanation, report),
-        counts((outcome, _label(report, outcome), number) for outcome, number in report["summary"].items()),
-        cluster_details(report),
+        f"{subject(report)}: {verdict}",
+        header(tone, subject(report), verdict, explanation, facts(report, plan)),
+        _outcomes(report),
+        _signature(plan) if plan else None,
+        _reasons(report),
     )
 
 
-def cluster_details(report: Document) -> list[Markup]:
-    tasks = [
-        *lost_tasks(report),
-        *listing_failure_tasks(report),
-        *_resource_tasks(report["resources"]),
-        *warning_tasks(report),
-    ]
-    groups = [*_by_outcome(report)]
-    heading = [tag("h2", "Resources")] if groups else []
-    return [*needs_a_person(tasks), *picture(report["resources"]), *heading, *groups]
+def cluster_details(report: Document) -> list[object]:
+    return [_outcomes(report), _reasons(report)]
 
 
 def _verdict(report: Document) -> tuple[str, str, str]:
-    if lost := [resource for resource in report["resources"] if _is_lost(resource)]:
+    if lost := [resource for resource in report["resources"] if resource.get("lost")]:
         names = some(f"{words(resource['kind'])} {resource['name']}" for resource in lost)
         return "bad", "a retained resource has gone", f"This was to stay, and is no longer there: {names}."
     if stopped := why_stopped(report):
@@ -59,48 +46,82 @@ def _verdict(report: Document) -> tuple[str, str, str]:
     if report["check_mode"] and report["complete"]:
         return "preview", "preview", "Nothing was changed. This is what a run would do."
     if report["check_mode"]:
-        return "bad", "preview, would be incomplete", "Nothing was changed. A run would leave what is named below."
+        return "bad", "preview, would be incomplete", "Nothing was changed. A run would leave part of the cluster."
     if not report["complete"]:
         return "bad", "incomplete", "All that could safely go is gone. The rest is named below."
     if not report["providers"]:
         return "preview", "not looked at", "The status record says that nothing was ever made, and no login worked."
     if not report["resources"]:
-        return "good", "nothing found", "No resource carries this cluster's marks."
-    return "good", "complete", "All that had to go was listed again, and is gone."
+        return "done", "nothing found", "No resource carries this cluster's marks."
+    return "done", "complete", "All that had to go was listed again, and is gone."
 
 
-def _label(report: Document, outcome: str) -> str:
-    return _PLANNED.get(outcome, outcome) if report["check_mode"] else outcome
+def _outcomes(report: Document) -> list[object]:
+    """An approver reads first what will be destroyed. After a run, what needs action comes first."""
+    first = [_destroyed(report), needs_your_action(cause_tasks(report))]
+    staying = (_section(report, outcome) for outcome in ("released", "retained", "unproven"))
+    return [first if report["check_mode"] else first[::-1], *staying, warnings(report)]
 
 
-def _resource_tasks(resources: Sequence[Document]) -> Iterator[Markup]:
-    """Lists root causes only. A resource that just waits for another blocked one needs no action of its own."""
-    stuck = {key_of(resource) for resource in resources if resource["outcome"] in ("failed", "blocked")}
-    waiting = {key_of(r) for r in resources if r["held_by"] and all(key_of(h) in stuck for h in r["held_by"])}
-    for outcome, advice in _ADVICE.items():
-        for resource in resources:
-            is_cause = key_of(resource) not in waiting or stuck <= waiting
-            if resource["outcome"] == outcome and is_cause and not _is_lost(resource):
-                yield _resource_task(resource, outcome, advice)
+def cause_tasks(report: Document, only: str = "") -> list[Markup]:
+    return [
+        task(cause["type"], words(cause["type"]), cause["message"], f"{blocks_sentence(cause)} {cause['action']}")
+        for cause in report.get("causes", ())
+        if only in ("", cause["type"])
+    ]
 
 
-def _is_lost(resource: Document) -> bool:
-    return bool(resource.get("lost"))
+def _destroyed(report: Document) -> list[Markup]:
+    going = having(report["resources"], "deleted")
+    if not going:
+        return []
+    title = "Will be destroyed" if report["check_mode"] else "Destroyed"
+    if data := [resource["kind"] for resource in going if resource.get("holds_data")]:
+        note = tag("p.alarm", f"This includes data that cannot be recovered: {tally(data)}.")
+    elif all("holds_data" in resource for resource in going):
+        note = tag("p.faint", "No persistent volume, snapshot or share is among them. A node's own disks go with it.")
+    else:
+        note = Markup()
+    return [tag("h2.deleted", f"{title}: {counted(len(going), 'resource')}"), note, _rows(report, going, "deleted")]
 
 
-def lost_tasks(report: Document) -> list[Markup]:
-    advice = "Find out what deleted it, and restore it if you can."
-    return [_resource_task(resource, "gone", advice) for resource in report["resources"] if _is_lost(resource)]
+def _section(report: Document, outcome: str) -> list[Markup]:
+    found, (_, planned, done) = having(report["resources"], outcome), SECTIONS[outcome]
+    heading = f"{planned if report['check_mode'] else done}: {counted(len(found), 'resource')}"
+    return [tag(f"h2.{outcome}", heading), _rows(report, found, outcome)] if found else []
 
 
-def _resource_task(resource: Document, label: str, advice: str) -> Markup:
-    what = [tag("b", f"{words(resource['kind'])} {resource['name']}"), f": {resource['reason']}"]
-    return task(resource["outcome"], label, what, f"{advice} Id: {resource['id']}")
+def _rows(report: Document, resources: Sequence[Document], outcome: str) -> Markup:
+    def cells(row: Row) -> Iterator[Markup]:
+        data = chip("deleted", "data") if row.holds_data and outcome == "deleted" else None
+        names = ", ".join(resource["name"] for resource in row.resources)
+        yield from (tag("td", data, row.title), tag("td", names), tag("td.faint", row.remark))
+
+    body = tag("tbody", (tag("tr", cells(row)) for row in rows(resources, report["resources"])))
+    return tag(f"div.panel.{outcome}", tag("table.rows", body))
+
+
+def _signature(plan: Document) -> Markup:
+    return tag(
+        "section.signature",
+        tag("h2", "Approval"),
+        tag("p", "I approve the plan with the checksum ", tag("code", plan["checksum"]), "."),
+        tag("div", (tag("span", field) for field in ("Name", "Date", "Signature"))),
+    )
+
+
+def _reasons(report: Document) -> list[Markup]:
+    groups = [*_by_outcome(report)]
+    return [
+        *picture(report["resources"]),
+        *([tag("h2", "Every resource, with its evidence")] if groups else []),
+        *groups,
+    ]
 
 
 def _by_outcome(report: Document) -> Iterator[Markup]:
     for outcome in _ORDER:
-        resources = [resource for resource in report["resources"] if resource["outcome"] == outcome]
+        resources = having(report["resources"], outcome)
         by_kind = defaultdict(list)
         for resource in resources:
             by_kind[resource["kind"]].append(resource)
@@ -109,11 +130,14 @@ def _by_outcome(report: Document) -> Iterator[Markup]:
         else:
             content = [_table(resources)]
         if resources:
-            yield folded([chip(outcome, _label(report, outcome)), len(resources)], content, shown=True)
+            title = _PLANNED.get(outcome, outcome) if report["check_mode"] else outcome
+            # A report without causes explains a blocked resource only here.
+            unexplained = outcome in ("failed", "blocked") and "causes" not in report
+            yield folded([chip(outcome, title), len(resources)], content, shown=unexplained)
 
 
 def _table(resources: Sequence[Document]) -> Markup:
-    rows = (
+    cells = (
         (
             [words(resource["kind"]), tag("small", resource["provider"])],
             [resource["name"], tag("small", tag("code", resource["id"])) if resource["id"] != resource["name"] else ""],
@@ -122,4 +146,4 @@ def _table(resources: Sequence[Document]) -> Markup:
         )
         for resource in resources
     )
-    return table(("Kind", "Name", "Evidence", "Reason"), rows, "resources")
+    return table(("Kind", "Name", "Evidence", "Reason"), cells, "resources")

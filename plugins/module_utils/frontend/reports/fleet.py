@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from .cluster import cluster_details, lost_tasks
+from .cluster import cause_tasks, cluster_details
+from .facts import facts
 from .fleet_text import age_of, headline
 from .markup import Markup, folded, page, table, tag
-from .parts import Document, chip, counts, header, listing_failure_tasks, needs_a_person, task, warning_tasks, words
+from .parts import Document, chip, counts, header, listing_failure_tasks, needs_your_action, task, warnings, words
 
 _HOLDINGS = ("servers", "cores", "addresses", "gigabytes")
 _CONCERNS = {
@@ -18,15 +19,16 @@ _CONCERNS = {
 
 def fleet_page(report: Document) -> str:
     verdict, explanation = headline(report)
-    tone = "bad" if not report["complete"] else "preview" if report.get("preview") else "good"
+    tone = "bad" if not report["complete"] else "preview" if report.get("preview") else "done"
     clusters = report["clusters"]
     reaped = [cluster for cluster in clusters if cluster.get("report")]
-    lost = [each for cluster in reaped for each in lost_tasks(cluster["report"])]
+    lost = [each for cluster in reaped for each in cause_tasks(cluster["report"], only="lost")]
     return page(
         f"Fleet: {verdict}",
-        header(tone, "Fleet", verdict, explanation, report),
+        header(tone, "Fleet", verdict, explanation, facts(report)),
         counts((name, name, number) for name, number in report["summary"].items()),
-        needs_a_person([*lost, *listing_failure_tasks(report), *_tasks(report), *warning_tasks(report)]),
+        needs_your_action([*lost, *listing_failure_tasks(report), *_tasks(report)]),
+        warnings(report),
         [tag("h2", "Clusters"), tag("div.card", _table(report))] if clusters else None,
         tag("h2", "Each teardown") if reaped else None,
         (folded([chip(each["action"]), each["key"]], cluster_details(each["report"])) for each in reaped),

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ...core.durations import in_words
+from ...core.summary import report_lines, warning_lines
 from ...core.text import printable, some
 from .parts import Document
 
@@ -39,11 +40,10 @@ def headline(report: Document) -> tuple[str, str]:
     return ("complete" if report["complete"] else "incomplete"), counts
 
 
-def fleet_lines(report: Document) -> list[str]:
+def fleet_lines(report: Document, verbose: bool = False) -> list[str]:
     clusters = report["clusters"]
     if "preview" in report:
-        rows = [("CLUSTER", "ACTION", "REASON"), *((each["key"], each["action"], each["reason"]) for each in clusters)]
-        lines = _aligned(rows)
+        lines = _aligned([("CLUSTER", "ACTION", "REASON"), *map(_reaping_row, clusters)])
     else:
         headings = ("CLUSTER", "PROJECT", "MAKER", "STATE", "AGE", "SERVERS", "CORES", "ADDRESSES", "GB", "EXPIRES")
         lines = _aligned([headings, *map(_listing_row, clusters)])
@@ -54,11 +54,14 @@ def fleet_lines(report: Document) -> list[str]:
         f"Not checked: {failure['kind']} ({failure['provider']}): {failure['reason']}"
         for failure in report["not_checked"]
     ]
-    lines += [f"Warning: {warning}" for warning in report["warnings"]]
+    for teardown in (cluster["report"] for cluster in clusters if cluster.get("report")):
+        own = [warning for warning in teardown["warnings"] if warning not in report["warnings"]]
+        lines += ["", *report_lines({**teardown, "warnings": own}, verbose)]
+    lines += warning_lines(report["warnings"])
     return [printable(line) for line in lines]
 
 
-def fleet_failure(report: Document) -> str:
+def fleet_failure(report: Document, after_summary: bool = False) -> str:
     """Why the run is incomplete, or an empty string."""
     if listing_failures := report["not_checked"]:
         kinds = ",".join(dict.fromkeys(failure["kind"] for failure in listing_failures))
@@ -69,7 +72,8 @@ def fleet_failure(report: Document) -> str:
     stuck = [cluster for cluster in report["clusters"] if cluster.get("action") in ("incomplete", "refused")]
     if not stuck:
         return ""
-    return printable(f"Not every cluster can be reaped: {some(each['key'] for each in stuck)}. {stuck[0]['reason']}")
+    why = "The summary above says why." if after_summary else stuck[0]["reason"]
+    return printable(f"Not every cluster can be reaped: {some(each['key'] for each in stuck)}. {why}")
 
 
 def fleet_diff(report: Document) -> dict[str, str]:
@@ -82,6 +86,11 @@ def fleet_diff(report: Document) -> dict[str, str]:
 
 def _label(resource: Document) -> str:
     return f"{resource['kind']} {resource['name']}"
+
+
+def _reaping_row(cluster: Document) -> Sequence[str]:
+    explained = cluster["action"] == "incomplete" and cluster["report"] and cluster["report"]["causes"]
+    return cluster["key"], cluster["action"], "see below" if explained else cluster["reason"]
 
 
 def _listing_row(cluster: Document) -> Sequence[str]:

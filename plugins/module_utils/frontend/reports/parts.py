@@ -5,27 +5,25 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
+from ...core.summary import all_warnings
+from ...core.wording import kind_words
 from .markup import Markup, folded, tag
 
 Document = Mapping[str, Any]
-# Further items under "Needs a person" are collapsed.
+# Further items under "Needs your action" are collapsed.
 MOST_TASKS = 8
 
 
 def words(kind: str) -> str:
-    return kind.replace("_", " ")
+    return kind_words(kind)
 
 
 def chip(tone: str, text: str = "") -> Markup:
     return tag(f"span.chip.{tone}", text or tone)
 
 
-def header(tone: str, subject: str, verdict: str, explanation: str, document: Document) -> Markup:
-    places = (
-        tag("small", f"{provider}: ", ", ".join(f"{words(part)} {text}" for part, text in place.items() if text))
-        for provider, place in document["places"].items()
-    )
-    return tag(f"header.{tone}", tag("h1", f"{subject}: ", tag("b", verdict)), tag("p", explanation), places)
+def header(tone: str, subject: str, verdict: str, explanation: str, facts: Markup) -> Markup:
+    return tag(f"header.{tone}", tag("h1", f"{subject}: ", tag("b", verdict)), tag("p", explanation), facts)
 
 
 def counts(numbers: Iterable[tuple[str, str, int]]) -> Markup:
@@ -36,7 +34,7 @@ def counts(numbers: Iterable[tuple[str, str, int]]) -> Markup:
 
 
 def task(tone: str, label: str, what: object, advice: str = "") -> Markup:
-    return tag("li", chip(tone, label), what, tag("small", advice) if advice else None)
+    return tag("li", chip(tone, label), what, tag("p.advice", advice.strip()) if advice else None)
 
 
 def listing_failure_tasks(document: Document) -> Iterator[Markup]:
@@ -46,15 +44,14 @@ def listing_failure_tasks(document: Document) -> Iterator[Markup]:
         yield task("failed", "not checked", what, "Run again when it can be listed, or name it in skip_kinds.")
 
 
-def warning_tasks(document: Document) -> Iterator[Markup]:
-    yield from (task("warning", "warning", warning) for warning in document["warnings"])
-    if skipped := document["skipped_kinds"]:
-        yield task("warning", "skipped", f"Not examined, as skip_kinds asks: {', '.join(skipped)}")
+def warnings(document: Document) -> list[Markup]:
+    texts = [tag("li", text) for text in all_warnings(document)]
+    return [tag("h2.warning", "Warnings"), tag("ul.card", texts)] if texts else []
 
 
-def needs_a_person(tasks: Sequence[Markup]) -> list[Markup]:
+def needs_your_action(tasks: Sequence[Markup]) -> list[Markup]:
     if not tasks:
         return []
     first, rest = tasks[:MOST_TASKS], tasks[MOST_TASKS:]
     more = [folded(f"{len(rest)} more", tag("ul.card", rest))] if rest else []
-    return [tag("h2", "Needs a person"), tag("ul.card", first), *more]
+    return [tag("h2.blocked", "Needs your action"), tag("ul.card", first), *more]

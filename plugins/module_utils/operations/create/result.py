@@ -5,7 +5,9 @@ from __future__ import annotations
 from dataclasses import asdict
 from typing import Any
 
+from ...core.entry import Entry
 from ...core.model import Outcome
+from ...core.summary import resource_lines
 from ...core.text import printable, some
 from ..result import OperationResult
 from .run import CreateOutcome
@@ -51,9 +53,12 @@ def as_diff(outcome: CreateOutcome) -> dict[str, str]:
     }
 
 
+def _going(outcome: CreateOutcome) -> list[Entry]:
+    return [entry for entry in outcome.removal if entry.outcome in (Outcome.DELETED, Outcome.RELEASED)]
+
+
 def _gone(outcome: CreateOutcome) -> list[str]:
-    gone = [entry for entry in outcome.removal if entry.outcome in (Outcome.DELETED, Outcome.RELEASED)]
-    return [f"{entry.kind.replace('_', ' ')} {entry.name}" for entry in gone]
+    return [f"{entry.kind.replace('_', ' ')} {entry.name}" for entry in _going(outcome)]
 
 
 def _summary(outcome: CreateOutcome) -> list[str]:
@@ -63,11 +68,10 @@ def _summary(outcome: CreateOutcome) -> list[str]:
     lines = [f"Cluster {outcome.spec.key}: {wording.format(*counts)}."]
     if outcome.check_mode:
         lines += [f"{c.action} {c.label}" + (f" ({c.detail})" if c.detail else "") for c in outcome.changes]
-    lines += [f"remove{'' if outcome.check_mode else 'd'} {name}" for name in _gone(outcome)]
     if outcome.cluster.api_address:
         lines.append(f"API address: {outcome.cluster.api_address}, port {outcome.spec.api_port}")
     if outcome.inventory_path:
         lines.append(f"Inventory: {outcome.inventory_path}")
     if key_file := outcome.cluster.details.get("ssh_private_key_file"):
         lines.append(f"SSH key: {key_file}")
-    return lines
+    return lines + resource_lines([entry.as_dict() for entry in _going(outcome)], outcome.check_mode)

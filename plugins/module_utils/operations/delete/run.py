@@ -31,6 +31,7 @@ def delete_cluster(
     if plan is None:
         return OperationResult.of_report(report)
     document = plan.as_dict()
+    report = replace(report, run={**report.run, "plan_checksum": document["checksum"]})
     if would_be_masked(document):
         warning = "A secret is also part of the plan's text, so Ansible masks the plan that it returns. Use plan_path."
         report = replace(report, warnings=(*report.warnings, warning))

@@ -53,6 +53,11 @@ class CloudDnsProvider(Provider):
             return {"endpoint": PUBLIC_ENDPOINT, "project": self.context.request.settings.of(GoogleProject).id}
         return {"endpoint": self.login.endpoint, "project": self.login.project}
 
+    def login_names(self) -> Mapping[str, str | None]:
+        if self.login is None:
+            return {}
+        return {"user": (self.login.key or {}).get("client_email"), "project_name": self.login.project}
+
     def rights(self) -> Rights:
         if self.backend is None:
             return Rights(warnings=("A gossip cluster has no DNS records, so Cloud DNS was not contacted.",))

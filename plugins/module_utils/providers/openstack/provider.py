@@ -53,6 +53,16 @@ class OpenStack(Provider):
     def resolved_place(self) -> Mapping[str, str]:
         return {**self.place(), "region": self.client.endpoints.region_name, "project": self.client.project_id}
 
+    def login_names(self) -> Mapping[str, str | None]:
+        login = self.client.login
+        return {
+            # openstacksdk uses these two names for settings that do not come from clouds.yaml.
+            "cloud": None if login.region.name in ("envvars", "defaults") else login.region.name,
+            "user": login.access.username,
+            "user_id": login.access.user_id,
+            "project_name": self.client.project_name,
+        }
+
     def rights(self) -> Rights:
         return prove_rights(self.client)
 

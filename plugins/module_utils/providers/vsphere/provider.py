@@ -56,6 +56,9 @@ class VSphere(Provider):
     def resolved_place(self) -> Mapping[str, str]:
         return {**self.place(), "vcenter_id": self.client.session.content.about.instanceUuid or ""}
 
+    def login_names(self) -> Mapping[str, str | None]:
+        return {"user": self.client.endpoint.username}
+
     def rights(self) -> Rights:
         return retrying(lambda: teardown_rights(self.client), self.client.context.deadline.first_contact())
 
