@@ -7,11 +7,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from . import txt
+from .model import RecordSet
 
 # Owner ids that any cluster may have.
 GENERIC_OWNERS = frozenset({"", "default", "kubernetes"})
 TYPES = ("a", "aaaa", "cname", "ns", "mx", "ptr", "srv", "naptr", "txt", "dname")
 _TEMPLATE = "%{record_type}"
+# With --txt-encrypt-enabled a mark is Base64 of a nonce, the gzipped text and a tag: more than 80 bytes.
+_ENCRYPTED = re.compile(r"(?:[A-Za-z0-9+/]{4}){27,}(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?")
 
 
 def owner(value: str) -> str | None:
@@ -25,6 +28,13 @@ def owner(value: str) -> str | None:
     if not pairs:
         return ""
     return pairs.get("external-dns/owner", "") if pairs.get("heritage") == "external-dns" else None
+
+
+def may_be_encrypted(record: RecordSet) -> bool:
+    """Whether a TXT set has the shape of an encrypted mark. Without the key, the shape is all that can be checked."""
+    return (
+        record.type == "TXT" and len(record.values) == 1 and bool(_ENCRYPTED.fullmatch(txt.unquote(record.values[0])))
+    )
 
 
 @dataclass(frozen=True)

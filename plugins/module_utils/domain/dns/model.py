@@ -67,6 +67,11 @@ class RecordSet:
         return frozenset(filter(None, map(names.address, self.values)))
 
     @property
+    def handles(self) -> tuple[str, ...]:
+        """The names for it in retain_ids and claim_ids."""
+        return tuple(dict.fromkeys((self.id.lower(), self.name, names.readable(self.name))))
+
+    @property
     def is_zones_own(self) -> bool:
         return self.name == self.zone.apex and self.type in ("NS", "SOA")
 

@@ -15,6 +15,8 @@ from .own_mark import OwnMark
 # An old-format mark names no type, so it covers the types that external-dns managed by default. It does not cover an MX
 # record of the same name.
 _OLD_FORMAT_TYPES = ("A", "CNAME")
+# The other types that external-dns could manage, on request, before it wrote the new format.
+_OPTIONAL_OLD_TYPES = ("NS", "SRV")
 
 
 @dataclass(eq=False)
@@ -82,6 +84,24 @@ class OwnerMarks:
         """Returns the marks that may refer to an unmarked record, under a prefix or suffix that we were not given."""
         return self._near.get(record.key, [])
 
+    def encrypted_on(self, record: RecordSet) -> RecordSet | None:
+        """Returns the TXT set that may hold a record's encrypted mark."""
+        return self._encrypted.get(record.key)
+
+    @cached_property
+    def _encrypted(self) -> dict[Key, RecordSet]:
+        holders = (record for there in self._at.values() for record in there if external_dns.may_be_encrypted(record))
+        return {
+            record.key: holder
+            for holder in holders
+            for reading in self._readings(holder)
+            for record in self._candidates(holder.zone, reading)[0]
+        }
+
+    def _readings(self, holder: RecordSet) -> list[Reading]:
+        # A mark without the given prefix or suffix predates that option, or comes from another external-dns.
+        return self._naming.readings(holder.name) or Naming(wildcard=self._naming.wildcard).readings(holder.name)
+
     def _records(self, zone: Zone, name: str) -> list[RecordSet]:
         if found := self._at.get((zone.id, name)):
             return found
@@ -95,9 +115,7 @@ class OwnerMarks:
             if target := own_mark.target(mark.holder.name):
                 mark.covers = [r for r in self._at.get((zone.id, target[0]), []) if r.type == target[1]]
             return
-        # A mark without the given prefix or suffix predates that option, or comes from another external-dns.
-        plain = Naming(wildcard=self._naming.wildcard)
-        readings = self._naming.readings(mark.holder.name) or plain.readings(mark.holder.name)
+        readings = self._readings(mark.holder)
         for reading in readings:
             exact, possible = self._candidates(zone, reading)
             if reading is readings[0] and len({record.name for record in exact}) == 1:
@@ -111,7 +129,7 @@ class OwnerMarks:
     def _candidates(self, zone: Zone, reading: Reading) -> tuple[list[RecordSet], list[RecordSet]]:
         there = [record for name in self._naming.names_for(reading) for record in self._records(zone, name)]
         if reading.type is None:
-            others = [record for record in there if record.type not in (*_OLD_FORMAT_TYPES, "AAAA", "TXT")]
+            others = [record for record in there if record.type in _OPTIONAL_OLD_TYPES]
             return [record for record in there if record.type in _OLD_FORMAT_TYPES], others
         exact = [record for record in there if record.type == reading.type]
         hosts = [record for record in there if record.type in _OLD_FORMAT_TYPES]

@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 from ...core.model import Ref
 from . import names, own_mark, owners
 from .addresses import AddressIndex
+from .domain_records import INTERNAL_HOSTS, DomainRecords
 from .model import HOST_TYPES, Key, RecordSet, Zone
 from .owner_marks import OwnerMarks
 from .owners import Fit, Identity, Owner
 from .settings import DnsSettings
 
-# Only installers create these two hosts, so either one is evidence that the domain is the cluster's.
-INTERNAL_HOSTS = ("api.internal", "api-int")
-HOSTS = ("api", "bastion", "kops-controller.internal", "*.apps", *INTERNAL_HOSTS)
+_ETCD_HOSTS = ("main.etcd.internal", "events.etcd.internal", "cilium.etcd.internal")
+HOSTS = ("api", "bastion", "*.apps", *_ETCD_HOSTS, *INTERNAL_HOSTS)
 _NO_SECOND_EVIDENCE = (
     "nothing else shows that it is the cluster's; if the domain is the cluster's alone, set cluster_domain"
 )
@@ -47,14 +47,16 @@ class RecordClassifier:
         identity: Identity,
         settings: DnsSettings,
         addresses: AddressIndex,
+        claimed: Container[str] = (),
     ) -> None:
         self.records, self.marks, self.identity = records, marks, identity
-        self.settings, self.addresses = settings, addresses
+        self.settings, self.addresses, self.claimed = settings, addresses, claimed
         self.our_zones = {zone: owner for zone in zones if (owner := self._first(owners.of_zone(zone), Fit.OURS))}
         self.shared_zones = {
             zone: owner for zone in zones if (owner := self._first(owners.of_zone(zone, "shared"), Fit.OURS))
         }
         self.domain, self.domain_zone = self._domain()
+        self.domain_records = DomainRecords(self.domain, records, marks, identity.cluster)
         self.conventional = {f"{host}.{self.domain}": host for host in HOSTS} if self.domain else {}
         # Another install of the same name and domain has the same record names.
         self.rival_zones = {
@@ -114,7 +116,9 @@ class RecordClassifier:
             if held and not self.addresses.foreign(record):
                 return RecordEvidence(f"{namesake.evidence}, and {held[0]}", via=(held[0].resource.ref,))
             return RecordEvidence(namesake.evidence, "that name fits another cluster too")
-        return self._classify_by_name(record, name, marked) if name else self._weak_evidence(record)
+        if name:
+            return self._classify_by_name(record, name, marked)
+        return self._weak_evidence(record) or self._in_domain(record)
 
     def _name_evidence(self, record: RecordSet) -> str:
         if record.type not in HOST_TYPES:
@@ -168,6 +172,8 @@ class RecordClassifier:
     def _contested(self, record: RecordSet, marked: Sequence[Owner]) -> str:
         if marked:
             return f"{marked[0].evidence}, an owner that proves nothing"
+        if holder := self.marks.encrypted_on(record):
+            return f"TXT {holder.name} looks like an encrypted mark of external-dns, whose owner cannot be read"
         if stray := self._first([owners.of_mark(mark) for mark in self.marks.near(record)], Fit.OTHER):
             return f"{stray.evidence}, and may be this record's mark; {NAMING_HINT}"
         for zone, owner in self.rival_zones.items():
@@ -204,3 +210,14 @@ class RecordClassifier:
                         f"it delegates to the cluster's zone {zone}", "no mark gives it to the cluster"
                     )
         return None
+
+    def _in_domain(self, record: RecordSet) -> RecordEvidence | None:
+        if record.zone in self.rival_zones or self.addresses.foreign(record):
+            return None
+        # A cluster_domain that does not begin with the cluster's name may be the whole company's.
+        named_for_it = f"{self.settings.domain}.".startswith(f"{self.identity.cluster.name.lower()}.")
+        vouched = named_for_it or bool(self.siblings)
+        found = self.domain_records.unreadable_owner(record) or self.domain_records.unmarked(
+            record, vouched, self.claimed
+        )
+        return RecordEvidence(*found) if found else None

@@ -10,7 +10,7 @@ from ...core import marks as core_marks
 from ...core.cluster import Cluster
 from ...core.details import Details
 from ...core.model import Link, LinkType, Ref, Resource
-from . import names, owners, txt
+from . import owners, txt
 from .kinds import RECORD, ZONE
 from .model import Edit, Key, RecordSet, Zone
 from .owner_marks import OwnerMark, OwnerMarks
@@ -94,7 +94,7 @@ class RecordResources:
                 yield self._classified_record(record, classification, classifier)
             elif record.key not in self._covering and not owners.in_description(record):
                 in_the_way = record.zone in classifier.our_zones
-                if in_the_way or (named and named.intersection(_handles(record))):
+                if in_the_way or (named and named.intersection(record.handles)):
                     yield self._record(RecordDetails(record))
         for ref, part in self._parts.items():
             mark = part[0]
@@ -152,7 +152,7 @@ class RecordResources:
             tags=tuple(tag for holder in texts for tag in keep_marks(holder)),
             links=(Link(ref, LinkType.USES, zone_ref(record.zone)), *links),
             details=details,
-            handles=_handles(record),
+            handles=record.handles,
             created_at=record.created,
             leaving=record.deleting,
             outsider=record.outsider,
@@ -183,7 +183,3 @@ def keep_marks(holder: RecordSet) -> list[str]:
     found = [core_marks.parse(txt.unquote(value)) for value in holder.values if len(holder.values) > 1]
     found += core_marks.in_description(holder.description)
     return [str(mark) for mark in found if mark.is_keep_mark]
-
-
-def _handles(record: RecordSet) -> tuple[str, ...]:
-    return tuple(dict.fromkeys((record.id.lower(), record.name, names.readable(record.name))))

@@ -60,8 +60,9 @@ class Records(DeletesLater, ChecksBeforeDelete, DeletesInBatches, ListsForCluste
         ownership = discovery.ownership
         known = [cluster for key, cluster in ownership.clusters.items() if key in ownership.evidence.clusters]
         identity = Identity(discovery.cluster, known)
+        claimed = set(map(names.canonical, request.claim_ids))
         classifier = RecordClassifier(
-            self._zones, entries.records, entries.marks, identity, self.settings, AddressIndex(discovery)
+            self._zones, entries.records, entries.marks, identity, self.settings, AddressIndex(discovery), claimed
         )
         return entries.classified(classifier, map(names.canonical, (*request.retain_ids, *request.claim_ids)))
 
