@@ -44,6 +44,7 @@ options:
       - A VM folder, by name, path or id. A new cluster's folder is made in it, and privileges are checked on it.
       - Defaults to the datacenter's top folder of VMs.
       - A teardown is refused if the cluster has a VM or folder outside it.
+      - If nothing else finds the cluster, a teardown reports the unmarked VMs in this folder as unproven.
     type: str
 requirements:
   - pyvmomi, when vSphere takes part

@@ -199,6 +199,20 @@ def test_create_does_not_begin_without_its_privileges(vcenter, create):
     assert raised.value.fault is Fault.MISSING_RIGHT and vcenter.front.writes() == []
 
 
+def test_create_checks_the_privileges_for_what_its_clone_request_sets(vcenter, create):
+    always = {"VirtualMachine.Config.Settings", "VApp.ApplicationConfig"}
+    for_hardware = {f"VirtualMachine.Config.{name}" for name in ("CPUCount", "Memory", "DiskExtend")}
+    vcenter.front.denied = always | for_hardware
+    for options, needed in (
+        ({"flavor": None}, always),
+        ({"flavor": "4x8", "root_volume_size": 9}, vcenter.front.denied),
+    ):
+        with pytest.raises(AccessFault) as raised:
+            create(**options)
+        assert {name for name in vcenter.front.denied if f"{name} on Folder" in str(raised.value)} == needed
+    assert vcenter.front.writes() == []
+
+
 @pytest.mark.parametrize(
     ("options", "said"),
     [

@@ -1,6 +1,7 @@
 """What the product talks to: TLS, a log of calls, injected faults, and the parts of vCenter that the simulator lacks.
 
-Those parts are fakes: paging, denied privileges, the password check of the tagging login, and the `/api` dialect.
+Those parts are fakes: paging, denied privileges, the password check of the tagging login, the `/api` dialect, later
+API versions, and the removal of a destroyed VM from its groups. states.py adds the states of a broken VM.
 """
 
 from __future__ import annotations
@@ -68,6 +69,8 @@ class Front(ThreadingHTTPServer):
         self.dialect = "/rest"  # the only tagging API that answers
         self.api_version = "6.5"  # The version that the simulator reports.
         self.omitted: list[str] = []  # patterns that are cut out of SOAP replies
+        self.edits: list[Callable[[Call, str], str]] = []  # each takes a call and its SOAP reply, and gives a new reply
+        self._destroyed: set[str] = set()
         self.date = ""  # the Date header, if not this machine's
         self.open_sessions = 0
         self._rules: list[list] = []
@@ -132,7 +135,13 @@ class Front(ThreadingHTTPServer):
             return reply
         for pattern in self.omitted:
             reply.body = re.sub(pattern, "", reply.body, flags=re.DOTALL)
+        for edit in self.edits:
+            reply.body = edit(call, reply.body)
+        if call.name == "Destroy_Task":
+            self._destroyed.update(re.findall(r"<_this[^>]*>(vm-\d+)<", call.body))
         if call.name == "RetrievePropertiesEx":
+            for vm in self._destroyed.copy() if "configurationEx" in call.body else ():
+                reply.body = reply.body.replace(f'<vm type="VirtualMachine">{vm}</vm>', "")
             return self._page(call.name, re.findall(r"<objects>.*?</objects>", reply.body, re.DOTALL))
         if call.name == "CnsQueryVolume":
             return self._volume_page(call, reply)
@@ -162,6 +171,8 @@ class Front(ThreadingHTTPServer):
         return Reply(200, ENVELOPE.format(text))
 
     def _http(self, verb: str, path: str, headers: dict[str, str], body: str) -> Reply:
+        if path.endswith("vimServiceVersions.xml") and self.api_version != "6.5":
+            return Reply(200, f"<version>{self.api_version}</version>")
         if not path.startswith(("/api/", "/rest/")):
             return self._forward(verb, path, headers, body)
         if not path.startswith(self.dialect):

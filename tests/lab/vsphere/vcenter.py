@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -183,6 +184,38 @@ class VCenter:
         self.finish(self.content.virtualDiskManager.CreateVirtualDisk_Task(name, self.datacenter, spec))
         return name
 
+    def snapshot(self, volume: str, description: str) -> str:
+        """A snapshot of a volume, which the product sees from vCenter 6.7 on. Returns the CSI driver's handle."""
+        # The simulator says that a volume is on any datastore.
+        url = f"<datastoreUrl>{self._read(self.datastore, 'summary.url')}<"
+        self.front.edits.append(lambda _, reply: re.sub(r"<datastoreUrl>.*?<", url, reply))
+        self.front.api_version = "7.0.0.0"
+        task = self._disks().VStorageObjectCreateSnapshot_Task(vim.vslm.ID(id=volume), self.datastore, description)
+        assert self._read(task, "info.state") == "success"
+        return self.snapshots(volume)[-1]
+
+    def _disks(self) -> Any:
+        stub = self._connect("/sdk", "vim.version.version12")
+        stub.cookie = self._stub.cookie
+        return vim.vslm.vcenter.VStorageObjectManager(self.content.vStorageObjectManager._moId, stub)
+
+    def vm_group(self, name: str, *vms: Any, rule: str = "") -> None:
+        """A VM group and, with `rule`, a VM-host rule that places it on the user's host group."""
+        group = vim.cluster.GroupSpec(operation="add", info=vim.cluster.VmGroup(name=name, vm=list(vms)))
+        self._reconfigure(groupSpec=[group])
+        if rule:
+            self.vm_host_rule(rule, name)
+
+    def vm_host_rule(self, name: str, vm_group: str) -> None:
+        if "hosts" not in self.groups():
+            hosts = vim.cluster.HostGroup(name="hosts", host=list(self._read(self.compute, "host")))
+            self._reconfigure(groupSpec=[vim.cluster.GroupSpec(operation="add", info=hosts)])
+        rule = vim.cluster.VmHostRuleInfo(name=name, vmGroupName=vm_group, affineHostGroupName="hosts")
+        self._reconfigure(rulesSpec=[vim.cluster.RuleSpec(operation="add", info=rule)])
+
+    def _reconfigure(self, **changes: Any) -> None:
+        self.finish(self.compute.ReconfigureComputeResource_Task(vim.cluster.ConfigSpecEx(**changes), True))
+
     def policy(self, name: str) -> str:
         spec = pbm.profile.CapabilityBasedProfileCreateSpec(
             name=name,
@@ -236,6 +269,16 @@ class VCenter:
 
     def volumes(self) -> set[str]:
         return {volume.volumeId.id for volume in self._cns.Query(vim.cns.QueryFilter()).volumes}
+
+    def snapshots(self, volume: str) -> list[str]:
+        found = self._disks().RetrieveSnapshotInfo(vim.vslm.ID(id=volume), self.datastore)
+        return [f"{volume}+{each.id.id}" for each in found.snapshots]
+
+    def groups(self) -> set[str]:
+        return {group.name for group in self._read(self.compute, "configurationEx").group}
+
+    def rules(self) -> set[str]:
+        return {rule.name for rule in self._read(self.compute, "configurationEx").rule}
 
     def policies(self) -> set[str]:
         return {each.uniqueId for each in self._pbm.PbmQueryProfile(pbm.profile.ResourceType(resourceType="STORAGE"))}

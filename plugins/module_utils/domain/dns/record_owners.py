@@ -47,10 +47,10 @@ class RecordClassifier:
         identity: Identity,
         settings: DnsSettings,
         addresses: AddressIndex,
-        claimed: Container[str] = (),
+        in_claim_ids: Container[str] = (),
     ) -> None:
         self.records, self.marks, self.identity = records, marks, identity
-        self.settings, self.addresses, self.claimed = settings, addresses, claimed
+        self.settings, self.addresses, self.in_claim_ids = settings, addresses, in_claim_ids
         self.our_zones = {zone: owner for zone in zones if (owner := self._first(owners.of_zone(zone), Fit.OURS))}
         self.shared_zones = {
             zone: owner for zone in zones if (owner := self._first(owners.of_zone(zone, "shared"), Fit.OURS))
@@ -218,6 +218,6 @@ class RecordClassifier:
         named_for_it = f"{self.settings.domain}.".startswith(f"{self.identity.cluster.name.lower()}.")
         vouched = named_for_it or bool(self.siblings)
         found = self.domain_records.unreadable_owner(record) or self.domain_records.unmarked(
-            record, vouched, self.claimed
+            record, vouched, self.in_claim_ids
         )
         return RecordEvidence(*found) if found else None

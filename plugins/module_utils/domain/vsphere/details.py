@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from ...core.cluster import Cluster
 from ...core.details import Details
+from ...core.model import Ref
 
 
 @dataclass(frozen=True)
@@ -15,6 +17,26 @@ class VmDetails(Details):
     cores: int = 0
     # For a clone that inherited another VM's owner mark, the cluster key in that mark.
     copied_from: str = ""
+
+
+@dataclass(frozen=True)
+class FolderDetails(Details):
+    """A folder has these only when vcenter_folder is set."""
+
+    is_vcenter_folder: bool = False
+    in_vcenter_folder: bool = True
+
+
+@dataclass(frozen=True)
+class CsiClusterIdDetails(Details):
+    """The cluster id that the vSphere CSI driver generated, as read from the workload cluster."""
+
+    cluster: Cluster
+    cluster_id: str = ""
+    # The VMs that the workload cluster runs on. The id cannot be read once they are gone.
+    machines: tuple[Ref, ...] = ()
+    # Set in place of `cluster_id` when the workload cluster could not be read.
+    unread_warning: str = ""
 
 
 @dataclass(frozen=True)

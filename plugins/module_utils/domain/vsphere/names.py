@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from ...core import marks
 
 PROVIDER = "vsphere"
@@ -9,12 +11,22 @@ PROVIDER = "vsphere"
 VM = "vm"
 FOLDER = "folder"
 VOLUME = "cns_volume"
+SNAPSHOT = "cns_snapshot"
 DISK = "vm_disk"
+VM_GROUP = "vm_group"
+VM_RULE = "vm_rule"
 POLICY = "storage_policy"
 TAG = "vsphere_tag"
 CATEGORY = "tag_category"
 OTHER_VCENTER = "other_vcenter"
-KINDS = frozenset({VM, FOLDER, VOLUME, DISK, POLICY, TAG, CATEGORY, OTHER_VCENTER})
+KINDS = frozenset({VM, FOLDER, VOLUME, SNAPSHOT, DISK, VM_GROUP, VM_RULE, POLICY, TAG, CATEGORY, OTHER_VCENTER})
+# A kind of the Kubernetes provider.
+WORKLOAD_CSI_ID = "workload_csi_id"
+
+# Default cluster ids of the CSI driver, which prove nothing (docs/safety.md, rule 2). The last two are Kubespray's.
+DEFAULT_CSI_IDS = frozenset({"", "kubernetes", "default", "cluster.local", "kubernetes-cluster-id"})
+# A CSI driver that is given no cluster id generates a UUID.
+GENERATED_CSI_ID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 # Cloning copies notes and custom attributes. This mark holds the instance UUID of the VM that they were written for.
 WRITTEN_FOR = "cluster-vm"

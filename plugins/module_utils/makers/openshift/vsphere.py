@@ -6,11 +6,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
 from ...core.model import LinkType, Ref, Resource
-from ...core.ownership.findings import Claim, Finding, MakerInput, Unproven
+from ...core.ownership.findings import Claim, Finding, MakerInput, OwnedViaParent, Unproven
 from ...domain.installer_text import installer_text
 from ...domain.vsphere.details import CnsVolumeDetails, TagDetails
-from ...domain.vsphere.names import CATEGORY, FOLDER, POLICY, TAG, VM, VOLUME
-from .install import install
+from ...domain.vsphere.names import CATEGORY, FOLDER, POLICY, TAG, VM, VM_GROUP, VM_RULE, VOLUME
+from .install import install, stem_of_id
 
 CATEGORY_PREFIX = "openshift-"
 POLICY_PREFIX = "openshift-storage-policy-"
@@ -25,12 +25,32 @@ def read(maker_input: MakerInput) -> Iterator[Finding]:
     for claim in claims:
         if claim.ref.kind in (CATEGORY, TAG, POLICY):
             marking[claim.cluster.id].append(claim.ref)
+    yield from _groups_and_rules(maker_input, marking)
     claimed = {claim.ref for claim in claims}
     tagged_folders = {claim.ref: claim.cluster.id for claim in claims if claim.ref.kind == FOLDER}
     for vm in maker_input.graph.of_kind(VM) if marking else ():
         for infra_id, evidence in () if vm.ref in claimed else _signs(vm, maker_input, tagged_folders):
             reason = f"it lacks the tag {infra_id}, but may be one of the nodes"
             yield from (Unproven(vm.ref, evidence, reason, parent) for parent in marking.get(infra_id, ()))
+
+
+def _groups_and_rules(maker_input: MakerInput, marking: Mapping[str, list[Ref]]) -> Iterator[Finding]:
+    """The installer names a VM group and its VM-host rule `<infra id>-<failure domain>`."""
+    graph, asked_for = maker_input.graph, maker_input.request.cluster_id
+    infra_ids = {*marking, *([asked_for] if stem_of_id(asked_for) else [])}
+    for group in graph.of_kind(VM_GROUP):
+        infra_id = max((each for each in infra_ids if group.name.startswith(f"{each}-")), key=len, default="")
+        if not infra_id:
+            continue
+        evidence, via = f"it is named for install {infra_id}", tuple(marking.get(infra_id, ()))
+        # An id that the installer did not generate, such as `prod`, may also start the name of someone else's group.
+        if stem_of_id(infra_id):
+            yield Claim(group.ref, install(infra_id, maker_input), evidence, via)
+        else:
+            yield from (Unproven(group.ref, evidence, "other names may start in the same way", each) for each in via)
+        for rule in graph.sources(group.ref, LinkType.USES, VM_RULE):
+            if rule.name == group.name:
+                yield OwnedViaParent(rule.ref, (group.ref,), f"it is the rule of {group.label}")
 
 
 def _signs(vm: Resource, maker_input: MakerInput, tagged_folders: Mapping[Ref, str]) -> Iterator[tuple[str, str]]:

@@ -11,7 +11,7 @@ from ...core.model import Link, LinkType
 from ...core.planning.plan import Action, Plan
 from ...core.text import printable, some
 from ...core.timing import retrying
-from ...domain.vsphere.names import CATEGORY, FOLDER, POLICY, PROVIDER, TAG, VM, VOLUME
+from ...domain.vsphere.names import CATEGORY, FOLDER, POLICY, PROVIDER, TAG, VM, VM_GROUP, VOLUME
 from ...makers.openshift.install import MAKER as OPENSHIFT
 from .client.paths import folders_in_scope
 from .client.privileges import teardown_rights
@@ -21,7 +21,9 @@ from .kinds.attached_disks import AttachedDisks
 from .kinds.folders import Folders
 from .kinds.other_vcenters import OtherVCenters
 from .kinds.policies import Policies
+from .kinds.snapshots import CnsSnapshots
 from .kinds.tags import Categories, Tags
+from .kinds.vm_groups import VmGroups, VmRules
 from .kinds.vms import VirtualMachines
 from .kinds.volumes import CnsVolumes
 
@@ -33,6 +35,7 @@ ORDER = (
     (FOLDER, LinkType.PRECEDES, TAG),
     (VOLUME, LinkType.USES, TAG),
     (POLICY, LinkType.USES, TAG),
+    (VM_GROUP, LinkType.USES, TAG),
 )
 
 
@@ -46,7 +49,18 @@ class VSphere(Provider):
     def connect(self) -> None:
         self.client.connect()
         self.vms = VirtualMachines(self.client)
-        listed = (Folders, CnsVolumes, Policies, Tags, Categories, AttachedDisks, OtherVCenters)
+        listed = (
+            Folders,
+            CnsVolumes,
+            CnsSnapshots,
+            VmGroups,
+            VmRules,
+            Policies,
+            Tags,
+            Categories,
+            AttachedDisks,
+            OtherVCenters,
+        )
         self.kinds = (self.vms, *(kind(self.client) for kind in listed))
 
     def place(self) -> Mapping[str, str]:
@@ -60,7 +74,7 @@ class VSphere(Provider):
         return {"user": self.client.endpoint.username}
 
     def rights(self) -> Rights:
-        return retrying(lambda: teardown_rights(self.client), self.client.context.deadline.first_contact())
+        return retrying(lambda: teardown_rights(self.client), self.client.context.deadline)
 
     def relate(self, discovery: Discovery) -> Iterator[Link]:
         owned = discovery.cluster_resources.owned
@@ -83,7 +97,7 @@ class VSphere(Provider):
         if not homes:
             return
         try:
-            inside = retrying(lambda: folders_in_scope(self.client), self.client.context.deadline.first_contact())
+            inside = retrying(lambda: folders_in_scope(self.client), self.client.context.deadline)
         except CloudError as error:
             raise Refusal(f"The folders in vcenter_folder could not be read: {error}.", "Run again.") from None
         if outside := [discovery.graph.label(ref) for ref, home in homes.items() if home not in inside]:

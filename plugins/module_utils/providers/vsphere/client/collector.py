@@ -9,9 +9,11 @@ from urllib.parse import unquote
 
 from ....core.errors import CloudError, Gone, Retryable
 from ....core.limits import within_limit
+from ....core.text import some
+from ....core.timing import Deadline
 from .faults import translated
 from .sdk import vim, vmodl
-from .soap import Session
+from .soap import Session, UnreadableReply
 
 PAGE_SIZE = 500
 Query = vmodl.query.PropertyCollector
@@ -41,7 +43,13 @@ class Collector:
         objects = [Query.ObjectSpec(obj=kind(each)) for each in ids]
         return self._retrieve(kind, paths, objects, True) if objects else {}
 
-    def _retrieve(self, kind: type, paths: Sequence[str], objects: list[Any], may_be_gone: bool) -> Records:
+    def _retrieve(self, kind: Any, paths: Sequence[str], objects: list[Any], may_be_gone: bool) -> Records:
+        try:
+            return self._records(kind, paths, objects, may_be_gone)
+        except UnreadableReply as error:
+            raise UnreadableReply(f"reading {kind._wsdlName} ({some(paths, 3)}): {error}") from None
+
+    def _records(self, kind: type, paths: Sequence[str], objects: list[Any], may_be_gone: bool) -> Records:
         spec = Query.FilterSpec(
             objectSet=objects,
             propSet=[Query.PropertySpec(type=kind, pathSet=list(paths))],
@@ -50,7 +58,7 @@ class Collector:
         key, collector = self._session.key, self._session.content.propertyCollector
         page = collector.RetrievePropertiesEx([spec], Query.RetrieveOptions(maxObjects=PAGE_SIZE))
         records: Records = {}
-        for found in within_limit(_objects(collector, page), "vCenter"):
+        for found in within_limit(_objects(collector, page, self._session.context.deadline), "vCenter"):
             faults = [missing.fault for missing in found.missingSet]
             if any(isinstance(fault, vmodl.fault.ManagedObjectNotFound) for fault in faults):
                 continue
@@ -62,10 +70,13 @@ class Collector:
         return records
 
 
-def _objects(collector: Any, page: Any) -> Iterator[Any]:
+def _objects(collector: Any, page: Any, deadline: Deadline) -> Iterator[Any]:
     while page:
         yield from page.objects
-        page = collector.ContinueRetrievePropertiesEx(page.token) if page.token else None
+        if not page.token:
+            return
+        deadline.require_time_for("vCenter's inventory")
+        page = collector.ContinueRetrievePropertiesEx(page.token)
 
 
 def name_of(record: dict[str, Any]) -> str:

@@ -13,9 +13,10 @@ from urllib.parse import urlsplit
 
 from ....core.errors import AccessFault, Fault, Refusal, Retryable, misconfigured
 from ....core.files import read_bytes
-from ....core.http_status import is_transient
+from ....core.http_status import is_transient, transient_error
+from ....core.request_timer import RequestTimer
 from ....core.text import boolean, clean
-from ....core.timing import retry_after
+from ....core.timing import Deadline
 
 ENVIRONMENT = {
     "vcenter_hostname": "VMWARE_HOST",
@@ -75,14 +76,22 @@ class VCenterEndpoint:
         return self.tls.verify_mode != ssl.CERT_NONE
 
     def request(
-        self, verb: str, path: str, timeout: float, body: bytes | None = None, headers: Mapping[str, str] | None = None
+        self,
+        verb: str,
+        path: str,
+        deadline: Deadline,
+        body: bytes | None = None,
+        headers: Mapping[str, str] | None = None,
     ) -> Answer:
         """Sends one HTTPS request. It follows no redirect, so that credentials go to this host alone."""
         hop = (self.proxy_host, self.proxy_port) if self.proxy_host else (self.host, self.port)
-        connection = HTTPSConnection(*hop, timeout=timeout, context=self.tls)
+        timer = RequestTimer(deadline)
+        connection = HTTPSConnection(*hop, timeout=timer.connect, context=self.tls)
         if self.proxy_host:
             connection.set_tunnel(self.host, self.port)
         try:
+            connection.connect()
+            connection.sock.settimeout(timer.read)
             connection.request(verb, path, body, dict(headers or {}))
             response = connection.getresponse()
             answer = Answer(response.status, response.read(), response.getheader("Date"))
@@ -93,12 +102,13 @@ class VCenterEndpoint:
                 "Set vcenter_ca_cert to its authority's certificate, and use the host name that it was issued for.",
             ) from None
         except (OSError, HTTPException) as error:
-            raise Retryable(f"no answer from vCenter {self}: {connection_trouble(error)}") from None
+            lost = Retryable(f"no answer from vCenter {self}: {connection_trouble(error)}")
+            raise timer.explain(error, f"vCenter {self}") or lost from None
         finally:
             connection.close()
         if is_transient(answer.status):
-            pause = retry_after(response.getheader("Retry-After"))
-            raise Retryable(f"vCenter answered {answer.status} to {verb} {path}", pause)
+            message = f"vCenter answered {answer.status} to {verb} {path}"
+            raise transient_error(answer.status, message, response.getheader("Retry-After"))
         return answer
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from ....core.errors import Blocked, CloudError, Conflict, Forbidden, Gone, Retryable
+from ....core.remedy import Busy, Remedy, Stuck, Who
 from .sdk import vim, vmodl
 
 # The first matching row wins. The order matters, because some faults are subclasses of faults in a later row.
@@ -12,10 +13,16 @@ _CLASSES: tuple[tuple[tuple[type, ...], type[CloudError]], ...] = (
     ((vmodl.fault.ManagedObjectNotFound, vim.fault.NotFound), Gone),
     ((vim.fault.NotAuthenticated, vmodl.fault.HostCommunication, vmodl.fault.RequestCanceled), Retryable),
     ((vmodl.fault.SecurityError,), Forbidden),
-    ((vim.fault.MethodDisabled, vmodl.fault.NotSupported, vim.fault.ResourceInUse), Blocked),
-    ((vim.fault.TaskInProgress, vim.fault.ConcurrentAccess, vim.fault.InvalidState, vim.fault.FileLocked), Conflict),
+    ((vmodl.fault.NotSupported, vim.fault.ResourceInUse), Blocked),
+    ((vim.fault.TaskInProgress,), Busy),
+    ((vim.fault.ConcurrentAccess, vim.fault.InvalidState, vim.fault.FileLocked), Conflict),
     ((vmodl.fault.SystemError, vim.fault.Timedout), Retryable),
 )
+_REMEDIES = {
+    "MethodDisabled": Remedy(Who.ADMIN, "lift the lock that a tool such as a backup has put on it"),
+    "QuestionPending": Remedy(Who.ADMIN, "answer the VM's question in vCenter"),
+    "HostNotConnected": Remedy(Who.ADMIN, "reconnect its host"),
+}
 
 
 def translated(fault: Any, action: str) -> CloudError:
@@ -23,5 +30,7 @@ def translated(fault: Any, action: str) -> CloudError:
     if error is Forbidden and getattr(fault, "privilegeId", None):
         return Forbidden(f"{action} needs the vCenter privilege {fault.privilegeId}")
     name = fault._wsdlName
-    text = (fault.msg or "").strip()
-    return error(f"{action} failed with {name}" + (f": {text[:300]}" if text and name not in text else ""))
+    # A CnsFault has its cause in `reason`, and only a general sentence in `msg`.
+    text = " ".join(str(getattr(fault, "reason", None) or fault.msg or "").split())
+    message = f"{action} failed with {name}" + (f": {text[:300]}" if text and text != name else "")
+    return Stuck(message, _REMEDIES[name]) if name in _REMEDIES else error(message)

@@ -30,21 +30,21 @@ def vm_folder(client: VCenterClient) -> str:
     return one("vcenter_folder", client.folder_path, of_vms, {**folders, datacenter._moId: record})
 
 
-def folders_in_scope(client: VCenterClient) -> set[str]:
-    """The ids of the folders that `vcenter_folder` can mean, and of all below them."""
+def folders_in_scope(client: VCenterClient) -> dict[str, bool]:
+    """The folders that `vcenter_folder` can mean, with True, and all below them, with False. The keys are ids."""
     folders = client.collector.everything(vim.Folder, ["name", "parent"])
     ancestors = {**folders, **client.datacenters}
     tail = [part for part in client.folder_path.split("/") if part]
 
-    def is_inside(key: str) -> bool:
-        record = folders.get(key)
-        if record is None:
-            return False
-        path = _path(record, ancestors)
-        named = not tail or client.folder_path in (key, path[-1]) or path[-len(tail) :] == tail
-        return named or (bool(record.get("parent")) and is_inside(record["parent"]._moId))
+    def is_named(key: str) -> bool:
+        path = _path(folders[key], ancestors)
+        return not tail or client.folder_path in (key, path[-1]) or path[-len(tail) :] == tail
 
-    return set(filter(is_inside, folders))
+    def is_inside(key: str) -> bool:
+        parent = folders.get(key, {}).get("parent")
+        return key in folders and (is_named(key) or (parent is not None and is_inside(parent._moId)))
+
+    return {key: is_named(key) and bool(tail) for key in folders if is_inside(key)}
 
 
 def one(option: str, wanted: str, candidates: Records, ancestors: Mapping[str, dict[str, Any]]) -> str:

@@ -24,6 +24,7 @@ SOMETIMES = {
     "StorageProfile.Update": "delete OpenShift's storage policy",
     "InventoryService.Tagging.DeleteTag": "delete OpenShift's tag",
     "InventoryService.Tagging.DeleteCategory": "delete OpenShift's tag category",
+    "Host.Inventory.EditCluster": "delete OpenShift's VM groups and rules",
     "InventoryService.Tagging.CreateCategory": "mark a volume",
     "InventoryService.Tagging.CreateTag": "mark a volume",
     "InventoryService.Tagging.AttachTag": "mark a volume",

@@ -12,9 +12,13 @@ from xml.parsers.expat import ExpatError
 
 from ....core.discovery.provider import Context
 from ....core.errors import AccessFault, CloudError, Fault, Forbidden, Retryable
+from ....core.http_status import is_transient, transient_error
+from ....core.request_timer import RequestTimer
+from ....core.timing import Deadline
 from .endpoint import LOGOUT_SECONDS, VCenterEndpoint, connection_trouble
 from .faults import translated
-from .sdk import SoapStubAdapter, StubAdapterAccessorMixin, VmomiSupport, vim
+from .sdk import StubAdapterAccessorMixin, VmomiSupport, vim
+from .soap_adapter import Adapter, NotSoap
 
 INVENTORY = "/sdk"
 CNS = "/vsanHealth"
@@ -38,6 +42,7 @@ READS = frozenset(
         "PbmRetrieveContent",
         "PbmRetrieveServiceContent",
         "RetrievePropertiesEx",
+        "RetrieveSnapshotInfo",
         "SearchDatastore_Task",
     }
 )
@@ -45,6 +50,10 @@ READS = frozenset(
 
 class NoSuchService(CloudError):
     """This vCenter does not have the endpoint."""
+
+
+class UnreadableReply(CloudError):
+    """The reply is XML, but not what pyVmomi's types allow. Asking again gives the same reply."""
 
 
 class Session:
@@ -59,9 +68,9 @@ class Session:
     def stub(self, path: str = INVENTORY) -> Any:
         return _Stub(self, path)
 
-    def log_in(self, timeout: float) -> None:
-        self.version = self.version or self._negotiate(timeout)
-        login_adapter = self._adapter(INVENTORY, timeout)
+    def log_in(self) -> None:
+        self.version = self.version or self._negotiate()
+        login_adapter = self._adapter(INVENTORY)
         try:
             content = self._send_before_login(login_adapter, vim.ServiceInstance("ServiceInstance"), "RetrieveContent")
             if content.about.apiType != "VirtualCenter":
@@ -74,8 +83,7 @@ class Session:
             login_adapter.DropConnections()
         self.content = content
         session_id = SimpleCookie(login_adapter.cookie)["vmware_soap_session"].value
-        request_timeout = self.context.deadline.request_timeout()
-        adapters = {path: self._adapter(path, request_timeout) for path in (INVENTORY, *VERSIONS)}
+        adapters = {path: self._adapter(path) for path in (INVENTORY, *VERSIONS)}
         for adapter in adapters.values():
             adapter.cookie = login_adapter.cookie
         # The policy service looks for the session in the SOAP header.
@@ -85,9 +93,9 @@ class Session:
     def log_out(self) -> None:
         if self._adapters:
             manager = self.content.sessionManager
-            self._adapters[INVENTORY].set_timeout(LOGOUT_SECONDS)
+            logout, limit = manager._GetMethodInfo("Logout"), Deadline(LOGOUT_SECONDS)
             with suppress(CloudError):
-                self._send(self._adapters[INVENTORY], manager, manager._GetMethodInfo("Logout"), (), INVENTORY)
+                self._send(self._adapters[INVENTORY], manager, logout, (), INVENTORY, limit)
         for adapter in self._adapters.values():
             adapter.DropConnections()
         self._adapters = {}
@@ -97,15 +105,18 @@ class Session:
         with self._lock:
             if self.key == expired_key:
                 try:
-                    self.log_in(self.context.deadline.request_timeout())
+                    self.log_in()
                 except AccessFault as fault:
                     raise Forbidden(f"the session ended, and so did the login: {fault.cause}") from None
 
     def invoke(self, path: str, target: Any, method: Any, arguments: Any) -> Any:
-        if method.wsdlName not in READS:
-            self.context.guard.allow(method.wsdlName)
+        if method.wsdlName in READS:
+            return self.context.deadline.read(lambda: self._invoke(path, target, method, arguments))
+        self.context.guard.allow(method.wsdlName)
+        return self._invoke(path, target, method, arguments)
+
+    def _invoke(self, path: str, target: Any, method: Any, arguments: Any) -> Any:
         key = self.key
-        self._adapters[path].set_timeout(max(LOGOUT_SECONDS, self.context.deadline.request_timeout()))
         failed, result = self._send(self._adapters[path], target, method, arguments, path)
         if failed and isinstance(result, vim.fault.NotAuthenticated):
             self.renew(key)
@@ -116,23 +127,42 @@ class Session:
             raise translated(result, method.wsdlName)
         return result
 
-    def _send(self, adapter: Any, target: Any, method: Any, arguments: Any, path: str) -> tuple[bool, Any]:
+    def _send(
+        self, adapter: Any, target: Any, method: Any, arguments: Any, path: str, limit: Deadline | None = None
+    ) -> tuple[bool, Any]:
+        timer = RequestTimer(limit or self.context.deadline)
+        adapter.time_with(timer)
         try:
             status, result = adapter.InvokeMethod(target, method, arguments, self.stub(path))
+        except NotSoap as reply:
+            raise self._error_for(reply, method.wsdlName, path) from None
         except (OSError, HTTPException) as error:
-            # pyvmomi puts an unexpected HTTP status into the text of a bare HTTPException.
-            code = str(error)[:3] if type(error) is HTTPException else ""
-            if code in ("401", "403"):
-                raise Forbidden(f"vCenter answered {code} at {path}") from None
-            # An early vCenter 6 has no CNS. Any other 404 comes from a proxy or a restarting service, and is retried.
-            if code == "404" and path == CNS and self.content.about.apiVersion.startswith("6."):
-                raise NoSuchService(f"vCenter answered {code} at {path}") from None
-            raise Retryable(f"{method.wsdlName} got no answer: {code or connection_trouble(error)}") from None
+            lost = Retryable(f"{method.wsdlName} got no answer: {connection_trouble(error)}")
+            raise timer.explain(error, f"vCenter's {method.wsdlName}") or lost from None
         except ExpatError:
             raise Retryable(f"the answer to {method.wsdlName} cannot be read") from None
+        except (AttributeError, KeyError, TypeError, ValueError) as error:
+            # The error's text may quote the reply, which can hold secrets.
+            raise UnreadableReply(
+                f"vCenter's reply to {method.wsdlName} could not be read by pyvmomi ({type(error).__name__}); "
+                "upgrade pyvmomi, or have an admin correct what vCenter sends"
+            ) from None
         if status != 200 and not isinstance(result, Exception):
             raise Retryable(f"vCenter answered {status} to {method.wsdlName}")
         return status != 200, result
+
+    def _error_for(self, reply: NotSoap, call: str, path: str) -> CloudError:
+        message = f"vCenter answered {reply.status} to {call} at {path}"
+        if reply.status in (401, 403):
+            return Forbidden(message)
+        # An early vCenter 6 has no CNS. Any other 404 comes from a proxy or a restarting service, and is retried.
+        if reply.status == 404 and path == CNS and self.content.about.apiVersion.startswith("6."):
+            return NoSuchService(message)
+        return (
+            transient_error(reply.status, message, reply.retry_after)
+            if is_transient(reply.status)
+            else Retryable(message)
+        )
 
     def _send_before_login(self, login_adapter: Any, target: Any, name: str, *arguments: Any) -> Any:
         failed, result = self._send(login_adapter, target, target._GetMethodInfo(name), arguments, INVENTORY)
@@ -151,9 +181,9 @@ class Session:
             raise AccessFault(Fault.MISSING_RIGHT, f"The user {who} has no permission there.", "Give it a role.")
         raise translated(result, name)
 
-    def _negotiate(self, timeout: float) -> str:
+    def _negotiate(self) -> str:
         """Picks the API version. We do this ourselves because pyvmomi's negotiation has no timeout."""
-        answer = self.endpoint.request("GET", "/sdk/vimServiceVersions.xml", timeout)
+        answer = self.endpoint.request("GET", "/sdk/vimServiceVersions.xml", self.context.deadline)
         offered = re.findall(r"<version>([\w.]+)</version>", answer.body.decode(errors="replace"))
         known: list[str | None] = [
             VmomiSupport.versionMap.get(f"vim25/{version}") for version in offered if answer.status == 200
@@ -166,8 +196,8 @@ class Session:
             )
         return next(filter(None, known))
 
-    def _adapter(self, path: str, timeout: float) -> Any:
-        return _Adapter(
+    def _adapter(self, path: str) -> Any:
+        return Adapter(
             host=self.endpoint.host,
             port=self.endpoint.port,
             path=path,
@@ -175,29 +205,16 @@ class Session:
             sslContext=self.endpoint.tls,
             httpProxyHost=self.endpoint.proxy_host or None,
             httpProxyPort=self.endpoint.proxy_port,
-            httpConnectionTimeout=timeout,
             poolSize=self.context.request.concurrency,
         )
-
-
-class _Adapter(SoapStubAdapter):
-    """Applies the current timeout to pooled connections. pyvmomi sets a timeout only when it opens one."""
-
-    def set_timeout(self, timeout: float) -> None:
-        self.schemeArgs["timeout"] = timeout
-
-    def GetConnection(self) -> Any:
-        connection = super().GetConnection()
-        connection.timeout = self.schemeArgs["timeout"]
-        if connection.sock:
-            connection.sock.settimeout(connection.timeout)
-        return connection
 
 
 class _Stub(StubAdapterAccessorMixin):
     def __init__(self, session: Session, path: str) -> None:
         self.session, self.path = session, path
-        self.version = VERSIONS.get(path, session.version)
+        # pyvmomi reduces a reply's types to those of this version. A CNS task is read from /sdk but holds vSAN's
+        # types, so no one version fits. With None, each type is read as it was sent.
+        self.version = None
 
     def InvokeMethod(self, target: Any, method: Any, arguments: Any) -> Any:
         return self.session.invoke(self.path, target, method, arguments)

@@ -15,6 +15,7 @@ from urllib.parse import quote
 from ....core.discovery.provider import Context
 from ....core.errors import CloudError, Forbidden, Gone, Retryable, TeardownError
 from ....core.http_status import error_for_status
+from ....core.timing import Deadline
 from ....domain.vsphere.names import PROVIDER
 from .endpoint import LOGOUT_SECONDS, Answer, VCenterEndpoint
 
@@ -42,11 +43,13 @@ class Tagging:
         # delete.
         self._records: dict[str, dict[str, Any]] = {}
 
-    def log_in(self, timeout: float) -> None:
+    def log_in(self) -> None:
         secret = base64.b64encode(f"{self._endpoint.username}:{self._endpoint.password}".encode()).decode()
         # Before vCenter 7.0 U2, /api is absent or rejects this login, so /rest is tried next.
         for path in SESSION_PATHS:
-            answer = self._endpoint.request("POST", path, timeout, headers={"Authorization": f"Basic {secret}"})
+            answer = self._endpoint.request(
+                "POST", path, self._context.deadline, headers={"Authorization": f"Basic {secret}"}
+            )
             if answer.status < 300:
                 self._context.request.clock.set_from_header(PROVIDER, answer.date)
                 self._session_path = path
@@ -57,7 +60,7 @@ class Tagging:
     def log_out(self) -> None:
         if self._token:
             with suppress(TeardownError):
-                self._endpoint.request("DELETE", self._session_path, LOGOUT_SECONDS, headers=self._headers())
+                self._endpoint.request("DELETE", self._session_path, Deadline(LOGOUT_SECONDS), headers=self._headers())
             self._token = ""
 
     def records(self, kind: str, ids: Iterable[str] | None = None, fresh: bool = False) -> list[dict[str, Any]]:
@@ -127,16 +130,21 @@ class Tagging:
         root, id_prefix, tilde = ("/api", "", "") if self._current else ("/rest/com/vmware", "id:", "~")
         path = f"{root}/cis/tagging/{kind}" + (f"/{id_prefix}{quote(item, safe=':')}" if item else "")
         path += f"?{tilde}action={action}" if action else ""
-        if verb != "GET" and not action.startswith("list-"):
+        is_read = verb == "GET" or action.startswith("list-")
+        if not is_read:
             self._context.guard.allow(f"{verb} {path}")
         payload = None if body is None else json.dumps(body).encode()
-        timeout, token = self._context.deadline.request_timeout(), self._token
-        answer = self._endpoint.request(verb, path, timeout, payload, self._headers())
+        deadline, token = self._context.deadline, self._token
+
+        def send() -> Answer:
+            return self._endpoint.request(verb, path, deadline, payload, self._headers())
+
+        answer = deadline.read(send) if is_read else send()
         if answer.status == 401:
             with self._login_lock:
                 if self._token == token:
-                    self.log_in(timeout)
-            answer = self._endpoint.request(verb, path, timeout, payload, self._headers())
+                    self.log_in()
+            answer = send()
         if answer.status < 300:
             return self._value(answer)
         if answer.status == 400 and b"already_exists" in answer.body.lower():

@@ -1,4 +1,4 @@
-"""Polls many vCenter tasks with one request."""
+"""Reads the state of vCenter's tasks, many with one request."""
 
 from __future__ import annotations
 
@@ -27,3 +27,11 @@ def ended(client: VCenterClient, task_ids: Iterable[str]) -> dict[str, CloudErro
         elif record["info.state"] == "success":
             outcomes[task] = None
     return outcomes
+
+
+def recent(client: VCenterClient, kind: type, entity_id: str) -> list[tuple[str, bool]]:
+    """The names of the tasks of the last minutes on an object, whoever started them, each with True if it has ended."""
+    entity = client.collector.these(kind, ["recentTask"], [entity_id]).get(entity_id, {})
+    ids = [task._moId for task in entity.get("recentTask", ())]
+    records = client.collector.these(vim.Task, ["info.state", "info.descriptionId"], ids).values()
+    return [(each.get("info.descriptionId", "a task"), each["info.state"] in ("success", "error")) for each in records]

@@ -5,13 +5,13 @@ from __future__ import annotations
 from typing import Any
 
 from ....core.discovery.provider import Context
-from ....core.errors import AccessFault, CloudError, Fault, Forbidden, Retryable
+from ....core.errors import AccessFault, CloudError, Fault, Forbidden, Retryable, Slow
 from ....core.text import printable, some
 from ....core.timing import retrying
 from .collector import Collector, name_of
 from .sdk import vim
 from .settings import VSphereSettings
-from .soap import Session
+from .soap import Session, UnreadableReply
 from .tagging import Tagging
 
 
@@ -29,14 +29,20 @@ class VCenterClient:
         self.datacenters: dict[str, dict[str, Any]] = {}
 
     def connect(self) -> None:
-        contact = self.context.deadline.first_contact()
+        deadline = self.context.deadline
         try:
-            retrying(lambda: self.session.log_in(contact.request_timeout()), contact)
-            retrying(lambda: self.tagging.log_in(contact.request_timeout()), contact)
-            self.datacenters = retrying(self._datacenters, contact)
+            retrying(self.session.log_in, deadline)
+            retrying(self.tagging.log_in, deadline)
+            self.datacenters = retrying(self._datacenters, deadline)
         except Forbidden as error:
             fix = "Give the user at least the read-only role on vCenter; without tags, retain marks cannot be seen."
             raise AccessFault(Fault.MISSING_RIGHT, f"At vCenter {self.endpoint}, {error}.", fix) from None
+        except UnreadableReply as error:
+            raise AccessFault(Fault.MISCONFIGURED, f"At vCenter {self.endpoint}, {error}.") from None
+        except Slow as error:
+            raise AccessFault(
+                Fault.UNREACHABLE, f"The login to vCenter {self.endpoint} did not finish: {error}."
+            ) from None
         except CloudError as error:
             fault = Fault.UNREACHABLE if isinstance(error, Retryable) else Fault.MISCONFIGURED
             cause = f"vCenter {self.endpoint} is unreachable ({error})."

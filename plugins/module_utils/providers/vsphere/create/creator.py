@@ -33,6 +33,8 @@ TO_MAKE_A_NODE = (
     "VirtualMachine.Inventory.CreateFromExisting",
     "VirtualMachine.Config.AdvancedConfig",
     "VirtualMachine.Config.Annotation",
+    "VirtualMachine.Config.Settings",  # for instanceUuid
+    "VApp.ApplicationConfig",  # for vAppConfigRemoved
     "VirtualMachine.Interact.PowerOn",
     "Global.SetCustomField",
 )
@@ -61,7 +63,7 @@ class VSphereCreator(Creator):
             if is_on and option in self.spec.given:
                 fix = "Leave it out. For a virtual IP or a load balancer of your own, set vcenter_api_address."
                 raise Refusal(f"{option} is true, but vSphere has no such thing.", fix)
-        return retrying(self._plan, self.client.context.deadline.first_contact())
+        return retrying(self._plan, self.client.context.deadline)
 
     def finish(self) -> CreatedCluster:
         existing = retrying(lambda: self._nodes(self._listed()), self.client.context.deadline)
@@ -158,7 +160,7 @@ class VSphereCreator(Creator):
         needs: dict[Any, tuple[str, ...]] = {vim.Folder(parent): TO_MAKE_THE_FOLDER} if self.folder.unfinished else {}
         for placement in placements:
             folder = vim.Folder(self.folder.id or parent)
-            needs[folder] = (*needs.get(folder, ()), *TO_MAKE_A_NODE)
+            needs[folder] = (*needs.get(folder, ()), *TO_MAKE_A_NODE, *placement.hardware_privileges)
             needs[vim.VirtualMachine(placement.template.id)] = ("VirtualMachine.Provisioning.DeployTemplate",)
             needs[placement.pool] = ("Resource.AssignVMToPool",)
             needs[placement.datastore] = ("Datastore.AllocateSpace",)

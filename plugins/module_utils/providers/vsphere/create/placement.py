@@ -49,6 +49,18 @@ class Placement:
     network: Any
     device_changes: Sequence[Any]
 
+    @property
+    def hardware_privileges(self) -> list[str]:
+        """The privileges for the ways in which a node differs from its template."""
+        operations = {change.operation for change in self.device_changes}
+        needed = {
+            "CPUCount": self.size,
+            "Memory": self.size,
+            "DiskExtend": "edit" in operations,
+            "AddRemoveDevice": "add" in operations,
+        }
+        return [f"VirtualMachine.Config.{name}" for name, is_needed in needed.items() if is_needed]
+
 
 class Placer:
     def __init__(self, client: VCenterClient, spec: ClusterSpec, vms: Sequence[Resource]) -> None:

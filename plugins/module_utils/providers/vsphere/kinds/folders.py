@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from ....core.discovery.capabilities import Markable
@@ -10,8 +11,10 @@ from ....core.errors import Conflict
 from ....core.marks import Mark
 from ....core.model import Link, LinkType, Ref, Resource, Role
 from ....core.text import some
+from ....domain.vsphere.details import FolderDetails
 from ....domain.vsphere.names import FOLDER, PROVIDER, VM
 from ..client.collector import Records, name_of
+from ..client.paths import folders_in_scope
 from ..client.sdk import vim
 from ..client.tagging import Tag
 from . import marking
@@ -33,7 +36,11 @@ class Folders(TaskKind, Markable):
         records = {key: record for key, record in everything.items() if "VirtualMachine" in record["childType"]}
         inside = self.client.in_scope(vim.Folder)
         outsiders = set() if inside is None else records.keys() - inside.keys()
-        return self._resources(records, self.client.tagging.on_everything("Folder"), outsiders)
+        folders = self._resources(records, self.client.tagging.on_everything("Folder"), outsiders)
+        if not self.client.folder_path:
+            return folders
+        scope = folders_in_scope(self.client)
+        return [replace(each, details=FolderDetails(scope.get(each.id, False), each.id in scope)) for each in folders]
 
     def reread(self, resources: Sequence[Resource]) -> Iterable[Resource]:
         records = self.client.collector.these(vim.Folder, PROPERTIES, (each.id for each in resources))

@@ -2,55 +2,32 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from ....core import marks
-from ....core.discovery.capabilities import AddsLinks, Markable, Sparing
-from ....core.errors import Blocked, CloudError, Gone, Retryable
+from ....core.discovery.capabilities import AddsLinks, Markable, Repairable, Sparing
+from ....core.errors import Blocked, CloudError, Gone, Outdated, Retryable
+from ....core.executor import Pending
 from ....core.marks import Mark
 from ....core.model import Link, LinkType, Ref, Resource, Role
+from ....core.remedy import Busy
 from ....core.resource_graph import ResourceGraph
 from ....core.text import some
-from ....core.unknown import Unknown
 from ....domain.vsphere.details import VmDetails
-from ....domain.vsphere.names import FOLDER, PROVIDER, VM, WRITTEN_FOR
-from ..client.collector import Records, name_of
+from ....domain.vsphere.names import VM, WRITTEN_FOR
+from ..client import tasks
+from ..client.collector import Records
 from ..client.sdk import vim
 from ..client.tagging import Tag
 from ..client.vcenter import VCenterClient
 from . import marking
-from .disks import Disk, caught_in_snapshots, disks_of
+from .disks import Disk
 from .task_kind import TaskKind
-
-# Never `config` or `config.extraConfig`, which hold the bootstrap secrets.
-PROPERTIES = (
-    "name",
-    "parent",
-    "customValue",
-    "config.annotation",
-    "config.changeVersion",
-    "config.createDate",
-    "config.files.vmPathName",
-    "config.hardware.device",
-    "config.hardware.memoryMB",
-    "config.hardware.numCPU",
-    "config.instanceUuid",
-    "config.template",
-    "config.uuid",
-    "guest.ipAddress",
-    "layoutEx.snapshot",
-    "runtime.connectionState",
-    "runtime.powerState",
-)
-# The marks that are ignored on a clone, because they describe the original VM. A clone's retain marks still count.
-IDENTITY = (marks.OWNER, marks.ROLE, marks.EXPIRES, WRITTEN_FOR)
-IDENTITY_IN_NOTES = re.compile(rf"(?<![\w-])({'|'.join(IDENTITY)})=([^\s,;]+)", re.IGNORECASE)
+from .vm_records import IDENTITY, PROPERTIES, vm_resource
 
 
-class VirtualMachines(TaskKind, AddsLinks, Markable, Sparing):
+class VirtualMachines(TaskKind, AddsLinks, Markable, Repairable, Sparing):
     name = VM
     role = Role.PORTLESS_NODE
     # The owner mark is a tag or a named attribute, which we can always read. So unreadable notes on someone else's VM
@@ -109,11 +86,22 @@ class VirtualMachines(TaskKind, AddsLinks, Markable, Sparing):
         self.delete(resource)
         raise Retryable("its disks are being detached")
 
+    def repair(self, resource: Resource) -> Pending | None:
+        return (
+            None if resource.facts["power"] == "poweredOff" else Pending(self._watch_power, self.start(resource)._moId)
+        )
+
+    def _watch_power(self, waited: Mapping[str, float]) -> dict[str, CloudError | None]:
+        return {
+            task: None if isinstance(error, Gone) else error for task, error in tasks.ended(self.client, waited).items()
+        }
+
     def start(self, resource: Resource) -> Any:
         vm = self.client.object(vim.VirtualMachine, resource.id)
         self._detaching[resource.ref] = []
         if resource.obstacle:
             raise Blocked(resource.obstacle)
+        self._wait_for_tasks(resource)
         if resource.facts["power"] != "poweredOff":
             return vm.PowerOffVM_Task()
         if persistent := [disk for disk in resource.facts["disks"] if disk.persistent]:
@@ -122,6 +110,16 @@ class VirtualMachines(TaskKind, AddsLinks, Markable, Sparing):
             changes = [vim.vm.device.VirtualDeviceSpec(operation="remove", device=disk.device) for disk in persistent]
             return vm.ReconfigVM_Task(vim.vm.ConfigSpec(changeVersion=resource.revision or None, deviceChange=changes))
         return vm.Destroy_Task()
+
+    def _wait_for_tasks(self, resource: Resource) -> None:
+        """vCenter may queue our task behind another, such as the CSI driver's attach of a disk that must stay."""
+        recent = tasks.recent(self.client, vim.VirtualMachine, resource.id)
+        if running := [name for name, has_ended in recent if not has_ended]:
+            raise Busy(f"vCenter is running {some(running)} on it")
+        path = "config.changeVersion"
+        now = self.client.collector.these(vim.VirtualMachine, [path], [resource.id] if recent else [])
+        if any(record.get(path, "") != resource.revision for record in now.values()):
+            raise Outdated("a task has changed it since it was read")
 
     def still_exists_error(self, resource: Resource, task: str) -> Exception:
         if asked := {disk.files for disk in self._detaching[resource.ref]}:
@@ -152,7 +150,9 @@ class VirtualMachines(TaskKind, AddsLinks, Markable, Sparing):
         defined = marking.definitions(self.client) if records else {}
         return [
             marking.flag_unnamed_attributes(
-                _resource(key, record, tags.get(key, ()), marking.attribute_values(record, defined), key in outsiders),
+                vm_resource(
+                    key, record, tags.get(key, ()), marking.attribute_values(record, defined), key in outsiders
+                ),
                 record,
                 defined,
             )
@@ -163,66 +163,3 @@ class VirtualMachines(TaskKind, AddsLinks, Markable, Sparing):
 def _files_at_home(disk: Disk) -> list[str]:
     directory = disk.files[0].rpartition("/")[0]
     return [file for file in disk.files if file.rpartition("/")[0] == directory]
-
-
-def _resource(
-    key: str, record: dict[str, Any], tags: Sequence[Tag], attributes: dict[str, str], outsider: bool
-) -> Resource:
-    ref, disks, uuid = Ref(VM, key), disks_of(record), record.get("config.instanceUuid", "").lower()
-    notes, copied_from = record.get("config.annotation", ""), ""
-    in_notes = {name.lower(): value for name, value in IDENTITY_IN_NOTES.findall(notes)}
-    if in_notes.get(WRITTEN_FOR, uuid).lower() != uuid:
-        notes, copied_from = IDENTITY_IN_NOTES.sub("", notes), in_notes.get(marks.OWNER, "")
-    inherited = {}
-    if attributes.pop(WRITTEN_FOR, uuid).lower() != uuid:
-        inherited = {name: attributes.pop(name) for name in IDENTITY if name in attributes}
-    links = [Link(ref, LinkType.USES, Ref(FOLDER, record["parent"]._moId))] if record.get("parent") else []
-    for target in (target for disk in disks if disk.persistent for target in disk.refs):
-        links += [Link(ref, LinkType.HOLDS, target), Link(ref, LinkType.TAKES_UNLESS_SPARED, target)]
-    created, power = record.get("config.createDate"), str(record.get("runtime.powerState", ""))
-    return Resource(
-        PROVIDER,
-        ref,
-        name_of(record),
-        notes if "config.hardware.device" in record else Unknown("vCenter cannot read its configuration and notes"),
-        marking.tag_texts(tags),
-        attributes,
-        links=tuple(links),
-        details=VmDetails(
-            instance_uuid=uuid,
-            bios_uuid=record.get("config.uuid", "").lower(),
-            cores=record.get("config.hardware.numCPU", 0),
-            copied_from=copied_from or inherited.get(marks.OWNER, ""),
-        ),
-        facts={
-            "cores": record.get("config.hardware.numCPU", 0),
-            "memory_mb": record.get("config.hardware.memoryMB", 0),
-            "address": record.get("guest.ipAddress", ""),
-            "template": record.get("config.template", False),
-            "parent": record.get("parent"),
-            "power": power,
-            "disks": disks,
-            "tags": tuple(tags),
-            "inherited": inherited,
-        },
-        handles=tuple(filter(None, (uuid, record.get("config.uuid"), record.get("guest.ipAddress")))),
-        created_at=created.isoformat() if created else "",
-        state="template" if record.get("config.template") else power,
-        revision=record.get("config.changeVersion", ""),
-        obstacle=_obstacle(record, disks),
-        template=bool(record.get("config.template")),
-        outsider=outsider,
-        markable=True,
-    )
-
-
-def _obstacle(record: dict[str, Any], disks: tuple[Disk, ...]) -> str:
-    connection = record.get("runtime.connectionState", "unreadable")
-    if connection != "connected" or "config.hardware.device" not in record:
-        state = "not fully made" if connection == "connected" else connection
-        return f"it is {state}, so vCenter cannot tell which disks would go with it"
-    if caught_in_snapshots(record, disks):
-        return "a snapshot of it holds a persistent disk, which its delete would destroy: remove its snapshots first"
-    if record.get("config.template") and any(disk.persistent for disk in disks):
-        return "it is a template with a persistent disk, which cannot be detached: convert it to a VM first"
-    return ""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import threading
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
@@ -11,21 +12,25 @@ from typing import Any
 from ....core import marks
 from ....core.discovery.capabilities import ListsForCluster, Markable
 from ....core.discovery.discover import Discovery
-from ....core.errors import Blocked, CloudError, Gone
+from ....core.errors import Blocked, CloudError, Forbidden, Gone, Retryable, Stale
 from ....core.limits import within_limit
 from ....core.marks import Mark
 from ....core.model import Link, LinkType, Ref, Resource
 from ....core.unknown import Unknown
 from ....domain.vsphere.details import CnsVolumeDetails
-from ....domain.vsphere.names import POLICY, PROVIDER, VOLUME
+from ....domain.vsphere.names import POLICY, PROVIDER, SNAPSHOT, VOLUME
 from ..client.faults import translated
 from ..client.sdk import vim
 from ..client.soap import CNS, NoSuchService
 from ..client.tagging import Tag
+from ..client.vcenter import VCenterClient
 from . import marking
+from .snapshots import snapshots_of
 from .task_kind import TaskKind
 
 PAGE_SIZE = 500
+# A delete that fails in a way that may pass is sent this often.
+MOST_DELETES = 3
 # We mark a volume with tags, because it has no custom attributes and the CSI driver rewrites its labels.
 MARKS_CATEGORY = "cluster-marks"
 
@@ -35,6 +40,11 @@ _DEFINING = threading.Lock()
 class CnsVolumes(TaskKind, ListsForCluster, Markable):
     name = VOLUME
     marks_tell_owner = False  # The owner comes from the cluster id in CNS.
+    follows_in = 2  # The second pass, when the CSI driver's cluster id is known.
+
+    def __init__(self, client: VCenterClient) -> None:
+        super().__init__(client)
+        self._deletes: Counter[Ref] = Counter()
 
     def list(self) -> Iterable[Resource]:
         try:
@@ -85,16 +95,24 @@ class CnsVolumes(TaskKind, ListsForCluster, Markable):
         return self._query(ids)
 
     def start(self, resource: Resource) -> Any:
-        return self._manager().Delete([vim.cns.VolumeId(id=resource.id)], True)
+        if SNAPSHOT not in self.client.context.request.skip_kinds and snapshots_of(self.client, [resource]):
+            raise Stale(f"{resource.label} has a new snapshot")
+        task = self._manager().Delete([vim.cns.VolumeId(id=resource.id)], True)
+        self._deletes[resource.ref] += 1
+        return task
 
     def still_exists_error(self, resource: Resource, task: str) -> Exception:
         """Looks for the volume's own fault, because a CNS delete task reports success even when the delete failed."""
         result = self.client.collector.these(vim.Task, ["info.result"], [task]).get(task, {}).get("info.result")
         faults = [each.fault for each in getattr(result, "volumeResults", ()) if each.fault]
         if not faults:
-            return super().still_exists_error(resource, task)
+            return self.explained(resource, Retryable("CnsDeleteVolume reported success, but CNS still lists it"))
         error = translated(faults[0], "CnsDeleteVolume")
-        return Blocked(str(error)) if type(error) in (CloudError, Gone) else error
+        return self.explained(resource, Blocked(str(error)) if isinstance(error, Gone) else error)
+
+    def explained(self, resource: Resource, error: CloudError) -> CloudError:
+        may_pass = isinstance(error, Retryable) and self._deletes[resource.ref] < MOST_DELETES
+        return error if may_pass or isinstance(error, (Blocked, Forbidden, Gone)) else Blocked(str(error))
 
     def mark(self, resource: Resource, add: Sequence[Mark], remove: Sequence[str] = ()) -> None:
         disks, disk = self.client.session.content.vStorageObjectManager, vim.vslm.ID(id=resource.id)
@@ -183,7 +201,7 @@ def _resource(record: Any, tags: Sequence[Tag]) -> Resource:
         metadata=by_key if metadata else Unknown("CNS did not send its labels"),
         links=(Link(ref, LinkType.USES, Ref(POLICY, record.storagePolicyId)),) if record.storagePolicyId else (),
         details=CnsVolumeDetails(tuple(dict.fromkeys(cluster.clusterId for cluster in clusters)), gigabytes),
-        facts={"gigabytes": gigabytes},
+        facts={"gigabytes": gigabytes, "datastore_url": record.datastoreUrl},
         handles=tuple(each.entityName for each in entities if getattr(each, "entityType", "") == "PERSISTENT_VOLUME"),
         holds_data=True,
         markable=_is_disk(record),
