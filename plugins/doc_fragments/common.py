@@ -78,7 +78,9 @@ options:
     type: list
     elements: str
   claim_ids:
-    description: Resources reported as C(unproven) that you know to be the cluster's. A retain mark still wins.
+    description:
+      - Resources that you know to be the cluster's. Each must be C(unproven), or block the cluster and have no other
+        cluster's mark. A retain mark still wins.
     type: list
     elements: str
   skip_kinds:

@@ -15,7 +15,10 @@ from .wording import kind_words, label, sentence
 _STUCK = (Outcome.BLOCKED, Outcome.FAILED)
 # For a resource that is in the way: what it is, and what to do about it.
 _IN_THE_WAY = {
-    CauseType.FOREIGN: ("is not part of the cluster", "Move or delete the {kind}, then run again."),
+    CauseType.FOREIGN: (
+        "is not part of the cluster",
+        "Move or delete the {kind}, then run again. If it is the cluster's after all, put its id in claim_ids.",
+    ),
     CauseType.UNPROVEN: (
         "is not proven to be the cluster's",
         "If it is, put its id in claim_ids. If not, move or delete it. Then run again.",

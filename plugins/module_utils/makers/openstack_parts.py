@@ -13,7 +13,9 @@ from ..core.resource_graph import ResourceGraph
 from ..core.text import moment
 from ..domain.installer_text import installer_text
 from ..domain.openstack import kinds
-from ..domain.openstack.details import PortDetails, PortForwardingDetails, ServerDetails, VolumeDetails
+from ..domain.openstack.details import PortDetails, PortForwardingDetails, ServerDetails, TrunkDetails, VolumeDetails
+from .service_ports import service_ports
+from .stranded_nodes import stranded_nodes
 from .workloads import cinder_csi
 
 _BALANCER_PARTS = (kinds.LISTENER, kinds.POOL, kinds.MEMBER, kinds.HEALTH_MONITOR, kinds.L7_POLICY, kinds.L7_RULE)
@@ -30,7 +32,9 @@ def read(maker_input: MakerInput) -> Iterator[Finding]:
     for port in graph.of_kind(kinds.PORT):
         yield from _port(port, graph)
     for interface in graph.of_kind(kinds.ROUTER_INTERFACE):
-        yield from _interface(interface, graph)
+        yield from _interface(interface, maker_input)
+    for trunk in graph.of_kind(kinds.TRUNK):
+        yield from _trunk(trunk, maker_input)
     for forwarding in graph.of_kind(kinds.PORT_FORWARDING):
         port_ref = Ref(kinds.PORT, PortForwardingDetails.of(forwarding).internal_port_id)
         yield OwnedViaParent(forwarding.ref, (port_ref,), f"it forwards to {graph.label(port_ref)}")
@@ -39,6 +43,8 @@ def read(maker_input: MakerInput) -> Iterator[Finding]:
     for address in graph.of_kind(kinds.FLOATING_IP):
         for holder in graph.sources(address.ref, LinkType.HOLDS):
             yield UserProvided(address.ref, f"attached to {holder.label}", holder.ref)
+    yield from service_ports(maker_input)
+    yield from stranded_nodes(maker_input)
 
 
 def _part_of(part: Resource, parents: list[Resource]) -> Iterator[Finding]:
@@ -53,23 +59,36 @@ def _port(port: Resource, graph: ResourceGraph) -> Iterator[Finding]:
         for device in graph.sources(port.ref, LinkType.USES):
             if device.kind in (kinds.SERVER, kinds.LOAD_BALANCER):
                 yield UserProvided(port.ref, f"attached to {device.label}", device.ref)
-    details = PortDetails.of(port)
-    if details.device_owner == "Octavia" and not graph.sources(port.ref, LinkType.USES):
-        network = Ref(kinds.NETWORK, details.network_id)
-        yield Unproven(port.ref, "a VIP port on the cluster's network", "its load balancer was not found", network)
 
 
-def _interface(interface: Resource, graph: ResourceGraph) -> Iterator[Finding]:
-    """A router interface belongs to its subnet's owner.
+def _interface(interface: Resource, maker_input: MakerInput) -> Iterator[Finding]:
+    """A router interface belongs to its subnet's owner or, on a subnet that no cluster owns, to its router's.
 
-    When the subnet has several interfaces, the cluster must own the router too, because the others may be someone
+    When an owned subnet has several interfaces, the cluster must own the router too, because the others may be someone
     else's.
     """
-    details = PortDetails.of(interface)
-    if subnets := details.subnets:
+    graph, details = maker_input.graph, PortDetails.of(interface)
+    subnets, router = details.subnets, Ref(kinds.ROUTER, details.device_id)
+    if subnets:
         alone = all(len(graph.sources(subnet, LinkType.USES, kinds.ROUTER_INTERFACE)) == 1 for subnet in subnets)
-        routers = [] if alone else [Ref(kinds.ROUTER, details.device_id)]
-        yield OwnedViaParent(interface.ref, (*subnets, *routers), f"the router interface of {graph.label(subnets[0])}")
+        parents = (*subnets, *([] if alone else [router]))
+        yield OwnedViaParent(interface.ref, parents, f"the router interface of {graph.label(subnets[0])}")
+    # Only a network's owner sees all the ports on it, and so can tell that nothing else needs the interface.
+    places = [graph.get(ref) for ref in (Ref(kinds.NETWORK, details.network_id), *subnets)]
+    if all(place and not place.outsider for place in places) and maker_input.spoken_for.isdisjoint(subnets):
+        yield OwnedViaParent(interface.ref, (router,), f"an interface of {graph.label(router)}")
+
+
+def _trunk(trunk: Resource, maker_input: MakerInput) -> Iterator[Finding]:
+    """A trunk cannot exist without its parent port. A subport can, unless its network is the cluster's too."""
+    graph, parent = maker_input.graph, Ref(kinds.PORT, TrunkDetails.of(trunk).parent_port_id)
+    if trunk.ref not in maker_input.spoken_for:
+        yield OwnedViaParent(trunk.ref, (parent,), f"the trunk of {graph.label(parent)}")
+    for port in graph.targets(trunk.ref, LinkType.USES, kinds.PORT):
+        if port.ref != parent and port.ref not in maker_input.spoken_for:
+            evidence, network = f"a subport of {trunk.label}", Ref(kinds.NETWORK, PortDetails.of(port).network_id)
+            yield OwnedViaParent(port.ref, (trunk.ref, network), f"{evidence}, on the cluster's network")
+            yield Unproven(port.ref, evidence, "it has no mark, and is not on a network of the cluster's", trunk.ref)
 
 
 def _disks(server: Resource, graph: ResourceGraph) -> Iterator[Finding]:

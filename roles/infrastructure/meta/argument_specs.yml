@@ -299,6 +299,7 @@ argument_specs:
             it.
           - Defaults to the datacenter's top folder of VMs.
           - A teardown is refused if the cluster has a VM or folder outside it.
+          - If nothing else finds the cluster, a teardown reports the unmarked VMs in this folder as unproven.
         type: str
       vcenter_hostname:
         description:

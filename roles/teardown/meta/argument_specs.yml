@@ -38,7 +38,9 @@ argument_specs:
         description: Free text for the report's audit record, such as the number of a change request.
         type: str
       claim_ids:
-        description: Resources reported as C(unproven) that you know to be the cluster's. A retain mark still wins.
+        description:
+          - Resources that you know to be the cluster's. Each must be C(unproven), or block the cluster and have
+            no other cluster's mark. A retain mark still wins.
         type: list
         elements: str
       cluster_aliases:
@@ -310,6 +312,7 @@ argument_specs:
             it.
           - Defaults to the datacenter's top folder of VMs.
           - A teardown is refused if the cluster has a VM or folder outside it.
+          - If nothing else finds the cluster, a teardown reports the unmarked VMs in this folder as unproven.
         type: str
       vcenter_hostname:
         description:

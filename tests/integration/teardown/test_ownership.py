@@ -115,7 +115,7 @@ def test_a_stranger_blocks_its_network_keeps_its_way_out_and_is_named(project, b
     assert run.having("blocked") == {prod.network, prod.subnet, prod.router, prod.router_port}
     assert f"someone-elses ({stranger})" in run.reason(prod.network)
     with pytest.raises(Refusal, match="nothing ties"):
-        delete(claim_ids=[stranger])
+        delete(claim_ids=[build.security_group("unrelated")])
 
 
 def test_another_projects_port_on_the_network_blocks_it(project, build, new_project):

@@ -20,4 +20,6 @@ def test_each_openstack_kind_names_its_own_service_and_the_lab_runs_it():
 
     for kind in KINDS:
         assert kind.service in SERVICES
-        assert table[kind.name]["tested against"].startswith(f"real {kind.service.title()}")
+        # The lab's Neutron lacks the extension for segment ranges.
+        expected = "a stand-in" if kind.name == "network_segment_range" else f"real {kind.service.title()}"
+        assert table[kind.name]["tested against"].startswith(expected)

@@ -7,13 +7,13 @@ from typing import NamedTuple
 from tests.lab.fast.services.nova import VOLUMES
 
 MARKS = {"retain": "retain", "protected": "cluster-protected", "contested": "cluster-owner=default/prod-2"}
-_TAGGED = ("network", "subnet", "router", "port", "trunk", "floating_ip", "security_group")
+_TAGGED = ("network", "subnet", "router", "port", "trunk", "floating_ip", "security_group", "subnet_pool", "qos_policy")
 # By kind: the fields that can hold a mark, the usual one first.
 FIELDS = {
     **dict.fromkeys((*_TAGGED, "load_balancer", "listener", "pool", "l7_policy"), ("tags", "description")),
     **dict.fromkeys(("member", "health_monitor", "l7_rule", "image", "stack"), ("tags",)),
     **dict.fromkeys(("volume", "snapshot", "backup", "share", "share_snapshot"), ("metadata", "description")),
-    **dict.fromkeys(("zone", "recordset", "port_forwarding"), ("description",)),
+    **dict.fromkeys(("zone", "recordset", "port_forwarding", "share_network"), ("description",)),
     # Keystone cannot change a credential, so one that an installer made never gets a mark.
     **dict.fromkeys(("application_credential", "keypair", "server_group", "secret_container"), ()),
     "server": ("tags", "metadata", "description"),
@@ -28,6 +28,7 @@ LOCKS = {"server": "locked", "image": "protected"}
 # The kinds whose ids appear in the records of the cluster's other resources.
 REFERENCED = {
     *("server", "port", "trunk", "volume", "security_group", "network", "subnet", "router", "share", "stack"),
+    "subnet_pool",
     *("load_balancer", "listener", "pool", "member", "health_monitor", "l7_policy", "l7_rule"),
 }
 

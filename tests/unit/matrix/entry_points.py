@@ -12,7 +12,8 @@ from ansible_collections.clusterops.teardown.plugins.module_utils.operations.fle
 from ansible_collections.clusterops.teardown.plugins.module_utils.operations.teardown import tear_down
 from tests.integration.create.clusters import PUBLIC_KEY, attempt
 from tests.integration.magnum import product as magnum
-from tests.lab.clusters import extras, workloads
+from tests.integration.teardown.runs import small
+from tests.lab.clusters import extras, unmarked, workloads
 from tests.lab.clusters.made import Made
 from tests.lab.clusters.magnum import controller_name
 
@@ -64,6 +65,19 @@ def with_l7_policy(fast):
 def with_secret_container(fast):
     made = fast.load("add_ons")
     return Made(made, secret_container=extras.secret_container(fast.build, "cluster-owner=shop"))
+
+
+def with_rare_kinds(fast):
+    made, owner = small(fast.build), "cluster-owner=default/prod"
+    made.update({kind: fast.insert(kind, tags=[owner]) for kind in ("subnet_pool", "qos_policy")})
+    fast.edit(made.subnet, subnetpool_id=made.subnet_pool)
+    return Made(made, **unmarked.share_network(fast.build, made, description=owner))
+
+
+def teardown_as_manager(fast, made):
+    fast.project.grant("manager")
+    fast.on("manila", "DELETE").after(lambda exchange: fast.remove(made.share_server_port))
+    return teardown_of("prod")(fast, made)
 
 
 def reap(fast, made):
@@ -163,6 +177,9 @@ ENTRY_POINTS = {
         teardown_of("shop"),
         "server_port:port forwarding:port_forwarding backup share share_snapshot container secret secret_container",
         "server_port",
+    ),
+    "teardown_rare_kinds": EntryPoint(
+        "cluster_teardown", with_rare_kinds, teardown_as_manager, "subnet_pool qos_policy share_network"
     ),
     "teardown_kops": EntryPoint(
         "cluster_teardown", recorded("kops"), teardown_of("dev.k8s.local"), "master:server keypair server_group"

@@ -187,7 +187,12 @@ class Ownership:
             if not linked:
                 self._mark_unproven(name_match, candidates, f"that name fits {some(sorted(candidates))}")
         elif not foreign:
-            reason = f"'{name_match.name}' is a default that any cluster may use, and nothing else links it to this one"
+            cause = (
+                f"'{name_match.name}' is a default that any cluster may use"
+                if name_match.name
+                else "it names no cluster"
+            )
+            reason = f"{cause}, and nothing else links it to this one"
             self._mark_unproven(name_match, [ANY_CLUSTER], reason)
         return []
 

@@ -14,10 +14,11 @@ from ..model import Ref
 from ..request import Request
 from ..resource_graph import ResourceGraph
 from ..text import printable, some
+from .claim_ids import claims, unclaimable
 from .cluster_resources import ClusterResources, resources_of
 from .evidence import Evidence
 from .findings import PossibleMakers
-from .owners import ANY_CLUSTER, Ownership, Proof
+from .owners import Ownership, Proof
 
 
 def choose(evidence: Evidence, request: Request) -> Cluster:
@@ -87,16 +88,16 @@ def select(evidence: Evidence, request: Request, cluster: Cluster) -> tuple[Clus
     cluster = ownership.clusters.get(cluster.key, cluster)
     cluster_resources = resources_of(cluster, ownership)
     in_claim_ids = refs_named(request.claim_ids, evidence.graph)
-    claimed = {
-        ref: Proof(cluster.key, "named in claim_ids")
-        for ref in in_claim_ids
-        if _claimable(ref, ownership, cluster_resources)
-    }
+    claimed: dict[Ref, Proof] = {}
+    more = claims(in_claim_ids, cluster, ownership, cluster_resources)
     if request.floating_ip_mode == "delete":
-        claimed |= _released_by(cluster, ownership, cluster_resources, in_claim_ids)
-    if claimed:
+        more |= _released_by(cluster, ownership, cluster_resources, in_claim_ids)
+    # A claim can bring in further resources, such as a stack's parts. What blocks those can then be claimed too.
+    while more:
+        claimed |= more
         ownership = Ownership(evidence, claimed, cluster)
         cluster_resources = resources_of(cluster, ownership)
+        more = claims([ref for ref in in_claim_ids if ref not in claimed], cluster, ownership, cluster_resources)
     return cluster, ownership, cluster_resources
 
 
@@ -113,11 +114,6 @@ def _released_by(
         for ref, evidence in cluster_resources.released.items()
         if ref in in_claim_ids or bare.isdisjoint(ownership.evidence.released[ref])
     }
-
-
-def _claimable(ref: Ref, ownership: Ownership, cluster_resources: ClusterResources) -> bool:
-    could_be_anyones = ANY_CLUSTER in ownership.unproven_reasons.get(ref, ()) and not ownership.proofs(ref)
-    return could_be_anyones or ref in cluster_resources.unproven or ref in cluster_resources.shared
 
 
 def named_by(entries: Iterable[str], graph: ResourceGraph) -> dict[str, list[Ref]]:
@@ -171,7 +167,4 @@ def refuse_unmatched(
         )
     for entry, refs in named_by(request.claim_ids, graph).items():
         if refs and not any(ref in cluster_resources for ref in refs):
-            raise Refusal(
-                printable(f"claim_ids names {entry}, but nothing ties {graph.label(refs[0])} to this cluster."),
-                "claim_ids takes only what a preview reports as unproven.",
-            )
+            raise unclaimable(entry, graph[refs[0]], graph)

@@ -43,6 +43,7 @@ class PortDetails(Details):
     security_group_ids: tuple[str, ...] = ()
     device_owner: str = ""
     device_id: str = ""
+    updated_at: str = ""
 
     @property
     def subnets(self) -> list[Ref]:

@@ -15,6 +15,7 @@ KEYPAIR = "keypair"
 # Neutron
 NETWORK = "network"
 SUBNET = "subnet"
+SUBNET_POOL = "subnet_pool"
 PORT = "port"
 TRUNK = "trunk"
 ROUTER = "router"
@@ -39,6 +40,7 @@ SNAPSHOT = "snapshot"
 BACKUP = "backup"
 SHARE = "share"
 SHARE_SNAPSHOT = "share_snapshot"
+SHARE_NETWORK = "share_network"
 
 # Glance and Swift
 IMAGE = "image"

@@ -87,8 +87,12 @@ def _made_by_cluster_api(record: Resource, discovery: Discovery) -> Iterator[Ref
             yield from (
                 server.ref for server in graph.sources(ref, LinkType.USES, kinds.SERVER) if ref.kind == kinds.PORT
             )
+            if ref.kind == kinds.TRUNK:  # Cluster API deletes a trunk's subports with it
+                yield from (port.ref for port in graph.targets(ref, LinkType.USES, kinds.PORT))
         elif named_for_it or janitors:
             yield ref
+        elif ref.kind == kinds.SERVER and ref in discovery.ownership.evidence.via_parents:
+            yield ref  # Cluster API finds a node that has no port by its name
 
 
 def reach(record: Resource, discovery: Discovery) -> list[Ref]:

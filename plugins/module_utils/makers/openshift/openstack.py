@@ -16,6 +16,7 @@ from ...domain.installer_text import installer_text
 from ...domain.openstack import kinds
 from ..workloads import cinder_csi, manila_csi
 from .install import install, stem_of_id, stem_of_name
+from .user_provisioned import untagged_resources
 
 KEY = "openshiftClusterID"
 
@@ -53,6 +54,7 @@ def read(maker_input: MakerInput) -> Iterator[Finding]:
             lets_go = tuple(group.ref for group in groups if infra_id in _infra_ids(group))
             yield UserProvided(resource.ref, f"marked {tag}", cluster=cluster, drop_tags=(tag,), lets_go=lets_go)
             yield Keep(resource.ref, f"marked {tag}: the user brought it to an OpenShift cluster")
+        yield from untagged_resources(maker_input, cluster, marked[infra_id])
     yield from _server_groups(maker_input, clusters, evidence_sources)
     yield from _storage(maker_input, clusters, evidence_sources)
 

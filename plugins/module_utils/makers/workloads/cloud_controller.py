@@ -13,6 +13,7 @@ from ...core.resource_graph import ResourceGraph
 from ...domain.installer_text import installer_text
 from ...domain.openstack import kinds
 from ...domain.openstack.details import LoadBalancerDetails, MemberDetails, PortDetails, RouteDetails
+from ...domain.openstack.service_ports import is_leaked_vip_port
 
 # Names that identify no cluster, such as the defaults of --cluster-name and of Kubespray's cluster_name.
 DEFAULT_NAMES = frozenset({"kubernetes", "default", "cluster.local", ""})
@@ -23,6 +24,10 @@ _LONGEST_NAME = 255
 _BALANCER = re.compile(
     r"Kubernetes (?:external service \S+|[Ii]ngress \S+ in namespace \S+) from cluster (.*?)(?:, version: \S*)?"
 )
+# Kubernetes' in-tree provider named a load balancer `a<the Service's uid>`, and wrote no cluster's name on it.
+_IN_TREE_NAME = re.compile(r"a[0-9a-f]{31}")
+_IN_TREE_BALANCER = re.compile(r"Kubernetes external service \S+")
+_IN_TREE_GROUP = re.compile(r"Securi?ty Group for \S+ Service LoadBalancer")
 _SERVICE_ADDRESS = re.compile(r"Floating IP for Kubernetes external service \S+ from cluster (.*)")
 _INGRESS_ADDRESS = re.compile(r"Floating IP for Kubernetes ingress \S+ in namespace \S+ from cluster (.*)")
 _GROUP = re.compile(
@@ -76,13 +81,26 @@ def read(maker_input: MakerInput) -> Iterator[Finding]:
         ingress = _INGRESS_ADDRESS.fullmatch(installer_text(address))
         if match := ingress or _SERVICE_ADDRESS.fullmatch(installer_text(address)):
             yield name_match(address, match[1], "description", holders)
+            yield from _leaked_vip_port(address, match[1], maker_input)
         if ingress:
             yield Keep(address.ref, "the ingress controller writes this description on users' own addresses too")
     for group in graph.of_kind(kinds.SECURITY_GROUP):
+        ports = graph.sources(group.ref, LinkType.USES, kinds.PORT)
         if match := _GROUP.fullmatch(installer_text(group)):
-            ports = graph.sources(group.ref, LinkType.USES, kinds.PORT)
             yield name_match(group, match[1], "description", (_node_of(port, graph) for port in ports))
+        elif _IN_TREE_GROUP.fullmatch(installer_text(group)):
+            yield name_match(group, "", "description", (_node_of(port, graph) for port in ports))
     yield from _routes(graph)
+
+
+def _leaked_vip_port(address: Resource, name: str, maker_input: MakerInput) -> Iterator[Finding]:
+    """On the user's subnet, only the Service's address shows whose load balancer left this port behind."""
+    for port in maker_input.graph.sources(address.ref, LinkType.HOLDS, kinds.PORT):
+        if name not in DEFAULT_NAMES and is_leaked_vip_port(port, maker_input):
+            found = name_match(
+                port, name, "its load balancer is gone, and its address", (), PortDetails.of(port).subnets
+            )
+            yield found._replace(via=(address.ref,))
 
 
 def _node_of(port: Resource, graph: ResourceGraph) -> Ref:
@@ -129,6 +147,12 @@ def _balancer(balancer: Resource, backends: _Backends, maker_input: MakerInput) 
             if name not in DEFAULT_NAMES or made_by is None:
                 evidence = f"it carries {listener.label}"
                 yield UserProvided(balancer.ref, evidence, listener.ref, drop_tags=tuple(_service_tags(listener)[name]))
+    if (
+        made_by is None
+        and _IN_TREE_NAME.fullmatch(balancer.name)
+        and _IN_TREE_BALANCER.fullmatch(installer_text(balancer))
+    ):
+        yield name_match(balancer, "", "description", backends.of(balancer, balancer))
     if made_by is None:
         yield from _borrowed(balancer, tags, maker_input)
         return

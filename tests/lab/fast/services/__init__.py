@@ -8,11 +8,25 @@ from tests.lab.fast.services import (
     keystone,
     magnum,
     neutron,
+    neutron_policies,
     nova,
     octavia,
     storage,
     swift,
 )
 
-_MODULES = (keystone, neutron, nova, storage, octavia, glance, barbican, swift, designate, heat, magnum)
+_MODULES = (
+    keystone,
+    neutron,
+    neutron_policies,
+    nova,
+    storage,
+    octavia,
+    glance,
+    barbican,
+    swift,
+    designate,
+    heat,
+    magnum,
+)
 COLLECTIONS = tuple(collection for module in _MODULES for collection in module.COLLECTIONS)

@@ -22,6 +22,8 @@ class Neutron(WithTags):
     filters = shows_admin_all = True
 
     def check(self, record: dict, call: Call) -> None:
+        if "/tags" in call.path and "standard-attr-tag" in call.blind.extensions:
+            raise Refuse(404, "The resource could not be found.")
         wanted = call.headers.get("if-match", "").removeprefix("revision_number=")
         if wanted.isdigit() and int(wanted) != record["revision_number"]:
             raise Refuse(412, f"Constrained to {wanted}, but current revision is {record['revision_number']}")
@@ -187,7 +189,12 @@ class Routers(Neutron):
                 raise Refuse(400, f"Bad router request: Router already has a port on subnet {subnet['id']}.")
             address = {"subnet_id": subnet["id"], "ip_address": subnet["gateway_ip"]}
             place = {"network_id": subnet["network_id"], "fixed_ips": [address]}
-            port = self.others["port"].create({**device, **place}, call)
+            same_network = [p for p in self.interfaces(record) if p["network_id"] == subnet["network_id"]]
+            port = next((p for p in same_network if ":" in p["fixed_ips"][0]["ip_address"]), None)
+            if port and subnet["ip_version"] == 6:  # one port serves all the IPv6 subnets of a network
+                self.store.change(port, fixed_ips=[*port["fixed_ips"], address])
+            else:
+                port = self.others["port"].create({**device, **place}, call)
         self.store.change(record)
         return Answer(200, {"id": record["id"], "port_id": port["id"], "subnet_id": port["fixed_ips"][0]["subnet_id"]})
 
@@ -203,12 +210,16 @@ class Routers(Neutron):
             for address in addresses
             for forwarding in self.store.all("port_forwarding", _parent=address["id"])
         ]
-        for subnet in subnets_of(port):
+        leaving = subnets_of(port) if "port_id" in call.body else {wanted}
+        for subnet in leaving:
             cidr = ip_network(self.store.get("subnet", subnet)["cidr"])
             for what, used in (("floating IPs", inside), ("routes", [r["nexthop"] for r in record["routes"]])):
                 if any(ip_address(address) in cidr for address in used):
                     raise Refuse(409, f"Router interface for subnet {subnet} is required by one or more {what}.")
-        self.others["port"].remove(port)
+        if staying := [address for address in port["fixed_ips"] if address["subnet_id"] not in leaving]:
+            self.store.change(port, fixed_ips=staying)
+        else:
+            self.others["port"].remove(port)
         self.store.change(record)
         return Answer(200, {"id": record["id"], "port_id": port["id"]})
 

@@ -188,7 +188,9 @@ def within_reach(footprint: Footprint, graph: ResourceGraph, under_way: bool) ->
     seen = set(reach)
     for ref in reach:  # The list grows while we loop, as each cascade is found.
         trunks = [link.source for link in graph.links_to(ref) if link.source.kind == openstack.TRUNK]
-        for other in (*trunks, *(link.target for link in graph.links_from(ref) if link.link_type is LinkType.TAKES)):
+        # CAPO deletes a trunk's subports with it.
+        taking = LinkType.USES if ref.kind == openstack.TRUNK else LinkType.TAKES
+        for other in (*trunks, *(link.target for link in graph.links_from(ref) if link.link_type is taking)):
             if other in graph and other not in seen:
                 seen.add(other)
                 reach.append(other)

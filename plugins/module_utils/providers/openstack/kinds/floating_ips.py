@@ -17,7 +17,8 @@ from ....core.unknown import known
 from ....domain.openstack import kinds
 from ....domain.openstack.details import PortForwardingDetails
 from ..client.session import Record, segment
-from .neutron import NeutronKind, extensions
+from .neutron import NeutronKind
+from .neutron_extensions import lacks
 from .rest import RestKind
 
 
@@ -60,11 +61,15 @@ class FloatingIps(NeutronKind, AddsLinks, Releasable):
         """Writes the mark before it disassociates.
 
         If the run is killed in between, the next run sees the mark and disassociates the address instead of deleting
-        it.
+        it. A Neutron without tags gets the mark in the description instead.
         """
-        self.write_tags(resource, [mark], ())
         ended = (marks.OWNER, marks.EXPIRES)
-        changes = {"port_id": None, "description": marks.without(known(resource.description), ended)}
+        description = marks.without(known(resource.description), ended)
+        if resource.markable:
+            self.write_tags(resource, [mark], ())
+        else:
+            description = f"{description} {mark}".strip()
+        changes = {"port_id": None, **({"description": description} if "description" in resource.facts else {})}
         for fresh in self.reread([resource]):
             moved = fresh.facts["port_id"] not in (None, resource.facts["port_id"])
             if not moved and any(fresh.facts[field] != value for field, value in changes.items()):
@@ -78,7 +83,7 @@ class PortForwardings(RestKind, AddsLinks, ListsForCluster):
     mark_fields = ("description",)
 
     def offers(self, field: str) -> bool:
-        return "floating-ip-port-forwarding-description" in extensions(self.client)
+        return not lacks(self.client, "floating-ip-port-forwarding-description")
 
     def list(self) -> Iterable[Resource]:
         return ()

@@ -33,8 +33,11 @@ class Subnets(NeutronKind, ListsForCluster):
     path, collection = "/subnets", "subnets"
 
     def resource(self, record: Record) -> Resource:
-        link = Link(self.ref(record), LinkType.USES, Ref(kinds.NETWORK, record["network_id"]))
-        return self.build(record, links=(link,), details=SubnetDetails(record["network_id"]))
+        used = [Ref(kinds.NETWORK, record["network_id"])]
+        if record.get("subnetpool_id") not in (None, "prefix_delegation"):
+            used.append(Ref(kinds.SUBNET_POOL, record["subnetpool_id"]))
+        links = tuple(Link(self.ref(record), LinkType.USES, other) for other in used)
+        return self.build(record, links=links, details=SubnetDetails(record["network_id"]))
 
     def follow(self, discovery: Discovery) -> Iterable[Resource]:
         """Adds other projects' subnets on the cluster's networks, because deleting a network deletes its subnets."""

@@ -1,9 +1,8 @@
-"""What Neutron's kinds share: revisions, tags and extensions."""
+"""What Neutron's kinds share: revisions and tags."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
 from typing import Any
 
 from ....core import marks
@@ -13,7 +12,8 @@ from ....core.marks import Mark
 from ....core.model import Resource
 from ....core.planning.plan import Step
 from ....core.unknown import known
-from ..client.session import OpenStackClient, Record
+from ..client.session import Record
+from .neutron_extensions import lacks
 from .rest import RestKind
 
 # Keeps a query below the length that servers and proxies accept.
@@ -26,10 +26,6 @@ def if_unchanged(resource: Resource) -> dict[str, str]:
     return {"If-Match": f"revision_number={int(resource.revision)}"} if resource.revision else {}
 
 
-def extensions(client: OpenStackClient) -> set[str]:
-    return {entry["alias"] for entry in client.pages("neutron", "/extensions", "extensions")}
-
-
 class NeutronKind(RestKind, Detachable, Markable):
     service = "neutron"
     # The API extension that provides this kind. Empty when every Neutron has the kind.
@@ -37,12 +33,8 @@ class NeutronKind(RestKind, Detachable, Markable):
     most_single_reads = 1
     mark_fields = ("description", "tags")
 
-    @cached_property
-    def _extensions(self) -> set[str]:
-        return extensions(self.client)
-
     def offers(self, field: str) -> bool:
-        return not self._extensions.isdisjoint(_FIELD_EXTENSIONS[field])
+        return not lacks(self.client, *_FIELD_EXTENSIONS[field])
 
     def build(self, record: Record, **fields: Any) -> Resource:
         revision = record.get("revision_number")
@@ -54,7 +46,7 @@ class NeutronKind(RestKind, Detachable, Markable):
         try:
             return tuple(super().list())
         except Gone:
-            if self.extension and self.extension not in self._extensions:
+            if self.extension and lacks(self.client, self.extension):
                 return ()
             raise
 

@@ -16,13 +16,16 @@ from .load_balancer_parts import HealthMonitors, L7Policies, L7Rules, Listeners,
 from .load_balancers import LoadBalancers
 from .magnum_clusters import MagnumClusters
 from .networks import Networks, Subnets
+from .neutron_policies import QosPolicies, SegmentRanges, SubnetPools
 from .ports import Ports
 from .rest import RestKind
-from .routers import RouterInterfaces, RouterRoutes, Routers
+from .router_interfaces import RouterInterfaces
+from .routers import RouterRoutes, Routers
 from .secrets import SecretContainers, Secrets
 from .security_groups import SecurityGroups
 from .server_groups import ServerGroups
 from .servers import Servers
+from .share_networks import ShareNetworks
 from .shares import Shares, ShareSnapshots
 from .stacks import Stacks
 from .trunks import Trunks
@@ -46,6 +49,9 @@ KINDS: tuple[type[RestKind], ...] = (
     SecurityGroups,
     FloatingIps,
     PortForwardings,
+    SubnetPools,
+    QosPolicies,
+    SegmentRanges,
     Listeners,
     Pools,
     Members,
@@ -55,6 +61,7 @@ KINDS: tuple[type[RestKind], ...] = (
     Backups,
     Shares,
     ShareSnapshots,
+    ShareNetworks,
     Containers,
     Secrets,
     SecretContainers,

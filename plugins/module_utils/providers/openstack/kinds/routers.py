@@ -1,4 +1,4 @@
-"""Routers, with their interfaces and routes."""
+"""Routers and their routes."""
 
 from __future__ import annotations
 
@@ -7,16 +7,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from ....core.discovery.capabilities import AddsLinks, ChecksBeforeDelete
-from ....core.discovery.discover import Discovery
-from ....core.errors import Gone, Stale
+from ....core.discovery.capabilities import AddsLinks
+from ....core.errors import Gone
 from ....core.model import Link, LinkType, Ref, Resource, Role
 from ....core.resource_graph import ResourceGraph
 from ....domain.openstack import kinds
 from ....domain.openstack.details import PortDetails, RouteDetails
 from ..client.session import Record, segment
 from .neutron import NeutronKind
-from .ports import Ports
 
 
 class Routers(NeutronKind):
@@ -105,27 +103,3 @@ class RouterRoutes(Routers, AddsLinks):
         # This cloud lacks remove_extraroutes. Replace the whole list, with If-Match in case someone has changed it.
         for router in self._routers([resource]):
             self.update(router, routes=[other for other in router.facts["routes"] if other != route])
-
-
-class RouterInterfaces(Ports, ChecksBeforeDelete):
-    name = kinds.ROUTER_INTERFACE
-    role = Role.CONNECTOR
-
-    def list(self) -> Iterable[Resource]:
-        return ()
-
-    def follow(self, discovery: Discovery) -> Iterable[Resource]:
-        return ()
-
-    def links(self, graph: ResourceGraph) -> Iterator[Link]:
-        return iter(())
-
-    def confirm(self, resource: Resource, discovery: Discovery) -> None:
-        """Stops if the network has a new port. Neutron would remove the interface anyway, and cut that port off."""
-        for port in self.resources(self.records(network_id=resource.facts["network_id"])):
-            if port.ref not in discovery.graph and not PortDetails.of(port).is_dhcp:
-                raise Stale(f"{port.label} is new on the network")
-
-    def delete(self, resource: Resource) -> None:
-        path = f"/routers/{segment(resource.facts['device_id'])}/remove_router_interface"
-        self.client.request("neutron", "PUT", path, {"port_id": resource.id})
