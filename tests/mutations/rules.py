@@ -243,6 +243,15 @@ MUTATIONS = [
         Check(SAFETY + "checked_reports.py::test_a_retained_resource_that_has_gone_fails_the_run_and_is_read_first"),
     ),
     Mutation(
+        18,
+        "a tag is written where CAPO resets them",
+        [Edit("providers/openstack/kinds/neutron.py", "if add and capo_resets_tags(resource):", "if False:")],
+        Check(
+            "tests/integration/kubernetes/test_live_controllers.py::test_no_mark_of_a_teardown_is_one_that_capo_resets",
+            "Missing input for argument [Tags]",
+        ),
+    ),
+    Mutation(
         15,
         "a protective variable with two letters swapped is ignored",
         [Edit("../plugin_utils/near_misses.py", "return swapped or ", "return ")],

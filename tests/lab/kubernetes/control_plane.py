@@ -102,6 +102,10 @@ class ControlPlane:
     def management_cluster(self) -> ApiServer:
         # The garbage collector looks for new kinds only every 30 seconds, so they must be there when it starts.
         server = self.with_kinds("management", crds.KINDS)
+        self.collect_garbage(server)
+        return server
+
+    def collect_garbage(self, server: ApiServer) -> None:
         flags = {
             "kubeconfig": server.kubeconfig(ADMIN),
             "controllers": "garbage-collector-controller",
@@ -112,7 +116,6 @@ class ControlPlane:
             "kube-api-burst": 500,
         }
         self._spawn("controller-manager", "kube-controller-manager", flags)
-        return server
 
     def stop(self) -> None:
         for process in reversed(self.processes.values()):

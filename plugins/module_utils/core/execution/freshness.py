@@ -30,7 +30,7 @@ def difference(planned: Resource, fresh: Resource, cluster_keys: Iterable[str] =
     """
     if hidden := [reason for reason in fresh.unknowns if reason not in planned.unknowns]:
         return f"cannot be seen whole any more: {hidden[0]}"
-    if (planned.name, planned.description) != (fresh.name, fresh.description):
+    if (planned.name, _description(planned)) != (fresh.name, _description(fresh)):
         return "was renamed or described anew"
     before, now = set(marks.marks_of(planned)), set(marks.marks_of(fresh))
     stamps = {spelling for key in cluster_keys for spelling in marks.spellings(key)}
@@ -43,6 +43,11 @@ def difference(planned: Resource, fresh: Resource, cluster_keys: Iterable[str] =
     if locked or (fresh.obstacle and not planned.obstacle) or fresh.holds_data > planned.holds_data:
         return "is in another state now"
     return ""
+
+
+def _description(resource: Resource) -> list[str]:
+    """Its words without owner marks, which are compared as marks."""
+    return [word for word in resource.seen_description.split() if not word.startswith(f"{marks.OWNER}=")]
 
 
 def _cascade(resource: Resource) -> set[Ref]:

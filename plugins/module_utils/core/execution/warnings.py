@@ -32,8 +32,8 @@ def opening_warnings(discovery: Discovery, request: Request, plan: Plan) -> list
         warnings.append(f"Another cluster has the same marks, and is left alone: {some(c.key for c in others)}.")
         if discovery.cluster and not request.key:
             warnings.append(
-                f"To run again, set cluster_key={discovery.cluster.key}: once this cluster has gone, the name alone "
-                "means the other one."
+                f"To run again without the management cluster, set cluster_key={discovery.cluster.key}: once this "
+                "cluster has gone, the name alone means the other one."
             )
     unmatched = [entry for entry, refs in named_by(request.claim_ids, discovery.graph).items() if not refs]
     if unmatched:

@@ -189,9 +189,11 @@ class _Reader:
             self._control_plane_addresses(found)
 
     def _control_plane_addresses(self, found: Footprint) -> None:
+        # CAPO goes by the Machine's label, which its OpenStackMachine need not have.
+        labelled = {part.id for part in found.parts if "cluster.x-k8s.io/control-plane" in part.seen_metadata}
         for machine in found.parts:
             server = ObjectDetails.of(machine).field("status.instanceID")
-            if server and "cluster.x-k8s.io/control-plane" in machine.seen_metadata:
+            if server and labelled & {machine.id, *ObjectDetails.of(machine).owners}:
                 held = self.graph.targets(Ref(openstack.SERVER, server), LinkType.HOLDS, openstack.FLOATING_IP)
                 found.exposed += [address.ref for address in held]
                 found.in_the_way += [address.ref for address in held if machine.leaving]

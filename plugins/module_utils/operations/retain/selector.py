@@ -12,6 +12,7 @@ from ...core.model import Ref, Resource
 from ...core.ownership.selection import named_by, near_names
 from ...core.request import Request
 from ...core.text import some
+from ...domain.capi.tag_resets import capo_resets_tags
 from .mark_change import MarkChange
 from .settings import RetainSettings
 
@@ -52,6 +53,13 @@ class ResourceSelector:
             chosen = self._of_cluster(discovery)
         for resource in chosen if self.mark_change.add else ():
             _refuse_unmarkable(resource)
+            if capo_resets_tags(resource) and not self.mark_change.is_met_by(resource):
+                raise Refusal(
+                    f"Cluster API Provider OpenStack resets the tags of {resource.label}, so it would erase a mark "
+                    "there, or fail on it.",
+                    f"Add {self.mark_change.add[0]} to its description, or name it in retain_ids when you delete the "
+                    "cluster.",
+                )
         return sorted({resource.ref: resource for resource in chosen}.values(), key=lambda r: (r.kind, r.name, r.id))
 
     def _refuse_listing_failures(self, discovery: Discovery) -> None:
@@ -99,7 +107,8 @@ class ResourceSelector:
             return []
         if not self.kinds:
             markable = [resource for resource in own if resource.markable and not resource.leaving]
-            return markable or own
+            lasting = [resource for resource in markable if not (self.mark_change.add and capo_resets_tags(resource))]
+            return lasting or markable or own
         for kind in self.kinds:
             if all(resource.kind != kind for resource in own):
                 self._no_match(

@@ -26,6 +26,7 @@ from .leftovers import release_leftovers
 from .objects import ObjectKind, as_resource, remove_finalizer
 from .own_cluster import OwnCluster
 from .preparation import Preparation
+from .reminders import Reminders
 
 
 def pause_reason(resource: Resource) -> str:
@@ -44,7 +45,7 @@ class Clusters(ObjectKind, ChecksBeforeDelete, ListsForCluster, Shielding):
 
     def __init__(self, client: KubernetesClient, wait: ControllerWait, own: OwnCluster) -> None:
         super().__init__(client, wait)
-        self.own = own
+        self.own, self._reminders = own, Reminders(client)
         self.preparations: dict[Ref, Preparation] = {}
         self._management: dict[str, str] = {}
         self._hooked_namespaces: set[str] = set()
@@ -126,6 +127,7 @@ class Clusters(ObjectKind, ChecksBeforeDelete, ListsForCluster, Shielding):
         if not ObjectDetails.of(resource).deleted_at or not (waiting := self._hooks(resource)):
             if self._hooked.pop(resource.ref, False):
                 return Stale(f"the hooks of {resource.label} have let it go")
+            self._reminders.send(lambda: self._parts(resource, api_types.BUILDERS))
             return super().stalled(resource, waited)
         # Stale forces a new plan. That plan either waits for the newly seen hook, or reports the Cluster as blocked.
         if not self._hooked.get(resource.ref) or self._overdue(resource):

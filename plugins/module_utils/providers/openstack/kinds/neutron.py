@@ -12,12 +12,14 @@ from ....core.marks import Mark
 from ....core.model import Resource
 from ....core.planning.plan import Step
 from ....core.unknown import known
+from ....domain.capi.tag_resets import capo_resets_tags
 from ..client.session import Record
 from .neutron_extensions import lacks
-from .rest import RestKind
+from .rest import RestKind, as_tag
 
 # Keeps a query below the length that servers and proxies accept.
 IDS_PER_REQUEST = 100
+LONGEST_DESCRIPTION = 255
 _FIELD_EXTENSIONS = {"description": {"standard-attr-description"}, "tags": {"standard-attr-tag", "tag", "tag-ext"}}
 
 
@@ -73,6 +75,9 @@ class NeutronKind(RestKind, Detachable, Markable):
         )
 
     def mark(self, resource: Resource, add: Sequence[Mark], remove: Sequence[str] = ()) -> None:
+        if add and capo_resets_tags(resource):
+            self._describe(resource, add)
+            return
         self.write_tags(resource, add, remove)
         replaced = {
             old.key
@@ -84,6 +89,16 @@ class NeutronKind(RestKind, Detachable, Markable):
         description = marks.without(known(resource.description), {*remove, *(replaced - {marks.OWNER})})
         if description != known(resource.description):
             self.client.request("neutron", "PUT", self.path_of(resource), {self.member: {"description": description}})
+
+    def _describe(self, resource: Resource, add: Sequence[Mark]) -> None:
+        """Adds marks to the description, which CAPO writes once and never reads."""
+        description = known(resource.description)
+        for mark in add:
+            fits = len(description) + 1 + len(as_tag(mark)) <= LONGEST_DESCRIPTION
+            word = as_tag(mark) if fits else as_tag(mark, marks.SHORT_VALUE)
+            description += "" if word in description.split() else f" {word}"
+        if description != resource.description:
+            self.update(resource, description=description)
 
     def detach(self, resource: Resource, step: Step) -> None:
         self.drop_tags(resource, step.drop_tags)
