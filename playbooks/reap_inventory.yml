@@ -33,16 +33,19 @@
             msg: >-
               Each cluster would overwrite the others' report. Nothing was changed.
               Use the variable inventory_hostname in report_path.
-          when: report_path | default('', true) | length > 0 and inventory_hostname not in report_path
+          when: "[report_path | default('', true)] | flatten | select | reject('contains', inventory_hostname) | list | length > 0"
 
         - name: Refuse to start above max_clusters
           ansible.builtin.fail:
             msg: >-
-              {{ ansible_play_hosts_all | length }} clusters are due, and max_clusters is {{ reap_most }}.
+              {{ reap_due }} clusters are due, and max_clusters is {{ reap_most }}.
               Nothing was changed. If they should all go, raise max_clusters.
           vars:
             reap_most: "{{ max_clusters if max_clusters | default(none) not in [none, ''] else 10 }}"
-          when: ansible_play_hosts_all | length > reap_most | int
+            # A slice of an AWX job has only some of the inventory's hosts, and the limit is for all slices together.
+            reap_listed: "{{ cluster_expired_count if awx_workflow_job_id is defined else 0 }}"
+            reap_due: "{{ [ansible_play_hosts_all | length, reap_listed | int] | max }}"
+          when: reap_due | int > reap_most | int
 
         # The inventory may be hours old, so the reaper checks again that each cluster is due.
         - name: Reap

@@ -15,6 +15,10 @@ description:
   - A failed listing adds the empty group C(clusters_listing_failed), on which C(reap_inventory.yml) fails.
   - Each host has C(cluster_name), the other variables that pick it, C(cluster_key), and what was found in
     C(cluster_facts). The options that say where to connect become variables too. Secrets do not.
+  - C(cluster_expired_count) is the number of expired clusters in the whole listing, which an AWX job slice cannot see.
+  - E(CLUSTEROPS_JOB_VARIABLES) may hold a job's variables as JSON, as C(configure_awx.yml) sets it. Those that are
+    options of this plugin apply unless the file sets them. The listing then uses the providers that have credentials
+    in the environment.
 author:
   - The clusterops.teardown maintainers (!UNKNOWN)
 options:
@@ -55,6 +59,8 @@ cache_connection: ~/.cache/clusters
 """
 
 import hashlib
+import json
+import os
 import re
 from collections import Counter
 from typing import Any
@@ -68,16 +74,18 @@ from ansible.plugins.inventory import BaseInventoryPlugin, Cacheable, Constructa
 from ..module_utils.core.discovery.provider import Context
 from ..module_utils.core.errors import TeardownError
 from ..module_utils.core.request import Request
-from ..module_utils.core.text import printable
+from ..module_utils.core.text import items, printable
 from ..module_utils.frontend.option_values import require_text
 from ..module_utils.frontend.options import MAKER_NAMES
 from ..module_utils.frontend.reports.fleet_text import fleet_failure
 from ..module_utils.operations.fleet.listing import find_clusters
+from ..module_utils.providers.registry import PROVIDERS
 from ..modules.cluster_info import argument_spec
 from ..plugin_utils.inventory_groups import CLUSTERS, LISTING_FAILED
 
 _RESERVED = re.compile(rf"all|ungrouped|localhost|127\.0\.0\.1|{CLUSTERS}|{LISTING_FAILED}|(maker|project|state)_.*")
 _FOR_LISTING_ONLY = ("all_projects", "report_path")
+_JOB_VARIABLES = "CLUSTEROPS_JOB_VARIABLES"
 
 
 class InventoryModule(BaseInventoryPlugin, Constructable, Cacheable):
@@ -99,11 +107,13 @@ class InventoryModule(BaseInventoryPlugin, Constructable, Cacheable):
         config = self._read_config_data(path)
         if unknown := sorted(str(name) for name in config if not self.has_option(name)):
             raise AnsibleParserError(f"{path} sets {', '.join(unknown)}, which {self.NAME} does not know.")
+        inherited = _job_options()
         try:
-            require_text(config, argument_spec())
+            require_text({**inherited, **config}, argument_spec())
         except TeardownError as error:
             raise AnsibleParserError(f"{path}: {error}") from None
         given = {name: self.get_option(name) for name in argument_spec() if config.get(name) not in (None, "")}
+        given = {**inherited, **given}
         report = self._cached_report(given, self.get_cache_key(path), cache)
         self.inventory.add_group(CLUSTERS)
         shared = {**_without_secrets(given), "cluster_providers": report["providers"], "ansible_connection": "local"}
@@ -111,6 +121,7 @@ class InventoryModule(BaseInventoryPlugin, Constructable, Cacheable):
             shared |= _as_text({"openstack_region_name": region})  # the project id alone does not pick a region
         # Run modules with Ansible's own Python: it has just listed the clusters, so it has the SDKs.
         shared["ansible_python_interpreter"] = _as_template("{{ ansible_playbook_python }}")
+        shared["cluster_expired_count"] = sum(cluster["state"] == "expired" for cluster in report["clusters"])
         names = _host_names(report["clusters"], bool(given.get("all_projects")))
         for name, cluster in zip(names, report["clusters"], strict=True):
             self._add(name, cluster, shared)
@@ -164,6 +175,22 @@ class InventoryModule(BaseInventoryPlugin, Constructable, Cacheable):
         self._set_composite_vars(self.get_option("compose"), variables, host, strict)
         self._add_host_to_composed_groups(self.get_option("groups"), {}, host, strict)
         self._add_host_to_keyed_groups(self.get_option("keyed_groups"), {}, host, strict)
+
+
+def _job_options() -> dict[str, Any]:
+    """The options among the variables of AWX's job templates. AWX passes an inventory source only its environment."""
+    try:
+        variables = dict(json.loads(os.environ.get(_JOB_VARIABLES) or "{}"))
+    except (ValueError, TypeError):
+        raise AnsibleParserError(f"{_JOB_VARIABLES} is not a JSON object. Run configure_awx.yml again.") from None
+    known = argument_spec().keys() - _FOR_LISTING_ONLY
+    options = {name: value for name, value in variables.items() if name in known and value not in (None, "")}
+    # An inventory source has one credential, while the jobs may use several providers.
+    wanted = items(options.get("cluster_providers"))
+    reachable = [spec.name for spec in PROVIDERS if any(map(os.environ.get, spec.environment))]
+    if variables and (providers := [name for name in reachable if name in wanted or not wanted]):
+        options["cluster_providers"] = providers
+    return options
 
 
 def _without_secrets(given: dict[str, Any]) -> dict[str, Any]:

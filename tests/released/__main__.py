@@ -32,6 +32,12 @@ def examples(source: Path) -> list[dict[str, str]]:
     return found
 
 
+def awx_setup(source: Path) -> dict[str, str]:
+    """The files that configure_awx.yml needs, by path."""
+    paths = [source / "playbooks/configure_awx.yml", *sorted(source.glob("roles/awx/**/*.yml"))]
+    return {str(path.relative_to(source)): path.read_text() for path in paths}
+
+
 def record(source: Path, work: Path, target: Path) -> None:
     playbook = Playbooks(work)
     with FastCloud(work) as cloud:
@@ -69,6 +75,7 @@ def record(source: Path, work: Path, target: Path) -> None:
         shutil.copyfile(work / name, target / name)
     for name, rows in (("cloud.json", records), ("examples.json", examples(source))):
         (target / name).write_text("[\n" + ",\n".join(map(json.dumps, rows)) + "\n]\n")
+    (target / "awx_setup.json").write_text(json.dumps(awx_setup(source), indent=1) + "\n")
 
 
 def main(release: str, commit: str) -> None:

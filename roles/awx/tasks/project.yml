@@ -21,8 +21,9 @@
     name: "{{ awx_prefix }}"
     organization: "{{ awx_organization }}"
     image: "{{ awx_image }}"
+    credential: "{{ awx_registry_credential or omit }}"
 
-- name: Add the project
+- name: Add the project, and update it to the branch's newest commit
   awx.awx.project:
     name: "{{ awx_prefix }}"
     organization: "{{ awx_organization }}"
@@ -31,6 +32,7 @@
     scm_branch: "{{ awx_scm_branch }}"
     credential: "{{ awx_scm_credential or omit }}"
     default_environment: "{{ awx_prefix }}"
+    update_project: true
     wait: true  # a template can name only a playbook that AWX has seen
 
 - name: Add the inventories
@@ -49,6 +51,14 @@
     source_path: roles/awx/files/clusters.yml
     credential: "{{ awx_inventory_credential }}"
     execution_environment: "{{ awx_prefix }}"
+    # AWX passes these as environment variables.
+    source_vars:
+      # The project's copy of the inventory plugin, as in the jobs. The image's copy may be older.
+      ANSIBLE_COLLECTIONS_PATH: playbooks/collections
+      # The leading space keeps ansible-core 2.17 from turning the text back into a dictionary.
+      CLUSTEROPS_JOB_VARIABLES: " {{ awx_job_variables | to_json(sort_keys=true) }}"
+    timeout: "{{ awx_timeout }}"
+    notification_templates_error: "{{ awx_notification_names or omit }}"
     overwrite: true
     overwrite_vars: true
     update_on_launch: true

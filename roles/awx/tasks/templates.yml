@@ -12,20 +12,17 @@
     job_type: "{{ item.job_type | default('run') }}"
     job_slice_count: "{{ item.slices | default(1) }}"
     allow_simultaneous: "{{ not item.one_at_a_time | default(false) }}"
-    ask_variables_on_launch: "{{ item.asks_variables | default(false) }}"
+    timeout: "{{ awx_timeout | int * item.rounds | default(1) | int }}"
+    ask_variables_on_launch: false
     extra_vars: >-
-      {{ awx_extra_vars | dict2items | rejectattr('key', 'in', item.refuses | default([])) | items2dict
+      {{ awx_job_variables | dict2items | rejectattr('key', 'in', item.refuses | default([])) | items2dict
          | combine(item.variables | default({})) }}
     survey_enabled: "{{ item.questions is defined }}"
     survey_spec: "{{ awx_survey if item.questions is defined else omit }}"
+    notification_templates_error: "{{ awx_notification_names if awx_notification_names and item.notifies is defined else omit }}"
   vars:
-    awx_credential_names: >-
-      {{ awx_credentials.split(',') | map('trim') | select | list if awx_credentials is string else awx_credentials }}
-    awx_survey:
-      name: ""
-      description: ""
-      spec: "{{ item.questions | default([]) | map('extract', awx_questions) | list }}"
-  loop: "{{ awx_templates + (awx_sliced_templates if awx_inventory_credential else []) }}"
+    awx_asked: "{{ item.questions | default([]) }}"
+  loop: "{{ awx_wanted_templates }}"
   loop_control:
     label: "{{ item.name }}"
 

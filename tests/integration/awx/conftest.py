@@ -13,20 +13,29 @@ from tests.lab.vsphere.fixtures import vcenter, vcsim  # noqa: F401
 from tests.support.doc_examples import run_example
 from tests.support.playbooks import Playbooks
 
+SETTINGS = {
+    "name_pattern": "ci-*",
+    "older_than": "7d",
+    "max_clusters": 2,
+    "retain_tags": ["site-keep"],
+    "flavor": "small",
+    "openstack_api_timeout": 123,
+}
+
 
 @pytest.fixture(scope="module")
 def awx(module_playbook: Playbooks) -> Iterator[Api]:
     """The objects that the manual's command makes."""
     with Api().serving() as api:
         api.add("organizations", name="Default")
-        api.add("credentials", name="production")
-        env = {
-            "CONTROLLER_HOST": api.url,
-            "CONTROLLER_OAUTH_TOKEN": "lab-token",
-            "ANSIBLE_COLLECTIONS_PATH": collection.install(),
-        }
-        for_the_reaper = {"name_pattern": "ci-*"}
-        assert run_example(module_playbook, "awx.md", "awx_scm_url=", env=env, awx_extra_vars=for_the_reaper).rc == 0
+        for name in ("production", "registry"):
+            api.add("credentials", name=name)
+        api.add("notification_templates", name="chat")
+        api.add("users", username="approver")
+        env = {**api.login, "ANSIBLE_COLLECTIONS_PATH": collection.install()}
+        given = {"awx_extra_vars": SETTINGS, "awx_reap": True, "awx_notifications": "chat", "awx_approvers": "approver"}
+        given |= {"awx_registry_credential": "registry"}
+        assert run_example(module_playbook, "awx.md", "awx_scm_url=", env=env, **given).rc == 0
         yield api
 
 

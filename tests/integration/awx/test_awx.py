@@ -5,8 +5,12 @@ from __future__ import annotations
 import json
 
 import jinja2
+import pytest
 import yaml
 
+from tests.integration.fleet.product import EXPIRED, ours
+from tests.lab.awx.jobs import job_slice
+from tests.lab.awx.surveys import Refused
 from tests.lab.clusters.workloads import csi_volume
 from tests.lab.vsphere.clusters import marked_vm
 from tests.support.environment import ROOT
@@ -37,32 +41,77 @@ def test_the_workflow_previews_then_asks_then_deletes(awx):
 
     assert (preview["job_type"], approval["type"], delete["job_type"]) == ("check", "workflow_approval_template", "run")
     assert int(approval["timeout"]) == 24 * 3600
-    assert json.loads(preview["extra_vars"]) == {"plan_lifetime": "25h"}
+    assert json.loads(preview["extra_vars"])["plan_lifetime"] == "25h"
 
 
 def test_a_variable_for_the_reaper_does_not_reach_the_delete_that_would_refuse_it(awx):
     reap, delete = (awx.one("job_templates", name=f"Clusters: {name}") for name in ("reap", "delete an approved plan"))
 
-    assert json.loads(reap["extra_vars"]) == {"name_pattern": "ci-*"}
-    assert json.loads(delete["extra_vars"]) == {"require_approved_plan": True}
+    assert json.loads(reap["extra_vars"])["name_pattern"] == "ci-*"
+    assert not {"name_pattern", "older_than", "max_clusters"} & json.loads(delete["extra_vars"]).keys()
 
 
-def test_every_template_has_its_playbook_its_credential_and_a_survey_that_awx_accepts(awx):
+def test_every_template_has_its_playbook_its_credential_a_timeout_and_tls_checks(awx):
     templates = awx.find("job_templates")
 
     assert len(templates) == 7
     for template in templates:
+        variables = json.loads(template["extra_vars"])
         assert "\n  hosts:" in (ROOT / template["playbook"]).read_text()
         assert [each["name"] for each in awx.linked(template, "credentials")] == ["production"]
+        assert template["timeout"] == 3600 and not template["ask_variables_on_launch"]
+        assert variables["vcenter_validate_certs"] is variables["management_validate_certs"] is True
     for template in awx.find("unified_job_templates", survey_enabled=True):
-        questions = awx.surveys[template["id"]]["spec"]
-        variables = [question["variable"] for question in questions]
-        assert len(set(variables)) == len(variables) > 0
+        variables = [question["variable"] for question in awx.questions(template)]
         assert "approved_plan" not in variables
         assert "delete_volumes" not in variables or {"retain_ids", "retain_tags"} <= set(variables)
-        for question in questions:
-            assert question["question_name"] and isinstance(question["required"], bool)
-            assert isinstance(question.get("default", ""), int if question["type"] == "integer" else str)
+    assert awx.one("execution_environments")["credential"] == awx.one("credentials", name="registry")["id"]
+
+
+def test_each_team_has_the_least_rights_that_work(awx):
+    rights = {team["name"].removeprefix("Clusters: "): set() for team in awx.find("teams")}
+    for role in awx.find("roles"):
+        for team in awx.linked(role, "teams"):
+            target = awx.objects[role["on"]]["name"].removeprefix("Clusters: ")
+            rights[team["name"].removeprefix("Clusters: ")].add(f"{role['name']} {target}")
+
+    reading = {"read preview a delete", "read delete an approved plan"}
+    requesting = {*reading, "execute create", "execute find", "execute delete"}
+    running = {"execute check credentials", "admin reap", "admin reap in slices", "update Clusters"}
+    assert rights == {
+        "requesters": requesting,
+        "approvers": {*reading, "approval delete"},
+        "administrators": requesting | running,
+    }
+    members = awx.one("roles", name="member", on=awx.one("teams", name="Clusters: approvers")["id"])
+    assert [user["username"] for user in awx.linked(members, "users")] == ["approver"]
+
+
+@pytest.mark.parametrize(("name", "event"), [("delete", "approvals"), ("reap", "error"), ("reap in slices", "error")])
+def test_a_waiting_approval_and_a_failed_reap_notify(awx, name, event):
+    template = awx.one("unified_job_templates", name=f"Clusters: {name}")
+
+    assert [each["name"] for each in awx.linked(template, f"notification_templates_{event}")] == ["chat"]
+
+
+def test_a_launch_of_create_replaces_no_setting_and_may_remove_nothing(awx):
+    create = awx.one("job_templates", name="Clusters: create")
+    given = {"cluster_name": "prod", "node_count": 0, "flavor": "huge", "allow_removal": True, "node_groups": []}
+
+    assert awx.answers(create, given) == {"cluster_name": "prod", "node_count": 0}
+    assert json.loads(create["extra_vars"])["allow_removal"] is False
+
+
+@pytest.mark.parametrize("name", ["reap", "reap in slices"])
+def test_a_launch_cannot_widen_the_reaper(awx, name):
+    reap = awx.one("job_templates", name=f"Clusters: {name}")
+
+    answers = awx.answers(reap, {"name_pattern": "pay", "older_than": "1m", "site_retain_tags": []})
+
+    assert answers == {"reap": "false", "max_clusters": 2, "delete_volumes": "false"}
+    for widening in ({"max_clusters": 3}, {"delete_volumes": "true"}):
+        with pytest.raises(Refused, match="400"):
+            awx.answers(reap, widening)
 
 
 def test_a_previews_artifacts_feed_a_job_that_deletes_just_that_plan(awx, jobs, project, build, tmp_path):
@@ -98,18 +147,36 @@ def test_the_delete_template_refuses_to_run_without_a_plan(awx, jobs, project, b
     assert set(project.snapshot()) == set(network.ids)
 
 
-def test_the_schedule_previews_and_the_survey_reaps(awx, jobs, project, build, tmp_path):
-    network = build.network("old", tags=["cluster-owner=old", "cluster-expires=2020-01-01"], router=False, dhcp=False)
+def test_a_launch_previews_and_the_schedule_reaps_with_the_sites_tags_and_the_typed_ones(
+    awx, jobs, project, build, tmp_path
+):
+    due = ours(build, "old", EXPIRED)
+    kept = {ours(build, "old", EXPIRED, "site-keep"), ours(build, "old", EXPIRED, "mine")}
     env = openstack_credential(project, tmp_path)
     schedule = awx.one("schedules")
     name = awx.objects[schedule["unified_job_template"]]["name"]
 
-    scheduled = jobs.launch(name, env, **schedule["extra_data"])
-    assert (scheduled.rc, set(project.snapshot())) == (0, set(network.ids))
-    assert "old due expired" in scheduled.output
+    launched = jobs.launch(name, env)
+    assert (launched.rc, set(project.snapshot())) == (0, {due, *kept})
+    assert "old due expired" in launched.output
 
-    assert jobs.launch(name, env, reap="true").rc == 0
-    assert not project.snapshot()
+    assert jobs.launch(name, env, **schedule["extra_data"], retain_tags="mine").rc == 0
+    assert set(project.snapshot()) == kept
+
+
+@pytest.mark.fast_tier
+def test_the_inventory_gets_the_settings_and_max_clusters_counts_all_slices(awx, jobs, project, build, tmp_path):
+    made = {ours(build, name, EXPIRED) for name in "abcd"}
+    env = openstack_credential(project, tmp_path)
+    template = awx.one("job_templates", name="Clusters: reap in slices")
+    inventory = jobs.sync(awx.one("inventory_sources"), env)
+    answers = {**jobs.answers(template, {"reap": "true"}), "awx_workflow_job_id": 40}
+
+    job = jobs.run(template, env, answers, job_slice(inventory, 0, 2))
+
+    assert inventory["_meta"]["hostvars"]["a"]["openstack_api_timeout"] == 123
+    assert job.rc != 0 and "4 clusters are due, and max_clusters is 2" in job.output
+    assert set(project.snapshot()) == made
 
 
 def test_the_built_in_credentials_need_no_variables(awx, jobs, project, build, vcenter, google, management, tmp_path):
@@ -136,8 +203,13 @@ def test_the_built_in_credentials_need_no_variables(awx, jobs, project, build, v
     template = awx.one("job_templates", name="Clusters: find")
 
     # This variable sends Cloud DNS requests to the local stand-in instead of Google.
-    job = jobs.run(template, env, {**jobs.answers(template, {}), "dns_endpoint": google.server.url})
+    given = {**jobs.answers(template, {}), "dns_endpoint": google.server.url}
 
+    # AWX has turned off the check of vCenter's certificate, and the template turns it on again.
+    checked = jobs.run(template, env, given)
+    job = jobs.run(template, env, {**given, "vcenter_validate_certs": False})
+
+    assert checked.rc != 0 and "certificate" in checked.output
     assert job.rc == 0
     assert [name for name in ("openstack", "vsphere", "google", "kubernetes") if f"on-{name}" not in job.output] == []
 
