@@ -60,6 +60,7 @@ recordings: labs
 labs: openstack-lab
 	$(BIN)/python -m tests.lab.vsphere install
 	$(BIN)/python -m tests.lab.kubernetes install
+	$(BIN)/python -m tests.lab.rulebook install
 
 openstack-lab: build/venv/installed
 	$(BIN)/python -m tests.lab.openstack install

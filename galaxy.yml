@@ -14,7 +14,7 @@ build_ignore:
   - .*
   - build
   - collections
-  - extensions
+  - extensions/molecule
   - Makefile
   - playbooks/collections
   - pyproject.toml

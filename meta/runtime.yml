@@ -5,6 +5,7 @@ action_groups:
     - cluster_info
     - cluster_infrastructure
     - cluster_reap
+    - cluster_reconcile
     - cluster_retain
     - cluster_teardown
     - creds_check
@@ -17,6 +18,7 @@ action_groups:
   clouddns:
     - cluster_info
     - cluster_reap
+    - cluster_reconcile
     - cluster_retain
     - cluster_teardown
     - creds_check
@@ -25,6 +27,7 @@ action_groups:
     - cluster_info
     - cluster_infrastructure
     - cluster_reap
+    - cluster_reconcile
     - cluster_retain
     - cluster_teardown
     - creds_check
@@ -32,6 +35,7 @@ action_groups:
     - cluster_addon
     - cluster_info
     - cluster_reap
+    - cluster_reconcile
     - cluster_retain
     - cluster_teardown
     - creds_check
@@ -42,6 +46,7 @@ plugin_routing:
     cluster_info: *shows_progress
     cluster_infrastructure: *shows_progress
     cluster_reap: *shows_progress
+    cluster_reconcile: *shows_progress
     cluster_teardown: *shows_progress
     dns_cluster_records: *shows_progress
     floating_ip_release: *shows_progress

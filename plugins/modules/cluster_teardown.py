@@ -53,6 +53,7 @@ extends_documentation_fragment:
   - clusterops.teardown.common.deleting
   - clusterops.teardown.common.floating_ip
   - clusterops.teardown.openstack
+  - clusterops.teardown.cluster_login
   - clusterops.teardown.clouddns
   - clusterops.teardown.dns
   - clusterops.teardown.vsphere
@@ -119,6 +120,7 @@ def argument_spec() -> options.Options:
         **options.floating_ip_options(),
         **options.provider_teardown_options(),
         "delete_volumes": {"type": "bool", "default": False},
+        "openstack_credentials_from_cluster": {"type": "bool", "default": False},
         "status_path": {"type": "path"},
         "plan_path": {"type": "path"},
         "plan_lifetime": {"type": "str", "default": DEFAULT_LIFETIME},

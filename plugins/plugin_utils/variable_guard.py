@@ -16,11 +16,11 @@ from .near_misses import is_misspelling, is_other_name, squashed
 # The options that pick the target, narrow a run or protect something. Losing one of these can cost a resource.
 PROTECTIVE = (
     *("cluster_name", "cluster_namespace", "cluster_id", "cluster_maker", "cluster_key", "cluster_metadata"),
-    *("cluster_providers", "cluster_backend", "cluster_template", "cluster_domain"),
+    *("cluster_providers", "cluster_backend", "cluster_template", "cluster_domain", "cluster_uid"),
     *("openstack_cloud", "openstack_config_file", "openstack_auth", "openstack_project", "openstack_region_name"),
     *("dns_project", "dns_zone", "dns_txt_prefix", "dns_txt_suffix", "vcenter_hostname", "vcenter_datacenter"),
     *("management_kubeconfig", "management_context", "management_host", "management_namespace"),
-    *("workload_kubeconfig", "workload_context"),
+    *("openstack_credentials_from_cluster", "workload_kubeconfig", "workload_context"),
     *("retain_ids", "retain_tags", "skip_kinds", "delete_volumes", "floating_ip_mode", "before_delete_tasks"),
     *("approved_plan", "require_approved_plan", "plan_path", "plan_lifetime", "teardown_confirm"),
     *("cluster_keys", "name_pattern", "older_than", "max_clusters"),
@@ -29,18 +29,25 @@ PROTECTIVE = (
     *("api_floating_ip", "floating_ip_enabled", "allocate_floating_ips"),
 )
 
-_IDENTITY = ("cluster_name", "cluster_namespace", "cluster_id", "cluster_maker", "cluster_key", "cluster_metadata")
+_IDENTITY = tuple(f"cluster_{part}" for part in ("name", "namespace", "id", "uid", "maker", "key", "metadata"))
 _APPROVAL = ("approved_plan", "require_approved_plan", "plan_path", "teardown_confirm")
 # For each module: options of other playbooks that a user might expect to limit it, and what to use instead.
 _SIBLINGS = {
     "cluster_teardown": {
+        ("cluster_uid",): "Only reconcile_cluster.yml reads it. Did you mean cluster_id?",
         ("cluster_keys", "name_pattern", "older_than"): "It narrows reap_clusters.yml; a teardown takes cluster_name.",
         ("nodes_to_remove",): "A teardown deletes the whole cluster. To remove nodes, use create_cluster.yml.",
     },
     "cluster_reap": {
+        ("openstack_credentials_from_cluster",): "The reaper needs one login for the project. Set openstack_cloud.",
         _IDENTITY: "The reaper takes every cluster that is due. Use cluster_keys, or delete_cluster.yml.",
         _APPROVAL: "The reaper has no plan to approve. Use delete_cluster.yml.",
         ("before_delete_tasks",): "Only delete_cluster.yml runs your tasks first.",
+    },
+    "cluster_reconcile": {
+        _APPROVAL: "An event's run has no plan to approve. Protect the Cluster, or use delete_cluster.yml.",
+        ("before_delete_tasks",): "Only delete_cluster.yml runs your tasks first.",
+        (*_IDENTITY, "cluster_keys", "name_pattern", "older_than"): "The Clusters are chosen by their label.",
     },
     "cluster_infrastructure": {
         _APPROVAL: "A create has no plan to approve. Preview it with --check.",
@@ -49,7 +56,8 @@ _SIBLINGS = {
 }
 # The teardown role reads these itself.
 _ROLE_VARIABLES = ("before_delete_tasks", "teardown_confirm")
-_DELETING = ("cluster_teardown", "cluster_reap")
+_DELETING = ("cluster_teardown", "cluster_reap", "cluster_reconcile")
+_SWITCHES = ("require_approved_plan", "teardown_confirm", "openstack_credentials_from_cluster")
 _READ_ONLY = ("cluster_info", "creds_check")
 # One of these shows that the variables describe the cluster for create_cluster.yml too.
 _CREATE_VARIABLES = ("image", "flavor", "cluster_template")
@@ -136,7 +144,7 @@ class VariableGuard:
     def _siblings(self) -> Iterator[tuple[str, str]]:
         for names, fix in _SIBLINGS.get(self.module, {}).items():
             for name in self.names.intersection(names) - self.options:
-                asks_nothing = name in ("require_approved_plan", "teardown_confirm") and self._text(name) in _FALSE
+                asks_nothing = name in _SWITCHES and self._text(name) in _FALSE
                 if name == "cluster_keys" or (
                     self._is_set(name) and not asks_nothing
                 ):  # an empty cluster_keys narrows too

@@ -13,6 +13,7 @@ from ..makers.registry import MAKERS
 from ..providers.connections import ProviderSettings, build_providers, choose_providers, connected
 from .approval.approver import Approver
 from .audit import RunRecorder
+from .cluster_login.login import cluster_login
 
 INSTALLERS = {
     "clusterops": "create_cluster.yml",
@@ -34,22 +35,24 @@ def tear_down(
     """`among` limits which providers may be used. `narrowing` passes scope, focus and approve to the engine."""
     approver = approver or Approver(context.request)
     narrowing.setdefault("approve", approver.approve)
-    choice = choose_providers(context.request.settings.of(ProviderSettings), among)
+    with cluster_login(context) as login:
+        context = login.context
+        choice = choose_providers(context.request.settings.of(ProviderSettings), among)
 
-    recorder = RunRecorder(context.request, approver.approved.checksum if approver.approved else "")
+        recorder = RunRecorder(context.request, approver.approved.checksum if approver.approved else "")
 
-    def completed(report: Report, ended: bool) -> Report:
-        return replace(
-            report,
-            warnings=(*choice.warnings, *report.warnings),
-            installer=INSTALLERS.get(report.cluster.maker, ""),
-            run=recorder.record(providers, ended),
-        )
+        def completed(report: Report, ended: bool) -> Report:
+            return replace(
+                report,
+                warnings=(*login.warnings, *choice.warnings, *report.warnings),
+                installer=INSTALLERS.get(report.cluster.maker, ""),
+                run=recorder.record(providers, ended),
+            )
 
-    def checkpoint(so_far: Callable[[], Report]) -> None:
-        context.checkpoint(lambda: completed(so_far(), ended=False).as_dict())
+        def checkpoint(so_far: Callable[[], Report]) -> None:
+            context.checkpoint(lambda: completed(so_far(), ended=False).as_dict())
 
-    with connected(build_providers(choice.specs, context)) as providers:
-        approver.check_places(providers)
-        report = Teardown(providers, MAKERS, context, progress=progress, checkpoint=checkpoint, **narrowing).run()
-        return completed(report, ended=True)
+        with connected(build_providers(choice.specs, context)) as providers:
+            approver.check_places(providers)
+            report = Teardown(providers, MAKERS, context, progress=progress, checkpoint=checkpoint, **narrowing).run()
+            return completed(report, ended=True)

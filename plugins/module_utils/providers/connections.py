@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from ..core.discovery.provider import Context, Provider, ProviderSpec
@@ -69,6 +69,19 @@ def choose_providers(wanted: ProviderSettings, among: Sequence[str] = ()) -> Cho
     left_out = [spec.name for spec in usable if spec not in specs and spec in (*by_variable, *by_environment)]
     warning = "There are credentials for {}, which takes no part. Add it to cluster_providers if it should."
     return ChosenProviders(specs, [warning.format(name) for name in left_out])
+
+
+def including(wanted: ProviderSettings, names: Sequence[str]) -> ProviderSettings:
+    """Adds providers that the run cannot do without, to those that the user's options choose."""
+    if missing := [name for name in names if wanted.listed and name not in wanted.listed]:
+        raise Refusal(f"cluster_providers leaves out {', '.join(missing)}, which this run needs.", "Add it there.")
+    # management_kubeconfig must not switch off the providers that the environment names.
+    others = replace(wanted, configured=wanted.configured - {"kubernetes"}, has_workload_kubeconfig=False)
+    try:
+        chosen = [spec.name for spec in choose_providers(others).specs]
+    except NoProvider:
+        chosen = []
+    return replace(wanted, listed=tuple(dict.fromkeys([*chosen, *names])))
 
 
 def build_providers(specs: Sequence[ProviderSpec], context: Context) -> list[Provider]:

@@ -231,6 +231,16 @@ argument_specs:
       openstack_config_file:
         description: The C(clouds.yaml) to read, in place of E(OS_CLIENT_CONFIG_FILE) and the usual places.
         type: path
+      openstack_credentials_from_cluster:
+        description:
+          - Log in to OpenStack with the Secret that the OpenStackCluster's C(identityRef) names. Only the login,
+            the region and an inline CA are taken from it.
+          - Also read the workload cluster's keep marks through the Secret C(<name>-kubeconfig). If that fails,
+            volumes and Services' addresses stay.
+          - It needs C(cluster_namespace) and a management cluster, and cannot be combined with another OpenStack
+            login.
+        type: bool
+        default: false
       openstack_interface:
         description: Which of the catalog's endpoints to use.
         type: str

@@ -7,6 +7,7 @@ from typing import Any
 
 from tests.lab.clusters.made import Made
 from tests.lab.kubernetes.api import Object
+from tests.lab.kubernetes.controller import CLUSTER_LABEL
 from tests.lab.kubernetes.world import Management
 from tests.lab.openstack.project import Project
 
@@ -103,7 +104,9 @@ class Capo:
 
     def _delete_machine(self, machine: Object) -> bool:
         status = machine["status"]
-        (owner,) = self.management.api.list("OpenStackCluster", machine["metadata"]["namespace"])
+        cluster = machine["metadata"]["labels"][CLUSTER_LABEL]
+        listed = self.management.api.list("OpenStackCluster", machine["metadata"]["namespace"])
+        (owner,) = (each for each in listed if each["metadata"]["labels"][CLUSTER_LABEL] == cluster)
         port = status["resources"]["ports"][0].get("id")
         is_control_plane = CONTROL_PLANE in machine["metadata"]["labels"]
         holds_api = port and is_control_plane and "apiServerLoadBalancer" not in owner["status"]
