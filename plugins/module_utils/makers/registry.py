@@ -6,7 +6,7 @@ The order matters: a maker sees the clusters and the claims of the makers above 
 from __future__ import annotations
 
 from ..core.ownership.findings import Maker
-from . import heat, keep_marks, openstack_parts, unread_kubernetes
+from . import heat, keep_marks, openstack_parts, swift, unread_kubernetes
 from .capo import marks as cluster_api_openstack
 from .cluster_api.addons import cluster_addons
 from .cluster_api.clusters import cluster_objects
@@ -40,6 +40,7 @@ MAKERS: tuple[Maker, ...] = (
     # Weaker evidence, which depends on what the makers above have claimed.
     owner_marks.read_bare_names,
     openstack_parts.read,
+    swift.read,
     vsphere_csi.read,
     dns,
     # Reasons to keep a resource.

@@ -19,6 +19,7 @@ To act meanwhile:    fast.on("nova", "DELETE", nth=1).before(lambda exchange: fa
 To judge:            fast.ids(); fast.record(id); fast.snapshot(); fast.writes(); fast.requests("nova", "GET")
 
 The product retries a listing that answers 5xx for a fifth of teardown_timeout, so prefer 403, or a timeout of 5.
-Work finishes at once: for a state such as PENDING_DELETE, edit the record.
+Work finishes at once: for a state such as PENDING_DELETE, use tests/lab/clusters/broken.py.
+fast.project.soft_delete_servers() makes Nova's deletes soft. fast.store.ceph = True keeps snapshots that have clones.
 A request that is not modelled fails the test.
 """

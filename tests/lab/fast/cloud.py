@@ -55,7 +55,7 @@ class FastProject:
     cloud_name = "lab"
 
     def __init__(self, fast: FastCloud, folder: Path) -> None:
-        self._fast, self.rest = fast, Observer(fast.api)
+        self.fast, self.rest = fast, Observer(fast.api)
         self.lab = SimpleNamespace(url=recordings.url)
         given = {"public_network_id": recordings.PUBLIC_NETWORK_ID, "image_id": recordings.IMAGE_ID}
         self.cloud = SimpleNamespace(folder=folder, **given)
@@ -64,17 +64,20 @@ class FastProject:
         self.cloud_entry = {"region_name": REGION, "identity_api_version": 3, "auth": {**login, **domains}}
 
     def grant(self, role: str) -> None:
-        self._fast.store.roles.append(role)
+        self.fast.store.roles.append(role)
 
     def forbid_floating_ip_delete(self) -> None:
         self.grant(REGULATED)
+
+    def soft_delete_servers(self) -> None:
+        self.fast.store.soft_delete = True
 
     def snapshot(self, *kinds: str) -> snapshot.Snapshot:
         return snapshot.take(self.rest, self.id, self.user_id, kinds or snapshot.LISTINGS)
 
     def requests(self, since: float = 0) -> list[Request]:
         """The requests that reached a service."""
-        answered = [e for e in self._fast.exchanges if e.time >= since and e.forwarded and e.status]
+        answered = [e for e in self.fast.exchanges if e.time >= since and e.forwarded and e.status]
         return [Request(e.time, e.service, e.method, e.path, e.status, 0, "client") for e in answered]
 
     def writes(self, since: float = 0) -> list[Request]:

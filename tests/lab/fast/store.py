@@ -28,6 +28,8 @@ class Store:
         self.clock_ahead = timedelta()
         self.serial = itertools.count(1)
         self.roles = ["member", "reader"]
+        # Whether Nova only soft-deletes, and whether Cinder keeps a snapshot that a volume was made from, as on Ceph.
+        self.soft_delete = self.ceph = False
 
     def now(self) -> datetime:
         return datetime.now(timezone.utc) + self.clock_ahead

@@ -30,6 +30,8 @@ def leftovers(fast):
     mark = '"heritage=external-dns,external-dns/owner=old"'
     made["record"] = extras.recordset(build, zone, "shop", "A", build.address(made.address))
     made["record_mark"] = extras.recordset(build, zone, "a-shop", "TXT", mark)
+    made["container"] = extras.container(build, "old", {"cluster-owner": "default/old"})
+    made["segments"] = extras.container(build, "old_segments")
     return made
 
 
@@ -38,7 +40,7 @@ ON_OPENSTACK = {
     # The ingress controller describes a user's own address as it does one that it made.
     "add_ons": recorded("add_ons", ingress_floating_ip="retained"),
     **{state: recorded(state) for state in ("kops", "openshift", "magnum_capi", "magnum_helm", "magnum_heat")},
-    "leftovers": Scene("old", leftovers, {"shared_volume": "retained"}),
+    "leftovers": Scene("old", leftovers, {"shared_volume": "retained", "segments": "unproven"}),
 }
 # tests/integration/lab/test_recorded_listings.py builds these in their labs, and records what the product lists.
 ELSEWHERE = {

@@ -41,6 +41,12 @@ class ListsForCluster(ABC):
     def follow(self, discovery: Discovery) -> Iterable[Resource]: ...
 
 
+class ReadsContents(ABC):
+    @abstractmethod
+    def contents(self, discovery: Discovery) -> Iterable[Resource]:
+        """Looks inside the cluster's resources, after the last `follow`. Returns those that it learned more about."""
+
+
 class ReadsById(ABC):
     """Reads by id a resource that a link names, but that the listing left out. Only a 404 means that it is gone."""
 

@@ -20,7 +20,7 @@ from ..ownership.selection import choose, select
 from ..request import Request
 from ..resource_graph import ResourceGraph
 from ..timing import retrying
-from .capabilities import AddsLinks, ListsForCluster, RarelyUsed, ReadsById
+from .capabilities import AddsLinks, ListsForCluster, RarelyUsed, ReadsById, ReadsContents
 from .kind import Kind
 from .provider import Context, Provider
 
@@ -131,6 +131,8 @@ class Discoverer:
                 if isinstance(kind, ListsForCluster) and kind.follows_in == number
             }
             discovery = after({key: partial(kind.follow, discovery) for key, kind in followers.items()}, discovery)
+        readers = {key: kind for key, kind in self.kinds.items() if isinstance(kind, ReadsContents)}
+        discovery = after({key: partial(kind.contents, discovery) for key, kind in readers.items()}, discovery)
         self._expected |= {key for key in self.kinds if key not in listed.failures}
         self._expected |= {(failure.provider, failure.kind) for failure in discovery.listing_failures}
         for provider in self.providers:

@@ -335,7 +335,7 @@ class _Planner:
         for delete in deletes:
             if not (repair := delete.resource.repair):
                 continue
-            step = self._add(Step(Action.REPAIR, delete.resource, note=f"repair first: {repair.action}"))
+            step = self._add(Step(Action.REPAIR, delete.resource, note=repair.action))
             step.soon_after = set(delete.soon_after)
             if repair.early:
                 step.after = {key for key in delete.after if key.action is Action.MARK}

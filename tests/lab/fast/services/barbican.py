@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import ClassVar
+
 from tests.lab.fast.services.base import Answer, Call, Collection
 
 
@@ -20,6 +22,15 @@ class Barbican(Collection):
 
 class Secrets(Barbican):
     kind, path, plural = "secret", "/v1/secrets", "secrets"
+    since: ClassVar = {"consumers": (1, 1)}
+
+    def answer(self, call: Call, parts: list[str]) -> Answer:
+        version = call.headers.get("openstack-api-version", "key-manager 1.0")
+        call.microversion = (1, int(version[-1]))
+        return super().answer(call, parts)._replace(headers={"OpenStack-API-Version": version})
+
+    def derived(self, record: dict) -> dict:
+        return {"consumers": []}
 
     def get_metadata(self, record: dict, call: Call) -> Answer:
         return Answer(200, {"metadata": record["_metadata"]})

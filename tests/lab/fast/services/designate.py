@@ -1,4 +1,4 @@
-"""Designate, whose name servers follow at once."""
+"""Designate, whose name servers follow at once, except for a record that has `_stuck`."""
 
 from __future__ import annotations
 
@@ -17,7 +17,8 @@ class Designate(Collection):
 
     def shown(self, record: dict, call: Call) -> dict:
         """A recording may have caught a change on its way to the name servers."""
-        return {**super().shown(record, call), **(SETTLED if record["status"] == "PENDING" else {})}
+        settles = record["status"] == "PENDING" and not record.get("_stuck")
+        return {**super().shown(record, call), **(SETTLED if settles else {})}
 
 
 class Zones(Designate):
@@ -34,8 +35,13 @@ class Zones(Designate):
         return zone
 
     def delete(self, record: dict, call: Call) -> None:
+        if record["shared"]:
+            raise Refuse(400, "This zone is shared with other projects, please remove these shares before deletion")
         if any(zone["name"].endswith("." + record["name"]) for zone in self.store.all(self.kind)):
             raise Refuse(400, "Please delete any subzones before deleting this zone")
+        if record.get("_stuck"):
+            record["action"] = "DELETE"
+            return
         self.store.remove("recordset", *self.store.all("recordset", zone_id=record["id"]))
         super().delete(record, call)
 
@@ -60,6 +66,8 @@ class RecordSets(Designate):
         return super().create({**fields, "zone_id": zone["id"], "zone_name": zone["name"]}, call)
 
     def check(self, record: dict, call: Call) -> None:
+        if self.store.get("zone", record["zone_id"])["action"] == "DELETE":
+            raise Refuse(400, "Can not update a deleting zone")
         if record["type"] in ("SOA", "NS") and record["name"] == record["zone_name"]:
             raise Refuse(400, "Managed records may not be changed")
 

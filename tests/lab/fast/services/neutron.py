@@ -303,6 +303,11 @@ class Trunks(Neutron):
     kind = singular = extension = "trunk"
     path, plural = "/v2.0/trunks", "trunks"
 
+    def delete(self, record: dict, call: Call) -> None:
+        if not record["admin_state_up"]:
+            raise Refuse(409, f"Trunk {record['id']} is currently disabled.")
+        super().delete(record, call)
+
 
 class SecurityGroups(Neutron):
     kind = singular = "security_group"

@@ -12,6 +12,7 @@ from tests.lab.fast.recordings import documents
 from tests.lab.fast.services.base import Answer, Call, Collection, NotModelled, Refuse, WithMetadata, WithTags
 
 VOLUMES = "os-extended-volumes:volumes_attached"
+VM_STATE, TASK_STATE = "OS-EXT-STS:vm_state", "OS-EXT-STS:task_state"
 
 
 class Servers(WithMetadata, WithTags):
@@ -48,7 +49,9 @@ class Servers(WithMetadata, WithTags):
         return shown
 
     def listed(self, call: Call) -> list[dict]:
-        return [record for record in super().listed(call) if call.one("name") in record["name"]]
+        named = [record for record in super().listed(call) if call.one("name") in record["name"]]
+        shown = [record for record in named if record["status"] != "SOFT_DELETED" or call.one("changes-since")]
+        return [record for record in shown if call.one("status") in ("", record["status"])]
 
     def create(self, fields: dict, call: Call) -> dict:
         flavors = documents()["nova /v2.1/flavors/detail"][1]["flavors"]
@@ -115,8 +118,19 @@ class Servers(WithMetadata, WithTags):
             and not ("/tags" in call.path or "/action" in call.path)
         ):
             raise Refuse(409, f"Instance {record['id']} is locked")
+        is_editable = record[VM_STATE] in ("active", "paused", "stopped", "suspended") and record["status"] != "ERROR"
+        if ("/tags" in call.path or "/metadata" in call.path) and not is_editable:
+            raise Refuse(409, f"Cannot 'update' instance {record['id']} while it is in vm_state {record[VM_STATE]}")
 
     def delete(self, record: dict, call: Call) -> None:
+        if record[TASK_STATE] in ("deleting", "soft-deleting"):
+            return  # Nova takes it that the first delete is still at work
+        if self.store.soft_delete and record["OS-SRV-USG:launched_at"]:
+            record.update({"status": "SOFT_DELETED", VM_STATE: "soft-delete", TASK_STATE: None})
+        else:
+            self._destroy(record, call)
+
+    def _destroy(self, record: dict, call: Call) -> None:
         ports = self.others["port"]
         for port in self.store.all("port", device_id=record["id"]):
             if port.get("_made_by_nova") and not ports.trunks_with(port):
@@ -133,6 +147,11 @@ class Servers(WithMetadata, WithTags):
         super().delete(record, call)
 
     def post_action(self, record: dict, call: Call) -> Answer:
+        if "forceDelete" in call.body:
+            if record["locked"]:
+                raise Refuse(409, f"Instance {record['id']} is locked")
+            self._destroy(record, call)
+            return Answer(202)
         if not call.body.keys() & {"lock", "unlock"}:
             raise NotModelled
         record["locked"] = "lock" in call.body

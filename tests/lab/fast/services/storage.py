@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import uuid
 from typing import ClassVar
 
-from tests.lab.fast.services.base import Call, Refuse, WithMetadata
+from tests.lab.fast.services.base import Answer, Call, Collection, NotModelled, Refuse, WithMetadata
 
 
 class Storage(WithMetadata):
@@ -12,6 +13,8 @@ class Storage(WithMetadata):
     created = deleted = 202
     # The kind that this one is made from, and the field that names it.
     source: tuple[str, str] | None = None
+    deletable: tuple[str, ...] = ("available", "error")
+    refusal = 400
 
     def create(self, fields: dict, call: Call) -> dict:
         fields.pop("force", None)
@@ -23,8 +26,10 @@ class Storage(WithMetadata):
         return False
 
     def delete(self, record: dict, call: Call) -> None:
-        if record["status"] not in ("available", "error") or self.is_in_use(record):
-            raise Refuse(400, f"Invalid {self.singular}: status must be available or error, with nothing dependent.")
+        if record["status"] not in self.deletable or self.is_in_use(record):
+            raise Refuse(
+                self.refusal, f"Invalid {self.singular}: status must be available or error, with nothing dependent."
+            )
         super().delete(record, call)
 
 
@@ -32,6 +37,18 @@ class Volumes(Storage):
     kind = singular = "volume"
     service, path, plural, project_field = "cinder", "/v3/volumes", "volumes", "os-vol-tenant-attr:tenant_id"
     since: ClassVar = {"group_id": (3, 13), "shared_targets": (3, 48), "service_uuid": (3, 48)}
+    deletable = ("available", "error", "error_extending", "error_restoring")
+
+    def check(self, record: dict, call: Call) -> None:
+        if "/metadata" in call.path and record["status"] in ("maintenance", "uploading"):
+            raise Refuse(400, f"Invalid volume: Updating metadata is not allowed in {record['status']} status.")
+
+    def post_action(self, record: dict, call: Call) -> Answer:
+        if "os-unreserve" not in call.body:
+            raise NotModelled
+        if record["status"] == "attaching":
+            record["status"] = "in-use" if record["attachments"] else "available"
+        return Answer(202)
 
     def create(self, fields: dict, call: Call) -> dict:
         if image_id := fields.pop("imageRef", None):
@@ -46,11 +63,56 @@ class Volumes(Storage):
         return bool(record["attachments"] or self.store.all("snapshot", volume_id=record["id"]))
 
 
+class Attachments(Collection):
+    """A volume's record holds its attachments: the finished ones in `attachments`, and the others in `_reserved`."""
+
+    kind, service, path = "attachment", "cinder", "/v3/attachments"
+
+    def _of(self, volume: dict) -> list[dict]:
+        finished = [
+            {"id": each["attachment_id"], "instance": each["server_id"], "status": "attached"}
+            for each in volume["attachments"]
+        ]
+        return [{**each, "volume_id": volume["id"]} for each in (*finished, *volume.get("_reserved", ()))]
+
+    def answer(self, call: Call, parts: list[str]) -> Answer:
+        if call.microversion < (3, 27):
+            raise Refuse(404, "The resource could not be found.")
+        every = [each for volume in self.store.all("volume") for each in self._of(volume)]
+        if call.method == "GET" and not parts:
+            return Answer(200, {"attachments": [a for a in every if call.one("volume_id") in ("", a["volume_id"])]})
+        if call.method == "POST" and not parts:
+            asked = call.body["attachment"]
+            volume = self.others["volume"].need(asked["volume_uuid"])
+            made = {"id": str(uuid.uuid4()), "instance": asked.get("instance_uuid"), "status": "reserved"}
+            volume.update(status="reserved", _reserved=[*volume.get("_reserved", ()), made])
+            return Answer(200, {"attachment": made})
+        if call.method != "DELETE":
+            raise NotModelled
+        for attachment in every:
+            if attachment["id"] == parts[0]:
+                return self._delete(attachment)
+        raise Refuse(404, f"Volume attachment {parts[0]} could not be found.")
+
+    def _delete(self, attachment: dict) -> Answer:
+        if attachment["status"] == "attached" and self.store.get("server", attachment["instance"]):
+            raise Refuse(409, f"Detach volume from instance {attachment['instance']} using the Compute API")
+        volume = self.store.get("volume", attachment["volume_id"])
+        volume["attachments"] = [each for each in volume["attachments"] if each["attachment_id"] != attachment["id"]]
+        volume["_reserved"] = [each for each in volume.get("_reserved", ()) if each["id"] != attachment["id"]]
+        volume["status"] = "in-use" if volume["attachments"] else "reserved" if volume["_reserved"] else "available"
+        return Answer(200, {"attachments": self._of(volume)})
+
+
 class Snapshots(Storage):
     kind = singular = "snapshot"
     service, path, plural = "cinder", "/v3/snapshots", "snapshots"
     project_field, source = "os-extended-snapshot-attributes:project_id", ("volume", "volume_id")
     since: ClassVar = {"group_snapshot_id": (3, 14), "user_id": (3, 41)}
+
+    def delete(self, record: dict, call: Call) -> None:
+        if not (self.store.ceph and self.store.all("volume", snapshot_id=record["id"])):
+            super().delete(record, call)
 
 
 class Backups(Storage):
@@ -77,7 +139,8 @@ class Backups(Storage):
 class Shares(Storage):
     kind = singular = "share"
     service, path, plural = "manila", "/v2/shares", "shares"
-    created = 200
+    created, refusal = 200, 403
+    deletable = ("available", "error", "inactive")
 
     def delete(self, record: dict, call: Call) -> None:
         if self.store.all("share_snapshot", share_id=record["id"]):
@@ -91,4 +154,4 @@ class ShareSnapshots(Storage):
     since: ClassVar = {"metadata": (2, 73)}
 
 
-COLLECTIONS = (Volumes, Snapshots, Backups, Shares, ShareSnapshots)
+COLLECTIONS = (Volumes, Attachments, Snapshots, Backups, Shares, ShareSnapshots)

@@ -13,6 +13,7 @@ from ....core.unknown import known
 from ....domain.openstack import kinds
 from ....domain.openstack.details import VolumeCopyDetails
 from ..client.session import Record
+from . import states
 from .rest import metadata_value, outdated
 from .volumes import CinderKind
 
@@ -30,6 +31,7 @@ def _age(backup: Resource) -> tuple[str, bool, bool]:
 class Backups(CinderKind, AddsLinks, RarelyUsed):
     name, member = kinds.BACKUP, "backup"
     role = Role.VOLUME
+    table = states.BACKUP
     path, collection = "/backups", "backups"
     project_field = "os-backup-project-attr:project_id"
 

@@ -10,14 +10,16 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
-from ....core.discovery.capabilities import ListsForCluster
+from ....core.discovery.capabilities import ChecksBeforeDelete, ListsForCluster
 from ....core.discovery.discover import Discovery
 from ....core.errors import Gone
 from ....core.model import Link, LinkType, Ref, Resource, Role
+from ....core.remedy import Busy
 from ....domain.openstack import kinds
 from ....domain.openstack.details import MemberDetails
 from ..client.session import Record, segment
-from .load_balancers import OctaviaKind
+from . import states
+from .load_balancers import OctaviaKind, immutable
 
 
 def candidate_balancers(discovery: Discovery) -> list[Resource]:
@@ -41,7 +43,9 @@ def candidate_balancers(discovery: Discovery) -> list[Resource]:
     ]
 
 
-class _Part(OctaviaKind, ListsForCluster):
+class _Part(OctaviaKind, ChecksBeforeDelete, ListsForCluster):
+    table = states.LOAD_BALANCER_PART
+
     def list(self) -> Iterable[Resource]:
         return ()
 
@@ -57,6 +61,18 @@ class _Part(OctaviaKind, ListsForCluster):
         }
         listed = [part for part in self.resources(self.records()) if part.ref in wanted] if wanted else []
         return [*listed, *super().fetch([ref.id for ref in wanted - {part.ref for part in listed}])]
+
+    def confirm(self, resource: Resource, discovery: Discovery) -> None:
+        """Octavia deletes a single part only while its load balancer is ACTIVE."""
+        top = resource
+        while parents := discovery.graph.sources(top.ref, LinkType.TAKES):
+            top = parents[0]
+        if top.kind == kinds.LOAD_BALANCER:
+            for balancer in discovery.kinds[top.provider, top.kind].reread([top]):
+                if error := immutable(balancer):
+                    raise error
+                if balancer.busy:
+                    raise Busy(f"it waits for {balancer.label}: {balancer.busy}")
 
     def belongs_to(self, record: Record, kind: str, ids: Iterable[str | None]) -> tuple[Link, ...]:
         return tuple(Link(self.ref(record), LinkType.USES, Ref(kind, id)) for id in ids if id)

@@ -3,25 +3,41 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from ....core import marks
-from ....core.discovery.capabilities import AddsLinks, DeletesLater, Detachable, Markable
+from ....core.discovery.capabilities import AddsLinks, Detachable, FindsObstacles, Markable
+from ....core.discovery.discover import Discovery
 from ....core.marks import Mark
 from ....core.model import Link, LinkType, Ref, Resource, Role
+from ....core.planning.decide import BlockReason
 from ....core.planning.plan import Step
+from ....core.remedy import Remedy, Stuck, Who
 from ....core.resource_graph import ResourceGraph
 from ....core.unknown import known
 from ....domain.openstack import kinds
 from ....domain.openstack.details import LoadBalancerDetails
 from ..client.session import Record
-from .rest import RestKind, as_tag, outdated
+from . import states
+from .rest import as_tag, outdated
+from .stateful import StatefulKind, for_id
 
 # The first version of Octavia's API that has tags (Stein).
 WITH_TAGS = (2, 5)
+_FAIL_OVER = Remedy(Who.ADMIN, "rebuild the load balancer", "openstack loadbalancer failover {id}")
 
 
-class OctaviaKind(RestKind, DeletesLater, Detachable, Markable):
+def immutable(balancer: Resource) -> Stuck | None:
+    """Why Octavia will refuse every change to the load balancer and its parts, until an admin acts."""
+    if balancer.state == "ERROR":
+        return Stuck(f"Octavia cannot change {balancer.label} while that is in ERROR", for_id(_FAIL_OVER, balancer.id))
+    if balancer.obstacle and balancer.remedy:
+        return Stuck(f"Octavia cannot change {balancer.label}: {balancer.obstacle}", balancer.remedy)
+    return None
+
+
+class OctaviaKind(StatefulKind, Detachable, Markable):
     service = "octavia"
     most_single_reads = 1
     mark_fields: tuple[str, ...] = ("description", "tags")
@@ -31,9 +47,8 @@ class OctaviaKind(RestKind, DeletesLater, Detachable, Markable):
 
     def build(self, record: Record, **fields: Any) -> Resource:
         state = record["provisioning_status"]
-        return super().build(
-            record, state=state, leaving=state == "PENDING_DELETE", markable="tags" in record, **fields
-        )
+        by_state = self.states.fields(record["id"], state, record.get("updated_at") or record.get("created_at"))
+        return super().build(record, state=state, markable="tags" in record, **by_state, **fields)
 
     def resources(self, records: Iterable[Record]) -> Iterator[Resource]:
         return super().resources(record for record in records if record["provisioning_status"] != "DELETED")
@@ -57,15 +72,18 @@ class OctaviaKind(RestKind, DeletesLater, Detachable, Markable):
 
     def _retag(self, resource: Resource, tags: Sequence[str], **changes: str) -> None:
         if changes or set(tags) != set(known(resource.tags)):
+            if resource.frozen and (error := immutable(resource)):
+                raise error
             # Octavia reads an empty list as "no change".
             body = {self.member: {"tags": tags or [""], **changes}}
             self.client.request("octavia", "PUT", self.path_of(resource), body)
 
 
-class LoadBalancers(OctaviaKind, AddsLinks):
+class LoadBalancers(OctaviaKind, AddsLinks, FindsObstacles):
     name, member = kinds.LOAD_BALANCER, "loadbalancer"
     role = Role.LOAD_BALANCER
     path, collection = "/lbaas/loadbalancers", "loadbalancers"
+    table = states.LOAD_BALANCER
     priority = 4
     links_owners = True
 
@@ -87,6 +105,25 @@ class LoadBalancers(OctaviaKind, AddsLinks):
             record, links=links, details=details, handles=tuple(filter(None, [record.get("vip_address")]))
         )
 
+    def build(self, record: Record, **fields: Any) -> Resource:
+        balancer = super().build(record, **fields)
+        return replace(balancer, frozen=True) if balancer.leaving or immutable(balancer) else balancer
+
+    def relate(self, discovery: Discovery) -> Iterator[Link]:
+        """The parts of a stuck load balancer wait for it, because they cannot be deleted by themselves."""
+        for balancer in discovery.owned(self.name):
+            for part in _parts(balancer, discovery.graph) if balancer.obstacle else ():
+                yield Link(balancer.ref, LinkType.KEEPS, part.ref)
+
+    def obstacles(self, discovery: Discovery) -> dict[Ref, BlockReason]:
+        """Blocks the cluster's parts of a broken load balancer that is not the cluster's."""
+        return {
+            part.ref: BlockReason(str(error), remedy=error.remedy)
+            for balancer in discovery.graph.of_kind(self.name)
+            if balancer.ref not in discovery.cluster_resources.owned and (error := immutable(balancer))
+            for part in _parts(balancer, discovery.graph)
+        }
+
     def links(self, graph: ResourceGraph) -> Iterator[Link]:
         for balancer in graph.of_kind(self.name):
             for port in graph.targets(balancer.ref, LinkType.USES, kinds.PORT):
@@ -101,6 +138,13 @@ class LoadBalancers(OctaviaKind, AddsLinks):
 
     def delete(self, resource: Resource) -> None:
         self.client.request("octavia", "DELETE", self.path_of(resource), params={"cascade": "true"})
+
+
+def _parts(parent: Resource, graph: ResourceGraph) -> Iterator[Resource]:
+    for part in graph.targets(parent.ref, LinkType.TAKES):
+        if part.kind != kinds.PORT:
+            yield part
+            yield from _parts(part, graph)
 
 
 def _served_by(port: Resource, graph: ResourceGraph) -> set[Ref]:

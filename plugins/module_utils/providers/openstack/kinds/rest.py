@@ -43,6 +43,7 @@ class RestKind(Kind, ReadsById, SharesReads):
         self.client = client
         # Ids that turned out to belong to another project, such as a public image's. They are not read again.
         self._foreign: set[str] = set()
+        self._gone: set[str] = set()
 
     @abstractmethod
     def resource(self, record: Record) -> Resource | None:
@@ -89,7 +90,14 @@ class RestKind(Kind, ReadsById, SharesReads):
 
     def _by_id(self, id: str) -> Iterator[Resource]:
         """Yields the resource, or nothing if it has gone."""
-        return self.resources(filter(None, [self.read(Resource(PROVIDER, Ref(self.name, id)))]))
+        self._gone.discard(id)
+        record = self.read(Resource(PROVIDER, Ref(self.name, id)))
+        if record is None:
+            self._gone.add(id)
+        return self.resources(filter(None, [record]))
+
+    def found_gone(self, id: str) -> bool:
+        return id in self._gone
 
     def read(self, resource: Resource) -> Record | None:
         try:

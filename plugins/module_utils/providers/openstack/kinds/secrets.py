@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 from ....core.discovery.capabilities import AddsLinks, Markable, RarelyUsed
@@ -100,15 +101,26 @@ class Secrets(BarbicanKind, Markable):
     def resource(self, record: Record) -> Resource | None:
         """Metadata takes another request, so it is read only for Magnum's and the ingress controller's secrets."""
         if not _has_a_makers_name(record.get("name") or ""):
-            return self.build(record, metadata={})
+            return self.build(record, metadata={}, **self._consumers(record))
         try:
             metadata = self.client.get("barbican", f"{self.path}/{segment(self.ref(record).id)}/metadata")["metadata"]
         except Gone:
             return None
         except Forbidden:
             metadata = Unknown("it is private to another user, so its metadata cannot be read")
+        return self.build(record, metadata=metadata, markable=True, **self._consumers(record))
+
+    def _consumers(self, record: Record) -> dict[str, Any]:
+        if "consumers" not in record and self._has_consumers:
+            return {"lock": self.unsent("consumers")}
         consumers = (f"{each['resource_type']} {each['resource_id']}" for each in record.get("consumers") or ())
-        return self.build(record, metadata=metadata, obstacle=_in_use(consumers), markable=True)
+        return {"obstacle": _in_use(consumers)}
+
+    @cached_property
+    def _has_consumers(self) -> bool:
+        """A Barbican that has microversion 1.1 names it in its replies."""
+        reply = self.client.request("barbican", "GET", self.path, params={"limit": 1}, headers=self.headers())
+        return reply.headers.get("OpenStack-API-Version", "").split()[-1:] not in ([], ["1.0"])
 
     def mark(self, resource: Resource, add: Sequence[Mark], remove: Sequence[str] = ()) -> None:
         old = outdated(known(resource.metadata), add, remove)
@@ -128,5 +140,6 @@ class SecretContainers(BarbicanKind):
             record,
             links=tuple(Link(self.ref(record), LinkType.USES, secret) for secret in secrets),
             description=record.get("name") or "",  # a container has no other field that can hold a mark
+            lock="" if "consumers" in record else self.unsent("consumers"),
             obstacle=_in_use(consumer["name"] for consumer in record.get("consumers") or ()),
         )

@@ -8,18 +8,21 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from ....core import marks
-from ....core.discovery.capabilities import AddsLinks, DeletesLater, Markable, Sparing
-from ....core.errors import Blocked, CloudError, Conflict, Gone, Retryable
+from ....core.discovery.capabilities import AddsLinks, AddsRemarks, Markable, Repairable, Sparing
+from ....core.errors import Blocked, CloudError, Conflict, Forbidden, Gone, Retryable
 from ....core.marks import Mark
 from ....core.model import Link, LinkType, Ref, Resource, Role
+from ....core.remedy import Remedy, Repair, Stuck, Who
 from ....core.resource_graph import ResourceGraph
 from ....core.text import moment
 from ....core.unknown import Unknown, known
 from ....domain.capi.stage import Stage
 from ....domain.openstack import kinds
 from ....domain.openstack.details import ServerDetails
-from ..client.session import Record, nova_version, segment
-from .rest import RestKind, outdated
+from ..client.session import OpenStackClient, Record, nova_version, segment
+from . import states
+from .rest import outdated
+from .stateful import MOST_DELETES, StatefulKind, for_id
 
 # The first version that can change delete_on_termination on an attached volume (Ussuri).
 SPARING_VERSION = "2.85"
@@ -28,6 +31,11 @@ DETAILED_POLL_SECONDS = 30
 # Nova lists a deleted server until its host has released the quota. We wait this long for that.
 QUOTA_RELEASE_SECONDS = 120
 _VOLUMES = "os-extended-volumes:volumes_attached"
+SOFT_DELETED = "SOFT_DELETED"
+# Nova lists soft-deleted servers for a project member only among the servers that changed since some time.
+_SOFT_DELETED_QUERY = {"status": SOFT_DELETED, "changes-since": "1970-01-01T00:00:00Z"}
+_FORCE = Repair("force-deleted, because Nova had only soft-deleted it")
+_ADMIN_FORCE = Remedy(Who.ADMIN, "force its delete", "openstack server delete --force {id}")
 
 
 def made_no_earlier(resource: Resource, server: Resource) -> bool:
@@ -44,17 +52,36 @@ def _is_described(port: Resource) -> bool:
     return bool(marks.without(port.seen_description, {*keep_keys, marks.RELEASED, marks.EXPIRES}))
 
 
-class Servers(RestKind, AddsLinks, DeletesLater, Markable, Sparing):
+class Servers(StatefulKind, AddsLinks, AddsRemarks, Markable, Repairable, Sparing):
     name, member = kinds.SERVER, "server"
     role = Role.NODE
     service, path, collection, listing_suffix = "nova", "/servers", "servers", "/detail"
+    table = states.SERVER
     priority = 3
     links_owners = True
     mark_fields = ("description", "tags")
     _last_detailed_poll = -math.inf
 
+    def __init__(self, client: OpenStackClient) -> None:
+        super().__init__(client)
+        # The servers whose delete turned out to be soft during this run.
+        self._forced: set[Ref] = set()
+
     def filters(self) -> Mapping[str, Any]:
         return {"all_tenants": 1, "tenant_id": self.client.project_id} if self.client.visiting else {}
+
+    def list(self) -> Iterable[Resource]:
+        return {server.ref: server for server in (*super().list(), *self._soft_deleted())}.values()
+
+    def reread(self, resources: Sequence[Resource]) -> Iterable[Resource]:
+        found = {server.ref: server for server in super().reread(resources)}
+        if len(resources) > self.most_single_reads and any(each.ref not in found for each in resources):
+            found.update((server.ref, server) for server in self._soft_deleted())
+        return found.values()
+
+    def _soft_deleted(self) -> Iterator[Resource]:
+        records = self.records(**self.filters(), **_SOFT_DELETED_QUERY)
+        return self.resources(record for record in records if record["status"] == SOFT_DELETED)
 
     def resource(self, record: Record) -> Resource | None:
         if record["status"] == "DELETED":
@@ -66,7 +93,6 @@ class Servers(RestKind, AddsLinks, DeletesLater, Markable, Sparing):
         if record.get("image"):
             links.append(Link(ref, LinkType.USES, Ref(kinds.IMAGE, record["image"]["id"])))
         addresses = [entry for entries in (record.get("addresses") or {}).values() for entry in entries]
-        leaving = record.get("OS-EXT-STS:task_state") == "deleting"
         return self.build(
             record,
             links=tuple(links),
@@ -81,12 +107,19 @@ class Servers(RestKind, AddsLinks, DeletesLater, Markable, Sparing):
             facts={key: value for key, value in record.items() if "user_data" not in key and key != "adminPass"},
             handles=tuple(entry["addr"] for entry in addresses if entry.get("OS-EXT-IPS:type") != "floating"),
             created_at=record["created"],
-            state="deleting" if leaving else record["status"],
-            leaving=leaving,
             cascade=self._cascade(record),
             lock=self._lock(record),
             markable=True,
+            **self._by_state(record),
         )
+
+    def _by_state(self, record: Record) -> dict[str, Any]:
+        task = record.get("OS-EXT-STS:task_state") or ""
+        state = task if task in self.table.deleting else record["status"]
+        # A server that is rebuilt after an error has the status REBUILD.
+        frozen = record["status"] in states.SERVER_FROZEN or record.get("OS-EXT-STS:vm_state") == "error"
+        fields = {"state": state, "frozen": frozen, **self.states.fields(record["id"], state, record.get("updated"))}
+        return {**fields, "leaving": True, "repair": _FORCE} if state == SOFT_DELETED else fields
 
     def _cascade(self, record: Record) -> tuple[Ref, ...] | Unknown:
         if _VOLUMES not in record or not all("delete_on_termination" in volume for volume in record[_VOLUMES]):
@@ -126,7 +159,34 @@ class Servers(RestKind, AddsLinks, DeletesLater, Markable, Sparing):
             resources = [r for r in resources if r.ref in detailed or waited[r.ref] < QUOTA_RELEASE_SECONDS]
         present = {record["id"] for record in self.client.pages("nova", self.path, self.collection, self.filters())}
         leaving = (Resource(r.provider, r.ref, state="deleting", leaving=True) for r in resources if r.id in present)
-        return [detailed.get(server.ref, server) for server in leaving]
+        hidden = self._soft_deleted() if any(r.id not in present for r in resources) else ()
+        return [*(detailed.get(server.ref, server) for server in leaving), *(s for s in hidden if s.ref in waited)]
+
+    def stalled(self, resource: Resource, waited: float) -> Exception | None:
+        if not resource.repair:
+            return super().stalled(resource, waited)
+        if self.states.deletes[resource.id] > MOST_DELETES:
+            return Stuck("it stays soft-deleted", for_id(_ADMIN_FORCE, resource.id))
+        return Retryable("Nova only soft-deleted it")
+
+    def delete(self, resource: Resource) -> None:
+        """A cloud does not tell that it soft-deletes, so a plan can have the repair only after an earlier delete."""
+        if resource.repair:
+            self.repair(resource)
+            self._forced.add(resource.ref)
+        else:
+            super().delete(resource)
+
+    def repair(self, resource: Resource) -> None:
+        try:
+            if resource.repair:
+                self.client.request("nova", "POST", f"{self.path_of(resource)}/action", {"forceDelete": None})
+        except Forbidden:
+            cause = "Nova keeps it soft-deleted for a time, and this login may not force the delete"
+            raise Stuck(cause, for_id(_ADMIN_FORCE, resource.id)) from None
+
+    def remarks(self) -> Mapping[Ref, str]:
+        return dict.fromkeys(self._forced, _FORCE.action)
 
     def spare(self, resource: Resource, refs: Sequence[Ref]) -> None:
         at_risk = self._in_cascade(resource, refs)
@@ -165,6 +225,8 @@ class Servers(RestKind, AddsLinks, DeletesLater, Markable, Sparing):
 
         An existing owner tag stays, since it names the same cluster.
         """
+        if resource.frozen and resource.state != "BUILD":
+            raise Blocked(f"Nova cannot change a server's metadata while its status is {resource.state}")
         self.write_metadata(resource, add, remove)
         replaced = [mark for mark in add if mark.key != marks.OWNER]
         self.drop_tags(

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from ....core.discovery.capabilities import DeletesLater, Markable, RarelyUsed
+from ....core.discovery.capabilities import Markable, RarelyUsed
 from ....core.discovery.discover import Discovery
 from ....core.errors import CloudError
 from ....core.marks import Mark
@@ -14,13 +14,14 @@ from ....domain.openstack import kinds
 from ....domain.openstack.details import ShareSnapshotDetails, StorageDetails
 from ..client.replies import status_of
 from ..client.session import Record
-from .rest import RestKind
+from . import states
+from .stateful import StatefulKind
 
 # Snapshots have metadata from microversion 2.73 (Antelope). Everything else that we read is in 2.17 (Newton).
 WITH_SNAPSHOT_METADATA, OLDEST = "2.73", "2.17"
 
 
-class ManilaKind(RestKind, DeletesLater, Markable, RarelyUsed):
+class ManilaKind(StatefulKind, Markable, RarelyUsed):
     service, listing_suffix = "manila", "/detail"
     mark_fields = ("description", "metadata")
     version = WITH_SNAPSHOT_METADATA
@@ -58,10 +59,12 @@ class ManilaKind(RestKind, DeletesLater, Markable, RarelyUsed):
         return [*page[self.collection]]
 
     def build(self, record: Record, **fields: Any) -> Resource:
-        if record["status"] == "error_deleting":
-            fields["obstacle"] = "Manila failed to delete it (error_deleting); an admin must reset its state"
-        leaving = record["status"] in ("deleting", "deferred_deleting")
-        return super().build(record, holds_data=True, markable="metadata" in record, leaving=leaving, **fields)
+        # Manila does not show when a state began, except for the first one.
+        status = record["status"]
+        by_state = self.states.fields(
+            record["id"], status, record["created_at"] if status.startswith("creating") else None
+        )
+        return super().build(record, holds_data=True, markable="metadata" in record, **{**fields, **by_state})
 
     def mark(self, resource: Resource, add: Sequence[Mark], remove: Sequence[str] = ()) -> None:
         self.write_metadata(resource, add, remove)
@@ -69,6 +72,7 @@ class ManilaKind(RestKind, DeletesLater, Markable, RarelyUsed):
 
 class Shares(ManilaKind):
     name, member = kinds.SHARE, "share"
+    table = states.SHARE
     path, collection = "/shares", "shares"
 
     def resource(self, record: Record) -> Resource:
@@ -85,6 +89,7 @@ class Shares(ManilaKind):
 
 class ShareSnapshots(ManilaKind):
     name, member = kinds.SHARE_SNAPSHOT, "snapshot"
+    table = states.SHARE_SNAPSHOT
     path, collection = "/snapshots", "snapshots"
 
     def offers(self, field: str) -> bool:

@@ -17,7 +17,7 @@ from .rest import RestKind
 from .states import LONG, StateTable
 
 # How long we wait when a state's age is unknown, and after restarting a delete that was stuck.
-BRIEF_SECONDS = 90.0
+BRIEF_SECONDS = 80.0
 # How many deletes a service may accept without the resource going.
 MOST_DELETES = 3
 
@@ -46,7 +46,8 @@ class StateWatch:
     def __init__(self, table: StateTable, clock: Clock) -> None:
         self.table, self._clock = table, clock
         self._seen: dict[str, _Seen] = {}
-        self._stuck_deleting: set[str] = set()
+        # A delete of one of these gets only a brief wait.
+        self.was_stuck: set[str] = set()
         self.deletes: Counter[str] = Counter()
 
     def fields(self, id: str, state: str, changed_at: str | None) -> dict[str, Any]:
@@ -57,7 +58,7 @@ class StateWatch:
         limit = table.wait.get(state) or table.deleting.get(state)
         if state not in table.stop and not limit:
             return {}
-        remedy = for_id(table.remedy, id)
+        remedy = for_id(table.remedies.get(state, table.remedy), id)
         if not limit:
             return stopped(f"it is {state}, and {table.service} refuses to delete it in that state", remedy)
         since, stuck_at = self._times(id, seen, moment(changed_at or ""), limit)
@@ -66,7 +67,7 @@ class StateWatch:
             busy = f"{cause}; if that does not pass, {remedy}"
             return {"busy": busy, "remedy": remedy, "leaving": state in table.deleting}
         if state in table.deleting and table.deletes_again and not self.restarted(id):
-            self._stuck_deleting.add(id)
+            self.was_stuck.add(id)
             return {}
         return stopped(cause, remedy)
 
@@ -83,8 +84,8 @@ class StateWatch:
         self._seen[id] = _Seen(self._seen[id].state if id in self._seen else "", self._clock.now(), from_start=False)
 
     def restarted(self, id: str) -> bool:
-        """Whether this run has sent a delete again because the earlier one was stuck."""
-        return id in self._stuck_deleting and self.deletes[id] > 0
+        """Whether this run has sent a delete for a resource that was stuck."""
+        return id in self.was_stuck and self.deletes[id] > 0
 
 
 class StatefulKind(RestKind, DeletesLater):

@@ -31,6 +31,8 @@ class StateTable:
     stop: tuple[str, ...] = ()
     # What ends a state in `stop`, or a stuck one. "{id}" in its command stands for the resource's id.
     remedy: Remedy = field(default=Remedy(Who.ADMIN, "look for the cause in the service's log"))
+    # The states that have another remedy.
+    remedies: Mapping[str, Remedy] = field(default_factory=dict)
     # True when a second delete can restart one that is stuck.
     deletes_again: bool = False
 
@@ -41,6 +43,12 @@ def _each(seconds: int, *states: str) -> dict[str, int]:
 
 def _reset(command: str) -> Remedy:
     return Remedy(Who.ADMIN, "reset its state", command)
+
+
+def _cancel_transfer(transfers: str) -> Remedy:
+    """It is not a repair, because the transfer shows that another project is expecting the data."""
+    command = f"{transfers} list -f value | awk '/{{id}}/ {{print $1}}' | xargs {transfers} delete"
+    return Remedy(Who.USER, "cancel its transfer to another project", command)
 
 
 # Nova shows a vm_state and a task_state as one status. Only the two task states of a delete need their own answer.
@@ -68,12 +76,13 @@ VOLUME = StateTable(
         **_each(SHORT, "extending", "unmanaging"),
         **_each(LONG, "backing-up", "creating", "downloading", "maintenance", "restoring-backup", "retyping"),
         **_each(LONG, "reverting", "uploading"),
-        # These four are repaired instead, if the volume has an attachment to delete.
+        # A volume that has attachments is repaired instead, in these four states and in the two of attach errors.
         **_each(SHORT, "attaching", "detaching", "in-use", "reserved"),
     },
     deleting={"deleting": LONG},
     stop=("awaiting-transfer", "error_attaching", "error_backing-up", "error_deleting", "error_detaching"),
     remedy=_reset("openstack volume set --state error --detached {id}"),
+    remedies={"awaiting-transfer": _cancel_transfer("openstack volume transfer request")},
 )
 # In these, Cinder refuses to change a volume's metadata.
 VOLUME_FROZEN = frozenset({"maintenance", "uploading"})
@@ -113,6 +122,7 @@ SHARE = StateTable(
         *("shrinking_possible_data_loss_error", "unmanage_error", "unmanaged"),
     ),
     remedy=_reset("openstack share set --status error {id}"),
+    remedies={"awaiting_transfer": _cancel_transfer("openstack share transfer")},
 )
 
 SHARE_SNAPSHOT = StateTable(
@@ -120,7 +130,7 @@ SHARE_SNAPSHOT = StateTable(
     delete=("available", "error"),
     wait={
         **_each(SHORT, "manage_starting", "unmanage_starting"),
-        **_each(LONG, "creating", "migrating", "migrating_to", "restoring", "server_migrating", "server_migrating_to"),
+        **_each(LONG, "creating", "migrating", "migrating_to", "restoring"),
     },
     deleting=_each(LONG, "deferred_deleting", "deleting"),
     stop=("error_deferred_deleting", "error_deleting", "manage_error", "unmanage_error"),

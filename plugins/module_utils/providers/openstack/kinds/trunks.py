@@ -23,7 +23,7 @@ class Trunks(NeutronKind, AddsLinks, Repairable):
     def resource(self, record: Record) -> Resource:
         port_ids = [record["port_id"], *(subport["port_id"] for subport in record["sub_ports"])]
         links = tuple(Link(self.ref(record), LinkType.USES, Ref(kinds.PORT, id)) for id in port_ids)
-        repair = None if record.get("admin_state_up", True) else Repair("enable it, or Neutron refuses its delete")
+        repair = None if record.get("admin_state_up", True) else Repair("enabled first, as Neutron requires")
         return self.build(record, links=links, details=TrunkDetails(record["port_id"]), repair=repair)
 
     def repair(self, resource: Resource) -> None:
