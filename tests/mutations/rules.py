@@ -69,6 +69,21 @@ MUTATIONS = [
         PLANS,
     ),
     Mutation(
+        3,
+        "a resource that must stay is repaired",
+        [
+            Edit(
+                "core/planning/plan.py",
+                "    planner.add_repairs()\n",
+                "    planner.add_repairs()\n    [planner._add(Step(Action.REPAIR, r)) for r in graph if r.repair]\n",
+            )
+        ],
+        Check(
+            "tests/integration/states/test_broken_clusters.py::test_no_repair_touches_a_retained_or_foreign_resource",
+            "a repair touched what must stay",
+        ),
+    ),
+    Mutation(
         4,
         "a disk that stays is not saved from its server's delete",
         [Edit("core/execution/steps.py", "if step.spare:", "if False:")],
