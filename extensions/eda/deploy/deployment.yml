@@ -49,6 +49,8 @@ spec:
       securityContext:
         runAsNonRoot: true
         runAsUser: 1000
+        # The image's entry point adds the user to /etc/passwd, which this group may write.
+        runAsGroup: 0
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: rulebook
@@ -70,7 +72,6 @@ spec:
             requests: {cpu: 200m, memory: 1Gi}
           securityContext:
             allowPrivilegeEscalation: false
-            readOnlyRootFilesystem: true
             capabilities: {drop: [ALL]}
           volumeMounts:
             - {name: settings, mountPath: /etc/teardown, readOnly: true}

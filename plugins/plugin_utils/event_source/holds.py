@@ -45,7 +45,8 @@ def tend_lease(client: KubernetesClient, lease: Object, cluster: Object | None, 
         _note_secret(client, lease, wanted)
     if not cluster:
         with suppress(Gone):
-            client.delete(LEASE, metadata["namespace"], metadata["name"], {"uid": metadata["uid"]})
+            unchanged = {"resourceVersion": metadata["resourceVersion"]}
+            client.delete(LEASE, metadata["namespace"], metadata["name"], unchanged)
 
 
 def hold_noted_secret(client: KubernetesClient, lease: Object) -> None:

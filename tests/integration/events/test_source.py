@@ -84,9 +84,34 @@ def test_a_namesake_is_not_swept_after_the_controllers_have_deleted_ours(managem
     management.api.delete(cluster)
     wait_until(lambda: management.api.reread(cluster)["metadata"]["finalizers"] == [OURS], "the controllers")
 
-    source.run(cluster, **LOGIN)
+    assert not source.run(cluster, **LOGIN).failure
 
     assert other.ids <= set(project.snapshot())
+    assert not management.exists(cluster)
+
+
+def test_a_teardown_finishes_in_a_namespace_that_is_being_deleted(management, project, tenant, source):
+    cluster, _ = deleted(tenant)
+    management.api.delete(management.api.get("Namespace", None, tenant.namespace))
+    wait_until(lambda: management.api.get("Namespace", None, tenant.namespace)["status"]["phase"] == "Terminating")
+
+    result = source.run(cluster, **LOGIN)
+
+    assert not result.failure and not management.exists(cluster) and project.snapshot() == {}
+
+
+def test_a_stuck_cluster_that_is_labelled_afterwards_is_swept_in_one_run(management, project, tenant, source):
+    """The run also has to pin the address of a Cluster that it may not delete."""
+    cluster, made = tenant.cluster(labelled=False)
+    project.forbid_floating_ip_delete()
+    management.api.delete(cluster)
+    wait_until(lambda: tenant.capo.refused, "the controller's 403")
+    management.api.patch(cluster, {"metadata": {"labels": {OURS: "true"}}})
+    source.start().wait_for(cluster, "sweep")
+
+    assert not source.run(cluster, **LOGIN).failure
+
+    assert not management.exists(cluster) and list(project.snapshot()) == [made.api_floating_ip]
 
 
 def test_removing_the_label_removes_the_finalizer_and_the_lease(management, project, tenant, source):
