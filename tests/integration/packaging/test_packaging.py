@@ -50,7 +50,8 @@ def test_the_tarball_holds_the_product_and_nothing_of_the_checkout(tarball):
         members = archive.getmembers()
     names = {member.name for member in members}
 
-    assert {"requirements.txt", "playbooks/delete_cluster.yml"} <= names
+    assert {"requirements.txt", "playbooks/delete_cluster.yml", "extensions/eda/rulebooks/teardown.yml"} <= names
+    assert [name for name in names if name.startswith("extensions/molecule")] == []
     assert [name for name in names if name.startswith(("build", "tests", ".")) or "__pycache__" in name] == []
     assert [member.name for member in members if member.issym()] == []
 
@@ -75,6 +76,17 @@ def test_ansible_builder_makes_a_context_that_installs_the_collection_and_its_li
     wanted = [line for line in (ROOT / "requirements.txt").read_text().splitlines() if not line.startswith("#")]
     assert [line.split()[0] for line in (folder / "pip.txt").read_text().splitlines()] == wanted
     assert (folder / "image/ansible_collections/clusterops/teardown/plugins/inventory/clusters.py").exists()
+
+
+def test_the_decision_environment_gets_the_rulebooks_ansible_rulebook_and_java(folder, run):
+    repository, build = copy_repository(folder / "de-repository"), folder / "de-context/_build"
+
+    run(BIN / "ansible-builder", "create", "-f", "decision-environment.yml", "-c", build.parent, cwd=repository)
+
+    assert (build / "collection/extensions/eda/plugins/event_source/cluster_api.py").exists()
+    assert (build / "collection/playbooks/reconcile_cluster.yml").exists()
+    assert "ansible-rulebook" in (build / "requirements.txt").read_text()
+    assert "openjdk" in (build / "bindep.txt").read_text()
 
 
 def test_galaxy_importer_accepts_it_without_a_warning(folder, run, tarball):

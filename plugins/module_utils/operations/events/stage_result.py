@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ...core.model import Outcome
 from ...core.report import Entry, Report
-from ...core.summary import what_is_left
+from ...core.summary import what_is_left, wrapped
 from ...core.text import printable, some
 from ...core.wording import counted
 from ...domain.capi.fields import Object
@@ -38,6 +38,10 @@ class StageResult(NamedTuple):
 
     def as_operation_result(self, *warnings: str) -> OperationResult:
         result = OperationResult.of_report(self.report) if self.report else OperationResult(False)
+        if self.report and self.stage is not RunStage.SWEEP:
+            # The report's own summary would say that the teardown is complete.
+            lines = wrapped(f"Cluster {self.report.cluster.key}, {self.stage.value}: {self.message}")
+            result = replace(result, values={"summary": lines}, verbose_summary=())
         return replace(
             result,
             values={**result.values, "stage": self.stage.value},

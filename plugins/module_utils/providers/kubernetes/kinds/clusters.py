@@ -96,7 +96,9 @@ class Clusters(ObjectKind, ChecksBeforeDelete, ListsForCluster, Shielding):
         if preparation := self.preparations.get(resource.ref):
             preparation.write()
             del self.preparations[resource.ref]
-        super().delete(resource)
+        # The rulebook's login may not delete Clusters, and a second delete would cancel a foreground one.
+        if not ObjectDetails.of(resource).deleted_at:
+            super().delete(resource)
 
     def shield(self, resource: Resource, target: Resource) -> Resource:
         """Makes one write of the preparation alone, for a run that does not delete the Cluster."""
