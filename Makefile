@@ -10,7 +10,7 @@ export PATH := $(CURDIR)/$(BIN):$(PATH)
 lab_tests = $(WITH_LAB) sh -c '$(BIN)/pytest -q -n 5 --dist worksteal -m "$1 and not exclusive" --durations 15 $2 tests/integration \
 	&& $(BIN)/pytest -q -m "$1 and exclusive" tests/integration'
 
-.PHONY: test long quick lint docs demo bench chaos mutations versions recordings labs openstack-lab pins
+.PHONY: test long quick lint docs demo bench chaos mutations controllers versions recordings labs openstack-lab pins
 
 # Linting and installing the labs each use one core, so they run side by side.
 test: build/venv/installed
@@ -49,6 +49,12 @@ chaos: labs
 
 mutations: labs
 	$(WITH_LAB) $(BIN)/python -m tests.mutations
+
+# Needs the paths of the real controllers: see docs/cluster-api.md. Without them, the first line says which are missing.
+controllers: build/venv/installed
+	@$(BIN)/python -c 'from tests.controllers.managers import require_paths; require_paths()'
+	$(MAKE) labs
+	$(WITH_LAB) $(BIN)/pytest -q tests/controllers
 
 versions: openstack-lab
 	$(WITH_LAB) tests/versions

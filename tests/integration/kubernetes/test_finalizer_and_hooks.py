@@ -149,9 +149,8 @@ def test_a_cluster_stays_whole_while_someone_elses_hook_holds_it(management, pro
         elm.patch({"spec": {"topology": {"class": "a"}}})
         held, let_go = elm.cluster, {OK_TO_DELETE: ""}
     else:
-        held, let_go = management.part(elm.cluster, "Machine", "elm-cp-0"), {f"{PRE_DRAIN}/backup": None}
+        held, let_go = management.api.get("Machine", elm.team, "elm-cp-0"), {f"{PRE_DRAIN}/backup": None}
         management.api.patch(held, {"metadata": {"annotations": dict.fromkeys(let_go, "")}})
-        management.controller.cleanup["OpenStackMachine"] = lambda _: not management.exists(held)
 
     report = tear_down(elm.options, controller_timeout=1)
 

@@ -6,9 +6,11 @@ import pytest
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import Refusal
 from ansible_collections.clusterops.teardown.plugins.module_utils.operations.retain.run import set_marks
+from ansible_collections.clusterops.teardown.plugins.module_utils.providers.kubernetes.kinds import reminders
 from tests.integration.kubernetes.runs import context, outcome, save, tear_down
 from tests.lab.clusters import capo as built
 from tests.lab.kubernetes.capo import Capo
+from tests.support.processes import wait_until
 
 pytestmark = pytest.mark.fast_tier
 
@@ -88,3 +90,22 @@ def test_an_address_that_capo_would_attach_again_is_detached_only_after_the_clus
 
     assert tear_down(management.options | cloud).complete
     assert all(ports) and list(project.snapshot()) == [made.api_floating_ip]
+
+
+def test_capo_gets_past_an_address_that_it_may_not_delete_without_any_timeout(
+    management, project, build, capo, team, cloud, monkeypatch
+):
+    """The address is released while CAPO is still at the machine, and CAPO is woken from its pause to see that."""
+    monkeypatch.setattr(reminders, "EVERY_SECONDS", 0.2)
+    made = built.capo(build, "elm", team, api_load_balancer=False, security_groups=False, servers=True)
+    cluster = capo.record(made, team)
+    project.forbid_floating_ip_delete()
+    management.controller.backs_off = True
+    management.api.delete(cluster)
+    wait_until(lambda: capo.refused, "the controller's 403")
+
+    report = tear_down(management.options | cloud)
+
+    assert report.complete and not management.exists(cluster)
+    assert list(project.snapshot()) == [made.api_floating_ip]
+    assert ("patch", "openstackmachines", "elm-cp-0") in management.writes()

@@ -60,10 +60,13 @@ class Capo:
 
     def _record_machine(self, cluster: Object, made: Made, label: str) -> None:
         name = f"{cluster['metadata']['name']}-{label.replace('worker', 'md-0').replace('_', '-')}"
-        status = {"instanceID": made.get(label), "resources": {"ports": [{"id": made.get(f"{label}_port")}]}}
-        machine = self.management.part(cluster, "OpenStackMachine", name, status=status)
+        machine = self.management.part(cluster, "Machine", name)
         if label.startswith("cp"):
             self.management.api.patch(machine, {"metadata": {"labels": {CONTROL_PLANE: ""}}})
+        status = {"instanceID": made.get(label)}
+        owner = self.management.part(cluster, "OpenStackMachine", name, machine, status=status)
+        status["resources"] = {"ports": [{"id": made.get(f"{label}_port")}]}
+        self.management.part(cluster, "OpenStackServer", name, owner, status=status)
 
     def reconcile(self, namespace: str) -> list[str]:
         """One pass over a running cluster, in which CAPO resets tags. Returns what it erased or failed on."""
@@ -71,8 +74,8 @@ class Capo:
         wanted, status = cluster["spec"].get("tags", []), cluster["status"]
         paths = [f"/v2.0/security-groups/{status[field]['id']}" for field in GROUPS.values() if field in status]
         # It leaves a port's tags alone when it wants none there.
-        for machine in self.management.api.list("OpenStackMachine", namespace) if wanted else ():
-            paths += [f"/v2.0/ports/{port['id']}" for port in machine["status"]["resources"]["ports"]]
+        for server in self.management.api.list("OpenStackServer", namespace) if wanted else ():
+            paths += [f"/v2.0/ports/{port['id']}" for port in server["status"]["resources"]["ports"]]
         harm = []
         for path in paths:
             (found,) = self.project.rest.get("neutron", path).values()
@@ -103,12 +106,14 @@ class Capo:
         return all(self._delete("neutron", "/v2.0/floatingips", address["id"]) for address in doomed)
 
     def _delete_machine(self, machine: Object) -> bool:
-        status = machine["status"]
+        api, address = self.management.api, (machine["metadata"]["namespace"], machine["metadata"]["name"])
+        status = (api.get("OpenStackServer", *address) or {}).get("status")
         cluster = machine["metadata"]["labels"][CLUSTER_LABEL]
-        listed = self.management.api.list("OpenStackCluster", machine["metadata"]["namespace"])
-        (owner,) = (each for each in listed if each["metadata"]["labels"][CLUSTER_LABEL] == cluster)
+        owner = api.get("OpenStackCluster", address[0], f"{cluster}-x7k2q")
+        if not (status and owner):
+            return True
         port = status["resources"]["ports"][0].get("id")
-        is_control_plane = CONTROL_PLANE in machine["metadata"]["labels"]
+        is_control_plane = CONTROL_PLANE in (api.get("Machine", *address) or machine)["metadata"]["labels"]
         holds_api = port and is_control_plane and "apiServerLoadBalancer" not in owner["status"]
         return (
             (not holds_api or self._delete_addresses(f"port_id={port}", owner["spec"].get("apiServerFloatingIP")))

@@ -34,6 +34,9 @@ class Controller:
     def __init__(self, server: ApiServer) -> None:
         self.server = server
         self.cleanup: dict[str, Callable[[Object], bool]] = {}
+        # When true, a failed cleanup is tried again only once the object changes, as in the real ones' long pauses.
+        self.backs_off = False
+        self._failed_at: set[tuple[str, str]] = set()
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._run, daemon=True)
         self._error: Exception | None = None
@@ -74,7 +77,12 @@ class Controller:
         for child in children:
             if "deletionTimestamp" not in child["metadata"]:
                 self.server.delete(child)
-        if not children and self.cleanup.get(thing["kind"], lambda _: True)(thing):
+        version = metadata["uid"], metadata["resourceVersion"]
+        if children or version in self._failed_at:
+            return
+        if not self.cleanup.get(thing["kind"], lambda _: True)(thing):
+            self._failed_at |= {version} if self.backs_off else set()
+        else:
             others = [name for name in metadata["finalizers"] if name != finalizer]
             change = {"finalizers": others, "resourceVersion": metadata["resourceVersion"]}
             self.server.patch(thing, {"metadata": change})
