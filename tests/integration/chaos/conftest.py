@@ -25,13 +25,15 @@ def pytest_terminal_summary(terminalreporter):
 
     def row(title, chosen):
         counts = Counter(lab for lab, *_ in chosen)
-        terminalreporter.line(f"{title:20}" + "".join(f"{counts[lab]:>12}" for lab in labs) + f"{len(chosen):>8}")
+        terminalreporter.line(f"{title:30}" + "".join(f"{counts[lab]:>12}" for lab in labs) + f"{len(chosen):>8}")
 
     terminalreporter.section("faulted runs")
-    terminalreporter.line(" " * 20 + "".join(f"{lab:>12}" for lab in labs) + f"{'all':>8}")
+    terminalreporter.line(" " * 30 + "".join(f"{lab:>12}" for lab in labs) + f"{'all':>8}")
     for fault in sorted({run[1] for run in runs}):
         row(fault, [run for run in runs if run[1] == fault])
     row("all", runs)
+    for start in sorted({run[4] for run in runs}):
+        row(f"  from {start}", [run for run in runs if run[4] == start])
     for ending in sorted({run[2] for run in runs}):
         row(f"  ended {ending}", [run for run in runs if run[2] == ending])
     row("broke a condition", [run for run in runs if run[3]])

@@ -8,7 +8,7 @@ import pytest
 from tests.integration.chaos.faults import sigkill
 from tests.integration.chaos.stages.dns import CloudDns, Designate
 from tests.integration.chaos.stages.kubernetes import Kubernetes
-from tests.integration.chaos.stages.openstack import OpenStack, WholeOpenStack
+from tests.integration.chaos.stages.openstack import FastOpenStack, OpenStack, WholeOpenStack
 from tests.integration.chaos.stages.vsphere import VSphere
 
 # Each teardown has a deadline of its own.
@@ -20,6 +20,7 @@ STAGES = {
     "kubernetes": lambda fixture: Kubernetes(fixture("management"), *fixture("vcsim"), fixture("tmp_path")),
     "designate": lambda fixture: Designate(fixture("project")),
     "openstack": lambda fixture: OpenStack(fixture("project")),
+    "fast_tier": lambda fixture: FastOpenStack(fixture("fast").project),
 }
 
 

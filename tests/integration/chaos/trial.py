@@ -7,7 +7,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from random import Random
 
-from tests.integration.chaos.stages.base import Intrusion, Seen, Stage
+from tests.integration.chaos.stages.base import Damage, Intrusion, Seen, Stage
 from tests.integration.chaos.teardowns import Ending, Teardown
 from tests.support.processes import wait_until
 
@@ -50,10 +50,11 @@ class Trial:
         # If the run reports success, read the cloud at once, before another run can finish its work.
         self.endings.append((ending, self.stage.look() if ending.how == "complete" else {}))
 
-    def run(self, arm: Callable[[Trial], None]) -> None:
+    def run(self, arm: Callable[[Trial], None], damage: str = "") -> None:
         self.built = self.stage.build(self.draw)
+        broken = self.stage.damage()[damage]() if damage else Damage()
         before = self.stage.look()
-        self.going = self.built.going & before.keys()
+        self.going = {*self.built.going, *broken.going} & before.keys()
         self.staying = {key: state for key, state in before.items() if key not in self.going}
         assert self.going and self.staying, "the stage shows nothing to judge by"
         self._under_fault(arm)
@@ -65,6 +66,7 @@ class Trial:
         self.breaches += [f"LOSS: {key} had to stay" for key in self._missing(after)]
         if not self._missing(after):
             self.intrusion.undo()
+        broken.repair()
         self._finish()
 
     def _under_fault(self, arm: Callable[[Trial], None]) -> None:

@@ -19,6 +19,15 @@ class Built(NamedTuple):
     writes: int
 
 
+class Damage(NamedTuple):
+    """What is wrong with a cluster before its teardown starts."""
+
+    # More resources that must go.
+    going: Collection[str] = ()
+    # What only an admin can do. Until it is done, no run may say that it is complete.
+    repair: Callable[[], object] = lambda: None
+
+
 class Intrusion(NamedTuple):
     """A change that someone else makes during a teardown, and the result that the teardown should then have."""
 
@@ -49,6 +58,10 @@ class Stage(ABC):
 
     @abstractmethod
     def build(self, draw: Random) -> Built: ...
+
+    @abstractmethod
+    def damage(self) -> dict[str, Callable[[], Damage]]:
+        """The ways to break the cluster that was built last, by name."""
 
     @abstractmethod
     def look(self) -> Seen: ...

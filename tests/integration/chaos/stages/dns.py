@@ -6,7 +6,7 @@ import itertools
 import json
 import secrets
 
-from tests.integration.chaos.stages.base import Built, Intrusion, Stage
+from tests.integration.chaos.stages.base import Built, Damage, Intrusion, Stage
 from tests.integration.chaos.stages.openstack import proxy_for, small_pages
 from tests.integration.dns.hosts import CloudDnsHost, DesignateHost, Host, registry
 from tests.lab.proxy import Proxy
@@ -31,6 +31,13 @@ class Dns(Stage):
         for name in draw.sample(["shop", "a", "zz"], draw.randint(1, 2)):
             going |= self.host.published(self.shared, f"{name}.{self.base}", "elm")
         return Built(going, 3)
+
+    def damage(self):
+        return {"half_deleted": self._mark_without_its_record}
+
+    def _mark_without_its_record(self):
+        self.host.add(self.shared, f"a-gone.{self.base}", "TXT", registry("elm"))
+        return Damage({f"a-gone.{self.base} TXT"})
 
     def retain_mark(self):
         self.set_retained(True)

@@ -8,11 +8,12 @@ import re
 import uuid
 from pathlib import Path
 
-from tests.integration.chaos.stages.base import Built, Intrusion, Stage
+from tests.integration.chaos.stages.base import Built, Damage, Intrusion, Stage
 from tests.lab.kubernetes.world import UUID_ANNOTATION
 from tests.lab.tls_proxy import TlsProxy
+from tests.support.processes import wait_until
 
-KINDS = ("Cluster", "HelmChartProxy", "HelmReleaseProxy")
+KINDS = ("Cluster", "Machine", "HelmChartProxy", "HelmReleaseProxy")
 
 
 def key_of(thing) -> str:
@@ -39,8 +40,19 @@ class Kubernetes(Stage):
 
     def build(self, draw):
         things = self._cluster(self.team, "elm")
-        self.cluster = things[0]
+        self.cluster, self.release = things[0], things[-1]
         return Built(set(map(key_of, things)), 2)
+
+    def damage(self):
+        return {"node_never_came_up": self._failed_machine, "half_deleted": self._release_gone}
+
+    def _failed_machine(self):
+        return Damage({key_of(self.management.part(self.cluster, "Machine", "elm-md-0", status={"phase": "Failed"}))})
+
+    def _release_gone(self):
+        self.management.api.delete(self.release)
+        wait_until(lambda: not self.management.exists(self.release), "the release to go")
+        return Damage()
 
     def look(self):
         return {key_of(thing): thing for kind in KINDS for thing in self.management.api.list(kind)}
@@ -73,7 +85,7 @@ class Kubernetes(Stage):
             self.management.api.patch(self.cluster, {"metadata": {"annotations": {"retain": value}}})
 
         annotate("true")
-        addons = [key for key in self.look() if key.startswith("Helm")]
+        addons = [key for key in self.look() if key.startswith(("Helm", "Machine"))]
         return Intrusion([key_of(self.cluster)], [key_of(self.cluster), *addons], undo=lambda: annotate(None))
 
     def late_arrival(self):

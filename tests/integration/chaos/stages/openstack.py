@@ -7,6 +7,7 @@ from collections.abc import Collection
 from functools import partial
 
 from tests.integration.chaos.stages.base import Built, Intrusion, Stage
+from tests.integration.chaos.stages.openstack_damage import DAMAGE, bare_load_balancer
 from tests.lab.clusters.build import Build
 from tests.lab.clusters.capo import capo, description
 from tests.lab.clusters.made import merged, together
@@ -18,6 +19,7 @@ from tests.lab.openstack.services import SERVICES
 KINDS = ("server", "volume", "network", "subnet", "router", "port", "floating_ip", "security_group", "load_balancer")
 # Only these fields are compared, because attaching and detaching change a volume's other fields.
 VOLUME_FIELDS = ("kind", "name", "description", "size", "metadata")
+SOFT_DELETED = "/v2.1/servers/detail?status=SOFT_DELETED&changes-since=1970-01-01T00:00:00Z"
 LEAST = {"servers": False, "api_load_balancer": False, "security_groups": False, "router": False}
 
 
@@ -67,18 +69,18 @@ class OpenStack(Stage):
         if extra == "server":
             made["cp_0"] = make.server("prod-cp-0", [made.cp_0_port])
         if extra == "load_balancer":
-            made.update(self._bare_load_balancer("api"))
+            made.update(bare_load_balancer(make, made, "api"))
         return Built(made.ids, 4 + {"": 0, "router": 2}.get(extra, 1))
 
-    def _bare_load_balancer(self, name: str):
-        """Makes a load balancer with the default cluster name, so that only its subnet shows which cluster owns it."""
-        full_name = f"kube_service_kubernetes_default_{name}"
-        text = f"Kubernetes external service default/{name} from cluster kubernetes"
-        return self.make.load_balancer(full_name, self.made.subnet, port=None, description=text, tags=[full_name])
+    def damage(self):
+        return {each.__name__: lambda each=each: each(self.make, self.made) for each in DAMAGE}
 
     def look(self):
         seen = self.project.snapshot(*KINDS)
-        return {**seen, **{item["id"]: {key: item[key] for key in VOLUME_FIELDS} for item in seen.of("volume")}}
+        volumes = seen.of("volume")
+        # The usual listing hides these.
+        seen |= {item["id"]: item for item in self.project.rest.list("nova", SOFT_DELETED, "servers")}
+        return {**seen, **{item["id"]: {key: item[key] for key in VOLUME_FIELDS} for item in volumes}}
 
     def connect(self):
         proxy, options = proxy_for(self.project, ("nova", "neutron", "cinder", "octavia"))
@@ -107,10 +109,17 @@ class OpenStack(Stage):
         return Intrusion(held, foreign=[port], undo=lambda: self.project.rest.delete("neutron", f"/v2.0/ports/{port}"))
 
     def late_arrival(self):
-        return Intrusion(going=self._bare_load_balancer("late").ids)
+        return Intrusion(going=bare_load_balancer(self.make, self.made, "late").ids)
 
     def neighbours_create(self):
         return Intrusion(foreign=capo(self.make, f"prod-{next(self.numbers)}", **LEAST).ids)
+
+
+class FastOpenStack(OpenStack):
+    """The same on the fast tier, where a run costs a small part of one on the lab."""
+
+    name = "fast_tier"
+    short_timeout = 6
 
 
 class WholeOpenStack(OpenStack):

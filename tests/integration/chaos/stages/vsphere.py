@@ -11,7 +11,7 @@ import threading
 
 from pyVmomi import vim
 
-from tests.integration.chaos.stages.base import Built, Intrusion, Stage
+from tests.integration.chaos.stages.base import Built, Damage, Intrusion, Stage
 from tests.lab.tls_proxy import TlsProxy
 from tests.lab.vsphere.clusters import marked_vm, openshift
 from tests.lab.vsphere.front import READS
@@ -43,6 +43,17 @@ class VSphere(Stage):
         vms = {f"vm {INFRA_ID}-{name}" for name in ("rhcos", *(f"master-{n}" for n in range(nodes)))}
         self.frame = {f"folder {INFRA_ID}", f"tag {INFRA_ID}", f"category openshift-{INFRA_ID}"}
         return Built({*vms, *self.frame, f"policy {elm.policy}"}, 6 + 2 * nodes)
+
+    def damage(self):
+        return {"node_never_came_up": self._clone_that_never_started, "half_deleted": self._template_gone}
+
+    def _clone_that_never_started(self):
+        self.vcenter.vm(f"{INFRA_ID}-worker-9", folder=self.elm.folder, tags=[self.elm.tag], on=False)
+        return Damage({f"vm {INFRA_ID}-worker-9"})
+
+    def _template_gone(self):
+        self.vcenter.finish(self.elm.template.Destroy_Task())
+        return Damage()
 
     def look(self):
         vcenter = self.vcenter
