@@ -18,6 +18,9 @@
   clusterops.teardown.show_summary:
     summary: "{{ before_delete_preview.summary }}"
     confirm: "{{ before_delete_preview.report.cluster.name if before_delete_preview.report.changed else '' }}"
+    failure: >-
+      {{ '' if before_delete_preview.plan is defined
+         else 'teardown_confirm has no plan to show, because a login failed. Nothing was changed. Correct the login.' }}
 
 - name: Keep the confirmed plan
   ansible.builtin.set_fact:

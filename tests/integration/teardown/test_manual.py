@@ -5,6 +5,7 @@ import re
 import shlex
 import subprocess
 
+import pexpect
 import pytest
 
 from tests.integration.teardown.runs import small
@@ -25,7 +26,15 @@ def test_an_example_does_what_its_page_says(project, build, tmp_path, command):
     environment = clean_environment(tmp_path / "home", installed_in(tmp_path))
     argv = shlex.split(command.replace("203.0.113.70", build.address(prod.api_floating_ip)), comments=True)
 
-    subprocess.run(argv, cwd=tmp_path, env=environment, stdin=subprocess.DEVNULL, check=True)
+    if "teardown_confirm=true" in argv:
+        with pexpect.spawn(argv[0], argv[1:], 240, cwd=tmp_path, env=environment) as child:
+            child.expect("type the cluster's name")
+            child.delaybeforesend = 0.5  # Ansible discards what is typed before it starts to read
+            child.sendline("prod")
+            child.expect(pexpect.EOF)
+        assert child.exitstatus == 0
+    else:
+        subprocess.run(argv, cwd=tmp_path, env=environment, stdin=subprocess.DEVNULL, check=True)
 
     if "--check" in argv:
         expected = prod.ids

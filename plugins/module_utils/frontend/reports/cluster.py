@@ -94,7 +94,8 @@ def _section(report: Document, outcome: str) -> list[Markup]:
 def _rows(report: Document, resources: Sequence[Document], outcome: str) -> Markup:
     def cells(row: Row) -> Iterator[Markup]:
         data = chip("deleted", "data") if row.holds_data and outcome == "deleted" else None
-        names = ", ".join(resource["name"] for resource in row.resources)
+        last = row.resources[-1]
+        names = ([tag("span", each["name"], "" if each is last else ","), " "] for each in row.resources)
         yield from (tag("td", data, row.title), tag("td", names), tag("td.faint", row.remark))
 
     body = tag("tbody", (tag("tr", cells(row)) for row in rows(resources, report["resources"])))

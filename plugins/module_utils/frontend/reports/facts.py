@@ -25,7 +25,10 @@ def _facts(report: Document, plan: Document) -> Iterator[tuple[str, object]]:
     elif run and report.get("resources") and not report["check_mode"]:
         yield "Plan", "None: the run had no approved plan."
     yield "Plan expires", plan.get("expires_at")
-    yield "Options", [[tag("code", f"{name}={_text(value)}"), " "] for name, value in run.get("options", {}).items()]
+    yield (
+        "Options",
+        [[tag("code", f"{name}={_text(value)}"), " "] for name, value in sorted(run.get("options", {}).items())],
+    )
     yield "Version", run.get("version") and f"clusterops.teardown {run['version']}"
 
 

@@ -6,8 +6,8 @@ STYLE = """
 :root { color-scheme: light dark; --page: #f5f6f8; --card: #fff; --ink: #1c2430; --faint: #5b6675; --line: #d5dae1;
   --green: #17703f; --blue: #1d5fb8; --teal: #0b6f7a; --amber: #915700; --red: #b7261e; --tone: var(--faint); }
 @media screen and (prefers-color-scheme: dark) { :root { --page: #12161c; --card: #1b212a; --ink: #e5e9ef;
-  --faint: #9aa6b5;
-  --line: #39434f; --green: #5fd08d; --blue: #82b4f8; --teal: #5ccbd6; --amber: #edb455; --red: #ff8c84; } }
+  --faint: #9aa6b5; --line: #39434f; --green: #5fd08d; --blue: #82b4f8; --teal: #5ccbd6;
+  --amber: #edb455; --red: #ff8c84; } }
 * { box-sizing: border-box; }
 body { margin: 0; background: var(--page); color: var(--ink); font: 14px/1.45 system-ui, sans-serif; }
 main { max-width: 1180px; margin: 0 auto; padding: 20px 16px 48px; overflow-wrap: anywhere; }
@@ -22,8 +22,8 @@ h2[class] { color: var(--tone); } .alarm { color: var(--red); font-weight: 600; 
 dl { display: grid; grid-template-columns: max-content 1fr; gap: 2px 18px; margin: 10px 0 0; }
 dt { color: var(--faint); } dd { margin: 0; } dd code { display: inline-block; margin-right: 6px; }
 .panel { background: var(--card); border: 1px solid var(--line); border-left: 4px solid var(--tone); border-radius: 8px;
-  margin-top: 6px; } table.rows { table-layout: fixed; min-width: 0; } .rows td:first-child { width: 19%; }
-.rows td:last-child { width: 38%; } .rows tr:first-child td { border-top: 0; }
+  margin-top: 6px; } table.rows { table-layout: fixed; min-width: 0; } .rows td:first-child { width: 17%; }
+.rows span { display: inline-block; } .rows td:last-child { width: 43%; } .rows tr:first-child td { border-top: 0; }
 .signature div { display: flex; gap: 28px; margin-top: 44px; }
 .signature span { flex: 1; border-top: 1px solid var(--ink); color: var(--faint); font-size: 12px; }
 header, .card, details, .count { background: var(--card); border: 1px solid var(--line); border-radius: 8px; }
@@ -54,9 +54,10 @@ th { color: var(--faint); font-size: 12px; white-space: nowrap; } .plain td:not(
 .holds li li > .node { position: relative; } .holds li li > .node::before { content: ""; position: absolute;
   left: -11px; top: 17px; border: 4.5px solid transparent; border-left: 7px solid var(--faint); }
 @page { margin: 14mm; @bottom-right { content: "Page " counter(page) " of " counter(pages); font: 9px sans-serif; } }
-@media print { :root { color-scheme: light; --page: #fff; } body { font-size: 11px; } main { padding: 0; }
+@media print { :root { color-scheme: light; --page: #fff; } body { font-size: 10px; } main { padding: 0; }
   h1 { font-size: 18px; } h2 { font-size: 13px; margin: 14px 0 4px; } small, code, th, .chip, .node { font-size: 9px; }
   th, td { padding: 3px 8px; } table { min-width: 0; } .scrolls, .holds { overflow: visible; } .node { width: 130px; }
+  .card > li { padding: 3px 0; } .signature div { margin-top: 30px; } .resources { font-size: 9px; }
   tr, .card > li, .node, .signature, header { break-inside: avoid; } h2, summary, h2 + p { break-after: avoid; }
   details { border: 0; } details::details-content { content-visibility: visible; } summary { list-style: none; } }
 """
