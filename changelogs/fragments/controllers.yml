@@ -13,7 +13,8 @@ breaking_changes:
 bugfixes:
   - >-
     When two management clusters had a Cluster of the same name in one project, running the same teardown again
-    deleted the other cluster. The first run now records the other cluster in a ConfigMap.
+    deleted the other cluster. The first run now records the other cluster in a ConfigMap. It is refused if CAPO
+    would delete the other cluster's load balancer, network or security group by its name.
   - >-
     A teardown no longer tags CAPO's security groups, which made CAPO's reconcile fail. The owner mark goes into the
     description.

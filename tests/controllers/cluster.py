@@ -64,7 +64,7 @@ class RealCluster:
         wait_until(lambda: self.infrastructure.get("status", {}).get("ready"), "CAPO to build the network")
 
     def add_machine(self, name: str, control_plane: bool = False, **spec: Any) -> Object:
-        """Returns the machine's OpenStackServer, once that is ready."""
+        """Returns the OpenStackMachine, once that is ready."""
         self.api.create("OpenStackMachine", self.namespace, name, spec=MACHINE | spec)
         body = {"clusterName": "elm", "bootstrap": {"dataSecretName": "bootstrap"}}
         body["infrastructureRef"] = _reference("OpenStackMachine", name)
@@ -72,7 +72,7 @@ class RealCluster:
             "Machine", self.namespace, name, {"labels": {CONTROL_PLANE: ""} if control_plane else {}}, spec=body
         )
         wait_until(lambda: self.get("OpenStackMachine", name).get("status", {}).get("ready"), f"CAPO to boot {name}")
-        return self.get("OpenStackServer", name)
+        return self.get("OpenStackMachine", name)
 
     def get(self, kind: str, name: str) -> Object:
         return self.api.get(kind, self.namespace, name) or {}

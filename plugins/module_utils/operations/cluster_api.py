@@ -20,6 +20,7 @@ from ..domain.capi.namesakes import NamesakeRecord
 from ..domain.capi.stage import Stage
 from ..domain.openstack import kinds as openstack
 from ..providers.kubernetes.kinds.governance import within_reach
+from ..providers.kubernetes.kinds.same_names import taken_by_name
 from .teardown import tear_down
 
 Progress = Callable[[str], None]
@@ -64,6 +65,9 @@ def _saving(discovery: Discovery, plan: Plan) -> Plan:
         ref: Decision(Outcome.BLOCKED, plan.decisions[ref].evidence, reason)
         for ref, reason in _unsaved(footprint, discovery, plan, earlier)
     }
+    for other in taken_by_name(footprint, discovery):
+        reason = "it is another cluster's, but deleting this Cluster would delete it by its name"
+        unsaved[other.ref] = Decision(Outcome.BLOCKED, "it has the name that CAPO gives this cluster's", reason)
     return Plan(_decisions(steps, plan) | unsaved, steps)
 
 

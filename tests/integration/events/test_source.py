@@ -78,7 +78,9 @@ def test_an_old_event_does_not_touch_a_new_cluster_of_the_name(management, proje
 
 def test_a_namesake_is_not_swept_after_the_controllers_have_deleted_ours(management, project, build, tenant, source):
     cluster, _ = tenant.cluster(servers=True)
-    other = built.capo(build, "elm", tenant.namespace)
+    # CAPO would take a load balancer or a network of the same name for its own.
+    other = built.capo(build, "elm", tenant.namespace, api_load_balancer=False)
+    project.rest.put("neutron", f"/v2.0/networks/{other.network}", {"network": {"name": "renamed"}})
     tenant.management.hold(cluster)
     source.run(cluster, **LOGIN)
     management.api.delete(cluster)

@@ -33,6 +33,9 @@ def test_the_same_command_again_leaves_the_other_cluster(management, project, bu
     before = project.snapshot()
     cluster = Capo(management, project).record(built.capo(build, "elm", team, **PLAIN), team)
 
+    # CAPO goes on to the other network of that name, which Neutron refuses, so only remove_finalizers ends this.
+    options |= {"remove_finalizers": True, "controller_timeout": 1}
+
     first, second = tear_down(options), tear_down(options)
 
     assert first.complete and not management.exists(cluster)
@@ -45,12 +48,14 @@ def test_a_cluster_whose_controllers_have_finished_takes_only_its_own_leftovers(
 ):
     built.capo(build, "elm", team, **PLAIN)
     before = project.snapshot()
-    cluster = Capo(management, project).record(built.capo(build, "elm", team, **PLAIN), team)
+    capo = Capo(management, project)
+    cluster = capo.record(built.capo(build, "elm", team, **PLAIN), team)
     addon = management.helm_autoscaler("cluster-autoscaler-elm", team)
     management.hold(cluster)
     assert save(options).complete
     management.api.delete(cluster)
-    wait_until(lambda: not management.api.list("OpenStackCluster"), "the controllers")
+    wait_until(lambda: any(status == 409 for _, status in capo.refused), "CAPO to hang on the other network")
+    management.api.purge(*management.api.list("OpenStackCluster"))
 
     assert tear_down(options).complete
 
@@ -86,6 +91,18 @@ def test_a_node_on_the_same_network_needs_a_machine_or_a_claim(management, proje
 
     management.part(cluster, "OpenStackServer", "elm-md-0-0")
     assert outcome(tear_down(options, check=True), stray.worker_0) == "deleted"
+
+
+def test_what_capo_would_take_from_the_other_cluster_by_name_is_refused(management, project, build, team, options):
+    ours, theirs = (built.capo(build, "elm", team, api_floating_ip=False) for _ in range(2))
+    Capo(management, project).record(ours, team)
+
+    with pytest.raises(Refusal, match="by name, and they are another cluster's") as refusal:
+        tear_down(options)
+
+    assert theirs.api_load_balancer in str(refusal.value) and theirs.network not in str(refusal.value)
+    assert management.writes() == project.writes() == []
+    assert "by its name" in entry(save(options), theirs.api_load_balancer).reason
 
 
 def test_the_cluster_stays_if_the_record_cannot_be_written(management, project, build, team, options):

@@ -329,7 +329,8 @@ def test_of_two_clusters_with_the_same_marks_the_status_picks_one(management, pr
     cluster = capo.record(ours, team)
     before = project.snapshot()
 
-    report = tear_down(options)
+    # CAPO goes on to the other network of that name, which Neutron refuses, so only remove_finalizers ends this.
+    report = tear_down(options, remove_finalizers=True, controller_timeout=1)
 
     assert report.complete and "Another cluster has the same marks" in report.warnings[0]
     assert not management.exists(cluster)

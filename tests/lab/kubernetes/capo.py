@@ -100,6 +100,12 @@ class Capo:
             self.refused.append((path, reply.status_code))
         return False
 
+    def _delete_named(self, service: str, collection: str, name: str) -> bool:
+        """CAPO looks these up by name, so once its own has gone it finds another cluster's."""
+        found = self.project.rest.list(service, f"{collection}?name={name}", collection.rpartition("/")[2])
+        query = "?cascade=true" if service == "octavia" else ""
+        return all(self._delete(service, collection, each["id"], query) for each in found)
+
     def _delete_addresses(self, query: str, spared: str | None) -> bool:
         found = self.project.rest.list("neutron", f"/v2.0/floatingips?{query}", "floatingips")
         doomed = [address for address in found if address["floating_ip_address"] != spared]
@@ -123,7 +129,8 @@ class Capo:
 
     def _delete_cluster(self, cluster: Object) -> bool:
         spec, status = cluster["spec"], cluster["status"]
-        balancer = status.get("apiServerLoadBalancer", {})
+        balancer, metadata = status.get("apiServerLoadBalancer", {}), cluster["metadata"]
+        name = f"k8s-clusterapi-cluster-{metadata['namespace']}-{metadata['labels'][CLUSTER_LABEL]}"
         in_use = [
             (status["bastion"].get("floatingIP"), spec.get("bastion", {}).get("floatingIP")),
             (balancer.get("ip"), spec.get("apiServerFloatingIP")),
@@ -135,7 +142,9 @@ class Capo:
                 self._delete("neutron", "/v2.0/ports", port["id"]) for port in status["bastion"]["resources"]["ports"]
             )
             and self._delete("octavia", "/v2/lbaas/loadbalancers", balancer.get("id"), "?cascade=true")
+            and (not balancer or self._delete_named("octavia", "/v2/lbaas/loadbalancers", f"{name}-kubeapi"))
             and (not spec["managedSubnets"] or self._delete_network(status))
+            and (not spec["managedSubnets"] or self._delete_named("neutron", "/v2.0/networks", name))
             and all(
                 self._delete("neutron", "/v2.0/security-groups", status[field]["id"])
                 for field in GROUPS.values()

@@ -30,6 +30,7 @@ from .kinds.clusters import Clusters, Parts
 from .kinds.controller_wait import ControllerWait
 from .kinds.own_cluster import OwnCluster
 from .kinds.preparation import Preparation
+from .kinds.same_names import refuse_same_names
 from .kinds.workload import Workload, WorkloadServices, WorkloadVolumes
 
 
@@ -162,6 +163,7 @@ class Kubernetes(Provider):
         at_our_hook = self.context.request.settings.of(Stage) is Stage.BEFORE_CONTROLLERS
         under_way = bool(ObjectDetails.of(cluster).deleted_at) and not at_our_hook
         governance.refuse_unlisted(footprint, discovery.graph, self.context.request.skip_kinds)
+        refuse_same_names(footprint, discovery)
         governance.refuse_losses(footprint, discovery, plan, under_way)
         governance.refuse_named_volumes(footprint, discovery, plan, under_way)
         governance.refuse_bastion_address(footprint, discovery, plan, under_way, threat)
