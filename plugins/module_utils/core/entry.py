@@ -63,6 +63,8 @@ class Entry(NamedTuple):
     blocked_by: tuple[Blocker, ...] = ()
     # A cause that many resources share, such as a failed listing.
     problem: CauseType | None = None
+    # The writes that the run makes to it, other than its delete. `reason` quotes them, and a saved plan lists them.
+    notes: tuple[str, ...] = ()
 
     @property
     def ref(self) -> Ref:

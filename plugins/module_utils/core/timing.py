@@ -56,9 +56,6 @@ class Deadline:
     def within(self, seconds: float) -> Deadline:
         return Deadline(min(seconds, self.remaining), self.variable, self.abandoned)
 
-    def first_contact(self) -> Deadline:
-        return self
-
     def request_timeout(self) -> float:
         """Seconds to wait for one answer. At first it leaves time to send the request again, in case it was lost."""
         return max(0.5, min(self._request_seconds, self.remaining))

@@ -2,28 +2,19 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from ..core import marks
-from ..core.model import Resource
 from ..core.ownership.findings import Finding, Keep, MakerInput, OwnedViaParent, Unproven, UserProvided
 from ..domain.openstack import kinds
 from ..domain.openstack.details import StackDetails
-
-_RANDOM_END = re.compile(r"(.*)-[a-z2-7]{12}")
-
-
-def has_magnums_name(stack: Resource, cluster_name: str) -> bool:
-    """Magnum names a stack with the first 30 characters of the cluster's name, and a random suffix."""
-    match = _RANDOM_END.fullmatch(stack.name)
-    return bool(match and match[1] == re.sub(r"[^a-z0-9-]", "", re.sub(r"[_.]", "-", cluster_name[:30].lower())))
+from .magnum.stacks import is_named_for
 
 
 def read(maker_input: MakerInput) -> Iterator[Finding]:
-    """This maker claims no stack. Magnum's record or our owner mark does that."""
+    """This maker claims no stack. Magnum's maker or our owner mark does that."""
     for stack in maker_input.graph.of_kind(kinds.STACK):
-        if has_magnums_name(stack, maker_input.request.name):
+        if is_named_for(stack.name, maker_input.request.name):
             yield Unproven(stack.ref, "it is named as Magnum names a stack", "no Magnum cluster has it as its stack_id")
         for member in StackDetails.of(stack).members:
             if member.spared:

@@ -6,7 +6,7 @@ The order matters: a maker sees the clusters and the claims of the makers above 
 from __future__ import annotations
 
 from ..core.ownership.findings import Maker
-from . import heat, keep_marks, openstack_parts, swift, unread_kubernetes
+from . import heat, keep_marks, openstack_parts, swift, unread_kubernetes, vsphere_folder
 from .capo import marks as cluster_api_openstack
 from .cluster_api.addons import cluster_addons
 from .cluster_api.clusters import cluster_objects
@@ -41,6 +41,7 @@ MAKERS: tuple[Maker, ...] = (
     owner_marks.read_bare_names,
     openstack_parts.read,
     swift.read,
+    vsphere_folder.read,
     vsphere_csi.read,
     dns,
     # Reasons to keep a resource.

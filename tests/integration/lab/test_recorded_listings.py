@@ -29,6 +29,13 @@ def our_own_vsphere(fixture):
     return vcenter.options
 
 
+def vsphere_folder(fixture):
+    vcenter = fixture("vcenter")
+    for name in ("elm", "elm-2"):
+        vcenter.vm(f"{name}-cp-0", folder=vcenter.folder(name), on=False)
+    return vcenter.options
+
+
 def cluster_api(fixture):
     """Nothing in the cloud says whose the node is, or which volume must stay."""
     management, workload, fast = map(fixture, ("management", "workload", "fast"))
@@ -58,7 +65,9 @@ def outline(listed):
     )
 
 
-@pytest.mark.parametrize("build", [openshift_vsphere, our_own_vsphere, cluster_api], ids=lambda build: build.__name__)
+@pytest.mark.parametrize(
+    "build", [openshift_vsphere, our_own_vsphere, vsphere_folder, cluster_api], ids=lambda build: build.__name__
+)
 def test_the_lab_gives_what_was_recorded(request, build):
     listed = inventories.list_for("elm", build(request.getfixturevalue))
     assert inventories.decisions(listed) == ELSEWHERE[build.__name__]

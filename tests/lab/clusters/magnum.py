@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import base64
 import secrets
+import uuid
 from typing import Any
 
 from tests.lab.clusters import extras
@@ -14,6 +15,7 @@ from tests.support.processes import wait_until
 
 # Magnum's Heat templates name their optional parts by aliases, and Heat reports the alias as the type.
 ADDRESS_ALIAS = "Magnum::Optional::Neutron::LBaaS::FloatingIP"
+VOLUME_ALIAS = "Magnum::Optional::Etcd::Volume"
 
 
 def template(build: Build, name: str = "kubernetes", **fields: Any) -> str:
@@ -58,35 +60,53 @@ def controller_name(build: Build, cluster: Made) -> str:
     return found["stack_id"] if found["labels"]["lab_driver"] == "helm" else found["uuid"]
 
 
-def magnum(build: Build, name: str, driver: str = "capi", *, labels: dict | None = None, **shape: Any) -> Made:
+def magnum(
+    build: Build, name: str, driver: str = "capi", *, labels: dict | None = None, recorded: bool = True, **shape: Any
+) -> Made:
     """`driver` is capi (magnum-cluster-api), helm (magnum-capi-helm) or heat. Label magnum_cluster is the uuid.
 
-    For capi and helm, `shape` and the other labels are those of capo(); capi adds server_group.
-    For heat they are those of heat_stack().
+    For capi and helm, `shape` and the other labels are those of capo(); capi adds server_group and
+    control_plane_server_group. For heat they are those of heat_stack().
+    With `recorded` false, Magnum's record is gone, and the label stack_id has what it held.
     """
 
+    lost_uuid = "" if recorded else str(uuid.uuid4())
+
     def register(stack_id: str) -> str:
+        if not recorded:
+            return lost_uuid
         return record(build, name, labels={"lab_driver": driver, "lab_stack_id": stack_id, **(labels or {})})
 
     suffix = base64.b32encode(secrets.token_bytes(8)).decode().lower()[:12]
     own_name = f"{name[:30].lower().replace('.', '-').replace('_', '-')}-{suffix}"
     if driver == "heat":
-        made = heat_stack(build, name, own_name, **shape)
+        made = heat_stack(build, name, own_name, cluster_uuid=lost_uuid, **shape)
         return Made(made, magnum_cluster=register(made.stack))
     stack_id = f"kube-{secrets.token_hex(3)[:5]}" if driver == "capi" else own_name
     namespace = "magnum-system" if driver == "capi" else f"magnum-{build.project.id}"
-    uuid, made = together(lambda: register(stack_id), lambda: capo(build, stack_id, namespace, **shape))
+    cluster, made = together(lambda: register(stack_id), lambda: capo(build, stack_id, namespace, **shape))
     if driver == "capi":
         made["server_group"] = build.server_group(f"{stack_id}-default-worker")
-    return Made(made, magnum_cluster=uuid)
+        made["control_plane_server_group"] = build.server_group(stack_id)
+    return Made(made, magnum_cluster=cluster, **({} if recorded else {"stack_id": stack_id}))
 
 
 def heat_stack(
-    build: Build, name: str, stack_name: str, *, router: bool = True, servers: bool = True, address: bool = False
+    build: Build,
+    name: str,
+    stack_name: str,
+    *,
+    router: bool = True,
+    servers: bool = True,
+    address: bool = False,
+    cluster_uuid: str = "",
+    node_group: bool = False,
 ) -> Made:
     """Labels: stack, network, subnet, master_port; master; and with a router: router, router_port, api_floating_ip.
 
     `address` makes api_floating_ip without a router too, attached to nothing.
+    `cluster_uuid` adds Magnum's parameters and etcd_volume. The lab's Magnum gives a uuid only after the stack is made,
+    so a stack with a record has none.
     """
 
     def part(kind: str, depends_on: tuple[str, ...] = (), **properties: Any) -> dict:
@@ -108,8 +128,15 @@ def heat_stack(
         attached = {"depends_on": ("router_port",), "port_id": port} if router else {}
         parts["api_floating_ip"] = part("Neutron::FloatingIP", floating_network="public", **attached)
         parts["api_floating_ip"]["type"] = ADDRESS_ALIAS
-    registry = {"resource_registry": {ADDRESS_ALIAS: "OS::Neutron::FloatingIP"}}
-    stack = extras.stack(build, stack_name, parts, environment=registry)
+    aliases, fields = {ADDRESS_ALIAS: "OS::Neutron::FloatingIP"}, {}
+    if cluster_uuid:
+        aliases[VOLUME_ALIAS] = "OS::Cinder::Volume"
+        parts["etcd_volume"] = {"type": VOLUME_ALIAS, "properties": {"size": 1}}
+        values = {"cluster_uuid": cluster_uuid, "fixed_network": "", "fixed_network_name": name}
+        parameters = {key: {"type": "string", "default": value} for key, value in values.items()}
+        parameters["is_cluster_stack"] = {"type": "boolean", "default": not node_group}
+        fields["template"] = {"heat_template_version": "2018-08-31", "parameters": parameters, "resources": parts}
+    stack = extras.stack(build, stack_name, parts, environment={"resource_registry": aliases}, **fields)
     made = Made(extras.stack_resources(build, stack), stack=stack)
     if router:
         path = f"/v2.0/ports?device_id={made.router}&network_id={made.network}"
@@ -117,7 +144,7 @@ def heat_stack(
     return made
 
 
-def credential(build: Build, cluster: str, driver: str = "capi") -> str:
-    """The application credential that a Cluster API driver makes for the cluster of this uuid."""
-    name = cluster if driver == "capi" else f"magnum-{cluster}-{secrets.token_hex(4)}"
-    return extras.application_credential(build, name, description=f"Magnum cluster ({cluster})")["id"]
+def credential(build: Build, cluster: str, driver: str = "capi", name: str = "prod") -> str:
+    """The application credential that a Cluster API driver makes for the cluster of this uuid and name."""
+    own, shown = (cluster, cluster) if driver == "capi" else (f"magnum-{cluster}-{secrets.token_hex(4)}", name)
+    return extras.application_credential(build, own, description=f"Magnum cluster ({shown})")["id"]

@@ -54,6 +54,7 @@ ELSEWHERE = {
         "cns_volume pvc-of-elm": "owned",
     },
     "our_own_vsphere": {"vm elm-0": "owned", "vm copy-of-elm-0": "unproven"},
+    "vsphere_folder": {"folder elm": "unproven", "vm elm-cp-0": "unproven"},
     "cluster_api": {
         "capi_cluster elm": "owned",
         "helm_chart_proxy cluster-autoscaler-elm": "owned",

@@ -201,7 +201,9 @@ class ReportBuilder:
 
     def _as_reported(self, ref: Ref, entry: Entry) -> Entry:
         if ref in self._notes and entry.outcome not in (Outcome.BLOCKED, Outcome.FAILED):
-            entry = entry._replace(reason="; ".join(filter(None, (entry.reason, *self._notes[ref]))))
+            entry = entry._replace(
+                reason="; ".join(filter(None, (entry.reason, *self._notes[ref]))), notes=tuple(self._notes[ref])
+            )
         if entry.outcome is Outcome.RETAINED:
             return entry._replace(reason=entry.reason + self._detached.get(ref, ""))
         return entry

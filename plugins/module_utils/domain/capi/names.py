@@ -15,11 +15,12 @@ RELEASE_PROXY = "helm_release_proxy"
 RESOURCE_SET = "cluster_resource_set"
 CONFIG_MAP = "addon_config_map"
 SECRET = "addon_secret"
+MAGNUM_SECRET = "magnum_secret"
 WORKLOAD_SERVICE = "workload_service"
 WORKLOAD_VOLUME = "workload_volume"
 
 ADDON_KINDS = frozenset({CHART_PROXY, RELEASE_PROXY, RESOURCE_SET, CONFIG_MAP, SECRET})
-KIND_NAMES = ADDON_KINDS | {CLUSTER, PART, WORKLOAD_SERVICE, WORKLOAD_VOLUME}
+KIND_NAMES = ADDON_KINDS | {CLUSTER, PART, MAGNUM_SECRET, WORKLOAD_SERVICE, WORKLOAD_VOLUME, vsphere.WORKLOAD_CSI_ID}
 
 CLUSTER_LABEL = "cluster.x-k8s.io/cluster-name"
 PROXY_LABEL = "helmreleaseproxy.addons.cluster.x-k8s.io/helmchartproxy-name"

@@ -11,23 +11,24 @@ from ...core.cluster import Cluster
 from ...core.model import LinkType, Resource
 from ...core.ownership.findings import Claim, Finding, Keep, MakerInput, NodeDisk, Unproven, UserProvided
 from ...core.resource_graph import ResourceGraph
-from ...domain.magnum.drivers import UUID, Driver
+from ...domain.magnum.drivers import MAKER, UUID, Driver
 from ...domain.openstack import kinds
 from ...domain.openstack.details import MagnumClusterDetails
 from ..capo.names import described_cluster
 from ..workloads.barbican import MAGNUM_SECRETS
 from .reach import KEPT_PREFIX, controller_names, stack_members, stacks_of
-
-MAKER = "magnum"
-
-_CREDENTIAL_NAME = re.compile(f"(?:magnum-)?({UUID.pattern})(?:-[0-9a-f]{{8}})?")
-_CREDENTIAL_DESCRIPTION = re.compile(r"Magnum cluster \((.+)\)")
+from .without_record import WithoutRecord
 
 
 def read(maker_input: MakerInput) -> Iterator[Finding]:
     graph = maker_input.graph
     stamped = list(_stamped(graph))
-    by_uuid = {cluster.id: cluster for cluster in (*maker_input.known.values(), *stamped)}
+    by_uuid = {
+        name: cluster
+        for cluster in (*stamped, *maker_input.known.values())
+        for name in cluster.known_as
+        if UUID.fullmatch(name)
+    }
     for record in graph.of_kind(kinds.MAGNUM_CLUSTER):
         cluster = by_uuid[record.id] = _identity(record, graph)
         yield Claim(record.ref, cluster, "Magnum's record of the cluster")
@@ -37,7 +38,7 @@ def read(maker_input: MakerInput) -> Iterator[Finding]:
         yield from _server_groups(record, cluster, graph)
         yield from _pinned_address(record, cluster, graph)
     yield from stamped
-    yield from _credentials(graph, by_uuid)
+    yield from WithoutRecord(maker_input, by_uuid).findings()
     yield from _certificates(maker_input)
     for address in graph.of_kind(kinds.FLOATING_IP):
         if address.seen_description.startswith(f"{KEPT_PREFIX}Floating IP for Kubernetes ingress "):
@@ -86,16 +87,6 @@ def _stamped(graph: ResourceGraph) -> Iterator[Cluster]:
     for key in {key for resource in graph for key in marks.values(resource, marks.OWNER) if "@" in key}:
         if UUID.fullmatch(key.rpartition("@")[2]):
             yield replace(Cluster.from_key(key), maker=MAKER)
-
-
-def _credentials(graph: ResourceGraph, by_uuid: dict[str, Cluster]) -> Iterator[Finding]:
-    for credential in graph.of_kind(kinds.APPLICATION_CREDENTIAL):
-        named = _CREDENTIAL_NAME.fullmatch(credential.name)
-        described = _CREDENTIAL_DESCRIPTION.fullmatch(credential.seen_description)
-        if named and described:
-            # The credential is deleted last, so it may be the only resource that still identifies the cluster.
-            cluster = by_uuid.get(named[1]) or Cluster(described[1], id=named[1], maker=MAKER)
-            yield Claim(credential.ref, cluster, f"named for Magnum cluster {named[1]}", cluster.via)
 
 
 def _certificates(maker_input: MakerInput) -> Iterator[Finding]:

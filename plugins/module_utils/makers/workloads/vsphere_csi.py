@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 
+from ...core import marks
 from ...core.cluster import Cluster
 from ...core.model import LinkType, Ref
 from ...core.ownership.findings import Caveat, Claim, Finding, MakerInput, NameMatch, Unproven, UserProvided
@@ -24,12 +25,16 @@ def read(maker_input: MakerInput) -> Iterator[Finding]:
     same_id = _users_by_generated_id(graph)
     for volume in graph.of_kind(VOLUME):
         users = tuple(vm.ref for vm in graph.sources(volume.ref, LinkType.HOLDS, VM))
-        for cluster_id in CnsVolumeDetails.of(volume).cluster_ids:
+        cluster_ids = CnsVolumeDetails.of(volume).cluster_ids
+        is_settled = len(cluster_ids) == 1 and bool(marks.values(volume, marks.OWNER))
+        for cluster_id in cluster_ids:
             evidence = f"CNS lists it for cluster {cluster_id}"
             namespace, _, name = cluster_id.partition("/")
             if found := in_workload.get(cluster_id):
                 evidence += ", the id in the workload cluster's ConfigMap vsphere-csi-cluster-id"
                 yield Claim(volume.ref, found.cluster, evidence, via=found.machines)
+            elif is_settled and GENERATED_CSI_ID.fullmatch(cluster_id) and cluster_id not in aliases:
+                continue  # a generated id names no cluster, so it does not contest our owner mark
             elif namespace and name and "/" not in name and cluster_id not in aliases:
                 # Older CAPV templates set the cluster id to <namespace>/<name>.
                 yield Claim(volume.ref, Cluster(name, namespace), evidence)

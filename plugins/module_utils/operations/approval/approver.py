@@ -19,7 +19,7 @@ from ...core.report import Report
 from ...core.request import Request
 from ...core.text import printable
 from ...domain.run_files import RunFiles
-from .document import OPTION, PREVIEW_AGAIN, PlanItem, SavedPlan
+from .document import OPTION, PREVIEW_AGAIN, PlanItem, PlanWrite, SavedPlan
 from .settings import ApprovalSettings
 
 # The clocks of a cloud's API servers can differ, so a plan may be dated this far in the future.
@@ -105,11 +105,14 @@ class Approver:
             for entry in report.having(*GOING)
             if (ref := Ref(entry.kind, entry.id)) in discovery.cluster_resources.owned
         )
+        writes = tuple(
+            PlanWrite(Ref(entry.kind, entry.id), entry.name, note) for entry in report.entries for note in entry.notes
+        )
         # Previewing an approved plan must not renew it.
         expires_at = now + self.settings.lifetime
         if self.approved:
             expires_at = min(expires_at, self.approved.expires_at)
-        return SavedPlan(report.cluster, _without_passwords(report.places), now, expires_at, items)
+        return SavedPlan(report.cluster, _without_passwords(report.places), now, expires_at, items, writes)
 
 
 def _may_be(found: Cluster, planned: Cluster) -> bool:

@@ -44,6 +44,14 @@ class PlanItem(NamedTuple):
     fingerprint: str
 
 
+class PlanWrite(NamedTuple):
+    """A write other than a delete or a release, such as hiding an address from Magnum."""
+
+    ref: Ref
+    name: str
+    change: str
+
+
 @dataclass(frozen=True)
 class SavedPlan:
     cluster: Cluster
@@ -51,6 +59,7 @@ class SavedPlan:
     created_at: datetime
     expires_at: datetime
     items: tuple[PlanItem, ...]
+    writes: tuple[PlanWrite, ...] = ()
     # An earlier version encoded less, so writing its plan again could give another checksum.
     checksum_as_read: str = field(default="", compare=False)
 
@@ -74,6 +83,10 @@ class SavedPlan:
                 for action, outcome in _ACTIONS.items()
             },
         }
+        if self.writes:
+            body["modify"] = [
+                _encoded(kind=each.ref.kind, name=each.name, id=each.ref.id, change=each.change) for each in self.writes
+            ]
         return {**body, "checksum": _checksum(body)}
 
 
@@ -130,6 +143,10 @@ def _verified(document: Mapping[str, Any]) -> SavedPlan:
             PlanItem(Ref(item["kind"], item["id"]), item["name"], outcome, item["birthmark"])
             for action, outcome in _ACTIONS.items()
             for item in map(_decoded, body[action])
+        ),
+        tuple(
+            PlanWrite(Ref(each["kind"], each["id"]), each["name"], each["change"])
+            for each in map(_decoded, body.get("modify", ()))
         ),
         str(document["checksum"]),
     )

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import ipaddress
+import shlex
 from collections.abc import Collection
 
 from ...core import marks
+from ...core.cluster import Cluster
 from ...core.discovery.discover import Discovery
 from ...core.errors import Refusal
 from ...core.model import Ref, Resource
@@ -13,6 +15,7 @@ from ...core.ownership.selection import named_by, near_names
 from ...core.request import Request
 from ...core.text import some
 from ...domain.capi.tag_resets import capo_resets_tags
+from ...domain.openstack.kinds import MAGNUM_CLUSTER
 from .mark_change import MarkChange
 from .settings import RetainSettings
 
@@ -108,7 +111,8 @@ class ResourceSelector:
         if not self.kinds:
             markable = [resource for resource in own if resource.markable and not resource.leaving]
             lasting = [resource for resource in markable if not (self.mark_change.add and capo_resets_tags(resource))]
-            return lasting or markable or own
+            # When nothing can hold the mark, the refusal is about the first of these.
+            return lasting or markable or sorted(own, key=lambda resource: resource.kind != MAGNUM_CLUSTER)
         for kind in self.kinds:
             if all(resource.kind != kind for resource in own):
                 self._no_match(
@@ -126,6 +130,14 @@ class ResourceSelector:
 def _refuse_unmarkable(resource: Resource) -> None:
     if resource.leaving:
         raise Refusal(f"It is too late for {resource.label}: it is being deleted.")
+    if resource.kind == MAGNUM_CLUSTER:
+        owner = f"{marks.OWNER}={Cluster(resource.name, id=resource.id).key}"
+        command = f"openstack security group create protects-{resource.id}"
+        raise Refusal(
+            f"No mark can be put on {resource.label}, because Magnum does not let its labels change.",
+            "Mark the cluster's network or servers instead. To protect a cluster that has none, make a resource to "
+            f"hold the mark: {command} --tag {shlex.quote(owner)} --tag {marks.PROTECTED}",
+        )
     if not resource.markable:
         raise Refusal(f"No mark can be put on {resource.label}.", "Name it in retain_ids when you delete the cluster.")
 

@@ -28,10 +28,12 @@ from .kinds.accounting import refuse_unaccounted
 from .kinds.addons import ChartProxies, ConfigMaps, ListedSecrets, ReleaseProxies, ResourceSets
 from .kinds.clusters import Clusters, Parts
 from .kinds.controller_wait import ControllerWait
+from .kinds.magnum_secrets import MagnumSecrets, secrets_last
 from .kinds.own_cluster import OwnCluster
 from .kinds.preparation import Preparation
 from .kinds.same_names import refuse_same_names
 from .kinds.workload import Workload, WorkloadServices, WorkloadVolumes
+from .kinds.workload_csi import WorkloadCsiId
 
 
 class Kubernetes(Provider):
@@ -56,11 +58,11 @@ class Kubernetes(Provider):
             client.connect()
             self.require_namespace("management_namespace", self.namespace)
             self._clusters = Clusters(client, self.wait, OwnCluster(client, self.namespace))
-            others = (Parts, ChartProxies, ReleaseProxies, ResourceSets, ConfigMaps, ListedSecrets)
+            others = (Parts, ChartProxies, ReleaseProxies, ResourceSets, ConfigMaps, ListedSecrets, MagnumSecrets)
             kinds += [self._clusters, *(kind(client, self.wait) for kind in others)]
         if self.workload:
             workload = Workload(self.workload)
-            kinds += [WorkloadServices(workload), WorkloadVolumes(workload)]
+            kinds += [WorkloadServices(workload), WorkloadVolumes(workload), WorkloadCsiId(workload)]
         self.kinds = kinds
 
     def require_namespace(self, option: str, namespace: str) -> None:
@@ -101,7 +103,8 @@ class Kubernetes(Provider):
         return rights.review(needs, warnings)
 
     def relate(self, discovery: Discovery) -> Iterable[Link]:
-        return governance.controller_links(discovery, self.context.request, self.wait.may_remove)
+        yield from secrets_last(discovery)
+        yield from governance.controller_links(discovery, self.context.request, self.wait.may_remove)
 
     def vet(self, discovery: Discovery, plan: Plan) -> None:
         first, self._first_plan = self._first_plan, False

@@ -11,6 +11,7 @@ from ....core.discovery.discover import Discovery
 from ....core.errors import Blocked, Forbidden
 from ....core.model import Link, LinkType, Resource
 from ....domain.openstack import kinds
+from ....domain.openstack.details import ProjectDetails
 from ..client.session import OpenStackClient, Record, segment
 from .on_demand import OnDemandKind
 
@@ -41,13 +42,24 @@ class ApplicationCredentials(OnDemandKind, HoldsLogin, RarelyUsed):
 
     def resource(self, record: Record) -> Resource:
         refused = f"a restricted application credential may delete none; {self._who_can(record['id'])}"
-        return self.build(record, beyond_reach=refused if self._in_use.get("restricted") else "")
+        beyond_reach = refused if self._in_use.get("restricted") else ""
+        return self.build(record, beyond_reach=beyond_reach, details=ProjectDetails(self.client.project_id))
 
     def ends_access(self, resource: Resource) -> bool:
         return resource.id == self._in_use.get("id")
 
+    def list(self) -> Iterable[Resource]:
+        """Without Magnum's record, a credential may be all that has the cluster's name. Other kinds follow from it."""
+        return self.resources(self.records()) if self._is_listed_first else ()
+
+    @property
+    def _is_listed_first(self) -> bool:
+        return bool(self.client.context.request.name) and not self.client.visiting
+
     def follow(self, discovery: Discovery) -> Iterable[Resource]:
-        found = super().follow(discovery)
+        if self._is_listed_first and not discovery.listing_failures:
+            return ()
+        found = discovery.graph.of_kind(self.name) if self._is_listed_first else super().follow(discovery)
         if discovery.listing_failures:
             obstacle = f"it goes last, and {discovery.listing_failures[0].kind} could not be listed"
             return [replace(credential, obstacle=obstacle) for credential in found]

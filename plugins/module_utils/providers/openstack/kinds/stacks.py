@@ -12,9 +12,10 @@ from ....core.discovery.capabilities import ChecksBeforeDelete, ListsForCluster,
 from ....core.discovery.discover import Discovery
 from ....core.errors import CloudError, Gone, Stale
 from ....core.model import Link, LinkType, Resource
+from ....domain.magnum.drivers import RANDOM_END, UUID
 from ....domain.openstack import kinds
 from ....domain.openstack.details import StackDetails
-from ....makers.heat import has_magnums_name
+from ....makers.magnum import stacks as magnum
 from ..client.session import Record, segment
 from . import states
 from .stack_contents import has_known_kind, members, stack_path
@@ -50,10 +51,30 @@ class Stacks(StatefulKind, ChecksBeforeDelete, ListsForCluster, RarelyUsed):
 
     def list(self) -> Iterator[Resource]:
         """Also reads the members of each stack that may be the cluster's, for other kinds' `follow` to use."""
-        name = self.client.context.request.name
-        for stack in super().list():
-            named = any(name in value for value in marks.values(stack, marks.OWNER)) or has_magnums_name(stack, name)
-            yield self._with_members(stack) if name and named and not stack.outsider else stack
+        request = self.client.context.request
+        name, stacks = request.name, [*self.each(self._with_magnums_parameters, [*super().list()])]
+        uuid_of = {stack.ref: getattr(stack.details, "cluster_uuid", None) for stack in stacks}
+        named = {
+            stack.ref
+            for stack in stacks
+            if magnum.is_named_for(stack.name, name) or any(name in each for each in marks.values(stack, marks.OWNER))
+        }
+        uuids = {name, request.cluster_id, *filter(None, map(uuid_of.get, named))}
+        for stack in stacks:
+            is_wanted = name and not stack.outsider and (stack.ref in named or uuid_of[stack.ref] in uuids)
+            yield self._with_members(stack) if is_wanted else stack
+
+    def _with_magnums_parameters(self, stack: Resource) -> Iterator[Resource]:
+        """Only a stack's parameters show its Magnum cluster once the record is gone, and the listing omits them."""
+        request = self.client.context.request
+        by_uuid = UUID.fullmatch(request.cluster_id or request.name) and RANDOM_END.fullmatch(stack.name)
+        by_name = magnum.is_named_for(stack.name, request.name) or magnum.may_be_a_node_groups(stack.name, request.name)
+        if stack.outsider or not request.name or not (by_uuid or by_name):
+            yield stack
+            return
+        with suppress(Gone):
+            record = self.client.get("heat", f"{self.path_of(stack)}?resolve_outputs=false")["stack"]
+            yield replace(stack, details=magnum.details_of(stack.name, record.get("parameters") or {}))
 
     def follow(self, discovery: Discovery) -> Iterable[Resource]:
         return [
@@ -76,7 +97,7 @@ class Stacks(StatefulKind, ChecksBeforeDelete, ListsForCluster, RarelyUsed):
             obstacle = "Heat would delete a floating IP with it, and floating_ip_mode is disassociate"
         # A member of a type that we cannot examine, such as a database, may hold data.
         opaque = not all(has_known_kind(member) for member in taken)
-        details = StackDetails(members_read=True, members=found)
+        details = replace(StackDetails.of(stack), members_read=True, members=found)
         return replace(stack, details=details, links=tuple(links), holds_data=opaque, obstacle=obstacle)
 
     def confirm(self, resource: Resource, discovery: Discovery) -> None:
