@@ -5,7 +5,9 @@ import pytest
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.discovery.provider import Context
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.request import Request
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.summary import WIDTH, summary_lines
+from ansible_collections.clusterops.teardown.plugins.module_utils.frontend.fleet_results import reaping_result
 from ansible_collections.clusterops.teardown.plugins.module_utils.operations.delete.run import delete_cluster
+from tests.integration.fleet.product import EXPIRED, ours, reap
 from tests.integration.teardown.runs import delete, preview, small
 from tests.lab.clusters.capo import capo
 from tests.lab.clusters.workloads import csi_volume, service
@@ -123,6 +125,37 @@ def test_a_failed_listing_is_one_cause_however_much_it_holds_back(fast):
     (cause,) = result.report.causes
     assert {blocked.id for blocked in cause.blocks} == result.having("blocked") != set()
     assert "skip_kinds=server" in cause.action
+
+
+def test_a_part_that_needs_a_repair_is_not_folded_away(fast):
+    prod = fast.load("capo")
+    fast.edit(prod.cp_0_trunk, admin_state_up=False)
+
+    lines = [" ".join(line.split()) for line in run(check=True).values["summary"]]
+
+    assert [line for line in lines if line.startswith("- trunk") and "enabled first" in line]
+
+
+def test_a_state_that_only_an_admin_can_end_gives_the_command_once_and_whole(fast):
+    small(fast.build)
+    volume = csi_volume(fast.build, "prod")
+    fast.edit(volume, status="error_deleting")
+
+    result = run(check=True, delete_volumes=True)
+
+    (cause,) = result.report["causes"]
+    assert (cause["who"], cause["resource"]["id"]) == ("admin", volume) and volume in cause["command"]
+    assert sum(line.count(cause["command"]) for line in result.values["summary"]) == 1
+
+
+def test_the_reaper_prints_each_clusters_plan_and_names_a_cause_once(fast):
+    ours(fast.build, "clean", EXPIRED)
+    fast.build.port(ours(fast.build, "stuck", EXPIRED), "billing-db-0", port_security_enabled=False)
+
+    text = "\n".join(reaping_result(reap(reap=False)).values["summary"])
+
+    assert "Will be deleted (1)" in text.partition("Cluster clean")[2]
+    assert text.count("billing-db-0") == text.partition("Cluster stuck")[2].count("billing-db-0") == 1
 
 
 def test_a_name_can_neither_send_an_escape_nor_fake_a_line(fast):
