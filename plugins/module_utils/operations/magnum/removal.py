@@ -48,14 +48,14 @@ def refuse_kept_nodes(
     nodes = [server for server in servers if _is_node(server, cluster, group)]
     if len(nodes) < (group.get("node_count") or 0) and driver_of(cluster) is Driver.HEAT:
         nodes += discovery.owned(kinds.SERVER)  # Magnum did not give every node's address, so any server may be one
-    at_risk = [s for s in servers if s.id in named or (not only_named and s in nodes)]
-    fix = "Clear the mark." if whole else "Clear the mark, or name other nodes of the group in nodes_to_remove."
-    _refuse_losses(at_risk, cluster, discovery, retention, fix)
-    _refuse_kept(discovery.owned(kinds.MAGNUM_CLUSTER), retention, "Clear the mark.", "nodes of ")
     strangers = [s.label for s in servers if s.id in named and s not in nodes]
     if strangers and driver_of(cluster) is not Driver.UNKNOWN:
         cause = f"nodes_to_remove names {some(strangers)}, not a node of {group['name']}, so Magnum would pick one."
         raise Refusal(printable(cause), "Name nodes of this group. magnum_nodegroup resizes another group.")
+    at_risk = [s for s in servers if s.id in named or (not only_named and s in nodes)]
+    fix = "Clear the mark." if whole else "Clear the mark, or name other nodes of the group in nodes_to_remove."
+    _refuse_losses(at_risk, cluster, discovery, retention, fix)
+    _refuse_kept(discovery.owned(kinds.MAGNUM_CLUSTER), retention, "Clear the mark.", "nodes of ")
 
 
 def refuse_replacing_kept_nodes(magnum: Magnum, cluster: Record) -> None:

@@ -127,6 +127,7 @@ def main():
     CONF.set_override("connection", "sqlite://", "database")
     CONF.set_override("cert_manager_type", "x509keypair", "certificates")
     CONF.set_override("region_name", WANTED["region"], "cinder_client")
+    CONF.set_override("api_version", "2.15", "nova_client")  # for soft-anti-affinity
     models.Base.metadata.create_all(enginefacade.writer.get_engine())
     ctx = log_in()
     # Magnum's database filters by project after asking Keystone, as an admin, for the trustees' domain.
