@@ -8,13 +8,14 @@ import jinja2
 import pytest
 import yaml
 
-from tests.integration.fleet.product import EXPIRED, ours
+from tests.integration.fleet.product import EXPIRED, network, ours
 from tests.lab.awx.jobs import job_slice
 from tests.lab.awx.surveys import Refused
 from tests.lab.clusters.workloads import csi_volume
 from tests.lab.vsphere.clusters import marked_vm
 from tests.support.environment import ROOT
 
+pytestmark = pytest.mark.fast_tier
 OURS = ["cluster-owner=prod"]
 
 
@@ -114,9 +115,11 @@ def test_a_launch_cannot_widen_the_reaper(awx, name):
             awx.answers(reap, widening)
 
 
-def test_a_previews_artifacts_feed_a_job_that_deletes_just_that_plan(awx, jobs, project, build, tmp_path):
+def test_a_preview_shows_its_whole_plan_and_feeds_a_job_that_deletes_just_that_plan(awx, jobs, project, build, tmp_path):
     planned = build.network("prod", tags=OURS, router=False, dhcp=False)
     hostile = build.port(planned.network, "{{ 1 / 0 }}", tags=OURS)
+    long_names = [f"network-{number}-{'x' * 80}" for number in range(15)]
+    more = [network(build, name, *OURS) for name in long_names]
     data, kept = csi_volume(build, "prod"), build.floating_ip(tags=OURS)
     env = openstack_credential(project, tmp_path)
     preview, _, delete = workflow_steps(awx)
@@ -125,7 +128,8 @@ def test_a_previews_artifacts_feed_a_job_that_deletes_just_that_plan(awx, jobs, 
 
     first = jobs.run(preview, env, answers)
     assert (first.rc, project.writes()) == (0, [])
-    assert {item["id"] for item in first.artifacts["approved_plan"]["delete"]} == {*planned.ids, hostile}
+    assert {item["id"] for item in first.artifacts["approved_plan"]["delete"]} == {*planned.ids, hostile, *more}
+    assert [name for name in long_names if name not in first.output] == []
     assert project.password not in json.dumps(first.artifacts)
 
     newcomer = build.floating_ip(tags=OURS)
@@ -133,18 +137,21 @@ def test_a_previews_artifacts_feed_a_job_that_deletes_just_that_plan(awx, jobs, 
 
     assert set(project.snapshot()) == {data, kept, newcomer}
     assert second.rc != 0
+    (report,) = second.artifacts["teardown_reports"].values()
+    assert report["run"]["plan_checksum"] == first.artifacts["approved_plan"]["checksum"]
+    assert report["run"]["awx"]["launched_by"] == "requester"
     assert newcomer in second.output.partition("The approved plan does not list")[2]
 
 
 def test_the_delete_template_refuses_to_run_without_a_plan(awx, jobs, project, build, tmp_path):
-    network = build.network("prod", tags=OURS, router=False, dhcp=False)
+    kept = ours(build, "prod")
     template = awx.one("job_templates", name="Clusters: delete an approved plan")
 
     job = jobs.run(template, openstack_credential(project, tmp_path), {"cluster_name": "prod"})
 
     assert job.rc != 0
     assert "require_approved_plan is true, and there is no approved_plan" in job.output
-    assert set(project.snapshot()) == set(network.ids)
+    assert set(project.snapshot()) == {kept}
 
 
 def test_a_launch_previews_and_the_schedule_reaps_with_the_sites_tags_and_the_typed_ones(
@@ -164,7 +171,6 @@ def test_a_launch_previews_and_the_schedule_reaps_with_the_sites_tags_and_the_ty
     assert set(project.snapshot()) == kept
 
 
-@pytest.mark.fast_tier
 def test_the_inventory_gets_the_settings_and_max_clusters_counts_all_slices(awx, jobs, project, build, tmp_path):
     made = {ours(build, name, EXPIRED) for name in "abcd"}
     env = openstack_credential(project, tmp_path)

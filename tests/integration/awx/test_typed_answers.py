@@ -30,6 +30,7 @@ def test_a_cluster_named_007_is_deleted_and_the_one_named_7_stays(project, build
     assert (run.rc, set(project.snapshot())) == (0, kept)
 
 
+@pytest.mark.long
 def test_a_later_extra_variable_still_wins(project, build, delete):
     kept, _ = ours(build, "no"), ours(build, "dev")
 

@@ -21,8 +21,8 @@ NO_HOSTS = {"all": {"hosts": []}, "_meta": {"hostvars": {}}}
 
 
 def copy_repository(target: Path) -> Path:
-    """Links stay links, and nothing that is built comes along."""
-    ignored = shutil.ignore_patterns(".*", "__pycache__", "build", "tests")
+    """Links stay links. Of what is built, only Python's bytecode comes along, since compiling it again is slow."""
+    ignored = shutil.ignore_patterns(".*", "build", "tests")
     return shutil.copytree(ROOT, target, symlinks=True, ignore=ignored)
 
 
@@ -39,7 +39,7 @@ class Jobs:
         self.api, self.folder = api, folder
 
     def answers(self, template: dict, given: Mapping[str, object]) -> dict:
-        """A launch from AWX's form, which sends "" for a text question that is left open."""
+        """A launch that sends "" for each text question that is left open, as a client of the API may."""
         blank = {each["variable"]: "" for each in self.api.questions(template) if each["type"].startswith("text")}
         return self.api.answers(template, {**blank, **given})
 
