@@ -10,7 +10,7 @@ export PATH := $(CURDIR)/$(BIN):$(PATH)
 lab_tests = $(WITH_LAB) sh -c '$(BIN)/pytest -q -n 5 --dist worksteal -m "$1 and not exclusive" --durations 15 $2 tests/integration \
 	&& $(BIN)/pytest -q -m "$1 and exclusive" tests/integration'
 
-.PHONY: test long quick lint docs demo bench chaos mutations controllers versions recordings labs openstack-lab pins
+.PHONY: test long quick lint docs demo bench awx chaos mutations controllers versions recordings labs openstack-lab pins
 
 # Linting and installing the labs each use one core, so they run side by side.
 test: build/venv/installed
@@ -42,6 +42,10 @@ bench: openstack-lab
 	$(WITH_LAB) $(BIN)/python -m tests.benchmarks.teardown
 	$(BIN)/python -m tests.benchmarks.dns_scaling
 	$(BIN)/python -m tests.benchmarks.listing_scaling
+
+# Needs a running AWX. docs/awx.md lists the variables that say where it is.
+awx: openstack-lab
+	$(WITH_LAB) $(BIN)/pytest -q tests/live_awx
 
 chaos: labs
 	SEEDS=10000 $(BIN)/pytest -q -n 2 tests/unit/core/test_random_graphs.py

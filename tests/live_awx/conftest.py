@@ -69,6 +69,7 @@ class Site:
             "configure_awx.yml",
             env={**self.login, "ANSIBLE_COLLECTIONS_PATH": f"{ROOT}/playbooks/collections:{collection.install()}"},
             awx_notifications=self.name,
+            awx_reconcile=True,
             awx_registry_credential=f"{self.name}-registry",
             **{f"awx_{team}s": f"{self.name}-{team}" for team in TEAMS},
             **self.variables,

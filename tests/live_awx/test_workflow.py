@@ -66,7 +66,7 @@ def test_a_cluster_named_007_is_created_and_goes_only_after_approval(site, notif
 
     preview = approver.ended(approver.steps(workflow)["preview"])
     plan, shown = preview["artifacts"]["approved_plan"], approver.output(preview)
-    assert "\u2026" not in shown
+    assert [text for text in ("\u2026", "devstack", "errantly") if text in shown] == []
     assert [name for name in servers(site.project) if name not in shown] == []
     until(lambda: any("needs review" in sent for sent in notifications[1]))
     for user in (requester, site.administrator):
@@ -108,7 +108,9 @@ def test_the_approver_sees_all_of_a_long_plan_and_a_denial_changes_nothing(site,
 
 def test_each_team_can_launch_and_edit_only_its_own_templates(site):
     names = ("create", "find", "delete", "check credentials", "reap", "reap in slices")
-    templates = {name: site.template(name) for name in (*names, "preview a delete", "delete an approved plan")}
+    templates = {
+        name: site.template(name) for name in (*names, "reconcile", "preview a delete", "delete an approved plan")
+    }
     for user, launches, edits in (
         (site.requester, names[:3], ()),
         (site.approver, (), ()),

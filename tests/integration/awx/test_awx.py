@@ -115,7 +115,9 @@ def test_a_launch_cannot_widen_the_reaper(awx, name):
             awx.answers(reap, widening)
 
 
-def test_a_preview_shows_its_whole_plan_and_feeds_a_job_that_deletes_just_that_plan(awx, jobs, project, build, tmp_path):
+def test_a_preview_shows_its_whole_plan_and_feeds_a_job_that_deletes_just_that_plan(
+    awx, jobs, project, build, tmp_path
+):
     planned = build.network("prod", tags=OURS, router=False, dhcp=False)
     hostile = build.port(planned.network, "{{ 1 / 0 }}", tags=OURS)
     long_names = [f"network-{number}-{'x' * 80}" for number in range(15)]
@@ -130,6 +132,7 @@ def test_a_preview_shows_its_whole_plan_and_feeds_a_job_that_deletes_just_that_p
     assert (first.rc, project.writes()) == (0, [])
     assert {item["id"] for item in first.artifacts["approved_plan"]["delete"]} == {*planned.ids, hostile, *more}
     assert [name for name in long_names if name not in first.output] == []
+    assert "devstack" not in first.output  # AWX's name for every cloud
     assert project.password not in json.dumps(first.artifacts)
 
     newcomer = build.floating_ip(tags=OURS)

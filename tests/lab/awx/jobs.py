@@ -62,7 +62,9 @@ class Jobs:
         (private / "inventory/hosts").chmod(0o700)
         ran = subprocess.run(
             [BIN / "ansible-runner", "run", private, "--playbook", template["playbook"], "--ident", "job"],
-            env=clean_environment(private / "home", {"ANSIBLE_COLLECTIONS_PATH": None, **env}),
+            env=clean_environment(
+                private / "home", {"ANSIBLE_COLLECTIONS_PATH": None, "AWX_PRIVATE_DATA_DIR": private, **env}
+            ),
             stdin=subprocess.DEVNULL,
             capture_output=True,
             text=True,

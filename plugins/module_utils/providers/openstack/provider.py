@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator, Mapping
 
 from ...core.discovery.discover import Discovery
@@ -55,9 +56,10 @@ class OpenStack(Provider):
 
     def login_names(self) -> Mapping[str, str | None]:
         login = self.client.login
+        # openstacksdk uses the first two for settings that do not come from clouds.yaml. AWX calls any cloud devstack.
+        made_up = ("envvars", "defaults", *(["devstack"] if "AWX_PRIVATE_DATA_DIR" in os.environ else []))
         return {
-            # openstacksdk uses these two names for settings that do not come from clouds.yaml.
-            "cloud": None if login.region.name in ("envvars", "defaults") else login.region.name,
+            "cloud": None if login.region.name in made_up else login.region.name,
             "user": login.access.username,
             "user_id": login.access.user_id,
             "project_name": self.client.project_name,
