@@ -74,6 +74,10 @@ class User:
         nodes = self.all(workflow["related"]["workflow_nodes"])
         return {node["identifier"]: {"url": node["related"]["job"]} for node in nodes if node["job"]}
 
+    def slice_outputs(self, sliced: dict) -> list[str]:
+        nodes = self.all(sliced["related"]["workflow_nodes"])
+        return [self.output(self.ended({"url": node["related"]["job"]})) for node in nodes]
+
     def waiting_approval(self, workflow: dict) -> dict:
         until(lambda: "approve" in self.steps(workflow) or self.get(workflow["url"])["status"] in ENDED)
         steps = self.steps(workflow)

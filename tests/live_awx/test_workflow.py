@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import re
 
 import pytest
 
@@ -66,7 +65,6 @@ def test_a_cluster_named_007_is_created_and_goes_only_after_approval(site, notif
 
     preview = approver.ended(approver.steps(workflow)["preview"])
     plan, shown = preview["artifacts"]["approved_plan"], approver.output(preview)
-    assert [text for text in ("\u2026", "devstack", "errantly") if text in shown] == []
     assert [name for name in servers(site.project) if name not in shown] == []
     until(lambda: any("needs review" in sent for sent in notifications[1]))
     for user in (requester, site.administrator):
@@ -102,6 +100,7 @@ def test_the_approver_sees_all_of_a_long_plan_and_a_denial_changes_nothing(site,
     site.approver.post(approval["related"]["deny"])
 
     assert [name for name in long_names if name not in shown] == []
+    assert [text for text in ("\u2026", "devstack", "errantly") if text in shown] == []
     assert site.requester.ended(workflow)["status"] == "failed"
     assert "delete" not in site.requester.steps(workflow) and kept in networks(site)
 
@@ -160,8 +159,8 @@ def test_max_clusters_holds_for_all_slices_together_and_a_failed_reap_notifies(s
     refused = user.run(sliced, reap="true")
 
     assert (refused["status"], networks(site)) == ("failed", set(made))
-    slices = [user.output(user.ended(job)) for job in user.steps(refused).values()]
-    assert [bool(re.search("4 clusters are due, and max_clusters is 2", text)) for text in slices] == [True, True]
+    slices = user.slice_outputs(refused)
+    assert ["4 clusters are due, and max_clusters is 2" in text for text in slices] == [True, True]
     until(lambda: any("reap in slices" in sent and '"failed"' in sent for sent in notifications[1]))
     host = site.root.all(f"inventories/{source['inventory']}/hosts/")[0]
     given = site.root.get(host["related"]["variable_data"])
@@ -170,5 +169,5 @@ def test_max_clusters_holds_for_all_slices_together_and_a_failed_reap_notifies(s
     for surplus in made[2:]:
         site.project.sdk.network.delete_network(surplus)
     passed = user.run(sliced, reap="true")
-    shown = [user.output(user.ended(job)) for job in user.steps(passed).values()]
+    shown = user.slice_outputs(passed)
     assert (passed["status"], networks(site)) == ("successful", set()), shown
