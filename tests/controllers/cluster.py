@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
 import secrets
 from typing import Any
@@ -10,6 +11,7 @@ from tests.controllers.managers import post
 from tests.lab.kubernetes.api import ApiServer, Object, api_version
 from tests.lab.kubernetes.capo import CONTROL_PLANE
 from tests.lab.openstack.project import Project
+from tests.lab.openstack.proxy import CloudProxy
 from tests.support.processes import wait_until
 
 IDENTITY = {"name": "cloud", "cloudName": "lab"}
@@ -26,13 +28,21 @@ class RealCluster:
         self.options = {"management_kubeconfig": api.kubeconfig(), "openstack_cloud": project.cloud_name}
         self.options |= {"cluster_name": "elm", "cluster_namespace": self.namespace}
         self.cluster: Object = {}
+        self.proxies = contextlib.ExitStack()
         api.create("Namespace", None, self.namespace)
         api.create("Secret", self.namespace, "bootstrap", stringData={"value": "#cloud-config"})
         if not api.list("Node"):
             api.create("Node", None, "management-0")
 
     def log_in(self, user: Project) -> None:
-        clouds = json.dumps({"clouds": {"lab": user.cloud_entry}})
+        """CAPO waits for an attached address to be ACTIVE. The lab has no agent to report that, so a proxy does."""
+
+        def activate(reply: Object) -> None:
+            reply["floatingip"]["status"] = "ACTIVE" if reply["floatingip"]["port_id"] else "DOWN"
+
+        proxy = self.proxies.enter_context(CloudProxy(user))
+        proxy.on("neutron", "GET", r"/floatingips/[0-9a-f-]+$").edit_json(activate)
+        clouds = json.dumps({"clouds": {"lab": proxy.cloud_entry}})
         self.api.create("Secret", self.namespace, "cloud", stringData={"clouds.yaml": clouds})
 
     def _spec(self, more: Object) -> Object:

@@ -30,4 +30,6 @@ def api(control_plane):  # noqa: F811
 
 @pytest.fixture
 def elm(api, project):
-    return RealCluster(api, project)
+    cluster = RealCluster(api, project)
+    with cluster.proxies:
+        yield cluster

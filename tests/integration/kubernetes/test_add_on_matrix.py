@@ -42,7 +42,9 @@ def run(management, vcsim, tmp_path, monkeypatch):
         api.patch(things[kind], {"metadata": {"annotations": marks.get(mark, {})}})
 
         def omit(listing):
-            listing["items"] = [i for i in listing["items"] if i["metadata"]["uid"] != things[kind]["metadata"]["uid"]]
+            listing["items"] = [
+                i for i in listing["items"] or () if i["metadata"]["uid"] != things[kind]["metadata"]["uid"]
+            ]
 
         with TlsProxy("kubernetes", api.url, api.ca_file, tls) as proxy:
             listings = proxy.on(method="GET", path=rf"/{crds.plural(kind)}(\?|$)")

@@ -195,7 +195,7 @@ class Parts(ObjectKind):
             listings = (self.client.listing(api_types.CONFIG_MAP, each, namesakes.LABEL, True) for each in namespaces)
             return [record for listing in listings for record in listing]
 
-        if not self.client.api_version(api_types.CLUSTER):
+        if names.CONFIG_MAP in self.client.context.request.skip_kinds or not self.client.api_version(api_types.CLUSTER):
             return ()
         try:
             return among("")
