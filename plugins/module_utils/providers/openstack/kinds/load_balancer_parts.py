@@ -19,6 +19,7 @@ from ....domain.openstack import kinds
 from ....domain.openstack.details import MemberDetails
 from ..client.session import Record, segment
 from . import states
+from .health_monitor_ports import networks_near_monitor_ports
 from .load_balancers import OctaviaKind, immutable
 
 
@@ -38,8 +39,11 @@ def candidate_balancers(discovery: Discovery) -> list[Resource]:
         said = [name_match.name for name_match in name_matches.get(balancer.ref, ())] + list(balancer.seen_tags)
         return near and any(name in text for text in said for name in (*names, "kubernetes"))
 
+    monitored = networks_near_monitor_ports(discovery)
     return [
-        lb for lb in graph.of_kind(kinds.LOAD_BALANCER) if lb.ref in discovery.cluster_resources or may_serve_us(lb)
+        lb
+        for lb in graph.of_kind(kinds.LOAD_BALANCER)
+        if lb.ref in discovery.cluster_resources or may_serve_us(lb) or lb.facts.get("vip_network_id") in monitored
     ]
 
 
