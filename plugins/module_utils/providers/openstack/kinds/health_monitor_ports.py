@@ -19,6 +19,9 @@ def monitor_port_links(graph: ResourceGraph) -> Iterator[Link]:
         for subnet in PortDetails.of(port).subnets:
             members = [member for member, subnet_id in monitored if subnet_id == subnet.id]
             yield from (Link(member, LinkType.USES, port.ref) for member in members)
+            # A load balancer on another network reaches its members through the subnet's router.
+            for interface in graph.sources(subnet, LinkType.USES, kinds.ROUTER_INTERFACE):
+                yield from (Link(member, LinkType.KEEPS, interface.ref) for member in members)
             if not members:
                 # It has leaked, or serves a load balancer that this login cannot see. So it goes only with the subnet.
                 yield Link(subnet, LinkType.KEEPS, port.ref)
