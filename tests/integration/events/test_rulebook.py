@@ -50,6 +50,7 @@ def test_deleting_a_labelled_cluster_finishes_under_the_admin_only_policy(
 def test_ten_deletes_at_once_all_finish_although_the_rulebook_is_killed_halfway(
     management, project, build, tenant, rulebook, opted_in_earlier
 ):
+    """The long form also saves each Cluster first, and its playbooks survive the kill."""
     # A template would read some of these names as numbers or booleans.
     names = ["1e5", "007", "true", "1.10", *(f"c{number}" for number in range(6))]
     clusters, addresses, addons = [], set(), []
@@ -79,7 +80,8 @@ def test_ten_deletes_at_once_all_finish_although_the_rulebook_is_killed_halfway(
         return not all(map(management.exists, clusters)) and any(map(is_half_done, clusters, addons))
 
     rulebook.wait_until(halfway, "one delete to end while another is half done")
-    rulebook.kill()
+    rulebook.kill(with_playbooks=opted_in_earlier)
+    assert any(lease["spec"].get("holderIdentity") for lease in access.leases(management.api).values())
     assert sum(map(management.exists, clusters)) > 1
     rulebook.start(**settings | {"source": {}})
     rulebook.wait_until(lambda: not any(map(management.exists, clusters)), "all Clusters to go")

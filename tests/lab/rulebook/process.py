@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import json
+import os
 import signal
 import subprocess
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -58,6 +60,21 @@ class Rulebook:
 
         return processes.wait_until(reached, f"{what} (see {self.log})", timeout)
 
-    def kill(self) -> None:
-        if self.process:
+    def kill(self, with_playbooks: bool = True) -> None:
+        """Playbooks run in sessions of their own. They die with a Pod, but survive the rulebook alone."""
+        if self.process and self.process.poll() is None:
+            self.process.send_signal(signal.SIGSTOP)
+            playbooks = _descendants(self.process.pid) if with_playbooks else []
             processes.stop(self.process, signal.SIGKILL)
+            for pid in playbooks:
+                with suppress(ProcessLookupError):
+                    os.kill(pid, signal.SIGKILL)
+
+
+def _descendants(pid: int) -> list[int]:
+    children = []
+    with suppress(FileNotFoundError, ProcessLookupError):
+        for task in Path(f"/proc/{pid}/task").iterdir():
+            with suppress(FileNotFoundError, ProcessLookupError):
+                children += map(int, (task / "children").read_text().split())
+    return [each for child in children for each in (child, *_descendants(child))]
