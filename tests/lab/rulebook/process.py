@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import json
-import os
 import signal
 import subprocess
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
+
+import psutil
 
 from tests.lab.rulebook import java
 from tests.lab.rulebook.hook_client import HookClient
@@ -64,17 +65,8 @@ class Rulebook:
         """Playbooks run in sessions of their own. They die with a Pod, but survive the rulebook alone."""
         if self.process and self.process.poll() is None:
             self.process.send_signal(signal.SIGSTOP)
-            playbooks = _descendants(self.process.pid) if with_playbooks else []
+            playbooks = psutil.Process(self.process.pid).children(recursive=True) if with_playbooks else []
             processes.stop(self.process, signal.SIGKILL)
-            for pid in playbooks:
-                with suppress(ProcessLookupError):
-                    os.kill(pid, signal.SIGKILL)
-
-
-def _descendants(pid: int) -> list[int]:
-    children = []
-    with suppress(FileNotFoundError, ProcessLookupError):
-        for task in Path(f"/proc/{pid}/task").iterdir():
-            with suppress(FileNotFoundError, ProcessLookupError):
-                children += map(int, (task / "children").read_text().split())
-    return [each for child in children for each in (child, *_descendants(child))]
+            for process in playbooks:
+                with suppress(psutil.NoSuchProcess):
+                    process.kill()
