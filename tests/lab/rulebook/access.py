@@ -17,7 +17,7 @@ NAMESPACE = "clusterops-teardown"
 
 
 def manifests(file: str) -> list[Object]:
-    return list(yaml.safe_load_all((DEPLOY / file).read_text()))
+    return yaml.safe_load((DEPLOY / file).read_text())["items"]
 
 
 def collection_url(server: ApiServer, thing: Object) -> str:
