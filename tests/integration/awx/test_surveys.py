@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import json
 
+import pytest
+
 from tests.support.environment import ROOT
 
 
@@ -38,6 +40,7 @@ def test_a_survey_offers_only_what_the_administrator_allows(playbook, tmp_path):
     assert "claim_ids" not in fixed
 
 
+@pytest.mark.long
 def test_a_limit_that_is_no_number_is_refused_before_awx_is_called(playbook):
     run = playbook("configure_awx.yml", awx_scm_url="url", awx_image="image", awx_extra_vars={"max_clusters": "two"})
 

@@ -38,6 +38,7 @@ def test_a_later_extra_variable_still_wins(project, build, delete):
     assert set(project.snapshot()) == {kept}
 
 
+@pytest.mark.long
 def test_your_own_tasks_never_run_with_a_retyped_name(project, build, delete, tmp_path):
     kept = ours(build, "007")
     (tmp_path / "drain.yml").write_text("- debug: {msg: 'draining {{ cluster_name }}'}")
