@@ -100,7 +100,8 @@ def test_a_soft_delete_is_forced_and_a_retained_disk_survives_it(project, build)
 
 def test_a_server_that_was_soft_deleted_earlier_is_found_though_nothing_names_it(project, build):
     kept = build.volume("kept", metadata={"retain": "true"})
-    ours = build.server("node", metadata=METADATA, volumes=[kept])
+    ours = build.server("node", metadata=METADATA)
+    build.attach(ours, kept, delete_on_termination=True)
     others = [build.server("other"), build.server("kept", metadata={**METADATA, "retain": "true"})]
     for server in (ours, *others):
         broken.soft_deleted_server(build, server)

@@ -12,21 +12,14 @@ from tests.lab.clusters.build import Build
 
 pytestmark = pytest.mark.long
 
-# Runs in the lab's own Python.
-FROM_SOURCE = """
-import json
-from cinder.objects import fields as cinder
-from glance.domain import Image
-from magnum.objects.fields import ClusterStatus
-from manila.common import constants as manila
-from nova.objects import fields as nova
-print(json.dumps({
-    "server": [*nova.InstanceState.ALL, *nova.InstanceTaskState.ALL],
-    "volume": cinder.VolumeStatus.ALL, "snapshot": cinder.SnapshotStatus.ALL, "backup": cinder.BackupStatus.ALL,
-    "share": manila.SHARE_STATUSES, "share_snapshot": manila.SHARE_SNAPSHOT_STATUSES,
-    "image": list(Image.valid_state_targets), "magnum_cluster": ClusterStatus.ALL,
-}))
-"""
+# By module of a service: an expression for its kinds' states. Two services cannot be imported into one process.
+FROM_SOURCE = {
+    "nova.objects.fields": "dict(server=InstanceState.ALL + InstanceTaskState.ALL)",
+    "cinder.objects.fields": "dict(volume=VolumeStatus.ALL, snapshot=SnapshotStatus.ALL, backup=BackupStatus.ALL)",
+    "manila.common.constants": "dict(share=SHARE_STATUSES, share_snapshot=SHARE_SNAPSHOT_STATUSES)",
+    "glance.domain": "dict(image=list(Image.valid_state_targets))",
+    "magnum.objects.fields": "dict(magnum_cluster=ClusterStatus.ALL)",
+}
 NEVER_SHOWN = {
     "deleted",
     "pending_delete",
@@ -40,7 +33,10 @@ FLEETING = {("magnum_cluster", "DELETE_IN_PROGRESS"), ("magnum_cluster", "DELETE
 
 
 def test_the_catalogue_has_every_state_in_the_services_source(openstack_lab):
-    source = json.loads(subprocess.check_output([openstack_lab.lab.venv / "bin/python", "-c", FROM_SOURCE]))
+    source = {}
+    for module, states in FROM_SOURCE.items():
+        program = f"import json; from {module} import *; print(json.dumps({states}))"
+        source |= json.loads(subprocess.check_output([openstack_lab.lab.venv / "bin/python", "-c", program]))
 
     known = {kind: {part for state in SUBJECTS[kind].states for part in state.split("/")} for kind in source}
     assert {kind: set(states) - known[kind] - NEVER_SHOWN for kind, states in source.items()} == {
@@ -68,7 +64,7 @@ def answers(build, kind, states):
             found[state]["mark"] = send("POST", f"{path}/metadata", {"metadata": {"a": "b"}})
         found[state]["delete"] = send("DELETE", path)
         if kind == "load_balancer" and found[state]["delete"] != "accepted":
-            found[state]["mark"] = send("PUT", path, {"loadbalancer": {"tags": ["a"]}})
+            found[state]["mark"] = send("PUT", path.partition("?")[0], {"loadbalancer": {"tags": ["a"]}})
         key = None if found[state]["delete"] == "accepted" else key
     return found
 

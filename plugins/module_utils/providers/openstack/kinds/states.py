@@ -185,7 +185,7 @@ MAGNUM_CLUSTER = StateTable(
 # A zone has a status and an action. `deleting` stands for the status PENDING with the action DELETE.
 ZONE = StateTable(
     "Designate",
-    delete=("ACTIVE", "ERROR", "NO_ZONE", "PENDING", "SUCCESS"),
+    delete=("ACTIVE", "ERROR", "PENDING"),
     deleting={"deleting": SHORT},
     remedy=Remedy(Who.ADMIN, "repair the name servers, or drop the zone", "openstack zone abandon --all-projects {id}"),
     deletes_again=True,
