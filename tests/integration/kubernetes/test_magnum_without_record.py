@@ -4,13 +4,17 @@ from __future__ import annotations
 
 import pytest
 
-from tests.integration.kubernetes.runs import outcome, tear_down
+from tests.integration.kubernetes.runs import outcome, remove_addons, tear_down
 from tests.integration.magnum.test_teardown import SMALL
 from tests.lab.clusters import magnum, workloads
 from tests.lab.kubernetes import magnum as driver_objects
 from tests.lab.kubernetes.capo import Capo
 
 pytestmark = pytest.mark.fast_tier
+
+
+def long(*values):
+    return pytest.param(*values, marks=pytest.mark.long)
 
 
 def lose(build, management, driver, live=True):
@@ -32,7 +36,7 @@ def options(management, made, named_by):
 
 
 @pytest.mark.parametrize(
-    ("driver", "named_by"), [("capi", "stack_id"), ("capi", "uuid"), ("helm", "name"), ("helm", "stack_id")]
+    ("driver", "named_by"), [("capi", "stack_id"), long("capi", "uuid"), ("helm", "name"), long("helm", "stack_id")]
 )
 def test_all_of_it_goes_with_the_credential_last(project, build, management, driver, named_by):
     _, theirs = lose(build, management, "helm" if driver == "capi" else "capi", live=False)
@@ -57,7 +61,7 @@ def test_all_of_it_goes_with_the_credential_last(project, build, management, dri
     assert project.writes()[-1].path.endswith(made.credential) and "never-shown" not in str(report.as_dict())
 
 
-@pytest.mark.parametrize(("driver", "named_by"), [("capi", "stack_id"), ("capi", "uuid"), ("helm", "uuid")])
+@pytest.mark.parametrize(("driver", "named_by"), [long("capi", "stack_id"), ("capi", "uuid"), long("helm", "uuid")])
 def test_the_secrets_link_what_is_left_once_the_cluster_has_gone(project, build, management, driver, named_by):
     made, objects = lose(build, management, driver, live=False)
 
@@ -75,3 +79,13 @@ def test_the_objects_of_a_cluster_that_magnum_still_has_are_left_to_magnum(build
     for name in ("prod", made.magnum_cluster, stack_id):
         report = tear_down(management.options, check=True, openstack_cloud="lab", cluster_name=name)
         assert {outcome(report, each) for each in objects} == {None}
+
+
+def test_a_run_that_cannot_see_magnum_does_not_take_its_resource_sets_for_add_ons(build, management):
+    made, objects = lose(build, management, "capi")
+
+    report = remove_addons(
+        management.options, check=True, cluster_name=made.stack_id, cluster_namespace="magnum-system"
+    )
+
+    assert report.complete and {outcome(report, each) for each in objects} == {None}

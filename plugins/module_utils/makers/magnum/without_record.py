@@ -27,12 +27,13 @@ class WithoutRecord:
         """`known` has the clusters that a record, an owner mark or an earlier round gave, by uuid."""
         self.graph, self.request, self.known = maker_input.graph, maker_input.request, dict(known)
         self.recorded = {record.id for record in self.graph.of_kind(kinds.MAGNUM_CLUSTER)}
-        # With the records skipped, a live cluster would look like one whose record is gone.
-        self.records_skipped = kinds.MAGNUM_CLUSTER in self.request.skip_kinds
+        # A run that skips the records, or has no OpenStack login, cannot tell that one is gone.
+        reads_openstack = not maker_input.listed.isdisjoint((kinds.MAGNUM_CLUSTER, kinds.NETWORK))
+        self.sees_records = reads_openstack and kinds.MAGNUM_CLUSTER not in self.request.skip_kinds
         self.credentials = list(traces.credentials(self.graph))
 
     def findings(self) -> Iterator[Finding]:
-        if not self.records_skipped:
+        if self.sees_records:
             yield from self._heat()
             yield from self._cluster_api()
         for credential in self.credentials:

@@ -41,7 +41,9 @@ class MagnumSecrets(ObjectKind, ListsForCluster):
 
     def follow(self, discovery: Discovery) -> Iterable[Resource]:
         cluster, clusters = discovery.cluster, [ObjectDetails.of(each) for each in discovery.owned(names.CLUSTER)]
-        if not cluster or any(map(discovery.owned, (openstack.MAGNUM_CLUSTER, openstack.STACK, self.name))):
+        if not cluster or openstack.PROVIDER not in discovery.providers:
+            return ()
+        if any(map(discovery.owned, (openstack.MAGNUM_CLUSTER, openstack.STACK, self.name))):
             return ()
         for found in clusters:
             if cluster.maker == drivers.MAKER or found.namespace.startswith("magnum-"):
