@@ -99,7 +99,7 @@ def test_the_login_outlives_its_secret_and_the_openstack_cluster(management, pro
 
 
 @pytest.mark.real_services
-@pytest.mark.parametrize("seen_earlier", [True, False])
+@pytest.mark.parametrize("seen_earlier", [pytest.param(True, marks=pytest.mark.long), False])
 def test_a_secret_for_another_project_does_not_let_the_cluster_go(
     management, project, new_project, tenant, source, seen_earlier
 ):
