@@ -323,11 +323,7 @@ def test_on_a_shared_subnet_each_in_tree_load_balancer_goes_with_the_nodes_that_
 def test_a_share_network_is_unproven_and_takes_its_port_when_it_is_claimed(project, build, proxy):
     prod = small(build)
     files = unmarked.share_network(build, prod)
-
-    def as_manila_does(exchange):
-        project.rest.delete("neutron", f"/v2.0/ports/{files.share_server_port}")
-
-    proxy.on("manila", "DELETE").after(as_manila_does)
+    proxy.on("manila", "DELETE").after(lambda exchange: unmarked.delete_share_server(build, files.share_server_port))
 
     assert as_previewed().having("unproven") == files.ids
     assert preview(claim_ids=files.share_server_port).outcomes[files.share_server_port] == "blocked"

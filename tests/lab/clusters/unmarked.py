@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from tests.lab.clusters.build import Build
 from tests.lab.clusters.made import Made
+from tests.lab.fast.cloud import FastProject
 
 
 def egress_ip_port(build: Build, network: str, server: str) -> str:
@@ -35,6 +36,14 @@ def share_network(build: Build, site: Made, **fields: str) -> Made:
     made = build.rest.post("manila", "/v2/share-networks", {"share_network": body})["share_network"]["id"]
     port = build.port(site.network, device_owner="manila:share", device_id=str(uuid.uuid4()))
     return Made(share_network=made, share_server_port=port)
+
+
+def delete_share_server(build: Build, port: str) -> None:
+    """Deletes the port as Manila does, with a service's rights. Neutron lets no member delete it."""
+    if isinstance(build.project, FastProject):
+        build.project.fast.remove(port)
+    else:
+        build.project.cloud.admin.delete("neutron", f"/v2.0/ports/{port}")
 
 
 def user_provisioned_openshift(build: Build, infra_id: str) -> Made:

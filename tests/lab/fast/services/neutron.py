@@ -139,7 +139,7 @@ class Ports(OnANetwork):
     def delete(self, record: dict, call: Call) -> None:
         if record["device_owner"] == INTERFACE and self.store.get("router", record["device_id"]):
             raise Refuse(409, f"Port {record['id']} cannot be deleted directly via the port API: has device owner.")
-        if record["device_owner"].startswith("compute:") and "admin" not in self.store.roles:
+        if record["device_owner"].startswith(("compute:", "baremetal:", "manila:")) and "admin" not in self.store.roles:
             raise Refuse(403, "rule:delete_port is disallowed by policy")
         if self.trunks_with(record):
             raise Refuse(409, f"Port {record['id']} is currently a parent port or a subport of a trunk.")
