@@ -51,4 +51,5 @@ plugin_routing:
     dns_cluster_records: *shows_progress
     floating_ip_release: *shows_progress
     magnum_cluster: *shows_progress
+    magnum_cluster_template: *shows_progress
     magnum_nodegroup: *shows_progress

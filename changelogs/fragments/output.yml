@@ -9,9 +9,13 @@ minor_changes:
   - The HTML report opens with who asks, the plan's checksum and expiry, and what will be destroyed. It can be printed and signed.
   - The roles publish ``approved_plan_by_cluster`` and, in AWX, ``teardown_reports``.
   - Progress lines count deleted resources, as the summary does, and no longer count steps.
+  - The summary and diff of a create show flavors, images, sizes, DNS records, and the old and new value of what changes.
+    ``cluster_infrastructure`` returns ``causes``, and ``dns_cluster_records`` returns a ``summary`` with ``state=present`` too.
+  - The diff shows an address that stays but is disassociated.
 breaking_changes:
   - A ``report_path`` or ``plan_path`` that another cluster of the same run has used is refused, where it used to be overwritten.
     Put ``cluster_name`` or ``inventory_hostname`` in the path.
   - The lines of ``summary`` and a role's failure message are worded differently. In scripts, read ``report.causes`` and ``report.resources``.
 bugfixes:
+  - A preview of ``magnum_cluster_template`` followed by a cluster that uses the new template succeeds.
   - A run with an approved plan names the cause that its preview named. It used to say only that a resource was not approved.

@@ -9,6 +9,7 @@ meta/runtime.yml routes every long-running module here. Ansible requires an acti
 from __future__ import annotations
 
 import fcntl
+import json
 import os
 import tempfile
 import threading
@@ -21,10 +22,12 @@ from ansible.utils.display import Display
 
 from ..module_utils.core.errors import Refusal
 from ..module_utils.core.text import clean
+from ..module_utils.domain.magnum.previewed import PREVIEWED
 from ..module_utils.frontend.progress import PROGRESS_VARIABLE
 from ..module_utils.frontend.reports.caller import CALLER_VARIABLE, Caller
 from ..plugin_utils.awx_variables import retyped_variables
 from ..plugin_utils.output_owners import claim_outputs, report_key
+from ..plugin_utils.run_folder import locked
 
 POLL_SECONDS = 0.1
 # From -vvv on, Ansible shows a module's whole result even when a role prints its summary.
@@ -43,9 +46,15 @@ class ActionModule(NormalAction):
             self._claim_outputs(host)
         except Refusal as refusal:
             return {"failed": True, "msg": str(refusal)}
+        if self._task.check_mode:
+            with locked(PREVIEWED) as file:
+                caller = caller._replace(previewed_templates=[json.loads(line) for line in file])
         progress = self._showing_progress() if self._is_local else nullcontext()
         with self._with_environment({CALLER_VARIABLE: caller.encoded()}), progress:
             result: dict[str, Any] = super().run(tmp, task_vars)
+        if previewed := result.pop(PREVIEWED, None):
+            with locked(PREVIEWED) as file:
+                file.writelines(json.dumps(entry) + "\n" for entry in previewed)
         if "report" in result:
             result["report_key"] = report_key(self._task.args, host)
         if caller.summary_follows and Display().verbosity < MODULE_VERBOSITY:

@@ -8,20 +8,27 @@ from __future__ import annotations
 import os
 from typing import Any
 
-from ansible.errors import AnsiblePromptInterrupt, AnsiblePromptNoninteractive
+from ansible.errors import AnsibleActionFail, AnsiblePromptInterrupt, AnsiblePromptNoninteractive
 from ansible.plugins.action import ActionBase
-from ansible.utils.display import Display
 
 from ..module_utils.core.errors import Refusal
 from ..module_utils.core.text import clean, printable
 from ..modules.show_summary import argument_spec
 from ..plugin_utils.run_folder import locked
-from ..plugin_utils.terminal import show
+from ..plugin_utils.terminal import ask, show
 
 _NO_TERMINAL = Refusal(
     "teardown_confirm is true, but there is no terminal at which to ask.",
     "Run it at a terminal. Or preview with --check and plan_path, then run with approved_plan and no teardown_confirm.",
 )
+
+
+class _Failure(AnsibleActionFail):
+    """Fails with one line. From 2.19 on, Ansible would add this task's source and push the plan off the screen."""
+
+    @property
+    def omit_exception_key(self) -> bool:
+        return True
 
 
 class ActionModule(ActionBase):
@@ -38,6 +45,8 @@ class ActionModule(ActionBase):
                 show([*options["summary"], ""])
             if options["confirm"] and not failure:
                 failure = self._objection(options["confirm"], task_vars or {})
+        if failure and options["summary"]:
+            raise _Failure(failure)
         if failure:
             return {"failed": True, "msg": failure}
         # The override keeps -v from printing the summary again, as JSON.
@@ -50,7 +59,7 @@ class ActionModule(ActionBase):
         if self._task.no_log:
             return str(Refusal("teardown_confirm cannot show the plan, because no_log is set.", "Unset one of them."))
         try:
-            typed = Display().prompt_until(printable(f"To apply this plan, type the cluster's name ({name}):"))
+            typed = ask(printable(f"To apply this plan, type the cluster's name ({name}):"))
         except AnsiblePromptNoninteractive:
             return str(_NO_TERMINAL)
         except AnsiblePromptInterrupt:

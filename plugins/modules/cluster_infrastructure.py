@@ -78,12 +78,19 @@ EXAMPLES = r"""
 
 RETURN = r"""
 cluster:
-  description: Its C(api_address), C(api_internal_address), C(api_port) and C(nodes). What does not exist yet is empty.
+  description:
+    - Its C(api_address), C(api_internal_address), C(api_port) and C(nodes). What does not exist yet is empty.
+    - In check mode, C(pending_addresses) lists which of C(api), C(internal) and C(bastion) the run would allocate.
   returned: unless the run was refused
   type: dict
 changes:
   description: What was created or updated, each with C(action), C(kind), C(name) and C(detail).
   returned: unless the run was refused
+  type: list
+  elements: dict
+causes:
+  description: What a person must act on, in the form of a teardown's report. Empty when the cluster is complete.
+  returned: unless the run was refused, and also when a node cannot be removed
   type: list
   elements: dict
 removed:
@@ -111,8 +118,9 @@ from ..module_utils.frontend import options
 from ..module_utils.frontend.create_options import cluster_options, user_data_in
 from ..module_utils.frontend.create_spec import read_spec
 from ..module_utils.frontend.module import Module
-from ..module_utils.operations.create.result import as_result
+from ..module_utils.operations.create.result import as_result, refused_result
 from ..module_utils.operations.create.run import create_cluster
+from ..module_utils.operations.create.scale_down import CannotShrink
 from ..module_utils.operations.result import OperationResult
 
 
@@ -132,7 +140,10 @@ def argument_spec() -> options.Options:
 def operate(module: Module) -> OperationResult:
     context = module.context()
     spec, backend = read_spec(context.request, module.params)
-    return as_result(create_cluster(context, spec, backend, module.progress.say))
+    try:
+        return as_result(create_cluster(context, spec, backend, module.progress.say))
+    except CannotShrink as refusal:
+        return refused_result(refusal)
 
 
 def main() -> None:

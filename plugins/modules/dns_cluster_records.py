@@ -17,6 +17,7 @@ description:
     A zone goes too if it is marked as the cluster's and is then empty.
   - If O(records) or a list of addresses is given, O(state=absent) removes only the records that O(state=present)
     would publish, with their owner marks, and no zone. An empty list removes nothing.
+  - In check mode, the target V(pending) stands for an address that does not exist yet.
   - A gossip cluster has no records, and no DNS service is contacted for it.
 author:
   - The clusterops.teardown maintainers (!UNKNOWN)
@@ -95,7 +96,9 @@ EXAMPLES = r"""
 
 RETURN = r"""
 records:
-  description: Each record's name, type, targets, ttl, provider, zone and outcome (created, updated or unchanged).
+  description:
+    - Each record's name, type, targets, ttl, provider, zone and outcome (created, updated or unchanged).
+    - An updated record has its earlier targets and ttl in C(previous).
   returned: when O(state=present), unless the run was refused
   type: list
   elements: dict
@@ -104,8 +107,8 @@ report:
   returned: when O(state=absent), unless the run was refused
   type: dict
 summary:
-  description: The report as lines of text.
-  returned: when O(state=absent), unless the run was refused
+  description: The report, or the records that change, as lines of text.
+  returned: unless the run was refused
   type: list
   elements: str
 """
@@ -133,7 +136,7 @@ def argument_spec() -> options.Options:
 def operate(module: Module) -> OperationResult:
     if module.params["state"] == "absent":
         return OperationResult.of_report(remove(module.context(), module.progress.say))
-    return as_result(publish(module.context()))
+    return as_result(publish(module.context()), module.check_mode)
 
 
 def main() -> None:

@@ -139,7 +139,9 @@ EXAMPLES = r"""
 
 RETURN = r"""
 template:
-  description: Magnum's record, with passwords masked. Empty when the template is absent.
+  description:
+    - Magnum's record, with passwords masked. Empty when the template is absent.
+    - In check mode, a new template's C(uuid) is a placeholder that later tasks of the same preview accept.
   returned: success
   type: dict
 actions:

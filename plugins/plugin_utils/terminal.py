@@ -1,10 +1,14 @@
-"""Prints a summary as plain text, in the colours of Ansible's configuration."""
+"""Prints a summary as plain text, in the colours of Ansible's configuration, and asks at the terminal."""
 
 from __future__ import annotations
 
+import os
 import re
+import select
+import termios
 from collections.abc import Iterator, Sequence
 
+from ansible.errors import AnsiblePromptInterrupt, AnsiblePromptNoninteractive
 from ansible.utils.display import Display
 
 from ..module_utils.core.text import printable
@@ -26,8 +30,39 @@ _COLOURS = {
 }
 
 
+def _keyboard() -> int | None:
+    """A copy of standard input, if that is a terminal and the run is not in the background."""
+    try:
+        return os.dup(0) if os.tcgetpgrp(0) == os.getpgrp() else None
+    except OSError:
+        return None
+
+
+# Ansible imports an action plugin before it forks the worker, which then closes its own standard input.
+_KEYBOARD = _keyboard()
+
+
+def _uses_stderr() -> bool:
+    return setting("DEFAULT_STDOUT_CALLBACK").rpartition(".")[2] not in _TEXT_CALLBACKS
+
+
+def ask(question: str) -> bytes:
+    """Like Display.prompt_until, which cannot be used under a JSON callback: it always writes to standard output."""
+    if not _uses_stderr():
+        return Display().prompt_until(question)
+    if _KEYBOARD is None:
+        raise AnsiblePromptNoninteractive("stdin is not interactive")
+    termios.tcflush(_KEYBOARD, termios.TCIFLUSH)  # what was typed before the plan appeared confirms nothing
+    Display().display(question, stderr=True)
+    playbook_pid = os.getppid()
+    while not select.select([_KEYBOARD], [], [], 0.2)[0]:
+        if os.getppid() != playbook_pid:
+            raise AnsiblePromptInterrupt("ansible-playbook has ended")
+    return os.read(_KEYBOARD, 4096)
+
+
 def show(lines: Sequence[str]) -> None:
-    stderr = setting("DEFAULT_STDOUT_CALLBACK").rpartition(".")[2] not in _TEXT_CALLBACKS
+    stderr = _uses_stderr()
     for colour, line in _coloured(lines):
         for at in range(0, len(line) or 1, MOST_CHARACTERS):
             Display().display(line[at : at + MOST_CHARACTERS], color=colour, stderr=stderr)

@@ -65,6 +65,8 @@ class Entry(NamedTuple):
     problem: CauseType | None = None
     # The writes that the run makes to it, other than its delete. `reason` quotes them, and a saved plan lists them.
     notes: tuple[str, ...] = ()
+    # For a resource that stays: what the run detaches it from, such as an address's port. `reason` quotes it.
+    detached_from: str = ""
 
     @property
     def ref(self) -> Ref:

@@ -78,9 +78,13 @@ class Report:
         before, after = [], []
         for entry in self.entries:
             line = printable(f"{entry.kind} {entry.name} ({entry.id})")
-            before.append(f"{line}\n")
+            before.append(
+                printable(f"{line}, attached to {entry.detached_from}" if entry.detached_from else line) + "\n"
+            )
             if entry.outcome is Outcome.RELEASED and self.changed:
                 after.append(f"{line}, released\n")
+            elif entry.detached_from:
+                after.append(f"{line}, detached\n")
             elif entry.outcome is not Outcome.DELETED and not entry.lost:
                 after.append(f"{line}\n")
         return {"before": "".join(before), "after": "".join(after)}

@@ -69,7 +69,7 @@ def wholes(resources: Sequence[Document]) -> list[tuple[Document, list[Document]
 
     def order(pair: tuple[Document, list[Document]]) -> tuple[Any, ...]:
         whole = pair[0]
-        return not whole.get("holds_data"), -most_parts[whole["kind"]], whole["kind"], _natural(whole["name"])
+        return not whole.get("holds_data"), -most_parts[whole["kind"]], whole["kind"], natural(whole["name"])
 
     return sorted(found, key=order)
 
@@ -89,6 +89,6 @@ def rows(resources: Sequence[Document], all_resources: Sequence[Document]) -> li
     ]
 
 
-def _natural(name: str) -> str:
+def natural(name: str) -> str:
     """Sorts worker-2 before worker-10."""
     return re.sub(r"[0-9]+", lambda match: match[0].zfill(12), name)

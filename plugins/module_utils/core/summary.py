@@ -8,11 +8,12 @@ from collections.abc import Iterator, Sequence
 
 from .report import Report
 from .rows import Document, Row, having, rows, wholes
-from .text import printable, some
-from .wording import counted, kind_words, label, tally
+from .text import printable
+from .wording import counted, kind_words, tally
 
 WIDTH = 120
 WIDEST_NAME = 44
+SEE_ABOVE = "See 'Needs your action' above."
 # For each outcome: its sign, its heading in a preview, and its heading after a run.
 SECTIONS = {
     "unproven": ("?", "Will be left, as not proven to be the cluster's", "Left, as not proven to be the cluster's"),
@@ -29,8 +30,7 @@ def summary_lines(report: Report, verbose: bool = False) -> list[str]:
 def report_lines(report: Document, verbose: bool = False) -> list[str]:
     """`verbose` unfolds every resource, with its id and evidence."""
     lines = [*wrapped(f"{subject(report)}{place(report)}"), *wrapped(state(report))]
-    if causes := report["causes"]:
-        lines += ["", f"Needs your action ({len(causes)})", *(line for cause in causes for line in _cause(cause))]
+    lines += cause_lines(report["causes"])
     if verbose:
         lines += _unfolded("!", "Blocked or failed", having(report["resources"], "failed", "blocked"))
         for failure in report["not_checked"]:
@@ -85,10 +85,8 @@ def what_is_left(report: Report) -> str:
 
 
 def where_to_look(report: Report) -> str:
-    """The failure's message after the summary has been printed. It only names the causes."""
-    names = [label(*cause.resource) for cause in report.causes if cause.resource]
-    named = f": {some(names, 3)}"[:600] if names else ""  # AWX shows 1,024 characters of a message
-    return printable(f"{_incomplete(report)} See 'Needs your action' above{named}.")
+    """The failure's message after the summary has been printed. It does not repeat the causes."""
+    return printable(f"{_incomplete(report)} {SEE_ABOVE}")
 
 
 def _incomplete(report: Report) -> str:
@@ -101,6 +99,11 @@ def blocks_sentence(cause: Document) -> str:
         return ""
     verb = "This holds back" if cause["resource"] is None else "It blocks"
     return f"{verb} {tally(blocked['kind'] for blocked in cause['blocks'])}."
+
+
+def cause_lines(causes: Sequence[Document]) -> list[str]:
+    lines = [line for cause in causes for line in _cause(cause)]
+    return ["", f"Needs your action ({len(causes)})", *lines] if causes else []
 
 
 def _cause(cause: Document) -> list[str]:
@@ -127,11 +130,11 @@ def resource_lines(resources: Sequence[Document], preview: bool, verbose: bool =
                 # The progress lines have named each resource already.
                 lines += wrapped(tally(resource["kind"] for resource in found), f"  {sign} ")
                 found = [resource for resource in found if resource["reason"] or resource["holds_data"]]
-            lines += _table(sign, rows(found, resources), outcome)
+            lines += table_lines(sign, rows(found, resources), outcome)
     return lines
 
 
-def _table(sign: str, table: Sequence[Row], outcome: str) -> Iterator[str]:
+def table_lines(sign: str, table: Sequence[Row], outcome: str = "") -> Iterator[str]:
     def names(row: Row) -> str:
         with_ids = outcome == "unproven"  # for claim_ids
         return ", ".join(_name_and_id(each) if with_ids else each["name"] for each in row.resources)

@@ -8,4 +8,4 @@ from .module import Module
 
 
 def connect_module(module: Module) -> Magnum:
-    return connect(module.params, module.check_mode, module.progress.say, module.progress.abandoned)
+    return connect(module.options, module.check_mode, module.progress.say, module.progress.abandoned)

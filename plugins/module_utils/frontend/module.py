@@ -17,6 +17,7 @@ from ..core.discovery.provider import Context
 from ..core.errors import MissingLibrary, TeardownError, describe
 from ..core.files import HIDDEN_CONTENT, is_content, paths_in, refuse_content
 from ..core.text import clean, printable, url_passwords
+from ..domain.magnum.previewed import PREVIEWED
 from ..makers.openshift.metadata import request_with_metadata
 from ..operations.result import OperationResult
 from . import masking
@@ -112,9 +113,14 @@ class Module(AnsibleModule):
             return next((c for c in option.get("choices", ()) if str(c).lower() == clean(value).lower()), clean(value))
         return value
 
+    @property
+    def options(self) -> dict[str, Any]:
+        """The task's options, with what earlier tasks of this preview would have made."""
+        return {**self.params, PREVIEWED: self._caller.previewed_templates}
+
     def context(self, needs_name: bool = True) -> Context:
         self.report_file.begin()
-        request = request_with_metadata(self.params, self.check_mode, needs_name)
+        request = request_with_metadata(self.options, self.check_mode, needs_name)
         return replace(Context.start(request, self.progress.abandoned), checkpoint=self.report_file.checkpoint)
 
     def would_mask(self, value: Mapping[str, Any]) -> bool:
@@ -132,8 +138,8 @@ class Module(AnsibleModule):
             returned["diff"] = result.diff
         if self._verbosity and result.verbose_summary:
             returned["summary"] = result.verbose_summary
-        # A report's summary has the warnings and the causes, so they are not said twice when a role prints it.
-        shown = self._caller.summary_follows and result.report is not None
+        # Such a summary has the warnings and the causes, so they are not said twice when a role prints it.
+        shown = self._caller.summary_follows and (result.report is not None or bool(result.failure_after_summary))
         for warning in () if shown else result.warnings:
             self.warn(printable(warning))
         failure = result.failure and ((shown and result.failure_after_summary) or result.failure)

@@ -32,11 +32,13 @@
       ansible.builtin.include_role:
         name: clusterops.teardown.cluster_dns
       vars:
-        cluster_dns_api_addresses: ["{{ infrastructure_result.cluster.api_address }}"]
-        cluster_dns_internal_addresses: ["{{ infrastructure_result.cluster.api_internal_address }}"]
+        create_built: "{{ infrastructure_result.cluster }}"
+        cluster_dns_api_addresses: "{{ ['pending' if 'api' in create_built.pending_addresses else create_built.api_address] }}"
+        cluster_dns_internal_addresses: >-
+          {{ ['pending' if 'internal' in create_built.pending_addresses else create_built.api_internal_address] }}
         cluster_dns_bastion_addresses: >-
-          {{ infrastructure_result.cluster.nodes | selectattr('group', 'eq', 'bastion')
-             | map(attribute='public_address') | list }}
+          {{ ['pending'] if 'bastion' in create_built.pending_addresses
+             else create_built.nodes | selectattr('group', 'eq', 'bastion') | map(attribute='public_address') | list }}
 
     - name: Install the add-ons
       ansible.builtin.include_role:

@@ -4,6 +4,8 @@
     inventory_path: "{{ inventory_path | default('./', true) }}"
   module_defaults:
     clusterops.teardown.cluster_infrastructure: "{{ lookup('clusterops.teardown.variables', 'cluster_infrastructure') }}"
+  vars:
+    clusterops_summary_follows: true  # noqa: var-naming[no-role-prefix]
   register: infrastructure_result
   # A failure here would print the whole result as JSON. The last task fails the play instead.
   failed_when: false

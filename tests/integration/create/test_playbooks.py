@@ -66,5 +66,5 @@ def test_a_preview_lists_what_would_be_made_and_writes_nothing(project, playbook
         ROOT / "playbooks/create_cluster.yml", env=project.env, cwd=tmp_path, check=True, diff=True, **variables
     )
     assert (run.rc, run.changed) == (0, 1)
-    assert "+server prod-worker-0" in run.output and "create load balancer prod-api" in run.output
+    assert "+server prod-worker-0: flavor small" in run.output and "+ load balancer prod-api with" in run.text
     assert project.writes() == [] and list(tmp_path.glob("prod-*")) == []

@@ -52,10 +52,10 @@ def test_a_retained_locked_or_protected_node_stops_the_shrinking_before_any_chan
             attempt(**sized(0, allowed_cidrs="192.0.2.0/24"))
 
     project.rest.post("nova", f"{path}/action", {"lock": None})
-    refused("prod-worker-0 is blocked .it is locked")
+    refused(r"Server prod-worker-0 \S+ is blocked: it is locked")
     project.rest.post("nova", f"{path}/action", {"unlock": None})
     project.rest.post("nova", f"{path}/metadata", {"metadata": {"Retain": "yes"}})
-    refused("prod-worker-0 is retained .marked Retain=yes")
+    refused(r"Server prod-worker-0 \S+ must stay: marked Retain=yes")
     project.rest.post("nova", f"{path}/metadata", {"metadata": {"Retain": "no", "cluster-protected": "true"}})
     refused("prod is protected")
     assert project.writes(since) == []
@@ -66,7 +66,7 @@ def test_a_server_that_never_came_up_is_reported_and_then_replaced(project):
     # The lab has one hypervisor, so the second server of a strict group finds no host.
     strict = sized(2, server_group_policy="anti-affinity", teardown_concurrency=1)
     (failure, *_) = attempt(**strict).failures
-    assert "could not create server prod-worker-" in failure and "went into ERROR" in failure
+    assert "Could not create server prod-worker-" in failure and "went into ERROR" in failure
 
     create(**sized(1))
 

@@ -12,6 +12,8 @@ from ansible_collections.clusterops.teardown.plugins.module_utils.core.text impo
 from tests.integration.fleet.product import ours
 from tests.integration.roles.test_roles import run_plays
 from tests.integration.teardown.runs import small
+from tests.lab.clusters.capo import capo
+from tests.lab.clusters.workloads import service
 from tests.support.environment import BIN, ROOT, clean_environment
 
 QUESTION = r"type the cluster's name \(prod\):"
@@ -23,7 +25,7 @@ class CallbackModule(CallbackBase):
     CALLBACK_VERSION, CALLBACK_TYPE = 2.0, "stdout"
 
     def v2_playbook_on_stats(self, stats):
-        self._display.display(json.dumps(stats.custom["_run"]))
+        self._display.display(json.dumps(stats.custom.get("_run", {})))
 """
 
 
@@ -191,3 +193,35 @@ def test_each_host_applies_its_own_published_plan(fast, playbook, tmp_path):
     run = playbook(site, env=fast.project.env, args=["-i", inventory], require_approved_plan=True, **published)
 
     assert run.rc == 0 and not networks & fast.ids()
+
+
+def test_a_failing_preview_fits_one_screen_from_its_plan_on_and_names_the_cause_once(fast, playbook):
+    prod = capo(fast.build, "prod", control_planes=3, workers=7, root_volumes=True)
+    service(fast.build, "prod", prod.subnet, node_ports=[prod.worker_0_port], security_group=True)
+    port = fast.build.port(prod.network, "billing-db-0", port_security_enabled=False)
+
+    run = playbook("delete_cluster.yml", env=fast.project.env, cluster_name="prod", check=True)
+
+    lines = run.output[run.output.index("Cluster default/prod") :].splitlines()
+    assert run.rc != 0 and (run.output.count("billing-db-0"), run.output.count(port)) == (1, 1)
+    assert sum(len(line) // 121 + 1 for line in lines) < 40
+    assert run.output.count("would be incomplete") == 1
+
+
+def test_the_question_leaves_a_json_callbacks_output_whole(fast, tmp_path):
+    prod = small(fast.build)
+    (tmp_path / "as_json.py").write_text(JSON_CALLBACK)
+    as_json = {"ANSIBLE_CALLBACK_PLUGINS": tmp_path, "ANSIBLE_STDOUT_CALLBACK": "as_json"}
+    command = f"ansible-playbook {ROOT}/playbooks/delete_cluster.yml -e cluster_name=prod -e teardown_confirm=true"
+    env = clean_environment(tmp_path / "home", {**fast.project.env, **as_json})
+
+    with pexpect.spawn(
+        "/bin/sh", ["-c", f"{command} > out.json"], 240, cwd=tmp_path, env=env, encoding="utf-8"
+    ) as child:
+        child.expect(QUESTION)
+        assert "Will be deleted" in child.before and fast.writes() == []
+        child.sendline("prod")
+        status, _ = ending(child)
+
+    assert status == 0 and not prod.ids & fast.ids()
+    assert json.loads((tmp_path / "out.json").read_text()) == {}

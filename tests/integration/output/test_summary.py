@@ -42,7 +42,7 @@ def test_ten_nodes_fit_one_screen_and_a_stray_port_is_one_cause(project, build):
     lines, report = result.values["summary"], result.report
     text = "\n".join(lines)
     print(text)
-    # Ansible prints up to eight lines after the summary.
+    # Ansible prints six lines after the summary.
     assert len(lines) <= 32 and max(map(len, lines)) <= WIDTH
     assert lines[0] == f"Cluster default/prod (Cluster API) on lab, region RegionOne, project {project.name}"
     (cause,) = report["causes"]
@@ -166,7 +166,8 @@ def test_a_name_can_neither_send_an_escape_nor_fake_a_line(fast):
 
     result = run(check=True)
 
-    for lines in (result.values["summary"], result.verbose_summary, [result.failure, result.failure_after_summary]):
+    assert result.failure.isprintable() and r"x\x1b[2J\n" in result.failure
+    for lines in (result.values["summary"], result.verbose_summary):
         assert all(line.isprintable() and not line.startswith("Will be kept") for line in lines)
         assert " ".join(lines).count(r"x\x1b[2J\n") >= 2
 

@@ -49,7 +49,7 @@ def test_teardown_runs_in_a_loop_runs_the_users_tasks_and_fails_into_a_rescue(fa
     assert all(json.loads((tmp_path / f"{name}.json").read_text())["complete"] for name in "ab")
     protected, incomplete, misspelt = run.text.split("rescued jump: ")[1:]
     assert "cluster-protected" in protected.partition("TASK")[0]
-    assert "theirs" in incomplete.partition("TASK")[0]
+    assert "Port theirs" in protected and "cluster stuck is incomplete" in incomplete.partition("TASK")[0]
     assert "Did you mean retain_ids?" in misspelt
 
 

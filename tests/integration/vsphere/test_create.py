@@ -8,6 +8,7 @@ import pytest
 from pyVmomi import vim
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import AccessFault, Fault, Refusal
+from ansible_collections.clusterops.teardown.plugins.module_utils.operations.create.summary import summary_lines
 from tests.integration.vsphere.product import entry
 from tests.lab.vsphere.clusters import marked_vm
 from tests.lab.vsphere.front import LOST, no_permission
@@ -39,7 +40,10 @@ def test_nodes_are_cloned_into_a_marked_folder_with_guestinfo_and_all_of_it_can_
         "vcenter_resource_pool": "/DC0/host/DC0_C0/Resources",
         "vcenter_datastore": "LocalDS_0",
     }
-    assert create(check=True, **wanted).changed and vcenter.front.writes() == []
+    preview = create(check=True, **wanted)
+    assert preview.changed and vcenter.front.writes() == []
+    text = " ".join(" ".join(summary_lines(preview)).split())
+    assert text.count("template ubuntu, 2 vCPUs, 4 GiB RAM, 20 GiB disk, network VM Network") == 1
 
     made = create(**wanted)
 

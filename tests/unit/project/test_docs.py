@@ -79,7 +79,8 @@ def test_every_playbook_in_a_command_has_its_installed_name():
         name for page in PAGES for name in re.findall(r"^ansible-playbook ([^-]\S+)", page.read_text(), re.MULTILINE)
     }
     assert names
-    assert names <= {f"clusterops.teardown.{path.stem}" for path in ROOT.glob("playbooks/*.yml")}
+    # docs/own-repository.md has the reader write clusters.yml.
+    assert names - {"clusters.yml"} <= {f"clusterops.teardown.{path.stem}" for path in ROOT.glob("playbooks/*.yml")}
 
 
 def test_the_architecture_page_names_only_files_that_exist():

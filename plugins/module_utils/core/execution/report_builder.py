@@ -68,8 +68,7 @@ class ReportBuilder:
             if step.note:
                 self._notes[step.resource.ref][step.note] = None
             if step.detach_from:
-                parted = some(map(graph.label, step.detach_from), 2)
-                self._detached[step.resource.ref] = f"; {'will be ' * self._preview}detached from {parted}"
+                self._detached[step.resource.ref] = some(map(graph.label, step.detach_from), 2)
         self._to_delete = {ref for ref, entry in self._entries.items() if entry.outcome is Outcome.DELETED}
         self._deleted = self._to_delete - self._open
 
@@ -204,6 +203,7 @@ class ReportBuilder:
             entry = entry._replace(
                 reason="; ".join(filter(None, (entry.reason, *self._notes[ref]))), notes=tuple(self._notes[ref])
             )
-        if entry.outcome is Outcome.RETAINED:
-            return entry._replace(reason=entry.reason + self._detached.get(ref, ""))
-        return entry
+        parted = self._detached.get(ref, "")
+        if parted and entry.outcome is Outcome.RETAINED:
+            entry = entry._replace(reason=f"{entry.reason}; {'will be ' * self._preview}detached from {parted}")
+        return entry._replace(detached_from=parted) if entry.outcome in _STAYING else entry

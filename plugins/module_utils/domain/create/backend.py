@@ -5,12 +5,26 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...core.discovery.provider import Context
 from ...core.executor import Pending
-from ...core.model import Ref
+from ...core.model import Ref, Resource
+from ...core.wording import kind_words
 from .spec import ClusterSpec
+
+
+class Update(NamedTuple):
+    """One value that changes. `before` is empty if the value is added, and `after` if it is removed."""
+
+    field: str
+    before: str
+    after: str
+
+    def __str__(self) -> str:
+        if self.before and self.after:
+            return f"{self.field}: {self.before} -> {self.after}"
+        return f"{'add' if self.after else 'remove'} {self.field} {self.after or self.before}"
 
 
 @dataclass(frozen=True)
@@ -26,12 +40,20 @@ class PlannedChange:
     run: Callable[[], Pending | None]
     # The keys of the changes that must finish first. A key that is not in the plan counts as finished.
     after: Sequence[Hashable] = ()
+    # What a new resource gets, such as its flavor, or a step that changes no value.
     detail: str = ""
     priority: int = 0
+    updates: Sequence[Update] = ()
+    # The key of the change under which the summary shows this one, such as a port's server.
+    part_of: Hashable = None
+
+    @property
+    def description(self) -> str:
+        return "; ".join(filter(None, (self.detail, *map(str, self.updates))))
 
     @property
     def label(self) -> str:
-        return f"{self.kind.replace('_', ' ')} {self.name}"
+        return f"{kind_words(self.kind)} {self.name}"
 
 
 @dataclass(frozen=True)
@@ -43,6 +65,8 @@ class CreatePlan:
     warnings: Sequence[str] = ()
     # Resources that failed while they were created. They are deleted first, and then `plan` is called again.
     broken: frozenset[Ref] = frozenset()
+    # The user's own floating IPs on departing ports, each with its port. Deleting the port disassociates the address.
+    user_addresses: Sequence[tuple[Resource, Ref]] = ()
 
 
 @dataclass(frozen=True)
@@ -69,6 +93,8 @@ class CreatedCluster:
     api_port: int | None = None
     # Whether the inventory gives Kubespray the cluster's name.
     named_in_inventory: bool = False
+    # In check mode: which of the addresses "api", "internal" and "bastion" the run would allocate.
+    pending_addresses: Sequence[str] = ()
 
 
 class Creator(ABC):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import getpass
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 from urllib.parse import quote, unquote
@@ -27,6 +27,7 @@ class Caller(NamedTuple):
     local_user: str = ""
     awx: Mapping[str, str] | None = None
     summary_follows: bool = False
+    previewed_templates: Sequence[Mapping[str, Any]] = ()
 
     @classmethod
     def of_task(cls, variables: Mapping[str, Any]) -> Caller:

@@ -1,26 +1,43 @@
-"""Turns the outcome of create into the module's return values, diff and summary."""
+"""Turns the outcome of create into the module's result."""
 
 from __future__ import annotations
 
 from dataclasses import asdict
 from typing import Any
 
-from ...core.entry import Entry
 from ...core.model import Outcome
-from ...core.summary import resource_lines
-from ...core.text import printable, some
+from ...core.summary import SEE_ABOVE, cause_lines
+from ...core.text import printable
+from ...core.wording import label, sentence
 from ..result import OperationResult
 from .run import CreateOutcome
+from .scale_down import CannotShrink
+from .summary import as_diff, summary_lines
 
 
 def as_result(outcome: CreateOutcome) -> OperationResult:
-    failure = f"The cluster is not complete: {some(outcome.failures)}. Run again to finish it, or delete the cluster."
+    incomplete = f"Cluster {outcome.spec.key} is incomplete."
+    failure = " ".join([incomplete, *(f"{cause.message} {cause.action}" for cause in outcome.causes[:3])])
+    staying = [entry for entry in outcome.removal if entry.outcome in (Outcome.RETAINED, Outcome.UNPROVEN)]
+    warnings = [*outcome.warnings, *(sentence(f"{label(*entry.holder)} stays: {entry.reason}") for entry in staying)]
     return OperationResult(
         outcome.changed,
         _values(outcome),
         diff=as_diff(outcome),
-        warnings=[*dict.fromkeys(outcome.warnings)],
-        failure=printable(failure) if outcome.failures else "",
+        warnings=[*dict.fromkeys(warnings)],
+        failure=printable(failure) if outcome.causes else "",
+        verbose_summary=summary_lines(outcome, verbose=True),
+        failure_after_summary=printable(f"{incomplete} {SEE_ABOVE}"),
+    )
+
+
+def refused_result(refusal: CannotShrink) -> OperationResult:
+    causes = [cause.as_dict() for cause in refusal.causes]
+    return OperationResult(
+        False,
+        {"causes": causes, "summary": [f"{refusal.headline} Nothing was changed.", *cause_lines(causes)]},
+        failure=str(refusal),
+        failure_after_summary=f"{refusal.headline} {SEE_ABOVE}",
     )
 
 
@@ -28,9 +45,10 @@ def _values(outcome: CreateOutcome) -> dict[str, Any]:
     cluster = outcome.cluster
     return {
         "changes": [
-            {"action": change.action, "kind": change.kind, "name": change.name, "detail": change.detail}
+            {"action": change.action, "kind": change.kind, "name": change.name, "detail": change.description}
             for change in outcome.changes
         ],
+        "causes": [cause.as_dict() for cause in outcome.causes],
         "removed": [entry.as_dict() for entry in outcome.removal],
         "cluster": {
             **cluster.details,
@@ -38,40 +56,10 @@ def _values(outcome: CreateOutcome) -> dict[str, Any]:
             "api_address": cluster.api_address,
             "api_internal_address": cluster.api_internal_address,
             "api_port": outcome.spec.api_port,
+            "pending_addresses": list(cluster.pending_addresses),
             "nodes": [asdict(host) for host in cluster.hosts],
         },
         "inventory_hosts": outcome.hosts,
         "inventory_path": outcome.inventory_path,
-        "summary": [printable(line) for line in _summary(outcome)],
+        "summary": summary_lines(outcome),
     }
-
-
-def as_diff(outcome: CreateOutcome) -> dict[str, str]:
-    return {
-        "before": "".join(printable(line) + "\n" for line in _gone(outcome)),
-        "after": "".join(printable(f"{change.label} {change.detail}".strip()) + "\n" for change in outcome.changes),
-    }
-
-
-def _going(outcome: CreateOutcome) -> list[Entry]:
-    return [entry for entry in outcome.removal if entry.outcome in (Outcome.DELETED, Outcome.RELEASED)]
-
-
-def _gone(outcome: CreateOutcome) -> list[str]:
-    return [f"{entry.kind.replace('_', ' ')} {entry.name}" for entry in _going(outcome)]
-
-
-def _summary(outcome: CreateOutcome) -> list[str]:
-    made = sum(change.action == "create" for change in outcome.changes)
-    counts = (made, len(outcome.changes) - made, len(_gone(outcome)))
-    wording = "would create {}, update {}, remove {}" if outcome.check_mode else "{} created, {} updated, {} removed"
-    lines = [f"Cluster {outcome.spec.key}: {wording.format(*counts)}."]
-    if outcome.check_mode:
-        lines += [f"{c.action} {c.label}" + (f" ({c.detail})" if c.detail else "") for c in outcome.changes]
-    if outcome.cluster.api_address:
-        lines.append(f"API address: {outcome.cluster.api_address}, port {outcome.spec.api_port}")
-    if outcome.inventory_path:
-        lines.append(f"Inventory: {outcome.inventory_path}")
-    if key_file := outcome.cluster.details.get("ssh_private_key_file"):
-        lines.append(f"SSH key: {key_file}")
-    return lines + resource_lines([entry.as_dict() for entry in _going(outcome)], outcome.check_mode)

@@ -6,13 +6,16 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from ...core.causes import Cause
 from ...core.discovery.provider import Context, Provider
-from ...core.entry import Entry
+from ...core.entry import CauseType, Entry, Holder
 from ...core.errors import Refusal, TeardownError, describe
 from ...core.executor import Job, execute
-from ...core.model import Outcome, Ref
+from ...core.model import Ref
 from ...core.report import Report
+from ...core.summary import place
 from ...core.text import printable
+from ...core.wording import sentence
 from ...domain.create import kubespray
 from ...domain.create.backend import CreateBackend, CreatedCluster, CreatePlan, Creator, PlannedChange
 from ...domain.create.spec import ClusterSpec
@@ -20,6 +23,8 @@ from ...domain.run_files import RunFiles
 from ...providers.connections import ProviderSettings, build_providers, choose_providers, connected
 from ..credentials.status import record_provisioning_began
 from . import scale_down
+
+_RUN_AGAIN = "Correct that, then run again to finish the cluster."
 
 
 @dataclass
@@ -31,17 +36,24 @@ class CreateOutcome:
     changes: list[PlannedChange] = field(default_factory=list)
     # The teardown report's entries for the resources that were to be removed.
     removal: list[Entry] = field(default_factory=list)
-    failures: list[str] = field(default_factory=list)
+    # What a person must act on before the cluster is complete.
+    causes: list[Cause] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     cluster: CreatedCluster = field(default_factory=CreatedCluster)
     hosts: list[dict[str, Any]] = field(default_factory=list)
     inventory_path: str = ""
+    # The cloud and project, as they follow the cluster's name in the summary.
+    place: str = ""
+
+    @property
+    def failures(self) -> list[str]:
+        return [cause.message for cause in self.causes]
 
 
 def create_cluster(
     context: Context, spec: ClusterSpec, backend: CreateBackend, progress: Callable[[str], None] = lambda line: None
 ) -> CreateOutcome:
-    """Raises Refusal only before the first change. An error after that goes into the outcome's `failures`."""
+    """Raises Refusal only before the first change. An error after that goes into the outcome's `causes`."""
     path = kubespray.inventory_path(spec)
     spec.settings.of(RunFiles).with_file("inventory_path", path).check_outputs("inventory_path", "kubeconfig_path")
     if path:
@@ -49,6 +61,8 @@ def create_cluster(
     chosen = choose_providers(context.request.settings.of(ProviderSettings), [backend.provider])
     with connected(build_providers(chosen.specs, context)) as (provider,):
         outcome = _Run(context, spec, backend, provider, progress).run()
+        logins = {provider.name: provider.login_names()}
+        outcome.place = place({"places": {provider.name: provider.place()}, "run": {"logins": logins}})
     outcome.spec = replace(spec, api_port=outcome.cluster.api_port or spec.api_port)
     outcome.hosts = kubespray.hosts_of(outcome.spec, outcome.cluster)
     if path and outcome.hosts and not context.request.check_mode:
@@ -78,7 +92,7 @@ class _Run:
             self.outcome.changes += plan.changes
             self.outcome.changed = bool(plan.changes)
             if preview:
-                self._note(preview)
+                self._note(preview, plan)
             self.outcome.cluster = creator.finish()
             return self.outcome
         record_provisioning_began(self.context)
@@ -87,7 +101,8 @@ class _Run:
         except TeardownError as error:
             if not self.outcome.changed:
                 raise
-            self.outcome.failures.append(error.cause if isinstance(error, Refusal) else str(error))
+            message, fix = (error.cause, error.fix) if isinstance(error, Refusal) else (sentence(str(error)), "")
+            self.outcome.causes.append(Cause(CauseType.STOPPED, None, message, fix or _RUN_AGAIN, ()))
         return self.outcome
 
     def _plan(self) -> tuple[Creator, CreatePlan]:
@@ -96,29 +111,25 @@ class _Run:
 
     def _carry_out(self, creator: Creator, plan: CreatePlan) -> None:
         if plan.broken:
-            self._remove(plan.broken)
+            self._remove(plan.broken, plan)
             if self.outcome.failures:
                 return
             creator, plan = self._plan()
         self._make(plan.changes)
         # Surplus nodes are removed only after every new node is up.
         if plan.departing and not self.outcome.failures:
-            self._remove(plan.departing)
+            self._remove(plan.departing, plan)
         if not self.outcome.failures:
             self.outcome.cluster = creator.finish()
 
-    def _remove(self, refs: frozenset[Ref]) -> None:
+    def _remove(self, refs: frozenset[Ref], plan: CreatePlan) -> None:
         report = scale_down.remove(refs, self.provider, self.context, self.progress)
-        self._note(report)
-        self.outcome.failures += scale_down.obstacles(refs, report)
+        self._note(report, plan)
+        self.outcome.causes += scale_down.obstacles(refs, report)
 
-    def _note(self, report: Report) -> None:
-        self.outcome.removal += report.entries
+    def _note(self, report: Report, plan: CreatePlan) -> None:
+        self.outcome.removal += [*report.entries, *scale_down.disassociated(plan.user_addresses, report)]
         self.outcome.changed |= report.changed
-        self.outcome.warnings += [
-            f"{entry.kind} {entry.name} stays: {entry.reason}."
-            for entry in report.having(Outcome.RETAINED, Outcome.UNPROVEN)
-        ]
 
     def _make(self, changes: Sequence[PlannedChange]) -> None:
         by_key = {change.key: change for change in changes}
@@ -126,11 +137,13 @@ class _Run:
             Job(c.key, c.run, self.provider.name, frozenset(by_key.keys() & c.after), priority=c.priority)
             for c in changes
         ]
+        errors: dict[Hashable, str] = {}
 
         def on_end(key: Hashable, error: Exception | None) -> None:
             change = by_key[key]
             if error:
-                self._fail(change, describe(error))
+                errors[key] = describe(error)
+                self.progress(printable(sentence(f"Could not {change.action} {change.label}: {errors[key]}")))
             else:
                 self.outcome.changes.append(change)
                 self.progress(f"[{len(self.outcome.changes)}/{len(jobs)}] {change.action}d {change.label}")
@@ -138,12 +151,28 @@ class _Run:
         self.outcome.changed |= bool(jobs)
         request, deadline = self.context.request, self.context.deadline
         results = execute(jobs, request.concurrency, deadline, on_end=on_end, abandoned=self.context.guard.abandoned)
+        stop = "teardown_timeout was reached" if deadline.passed else "the run was stopped"
         for key, error in results.unfinished.items():
-            stop = "teardown_timeout was reached" if deadline.passed else "the run was stopped"
-            self._fail(by_key[key], f"not ready when {stop}" + (f" ({describe(error)})" if error else ""))
-        if waiting := len(jobs) - len(results.done) - len(results.failed) - len(results.unfinished):
-            self.outcome.failures.append(f"{waiting} more changes were not begun")
+            errors[key] = f"it was not ready when {stop}" + (f" ({describe(error)})" if error else "")
+        not_begun = [c for c in changes if c.key not in results.done and c.key not in errors]
+        self.outcome.causes += _causes([(by_key[key], error) for key, error in errors.items()], not_begun, stop)
 
-    def _fail(self, change: PlannedChange, reason: str) -> None:
-        self.outcome.failures.append(printable(f"could not {change.action} {change.label}: {reason}"))
-        self.progress(self.outcome.failures[-1])
+
+def _causes(failed: Sequence[tuple[PlannedChange, str]], not_begun: Sequence[PlannedChange], stop: str) -> list[Cause]:
+    """One cause for each change that failed, with the changes that waited for it."""
+
+    def holder(change: PlannedChange) -> Holder:
+        return Holder(change.kind, "", change.name)
+
+    causes, explained = [], set()
+    for change, error in failed:
+        keys = {change.key}
+        while more := {c.key for c in not_begun if keys.intersection(c.after)} - keys:
+            keys |= more
+        explained |= keys
+        message = printable(sentence(f"Could not {change.action} {change.label}: {error}"))
+        blocks = tuple(holder(c) for c in not_begun if c.key in keys)
+        causes.append(Cause(CauseType.FAILED, holder(change), message, _RUN_AGAIN, blocks))
+    if rest := tuple(holder(c) for c in not_begun if c.key not in explained):
+        causes.append(Cause(CauseType.STOPPED, None, f"Some changes had not begun when {stop}.", "Run again.", rest))
+    return causes

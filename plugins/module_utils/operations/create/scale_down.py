@@ -2,21 +2,35 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from ...core.causes import Cause
 from ...core.discovery.clearance import clearance
 from ...core.discovery.provider import Context, Provider
+from ...core.entry import CauseType, Entry, Holder
 from ...core.errors import Refusal
 from ...core.execution.engine import Teardown
-from ...core.model import Outcome, Ref
+from ...core.model import Outcome, Ref, Resource
 from ...core.report import Report
-from ...core.text import printable, some
+from ...core.text import printable
+from ...core.wording import label, sentence
 from ...domain.openstack.kinds import SERVER
 from ...domain.vsphere.names import VM
 from ...makers.registry import MAKERS
 
-_MACHINES = (SERVER, VM)
+MACHINES = (SERVER, VM)
+_STAYING = {
+    CauseType.RETAINED: ("must stay", "Remove what keeps it"),
+    CauseType.UNPROVEN: ("is not proven to be the cluster's", "Check its marks"),
+}
+
+
+class CannotShrink(Refusal):
+    def __init__(self, key: str, causes: Sequence[Cause]) -> None:
+        self.causes = causes
+        self.headline = printable(f"Cluster {key} cannot shrink.")
+        super().__init__(self.headline, printable(" ".join(f"{c.message} {c.action}" for c in causes[:3])))
 
 
 def remove(
@@ -36,25 +50,38 @@ def remove(
 def preview(refs: frozenset[Ref], provider: Provider, context: Context) -> Report:
     """Runs the removal in check mode, and refuses before the first change if a node cannot be deleted."""
     report = remove(refs, provider, replace(context, request=replace(context.request, check_mode=True)))
-    if reasons := obstacles(refs, report):
-        raise Refusal(
-            printable(f"The cluster cannot shrink: {some(reasons, 3)}."),
-            "Clear what holds it, or choose other nodes with nodes_to_remove.",
-        )
+    if causes := obstacles(refs, report):
+        raise CannotShrink(report.cluster.key, causes)
     return report
 
 
-def obstacles(refs: frozenset[Ref], report: Report) -> list[str]:
+def obstacles(refs: frozenset[Ref], report: Report) -> list[Cause]:
     """Why the removal is incomplete. A retained disk or address is no obstacle, but a retained node is."""
-    staying = [entry for entry in report.having(Outcome.RETAINED, Outcome.UNPROVEN) if entry.kind in _MACHINES]
-    stuck = sorted([*staying, *report.having(Outcome.BLOCKED, Outcome.FAILED)], key=lambda e: e.kind not in _MACHINES)
-    reported = {Ref(entry.kind, entry.id) for entry in report.entries}
-    return [
-        *(f"{entry.kind} {entry.name} is {entry.outcome.value} ({entry.reason})" for entry in stuck),
-        *(f"{failure.kind} could not be checked ({failure.reason})" for failure in report.not_checked),
-        *(
-            f"{ref.kind} {ref.id} is not proven to be this cluster's"
-            for ref in sorted(refs - reported)
-            if ref.kind in _MACHINES and report.check_mode
-        ),
-    ]
+    causes, named = list(report.causes), {cause.resource for cause in report.causes}
+    for entry in report.having(Outcome.RETAINED, Outcome.UNPROVEN):
+        if entry.kind in MACHINES and entry.holder not in named:
+            causes.append(_staying(CauseType(entry.outcome.value), entry.holder, entry.reason))
+    for ref in sorted(refs - {entry.ref for entry in report.entries}) if report.check_mode else ():
+        if ref.kind in MACHINES:
+            causes.append(_staying(CauseType.UNPROVEN, Holder(*ref, ""), ""))
+    return causes
+
+
+def _staying(type: CauseType, node: Holder, reason: str) -> Cause:
+    state, fix = _STAYING[type]
+    message = sentence(f"{label(*node)} {state}" + (f": {reason}" if reason else ""))
+    return Cause(type, node, message, f"{fix}, or choose another node with nodes_to_remove. Then run again.", ())
+
+
+def disassociated(addresses: Sequence[tuple[Resource, Ref]], report: Report) -> list[Entry]:
+    """Entries for the user's own addresses that lose their port. The engine does not cover them."""
+    gone = {entry.ref: entry for entry in report.having(Outcome.DELETED)}
+    entries = []
+    for address, port in addresses:
+        if port in gone:
+            parted = label(*gone[port].holder)
+            reason = f"it is not the cluster's; {'will be ' * report.check_mode}detached from {parted}"
+            evidence = f"attached to {parted}"
+            entry = Entry(address.provider, *address.ref, address.name, Outcome.RETAINED, evidence, reason)
+            entries.append(entry._replace(detached_from=parted))
+    return entries

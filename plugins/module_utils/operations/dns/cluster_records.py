@@ -49,11 +49,11 @@ def publish(context: Context) -> Publication:
         return publisher.run([kind.backend for kind in kinds if isinstance(kind, Records)])
 
 
-def as_result(publication: Publication) -> OperationResult:
+def as_result(publication: Publication, preview: bool = False) -> OperationResult:
     failures = " ".join(publication.failures)
     return OperationResult(
         bool(publication.edits),
-        {"records": publication.records},
+        {"records": publication.records, "summary": publication.summary_lines(preview)},
         diff=publication.as_diff(),
         warnings=publication.warnings,
         failure=printable(f"Not every record was published. {failures}") if publication.failures else "",

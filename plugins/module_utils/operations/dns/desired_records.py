@@ -15,6 +15,8 @@ from ...domain.dns.record_owners import INTERNAL_HOSTS
 from ...domain.dns.settings import DnsSettings
 
 DEFAULT_TTL = 60
+# In a preview, this target stands for an IPv4 address that the real run would allocate.
+PENDING, UNKNOWN_ADDRESS = "pending", "(known after the run)"
 _LONGEST_TTL = 2**31 - 1
 _HOSTS = {"api_addresses": "api", "internal_addresses": "api.internal", "bastion_addresses": "bastion"}
 OPTIONS: dict[str, dict[str, Any]] = {
@@ -90,7 +92,9 @@ class DesiredRecord(NamedTuple):
         ]
 
 
-def read_desired_records(given: RecordSettings, settings: DnsSettings, domain: str) -> list[DesiredRecord]:
+def read_desired_records(
+    given: RecordSettings, settings: DnsSettings, domain: str, preview: bool = False
+) -> list[DesiredRecord]:
     desired_records: dict[str, DesiredRecord] = {}
     internal = {f"{host}.{domain}" for host in INTERNAL_HOSTS}
     for name, targets, ttl, explicit in _asked(given, settings, domain):
@@ -99,7 +103,10 @@ def read_desired_records(given: RecordSettings, settings: DnsSettings, domain: s
             raise Refusal(f"The TTL of {name} is {ttl}.", f"Give seconds from 1 to {_LONGEST_TTL}.")
         if len(own_mark.name_for(name, "CNAME")) > names.LONGEST:
             raise Refusal(f"{name} is too long to have an owner mark below it.", "Choose a shorter name.")
-        desired = DesiredRecord(name, _by_type(name, targets), ttl, name in internal, explicit)
+        values: Mapping[str, tuple[str, ...]] = (
+            {"A": (UNKNOWN_ADDRESS,)} if preview and targets == (PENDING,) else _by_type(name, targets)
+        )
+        desired = DesiredRecord(name, values, ttl, name in internal, explicit)
         if desired_records.setdefault(name, desired)[:3] != desired[:3]:
             raise Refusal(f"{name} is asked for twice, in different ways.", "Give each name once.")
     return list(desired_records.values())

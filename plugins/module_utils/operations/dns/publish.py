@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -10,6 +10,8 @@ from typing import Any
 from ...core.discovery.provider import Context
 from ...core.errors import Outdated, Refusal, Stale, describe
 from ...core.executor import Job, Pending, execute
+from ...core.rows import Row
+from ...core.summary import table_lines
 from ...core.text import printable
 from ...core.timing import retrying
 from ...domain.dns import names, owners
@@ -20,6 +22,23 @@ from ...domain.dns.settings import DnsSettings, refusal
 from .desired_records import DesiredRecord, RecordSettings, read_desired_records
 from .drafts import Draft, Drafter
 
+_SECTIONS = {
+    "created": ("+", "DNS records that will be created", "DNS records created"),
+    "updated": ("~", "DNS records that will be changed", "DNS records changed"),
+}
+
+
+def _remark(record: Mapping[str, Any]) -> str:
+    old = record.get("previous", record)
+    targets, ttl = (
+        " -> ".join(dict.fromkeys(pair))
+        for pair in (
+            [", ".join(each["targets"]) for each in (old, record)],
+            [str(each["ttl"]) for each in (old, record)],
+        )
+    )
+    return f"{targets}; TTL {ttl}; zone {record['zone']}"
+
 
 @dataclass
 class Publication:
@@ -28,6 +47,17 @@ class Publication:
     edits: list[Edit] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
+
+    def summary_lines(self, preview: bool) -> list[str]:
+        """Leaves out the owner marks, which the diff shows. After a failure it is unknown which edits were made."""
+        if self.failures or not self.records:
+            return []
+        lines = []
+        for outcome, (sign, planned, done) in _SECTIONS.items():
+            if found := [record for record in self.records if record["outcome"] == outcome]:
+                rows = [Row(f"{each['type']} record", [each], "", _remark(each), holds_data=False) for each in found]
+                lines += ["", f"{planned if preview else done} ({len(rows)})", *table_lines(sign, rows)]
+        return lines[1:] or ["The cluster's DNS records are up to date."]
 
     def as_diff(self) -> dict[str, str]:
         def lines(records: Sequence[RecordSet | None]) -> str:
@@ -46,7 +76,9 @@ class Publisher:
         self.domain = self.settings.domain_of(self.request.name)
         self._skips_dns = self.settings.skips_dns(self.request.name)
         given = self.request.settings.of(RecordSettings)
-        self.desired_records = [] if self._skips_dns else read_desired_records(given, self.settings, self.domain)
+        self.desired_records = (
+            [] if self._skips_dns else read_desired_records(given, self.settings, self.domain, self.request.check_mode)
+        )
         self.identity = Identity(self.request.wanted)
         self.result = Publication()
         self._unanswered: dict[Zone, list[Edit]] = {}
@@ -122,7 +154,9 @@ class Publisher:
                 outcome = "unchanged" if edit is None else "updated" if edit.before else "created"
                 where = {"provider": backend.provider, "zone": zone.name}
                 record = {"name": desired.name, "type": kind, "targets": list(values), "ttl": desired.ttl}
-                self.result.records.append({**record, **where, "outcome": outcome})
+                old = edit.before if edit else None
+                previous = {"previous": {"targets": list(old.values), "ttl": old.ttl}} if old else {}
+                self.result.records.append({**record, **where, "outcome": outcome, **previous})
 
     def _apply(
         self,

@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 
 from ...core.discovery.provider import Context
 from ...core.errors import CloudError, Refusal, Retryable
+from ...core.wording import counted
 from ...domain.create.backend import CreateBackend, CreatedCluster, CreatePlan, Creator, PlannedChange
 from ...domain.create.spec import DEFAULT_GROUP, ClusterSpec, NodeGroup
 from ...providers.openstack.client.magnum import Magnum, Record
@@ -33,6 +34,18 @@ def _labels(group: NodeGroup) -> dict[str, Any]:
 def _size(group: NodeGroup) -> int | None:
     """None if the count was left out, so that a size which an autoscaler has set is kept."""
     return group.count if group.sized_by else None
+
+
+def _steps(planned: Changes) -> str:
+    return "; ".join(action.detail or action.text for action in planned.actions if not action.updates)
+
+
+def _describe(group: NodeGroup) -> str:
+    count, size = _size(group), group.root_volume_size
+    nodes = counted(1 if count is None else count, "node")
+    nodes += f" of flavor {group.flavor}" if group.flavor else " of the cluster's flavor"
+    facts = (nodes, group.image and f"image {group.image}", f"{size} GiB root volumes" if size else "")
+    return ", ".join(filter(None, (*facts, group.availability_zone and f"zone {group.availability_zone}")))
 
 
 def _address_in(url: str) -> str:
@@ -121,13 +134,15 @@ class MagnumCreator(Creator):
         if self.groups:
             magnum.need("node groups")
         warnings = list(cluster.warnings)
-        work = [("magnum_cluster", name, cluster, partial(cluster.apply, magnum))] if cluster.actions else []
+        whole = ("magnum_cluster", name, cluster, partial(cluster.apply, magnum), _steps(cluster))
+        work = [whole] if cluster.actions else []
         for group in self.groups:
             planned = self._plan_group(group) if cluster.before else Changes({}, {}, dict)
             warnings += planned.warnings
             self._check_shrink(group, planned.before)
             if planned.actions or not cluster.before:
-                work.append(("magnum_nodegroup", group.name, planned, partial(self._apply_group, group)))
+                detail = _steps(planned) if planned.before else _describe(group)
+                work.append(("magnum_nodegroup", group.name, planned, partial(self._apply_group, group), detail))
         for found in magnum.groups(cluster.before) if cluster.before and "node_groups" in self.spec.given else ():
             if not found["is_default"] and all(found["name"] != group.name for group in self.groups):
                 warnings.append(f"Node group {found['name']} is not in node_groups. magnum_nodegroup can delete it.")
@@ -140,9 +155,10 @@ class MagnumCreator(Creator):
                 name=label,
                 run=partial(_once, run),
                 after=[number - 1],
-                detail="; ".join(action.text for action in planned.actions),
+                detail=detail,
+                updates=[update for action in planned.actions for update in action.updates],
             )
-            for number, (kind, label, planned, run) in enumerate(work)
+            for number, (kind, label, planned, run, detail) in enumerate(work)
         ]
         return CreatePlan(changes, warnings=warnings)
 
@@ -151,7 +167,8 @@ class MagnumCreator(Creator):
         cluster = find_cluster(self.magnum, self.cluster) or {}
         url = cluster.get("api_address") or ""
         details = {"id": cluster.get("uuid", ""), "stack_id": cluster.get("stack_id") or "", "api_url": url}
-        return CreatedCluster(api_address=_address_in(url), details=details)
+        pending = ["api"] if self.magnum.context.request.check_mode and not cluster else []
+        return CreatedCluster(api_address=_address_in(url), details=details, pending_addresses=pending)
 
 
 BACKEND = CreateBackend(

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from ...core.errors import Refusal
 from ...core.text import clean, printable
+from ...domain.create.backend import Update
 from ...providers.openstack.client.magnum import Magnum, Record
 
 HIDDEN = "********"
@@ -29,6 +30,9 @@ class MagnumAction(NamedTuple):
     text: str
     # Sends the request. If its argument is true, it also waits until Magnum has finished.
     run: Callable[[bool], object]
+    # For create's summary, in place of `text`: what a new resource gets, and the values that change.
+    detail: str = ""
+    updates: Sequence[Update] = ()
 
 
 @dataclass

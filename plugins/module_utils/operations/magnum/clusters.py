@@ -6,6 +6,8 @@ import re
 
 from ...core.errors import Refusal
 from ...core.text import clean, printable
+from ...core.wording import counted
+from ...domain.create.backend import Update
 from ...domain.magnum.drivers import UUID
 from ...providers.openstack.client.magnum import Magnum, Record, cluster_path
 from .changes import Changes, MagnumAction, differing, refuse_fixed
@@ -81,9 +83,24 @@ def _plan_create(magnum: Magnum, settings: MagnumClusterSettings) -> Changes:
     own, health = body.get("labels"), settings.health_fields
     labels = {**(template["labels"] or {} if body.get("merge_labels") or not own else {}), **(own or {})}
     after = {**{key: value for key, value in body.items() if key != "merge_labels"}, "labels": labels, **health}
-    actions = [MagnumAction(f"create cluster {name}", create), *([_set_health(magnum, made, health)] if health else [])]
+    actions = [MagnumAction(f"create cluster {name}", create, _describe(after, template))]
+    actions += [_set_health(magnum, made, health)] if health else []
     warnings = list(deprecations({**template, "labels": labels}))
     return Changes({}, after, lambda: magnum.get(cluster_path(made)) or made, actions, warnings)
+
+
+def _describe(cluster: Record, template: Record) -> str:
+    def nodes(noun: str, count: str, flavor: str) -> str:
+        name = cluster.get(flavor) or template.get(flavor)
+        return counted(cluster.get(count, 1), noun) + (f" of flavor {name}" if name else "")
+
+    size = cluster["labels"].get("boot_volume_size")
+    facts = [f"template {template['name']}", f"image {template['image_id']}"]
+    facts += [
+        nodes("control-plane node", "master_count", "master_flavor_id"),
+        nodes("worker", "node_count", "flavor_id"),
+    ]
+    return ", ".join(facts + [f"{size} GiB root volumes"] * bool(size))
 
 
 def default_group(magnum: Magnum, cluster: Record, role: str) -> Record:
@@ -157,7 +174,9 @@ def _upgrade(magnum: Magnum, cluster: Record, template: Record, batch: int | Non
         if wait:
             finish(magnum, before, text, reached)
 
-    return MagnumAction(text, upgrade)
+    present = magnum.get(f"/clustertemplates/{cluster['cluster_template_id']}")
+    update = Update("template", present.get("name") or cluster["cluster_template_id"], template["name"])
+    return MagnumAction(text, upgrade, updates=[update])
 
 
 def _set_health(magnum: Magnum, cluster: Record, health: Record) -> MagnumAction:

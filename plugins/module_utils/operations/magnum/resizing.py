@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from ...core.errors import CloudError, Refusal
 from ...core.text import printable, some
+from ...domain.create.backend import Update
 from ...domain.magnum.drivers import Driver, driver_of
 from ...providers.openstack.client.magnum import Magnum, Record, cluster_path
 from .changes import MagnumAction
@@ -60,7 +61,8 @@ def plan_resize(
             _await_gone(magnum, servers)
 
     text = f"resize {group['name']} to {count}" + (f", removing {some(servers)}" if servers else "")
-    return [MagnumAction(text, resize)]
+    updates = [Update(f"nodes in {group['name']}", str(group["node_count"]), str(count))]
+    return [MagnumAction(text, resize, updates=[*updates, *(Update("server", name, "") for name in names if servers)])]
 
 
 def _refuse_impossible(

@@ -12,6 +12,7 @@ from ...core.report import Report
 from ...core.request import Request
 from ...core.settings import Options
 from ...core.text import printable
+from ...domain.magnum.previewed import PREVIEWED
 from ...domain.run_files import RunFiles
 from ...providers.connections import ProviderSettings
 from ...providers.openstack.client.magnum import Magnum
@@ -22,6 +23,7 @@ from .changes import Changes, masked
 from .clusters import find_cluster, plan_cluster
 from .kubeconfig import add_kubeconfig
 from .nodegroups import plan_group
+from .previewed import as_previewed
 from .removal import focused
 from .settings import (
     DEFAULT_WAIT_SECONDS,
@@ -71,7 +73,12 @@ def ensure_node_group(magnum: Magnum) -> OperationResult:
 def ensure_template(magnum: Magnum) -> OperationResult:
     """Runs magnum_cluster_template."""
     settings = magnum.context.request.settings.of(MagnumTemplateSettings)
-    return _apply(magnum, plan_template(magnum, settings), "template")
+    changes = plan_template(magnum, settings)
+    result = _apply(magnum, changes, "template")
+    if not (magnum.context.guard.check_mode and changes.actions):
+        return result
+    entry = as_previewed(magnum, changes)
+    return replace(result, values={**result.values, "template": entry["template"], PREVIEWED: [entry]})
 
 
 def _apply(magnum: Magnum, changes: Changes, key: str) -> OperationResult:

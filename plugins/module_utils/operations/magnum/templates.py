@@ -12,6 +12,7 @@ from ...core.text import printable, some
 from ...domain.magnum.drivers import UUID
 from ...providers.openstack.client.magnum import Magnum, Record, the_one
 from .changes import Changes, MagnumAction, differing
+from .previewed import with_previewed
 from .settings import MagnumTemplateSettings
 
 
@@ -26,7 +27,7 @@ def plan_template(magnum: Magnum, settings: MagnumTemplateSettings) -> Changes:
 
 
 def usable_template(magnum: Magnum, wanted: str) -> Record:
-    templates = magnum.templates(public_too=True)
+    templates = with_previewed(magnum, magnum.templates(public_too=True))
     if template := the_one(templates, wanted, "cluster template"):
         return template
     choices = some(sorted({template["name"] for template in templates}), 10)

@@ -17,7 +17,7 @@ from ....core.errors import CloudError, Conflict, Refusal
 from ....core.model import Resource
 from ....core.text import printable, some
 from ....core.unknown import known
-from ....domain.create.backend import PlannedChange
+from ....domain.create.backend import PlannedChange, Update
 from ....domain.openstack import kinds
 from ..kinds.floating_ips import FloatingIps
 from .marking import role_of
@@ -36,6 +36,10 @@ class WantedAddress:
     port_id: Callable[[], str]
     after: Sequence[Hashable]
     given: str = ""
+
+    @property
+    def user(self) -> str:
+        return "the API" if self.role == "api" else f"the {self.role}"
 
 
 def _is_free(address: Resource) -> bool:
@@ -57,20 +61,20 @@ class FloatingIpPlanner:
         self.by_port = {address.facts["port_id"]: address.name for address in self.known if address.facts["port_id"]}
         self.kind = FloatingIps(state.client)
         self._promised: set[str] = set()
+        # The address that the plan attaches, by role. It is empty if the run allocates one.
+        self.planned: dict[str, str] = {}
 
     def plan(self, need: WantedAddress) -> None:
-        state, key = self.state, (KIND, need.role)
+        state, key, run = self.state, (KIND, need.role), partial(self._attach, need)
         current = _attached(self.known, need.port_id())
         if current:
             if need.given and not _is_called(current, need.given):
                 refuse_change("api_floating_ip", current, "the API", need.given)
-            detail = state.mark_changes(self._part(need), current) if self._is_ours(current, need) else ""
-            if self._is_handed_over(current) or own_tags(current, need.port_id()):
-                detail = "take the cluster's marks off"
-            if detail:
-                state.changes.append(
-                    PlannedChange(key, "update", KIND, current.name, partial(self._attach, need), (), detail)
-                )
+            updates = state.mark_changes(self._part(need), current) if self._is_ours(current, need) else []
+            unmarks = self._is_handed_over(current) or own_tags(current, need.port_id())
+            if updates or unmarks:
+                detail = "remove the cluster's marks" if unmarks else ""
+                state.changes.append(PlannedChange(key, "update", KIND, current.name, run, (), detail, updates=updates))
             return
         self._check_named(need)
         for address in self.known:
@@ -88,9 +92,14 @@ class FloatingIpPlanner:
                 f"No free floating IP is left for the {need.role}, and allocate_floating_ips is false.",
                 "Add one to floating_ip_pool, or set api_floating_ip.",
             )
-        action, name = ("update", choice.name) if choice else ("create", state.name(need.role))
-        run = partial(self._attach, need)
-        state.changes.append(PlannedChange(key, action, KIND, name, run, need.after, f"attach to the {need.role}"))
+        self.planned[need.role] = choice.name if choice else ""
+        if choice:
+            updates = [Update("associated with", "nothing", need.user)]
+            change = PlannedChange(key, "update", KIND, choice.name, run, need.after, updates=updates)
+        else:
+            detail = state.describe(self._part(need))
+            change = PlannedChange(key, "create", KIND, state.name(need.role), run, need.after, detail)
+        state.changes.append(change)
 
     def _check_named(self, need: WantedAddress) -> None:
         if unknown := [entry for entry in self.spec.floating_ip_pool if not self._pool(self.known, [entry])]:
@@ -151,7 +160,8 @@ class FloatingIpPlanner:
         def body() -> dict[str, str]:
             return {"floating_network_id": self.external_id, "port_id": need.port_id()}
 
-        return Part(KIND, need.role, "", body, retained=f"{need.role}_floating_ip" in self.spec.retain)
+        retained = f"{need.role}_floating_ip" in self.spec.retain
+        return Part(KIND, need.role, "", body, retained=retained, detail=f"a new address for {need.user}")
 
     def _attach(self, need: WantedAddress) -> None:
         state, port_id = self.state, need.port_id()

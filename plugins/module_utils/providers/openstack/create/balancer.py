@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 
 from ....core.errors import Refusal
 from ....core.executor import Pending
 from ....core.model import Resource
 from ....core.text import printable, some
-from ....domain.create.backend import PlannedChange
+from ....domain.create.backend import PlannedChange, Update
+from ....domain.create.nodes import Node
 from ....domain.openstack import kinds
 from ..client.session import Record
 from ..kinds.rest import as_tag
@@ -34,24 +36,34 @@ class Balancer:
         state, name = self.state, self.state.name(ROLE)
         self._check()
         retained = "load_balancer" in self.spec.retain
-        if not self._link(Part(*BALANCER, name, self._balancer_body, [*self.chain], retained)):
+        provider = f"provider {self.asked_provider}" if self.asked_provider else ""
+        if not self._link(Part(*BALANCER, name, self._balancer_body, [*self.chain], retained, detail=provider)):
             state.needs[kinds.PORT] += 1  # the load balancer's VIP port
-        listener = self._link(Part(*LISTENER, name, self._listener_body, [*self.chain], settles=BALANCER))
+        port = f"port {self.spec.api_port}"
+        listener = self._link(Part(*LISTENER, name, self._listener_body, [*self.chain], settles=BALANCER, detail=port))
         if listener and listener.facts["protocol_port"] != self.spec.api_port:
             refuse_change("api_port", listener, listener.facts["protocol_port"], self.spec.api_port)
         admitted = sorted(listener.facts.get("allowed_cidrs") or ()) if listener else []
         if listener and BALANCER in state.own and "allowed_cidrs" in self.spec.given and admitted != self._admitted():
             if dropped := sorted(set(admitted) - set(self._admitted())):
                 self.spec.refuse_removal_by_template("allowed_cidrs", f"{some(dropped)} from {listener.label}")
-            change = PlannedChange("admit", "update", kinds.LISTENER, name, self._admit, [*self.chain], "allowed_cidrs")
+            updates = [Update("allowed_cidrs", *(", ".join(c) or "any address" for c in (admitted, self._admitted())))]
+            change = PlannedChange("admit", "update", kinds.LISTENER, name, self._admit, [*self.chain], updates=updates)
             state.changes.append(change)
             self.chain.append(change.key)
         pool = self._link(Part(*POOL, name, self._pool_body, [*self.chain], settles=BALANCER))
         self._link(Part(*MONITOR, name, self._monitor_body, [*self.chain], settles=BALANCER))
         members = [m for m in state.graph.of_kind(kinds.MEMBER) if pool and m.facts["pool_id"] == pool.id]
         if any(port not in state.own for port in self.ports) or self._differ(members):
-            action, after = "update" if pool else "create", [*self.chain, *self.ports]
-            state.changes.append(PlannedChange("members", action, "members", name, self._set_members, after))
+            state.changes.append(self._members_change(name, members, is_new=not pool))
+
+    def _members_change(self, name: str, members: Sequence[Resource], is_new: bool) -> PlannedChange:
+        wanted = [node.name_in(self.spec.name) for _, role in self.ports if (node := Node.from_role(role))]
+        change = PlannedChange("members", "create", "members", name, self._set_members, [*self.chain, *self.ports])
+        if is_new:
+            return replace(change, detail=", ".join(wanted), part_of=BALANCER)
+        present = ", ".join(sorted(member.name for member in self.state.ours(members)))
+        return replace(change, action="update", updates=[Update("nodes", present or "none", ", ".join(wanted))])
 
     def _link(self, part: Part) -> Resource | None:
         self.chain.append(part.key)

@@ -117,7 +117,8 @@ class OpenStackCreator(Creator):
             Balancer(state, self.networking, self.machines.ports_of(CONTROL_PLANE)).plan()
         self._plan_addresses()
         check_quota(state)
-        return CreatePlan(state.changes, self._departing(), state.warnings, frozenset(state.broken))
+        broken, user_addresses = frozenset(state.broken), self.machines.user_addresses()
+        return CreatePlan(state.changes, self._departing(), state.warnings, broken, user_addresses)
 
     def _departing(self) -> frozenset[Ref]:
         refs = frozenset([*self.machines.departing(), *self._bastion_leftovers()])
@@ -175,6 +176,15 @@ class OpenStackCreator(Creator):
         public = self.addresses.by_port
         api_address = public.get(self._port_id(self._endpoint), internal)
         hosts = list(self.machines.hosts(public))
-        return CreatedCluster(
-            hosts, api_address, internal, details, self.spec.api_port, self.machines.named_in_inventory
-        )
+        pending = []
+        if self.context.request.check_mode:
+            planned = self.addresses.planned
+            api_address = planned.get("api", api_address)
+            hosts = [
+                replace(h, public_address=planned.get(BASTION, h.public_address)) if h.group == BASTION else h
+                for h in hosts
+            ]
+            known = {"api": api_address, "internal": internal, **planned}
+            pending = [role for role, address in known.items() if not address]
+        named = self.machines.named_in_inventory
+        return CreatedCluster(hosts, api_address, internal, details, self.spec.api_port, named, pending)

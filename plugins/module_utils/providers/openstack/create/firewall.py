@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
 from ....core import marks
 from ....core.errors import Gone
 from ....core.model import Resource
-from ....domain.create.backend import PlannedChange
+from ....domain.create.backend import PlannedChange, Update
 from ....domain.create.spec import BASTION, CONTROL_PLANE
 from ....domain.openstack import kinds
 from ..client.session import Record
@@ -73,16 +74,18 @@ class Firewall:
             # Neutron adds two egress rules to each new security group.
             state.needs["security_group_rule"] += len(missing) + (0 if group else 2)
             if missing or surplus:
-                words = [*(f"admit {rule}" for rule in missing), *(f"drop {self._rule(rule)}" for rule in surplus)]
-                action, after = "update" if group else "create", [(KIND, other) for other in self.roles]
-                run = partial(self._set_rules, role)
-                state.changes.append(
-                    PlannedChange(
-                        ("rules", role), action, "security_group_rules", state.name(role), run, after, ", ".join(words)
-                    )
-                )
+                state.changes.append(self._change(role, missing, surplus, is_new=not group))
         if not self.spec.allowed_cidrs:
             state.warnings.append("allowed_cidrs is empty, so neither SSH nor the API is reachable from outside.")
+
+    def _change(self, role: str, missing: list[Rule], surplus: list[Record], is_new: bool) -> PlannedChange:
+        run, after = partial(self._set_rules, role), [(KIND, other) for other in self.roles]
+        change = PlannedChange(("rules", role), "create", "security_group_rules", self.state.name(role), run, after)
+        if is_new:
+            return replace(change, detail=", ".join(map(str, missing)), part_of=(KIND, role))
+        updates = [Update("rule", "", str(rule)) for rule in missing]
+        updates += [Update("rule", str(self._rule(record)), "") for record in surplus]
+        return replace(change, action="update", updates=updates)
 
     def _wanted(self, role: str) -> Iterator[Rule]:
         outside, subnet = self.spec.allowed_cidrs, self.networking.cidr

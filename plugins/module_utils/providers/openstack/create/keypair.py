@@ -62,7 +62,8 @@ class Keypair:
             elif self.private_file:
                 self.spec.settings.of(RunFiles).with_file("The SSH key", self.private_file).check_outputs("The SSH key")
             state.needs[kinds.KEYPAIR] += 1
-            state.changes.append(PlannedChange(KEY, "create", kinds.KEYPAIR, self.name, self._import))
+            detail = f"private key in {self.private_file}" if self.private_file else "from ssh_public_key"
+            state.changes.append(PlannedChange(KEY, "create", kinds.KEYPAIR, self.name, self._import, (), detail))
 
     def _stored_key(self) -> list[str]:
         """The keypair's public key as [type, key, comment]. Empty if the keypair does not exist."""

@@ -11,6 +11,7 @@ from ....core.errors import Refusal
 from ....core.model import LinkType, Ref, Resource
 from ....core.planning.retention import retaining_mark
 from ....core.text import printable
+from ....core.wording import counted
 from ....domain.create.backend import Host
 from ....domain.create.nodes import Node, size
 from ....domain.create.spec import CONTROL_PLANE, DEFAULT_GROUP, NodeGroup
@@ -57,19 +58,22 @@ class Machines:
         for node in self.sizing.wanted:
             self._plan_node(node, self.groups[node.group])
 
+    def _surplus(self, *wanted: str) -> list[Ref]:
+        parts = self.state.node_parts(*wanted)
+        return [found.ref for node, found in parts if node not in self.sizing.wanted and self.spec.sized_by(node.group)]
+
     def departing(self) -> list[Ref]:
         """The resources of surplus nodes, including ports and volumes that an interrupted run left without a server."""
-        parts = [
-            found.ref
-            for node, found in self.state.node_parts(kinds.SERVER, kinds.PORT, kinds.VOLUME)
-            if node not in self.sizing.wanted and self.spec.sized_by(node.group)
-        ]
-        addresses = [
-            held.ref for ref in parts for held in self.state.graph.targets(ref, LinkType.HOLDS, kinds.FLOATING_IP)
-        ]
+        parts = self._surplus(kinds.SERVER, kinds.PORT, kinds.VOLUME)
         # Only the cluster's own floating IPs are removed. Deleting the port merely detaches any other one.
-        ours = {found.ref for found in self.state.ours(self.state.graph.of_kind(kinds.FLOATING_IP))}
-        return [*parts, *ours.intersection(addresses), *self.server_groups.departing()]
+        held = (found for ref in parts for found in self.state.graph.targets(ref, LinkType.HOLDS, kinds.FLOATING_IP))
+        addresses = {found.ref for found in self.state.ours(held)}
+        return [*parts, *addresses, *self.server_groups.departing()]
+
+    def user_addresses(self) -> list[tuple[Resource, Ref]]:
+        ports = {port.id: port for port in self._surplus(kinds.PORT)}
+        held = (each for each in self.state.graph.of_kind(kinds.FLOATING_IP) if each.facts["port_id"] in ports)
+        return [(address, ports[address.facts["port_id"]]) for address in held if not self.state.ours([address])]
 
     def _check_group(self, group: NodeGroup) -> None:
         for server in () if "user_data" in group.given else self.state.servers_of(group.name):
@@ -105,9 +109,12 @@ class Machines:
             flavor = self.lookups.flavor(group.flavor)
             state.needs.update(cores=flavor["vcpus"], ram=flavor["ram"])
         security_groups = [(firewall.KIND, name) for name in firewall.groups_of(node.group)]
-        state.ensure(Part(kinds.PORT, role, name, partial(self._port_body, node), [SUBNET, *security_groups]))
+        whole, port_body = (kinds.SERVER, role), partial(self._port_body, node)
+        state.ensure(Part(kinds.PORT, role, name, port_body, [SUBNET, *security_groups], part_of=whole))
         if group.root_volume_size and (not server or (kinds.VOLUME, role) in state.own):
-            volume = state.ensure(Part(kinds.VOLUME, role, f"{name}-root", partial(self._volume_body, group)))
+            disk = ", ".join(filter(None, (f"{group.root_volume_size} GiB", group.root_volume_type)))
+            volume_body = partial(self._volume_body, group)
+            volume = state.ensure(Part(kinds.VOLUME, role, f"{name}-root", volume_body, detail=disk, part_of=whole))
             if volume is None:
                 state.needs["gigabytes"] += group.root_volume_size
             else:
@@ -120,8 +127,15 @@ class Machines:
         # Create a worker's port before any server. If this run is interrupted after the control plane exists, the next
         # run without node_count counts the workers by their ports.
         after += self.ports_of(DEFAULT_GROUP)[:1]
-        body = partial(self._server_body, node, group)
-        state.ensure(Part(kinds.SERVER, role, name, body, after, has_expiry=node.group == CONTROL_PLANE))
+        body, detail = partial(self._server_body, node, group), "" if server else self._describe(group)
+        state.ensure(Part(*whole, name, body, after, has_expiry=node.group == CONTROL_PLANE, detail=detail))
+
+    def _describe(self, group: NodeGroup) -> str:
+        flavor, image = self.lookups.flavor(group.flavor), self.lookups.image(group.image)
+        hardware = [counted(flavor["vcpus"], "vCPU"), f"{flavor['ram'] / 1024:g} GiB RAM"]
+        hardware += [f"{flavor['disk']} GiB disk"] if flavor["disk"] and not group.root_volume_size else []
+        zone = f", zone {group.availability_zone}" if group.availability_zone else ""
+        return f"flavor {flavor['name']} ({', '.join(hardware)}), image {image['name'] or image['id']}{zone}"
 
     def _refuse_drift(self, server: Resource, node: Node, group: NodeGroup) -> None:
         made, facts = server.seen_metadata, server.facts

@@ -9,7 +9,7 @@ from typing import Any
 from ....core import marks
 from ....core.errors import Refusal
 from ....core.text import printable
-from ....domain.create.backend import PlannedChange
+from ....domain.create.backend import PlannedChange, Update
 from ....domain.openstack import kinds
 from ..client.session import Record
 from ..kinds.ports import INTERFACE_OWNERS
@@ -27,7 +27,8 @@ class Networking:
         spec = state.spec
         self.needs_address = spec.floating_ip_enabled or spec.bastion is not None
         wants_external = spec.external_network or self.needs_address
-        self.external_id = lookups.external_network(spec.external_network)["id"] if wants_external else ""
+        external = lookups.external_network(spec.external_network) if wants_external else {}
+        self.external_id, self.external_name = external.get("id", ""), external.get("name", "")
         self.user_provided: Record | None = None
         if spec.fixed_network or spec.fixed_subnet:
             network_id = lookups.network(spec.fixed_network)["id"] if spec.fixed_network else ""
@@ -58,14 +59,21 @@ class Networking:
         self._check_room()
         state, retained = self.state, "network" in self.spec.retain
         state.ensure(Part(*NETWORK, state.name("network"), dict, retained=retained))
-        subnet = state.ensure(Part(*SUBNET, state.name("subnet"), self._subnet_body, [NETWORK], retained))
+        servers = ", ".join(self.spec.dns_nameservers)
+        detail = self.cidr + (f", name servers {servers}" if servers else "")
+        subnet = state.ensure(
+            Part(*SUBNET, state.name("subnet"), self._subnet_body, [NETWORK], retained, detail=detail, part_of=NETWORK)
+        )
         if subnet is None:
             state.needs[kinds.PORT] += 1  # the subnet's DHCP port
         elif self.spec.subnet_cidr not in ("", subnet.facts["cidr"]):
             refuse_change("subnet_cidr", subnet, subnet.facts["cidr"], self.spec.subnet_cidr)
         elif "dns_nameservers" in self.spec.given and subnet.facts["dns_nameservers"] != [*self.spec.dns_nameservers]:
+            updates = [
+                Update("dns_nameservers", ", ".join(subnet.facts["dns_nameservers"]) or "none", servers or "none")
+            ]
             change = PlannedChange(
-                "dns", "update", kinds.SUBNET, subnet.name, self._set_nameservers, [SUBNET], "dns_nameservers"
+                "dns", "update", kinds.SUBNET, subnet.name, self._set_nameservers, [SUBNET], updates=updates
             )
             state.changes.append(change)
         if self.external_id:
@@ -113,7 +121,8 @@ class Networking:
 
     def _plan_router(self) -> None:
         state, body = self.state, {"external_gateway_info": {"network_id": self.external_id}}
-        router = state.ensure(Part(*ROUTER, state.name("router"), lambda: body, retained="router" in self.spec.retain))
+        retained, detail = "router" in self.spec.retain, f"gateway on {self.external_name or self.external_id}"
+        router = state.ensure(Part(*ROUTER, state.name("router"), lambda: body, retained=retained, detail=detail))
         if router:
             gateway = (router.facts.get("external_gateway_info") or {}).get("network_id")
             if gateway != self.external_id:
@@ -121,7 +130,9 @@ class Networking:
         if not (router and any(self._is_our_interface(i.facts) for i in state.graph.of_kind(kinds.ROUTER_INTERFACE))):
             state.needs[kinds.PORT] += 1
             state.changes.append(
-                PlannedChange(INTERFACE, "create", INTERFACE[0], self.cidr, self._add_interface, [SUBNET, ROUTER])
+                PlannedChange(
+                    INTERFACE, "create", INTERFACE[0], self.cidr, self._add_interface, [SUBNET, ROUTER], part_of=ROUTER
+                )
             )
 
     def _is_our_interface(self, port: Mapping[str, Any]) -> bool:

@@ -37,7 +37,15 @@ class ServerGroupPlanner:
             if found is None:
                 self.state.needs[KIND] += 1
                 self.state.changes.append(
-                    PlannedChange((KIND, group), "create", KIND, name, partial(self._create, group))
+                    PlannedChange(
+                        (KIND, group),
+                        "create",
+                        KIND,
+                        name,
+                        partial(self._create, group),
+                        (),
+                        self.asked_policy or DEFAULT_POLICY,
+                    )
                 )
                 continue
             self.ids[group] = found.id

@@ -18,7 +18,7 @@ from ....core.model import Ref, Resource
 from ....core.planning.retention import retaining_mark
 from ....core.resource_graph import ResourceGraph
 from ....core.text import printable
-from ....domain.create.backend import PlannedChange
+from ....domain.create.backend import PlannedChange, Update
 from ....domain.create.expiry import check_new_expiry
 from ....domain.create.nodes import Node
 from ....domain.create.spec import ClusterSpec
@@ -61,6 +61,9 @@ class Part:
     has_expiry: bool = False
     # The resource to wait for after a write, if it is another one. For a listener it is the load balancer.
     settles: Key | None = None
+    # For the summary: what a new resource gets, and the resource under which it is shown.
+    detail: str = ""
+    part_of: Key | None = None
 
     @property
     def key(self) -> Key:
@@ -133,11 +136,19 @@ class CreateState:
         run = partial(self._create_or_mark, part)
         if found is None:
             self.needs[part.kind] += 1
-            self.changes.append(PlannedChange(part.key, "create", part.kind, part.name, run, part.after))
-        elif (detail := self.mark_changes(part, found)) or found.state in _UNDER_WAY:
-            detail = detail or f"wait while it is {found.state}"
-            self.changes.append(PlannedChange(part.key, "update", part.kind, found.name, run, part.after, detail))
+            detail, whole = self.describe(part), part.part_of or part.settles
+            change = PlannedChange(part.key, "create", part.kind, part.name, run, part.after, detail, part_of=whole)
+            self.changes.append(change)
+        elif (updates := self.mark_changes(part, found)) or found.state in _UNDER_WAY:
+            detail = "" if updates else f"wait while it is {found.state}"
+            change = PlannedChange(part.key, "update", part.kind, found.name, run, part.after, detail, updates=updates)
+            self.changes.append(change)
         return found
+
+    def describe(self, part: Part) -> str:
+        expiry = self.marking.expiry if part.has_expiry else None
+        facts = (part.detail, f"expires {expiry.value}" if expiry else "", "marked retain" if part.retained else "")
+        return ", ".join(filter(None, facts))
 
     def _lacking(self, part: Part, resource: Resource) -> tuple[list[Mark], list[str]]:
         as_tags = self.kinds[part.kind].service == "neutron"
@@ -145,9 +156,13 @@ class CreateState:
             resource, part.role, retained=part.retained, has_expiry=part.has_expiry, as_tags=as_tags
         )
 
-    def mark_changes(self, part: Part, resource: Resource) -> str:
+    def mark_changes(self, part: Part, resource: Resource) -> list[Update]:
         add, remove = self._lacking(part, resource)
-        return ", ".join([*(f"mark {mark}" for mark in add), *(f"clear {key}" for key in remove)])
+        old = {key: ", ".join(marks.values(resource, key)) for key in (marks.EXPIRES, *remove)}
+        return [
+            *(Update(m.key, old[m.key], m.value) if old.get(m.key) else Update("mark", "", str(m)) for m in add),
+            *(Update("mark", f"{key}={old[key]}", "") for key in remove),
+        ]
 
     def _create_or_mark(self, part: Part) -> Pending | None:
         if part.key in self._may_land_until and part.key not in self.own:

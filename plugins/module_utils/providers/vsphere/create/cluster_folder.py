@@ -15,7 +15,7 @@ from ....core.errors import Refusal
 from ....core.executor import Pending, Watch
 from ....core.model import Resource
 from ....core.text import printable
-from ....domain.create.backend import PlannedChange
+from ....domain.create.backend import PlannedChange, Update
 from ....domain.create.expiry import check_new_expiry, needs_renewal
 from ....domain.create.spec import ClusterSpec
 from ....domain.vsphere.names import FOLDER, unmarked_folder_name
@@ -51,11 +51,13 @@ class ClusterFolder:
         return marked or folder.name == self.first_name
 
     def changes(self) -> Iterator[PlannedChange]:
+        expiry = self.spec.expiry_mark.value if self.spec.expiry_mark else ""
         if self.found is None or self.unfinished:
-            yield PlannedChange(FOLDER, "create", FOLDER, self.name, self._make)
+            yield PlannedChange(FOLDER, "create", FOLDER, self.name, self._make, detail=expiry and f"expires {expiry}")
         elif needs_renewal([*filter(None, [self.found.seen_metadata.get(marks.EXPIRES)])], self.spec):
             check_new_expiry(marks.values(self.found, marks.EXPIRES), self.spec)
-            yield PlannedChange(FOLDER, "update", FOLDER, self.found.name, self._date, detail=marks.EXPIRES)
+            update = Update(marks.EXPIRES, self.found.seen_metadata.get(marks.EXPIRES, ""), expiry)
+            yield PlannedChange(FOLDER, "update", FOLDER, self.found.name, self._date, updates=[update])
 
     def _make(self) -> Pending | None:
         if not self.id:

@@ -13,10 +13,11 @@ from ....core.errors import AccessFault, Fault, Refusal
 from ....core.model import Resource
 from ....core.text import printable, some
 from ....core.timing import retrying
+from ....core.wording import counted
 from ....domain.create import nodes
 from ....domain.create.backend import CreatedCluster, CreatePlan, Creator, Host, PlannedChange
 from ....domain.create.nodes import Node
-from ....domain.create.spec import CONTROL_PLANE, DEFAULT_GROUP, ClusterSpec
+from ....domain.create.spec import CONTROL_PLANE, DEFAULT_GROUP, ClusterSpec, NodeGroup
 from ....domain.vsphere.names import FOLDER, VM
 from ..client.paths import the_datacenter, vm_folder
 from ..client.privileges import lacking
@@ -25,7 +26,7 @@ from ..kinds.folders import Folders
 from ..provider import VSphere
 from .cluster_folder import ClusterFolder
 from .node_job import NodeJob, Watches, is_finished
-from .placement import Placement, Placer, size_of
+from .placement import KB_PER_GIB, Placement, Placer, size_of
 from .settings import VSphereCreateSettings
 
 TO_MAKE_THE_FOLDER = ("Folder.Create", "Folder.Rename")
@@ -72,8 +73,11 @@ class VSphereCreator(Creator):
             vm = existing.get(node)
             hosts.append(Host(node.name_in(self.spec.name), node.group, *((vm.id, address_of(vm)) if vm else ())))
         first = next((host.address for host in hosts if host.group == CONTROL_PLANE), "")
-        api = self.spec.settings.of(VSphereCreateSettings).api_address or first
-        return CreatedCluster(hosts, api, api, {"folder_id": self.folder.id})
+        settings = self.spec.settings.of(VSphereCreateSettings)
+        api = settings.api_address or first
+        is_pending = self.client.context.request.check_mode and settings.wait_for_addresses and not api
+        pending = ["api", "internal"] if is_pending else []
+        return CreatedCluster(hosts, api, api, {"folder_id": self.folder.id}, pending_addresses=pending)
 
     def _plan(self) -> CreatePlan:
         the_datacenter(self.client)
@@ -127,7 +131,23 @@ class VSphereCreator(Creator):
             job, placement = self._job(node), placements[node.group]
             run = partial(job.create, self.groups[node.group], placement)
             after = (FOLDER, *(default_workers if node.group == CONTROL_PLANE else ()))
-            yield PlannedChange(node, "create", VM, job.name, run, after, f"from {placement.template.name}")
+            yield PlannedChange(
+                node, "create", VM, job.name, run, after, self._describe(self.groups[node.group], placement)
+            )
+
+    def _describe(self, group: NodeGroup, placement: Placement) -> str:
+        template, settings = placement.template, self.spec.settings.of(VSphereCreateSettings)
+        cores, memory_mb = placement.size or (template.facts["cores"], template.facts["memory_mb"])
+        disk = group.root_volume_size or template.facts["disks"][0].device.capacityInKB / KB_PER_GIB
+        places = {
+            "network": self.spec.fixed_network,
+            "resource pool": group.availability_zone or settings.resource_pool,
+            "datastore": settings.datastore,
+        }
+        hardware = f"{counted(cores, 'vCPU')}, {memory_mb / 1024:g} GiB RAM, {disk:g} GiB disk"
+        return ", ".join(
+            [f"template {template.name}", hardware, *(f"{k} {name}" for k, name in places.items() if name)]
+        )
 
     def _resumptions(self, staying: Mapping[Node, Resource]) -> Iterator[PlannedChange]:
         for node, vm in staying.items():
