@@ -22,6 +22,7 @@ class Rulebook:
     def __init__(self, folder: Path, collections: Path, kubeconfig: Path) -> None:
         self.folder, self.log, self.hook = folder, folder / "rulebook.log", HookClient(folder)
         self.process: subprocess.Popen | None = None
+        self._playbooks: list[psutil.Process] = []
         self.environment = {
             "ANSIBLE_COLLECTIONS_PATH": collections,
             "K8S_AUTH_KUBECONFIG": kubeconfig,
@@ -65,8 +66,9 @@ class Rulebook:
         """Playbooks run in sessions of their own. They die with a Pod, but survive the rulebook alone."""
         if self.process and self.process.poll() is None:
             self.process.send_signal(signal.SIGSTOP)
-            playbooks = psutil.Process(self.process.pid).children(recursive=True) if with_playbooks else []
+            self._playbooks += psutil.Process(self.process.pid).children(recursive=True)
             processes.stop(self.process, signal.SIGKILL)
-            for process in playbooks:
-                with suppress(psutil.NoSuchProcess):
-                    process.kill()
+        # A playbook that survived an earlier kill never exits by itself.
+        while with_playbooks and self._playbooks:
+            with suppress(psutil.NoSuchProcess):
+                self._playbooks.pop().kill()
