@@ -93,8 +93,10 @@ def _doubts(vms: Sequence[Resource], shared: bool, maker_input: MakerInput) -> d
         for vm in vms
     }
     generated = {each for found in csi_ids.values() for each in found if GENERATED_CSI_ID.fullmatch(each)}
-    # A generated id does not show the cluster's name. One alone is no sign of a second cluster; two are.
-    ours |= generated if len(generated) == 1 and not any(map(GENERATED_CSI_ID.fullmatch, ours)) else set()
+    # A generated id does not show the cluster's name. It is ours if it is the only one, and is on a VM with our name.
+    prefix = f"{request.name}-"
+    if len(generated) == 1 and not any(map(GENERATED_CSI_ID.fullmatch, ours)):
+        ours |= {each for vm in vms if vm.name.startswith(prefix) for each in csi_ids[vm.ref] & generated}
     namespace_fits = (lambda namespace: namespace == request.namespace) if request.namespace else bool
 
     def is_ours(cluster_id: str) -> bool:
@@ -102,8 +104,7 @@ def _doubts(vms: Sequence[Resource], shared: bool, maker_input: MakerInput) -> d
         by_stem = not request.cluster_id and stem_of_id(cluster_id) == stem_of_name(request.name)
         return cluster_id in ours or by_stem or (name == request.name and namespace_fits(namespace))
 
-    doubts, prefix = {}, f"{request.name}-"
-    by_name = shared and any(vm.name.startswith(prefix) for vm in vms)
+    doubts = {}
     for vm in vms:
         if copied_from := VmDetails.of(vm).copied_from:
             doubts[vm.ref] = f"it is a copy of a node of {copied_from}"
@@ -111,8 +112,8 @@ def _doubts(vms: Sequence[Resource], shared: bool, maker_input: MakerInput) -> d
             doubts[vm.ref] = f"it has a volume of the CSI cluster id {some(foreign)}"
         elif named := [each.key for each in others if _is_named_for(vm, each.id or each.name, request.name)]:
             doubts[vm.ref] = f"it is named for cluster {some(named)}"
-        elif by_name and not vm.name.startswith(prefix):
-            doubts[vm.ref] = f"its name does not start with {prefix}, as other names there do"
+        elif shared and not vm.name.startswith(prefix):
+            doubts[vm.ref] = f"other clusters may use the folder, and its name does not start with {prefix}"
     return doubts
 
 

@@ -56,6 +56,8 @@ def test_vcenter_folder_names_a_folder_that_several_clusters_share(vcenter, prod
 
     assert outcomes(report) == {"kubernetes": "retained", "elm-cp-0": "deleted", "oak-cp-0": "unproven"}
     assert set(vcenter.vms()) == {"oak-cp-0", "elm-in-another-folder"}
+    again = product.delete("elm", vcenter_folder="DC0/vm/kubernetes", claim_ids=folder._moId)
+    assert not again.changed and "oak-cp-0" in vcenter.vms(), "the same command took the neighbour"
 
 
 def test_a_marked_cluster_is_not_offered_the_vms_in_vcenter_folder(vcenter, product):
@@ -86,6 +88,15 @@ def test_two_generated_csi_ids_in_one_folder_are_two_clusters(vcenter, product):
     picked = product.delete("elm", claim_ids=folder._moId, cluster_aliases=ids[0], check=True)
 
     assert outcomes(picked) == {"elm": "retained", "a": "deleted", "b": "unproven"}
+
+
+def test_a_lone_generated_csi_id_is_the_clusters_only_on_vms_that_are_named_for_it(vcenter, product):
+    for name, vm_name, expected in (("elm", "elm-cp-0", "deleted"), ("oak", "ash-cp-0", "unproven")):
+        folder = vcenter.folder(name)
+        vm = vcenter.vm(vm_name, folder=folder, on=False)
+        vcenter.attach_disk(vm, vcenter.volume(f"pvc-{name}", str(uuid.uuid4())))
+
+        assert outcome(product.delete(name, claim_ids=folder._moId, check=True), vm) == expected
 
 
 def test_a_protected_folder_or_node_refuses_the_claim(vcenter, product):
