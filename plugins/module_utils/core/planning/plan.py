@@ -241,6 +241,15 @@ class _Planner:
                     stack.append(follower)
         return False
 
+    def _from_on(self, starts: list[Step]) -> set[StepKey]:
+        """These steps, and all that come after them."""
+        seen, stack = {step.key for step in starts}, [*starts]
+        while stack:
+            new = [follower for follower in self.followers.get(stack.pop().key, ()) if follower.key not in seen]
+            seen.update(follower.key for follower in new)
+            stack += new
+        return seen
+
     def preserve_evidence(self, keeps: Mapping[Ref, Keep]) -> None:
         """Marks a resource with its owner, or deletes it, before deleting what links it to the cluster."""
         for ref, proof in self.cluster_resources.owned.items():
@@ -332,13 +341,16 @@ class _Planner:
         """Puts a repair before each delete that needs one. A resource that stays has no delete, so gets no repair."""
         deletes = [step for step in self.steps.values() if step.action is Action.DELETE]
         early: dict[tuple[str, frozenset[StepKey]], list[Step]] = defaultdict(list)
+        early_kinds = {step.resource.kind for step in deletes if step.resource.repair and step.resource.repair.early}
+        later = self._from_on([step for step in deletes if step.resource.kind in early_kinds])
         for delete in deletes:
             if not (repair := delete.resource.repair):
                 continue
             step = self._add(Step(Action.REPAIR, delete.resource, note=repair.action))
             step.soon_after = set(delete.soon_after)
             if repair.early:
-                step.after = {key for key in delete.after if key.action is Action.MARK}
+                # It waits for what the delete waits for, because it can end evidence, such as a running VM's address.
+                step.after = delete.after - later
                 early[delete.resource.kind, frozenset(delete.soon_after)].append(step)
             else:
                 step.after, step.takes, step.spare = set(delete.after), delete.takes, delete.spare
