@@ -78,3 +78,14 @@ def test_segments_go_with_their_large_object_unless_their_container_is_shared_or
     assert run.having("unproven") == {"shared", "archive"}
     assert run.having("retained") == {"kept", "kept_segments"}
     assert swift.left() == before.without(["ours", "ours_segments", "chunks", "ours-too"])
+
+
+def test_segments_stay_while_a_large_object_in_someone_elses_container_uses_them(swift):
+    swift.container("ours", METADATA)
+    swift.container("ours_segments", objects=["big/1"])
+    swift.container("theirs")
+    for container in ("ours", "theirs"):
+        swift.static_large_object(f"{container}/big", "/ours_segments/big/1")
+
+    assert delete(delete_volumes=True).outcomes == {"ours": "deleted", "ours_segments": "unproven"}
+    assert swift.build.rest.request("swift", "GET", f"{swift.account}/theirs/big").content == b"content"

@@ -105,6 +105,17 @@ class Containers(OnDemandKind, Markable, RarelyUsed, ReadsContents, Repairable):
             if sides:
                 details = replace(details, side_containers=tuple(sides))
                 yield replace(container, details=details, links=(*container.links, *links))
+        holders = {name for places in segments.values() for name in places}
+        holders |= {each.id for each in owned if reads and each.id.endswith(segment_container_names(""))}
+        yield from self._other_users(holders, discovery) if holders else ()
+
+    def _other_users(self, holders: set[str], discovery: Discovery) -> Iterator[Resource]:
+        """Other containers whose large objects have segments in `holders`, as after a copy of a manifest."""
+        for other in discovery.graph.of_kind(self.name):
+            if other.ref not in discovery.cluster_resources.owned and other.id not in holders:
+                used = sorted(holders.intersection(self._segments(other, discovery.graph)))
+                if links := [Link(other.ref, LinkType.USES, Ref(self.name, name)) for name in used]:
+                    yield replace(other, links=(*other.links, *links))
 
     def _all(self, container: str, fits: Callable[[str], bool]) -> bool:
         return all(fits(entry["name"]) for page in swift_objects.pages(self.client, container) for entry in page)
