@@ -19,4 +19,6 @@ bugfixes:
   - A router interface whose router is gone is deleted.
   - A port with an unfamiliar ``network:`` owner is named as a blocker. The run waited for it until the timeout.
   - On a Neutron without the tag extension, a floating IP is released, with ``cluster-released`` in its description.
+  - A teardown works on a Neutron that has tags for only some kinds, through the extensions ``tag`` and ``tag-ext``. It deleted nothing.
+  - A scale-down deletes an unmarked trunk with its node's port. It was refused.
   - Tags that Neutron does not send count as unknown when its list of extensions is empty. They counted as absent.

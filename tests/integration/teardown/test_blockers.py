@@ -216,3 +216,39 @@ def test_without_the_tag_extension_an_address_is_released_through_its_descriptio
     assert (second.changed, second.having("released")) == (False, kept)
     assert all(fast.record(key)["description"].endswith(" cluster-released=prod") for key in kept)
     assert not [write for write in fast.writes() if write.service == "neutron" and "/tags" in write.path]
+
+
+def test_the_address_of_a_blocking_port_does_not_claim_the_server_behind_it(fast):
+    claimed, stranger = server_and_its_port(fast.build, small(fast.build))
+    address = fast.build.fixed_address(claimed)
+
+    with pytest.raises(Refusal, match=f"{address}, which stands for .*{stranger}"):
+        delete(claim_ids=address)
+    assert fast.writes() == []
+
+
+def test_a_blocking_port_by_itself_can_be_claimed_by_its_address(fast):
+    (printer,) = port(fast.build, small(fast.build))
+
+    assert delete(claim_ids=fast.build.fixed_address(printer)).complete and not fast.ids()
+
+
+@pytest.mark.parametrize(
+    ("aliases", "untaggable"),
+    [(["tag"], ["subnet", "port", "security_group"]), (["tag", "tag-ext"], ["security_group"])],
+    ids=["newton", "ocata"],
+)
+def test_an_old_neutron_that_has_tags_for_only_some_kinds_is_torn_down(fast, aliases, untaggable):
+    small(fast.build, security_groups=True)
+    policy = fast.insert("qos_policy")
+    for kind in (*untaggable, "qos_policy"):
+        fast.drop_field(kind, "tags")
+
+    def as_it_was(reply):
+        others = [each for each in reply["extensions"] if each["alias"] != "standard-attr-tag"]
+        reply["extensions"] = [*others, *({"alias": alias} for alias in aliases)]
+
+    fast.on("neutron", "GET", "/extensions").edit_json(as_it_was)
+
+    assert delete().complete
+    assert fast.ids() == {policy}

@@ -5,7 +5,8 @@ import uuid
 import pytest
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import Refusal
-from ansible_collections.clusterops.teardown.plugins.module_utils.core.execution import engine
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.execution import conflicts, engine
+from tests.integration.create.clusters import PRIVATE, PUBLIC_KEY, create, servers
 from tests.integration.teardown.runs import delete, preview, small
 from tests.lab.clusters import ovn, unmarked
 from tests.lab.clusters.build import Build
@@ -348,3 +349,65 @@ def test_a_user_provisioned_openshift_goes_with_its_unmarked_servers_and_trunks(
 
     assert run.complete and run.having("deleted") == ocp.ids
     assert run.having("unproven") == left(project) == {never_tagged}
+
+
+@pytest.mark.parametrize("router_is", ["retained", "blocked"])
+def test_a_router_that_stays_is_not_unplugged_from_the_users_empty_subnet(fast, router_is):
+    prod = small(fast.build, router=True)
+    office = fast.build.network("office", cidr="10.7.0.0/24", router=prod.router)
+    if router_is == "retained":
+        fast.edit(prod.router, tags=["retain"])
+    else:
+        fast.build.port(fast.build.network("lab", cidr="10.8.0.0/24", router=prod.router).network, "printer")
+
+    run = as_previewed()
+
+    assert run.outcomes[prod.router] == run.outcomes[office.router_port] == router_is
+    assert office.ids <= fast.ids()
+
+
+def test_an_old_manila_shows_the_share_network_in_its_own_way(fast):
+    prod = small(fast.build)
+    files = unmarked.share_network(fast.build, prod)
+    fast.edit(files.share_network, neutron_subnet_id=prod.subnet)
+    fast.drop_field("share_network", "share_network_subnets")
+    fast.on("manila", where=lambda each: each.headers.get("x-openstack-manila-api-version") != "2.17").answer(406)
+
+    run = as_previewed()
+
+    assert (run.outcomes[prod.cp_0_port], run.outcomes[files.share_network]) == ("deleted", "unproven")
+
+
+def test_share_networks_that_may_not_be_listed_block_only_their_subnet(fast):
+    prod = small(fast.build)
+    files = unmarked.share_network(fast.build, prod)
+    fast.on("manila", "GET", "/share-networks").answer(403)
+
+    run = as_previewed()
+
+    assert (run.outcomes[prod.cp_0_port], run.outcomes[prod.subnet]) == ("deleted", "blocked")
+    assert files.ids <= fast.ids()
+
+
+def test_a_node_that_a_scale_down_removes_takes_its_unmarked_trunk(fast, monkeypatch):
+    monkeypatch.setattr(conflicts, "LASTING_SECONDS", 0.3)
+    create(**{**PRIVATE, "node_count": 1}, ssh_public_key=PUBLIC_KEY)
+    trunks = {
+        name: fast.build.trunk(fast.store.all("port", device_id=server["id"])[0]["id"])
+        for name, server in servers(fast.project).items()
+    }
+
+    create(**PRIVATE, ssh_public_key=PUBLIC_KEY)
+
+    assert set(fast.project.snapshot("trunk")) == {trunks["prod-control-plane-0"]}
+    assert [write for write in fast.writes() if write.status == 409] == []
+
+
+def test_a_health_monitor_port_stays_while_another_project_has_a_port_on_the_subnet(fast):
+    prod = small(fast.build)
+    web(fast.build, prod, node_ports=[prod.cp_0_port])
+    port = ovn.health_monitor_port(fast.build, prod.subnet)
+    fast.edit(theirs := fast.build.port(prod.network, "backend"), project_id="other", tenant_id="other")
+
+    assert theirs in as_previewed().reason(port)
+    assert port in fast.ids()

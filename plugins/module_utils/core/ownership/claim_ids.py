@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 
 from ..cluster import Cluster
 from ..errors import Refusal
-from ..model import KEEPING_LINKS, LinkType, Ref, Resource
+from ..model import KEEPING_LINKS, LinkType, Ref
 from ..resource_graph import ResourceGraph
 from ..text import printable, some
 from .cluster_resources import ClusterResources
@@ -16,18 +16,25 @@ EVIDENCE = "named in claim_ids"
 
 
 def claims(
-    named: Collection[Ref], cluster: Cluster, ownership: Ownership, cluster_resources: ClusterResources
+    entries: Collection[Sequence[Ref]], cluster: Cluster, ownership: Ownership, cluster_resources: ClusterResources
 ) -> dict[Ref, Proof]:
-    blockers = _blockers(ownership, cluster_resources) if named else {}
+    """`entries` has the resources that each entry of claim_ids stands for."""
+    blockers = _blockers(ownership, cluster_resources) if entries else {}
+    named_exactly = {ref for refs in entries if _is_exact(refs) for ref in refs}
     found = {}
-    for ref in named:
+    for ref in (ref for refs in entries for ref in refs):
         could_be_anyones = ANY_CLUSTER in ownership.unproven_reasons.get(ref, ()) and not ownership.proofs(ref)
         if could_be_anyones or ref in cluster_resources.unproven or ref in cluster_resources.shared:
             found[ref] = Proof(cluster.key, EVIDENCE)
-        elif ref in blockers and not ownership.graph[ref].incidental:
+        elif ref in blockers and ref in named_exactly and not ownership.graph[ref].incidental:
             # It can be claimed only while it blocks something, so that resource is part of the evidence.
             found[ref] = Proof(cluster.key, EVIDENCE, (blockers[ref],))
     return found
+
+
+def _is_exact(refs: Sequence[Ref]) -> bool:
+    """False for an address that stands for a port and for its server. The user may mean only the port."""
+    return len({ref.kind for ref in refs}) == 1
 
 
 def _blockers(ownership: Ownership, cluster_resources: ClusterResources) -> dict[Ref, Ref]:
@@ -60,8 +67,13 @@ def _is_unclaimed(ref: Ref, ownership: Ownership) -> bool:
     return not named and not ownership.evidence.claims.get(ref)
 
 
-def unclaimable(entry: str, resource: Resource, graph: ResourceGraph) -> Refusal:
-    start = f"claim_ids names {entry}, but"
+def unclaimable(entry: str, refs: Sequence[Ref], graph: ResourceGraph) -> Refusal:
+    if not _is_exact(refs):
+        return Refusal(
+            printable(f"claim_ids names {entry}, which stands for {some(map(graph.label, refs))}."),
+            "Give the id of each one that should be deleted.",
+        )
+    start, resource = f"claim_ids names {entry}, but", graph[refs[0]]
     if resource.outsider:
         return Refusal(
             printable(f"{start} {resource.label} belongs to another project."), "Ask that project to remove it."

@@ -87,17 +87,18 @@ def select(evidence: Evidence, request: Request, cluster: Cluster) -> tuple[Clus
         (cluster,) = recorded
     cluster = ownership.clusters.get(cluster.key, cluster)
     cluster_resources = resources_of(cluster, ownership)
-    in_claim_ids = refs_named(request.claim_ids, evidence.graph)
+    entries = list(named_by(request.claim_ids, evidence.graph).values())
     claimed: dict[Ref, Proof] = {}
-    more = claims(in_claim_ids, cluster, ownership, cluster_resources)
+    more = claims(entries, cluster, ownership, cluster_resources)
     if request.floating_ip_mode == "delete":
-        more |= _released_by(cluster, ownership, cluster_resources, in_claim_ids)
+        more |= _released_by(cluster, ownership, cluster_resources, [ref for refs in entries for ref in refs])
     # A claim can bring in further resources, such as a stack's parts. What blocks those can then be claimed too.
     while more:
         claimed |= more
         ownership = Ownership(evidence, claimed, cluster)
         cluster_resources = resources_of(cluster, ownership)
-        more = claims([ref for ref in in_claim_ids if ref not in claimed], cluster, ownership, cluster_resources)
+        found = claims(entries, cluster, ownership, cluster_resources)
+        more = {ref: proof for ref, proof in found.items() if ref not in claimed}
     return cluster, ownership, cluster_resources
 
 
@@ -167,4 +168,4 @@ def refuse_unmatched(
         )
     for entry, refs in named_by(request.claim_ids, graph).items():
         if refs and not any(ref in cluster_resources for ref in refs):
-            raise unclaimable(entry, graph[refs[0]], graph)
+            raise unclaimable(entry, refs, graph)

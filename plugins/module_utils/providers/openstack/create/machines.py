@@ -16,6 +16,7 @@ from ....domain.create.backend import Host
 from ....domain.create.nodes import Node, size
 from ....domain.create.spec import CONTROL_PLANE, DEFAULT_GROUP, NodeGroup
 from ....domain.openstack import kinds
+from ....domain.openstack.details import TrunkDetails
 from ..client.session import Record
 from ..kinds.rest import as_tag, metadata_value
 from . import firewall, keypair, server_groups
@@ -68,7 +69,13 @@ class Machines:
         # Only the cluster's own floating IPs are removed. Deleting the port merely detaches any other one.
         held = (found for ref in parts for found in self.state.graph.targets(ref, LinkType.HOLDS, kinds.FLOATING_IP))
         addresses = {found.ref for found in self.state.ours(held)}
-        return [*parts, *addresses, *self.server_groups.departing()]
+        # A trunk cannot exist without its parent port, and Neutron refuses that port's delete while it does.
+        trunks = [
+            trunk.ref
+            for trunk in self.state.graph.of_kind(kinds.TRUNK)
+            if Ref(kinds.PORT, TrunkDetails.of(trunk).parent_port_id) in parts
+        ]
+        return [*parts, *addresses, *trunks, *self.server_groups.departing()]
 
     def user_addresses(self) -> list[tuple[Resource, Ref]]:
         ports = {port.id: port for port in self._surplus(kinds.PORT)}

@@ -22,6 +22,10 @@ def monitor_port_links(graph: ResourceGraph) -> Iterator[Link]:
             # A load balancer on another network reaches its members through the subnet's router.
             for interface in graph.sources(subnet, LinkType.USES, kinds.ROUTER_INTERFACE):
                 yield from (Link(member, LinkType.KEEPS, interface.ref) for member in members)
+            # Another project's load balancers cannot be seen, but its ports on the subnet may be their members.
+            for user in graph.sources(subnet, LinkType.USES, kinds.PORT):
+                if user.outsider and not user.incidental and user.ref != port.ref:
+                    yield Link(user.ref, LinkType.KEEPS, port.ref)
             if not members:
                 # It has leaked, or serves a load balancer that this login cannot see. So it goes only with the subnet.
                 yield Link(subnet, LinkType.KEEPS, port.ref)

@@ -20,7 +20,8 @@ from .rest import RestKind, as_tag
 # Keeps a query below the length that servers and proxies accept.
 IDS_PER_REQUEST = 100
 LONGEST_DESCRIPTION = 255
-_FIELD_EXTENSIONS = {"description": {"standard-attr-description"}, "tags": {"standard-attr-tag", "tag", "tag-ext"}}
+# Before `standard-attr-tag`, only these kinds had tags, each through the extension that is given here.
+_OLD_TAG_EXTENSIONS = {"network": "tag", **dict.fromkeys(("port", "router", "subnet", "subnetpool"), "tag-ext")}
 
 
 def if_unchanged(resource: Resource) -> dict[str, str]:
@@ -36,7 +37,9 @@ class NeutronKind(RestKind, Detachable, Markable):
     mark_fields = ("description", "tags")
 
     def offers(self, field: str) -> bool:
-        return not lacks(self.client, *_FIELD_EXTENSIONS[field])
+        if field == "description":
+            return not lacks(self.client, "standard-attr-description")
+        return not lacks(self.client, "standard-attr-tag", _OLD_TAG_EXTENSIONS.get(self.member, ""))
 
     def build(self, record: Record, **fields: Any) -> Resource:
         revision = record.get("revision_number")

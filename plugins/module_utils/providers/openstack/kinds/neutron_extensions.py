@@ -17,10 +17,14 @@ def lacks(client: OpenStackClient, *aliases: str) -> bool:
 
     Every Neutron has some extensions, so an empty or hidden list shows nothing (docs/safety.md, rule 14).
     """
+    return bool(shown(client)) and shown(client).isdisjoint(aliases)
+
+
+def shown(client: OpenStackClient) -> frozenset[str]:
     with _locks.setdefault(client, threading.Lock()):
         if client not in _read:
             _read[client] = _aliases(client)
-    return bool(_read[client]) and _read[client].isdisjoint(aliases)
+    return _read[client]
 
 
 def _aliases(client: OpenStackClient) -> frozenset[str]:

@@ -13,7 +13,7 @@ from ....core.resource_graph import ResourceGraph
 from ....domain.openstack import kinds
 from ..client.session import Record
 from .neutron import NeutronKind
-from .neutron_extensions import lacks
+from .neutron_extensions import lacks, shown
 
 
 class OptionalKind(NeutronKind, RarelyUsed):
@@ -25,7 +25,7 @@ class OptionalKind(NeutronKind, RarelyUsed):
         try:
             return super().list()
         except Gone:
-            if lacks(self.client):  # Neutron shows its extensions, and this is one of them
+            if self.extension in shown(self.client):
                 raise
             return ()
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from ....core.discovery.discover import Discovery
 from ....core.errors import Gone, Stale
-from ....core.model import Link, Resource, Role
+from ....core.model import Link, LinkType, Ref, Resource, Role
 from ....core.resource_graph import ResourceGraph
 from ....domain.openstack import kinds
 from ....domain.openstack.details import PortDetails
@@ -32,6 +32,13 @@ class RouterInterfaces(Ports):
 
     def links(self, graph: ResourceGraph) -> Iterator[Link]:
         return iter(())
+
+    def relate(self, discovery: Discovery) -> Iterator[Link]:
+        """The user's subnet is unplugged only so that the router can go, so a router that stays keeps the interface."""
+        owned = discovery.cluster_resources.owned
+        for each in discovery.owned(self.name):
+            if owned[each.ref].via == (router := Ref(kinds.ROUTER, PortDetails.of(each).device_id),):
+                yield Link(router, LinkType.KEEPS, each.ref)
 
     def fetch(self, ids: Sequence[str]) -> Iterable[Resource]:
         return self._read(ids)

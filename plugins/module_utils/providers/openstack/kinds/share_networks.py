@@ -6,25 +6,28 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from ....core.discovery.capabilities import AddsLinks, DeletesLater, ListsForCluster
+from ....core.discovery.capabilities import AddsLinks, DeletesLater, ListsForCluster, RarelyUsed
 from ....core.discovery.discover import Discovery
+from ....core.errors import CloudError
 from ....core.model import Link, LinkType, Ref, Resource
 from ....core.remedy import Remedy, Stuck, Who
 from ....core.resource_graph import ResourceGraph
 from ....domain.openstack import kinds
 from ....domain.openstack.details import PortDetails
 from ....domain.openstack.service_ports import is_share_server_port
+from ..client.replies import status_of
 from ..client.session import Record
 from .ports import Ports
 from .rest import RestKind
+from .shares import OLDEST
 
-# The first version that shows all the subnets of a share network (Train).
+# The first version that shows all the subnets of a share network (Train). Before it, a share network is its one subnet.
 WITH_SUBNETS = "2.51"
 SHARE_SERVER_SECONDS = 90
 
 
 def _subnets(record: Mapping[str, Any]) -> set[Ref]:
-    ids = (subnet["neutron_subnet_id"] for subnet in record["share_network_subnets"])
+    ids = (subnet["neutron_subnet_id"] for subnet in record.get("share_network_subnets", [record]))
     return {Ref(kinds.SUBNET, id) for id in ids if id}
 
 
@@ -40,15 +43,19 @@ def _ports_of(network: Resource, ports: Iterable[Resource]) -> list[Resource]:
     ]
 
 
-class ShareNetworks(RestKind, AddsLinks, DeletesLater, ListsForCluster):
+class ShareNetworks(RestKind, AddsLinks, DeletesLater, ListsForCluster, RarelyUsed):
     name = member = kinds.SHARE_NETWORK
     service, path, collection, listing_suffix = "manila", "/share-networks", "share_networks", "/detail"
     mark_fields = ("description",)
     # Stays true for the later rounds, in which the port or share that showed the need may be gone.
     _needed = False
+    _version = WITH_SUBNETS
+
+    def expected(self, discovery: Discovery) -> bool:
+        return False
 
     def headers(self) -> Mapping[str, str]:
-        return {"X-OpenStack-Manila-API-Version": WITH_SUBNETS}
+        return {"X-OpenStack-Manila-API-Version": self._version}
 
     def filters(self) -> Mapping[str, Any]:
         return {"project_id": self.client.project_id} if self.client.visiting else {}
@@ -62,7 +69,13 @@ class ShareNetworks(RestKind, AddsLinks, DeletesLater, ListsForCluster):
         ports = (p for s in discovery.owned(kinds.SUBNET) for p in graph.sources(s.ref, LinkType.USES, kinds.PORT))
         self._needed |= any(is_share_server_port(PortDetails.of(port)) for port in ports)
         self._needed |= any(share.facts.get("share_network_id") for share in discovery.owned(kinds.SHARE))
-        return [*super().list()] if self._needed else ()
+        try:
+            return [*super().list()] if self._needed else ()
+        except CloudError as error:
+            if status_of(error) != 406:
+                raise
+        self._version = OLDEST
+        return [*super().list()]
 
     def resource(self, record: Record) -> Resource:
         links = tuple(Link(self.ref(record), LinkType.USES, subnet) for subnet in sorted(_subnets(record)))
