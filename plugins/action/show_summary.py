@@ -57,7 +57,11 @@ class ActionModule(ActionBase):
         if "awx_job_id" in variables or "AWX_ISOLATED_DATA_DIR" in os.environ:
             return str(_NO_TERMINAL)
         if self._task.no_log:
-            return str(Refusal("teardown_confirm cannot show the plan, because no_log is set.", "Unset one of them."))
+            return str(
+                Refusal(
+                    "teardown_confirm cannot show the plan, because no_log is set.", "Unset no_log or teardown_confirm."
+                )
+            )
         try:
             typed = ask(printable(f"To apply this plan, type the cluster's name ({name}):"))
         except AnsiblePromptNoninteractive:

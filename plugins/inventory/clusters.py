@@ -106,7 +106,9 @@ class InventoryModule(BaseInventoryPlugin, Constructable, Cacheable):
     def _populate(self, path: str, cache: bool) -> None:
         config = self._read_config_data(path)
         if unknown := sorted(str(name) for name in config if not self.has_option(name)):
-            raise AnsibleParserError(f"{path} sets {', '.join(unknown)}, which {self.NAME} does not know.")
+            raise AnsibleParserError(
+                f"{path} sets {', '.join(unknown)}, which {self.NAME} does not know. Correct or remove that."
+            )
         inherited = _job_options()
         try:
             require_text({**inherited, **config}, argument_spec())

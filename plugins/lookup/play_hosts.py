@@ -85,7 +85,7 @@ class LookupModule(LookupBase):
                 return term
         wanted = " or ".join(terms)
         if not limit:
-            raise Refusal(f"The inventory has no host in {wanted}.")
+            raise Refusal(f"The inventory has no host in {wanted}.", "Check the inventory that -i names.")
         raise Refusal(
             f"This play runs on {wanted}, which --limit {limit} leaves out.", f"Drop --limit, or add {terms[0]} to it."
         )

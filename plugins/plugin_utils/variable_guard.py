@@ -84,7 +84,7 @@ class VariableGuard:
     def check(self) -> None:
         if "_raw_params" in self.names:
             raise Refusal(
-                "A value given with -e holds a space, and Ansible has cut it there.",
+                "A value given with -e contains a space, and Ansible has cut it there.",
                 "Write a list as -e retain_ids=a,b or quote it: -e \"retain_ids='a, b'\".",
             )
         for name, fix in (*self._typos(), *self._previews(), *self._siblings(), *self._shared_siblings()):
@@ -158,7 +158,10 @@ class VariableGuard:
                 yield "retain", "Only create_cluster.yml reads it. Did you mean retain_ids?"
         most = self._text("max_clusters") if self.module == "cluster_teardown" else ""
         if most.isdecimal() and int(most) < len(self.value_of("ansible_play_hosts_all")):
-            yield "max_clusters", "It limits only the reaper, and this play has more hosts than that."
+            yield (
+                "max_clusters",
+                "It limits only the reaper, and this play has more hosts than that. Narrow the play with --limit.",
+            )
 
     def _is_set(self, name: str) -> bool:
         return self._text(name) not in ("", "[]", "{}")

@@ -34,7 +34,7 @@ _IN_THE_WAY = {
 _OWN = {
     CauseType.LOST: ("is GONE", "Find out what deleted it, and restore it if you can."),
     CauseType.FAILED: ("failed", "Correct that, then run again."),
-    CauseType.OBSTACLE: ("is blocked", "Clear that, then run again."),
+    CauseType.OBSTACLE: ("is blocked", "Remove that obstacle, then run again."),
 }
 
 
@@ -142,7 +142,7 @@ class _Tracer:
         if failures:
             kinds = ",".join(dict.fromkeys(failure.kind for failure in failures))
             blocks = self._behind([*self.unlisted, *(entry.ref for entry in self._having(CauseType.NOT_CHECKED))])
-            action = f"Run again when that works, or set skip_kinds={kinds} to go on without."
+            action = f"Run again when that works, or set skip_kinds={kinds} to go on without checking them."
             message = f"Could not list {kinds.replace(',', ', ')} ({failures[0].reason})."
             yield Cause(CauseType.NOT_CHECKED, None, message, action, blocks)
 

@@ -88,7 +88,7 @@ def _cluster_name(value: object, required: bool) -> str:
     if "/" in name:
         namespace, _, bare = name.rpartition("/")
         raise Refusal(
-            f"cluster_name '{printable(name)}' holds a slash.",
+            f"cluster_name '{printable(name)}' contains a slash.",
             f"Set cluster_name={printable(bare)} and cluster_namespace={printable(namespace)}.",
         )
     if len(name) > LONGEST_NAME or not name.isprintable() or any(char in name for char in "*?,"):

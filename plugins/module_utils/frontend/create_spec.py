@@ -35,7 +35,10 @@ def read_spec(request: Request, variables: Options) -> tuple[ClusterSpec, Create
     given = with_template(variables)
     backend = choose_backend(given.get("cluster_backend"), request.settings.of(ProviderSettings))
     if unsupported := sorted(name for name in backend.unsupported if given.get(name)):
-        raise Refusal(f"The {backend.name} backend cannot honour {', '.join(unsupported)}.", "Leave that out.")
+        raise Refusal(
+            f"The {backend.name} backend cannot honour {', '.join(unsupported)}.",
+            "Remove that from the variables and from cluster_template.",
+        )
     machine = {name: given[name] for name in MACHINE_OPTIONS if name in given}
     masters = {**machine, **_prefixed(given, "master_")}
     # The bastion gets no user data, because the nodes' user data would join it to Kubernetes.
@@ -103,7 +106,8 @@ def _node_groups(given: Mapping[str, Any], machine: Mapping[str, Any]) -> tuple[
         if not _GROUP_NAME.fullmatch(name) or name in (CONTROL_PLANE, BASTION, *entries):
             raise Refusal(
                 f"Entry {number} of node_groups cannot be named '{printable(name[:60])}'.",
-                f"Use up to 24 small letters, digits and hyphens, once each, and not {CONTROL_PLANE} or {BASTION}.",
+                f"Use up to 24 lower-case letters, digits and hyphens, once each, and not {CONTROL_PLANE} or "
+                f"{BASTION}.",
             )
         entries[name] = entry
     workers = entries.pop(DEFAULT_GROUP, {})

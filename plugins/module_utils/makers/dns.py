@@ -29,7 +29,10 @@ def dns(maker_input: MakerInput) -> Iterator[Finding]:
         yield from _record(resource.ref, RecordDetails.of(resource))
     settings = maker_input.request.settings.of(DnsSettings)
     if not zones and (settings.domain or settings.names or settings.zone):
-        yield Caveat("No DNS zone was listed, so cluster_domain, dns_names and dns_zone led to no record.")
+        yield Caveat(
+            "No DNS zone was listed, so cluster_domain, dns_names and dns_zone led to no record. "
+            "Check that the login can reach the DNS service."
+        )
     elif settings.domain and not settings.has_zone(settings.domain, [Zone.of(zone) for zone in zones]):
         existing = some(sorted(str(Zone.of(zone)) for zone in zones), 20)
         yield Caveat(f"cluster_domain {settings.domain} is in no zone; it may be gone. The zones are {existing}.")

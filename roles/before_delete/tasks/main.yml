@@ -32,6 +32,6 @@
   loop_control:
     loop_var: before_delete_file
 
-- name: Note that they have run, for a teardown role that follows
+- name: Note that the task files have run, for a teardown role that follows
   ansible.builtin.set_fact:
     before_delete_done_for: "{{ [cluster_name | default(''), cluster_namespace | default(''), before_delete_tasks] }}"

@@ -1,5 +1,5 @@
 ---
-- name: Make the add-ons
+- name: Install each add-on
   clusterops.teardown.cluster_addon:
   module_defaults:
     # Take add-on options only from the list entry. A play variable called `name` or `version` may mean anything.

@@ -1,6 +1,6 @@
 ---
 # A list that is not defined is left out: with state absent, an empty one means "remove nothing".
-- name: Bring the cluster's DNS records to their state
+- name: Check, publish or remove the cluster's DNS records
   clusterops.teardown.dns_cluster_records:
     state: "{{ cluster_dns_state }}"
     api_addresses: >-

@@ -8,7 +8,7 @@
   # A failure here would print the whole result as JSON. The last task fails the play instead.
   failed_when: false
 
-- name: Show what was proved, and fail unless every provider passed
+- name: Show the result, and fail unless every login passed
   clusterops.teardown.show_summary:
     summary: "{{ credentials_result.summary | default([]) }}"
     failure: "{{ '' if credentials_result.passed | default(false) else credentials_result.msg }}"

@@ -12,7 +12,7 @@
   register: reap_result
   failed_when: false  # the report role fails the play with a shorter message
 
-- name: Report
+- name: Show and publish the report
   ansible.builtin.import_role:
     name: clusterops.teardown.report
   vars:

@@ -1,6 +1,6 @@
 ---
 # Publish before failing, so that an incomplete preview has a plan too.
-- name: Publish
+- name: Publish the plan and the report
   ansible.builtin.import_tasks: publish.yml
   vars:
     report_published: "{{ report_result | default(teardown_result) }}"

@@ -10,7 +10,7 @@
   when: report_published.plan is defined
 
 # Each cluster of the play adds its own key. AWX discards a job's files, so there the report is published too.
-- name: Publish under the cluster's name
+- name: Publish the plan and the report under the cluster's name
   ansible.builtin.set_stats:
     data: >-
       {{ ({'approved_plan_by_cluster': {report_key: report_published.plan}} if report_published.plan is defined else {})

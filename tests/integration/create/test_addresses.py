@@ -84,7 +84,7 @@ def test_a_given_address_must_be_free_and_is_never_ours(project, build, on_own_n
     for problem, options in {
         "is in use": {"api_floating_ip": build.address(busy)},
         "belongs to cluster other": {"api_floating_ip": anothers},
-        "is no floating IP": {"api_floating_ip": "192.0.2.1"},
+        "is not a floating IP": {"api_floating_ip": "192.0.2.1"},
         "allocate_floating_ips is false": {"allocate_floating_ips": "No", "floating_ip_pool": [busy, anothers]},
     }.items():
         with pytest.raises(Refusal, match=problem):

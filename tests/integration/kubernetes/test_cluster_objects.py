@@ -32,7 +32,7 @@ def annotated(key):
         (annotated("cluster-protected"), "is protected"),
         (
             {"spec": {"infrastructureRef": {"kind": "OpenStackCluster", "name": "elm"}}},
-            "openstack, which takes no part",
+            "openstack, but that provider is not enabled",
         ),
     ],
 )

@@ -117,7 +117,7 @@ def test_namesakes_get_an_addon_each(management, elm):
         ({"manifests": "files/addon.yaml"}, "not its path"),
         ({"manifests": "kind: Pod", "chart": "logs"}, "chart is for a HelmChartProxy"),
         ({"cluster_name": "oak"}, "Set cluster_namespace"),
-        ({"management_namespace": ""}, "own Cluster cannot be told"),
+        ({"management_namespace": ""}, "own Cluster cannot be identified"),
     ],
 )
 def test_a_bad_addon_is_refused_before_any_write(management, elm, options, message):

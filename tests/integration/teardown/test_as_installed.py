@@ -83,7 +83,7 @@ def test_it_runs_in_a_checkouts_playbooks_folder_with_survey_answers_and_the_use
         ({"ansible_check_mode": True}, "Did you mean --check"),
         ({"args": ["--limit", "dev"]}, "runs on localhost, which --limit dev leaves out"),
         ({"args": ["-e", '{"cluster_name": 1.10}']}, "cluster_name was read as the number 1.1"),
-        ({"args": ["-e", "retain_ids=a, b"]}, "holds a space"),
+        ({"args": ["-e", "retain_ids=a, b"]}, "contains a space"),
         ({"retain_ids": "{{ no_such_variable }}"}, "no_such_variable"),
         ({"before_delete_tasks": "missing.yml"}, "missing.yml, which is not a file"),
     ],

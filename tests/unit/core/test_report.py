@@ -19,7 +19,9 @@ def blocked_pair(obstacle):
 def test_the_cause_is_named_and_not_what_waits_for_it_whatever_its_reason_says():
     left = what_is_left(blocked_pair("the cloud says [held back]"))
 
-    assert left.endswith("incomplete. Quick b is blocked: the cloud says [held back]. Clear that, then run again.")
+    assert left.endswith(
+        "incomplete. Quick b is blocked: the cloud says [held back]. Remove that obstacle, then run again."
+    )
 
 
 def test_a_stored_entry_starts_with_the_fields_of_format_1():

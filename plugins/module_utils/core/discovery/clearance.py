@@ -30,9 +30,9 @@ class Clearance(NamedTuple):
             kinds = ",".join(dict.fromkeys(failure.kind for failure in self.unseen))
             raise Refusal(
                 printable(
-                    f"Could not check {kinds} ({self.unseen[0].reason}), and one may carry a mark that says to stay."
+                    f"Could not check {kinds} ({self.unseen[0].reason}), and one may have a retain or protection mark."
                 ),
-                f"Run again when that works, or set skip_kinds={kinds} to go on without.",
+                f"Run again when that works, or set skip_kinds={kinds} to go on without checking them.",
             )
 
 

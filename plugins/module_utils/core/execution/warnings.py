@@ -40,7 +40,9 @@ def opening_warnings(discovery: Discovery, request: Request, plan: Plan) -> list
         warnings.append(f"claim_ids names {some(unmatched)}, which matches no resource; it may be gone already.")
     marked = [discovery.graph[ref] for ref in plan.decisions] if request.retain_tags else []
     if marked and (unused := unmatched_tags(request.retain_tags, marked)):
-        warnings.append(f"retain_tags names {some(unused)}, which none of the cluster's resources has.")
+        warnings.append(
+            f"retain_tags names {some(unused)}, which none of the cluster's resources has. Check its spelling."
+        )
     if discovery.cluster and not discovery.cluster_resources.certain and not discovery.listing_failures:
         others = [cluster for cluster in discovery.ownership.clusters.values() if cluster.key != discovery.cluster.key]
         near = near_names(request.name, others)

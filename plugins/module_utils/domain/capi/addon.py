@@ -180,5 +180,5 @@ def _checked_manifests(text: str) -> str:
     text = text.lstrip("\ufeff").replace("\r\n", "\n")
     documents = parse_documents(text, "manifests")
     if not all(isinstance(document, dict) and document.get("kind") for document in documents):
-        raise Refusal("manifests holds something that is no Kubernetes object.", "Give the YAML itself, not its path.")
+        raise Refusal("An entry of manifests is not a Kubernetes object.", "Give the YAML itself, not its path.")
     return text if documents else ""

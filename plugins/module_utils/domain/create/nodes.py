@@ -95,7 +95,9 @@ def size(spec: ClusterSpec, existing: Mapping[Node, Collection[str]], begun: Col
         spec.refuse_removal_by_template(spec.sized_by(group), some(node.name_in(spec.name) for node in nodes))
     warnings = []
     if any(node.group == CONTROL_PLANE for node in departing):
-        warnings.append("A control-plane server goes. Its etcd member is not removed for you.")
+        warnings.append(
+            "This run deletes a control-plane server. Its etcd member is not removed for you, so remove that yourself."
+        )
     return Sizing(tuple(wanted), tuple(departing), tuple(warnings))
 
 

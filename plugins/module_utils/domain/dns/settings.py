@@ -88,7 +88,7 @@ class DnsSettings:
         admitted = [zone for zone in zones if self.admits(zone)]
         zone_gone = gone and (not zones or self.zone == domain)
         if self.zone and not admitted and not zone_gone:
-            raise refusal(f"dns_zone '{self.zone}' is no zone's name.", zones)
+            raise refusal(f"dns_zone '{self.zone}' is not the name of a zone.", zones)
         where = f"is not in dns_zone {self.zone}" if self.zone else "is in no zone"
         if self.domain and not self.has_zone(self.domain, zones) and not gone:
             raise refusal(f"cluster_domain {self.domain} {where}.", zones)
@@ -109,8 +109,10 @@ def _naming(options: Options) -> Naming:
     given = {option: clean(options.get(option)).lower() for option in affixes}
     for option, value in given.items():
         if not _AFFIX.fullmatch(value):
-            raise Refusal(f"{option} '{printable(value)}' cannot be part of a DNS name.", "Give external-dns's value.")
+            raise Refusal(
+                f"{option} '{printable(value)}' cannot be part of a DNS name.", "Give the value that external-dns uses."
+            )
     naming = Naming(*given.values())
     if naming.prefix and naming.suffix:
-        raise Refusal("dns_txt_prefix and dns_txt_suffix are both set.", "external-dns takes only one: give that.")
+        raise Refusal("dns_txt_prefix and dns_txt_suffix are both set.", "Set only the one that external-dns uses.")
     return naming

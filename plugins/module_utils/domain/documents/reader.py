@@ -25,7 +25,7 @@ def read_document(path: object, option: str) -> Any:
 def parse_document(data: bytes | str, source: str) -> Any:
     documents = parse_documents(data, source)
     if len(documents) > 1:
-        raise Refusal(f"{source} holds {len(documents)} YAML documents.", "It must hold one.")
+        raise Refusal(f"{source} holds {len(documents)} YAML documents.", "Keep only one document in it.")
     return documents[0] if documents else None
 
 

@@ -48,12 +48,12 @@ def _verdict(report: Document) -> tuple[str, str, str]:
     if report["check_mode"]:
         return "bad", "preview, would be incomplete", "Nothing was changed. A run would leave part of the cluster."
     if not report["complete"]:
-        return "bad", "incomplete", "All that could safely go is gone. The rest is named below."
+        return "bad", "incomplete", "Everything that could be deleted safely was deleted. The rest is listed below."
     if not report["providers"]:
         return "preview", "not looked at", "The status record says that nothing was ever made, and no login worked."
     if not report["resources"]:
         return "done", "nothing found", "No resource carries this cluster's marks."
-    return "done", "complete", "All that had to go was listed again, and is gone."
+    return "done", "complete", "A final listing confirmed that everything to be deleted is gone."
 
 
 def _outcomes(report: Document) -> list[object]:

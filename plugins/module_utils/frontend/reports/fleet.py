@@ -13,7 +13,7 @@ from .parts import Document, chip, counts, header, listing_failure_tasks, needs_
 _HOLDINGS = ("servers", "cores", "addresses", "gigabytes")
 _CONCERNS = {
     "remnant": "It has no nodes left. Delete it with delete_cluster.yml, or mark what should stay.",
-    "expired": "reap_clusters.yml would take it.",
+    "expired": "reap_clusters.yml would delete it.",
 }
 
 
@@ -45,7 +45,7 @@ def _tasks(report: Document) -> Iterator[Markup]:
             yield task(cluster["state"], cluster["state"], [name, f": {held}"], _CONCERNS[cluster["state"]])
     for resource in report["unattributed"]:
         what = [tag("b", f"{words(resource['kind'])} {resource['name']}"), f": {resource['evidence']}"]
-        yield task("unproven", "no cluster", what, f"No mark tells whose it is. Id: {resource['id']}")
+        yield task("unproven", "no cluster", what, f"No mark shows which cluster owns it. Its id is {resource['id']}")
 
 
 def _table(report: Document) -> Markup:

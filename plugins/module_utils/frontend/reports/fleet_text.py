@@ -66,8 +66,8 @@ def fleet_failure(report: Document, after_summary: bool = False) -> str:
     if listing_failures := report["not_checked"]:
         kinds = ",".join(dict.fromkeys(failure["kind"] for failure in listing_failures))
         return printable(
-            f"Could not list {kinds} ({listing_failures[0]['reason']}), so clusters may be missing or misjudged. "
-            f"Run again when that works, or set skip_kinds={kinds} to go on without."
+            f"Could not list {kinds} ({listing_failures[0]['reason']}), so clusters may be missing or shown wrongly. "
+            f"Run again when that works, or set skip_kinds={kinds} to go on without checking them."
         )
     stuck = [cluster for cluster in report["clusters"] if cluster.get("action") in ("incomplete", "refused")]
     if not stuck:

@@ -115,11 +115,11 @@ def refuse_losses(record: Resource, discovery: Discovery, plan: Plan, addresses_
     to_release = any(StepKey(Action.RELEASE, ref) in plan.steps for ref in at_risk)
     going = (Outcome.DELETED,) if addresses_stay or to_release else (Outcome.DELETED, Outcome.RELEASED)
     if losses := losses_among(at_risk, discovery, plan, set(Outcome) - set(going), "not provably this cluster's"):
-        other_way = " To let an address go that would be released, set floating_ip_mode=delete." if to_release else ""
+        other_way = " To delete an address instead of releasing it, set floating_ip_mode=delete." if to_release else ""
         raise Refusal(
             printable(
                 f"Deleting {record.label} would make Magnum delete what must stay, and it cannot be put out of "
                 f"Magnum's reach: {losses}."
             ),
-            f"Clear what keeps these, or leave the cluster.{other_way}",
+            f"Remove the marks or options that keep these resources, or do not delete the cluster.{other_way}",
         )

@@ -33,7 +33,11 @@ def unless_never_provisioned(context: Context, tear_down: TearDown) -> Report:
             if fault.logged_in:
                 _require_empty(fault.logged_in, context, tear_down)
         except Refusal as objection:
-            why = "" if objection.cause == fault.cause else f" status_path does not excuse it: {objection.cause}"
+            why = (
+                ""
+                if objection.cause == fault.cause
+                else f" status_path does not excuse the failed login: {objection.cause}"
+            )
             raise AccessFault(fault.fault, fault.cause + why, fault.fix) from None
         others = f" (but for {', '.join(fault.logged_in)}, where nothing was found)" if fault.logged_in else ""
         warning = (

@@ -39,5 +39,7 @@ def delete_cluster(
         try:
             write_json(approver.plan_path, document)
         except OSError as error:
-            raise Refusal(f"plan_path: cannot write to {approver.plan_path}: {error.strerror}.") from None
+            raise Refusal(
+                f"plan_path: cannot write to {approver.plan_path}: {error.strerror}.", "Choose another path."
+            ) from None
     return OperationResult.of_report(report, plan=document)

@@ -41,7 +41,10 @@ def publish(context: Context) -> Publication:
     except NoProvider:
         if publisher.was_asked:
             raise
-        publisher.result.warnings.append(f"No DNS provider takes part, so {publisher.domain} got no records.")
+        publisher.result.warnings.append(
+            f"No DNS provider takes part, so {publisher.domain} got no records. "
+            "To publish them, give the credentials of Designate or Cloud DNS."
+        )
         return publisher.result
     publisher.result.warnings += choice.warnings
     with connected(build_providers(choice.specs, context)) as providers:

@@ -145,7 +145,9 @@ def _asked(
         try:
             name = names.parse(typed)
         except ValueError as error:
-            raise Refusal(printable(f"records has '{typed[:300]}', which is not a DNS name: {error}.")) from None
+            raise Refusal(
+                printable(f"records has '{typed[:300]}', which is not a DNS name: {error}."), "Correct that entry."
+            ) from None
         yield name, targets, ttl, bool(whole)
 
 

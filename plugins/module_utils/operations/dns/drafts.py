@@ -85,8 +85,13 @@ class Drafter:
                 yield Edit(record, replace(record, values=values, ttl=desired.ttl))
         elif record and self._is_marked_to_stay(record):
             if "CNAME" in (kind, *desired.values):
-                raise self._refusal(f"{record} is marked to stay, and a CNAME shares its name with nothing.")
-            warnings.append(f"{record} in zone {self.zone} is no longer asked for, but is marked to stay.")
+                raise self._refusal(
+                    f"{record} is marked to stay, and a CNAME cannot share its name with another record."
+                )
+            warnings.append(
+                f"{record} in zone {self.zone} is no longer asked for, but is marked to stay. "
+                "To remove it, clear that mark."
+            )
         elif record and any(mark.own for mark in self.marks.on(record)):
             yield Edit(record, None)
             yield from self._marking(desired, kind, None)

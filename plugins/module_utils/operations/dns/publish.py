@@ -128,7 +128,10 @@ class Publisher:
             if not fitting and (desired.explicit or self.settings.domain or self.settings.zone):
                 raise refusal(f"{desired.name} is in no zone that can hold it.", zones)
             if not fitting:
-                self.result.warnings.append(f"No zone here holds {desired.name}, so it was not published.")
+                self.result.warnings.append(
+                    f"No zone here holds {desired.name}, so it was not published. "
+                    "Create its zone, or set cluster_domain."
+                )
             for zone in fitting:
                 self._refuse_rival(zone)
                 placed.setdefault(zone, []).append(desired)

@@ -56,7 +56,8 @@ class Fleet:
         ]
         states = Counter(cluster["state"] for cluster in clusters)
         unreadable = [
-            f"Cluster {cluster_summary.cluster.key} is marked {mark}, which is not an ISO time, so it never expires."
+            f"Cluster {cluster_summary.cluster.key} is marked {mark}, which is not an ISO time, so it never "
+            "expires. Correct the mark, for example to 2030-01-31T18:00:00Z."
             for listing in self.listings
             for cluster_summary in listing.summaries
             if (mark := cluster_summary.lifetime.unreadable)
@@ -85,7 +86,7 @@ def find_clusters(context: Context) -> Fleet:
     choice = choose_providers(context.request.settings.of(ProviderSettings))
     if all_projects and [spec.name for spec in choice.specs] != [OpenStack.name]:
         # Every project's listing would include the other providers' resources, and report them as remnants.
-        raise Refusal("all_projects works on OpenStack alone.", "Set cluster_providers=openstack.")
+        raise Refusal("all_projects works only on OpenStack.", "Set cluster_providers=openstack.")
     with connected(build_providers(choice.specs, context)) as providers:
         places = {provider.name: provider.resolved_place() for provider in providers}
         if all_projects and isinstance(providers[0], OpenStack):

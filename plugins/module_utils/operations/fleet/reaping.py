@@ -42,7 +42,7 @@ def reap_clusters(context: Context, progress: Progress = lambda line: None) -> d
     preview = context.request.check_mode or not settings.reap
     if keys is not None and (left_out := choose_providers(providers).warnings):
         # cluster_keys comes from an inventory, which may have listed fewer providers than this job can log in to.
-        raise Refusal(f"{left_out[0]} It could hold a protection or a later expiry.")
+        raise Refusal(f"{left_out[0]} That provider could hold a protection mark or a later expiry.")
     if settings.has_vcenter_folder and any(spec.name == "vsphere" for spec in choose_providers(providers).specs):
         raise Refusal(
             "vcenter_folder is set, but it does not narrow the reaper.",

@@ -78,10 +78,14 @@ class MagnumCreator(Creator):
         workers = next(group for group in spec.node_groups if group.name == DEFAULT_GROUP)
         if workers.image or any(group.user_data for group in spec.node_groups):
             raise Refusal(
-                "On Magnum the template gives the workers' image, and the driver all user data.", "Drop them."
+                "On Magnum, the template sets the workers' image and the driver sets all user data.",
+                "Remove image and user_data from node_groups.",
             )
         if not spec.allocate_floating_ips:
-            raise Refusal("Magnum allocates its own addresses, and allocate_floating_ips is false.", "Leave that out.")
+            raise Refusal(
+                "Magnum allocates its own addresses, and allocate_floating_ips is false.",
+                "Leave allocate_floating_ips out.",
+            )
         labels = {**_labels(workers), **({"fixed_subnet_cidr": spec.subnet_cidr} if spec.subnet_cidr else {})}
         return MagnumClusterSettings(
             self.cluster,
@@ -145,7 +149,9 @@ class MagnumCreator(Creator):
                 work.append(("magnum_nodegroup", group.name, planned, partial(self._apply_group, group), detail))
         for found in magnum.groups(cluster.before) if cluster.before and "node_groups" in self.spec.given else ():
             if not found["is_default"] and all(found["name"] != group.name for group in self.groups):
-                warnings.append(f"Node group {found['name']} is not in node_groups. magnum_nodegroup can delete it.")
+                warnings.append(
+                    f"Node group {found['name']} is not in node_groups, and stays. To delete it, use magnum_nodegroup."
+                )
         # Magnum takes one change at a time.
         changes = [
             PlannedChange(

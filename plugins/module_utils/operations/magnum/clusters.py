@@ -60,7 +60,7 @@ def _plan_create(magnum: Magnum, settings: MagnumClusterSettings) -> Changes:
         raise Refusal(f"This project has no Magnum cluster {printable(uuid)}.", "To create one, give only a name.")
     if not _NAME.fullmatch(name):
         fix = "Start with a letter, and use at most 242 letters, digits, dots, dashes and underscores."
-        raise Refusal(f"Magnum takes no cluster named '{printable(name)}'.", fix)
+        raise Refusal(f"Magnum does not accept the cluster name '{printable(name)}'.", fix)
     if not settings.magnum_template:
         raise Refusal(f"Cluster {name} does not exist.", "To create it, set magnum_template.")
     magnum.need_own_project("create a cluster")
@@ -122,7 +122,9 @@ def _plan_update(magnum: Magnum, cluster: Record, settings: MagnumClusterSetting
     changes = Changes(dict(cluster), {}, lambda: magnum.get(cluster_path(cluster)))
     after = _plan_sizes(magnum, cluster, settings, changes)
     if has_failed(cluster) and not changes.actions:
-        raise Refusal(f"Cluster {status_text(cluster)}.", "Mend the cause. Magnum then recovers with a resize.")
+        raise Refusal(
+            f"Cluster {status_text(cluster)}.", "Fix the cause, then resize the cluster so that Magnum recovers."
+        )
     if upgrading:
         after["cluster_template_id"] = template["uuid"]
         changes.actions.append(_upgrade(magnum, cluster, template, settings.max_batch_size))

@@ -37,10 +37,12 @@ def _described(magnum: Magnum, cluster: Record) -> Record:
 
 def _limit(magnum: Magnum, warnings: list[str]) -> int | None:
     if not magnum.offers("quotas"):
-        warnings.append("The quota is unknown: Magnum shows it from microversion 1.6.")
+        warnings.append("The quota is unknown: Magnum shows it from microversion 1.6. Ask the cloud's operator for it.")
         return None
     try:
         return magnum.get(f"/quotas/{magnum.client.project_id}/Cluster").get("hard_limit")
     except Forbidden:
-        warnings.append("The quota is unknown: Magnum's policy does not show it to this login.")
+        warnings.append(
+            "The quota is unknown: Magnum's policy does not show it to this login. Ask the cloud's operator for it."
+        )
         return None

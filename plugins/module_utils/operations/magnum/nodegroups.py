@@ -28,7 +28,10 @@ def plan_group(magnum: Magnum, settings: NodeGroupSettings) -> Changes:
     if not cluster and absent:
         return Changes({}, None, dict)
     if not cluster and magnum.context.guard.check_mode:
-        warning = "The cluster does not exist. A real run fails unless an earlier task creates it."
+        warning = (
+            f"Cluster {printable(settings.cluster.name)} does not exist. "
+            "A real run fails unless an earlier task creates it."
+        )
         planned = {"name": name, **settings.fixed_fields, **given(node_count=settings.node_count)}
         planned |= _adjustable(magnum, settings)
         return Changes({}, planned, dict, [MagnumAction(f"create node group {name}", bool)], [warning])
@@ -101,14 +104,17 @@ def _plan_update(magnum: Magnum, cluster: Record, group: Record, settings: NodeG
     late = {name: value for name, value in after.items() if name not in early}
     resize = plan_resize(magnum, cluster, {**group, **early}, count, settings.nodes_to_remove)
     if has_failed(group) and not (after or resize):
-        raise Refusal(f"Node group {status_text(group)}.", "Mend the cause. Magnum then recovers with a resize.")
+        raise Refusal(
+            f"Node group {status_text(group)}.", "Fix the cause, then resize the node group so that Magnum recovers."
+        )
     changes = Changes(
         group, after | ({"node_count": count} if resize else {}), lambda: magnum.group(cluster, group["uuid"])
     )
     changes.actions += [*_patch(magnum, cluster, group, early), *resize, *_patch(magnum, cluster, group, late)]
     if "image_id" in rewritten and differing(magnum, group, given(image_id=settings.image)):
         changes.warnings.append(
-            f"The {what} runs its template's image, {group['image_id']}; Magnum cannot change that."
+            f"The {what} runs its template's image, {group['image_id']}; Magnum cannot change that. "
+            "For another image, create a new node group."
         )
     return changes
 

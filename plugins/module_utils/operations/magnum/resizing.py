@@ -85,7 +85,8 @@ def _refuse_impossible(
         magnum.need("zero nodes")
     if named and driver is Driver.HELM:
         raise Refusal(
-            f"The driver {driver.value} ignores nodes_to_remove, and may remove other nodes.", "Leave it out."
+            f"The driver {driver.value} ignores nodes_to_remove, and may remove other nodes.",
+            "Leave nodes_to_remove out.",
         )
 
 

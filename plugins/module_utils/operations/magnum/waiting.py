@@ -29,7 +29,7 @@ def status_text(record: Record) -> str:
 def _timed_out(magnum: Magnum, record: Record) -> CloudError:
     where = status_text(record) if record else "Magnum shows no record yet"
     seconds = magnum.context.deadline.seconds
-    fix = "Magnum carries on: run again to go on waiting, or raise wait_timeout."
+    fix = "Magnum is still working on it. Run again to keep waiting, or raise wait_timeout."
     return CloudError(f"After {seconds:g} seconds, {where}. {fix}")
 
 

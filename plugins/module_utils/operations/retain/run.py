@@ -109,12 +109,18 @@ def _warnings_about(changes: list[MarkedResource], mark_change: MarkChange, disc
         elif marks.RETAIN in mark_change.remove and resource.ref in keeps:
             yield f"{resource.label} still stays: {keeps[resource.ref].reason}."
         if marks.PROTECTED in mark_change.keys and mark_change.add and not _has_cluster(resource, discovery):
-            yield f"{resource.label} belongs to no cluster that was found, so its mark may protect none."
+            yield (
+                f"{resource.label} belongs to no cluster that was found, so its mark may protect no cluster. "
+                "Mark the cluster's network or a server instead."
+            )
     if marks.PROTECTED in mark_change.remove:
         cleared = {change.resource.ref for change in changes}
         rest = [discovery.graph[ref] for ref in discovery.cluster_resources.certain if ref not in cleared]
         if protecting := [resource.label for resource in rest if marks.is_protected(resource)]:
-            yield f"The cluster is still protected by the mark on {some(protecting)}."
+            yield (
+                f"The cluster is still protected by the mark on {some(protecting)}. "
+                "To end the protection, clear that mark too."
+            )
 
 
 def _has_cluster(resource: Resource, discovery: Discovery) -> bool:

@@ -91,7 +91,7 @@ class ResourceSelector:
             raise Refusal(f"'{entry}' fits {len(fitting)} resources: {choices}.", "Add kind, or choose by id.")
         if found and not fitting:
             whose = "this project's" if found[0].outsider else f"part of cluster '{self.request.name}'"
-            raise Refusal(f"'{entry}' is {found[0].label}, which is not {whose}.", "Check the choice.")
+            raise Refusal(f"'{entry}' is {found[0].label}, which is not {whose}.", "Check cluster_name and kind.")
         if not found:
             fix = "Check the spelling." if self.request.name else "Some kinds are seen only with cluster_name."
             self._no_match(f"'{entry}' matches no {' or '.join(self.kinds) or 'resource'}.", fix)
@@ -116,7 +116,8 @@ class ResourceSelector:
         for kind in self.kinds:
             if all(resource.kind != kind for resource in own):
                 self._no_match(
-                    f"Cluster '{name}' has no {kind}.", f"It has: {some(sorted({r.kind for r in own}), 30)}."
+                    f"Cluster '{name}' has no {kind}.",
+                    f"Set kind to one that it has: {some(sorted({r.kind for r in own}), 30)}.",
                 )
         return [resource for resource in own if resource.kind in self.kinds]
 
@@ -129,7 +130,10 @@ class ResourceSelector:
 
 def _refuse_unmarkable(resource: Resource) -> None:
     if resource.leaving:
-        raise Refusal(f"It is too late for {resource.label}: it is being deleted.")
+        raise Refusal(
+            f"It is too late for {resource.label}: it is being deleted.",
+            "Choose only resources that are not being deleted.",
+        )
     if resource.kind == MAGNUM_CLUSTER:
         owner = f"{marks.OWNER}={Cluster(resource.name, id=resource.id).key}"
         command = f"openstack security group create protects-{resource.id}"

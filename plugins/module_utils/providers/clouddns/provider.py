@@ -75,7 +75,7 @@ class CloudDnsProvider(Provider):
             return Rights(proved=(listed,), unknown=tuple(_NEEDED))
         anywhere = set().union(*grants)
         warnings = [
-            f"In zone {zone}, the login lacks {some(lacking, 10)}."
+            f"In zone {zone}, the login lacks {some(lacking, 10)}. Grant that if the cluster has records there."
             for zone, granted in zip(asked, grants, strict=True)
             if (lacking := [right for right in _NEEDED if right in anywhere - granted])
         ]
@@ -97,7 +97,11 @@ def _fault(error: CloudError, login: GoogleLogin) -> AccessFault:
             fix = "Log in again with gcloud auth application-default login, or renew the federated login's token."
         return AccessFault(Fault.EXPIRED_OR_REVOKED, cause, fix)
     if isinstance(error, UntrustedGoogleEndpoint):
-        return AccessFault(Fault.UNTRUSTED_CERTIFICATE, f"Cloud DNS: {cause}", "Set dns_ca_cert to its authority's.")
+        return AccessFault(
+            Fault.UNTRUSTED_CERTIFICATE,
+            f"Cloud DNS: {cause}",
+            "Set dns_ca_cert to the certificate of the CA that signed it.",
+        )
     if isinstance(error, Retryable):
         return AccessFault(Fault.UNREACHABLE, f"Cannot reach Cloud DNS: {cause}", "Check dns_endpoint and the network.")
     if not isinstance(error, Denied):

@@ -44,7 +44,7 @@ def test_a_timeout_names_the_status_and_a_second_run_waits_without_writing(fast)
     stays_busy(fast, magnum.record(fast.build, "prod"))
 
     assert "After 3 seconds, prod is UPDATE_IN_PROGRESS" in cluster(node_count=2, wait_timeout=3)["msg"]
-    with pytest.raises(CloudError, match="run again to go on waiting, or raise wait_timeout"):
+    with pytest.raises(CloudError, match="Run again to keep waiting, or raise wait_timeout"):
         cluster(node_count=2, wait_timeout=2)
     assert len(fast.writes()) == 1
 

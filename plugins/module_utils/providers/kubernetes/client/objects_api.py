@@ -56,7 +56,7 @@ class KubernetesClient:
             cause = f"The {role} cluster at {url} rejects the credentials: they are wrong, missing or have expired."
             raise AccessFault(Fault.WRONG_SECRET, cause, "Give a valid token or kubeconfig.") from None
         except UntrustedApiServer:
-            fix = "Set management_ca_cert." if role == "management" else "Put its authority in the kubeconfig."
+            fix = "Set management_ca_cert." if role == "management" else "Put the CA that signed it in the kubeconfig."
             cause = f"The certificate of the {role} cluster at {url} is not trusted."
             raise AccessFault(Fault.UNTRUSTED_CERTIFICATE, cause, fix) from None
         except Retryable as error:

@@ -60,7 +60,14 @@ def review(needs: Sequence[Permission], warnings: Sequence[str]) -> Rights:
     return Rights(
         proved=tuple(_words(need) for need, allowed in answers if allowed),
         missing=tuple(_words(need) for need in lacking if not need.purpose),
-        warnings=(*warnings, *(f"May not {_words(n)}, which is for {n.purpose}." for n in lacking if n.purpose)),
+        warnings=(
+            *warnings,
+            *(
+                f"The login may not {_words(n)}, which is for {n.purpose}. Grant that if you need it."
+                for n in lacking
+                if n.purpose
+            ),
+        ),
     )
 
 

@@ -96,7 +96,7 @@ def _host(
     if len(own) != 1:
         where = f" in namespace {provider.namespace}" if provider.namespace else ""
         fix = "Set management_namespace and, if that holds several Clusters, cluster_selector."
-        raise Refusal(f"The management cluster's own Cluster cannot be told{where}.", fix)
+        raise Refusal(f"The management cluster's own Cluster cannot be identified{where}.", fix)
     name, namespace = own[0]["name"], own[0]["namespace"]
     if not addon.selector and (own[0].get("labels") or {}).get(names.CLUSTER_LABEL) != name:
         fix = f"Label it {names.CLUSTER_LABEL}={name}, or set cluster_selector."

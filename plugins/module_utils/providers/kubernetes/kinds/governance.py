@@ -101,7 +101,8 @@ def refuse_undeletable(footprint: Footprint, discovery: Discovery) -> None:
     cloud = names.CLOUDS.get(infrastructure_of(cluster))
     if cloud and cloud not in discovery.providers:
         raise Refusal(
-            f"Cluster {cluster.name} runs on {cloud}, which takes no part, so its retain marks cannot be checked.",
+            f"Cluster {cluster.name} runs on {cloud}, but that provider is not enabled, so its retain marks "
+            "cannot be checked.",
             f"Give {cloud}'s credentials, and name it in cluster_providers if you set that.",
         )
 
@@ -114,7 +115,7 @@ def refuse_unlisted(footprint: Footprint, graph: ResourceGraph, skipped: Collect
     if cloud and (blind := sorted(needed.intersection(skipped))):
         raise Refusal(
             f"skip_kinds names {', '.join(blind)}, so what the controllers of Cluster {cluster.name} would delete "
-            "is unseen.",
+            "cannot be checked.",
             "Take that out of skip_kinds.",
         )
     recorded = [*footprint.made, *footprint.user_provided]
@@ -141,7 +142,7 @@ def refuse_losses(footprint: Footprint, discovery: Discovery, plan: Plan, under_
                 f"Deleting Cluster {footprint.cluster.name} would make its controllers delete what must stay, "
                 f"and it cannot be saved from them: {losses}."
             ),
-            "Clear what keeps these, or take them out of the Cluster first.",
+            "Remove the marks or options that keep these resources, or take them out of the Cluster first.",
         )
 
 

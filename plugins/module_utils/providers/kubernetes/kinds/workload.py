@@ -78,7 +78,10 @@ class KeepMarks(Kind, ListsForCluster, ProtectsSome):
             except CloudError as error:
                 if any(self.at_risk(resource, discovery) for resource in unmarked):
                     raise
-                text = f"The workload cluster's keep marks were not read, and nothing they could keep goes: {error}."
+                text = (
+                    "The workload cluster's keep marks were not read, so nothing that they could keep is "
+                    f"deleted: {error}. Correct workload_kubeconfig, or leave it out if that API is gone."
+                )
                 # Leave `_read` unset so that we try again: a later listing may find a resource that a mark could keep.
                 return [
                     Resource(names.PROVIDER, Ref(self.name, "unread"), details=KeepMarkDetails(unread_warning=text))

@@ -92,9 +92,7 @@ def _document(path: str) -> dict[str, Any]:
     except Refusal as refusal:
         raise misconfigured(refusal.cause, refusal.fix) from None
     if document is not None and not isinstance(document, dict):
-        raise misconfigured(
-            f"{path} is not a clouds.yaml", "An openrc file is not named here: source it in your shell."
-        )
+        raise misconfigured(f"{path} is not a clouds.yaml", "If it is an openrc file, source it in your shell instead.")
     clouds = (document or {}).get("clouds", {})
     if not isinstance(clouds, dict):
         raise misconfigured(f"'clouds' in {path} holds no named clouds", _INDENT)

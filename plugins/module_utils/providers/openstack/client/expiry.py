@@ -22,7 +22,14 @@ def expiry_warnings(client: OpenStackClient) -> list[str]:
         try:
             record = retrying(partial(client.get, "keystone", path), client.context.deadline)
         except CloudError:
-            return [f"{what} cannot read its own record, so its expiry is not known."] if days > 0 else []
+            return (
+                [
+                    f"{what} cannot read its own record, so its expiry is not known. "
+                    "Check it with: openstack application credential list."
+                ]
+                if days > 0
+                else []
+            )
         expiry = record.get("application_credential", {}).get("expires_at")
     else:
         what, expiry = (

@@ -73,7 +73,7 @@ class Magnum:
             raise Refusal(
                 f"Magnum has {feature} from microversion 1.{FEATURES[feature]}, "
                 f"and this cloud offers only 1.{self.highest}.",
-                "Do without it, or ask the cloud's operator to upgrade Magnum.",
+                "Leave that option out, or ask the cloud's operator to upgrade Magnum.",
             )
 
     def need_own_project(self, action: str) -> None:

@@ -46,7 +46,10 @@ def prove_rights(client: OpenStackClient) -> Rights:
     barred = [f"{_WRITES} (its only role is reader)"] if roles == {"reader"} else _barred_by_rules(client, listings)
     warnings = expiry.result()
     if not barred and not roles & _WRITING_ROLES:
-        warnings.append(f"The login has no member role, only {', '.join(sorted(roles))}; it may be unable to write.")
+        warnings.append(
+            f"The login has no member role, only {', '.join(sorted(roles))}; it may be unable to write. "
+            "If a write is refused, ask an admin for that role."
+        )
     return Rights(
         proved=tuple(f"list {listing.what}" for listing in listings if allowed[listing]),
         missing=(*(f"list {listing.what}" for listing in listings if not allowed[listing]), *barred),
@@ -67,7 +70,7 @@ def _may_list(client: OpenStackClient, listing: Listing) -> bool:
         if isinstance(error, UntrustedServiceCertificate):
             raise AccessFault(Fault.UNTRUSTED_CERTIFICATE, cause, "Add its CA to openstack_ca_cert.") from None
         fault = Fault.UNREACHABLE if isinstance(error, Retryable) else Fault.MISCONFIGURED
-        raise AccessFault(fault, cause, f"To go on without, add {listing.kind} to skip_kinds.") from None
+        raise AccessFault(fault, cause, f"To go on without checking them, add {listing.kind} to skip_kinds.") from None
     return True
 
 

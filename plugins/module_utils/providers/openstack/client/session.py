@@ -58,14 +58,22 @@ class OpenStackClient:
                 project = retrying(lambda: self._find_project(wanted), self.context.deadline)
             except CloudError as error:
                 fault = Fault.UNREACHABLE if isinstance(error, Retryable) else Fault.UNKNOWN_PROJECT
-                raise AccessFault(fault, f"openstack_project '{wanted}' cannot be looked up: {error}.") from None
+                raise AccessFault(
+                    fault,
+                    f"openstack_project '{wanted}' cannot be looked up: {error}.",
+                    "Check its name, or give its id.",
+                ) from None
             if self.is_admin:
                 self.project_id, self.project_name, self.visiting = project["id"], project["name"], True
             else:
                 self.login.rescope(project["id"])
                 self._adopt_token_scope()
             if self.project_id != project["id"]:
-                raise AccessFault(Fault.UNKNOWN_PROJECT, f"This login is bound to project '{self.project_name}'.")
+                raise AccessFault(
+                    Fault.UNKNOWN_PROJECT,
+                    f"This login is bound to project '{self.project_name}'.",
+                    "Leave openstack_project out, or use a login for that project.",
+                )
 
     def _enlarge_connection_pools(self) -> None:
         """By default, requests keeps 10 connections to a host, which is fewer than we have threads."""

@@ -80,7 +80,8 @@ class FloatingIpPlanner:
         for address in self.known:
             if self._is_ours(address, need) and not _is_free(address):
                 state.warnings.append(
-                    f"This cluster's earlier address {address.name} is in use elsewhere, and is left."
+                    f"This cluster's earlier address {address.name} is in use elsewhere, and is left there. "
+                    "The cluster gets another one. To reuse it, disassociate it first."
                 )
         choice = next((found for found in self._choices(self.known, need) if found.id not in self._promised), None)
         if choice:
@@ -104,14 +105,14 @@ class FloatingIpPlanner:
     def _check_named(self, need: WantedAddress) -> None:
         if unknown := [entry for entry in self.spec.floating_ip_pool if not self._pool(self.known, [entry])]:
             raise Refusal(
-                printable(f"floating_ip_pool names {some(unknown)}, which is no floating IP of this project."),
+                printable(f"floating_ip_pool names {some(unknown)}, which is not a floating IP of this project."),
                 "Give addresses, ids, or a tag that they carry.",
             )
         if not need.given:
             return
         address = next((found for found in self.known if _is_called(found, need.given)), None)
         if address is None:
-            problem = "is no floating IP of this project"
+            problem = "is not a floating IP of this project"
         elif not _is_free(address):
             problem = f"is in use by {address.facts['fixed_ip_address'] or 'a port forwarding'}"
         elif address.facts["floating_network_id"] != self.external_id:

@@ -81,7 +81,8 @@ class Balancer:
             refuse_change("load_balancer_provider", balancer, balancer.facts["provider"], self.asked_provider)
         elif balancer.state == "ERROR":
             raise Refusal(
-                printable(f"{balancer.label} is in ERROR."), "Have it failed over, or delete it and run again."
+                printable(f"The {balancer.label} is in ERROR."),
+                "Ask an admin to fail it over, or delete it and run again.",
             )
 
     @property

@@ -80,7 +80,10 @@ class OpenStackCreator(Creator):
         needed = _CREATED_KINDS | (_BALANCER_KINDS if self.spec.master_lb_enabled else frozenset())
         needed |= {kinds.VOLUME for group in self.spec.groups if group.root_volume_size}
         if skipped := sorted(needed.intersection(self.context.request.skip_kinds)):
-            raise Refusal(f"skip_kinds names {', '.join(skipped)}, which this cluster is built of.", "Take that out.")
+            raise Refusal(
+                f"skip_kinds names {', '.join(skipped)}, which this cluster is built of.",
+                "Take that out of skip_kinds.",
+            )
         for failure in discovery.listing_failures:
             if failure.kind in needed:
                 raise Refusal(

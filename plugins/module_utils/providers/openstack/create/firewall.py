@@ -76,7 +76,10 @@ class Firewall:
             if missing or surplus:
                 state.changes.append(self._change(role, missing, surplus, is_new=not group))
         if not self.spec.allowed_cidrs:
-            state.warnings.append("allowed_cidrs is empty, so neither SSH nor the API is reachable from outside.")
+            state.warnings.append(
+                "allowed_cidrs is empty, so neither SSH nor the API is reachable from outside. "
+                "To reach them, set it to your address ranges."
+            )
 
     def _change(self, role: str, missing: list[Rule], surplus: list[Record], is_new: bool) -> PlannedChange:
         run, after = partial(self._set_rules, role), [(KIND, other) for other in self.roles]

@@ -20,11 +20,13 @@ def the_one(option: str, wanted: str, records: Iterable[Record]) -> Record:
     if len(found) == 1:
         return found[0]
     if found:
-        problem, choices = f"'{wanted}' is the name of {len(found)}", [record["id"] for record in found]
+        problem, choices = f"'{wanted}' is the name of {len(found)} resources", [record["id"] for record in found]
     else:
         problem = f"'{wanted}' was not found" if wanted else "is not set"
         choices = sorted({record["name"] or record["id"] for record in records})
-    fix = f"Use one of: {some(choices, 10)}." if choices else "This project sees none."
+    fix = (
+        f"Use one of: {some(choices, 10)}." if choices else "This project sees none. Ask the cloud's operator for one."
+    )
     raise Refusal(printable(f"{option} {problem}."), printable(fix))
 
 

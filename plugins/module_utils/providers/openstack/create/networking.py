@@ -100,7 +100,8 @@ class Networking:
             tags = " ".join([*record.get("tags", ()), record.get("description") or ""])
             if f"{marks.OWNER}=" in tags:
                 self.state.warnings.append(
-                    f"{record['name']} is marked as a cluster's own; deleting that one affects it."
+                    f"{record['name']} is marked as a cluster's own, and this cluster will block that "
+                    "cluster's teardown. Prefer a network that no cluster owns."
                 )
         if not self.needs_address or subnet["project_id"] != self.state.client.project_id:
             return  # another project's router cannot be seen

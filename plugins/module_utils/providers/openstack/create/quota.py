@@ -43,10 +43,15 @@ def check_quota(state: CreateState) -> None:
             try:
                 short += [quota for quota in _read(state, service, names) if quota.exceeded]
             except CloudError as error:
-                state.warnings.append(f"The quota of {service} could not be checked: {error}.")
+                state.warnings.append(
+                    f"The quota of {service} could not be checked: {error}. If the run fails, check that quota."
+                )
     if short:
         details = "; ".join(f"{q.name}: needs {q.needed}, and {q.used} of {q.limit} are in use" for q in short)
-        raise Refusal(f"The project's quota is too small. {details}.", "Free some, ask for more, or build less.")
+        raise Refusal(
+            f"The project's quota is too small. {details}.",
+            "Delete unused resources, ask for a higher quota, or make the cluster smaller.",
+        )
 
 
 def _read(state: CreateState, service: str, names: Mapping[str, str]) -> Iterator[QuotaUsage]:

@@ -100,7 +100,10 @@ class CreateState:
             return
         first = self.own.setdefault((resource.kind, role_of(resource)), resource)
         if first is not resource:
-            self.warnings.append(f"{resource.label} has the same marks as the older {first.label}, and is not used.")
+            self.warnings.append(
+                f"The {resource.label} has the same marks as the older {first.label}, and is not used. "
+                "Delete it, or leave it for the cluster's teardown."
+            )
 
     def name(self, purpose: str) -> str:
         return f"{self.spec.name[:200]}-{purpose}"

@@ -62,7 +62,7 @@ def one(option: str, wanted: str, candidates: Records, ancestors: Mapping[str, d
     choices = some(sorted(f"{'/'.join(paths[key])} ({key})" for key in fitting or paths), 10) or "none"
     trouble = f"'{wanted}' matches {len(fitting) or 'nothing'}" if wanted else "is not set"
     raise Refusal(
-        printable(f"{option} {trouble}."), printable(f"Give a name, a path or an id. The choices: {choices}.")
+        printable(f"{option} {trouble}."), printable(f"Give a name, a path or an id. The choices are {choices}.")
     )
 
 

@@ -52,7 +52,9 @@ def teardown_rights(client: VCenterClient) -> Rights:
     absent += lacking(client, [client.session.content.rootFolder], (*ON_VCENTER, *SOMETIMES))
     needed = {**dict.fromkeys(ON_VMS, where), **dict.fromkeys(ON_VCENTER, "vCenter")}
     warnings = [
-        f"Without the privilege {name}, a run cannot {use}." for name, use in SOMETIMES.items() if name in absent
+        f"Without the privilege {name}, a run cannot {use}. Add it to the user's role if you need that."
+        for name, use in SOMETIMES.items()
+        if name in absent
     ]
     if not client.endpoint.verified:
         warnings.append("vCenter's certificate was not verified. Set vcenter_validate_certs to true.")

@@ -41,7 +41,9 @@ class VCenterClient:
             raise AccessFault(Fault.MISCONFIGURED, f"At vCenter {self.endpoint}, {error}.") from None
         except Slow as error:
             raise AccessFault(
-                Fault.UNREACHABLE, f"The login to vCenter {self.endpoint} did not finish: {error}."
+                Fault.UNREACHABLE,
+                f"The login to vCenter {self.endpoint} did not finish: {error}.",
+                "Run again when vCenter answers.",
             ) from None
         except CloudError as error:
             fault = Fault.UNREACHABLE if isinstance(error, Retryable) else Fault.MISCONFIGURED

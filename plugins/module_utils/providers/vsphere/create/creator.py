@@ -63,7 +63,7 @@ class VSphereCreator(Creator):
         for option, is_on in switches.items():
             if is_on and option in self.spec.given:
                 fix = "Leave it out. For a virtual IP or a load balancer of your own, set vcenter_api_address."
-                raise Refusal(f"{option} is true, but vSphere has no such thing.", fix)
+                raise Refusal(f"{option} is true, but vSphere has no load balancers or floating IPs.", fix)
         return retrying(self._plan, self.client.context.deadline)
 
     def finish(self) -> CreatedCluster:
@@ -100,7 +100,11 @@ class VSphereCreator(Creator):
         self._refuse_without_privileges(parent, list(placements.values()))
         changes = [*self.folder.changes(), *self._clones(new, placements), *self._resumptions(staying)]
         stopped = [vm.name for vm in staying.values() if is_finished(vm) and vm.facts["power"] != "poweredOn"]
-        warnings = [f"Not running, and left so: {some(stopped)}."] if stopped else []
+        warnings = (
+            [f"These nodes are not running, and are left as they are: {some(stopped)}. Power them on in vCenter."]
+            if stopped
+            else []
+        )
         return CreatePlan(
             changes, frozenset(existing[node].ref for node in sizing.departing), (*sizing.warnings, *warnings)
         )
