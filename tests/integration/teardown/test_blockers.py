@@ -252,3 +252,14 @@ def test_an_old_neutron_that_has_tags_for_only_some_kinds_is_torn_down(fast, ali
 
     assert delete().complete
     assert fast.ids() == {policy}
+
+
+def test_a_blocker_in_another_magnum_clusters_stack_cannot_be_claimed(fast):
+    heat = fast.load("magnum_heat")
+    ours = fast.build.security_group("monitoring", tags=["cluster-owner=prod"])
+    fast.edit(heat.master_port, security_groups=[ours])
+
+    with pytest.raises(Refusal, match="nothing ties"):
+        delete(claim_ids=heat.master)
+    assert fast.writes() == []
+    assert delete().outcomes == {ours: "blocked"}

@@ -61,7 +61,9 @@ class Stacks(StatefulKind, ChecksBeforeDelete, ListsForCluster, RarelyUsed):
         }
         uuids = {name, request.cluster_id, *filter(None, map(uuid_of.get, named))}
         for stack in stacks:
-            is_wanted = name and not stack.outsider and (stack.ref in named or uuid_of[stack.ref] in uuids)
+            # Only its stack shows that a server is another Magnum cluster's, which claim_ids must not take.
+            guards = request.claim_ids and RANDOM_END.fullmatch(stack.name)
+            is_wanted = name and not stack.outsider and (stack.ref in named or uuid_of[stack.ref] in uuids or guards)
             yield self._with_members(stack) if is_wanted else stack
 
     def _with_magnums_parameters(self, stack: Resource) -> Iterator[Resource]:
