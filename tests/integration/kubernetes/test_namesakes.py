@@ -5,6 +5,7 @@ from __future__ import annotations
 import pytest
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import Refusal
+from tests.integration.fleet.product import network
 from tests.integration.kubernetes.runs import entry, outcome, save, tear_down
 from tests.lab.clusters import capo as built
 from tests.lab.clusters.workloads import service
@@ -123,3 +124,26 @@ def test_a_run_for_one_cluster_object_leaves_a_later_one_of_that_name(management
     with pytest.raises(Refusal, match="no longer exists"):
         tear_down(management.options, cluster_uid="5f0c1c9e-0000-4000-8000-000000000000")
     assert management.writes() == []
+
+
+def test_a_failed_listing_does_not_open_a_later_cluster_to_that_run(management, fast, team, options):
+    cluster, addon = management.cluster(team, "elm"), management.helm_autoscaler("cluster-autoscaler-elm", team)
+    fast.on("nova", "GET", "/os-keypairs").answer(403)
+
+    with pytest.raises(Refusal, match="no longer exists"):
+        tear_down(options, cluster_uid="5f0c1c9e-0000-4000-8000-000000000000")
+    assert management.untouched(cluster) and management.untouched(addon)
+
+
+def test_a_record_of_namesakes_is_no_evidence_of_ownership(management, project, build, team, options):
+    """Whoever may write a ConfigMap in any namespace can write such a record."""
+    foreign = network(build, "billing")
+    before = project.snapshot()
+    management.cluster(team, "elm")
+    lines = {"clusterops.io/cluster-key": f"{team}/elm", "clusterops.io/other-clusters": f"network {foreign} abc"}
+    metadata = {"labels": {"clusterops.io/namesakes": "true"}, "annotations": lines}
+    management.api.create("ConfigMap", management.new_namespace(), "record", metadata)
+
+    assert tear_down(options).complete
+
+    assert project.snapshot() == before

@@ -23,6 +23,7 @@ from .findings import (
     OwnedViaParent,
     PossibleMakers,
     Release,
+    Suffix,
     Unproven,
     UserProvided,
 )
@@ -47,8 +48,8 @@ class Evidence:
         self.user_provided: list[UserProvided] = []
         self.keeps: dict[Ref, Keep] = {}
         self.releases: dict[Ref, Release] = {}
-        # For clusters with the same marks: the Cluster.suffix that an owner mark or an earlier round gave each
-        # resource.
+        # For clusters with the same marks: the Cluster.suffix that an owner mark, a record or an earlier round gave
+        # each resource.
         self.suffixes: dict[Ref, str] = {}
         self.node_disks: set[Ref] = set()
         self.caveats: list[Caveat] = []
@@ -91,6 +92,8 @@ class Evidence:
                 self.keeps[finding.ref] = finding
         elif isinstance(finding, Release):
             self.releases.setdefault(finding.ref, finding)
+        elif isinstance(finding, Suffix):
+            self.suffixes[finding.ref] = finding.suffix
         elif isinstance(finding, NodeDisk):
             if not self.graph[finding.ref].copy_of:
                 self.node_disks.add(finding.ref)

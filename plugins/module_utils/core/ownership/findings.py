@@ -105,6 +105,13 @@ class Release(NamedTuple):
     if_oldest: bool = False
 
 
+class Suffix(NamedTuple):
+    """Which of several clusters with the same marks the resource belongs to. It is no evidence of ownership."""
+
+    ref: Ref
+    suffix: str
+
+
 class NodeDisk(NamedTuple):
     """The volume is a node's own disk, not data, so it is deleted even without delete_volumes."""
 
@@ -135,6 +142,7 @@ Finding = (
     | UserProvided
     | Keep
     | Release
+    | Suffix
     | NodeDisk
     | Caveat
     | PossibleMakers

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ...core.ownership.findings import Claim, Finding, MakerInput
+from ...core.ownership.findings import Claim, Finding, MakerInput, Suffix
 from ...domain.capi.footprint import footprints
 from ...domain.capi.namesakes import records
 
@@ -19,8 +19,8 @@ def recorded_namesakes(maker_input: MakerInput) -> Iterator[Finding]:
         # The record is out of date once the other cluster has gone, or has been moved to this management cluster.
         if not theirs or not made.isdisjoint(theirs):
             continue
+        # A tenant can write such a ConfigMap too, so it only sorts resources that have the cluster's marks anyway.
+        yield from (Suffix(ref, suffix) for ref, suffix in theirs.items())
         cluster = replace(record.cluster, maker="capo")
-        for ref, suffix in theirs.items():
-            yield Claim(ref, replace(cluster, suffix=suffix), f"recorded in {config_map.name}")
         # The record stands in for the OpenStackCluster's status, so the name goes on meaning this cluster.
         yield Claim(config_map.ref, cluster, "the cluster's record", via=(config_map.ref,), by_id=True)

@@ -134,7 +134,9 @@ class Kubernetes(Provider):
 
     def _refuse_other_cluster(self, discovery: Discovery) -> None:
         uid = self.settings.cluster_uid
-        if uid and Ref(names.CLUSTER, uid) not in discovery.cluster_resources and not discovery.listing_failures:
+        # While Clusters cannot be listed, nothing is deleted anyway.
+        listed = all(failure.kind != names.CLUSTER for failure in discovery.listing_failures)
+        if uid and listed and Ref(names.CLUSTER, uid) not in discovery.cluster_resources:
             raise Refusal(
                 printable(f"Cluster {self.context.request.wanted.key} with the UID {uid} no longer exists."),
                 "Nothing was changed. A new Cluster of that name needs a run of its own.",
