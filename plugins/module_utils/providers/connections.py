@@ -29,6 +29,8 @@ class ProviderSettings:
     # The providers that have a connection option set, such as openstack for openstack_cloud.
     configured: frozenset[str] = frozenset()
     has_workload_kubeconfig: bool = False
+    # The providers that must take no part, whatever the options and the environment name.
+    barred: frozenset[str] = frozenset()
 
     @classmethod
     def parse(cls, options: Options) -> ProviderSettings:
@@ -47,7 +49,7 @@ class ChosenProviders(NamedTuple):
 
 def choose_providers(wanted: ProviderSettings, among: Sequence[str] = ()) -> ChosenProviders:
     """cluster_providers decides, else the connection options, else the environment. `among` limits the choice."""
-    usable = [spec for spec in PROVIDERS if not among or spec.name in among]
+    usable = [spec for spec in PROVIDERS if (not among or spec.name in among) and spec.name not in wanted.barred]
     by_variable = [spec for spec in usable if spec.name in wanted.configured]
     by_environment = [spec for spec in usable if any(os.environ.get(name) for name in spec.environment)]
     asked = wanted.listed

@@ -153,3 +153,23 @@ def test_options_that_cannot_work_are_refused(project, tenant, options, more, me
     with pytest.raises(Refusal, match=message):
         tear_down(options, **more)
     assert project.writes() == []
+
+
+@pytest.mark.parametrize("more", [{}, {"cluster_providers": ["kubernetes", "openstack"]}])
+def test_a_cluster_that_is_not_on_openstack_never_gets_the_operators_login(
+    management, project, build, tenant, source, monkeypatch, more
+):
+    """A tenant may give an empty Cluster the name of a cluster in the operator's project."""
+    monkeypatch.setenv("OS_CLOUD", project.cloud_name)
+    csi_volume(build, "elm")
+    before = project.snapshot()
+    cluster = management.cluster(tenant.namespace, "elm")
+    management.api.patch(cluster, {"metadata": {"labels": {OURS: "true"}}})
+    management.hold(cluster)
+    management.api.delete(cluster)
+
+    result = source.run(cluster, **OWN, **more)
+
+    assert not result.failure and not management.exists(cluster)
+    assert result.report["providers"] == ["kubernetes"] and project.snapshot() == before
+    assert not any("takes no part" in warning for warning in result.report["warnings"])

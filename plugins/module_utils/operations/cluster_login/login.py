@@ -96,12 +96,14 @@ def _read(client: KubernetesClient, context: Context, files: ExitStack) -> Clust
             f"Cluster {request.namespace}/{request.name} does not exist, so it has no login of its own.",
             f"To look for what it left, set openstack_cloud instead of {OPTION}.",
         )
-    providers = [names.PROVIDER]
+    wanted = request.settings.of(ProviderSettings)
     if runs_on_openstack(cluster):
         context = with_settings(context, _openstack_settings(client, cluster, context, files))
-        providers.append(openstack.PROVIDER)
+        chosen = including(wanted, [names.PROVIDER, openstack.PROVIDER])
+    else:
+        # Or a tenant's empty Cluster would be torn down with the OpenStack login in the operator's environment.
+        chosen = including(replace(wanted, barred=frozenset({openstack.PROVIDER})), [names.PROVIDER])
     login = _with_workload(client, context)
-    chosen = including(request.settings.of(ProviderSettings), providers)
     return login._replace(context=with_settings(login.context, chosen, ClusterLoginSettings()))
 
 
