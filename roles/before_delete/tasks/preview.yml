@@ -9,6 +9,7 @@
     - not ansible_check_mode
     - approved_plan | default('', true) | length == 0
     - approved_plan is defined or require_approved_plan | default(false, true) | bool or plan_path | default('', true) | length > 0
+  register: before_delete_plan_check
 
 - name: Preview the teardown
   clusterops.teardown.cluster_teardown:

@@ -21,7 +21,10 @@
     failure: >-
       {{ '' if before_delete_preview.plan is defined
          else 'teardown_confirm has no plan to show, because a login failed. Nothing was changed. Correct the login.' }}
+  register: teardown_answer
 
+# With ignore_errors, the play gets here after a refusal too. The teardown then refuses the empty plan.
 - name: Keep the confirmed plan
   ansible.builtin.set_fact:
-    teardown_confirmed_plan: "{{ before_delete_preview.plan }}"
+    teardown_confirmed_plan: >-
+      {{ '' if teardown_answer is failed or before_delete_plan_check is failed else before_delete_preview.plan }}

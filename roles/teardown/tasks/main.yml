@@ -11,10 +11,11 @@
 - name: Tear down the cluster
   clusterops.teardown.cluster_teardown:
   module_defaults:
-    # If you gave an approved plan, that is the plan which was shown.
+    # A preview ignores an empty plan. It stops a play that has check_mode false under --check, where nobody was asked.
     clusterops.teardown.cluster_teardown: >-
-      {{ ({'approved_plan': teardown_confirmed_plan} if teardown_asks else {})
-         | combine(lookup('clusterops.teardown.variables', 'cluster_teardown')) }}
+      {{ ({'approved_plan': ''} if teardown_needs_confirmation else {})
+         | combine(lookup('clusterops.teardown.variables', 'cluster_teardown'),
+                   {'approved_plan': teardown_confirmed_plan} if teardown_asks else {}) }}
   delegate_to: localhost
   environment:
     CLUSTEROPS_DIRECTORY: "{{ '.' | realpath }}"

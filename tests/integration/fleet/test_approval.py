@@ -106,7 +106,10 @@ def test_previewing_an_approved_plan_does_not_renew_it(project, build):
 
     again = preview(cluster_name="prod", approved_plan=plan, later=timedelta(hours=1))
 
-    assert (again["expires_at"], again["delete"]) == (plan["expires_at"], plan["delete"])
+    assert again == plan
+    build.tag("networks", plan["delete"][0]["id"], "retain")
+    less = preview(cluster_name="prod", approved_plan=plan, later=timedelta(hours=1))
+    assert (less["expires_at"], less["delete"]) == (plan["expires_at"], [])
 
 
 def test_the_manuals_preview_and_approved_run(project, build, playbook, tmp_path):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import timedelta
 
 from ...core.cluster import Cluster
@@ -112,7 +113,11 @@ class Approver:
         expires_at = now + self.settings.lifetime
         if self.approved:
             expires_at = min(expires_at, self.approved.expires_at)
-        return SavedPlan(report.cluster, _without_passwords(report.places), now, expires_at, items, writes)
+        plan = SavedPlan(report.cluster, _without_passwords(report.places), now, expires_at, items, writes)
+        # An approved plan that still holds keeps its checksum, by which an auditor finds the approval.
+        if self.approved and replace(plan, created_at=self.approved.created_at).as_dict() == self.approved.as_dict():
+            return self.approved
+        return plan
 
 
 def _may_be(found: Cluster, planned: Cluster) -> bool:
