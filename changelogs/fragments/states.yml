@@ -11,3 +11,4 @@ bugfixes:
   - The preview shows that a Designate zone stays while it is shared with another project.
   - A run that reaches ``teardown_timeout`` during its last listing no longer advises ``skip_kinds``.
   - A secret stays when Barbican supports consumers but does not send them, or when it has consumers and is named in ``claim_ids``.
+  - A Magnum resize with ``nodes_to_remove`` no longer fails on a cloud that soft-deletes servers.

@@ -107,7 +107,7 @@ def _servers(magnum: Magnum, names: Sequence[str], shrinking: bool) -> list[str]
 
 
 def _is_leaving(server: Record) -> bool:
-    return server["status"] == "DELETED" or server.get("OS-EXT-STS:task_state") == "deleting"
+    return server["status"] == "DELETED" or server.get("OS-EXT-STS:task_state") in ("deleting", "soft-deleting")
 
 
 def _await_gone(magnum: Magnum, servers: Sequence[str]) -> None:
@@ -116,7 +116,8 @@ def _await_gone(magnum: Magnum, servers: Sequence[str]) -> None:
     def are_gone(_waited: float) -> bool:
         nonlocal servers
         found = (magnum.get(f"/servers/{server}", "nova").get("server") for server in servers)
-        left = [server for server in found if server]
+        # A soft-deleted server is off, and Nova removes it later by itself.
+        left = [server for server in found if server and server["status"] != "SOFT_DELETED"]
         if staying := [server["id"] for server in left if not _is_leaving(server)]:
             raise CloudError(
                 f"Magnum finished the resize, but server {some(staying)} is still there. "
