@@ -4,7 +4,7 @@ import pytest
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import Refusal
 from tests.integration.magnum.product import cluster, create, nodegroup, outcomes, remove
-from tests.lab.clusters import broken, magnum, workloads
+from tests.lab.clusters import magnum, workloads
 
 SMALL = {"servers": False, "api_load_balancer": False, "api_floating_ip": False, "security_groups": False}
 
@@ -109,8 +109,9 @@ def test_naming_a_node_of_another_group_does_not_cost_one_of_this_group(fast):
 
 
 def test_a_named_node_that_nova_only_soft_deletes_has_left_the_group(fast):
-    with_group(fast)
-    node = fast.build.server("kube-abcde-default-worker-a")
-    fast.on("magnum", "POST", "/resize").before(lambda _: broken.soft_deleted_server(fast.build, node))
+    owner = f"prod@{with_group(fast)}"
+    node = fast.build.server("kube-abcde-default-worker-a", metadata={"cluster-owner": owner})
+    fast.project.soft_delete_servers()
 
-    assert cluster(node_count=1, nodes_to_remove=[node]).changed
+    assert cluster(node_count=1, nodes_to_remove=[node])["changed"]
+    assert fast.record(node)["status"] == "SOFT_DELETED"
