@@ -65,11 +65,12 @@ def choose_providers(wanted: ProviderSettings, among: Sequence[str] = ()) -> Cho
         raise NoProvider("No provider is named.", f"Set one or more of {ways}, or list them in cluster_providers.")
     if wanted.has_workload_kubeconfig and not among and all(spec.name != "kubernetes" for spec in specs):
         raise Refusal(
-            "workload_kubeconfig is set, but kubernetes takes no part, so its keep marks would be ignored.",
+            "workload_kubeconfig is set, but the kubernetes provider is not enabled, so its keep marks would "
+            "be ignored.",
             "Add kubernetes to cluster_providers.",
         )
     left_out = [spec.name for spec in usable if spec not in specs and spec in (*by_variable, *by_environment)]
-    warning = "There are credentials for {}, which takes no part. Add it to cluster_providers if it should."
+    warning = "There are credentials for {}, but that provider is not enabled. To use it, add it to cluster_providers."
     return ChosenProviders(specs, [warning.format(name) for name in left_out])
 
 

@@ -172,4 +172,4 @@ def test_a_cluster_that_is_not_on_openstack_never_gets_the_operators_login(
 
     assert not result.failure and not management.exists(cluster)
     assert result.report["providers"] == ["kubernetes"] and project.snapshot() == before
-    assert not any("takes no part" in warning for warning in result.report["warnings"])
+    assert not any("is not enabled" in warning for warning in result.report["warnings"])

@@ -2,11 +2,15 @@
 
 import pytest
 
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.discovery.provider import Context
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import Refusal
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.request import Request
 from ansible_collections.clusterops.teardown.plugins.module_utils.operations.create.result import (
     as_result,
     refused_result,
 )
 from ansible_collections.clusterops.teardown.plugins.module_utils.operations.create.scale_down import CannotShrink
+from ansible_collections.clusterops.teardown.plugins.module_utils.operations.dns.cluster_records import publish
 from tests.integration.create.clusters import LEAST, PRIVATE, attempt, create, named, servers
 from tests.integration.magnum import product as magnum_product
 from tests.integration.teardown.runs import preview, release
@@ -145,3 +149,22 @@ def test_a_preview_can_use_only_a_template_that_it_would_have_made(fast, playboo
     run = playbook.tasks(tasks, env=fast.project.env, check=True)
 
     assert (run.rc, run.changed, fast.writes()) == (0, 4, [])
+
+
+def test_a_dns_record_that_changes_shows_both_targets_and_only_a_preview_takes_pending(fast):
+    domain = "prod." + fast.record(extras.zone(fast.build, "example"))["name"]
+
+    def published(target, check=False):
+        options = {
+            "openstack_cloud": "lab",
+            "cluster_name": "prod",
+            "cluster_domain": domain,
+            "api_addresses": [target],
+        }
+        return " ".join(" ".join(publish(Context.start(Request.parse(options, check))).summary_lines(check)).split())
+
+    assert published("192.0.2.1").startswith("DNS records created (1)")
+    assert "192.0.2.1 -> 192.0.2.2; TTL 60;" in published("192.0.2.2", check=True)
+    assert published("192.0.2.1") == "The cluster's DNS records are up to date."
+    with pytest.raises(Refusal, match="cannot point at 'pending'"):
+        published("pending")

@@ -83,7 +83,7 @@ def cluster_login(context: Context) -> Iterator[ClusterLogin]:
             try:
                 login = retrying(lambda: _read(client, context, files), context.deadline)
             except CloudError as error:
-                fix = "The login needs to get Clusters, OpenStackClusters and Secrets."
+                fix = "Grant the login the verb get on Clusters, OpenStackClusters and Secrets."
                 raise Refusal(f"The cluster's own login cannot be read: {error}.", fix) from None
         yield login
 

@@ -42,7 +42,7 @@ def publish(context: Context) -> Publication:
         if publisher.was_asked:
             raise
         publisher.result.warnings.append(
-            f"No DNS provider takes part, so {publisher.domain} got no records. "
+            f"No DNS provider is enabled, so {publisher.domain} got no records. "
             "To publish them, give the credentials of Designate or Cloud DNS."
         )
         return publisher.result

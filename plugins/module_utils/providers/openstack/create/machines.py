@@ -163,11 +163,14 @@ class Machines:
                 refuse_change(option, server, actual[0], wanted, fix)
         if (kinds.PORT, node.role) not in self.state.own:
             raise Refusal(
-                printable(f"{server.label} has lost the port that it was made with."),
+                printable(f"The {server.label} has lost the port that it was made with."),
                 "Delete that server, and the next run makes it again.",
             )
         if server.state not in ("ACTIVE", "BUILD"):
-            self.state.warnings.append(f"{server.label} is {server.state}, and is left as it is.")
+            self.state.warnings.append(
+                f"The {server.label} is {server.state}, and is left as it is. "
+                "Start or repair it, or delete it and run again."
+            )
 
     def _check_volume(self, volume: Resource, group: NodeGroup) -> None:
         if "root_volume_size" in group.given and volume.facts["size"] != group.root_volume_size:
