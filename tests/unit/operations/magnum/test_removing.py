@@ -113,5 +113,7 @@ def test_a_named_node_that_nova_only_soft_deletes_has_left_the_group(fast):
     node = fast.build.server("kube-abcde-default-worker-a", metadata={"cluster-owner": owner})
     fast.project.soft_delete_servers()
 
-    assert cluster(node_count=1, nodes_to_remove=[node])["changed"]
+    result = cluster(node_count=1, nodes_to_remove=[node])
+
+    assert result["changed"] and not result.get("failed"), result["msg"]
     assert fast.record(node)["status"] == "SOFT_DELETED"
