@@ -37,3 +37,12 @@ def test_an_expiry_can_be_repeated_and_extended(project):
 
     assert not create(**GIVEN, expires_in="8h").changed
     assert create(**GIVEN, expires_in="2d").changed
+
+
+def test_a_cluster_that_was_marked_by_hand_gets_no_expiry(project, build):
+    build.server("db", metadata={"cluster-owner": "prod"})
+    before = state(project)
+
+    with pytest.raises(Refusal, match="would let the reaper delete it sooner"):
+        attempt(**GIVEN, expires_in="1m")
+    assert state(project) == before

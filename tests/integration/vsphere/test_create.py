@@ -249,3 +249,10 @@ def test_a_templates_retain_attribute_comes_off_a_node_that_a_later_run_finishes
     assert not create(node_count=0).failures
 
     assert product.delete("elm").complete and set(vcenter.vms()) == {"ubuntu"}
+
+
+def test_without_allow_removal_a_cluster_that_was_marked_by_hand_gets_no_expiry(vcenter, create):
+    marked_vm(vcenter, "db", "elm")
+
+    with pytest.raises(Refusal, match="would let the reaper delete it sooner"):
+        create(check=True, allow_removal=False, expires_in="1m")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from functools import partial
 
+from ....core import marks
 from ....core.cluster import OUR_MAKER, UNKNOWN_MAKER, Cluster
 from ....core.discovery.discover import Discoverer, Discovery, focus_on_name
 from ....core.discovery.provider import Context
@@ -17,6 +18,7 @@ from ....core.planning.retention import retaining_mark
 from ....core.text import printable
 from ....core.timing import retrying
 from ....domain.create.backend import CreatedCluster, CreatePlan, Creator
+from ....domain.create.expiry import check_new_expiry
 from ....domain.create.spec import BASTION, CONTROL_PLANE, ClusterSpec
 from ....domain.openstack import kinds
 from ....makers.registry import MAKERS
@@ -101,12 +103,19 @@ class OpenStackCreator(Creator):
                 "Choose another cluster_name, or set cluster_namespace to tell the two apart.",
             )
 
+    def _check_expiry(self, discovery: Discovery) -> None:
+        """The reaper would delete all that the cluster owns, also servers that someone marked by hand."""
+        if any(discovery.owned(kinds.SERVER)) or any(self.state.node_parts(kinds.SERVER)):
+            found = [*self.state.own.values(), *(discovery.graph[ref] for ref in discovery.cluster_resources.owned)]
+            check_new_expiry({when for each in found for when in marks.values(each, marks.EXPIRES)}, self.spec)
+
     def _plan(self, discovery: Discovery) -> CreatePlan:
         state = self.state = CreateState(
             self.provider, replace(self.spec, now=self.context.request.now), discovery.graph
         )
         self.spec = state.spec = completed_spec(state)
         self._refuse_unclear(discovery)
+        self._check_expiry(discovery)
         self._refuse_impossible()
         lookups = Lookups(state.client)
         self.networking = Networking(state, lookups)

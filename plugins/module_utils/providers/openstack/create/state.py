@@ -19,7 +19,6 @@ from ....core.planning.retention import retaining_mark
 from ....core.resource_graph import ResourceGraph
 from ....core.text import printable
 from ....domain.create.backend import PlannedChange, Update
-from ....domain.create.expiry import check_new_expiry
 from ....domain.create.nodes import Node
 from ....domain.create.spec import ClusterSpec
 from ....domain.openstack import kinds
@@ -85,8 +84,6 @@ class CreateState:
         self._may_land_until: dict[Key, float] = {}
         for resource in sorted(self.ours(graph), key=lambda found: (found.created_at, found.id)):
             self._add_existing(resource)
-        if any(self.node_parts(kinds.SERVER)):
-            check_new_expiry([when for each in self.own.values() for when in marks.values(each, marks.EXPIRES)], spec)
         self.marking.keep_existing_expiry(self.own.values())
 
     def ours(self, resources: Iterable[Resource]) -> list[Resource]:

@@ -16,6 +16,7 @@ from ....core.timing import retrying
 from ....core.wording import counted
 from ....domain.create import nodes
 from ....domain.create.backend import CreatedCluster, CreatePlan, Creator, Host, PlannedChange
+from ....domain.create.expiry import check_new_expiry
 from ....domain.create.nodes import Node
 from ....domain.create.spec import CONTROL_PLANE, DEFAULT_GROUP, ClusterSpec, NodeGroup
 from ....domain.vsphere.names import FOLDER, VM
@@ -85,6 +86,9 @@ class VSphereCreator(Creator):
         self.spec = replace(self.spec, now=self.client.context.request.now)
         folders = [folder for folder in Folders(self.client).list() if not folder.outsider]
         self.folder = ClusterFolder(self.client, self.spec, parent, folders, self.watches.last_task)
+        if self.folder.unfinished and any(self.spec.key in marks.values(vm, marks.OWNER) for vm in vms):
+            # The new folder's expiry would hand these VMs to the reaper too.
+            check_new_expiry((), self.spec)
         existing = self._nodes(vms)
         is_new = all(node.group != CONTROL_PLANE for node in existing)
         self.spec = nodes.with_present_counts(self.spec, existing, is_new)
