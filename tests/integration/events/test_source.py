@@ -11,7 +11,10 @@ from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors im
 from ansible_collections.clusterops.teardown.plugins.module_utils.operations.events import run_lock
 from ansible_collections.clusterops.teardown.plugins.plugin_utils.event_source.source import run
 from tests.integration.events.tenants import OURS
+from tests.integration.magnum.test_teardown import SMALL
 from tests.lab.clusters import capo as built
+from tests.lab.clusters import magnum
+from tests.lab.kubernetes import magnum as driver_objects
 from tests.lab.rulebook import access
 from tests.support.processes import wait_until
 
@@ -242,3 +245,15 @@ def test_the_api_server_accepts_the_deployment(management_server, service_accoun
         reply = management_server.session.post(url, json=thing, params=strict)
         assert reply.status_code == 201, reply.text
     assert [each["kind"] for each in built_in] == ["ConfigMap", "Deployment", "Service"]
+
+
+def test_a_cluster_that_magnum_still_has_is_refused_with_what_to_do(management, project, build, tenant, source):
+    made = magnum.magnum(build, "prod", "capi", **SMALL)
+    name = project.rest.get("magnum", f"/v1/clusters/{made.magnum_cluster}")["stack_id"]
+    cluster = tenant.capo.record(made, driver_objects.namespace(management, "capi", project.id), name)
+    management.api.patch(cluster, {"metadata": {"labels": {OURS: "true"}}})
+
+    failure = source.run(cluster, **LOGIN).failure
+
+    assert f"is part of cluster prod@{made.magnum_cluster}" in failure and "Remove the label" in failure
+    assert project.writes() == []

@@ -133,14 +133,20 @@ class Kubernetes(Provider):
         self.wait.note(discovery, plan, unseen)
 
     def _refuse_other_cluster(self, discovery: Discovery) -> None:
-        uid = self.settings.cluster_uid
+        ref, key = Ref(names.CLUSTER, self.settings.cluster_uid), self.context.request.wanted.key
         # While Clusters cannot be listed, nothing is deleted anyway.
-        listed = all(failure.kind != names.CLUSTER for failure in discovery.listing_failures)
-        if uid and listed and Ref(names.CLUSTER, uid) not in discovery.cluster_resources:
+        unlisted = any(failure.kind == names.CLUSTER for failure in discovery.listing_failures)
+        if not ref.id or unlisted or ref in discovery.cluster_resources:
+            return
+        if proof := discovery.ownership.owners.get(ref):
             raise Refusal(
-                printable(f"Cluster {self.context.request.wanted.key} with the UID {uid} no longer exists."),
-                "Nothing was changed. A new Cluster of that name needs a run of its own.",
+                printable(f"Cluster {key} is part of cluster {proof.cluster}, which an event does not tear down."),
+                "Remove the label clusterops.io/teardown from it, and use delete_cluster.yml.",
             )
+        raise Refusal(
+            printable(f"Cluster {key} with the UID {ref.id} no longer exists."),
+            "A new Cluster of that name needs a run of its own.",
+        )
 
     def _prepare(self, client: KubernetesClient, footprint: Footprint, discovery: Discovery, plan: Plan) -> Preparation:
         by_address = addresses(discovery.graph)
