@@ -49,7 +49,7 @@ awx: openstack-lab
 
 chaos: labs
 	SEEDS=10000 $(BIN)/pytest -q -n 2 tests/unit/core/test_random_graphs.py
-	CHAOS_RUNS=$${CHAOS_RUNS:-200} $(WITH_LAB) $(BIN)/pytest -q -n 3 tests/integration/chaos
+	CHAOS_RUNS=$${CHAOS_RUNS:-200} $(WITH_LAB) $(BIN)/pytest -q -n 4 --dist worksteal tests/integration/chaos
 
 mutations: labs
 	$(WITH_LAB) $(BIN)/python -m tests.mutations
@@ -77,6 +77,7 @@ openstack-lab: build/venv/installed
 
 pins: $(UV)
 	$(UV) pip compile -q --no-header --no-annotate -p $(PYTHON) tests/requirements.in -o tests/requirements.txt
+	$(UV) pip compile -q --no-header --no-annotate -p $(PYTHON) tests/lab/magnum_drivers/requirements.in -o tests/lab/magnum_drivers/requirements.txt
 
 $(UV):
 	@$(PYTHON) -c 'import sys; sys.version_info[:2] == (3, 11) or sys.exit("Python 3.11 is needed: make PYTHON=/path/to/python3.11")'

@@ -73,7 +73,10 @@ def test_a_name_that_arrives_as_a_number_is_refused_with_how_to_quote_it(capsys,
 
 @pytest.mark.parametrize("module", [name for name in MODULES if "cluster_name" in module_named(name).argument_spec()])
 def test_every_module_refuses_a_numeric_cluster_name_and_takes_it_quoted(capsys, module):
-    required = {"name": "workers"} if module == "magnum_nodegroup" else {}
+    required = {
+        "magnum_nodegroup": {"name": "workers"},
+        "cluster_reconcile": {"cluster_namespace": "default", "cluster_uid": "6f1c"},
+    }.get(module, {})
 
     assert "the number 1.1" in refusal(capsys, module, cluster_name=1.10, **required)
     assert started(module, cluster_name="1.10", **required).params["cluster_name"] == "1.10"
