@@ -96,7 +96,9 @@ def test_an_entry_of_retain_tags_that_matches_nothing_warns(fast):
     run = preview(retain_tags="pinned, pined")
 
     assert run.outcomes[prod.network] == "retained"
-    assert run.report.warnings == ("retain_tags names pined, which none of the cluster's resources has.",)
+    assert run.report.warnings == (
+        "retain_tags names pined, which none of the cluster's resources has. Check its spelling.",
+    )
 
 
 @pytest.mark.parametrize(
