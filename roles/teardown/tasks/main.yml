@@ -30,7 +30,7 @@
   failed_when: false
 
 # Publish before failing, so that an incomplete preview has a plan too.
-- name: Publish
+- name: Publish the plan and the report
   ansible.builtin.import_role:
     name: clusterops.teardown.report
     tasks_from: publish.yml

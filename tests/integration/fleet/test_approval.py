@@ -117,7 +117,7 @@ def test_the_manuals_preview_and_approved_run(project, build, playbook, tmp_path
 
     assert run_example(playbook, "awx.md", "plan_path=plan.json", env=project.env).rc == 0
     assert project.writes() == []
-    assert "can be approved until" in (tmp_path / "plan.html").read_text()
+    assert json.loads((tmp_path / "plan.json").read_text())["expires_at"] in (tmp_path / "plan.html").read_text()
     assert project.password not in (tmp_path / "plan.json").read_text()
 
     assert run_example(playbook, "awx.md", "approved_plan=plan.json", env=project.env).rc == 0
