@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence, Set
 
 from ..core import marks
@@ -14,6 +15,10 @@ from ..domain.vsphere.names import DEFAULT_CSI_IDS, FOLDER, GENERATED_CSI_ID, VM
 from .openshift.install import stem_of_id, stem_of_name
 
 _IS_VCENTER_FOLDER = "vcenter_folder names it"
+# Kubernetes generates the end of a name from these characters.
+_RANDOM = "[bcdfghjklmnpqrstvwxz2456789]{5,10}"
+# What follows the cluster's name in a node's name, such as `md-0-7c9df-b4x2z`, `master-0` or only `x8k2p`.
+_NODE = re.compile(rf"(?:(?:cp|control-?plane|master|md|worker|bootstrap)(?:-\d+)?(?:-{_RANDOM}){{0,3}}|{_RANDOM})")
 
 
 def read(maker_input: MakerInput) -> Iterator[Finding]:
@@ -94,7 +99,8 @@ def _doubts(vms: Sequence[Resource], shared: bool, maker_input: MakerInput) -> d
     }
     generated = {each for found in csi_ids.values() for each in found if GENERATED_CSI_ID.fullmatch(each)}
     # A generated id does not show the cluster's name. It is ours if it is the only one, and is on a VM with our name.
-    prefix = f"{request.name}-"
+    prefix, own_names = f"{request.name}-", {request.name, request.cluster_id} - {""}
+    named_as_ours = {vm.ref for vm in vms if own_names.intersection(_cluster_names(vm))}
     if len(generated) == 1 and not any(map(GENERATED_CSI_ID.fullmatch, ours)):
         ours |= {each for vm in vms if vm.name.startswith(prefix) for each in csi_ids[vm.ref] & generated}
     namespace_fits = (lambda namespace: namespace == request.namespace) if request.namespace else bool
@@ -104,6 +110,9 @@ def _doubts(vms: Sequence[Resource], shared: bool, maker_input: MakerInput) -> d
         by_stem = not request.cluster_id and stem_of_id(cluster_id) == stem_of_name(request.name)
         return cluster_id in ours or by_stem or (name == request.name and namespace_fits(namespace))
 
+    # An infra id, such as prod-x7k2q, looks like another cluster's name unless the folder has it too.
+    # So does a ClusterClass's control plane, whose nodes have two random suffixes.
+    folder_names = {folder.name for vm in vms for folder in graph.targets(vm.ref, LinkType.USES, FOLDER)}
     doubts = {}
     for vm in vms:
         if copied_from := VmDetails.of(vm).copied_from:
@@ -112,9 +121,21 @@ def _doubts(vms: Sequence[Resource], shared: bool, maker_input: MakerInput) -> d
             doubts[vm.ref] = f"it has a volume of the CSI cluster id {some(foreign)}"
         elif named := [each.key for each in others if _is_named_for(vm, each.id or each.name, request.name)]:
             doubts[vm.ref] = f"it is named for cluster {some(named)}"
-        elif shared and not vm.name.startswith(prefix):
-            doubts[vm.ref] = f"other clusters may use the folder, and its name does not start with {prefix}"
+        elif vm.ref in named_as_ours:
+            continue
+        elif shared:
+            doubts[vm.ref] = f"other clusters may use the folder, and it is not named like {prefix}md-0 or {prefix}cp-0"
+        elif (longer := [name for name in _cluster_names(vm) if name.startswith(prefix)]) and not any(
+            name in folder_names or re.fullmatch(_RANDOM, name.removeprefix(prefix)) for name in longer
+        ):
+            doubts[vm.ref] = f"it is named like a node of a cluster {longer[0]}"
     return doubts
+
+
+def _cluster_names(vm: Resource) -> list[str]:
+    """The clusters whose node could have this name, shortest first: `prod-2` for `prod-2-md-0`, but not `prod`."""
+    dashes = (match.start() for match in re.finditer("-", vm.name))
+    return [vm.name[:at] for at in dashes if _NODE.fullmatch(vm.name, at + 1)]
 
 
 def _is_named_for(vm: Resource, other: str, ours: str) -> bool:

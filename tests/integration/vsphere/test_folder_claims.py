@@ -107,3 +107,16 @@ def test_a_protected_folder_or_node_refuses_the_claim(vcenter, product):
         with pytest.raises(Refusal, match="protected"):
             product.delete(name, claim_ids=folder._moId)
     assert vcenter.front.writes() == []
+
+
+@pytest.mark.parametrize("folder_name", ["kubernetes", "elm"])
+def test_a_claim_for_elm_does_not_take_the_nodes_of_elm_2(vcenter, product, folder_name):
+    folder = vcenter.folder(folder_name)
+    ours = ["elm-x8k2p", "elm-md-0-q2w4z-7c9df-b4x2z", *(["elm-q2w4z-x8k2p"] if folder_name == "elm" else [])]
+    theirs = ["elm-2-x8k2p", "elm-2-md-0-7c9df-b4x2z", "elm-eu-west-control-plane-x8k2p", "elm-stage-master-0"]
+    for name in ours + theirs:
+        vcenter.vm(name, folder=folder, on=False)
+
+    report = product.delete("elm", vcenter_folder=folder_name, claim_ids=folder._moId)
+
+    assert set(vcenter.vms()) == set(theirs) and {outcomes(report)[name] for name in theirs} == {"unproven"}
