@@ -180,6 +180,17 @@ def test_an_attachment_to_a_server_that_is_gone_is_deleted_but_one_outside_nova_
     assert run.entries[outside].remedy.command.endswith("volume attachment delete a1")
 
 
+def test_an_attachment_to_a_server_that_nova_does_not_show_is_not_cut(fast):
+    volume = workloads.csi_volume(fast.build, "prod")
+    elsewhere = {"attachment_id": "a1", "server_id": "7d1f0c52-3b0e-4a51-9c55-0f6f1d2e3a4b"}
+    fast.edit(volume, status="in-use", attachments=[elsewhere])
+
+    planned, run = preview(delete_volumes=True), delete(delete_volumes=True, **QUICK)
+
+    assert planned.outcomes == run.outcomes == {volume: "blocked"} and writes(fast.project, "DELETE") == []
+    assert run.entries[volume].remedy.command.endswith("volume attachment delete a1")
+
+
 def test_a_disabled_trunk_is_enabled_and_deleted(project, build):
     made = small(build, trunks=True)
     broken.disabled_trunk(build, made.cp_0_trunk)

@@ -30,6 +30,8 @@ class Store:
         self.roles = ["member", "reader"]
         # Whether Nova only soft-deletes, and whether Cinder keeps a snapshot that a volume was made from, as on Ceph.
         self.soft_delete = self.ceph = False
+        # Nova goes on showing the actions of these.
+        self.deleted_servers: set[str] = set()
 
     def now(self) -> datetime:
         return datetime.now(timezone.utc) + self.clock_ahead
@@ -76,6 +78,8 @@ class Store:
     def remove(self, kind: str, *records: dict) -> None:
         for record in records:
             self.records[kind].pop(key_of(record), None)
+            if kind == "server":
+                self.deleted_servers.add(record["id"])
 
 
 def _renamed(value: Any, old: str, new: str) -> Any:

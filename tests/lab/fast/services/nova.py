@@ -29,6 +29,13 @@ class Servers(WithMetadata, WithTags):
         "locked_reason": (2, 73),
     }
 
+    def answer(self, call: Call, parts: list[str]) -> Answer:
+        if parts[1:] != ["os-instance-actions"]:
+            return super().answer(call, parts)
+        if call.microversion < (2, 21) or parts[0] not in self.store.deleted_servers:
+            self.need(parts[0])
+        return Answer(200, {"instanceActions": []})
+
     def derived(self, record: dict) -> dict:
         addresses: dict[str, list] = {}
         ports = self.store.all("port", device_id=record["id"])

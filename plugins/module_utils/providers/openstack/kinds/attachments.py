@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from ....core.errors import Blocked, CloudError, Gone
+from ....core.errors import Blocked, CloudError, Forbidden, Gone
 from ..client.replies import status_of
-from ..client.session import OpenStackClient, Record, segment
+from ..client.session import OpenStackClient, Record, nova_version, segment
 
 _VERSION = {"OpenStack-API-Version": "volume 3.27"}  # Ocata
 ATTACHING_STATES = frozenset({"attaching", "detaching", "error_attaching", "error_detaching", "in-use", "reserved"})
@@ -47,16 +47,38 @@ def by_volume(client: OpenStackClient, volumes: Sequence[Record]) -> dict[str, l
     return found
 
 
-def delete_dead(client: OpenStackClient, attachments: Sequence[Attachment]) -> None:
-    """Deletes the attachments, but only if Nova confirms that all their servers are gone."""
+def delete_dead(client: OpenStackClient, attachments: Sequence[Attachment], known_servers: Collection[str]) -> None:
+    """Deletes the attachments, but only if Nova confirms that all their servers are gone.
+
+    A 404 confirms it only for `known_servers`, which Nova has shown to this login.
+    """
     for attachment in attachments:
         if not attachment.server_id and attachment.status != "reserved":
             raise Blocked("it is attached to a host outside Nova")
-        if attachment.server_id and not _is_gone(client, attachment.server_id):
+        server = attachment.server_id
+        if server and not ((server in known_servers or nova_knows(client, server)) and _is_gone(client, server)):
             raise Blocked(f"it has an attachment to server {attachment.server_id}, which may still use it")
     for attachment in attachments:
         with suppress(Gone):
             client.request("cinder", "DELETE", f"/attachments/{segment(attachment.id)}", headers=_VERSION)
+
+
+def nova_knows(client: OpenStackClient, server_id: str) -> bool:
+    """Tells a deleted server from another project's, though reading either gives a member a 404.
+
+    From microversion 2.21, Nova shows the actions of the project's own deleted servers, until it archives them.
+    """
+    if not client.has("nova"):
+        return False
+    try:
+        client.get("nova", f"/servers/{segment(server_id)}/os-instance-actions", headers=nova_version("2.21"))
+    except (Gone, Forbidden):
+        return False
+    except CloudError as error:
+        if status_of(error) != 406:
+            raise
+        return False
+    return True
 
 
 def _is_gone(client: OpenStackClient, server_id: str) -> bool:

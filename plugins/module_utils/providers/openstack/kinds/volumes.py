@@ -14,7 +14,7 @@ from ....core.remedy import Remedy, Repair, Stuck, Who
 from ....core.text import some
 from ....domain.openstack import kinds
 from ....domain.openstack.details import VolumeAttachment, VolumeCopyDetails, VolumeDetails
-from ..client.session import Record
+from ..client.session import OpenStackClient, Record
 from . import attachments, states
 from .stateful import StatefulKind, for_id, stopped
 
@@ -22,6 +22,7 @@ _UNRESERVE = Repair("unreserved first, because its attach never finished")
 _DETACH = Remedy(
     Who.USER, "delete its attachment", "openstack --os-volume-api-version 3.27 volume attachment delete {id}"
 )
+_DETACH_IF_UNUSED = _DETACH._replace(action="make sure that nothing uses it, and delete its attachment")
 _FLATTEN = Remedy(Who.ADMIN, "make that volume independent of the snapshot", "rbd flatten POOL/volume-{id}")
 
 
@@ -50,6 +51,10 @@ class Volumes(CinderKind, ListsForCluster, Repairable):
     table = states.VOLUME
     path, collection = "/volumes", "volumes"
     project_field = "os-vol-tenant-attr:tenant_id"
+
+    def __init__(self, client: OpenStackClient) -> None:
+        super().__init__(client)
+        self._known_servers: set[str] = set()
 
     def resources(self, records: Iterable[Record]) -> Iterator[Resource]:
         volumes = [*records]
@@ -89,18 +94,31 @@ class Volumes(CinderKind, ListsForCluster, Repairable):
         return {}
 
     def follow(self, discovery: Discovery) -> Iterator[Resource]:
-        """Adds a repair to each volume that is attached only to servers that are gone."""
+        """Adds a repair to each volume whose servers are all gone, and stops where Nova cannot tell."""
+        self._known_servers.update(server.id for server in discovery.graph.of_kind(kinds.SERVER))
         for volume in discovery.owned(self.name):
+            if not (volume.busy or volume.obstacle) and (unknown := self._to_unknown_server(volume)):
+                cause = f"it is attached to server {unknown.server_id}, which may be another project's"
+                yield replace(volume, repair=None, **stopped(cause, for_id(_DETACH_IF_UNUSED, unknown.id)))
+                continue
             # Deleting an attachment resets the volume's status, so it must not interrupt a backup, for example.
             servers = () if volume.repair or volume.busy else _servers(volume.facts)
             if servers and all(Ref(kinds.SERVER, id) not in discovery.graph for id in servers):
                 yield replace(volume, repair=Repair(f"its attachment deleted first, as server {some(servers)} is gone"))
 
+    def _to_unknown_server(self, volume: Resource) -> attachments.Attachment | None:
+        for attachment in _attachments(volume.facts):
+            if attachment.server_id and attachment.server_id not in self._known_servers:
+                if not attachments.nova_knows(self.client, attachment.server_id):
+                    return attachment
+                self._known_servers.add(attachment.server_id)
+        return None
+
     def repair(self, resource: Resource) -> None:
         if resource.repair == _UNRESERVE:
             self.client.request("cinder", "POST", f"{self.path_of(resource)}/action", {"os-unreserve": {}})
         elif not resource.busy:
-            attachments.delete_dead(self.client, _attachments(resource.facts))
+            attachments.delete_dead(self.client, _attachments(resource.facts), self._known_servers)
 
 
 def _attachments(volume: Mapping[str, Any]) -> list[attachments.Attachment]:
