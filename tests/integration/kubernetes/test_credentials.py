@@ -12,7 +12,9 @@ from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors im
 from ansible_collections.clusterops.teardown.plugins.module_utils.providers.connections import connected
 from ansible_collections.clusterops.teardown.plugins.module_utils.providers.kubernetes.client import api_types
 from ansible_collections.clusterops.teardown.plugins.module_utils.providers.kubernetes.provider import Kubernetes
-from tests.integration.kubernetes.runs import context
+from tests.integration.kubernetes.runs import context, tear_down
+from tests.lab.clusters.capo import capo
+from tests.lab.kubernetes.capo import Capo
 from tests.support.processes import free_port
 
 
@@ -98,3 +100,26 @@ def test_an_exec_plugin_that_waits_for_a_person_is_given_up(management, tmp_path
 
     with pytest.raises(AccessFault, match=r"exec plugin .* did not answer"):
         rights({"management_kubeconfig": str(tmp_path / "kubeconfig"), "teardown_timeout": 1})
+
+
+@pytest.mark.fast_tier
+def test_the_first_releases_rights_delete_a_capo_cluster_and_newer_ones_are_warnings(management, project, build):
+    team, addons = management.new_namespace(), ["helmchartproxies", "helmreleaseproxies", "clusterresourcesets"]
+    builders = ["openstackclusters", "openstackmachines", "openstackservers", "vsphereclusters", "vspherevms"]
+    for namespace in (team, management.namespace):
+        listed = ["clusters", "openstackfloatingippools", "configmaps", *builders, *addons]
+        management.grant(namespace, ["list"], listed)
+    management.grant(team, ["get", "delete"], ["clusters"])
+    management.grant(team, ["get", "patch"], ["openstackclusters"])
+    management.grant(team, ["get"], ["configmaps"])
+    management.grant(management.namespace, ["get", "patch", "delete"], [*addons, "configmaps"])
+    cluster = Capo(management, project).record(capo(build, "elm", team), team)
+    options = management.options | {"management_kubeconfig": management.api.kubeconfig("limited")}
+    options |= {"cluster_namespace": team}
+
+    found, report = rights(options), tear_down(options, openstack_cloud=project.cloud_name)
+
+    assert report.complete and not management.exists(cluster) and project.snapshot().names() == []
+    assert found.missing == () and "may not list Machines" in " ".join(report.warnings)
+    for right in ("delete secrets", "list extensionconfigs", "patch openstackmachines", "create configmaps"):
+        assert f"may not {right}" in " ".join(found.warnings)

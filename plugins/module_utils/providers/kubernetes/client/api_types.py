@@ -16,6 +16,7 @@ CHART_PROXY = Type(ADDON_GROUP, "helmchartproxies", "HelmChartProxy")
 RELEASE_PROXY = Type(ADDON_GROUP, "helmreleaseproxies", "HelmReleaseProxy")
 RESOURCE_SET = Type(ADDON_GROUP, "clusterresourcesets", "ClusterResourceSet")
 OPENSTACK_CLUSTER = Type(INFRASTRUCTURE_GROUP, "openstackclusters", "OpenStackCluster")
+VSPHERE_CLUSTER = Type(INFRASTRUCTURE_GROUP, "vsphereclusters", "VSphereCluster")
 ADDRESS_POOL = Type(INFRASTRUCTURE_GROUP, "openstackfloatingippools", "OpenStackFloatingIPPool")
 OPENSTACK_IDENTITY = Type(INFRASTRUCTURE_GROUP, "openstackclusteridentities", "OpenStackClusterIdentity")
 # The types that record cloud resources in their spec or status, or from which a controller would rebuild them.
@@ -23,7 +24,7 @@ BUILDERS = (
     OPENSTACK_CLUSTER,
     Type(INFRASTRUCTURE_GROUP, "openstackmachines", "OpenStackMachine"),
     Type(INFRASTRUCTURE_GROUP, "openstackservers", "OpenStackServer"),
-    Type(INFRASTRUCTURE_GROUP, "vsphereclusters", "VSphereCluster"),
+    VSPHERE_CLUSTER,
     Type(INFRASTRUCTURE_GROUP, "vspherevms", "VSphereVM"),
 )
 

@@ -29,7 +29,7 @@ def management_needs(
     addons = [api_types.CHART_PROXY, api_types.RELEASE_PROXY, api_types.RESOURCE_SET]
     if client.api_version(api_types.RESOURCE_SET):
         addons.append(api_types.CONFIG_MAP)
-    for type in (api_types.CLUSTER, api_types.MACHINE, *api_types.BUILDERS, api_types.ADDRESS_POOL, *addons):
+    for type in (api_types.CLUSTER, *api_types.BUILDERS, api_types.ADDRESS_POOL, *addons):
         for namespace in client.namespaces or ("",):
             yield Permission(client, "list", type, namespace)
     for verb in ("get", "delete"):
@@ -44,6 +44,34 @@ def management_needs(
             yield Permission(client, verb, type, management_namespace)
         if type != api_types.RELEASE_PROXY:
             yield Permission(client, "create", type, management_namespace, "" if creates else "making add-ons")
+    if client.api_version(api_types.CLUSTER):
+        yield from _special_needs(client, cluster_namespace, management_namespace)
+
+
+def _special_needs(client: KubernetesClient, cluster_namespace: str, management_namespace: str) -> Iterator[Permission]:
+    """The permissions that only some teardowns need, and the listing of the records of namesakes."""
+    if not client.api_version(api_types.RESOURCE_SET):
+        yield from (Permission(client, "list", api_types.CONFIG_MAP, each) for each in client.namespaces or ("",))
+    for each in client.namespaces or ("",):
+        yield Permission(client, "list", api_types.MACHINE, each, "seeing retain marks and deletion hooks on Machines")
+    for verb in ("get", "create", "patch"):
+        purpose = "deleting a cluster that has the same name and namespace as another"
+        yield Permission(client, verb, api_types.CONFIG_MAP, management_namespace or cluster_namespace, purpose)
+    yield Permission(client, "list", api_types.EXTENSION_CONFIG, "", "not waiting for deletion hooks that do not exist")
+    for type in (api_types.MACHINE, *api_types.BUILDERS):
+        if type != api_types.OPENSTACK_CLUSTER:
+            yield Permission(client, "patch", type, cluster_namespace, "remove_finalizers and waking a controller")
+    if client.api_version(api_types.VSPHERE_CLUSTER):
+        for verb in ("get", "delete"):
+            yield Permission(client, verb, api_types.SECRET, cluster_namespace, "deleting a CAPV cluster's Secrets")
+        forcing = "remove_finalizers on a CAPV cluster"
+        yield Permission(client, "get", api_types.VSPHERE_CLUSTER, cluster_namespace, forcing)
+        yield Permission(client, "patch", api_types.SECRET, cluster_namespace, forcing)
+        for verb in ("list", "patch", "delete"):
+            yield Permission(client, verb, api_types.ADDRESS_CLAIM, cluster_namespace, forcing)
+    if cluster_namespace.startswith("magnum-"):
+        for verb in ("get", "list", "delete"):
+            yield Permission(client, verb, api_types.SECRET, cluster_namespace, "a Magnum cluster whose record is gone")
 
 
 def workload_needs(client: KubernetesClient) -> Iterator[Permission]:
@@ -58,7 +86,7 @@ def review(needs: Sequence[Permission], warnings: Sequence[str]) -> Rights:
         answers = list(zip(needs, pool.map(_allowed, needs), strict=True))
     lacking = [need for need, allowed in answers if not allowed]
     return Rights(
-        proved=tuple(_words(need) for need, allowed in answers if allowed),
+        proved=tuple(dict.fromkeys(_words(need) for need, allowed in answers if allowed)),
         missing=tuple(_words(need) for need in lacking if not need.purpose),
         warnings=(
             *warnings,
