@@ -128,3 +128,16 @@ def test_metadata_json_from_windows_picks_the_install_and_its_password_is_never_
     assert run.rc == 0
     assert set(project.snapshot()) == {namesake}
     assert "hush-4711" not in run.output + json.dumps(run.report)
+
+
+def test_a_load_balancer_with_the_tag_as_its_description_goes(build):
+    remnant(build, INFRA_ID)
+    subnet = build.network("users", router=False, dhcp=False).subnet
+    ours, theirs = (
+        build.load_balancer("default/web", subnet, port=None, description=f"openshiftClusterID={id}").load_balancer
+        for id in (INFRA_ID, "other-b4x2z")
+    )
+
+    run = delete()
+
+    assert run.complete and run.outcomes[ours] == "deleted" and theirs not in run.outcomes

@@ -61,7 +61,10 @@ def read(maker_input: MakerInput) -> Iterator[Finding]:
 
 def _infra_ids(resource: Resource) -> set[str]:
     """The infra ids in the resource's tags and metadata. Keys match in any case, because Swift changes it."""
-    pairs = [*(tag.partition("=")[::2] for tag in resource.seen_tags), *resource.seen_metadata.items()]
+    # Where Octavia has no tags, a load balancer's description holds the tag.
+    described = [installer_text(resource)] if resource.kind == kinds.LOAD_BALANCER else []
+    tags = [*resource.seen_tags, *(text for text in described if re.fullmatch(rf"{KEY}=[\w-]+", text))]
+    pairs = [*(tag.partition("=")[::2] for tag in tags), *resource.seen_metadata.items()]
     return {value for key, value in pairs if key.lower() == KEY.lower() and value}
 
 
