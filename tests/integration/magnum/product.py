@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import pytest
+
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.discovery.provider import Context
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.report import Report
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.request import Request
@@ -13,6 +15,17 @@ from ansible_collections.clusterops.teardown.plugins.module_utils.operations.mag
 from ansible_collections.clusterops.teardown.plugins.module_utils.operations.teardown import tear_down
 from tests.lab.proxy import Proxy, Rule
 from tests.unit.operations.create.specs import run_create
+
+
+class ModuleFailed(Exception):
+    """Its argument is the module's result."""
+
+
+def failure(module, *names: str, **options) -> dict:
+    """The result of a module that must fail."""
+    with pytest.raises(ModuleFailed) as raised:
+        module(*names, **options)
+    return raised.value.args[0]
 
 
 def connect(check: bool = False, **options):
@@ -58,7 +71,6 @@ def once(project, module, *names: str, **options) -> dict:
     preview = module(*names, check=True, **options)
     assert len(project.writes()) == writes
     result = module(*names, **options)
-    assert result.get("msg") is None
     assert result["changed"] and preview["changed"]
     assert (preview["actions"], preview["diff"]) == (result["actions"], result["diff"])
     writes = len(project.writes())
@@ -82,6 +94,8 @@ def pretend_version(proxy: Proxy, minor: int) -> Rule:
 
 
 def _flattened(result):
-    """The result, flattened to the keys that the module returns."""
-    failure = {"failed": True, "msg": result.failure} if result.failure else {}
-    return {"changed": result.changed, "diff": result.diff, "warnings": result.warnings, **result.values, **failure}
+    """The result, flattened to the keys that the module returns. A failure raises, as it stops a play."""
+    flat = {"changed": result.changed, "diff": result.diff, "warnings": result.warnings, **result.values}
+    if result.failure:
+        raise ModuleFailed({**flat, "msg": result.failure})
+    return flat

@@ -15,6 +15,7 @@ from tests.integration.magnum.product import (
     cluster,
     cluster_info,
     create,
+    failure,
     nodegroup,
     once,
     outcomes,
@@ -163,7 +164,7 @@ def test_an_update_with_rollback_succeeds_or_fails_as_rolled_back(project, build
     )
 
     once(project, cluster, node_count=2, rollback=True)
-    failed = cluster("frail", node_count=2, rollback=True)
+    failed = failure(cluster, "frail", node_count=2, rollback=True)
 
     assert counts(project)["default-worker"] == 2
     assert failed["changed"] and "ROLLBACK_COMPLETE" in failed["msg"]
@@ -174,8 +175,8 @@ def test_an_update_with_rollback_succeeds_or_fails_as_rolled_back(project, build
 def test_a_202_that_ends_in_failure_fails_with_the_reason(project, build):
     magnum.record(build, "prod", magnum.template(build), labels={"lab_fail": "resize"})
 
-    resized = cluster(node_count=2)
-    created = cluster("doomed", magnum_template="kubernetes", labels={"lab_fail": "create"})
+    resized = failure(cluster, node_count=2)
+    created = failure(cluster, "doomed", magnum_template="kubernetes", labels={"lab_fail": "create"})
 
     assert "UPDATE_FAILED" in resized["msg"] and "told to fail this resize" in resized["msg"]
     assert "CREATE_FAILED" in created["msg"]
@@ -191,7 +192,7 @@ def test_a_202_that_the_conductor_drops_is_no_success(build, proxy, monkeypatch)
     monkeypatch.setattr(waiting, "PICKUP_SECONDS", 1)
     proxy.on("magnum", "POST", "/resize").answer(202, {"uuid": made})
 
-    assert "has not acted on it" in cluster(node_count=2)["msg"]
+    assert "has not acted on it" in failure(cluster, node_count=2)["msg"]
 
 
 def test_a_lost_reply_or_no_wait_makes_no_twin(project, build, proxy):
@@ -235,8 +236,8 @@ def test_quota_is_told_from_policy_and_a_duplicated_name_lists_its_uuids(project
     project.cloud.admin.post("magnum", "/v1/quotas", quota)
     reader = {"openstack_config_file": str(project.new_user(roles=["reader"]).clouds_yaml)}
 
-    assert "quota is used up" in cluster("third", magnum_template=template)["msg"]
-    assert "policy refuses" in cluster("third", magnum_template=template, **reader)["msg"]
+    assert "quota is used up" in failure(cluster, "third", magnum_template=template)["msg"]
+    assert "policy refuses" in failure(cluster, "third", magnum_template=template, **reader)["msg"]
     assert cluster_info()["quota"] == {"limit": 2, "used": 2}
     for module in (cluster, remove):
         with pytest.raises(Refusal, match=f"{first}, {second}"):
@@ -254,7 +255,7 @@ def test_an_admin_reaches_another_project_only_by_naming_it(project, build, new_
     assert cluster_info(**admin)["clusters"] == []
     assert remove(name, **admin) is None and remove(made, **admin) is None
     assert [found["uuid"] for found in cluster_info(**visiting)["clusters"]] == [made]
-    assert cluster(name, node_count=2, health_status="HEALTHY", **visiting).get("msg") is None
+    assert cluster(name, node_count=2, health_status="HEALTHY", **visiting)["changed"]
     assert (counts(project, made)["default-worker"], magnum.read(build, made)["health_status"]) == (2, "HEALTHY")
     with pytest.raises(Refusal, match="Log in to project"):
         nodegroup(cluster_name=name, **visiting)

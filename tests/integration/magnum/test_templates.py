@@ -3,7 +3,7 @@
 import pytest
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import Refusal
-from tests.integration.magnum.product import once, template
+from tests.integration.magnum.product import failure, once, template
 from tests.lab.clusters import magnum
 
 BASE = {"image": "lab-image", "flavor": "small", "master_flavor": "small", "external_network": "public"}
@@ -66,7 +66,7 @@ def test_a_duplicated_name_is_refused_with_the_uuids(project, build):
 
 
 def test_a_policy_refusal_says_so(project):
-    result = template(**BASE, public=True)
+    result = failure(template, **BASE, public=True)
 
     assert "policy refuses" in result["msg"] and "quota" not in result["msg"]
     assert not result["changed"]

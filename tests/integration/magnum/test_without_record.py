@@ -85,3 +85,41 @@ def test_heats_stacks_are_found_by_cluster_uuid_and_their_node_disks_go(project,
     assert not lookalike.changed and outcomes(by_uuid) == outcomes(report)
     assert report.complete and outcomes(report)[group.etcd_volume] == "deleted"
     assert project.snapshot().keys() == {data} and "trustee" in " ".join(report.warnings)
+
+
+def test_the_report_names_magnum_cluster_apis_autoscaler_release(build):
+    made = lost(build, "capi")
+    command = f"helm uninstall --namespace magnum-system {made.stack_id}"
+
+    assert command in " ".join(teardown(made.stack_id, check=True).warnings)
+    assert command in " ".join(teardown(made.magnum_cluster, cluster_aliases=made.stack_id, check=True).warnings)
+    assert "helm" not in " ".join(teardown("other", check=True).warnings)
+
+
+def test_server_groups_are_not_passed_over_when_magnum_lists_no_node_groups(project, build, proxy):
+    made = lab.magnum(build, "prod", "capi", **SMALL)
+    extra = build.server_group(f"{lab.read(build, made.magnum_cluster)['stack_id']}-gpu")
+    proxy.on("magnum", "GET", "/nodegroups").answer(406)
+
+    found = outcomes(teardown())
+
+    assert (found[made.server_group], found[extra]) == ("deleted", "unproven")
+    assert project.snapshot().keys() == {extra}
+
+
+def test_a_keystone_without_application_credentials_has_none_to_delete(project, build, proxy):
+    build.security_group("nodes", tags=["cluster-owner=prod"])
+    proxy.on("keystone", "GET", "/application_credentials").answer(404)
+
+    assert teardown().complete and project.snapshot().names() == []
+
+
+def test_a_node_of_another_cluster_without_a_record_cannot_be_claimed(fast):
+    heat = fast.load("magnum_heat")
+    fast.remove(heat.magnum_cluster)
+    fast.edit(heat.stack, parameters={"cluster_uuid": heat.magnum_cluster})
+    fast.edit(heat.master_port, security_groups=[fast.build.security_group("nodes", tags=["cluster-owner=prod"])])
+
+    with pytest.raises(Refusal, match="nothing ties"):
+        teardown(claim_ids=heat.master)
+    assert fast.writes() == []

@@ -67,10 +67,15 @@ def _server_groups(record: Resource, cluster: Cluster, graph: ResourceGraph) -> 
     details = MagnumClusterDetails.of(record)
     if details.driver is Driver.CLUSTER_API:
         stack_id = details.stack_id
-        names = {stack_id, *(f"{stack_id}-{group.name}" for group in details.node_groups)}
+        # Every cluster has default-worker, also when Magnum lists no node groups.
+        node_groups = {"default-worker", *(group.name for group in details.node_groups)}
+        names = {stack_id, *(f"{stack_id}-{name}" for name in node_groups)}
         for group in graph.of_kind(kinds.SERVER_GROUP):
             if group.name in names:
                 yield Claim(group.ref, cluster, f"named for stack_id {stack_id} of {record.label}", cluster.via)
+            elif group.name.startswith(f"{stack_id}-"):
+                evidence = f"its name starts with stack_id {stack_id} of {record.label}"
+                yield Unproven(group.ref, evidence, "Magnum lists no node group of that name", record.ref)
 
 
 def _pinned_address(record: Resource, cluster: Cluster, graph: ResourceGraph) -> Iterator[Finding]:

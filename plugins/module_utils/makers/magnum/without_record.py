@@ -22,6 +22,13 @@ from .stacks import MagnumStackDetails
 from .traces import Credential, DriverCluster, Trace
 
 
+def _autoscaler_release(made: DriverCluster) -> Caveat:
+    return Caveat(
+        "If the cluster had auto-scaling, its autoscaler's Helm release stays on Magnum's management cluster. "
+        f"An admin can remove it: helm uninstall --namespace {made.namespace} {made.stack_id}"
+    )
+
+
 class WithoutRecord:
     def __init__(self, maker_input: MakerInput, known: Mapping[str, Cluster]) -> None:
         """`known` has the clusters that a record, an owner mark or an earlier round gave, by uuid."""
@@ -132,6 +139,8 @@ class WithoutRecord:
         if driver is Driver.HELM and self.request.name in (cluster.name, uuid):
             command = f"helm uninstall --namespace {namespace} {stack_id}"
             yield Caveat(f"The Helm release stays on Magnum's management cluster. An admin can remove it: {command}")
+        elif driver is Driver.CLUSTER_API and self.request.name in (cluster.name, uuid, stack_id):
+            yield _autoscaler_release(trace.made)
 
     def _groups_of(self, stack_id: str) -> list[Resource]:
         """magnum-cluster-api makes `<stack_id>` for the control plane, and `<stack_id>-<node group>`."""
@@ -152,6 +161,7 @@ class WithoutRecord:
         if earlier or self.request.namespace == made.namespace or made.capi_name in traces.capi_names(self.graph):
             cluster = earlier[0] if earlier else Cluster(made.stack_id, made.namespace, maker=CAPO)
             yield from self._server_groups(made, cluster)
+            yield _autoscaler_release(made)
             return
         for group in self._groups_of(made.stack_id):
             reason = f"if it is magnum-cluster-api's, set cluster_namespace={made.namespace}"

@@ -4,7 +4,7 @@ import pytest
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import CloudError, Retryable
 from ansible_collections.clusterops.teardown.plugins.module_utils.operations.magnum import waiting
-from tests.integration.magnum.product import cluster, connect
+from tests.integration.magnum.product import cluster, connect, failure
 from tests.lab.clusters import magnum
 
 
@@ -35,7 +35,7 @@ def test_a_resize_returns_only_when_magnum_has_finished(fast):
 def test_a_resize_that_fails_later_fails_with_magnums_reason(fast):
     stays_busy(fast, magnum.record(fast.build, "prod"), then="UPDATE_FAILED")
 
-    result = cluster(node_count=2)
+    result = failure(cluster, node_count=2)
 
     assert result["changed"] and "prod is UPDATE_FAILED (as the driver says" in result["msg"]
 
@@ -43,7 +43,7 @@ def test_a_resize_that_fails_later_fails_with_magnums_reason(fast):
 def test_a_timeout_names_the_status_and_a_second_run_waits_without_writing(fast):
     stays_busy(fast, magnum.record(fast.build, "prod"))
 
-    assert "After 3 seconds, prod is UPDATE_IN_PROGRESS" in cluster(node_count=2, wait_timeout=3)["msg"]
+    assert "After 3 seconds, prod is UPDATE_IN_PROGRESS" in failure(cluster, node_count=2, wait_timeout=3)["msg"]
     with pytest.raises(CloudError, match="Run again to keep waiting, or raise wait_timeout"):
         cluster(node_count=2, wait_timeout=2)
     assert len(fast.writes()) == 1
@@ -54,7 +54,7 @@ def test_a_request_that_magnum_accepts_and_drops_fails(fast, monkeypatch):
     monkeypatch.setattr(waiting, "PICKUP_SECONDS", 0.1)
     fast.on("magnum", "POST", "/resize").answer(202, {"uuid": made})
 
-    assert "has not acted on it" in cluster(node_count=2)["msg"]
+    assert "has not acted on it" in failure(cluster, node_count=2)["msg"]
 
 
 def test_a_read_that_has_used_up_its_retries_ends_the_wait(fast):

@@ -8,7 +8,7 @@ from typing import Any
 
 from ....core.discovery.capabilities import HoldsLogin, RarelyUsed
 from ....core.discovery.discover import Discovery
-from ....core.errors import Blocked, Forbidden
+from ....core.errors import Blocked, Forbidden, Gone
 from ....core.model import Link, LinkType, Resource
 from ....domain.openstack import kinds
 from ....domain.openstack.details import ProjectDetails
@@ -35,6 +35,15 @@ class ApplicationCredentials(OnDemandKind, HoldsLogin, RarelyUsed):
 
     def filters(self) -> Mapping[str, Any]:
         return {}
+
+    def records(self, **filters: Any) -> Iterable[Record]:
+        """Keystone answers 404 before Queens, which added application credentials."""
+        try:
+            return [*super().records(**filters)]
+        except Gone:
+            if self._in_use:
+                raise
+            return ()
 
     def _who_can(self, credential_id: str) -> str:
         user = self.client.login.access.username

@@ -69,7 +69,9 @@ class Stacks(StatefulKind, ChecksBeforeDelete, ListsForCluster, RarelyUsed):
     def _with_magnums_parameters(self, stack: Resource) -> Iterator[Resource]:
         """Only a stack's parameters show its Magnum cluster once the record is gone, and the listing omits them."""
         request = self.client.context.request
-        by_uuid = UUID.fullmatch(request.cluster_id or request.name) and RANDOM_END.fullmatch(stack.name)
+        # With claim_ids, any of Magnum's stacks may show that a claimed resource is another cluster's.
+        any_stack = request.claim_ids or UUID.fullmatch(request.cluster_id or request.name)
+        by_uuid = any_stack and RANDOM_END.fullmatch(stack.name)
         by_name = magnum.is_named_for(stack.name, request.name) or magnum.may_be_a_node_groups(stack.name, request.name)
         if stack.outsider or not request.name or not (by_uuid or by_name):
             yield stack
