@@ -1,5 +1,7 @@
 ---
 breaking_changes:
+  - The login of ``management_kubeconfig`` must be able to list ``machines.cluster.x-k8s.io``, because a Machine can carry a
+    retain mark or a deletion hook. Until you grant that, a teardown deletes nothing. ``check_credentials.yml`` checks it.
   - >-
     With a management cluster, a teardown is refused if a running node has the cluster's Cluster API marks but no
     Machine accounts for it, because another management cluster may own that node. If the Cluster still exists, put

@@ -103,7 +103,7 @@ def test_an_exec_plugin_that_waits_for_a_person_is_given_up(management, tmp_path
 
 
 @pytest.mark.fast_tier
-def test_the_first_releases_rights_delete_a_capo_cluster_and_newer_ones_are_warnings(management, project, build):
+def test_the_first_releases_rights_delete_a_capo_cluster_once_machines_can_be_listed(management, project, build):
     team, addons = management.new_namespace(), ["helmchartproxies", "helmreleaseproxies", "clusterresourcesets"]
     builders = ["openstackclusters", "openstackmachines", "openstackservers", "vsphereclusters", "vspherevms"]
     for namespace in (team, management.namespace):
@@ -117,9 +117,16 @@ def test_the_first_releases_rights_delete_a_capo_cluster_and_newer_ones_are_warn
     options = management.options | {"management_kubeconfig": management.api.kubeconfig("limited")}
     options |= {"cluster_namespace": team}
 
+    blind = tear_down(options, openstack_cloud=project.cloud_name)
+
+    assert not blind.complete and project.writes() == [] and management.exists(cluster)
+    assert "list machines" in " ".join(rights(options).missing)
+
+    for namespace in (team, management.namespace):
+        management.grant(namespace, ["list"], ["machines"])
     found, report = rights(options), tear_down(options, openstack_cloud=project.cloud_name)
 
     assert report.complete and not management.exists(cluster) and project.snapshot().names() == []
-    assert found.missing == () and "may not list Machines" in " ".join(report.warnings)
+    assert found.missing == ()
     for right in ("delete secrets", "list extensionconfigs", "patch openstackmachines", "create configmaps"):
         assert f"may not {right}" in " ".join(found.warnings)

@@ -83,7 +83,9 @@ def test_named_nodes_go_but_no_typo_or_retain_mark_costs_one(project, build):
 
     with pytest.raises(Refusal, match="names typo, which is no server"):
         cluster(node_count=1, nodes_to_remove=["typo"])
-    for named in ([], [kept], [build.server("of-another-group")]):
+    with pytest.raises(Refusal, match=r"of-another-group .*, not a node of default-worker"):
+        cluster(node_count=1, nodes_to_remove=[build.server("of-another-group")])
+    for named in ([], [kept]):
         with pytest.raises(Refusal, match=f"could delete server .*{kept}"):
             cluster(node_count=1, nodes_to_remove=named)
     once(project, cluster, node_count=1, nodes_to_remove=["kube-abcde-default-worker-a"])
@@ -113,7 +115,9 @@ def test_naming_a_node_that_is_leaving_already_does_not_spare_the_others_the_che
     )
 
     def show_leaving(page):
-        next(server for server in page["servers"] if server["id"] == leaving)["OS-EXT-STS:task_state"] = "deleting"
+        for server in page["servers"]:
+            if server["id"] == leaving:
+                server["OS-EXT-STS:task_state"] = "deleting"
 
     proxy.on("nova", "GET", "/servers/detail").edit_json(show_leaving)
 

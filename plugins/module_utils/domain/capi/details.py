@@ -35,8 +35,6 @@ class ObjectDetails(Details):
     all_namespaces_listed: bool = False
     # For a listed Cluster: True when someone else may have registered a BeforeClusterDelete hook for its namespace.
     has_other_extensions: bool = False
-    # For a Cluster: True when the login may not list Machines.
-    machines_unread: bool = False
 
     def field(self, path: str) -> Any:
         """Returns the value at a dotted path such as `status.network.id`, or None."""

@@ -49,12 +49,6 @@ def cluster_objects(maker_input: MakerInput) -> Iterator[Finding]:
         yield from _user_provided(footprint, cluster, maker_input)
         if waiting := hooks.pending(record, footprint.parts):
             yield Caveat(f"No machine of Cluster {record.name} goes while it waits for {some(waiting, 3)}.", record.ref)
-        if ObjectDetails.of(record).machines_unread:
-            yield Caveat(
-                f"This login may not list Machines, so the run sees no retain mark or deletion hook on those of "
-                f"Cluster {record.name}. If you use either, let it list machines.cluster.x-k8s.io.",
-                record.ref,
-            )
         infrastructure = infrastructure_of(record)
         if infrastructure and infrastructure not in names.CLOUDS:
             text = f"Cluster {record.name} runs on a {infrastructure}: only its controllers delete that infrastructure."

@@ -83,7 +83,10 @@ def _refuse_losses(
 ) -> None:
     parts = list(_with_their_parts(nodes, cluster, discovery))
     _refuse_kept(parts, retention, fix)
-    unsure = discovery.cluster_resources.unproven | discovery.cluster_resources.shared
+    # A node that has no port is unproven, but Magnum deletes it only if it is one of its own machines.
+    portless = {node.ref for node in nodes if not any(discovery.graph.targets(node.ref, LinkType.USES, kinds.PORT))}
+    unsure = {ref: reason for ref, reason in discovery.cluster_resources.unproven.items() if ref not in portless}
+    unsure |= discovery.cluster_resources.shared
     if unproven := [f"{part.label} ({unsure[part.ref].reason})" for part in parts if part.ref in unsure]:
         raise Refusal(printable(f"Magnum could delete what is not provably this cluster's: {some(unproven)}."), fix)
 

@@ -34,8 +34,6 @@ class KubernetesClient:
         self.transport = Transport(settings, context)
         # The types that the login could list only in `namespaces`.
         self.narrowed: set[Type] = set()
-        # The optional types that the login may not list.
-        self.forbidden: set[Type] = set()
         self._versions: dict[str, list[str]] = {}
         self._served: dict[str, dict[Type, str]] = {}
 

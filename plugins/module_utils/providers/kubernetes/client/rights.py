@@ -29,7 +29,7 @@ def management_needs(
     addons = [api_types.CHART_PROXY, api_types.RELEASE_PROXY, api_types.RESOURCE_SET]
     if client.api_version(api_types.RESOURCE_SET):
         addons.append(api_types.CONFIG_MAP)
-    for type in (api_types.CLUSTER, *api_types.BUILDERS, api_types.ADDRESS_POOL, *addons):
+    for type in (api_types.CLUSTER, api_types.MACHINE, *api_types.BUILDERS, api_types.ADDRESS_POOL, *addons):
         for namespace in client.namespaces or ("",):
             yield Permission(client, "list", type, namespace)
     for verb in ("get", "delete"):
@@ -52,8 +52,6 @@ def _special_needs(client: KubernetesClient, cluster_namespace: str, management_
     """The permissions that only some teardowns need, and the listing of the records of namesakes."""
     if not client.api_version(api_types.RESOURCE_SET):
         yield from (Permission(client, "list", api_types.CONFIG_MAP, each) for each in client.namespaces or ("",))
-    for each in client.namespaces or ("",):
-        yield Permission(client, "list", api_types.MACHINE, each, "seeing retain marks and deletion hooks on Machines")
     for verb in ("get", "create", "patch"):
         purpose = "deleting a cluster that has the same name and namespace as another"
         yield Permission(client, verb, api_types.CONFIG_MAP, management_namespace or cluster_namespace, purpose)

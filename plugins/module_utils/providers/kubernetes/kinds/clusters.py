@@ -66,16 +66,13 @@ class Clusters(ObjectKind, ChecksBeforeDelete, ListsForCluster, Shielding):
 
     def follow(self, discovery: Discovery) -> Iterator[Resource]:
         """Blocks a Cluster, and so all its resources, once a deletion hook has held it beyond controller_timeout."""
-        deletes = self.client.context.request.settings.of(Stage) is Stage.EVERYTHING
-        unread = api_types.MACHINE in self.client.forbidden
-        for listed in discovery.owned(self.name):
-            cluster = replace(listed, details=replace(ObjectDetails.of(listed), machines_unread=unread))
+        if self.client.context.request.settings.of(Stage) is not Stage.EVERYTHING:
+            return
+        for cluster in discovery.owned(self.name):
             waiting = hooks.pending(cluster, parts_of(cluster, discovery.graph.of_kind(names.PART)))
-            if deletes and waiting and self._overdue(cluster):
+            if waiting and self._overdue(cluster):
                 advice = "run again once that has let it go"
                 yield replace(cluster, obstacle=f"Cluster API is waiting for {some(waiting, 3)}; {advice}")
-            elif unread:
-                yield cluster
 
     def resource(self, record: Object, type: Type) -> Resource:
         metadata = record["metadata"]
@@ -156,7 +153,7 @@ class Clusters(ObjectKind, ChecksBeforeDelete, ListsForCluster, Shielding):
         return release_leftovers(self.client, resource, dependents)
 
     def _hooks(self, cluster: Resource) -> Sequence[str]:
-        skipped = names.PART in self.client.context.request.skip_kinds or api_types.MACHINE in self.client.forbidden
+        skipped = names.PART in self.client.context.request.skip_kinds
         return hooks.pending(cluster, () if skipped else self._parts(cluster, [api_types.MACHINE]))
 
     def _overdue(self, cluster: Resource) -> bool:
@@ -186,18 +183,12 @@ class Parts(ObjectKind):
     name = names.PART
 
     def list(self) -> Iterable[Resource]:
-        for type in (*api_types.BUILDERS, api_types.ADDRESS_POOL):
-            yield from (self.resource(record, type) for record in self.client.everywhere(type))
-        yield from (self.resource(record, api_types.MACHINE) for record in self._machines())
+        types = (*api_types.BUILDERS, api_types.ADDRESS_POOL)
+        # Only a Machine's metadata is needed: its deletion hooks and its retain marks.
+        for type in (*types, api_types.MACHINE):
+            for record in self.client.everywhere(type, metadata_only=type == api_types.MACHINE):
+                yield self.resource(record, type)
         yield from (self.resource(record, api_types.CONFIG_MAP) for record in self._namesake_records())
-
-    def _machines(self) -> Sequence[Object]:
-        """Only their metadata is needed: deletion hooks and retain marks. Listing them is an optional permission."""
-        try:
-            return self.client.everywhere(api_types.MACHINE, metadata_only=True)
-        except Forbidden:
-            self.client.forbidden.add(api_types.MACHINE)
-            return ()
 
     def _namesake_records(self) -> Sequence[Object]:
         def among(*namespaces: str) -> Sequence[Object]:
