@@ -112,8 +112,8 @@ def test_names_from_the_cloud_stay_text_in_a_run_that_fails_after_writing_its_re
     assert {e["name"] for e in run.report["resources"] if e["outcome"] == "deleted"} == set(names)
     assert "\x1b" not in run.output
     assert r"deleted image \x1b[2Jwiped" in run.output
-    assert "port {{ 7*7 }} (" in run.text.partition("FAILED!")[2]
-    assert "port 49" not in run.text
+    assert "Port {{ 7*7 }} (" in run.text.partition("Needs your action")[2]
+    assert "port 49" not in run.text.lower()
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL], ids=["Ctrl-C", "killed"])

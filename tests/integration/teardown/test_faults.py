@@ -224,7 +224,7 @@ def test_a_load_balancer_made_during_the_run_is_swept(project, build, proxy):
 
 def test_a_stranger_who_arrives_after_planning_keeps_its_way_out(project, build, proxy):
     prod = small(build, router=True)
-    proxy.on("neutron", "GET", f"/ports/{prod.router_port}", times=1).before(lambda _: build.port(prod.network, "late"))
+    proxy.on("neutron", "GET", prod.router_port, times=1).before(lambda _: build.port(prod.network, "late"))
 
     run = delete()
 
