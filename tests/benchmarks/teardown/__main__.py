@@ -71,6 +71,7 @@ class Bench:
             self.scene = project, made, Bookmark(self.cloud.lab)
             self.size = servers, balancers
         self.scene[2].rewind()
+        self.scene[0].snapshot()  # so that no contender waits for the restarted Nova to load its code
         return self.scene
 
     def race(self, title: str, racers: list, servers: int, balancers: int, distant: bool) -> None:

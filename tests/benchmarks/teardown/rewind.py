@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import io
 import subprocess
 import time
+from contextlib import redirect_stdout
 
+from tests.lab.openstack import commands
 from tests.lab.openstack.lab import Lab
 from tests.support.processes import wait_until
 
@@ -48,3 +51,8 @@ class Bookmark:
             f"DELETE FROM {table}; INSERT INTO {table} SELECT * FROM {copy}" for table, copy in self.copies.items()
         ]
         _sql(self.lab, ["SET foreign_key_checks=0, sql_mode='NO_AUTO_VALUE_ON_ZERO'", "BEGIN", *restoring, "COMMIT"])
+        # Nova also tracks its servers in memory, and deletes one that it does not track with much less work.
+        # Without a restart, only the first contender after a build would pay for that work.
+        with redirect_stdout(io.StringIO()):
+            commands.down(self.lab, ["nova"])
+            commands.up(self.lab, ["nova"])
