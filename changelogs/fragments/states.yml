@@ -1,6 +1,7 @@
 ---
 minor_changes:
-  - A teardown repairs what stops a delete, as a step that the preview shows. It forces a soft-deleted server, deletes a volume's dead attachment, and enables a disabled trunk.
+  - A teardown repairs what stops a delete, as a step that the preview shows.
+    It forces a soft-deleted server, deletes a volume's dead attachment, and enables a disabled trunk.
   - A resource in a state that only an admin can end is ``blocked`` at once, and the report gives the admin's command. So is one whose passing state is stuck.
   - A delete that gets 409 for 90 seconds, while no other delete finishes, is ``blocked`` instead of being retried until ``teardown_timeout``.
 bugfixes:
