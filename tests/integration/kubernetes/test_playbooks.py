@@ -4,6 +4,7 @@ import pytest
 
 from tests.integration.kubernetes.runs import tear_down
 from tests.lab.clusters import magnum
+from tests.lab.kubernetes.magnum import namespace
 from tests.support.doc_examples import production, run_example
 
 
@@ -84,8 +85,7 @@ def test_the_role_takes_names_as_text_and_a_cluster_object_of_another_name(manag
 def test_a_magnum_cluster_is_made_with_an_addon_and_goes_with_it(management, project, build, playbook):
     """Runs the command from docs/magnum.md. The test creates the Cluster that Magnum's driver would create."""
     magnum.template(build, "k8s-1.33", labels={"lab_driver": "capi", "lab_stack_id": "kube-x7k2q"})
-    management.api.create("Namespace", None, "magnum-system")
-    cluster = management.cluster("magnum-system", "kube-x7k2q")
+    cluster = management.cluster(namespace(management, "capi", project.id), "kube-x7k2q")
     neighbours = management.helm_autoscaler("cluster-autoscaler-kube-b4d9z", "magnum-system")
     env = production(project, playbook)
 

@@ -14,6 +14,8 @@ from tests.integration.teardown.runs import small
 from tests.support.environment import BIN, ROOT, clean_environment
 from tests.support.processes import wait_until
 
+pytestmark = pytest.mark.fast_tier
+
 ARGUMENTS = ["-e", "cluster_name=prod", "-e", "openstack_cloud=lab"]
 ALONE = {"ANSIBLE_COLLECTIONS_PATH": None}
 
@@ -117,6 +119,7 @@ def test_names_from_the_cloud_stay_text_in_a_run_that_fails_after_writing_its_re
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL], ids=["Ctrl-C", "killed"])
+@pytest.mark.real_services
 def test_progress_is_live_and_nothing_goes_on_deleting_once_the_playbook_is_stopped(
     project, build, playbook, proxy, how
 ):
@@ -155,6 +158,7 @@ def descendants(pid):
     return [*children, *(grandchild for child in children for grandchild in descendants(child))]
 
 
+@pytest.mark.real_services
 def test_the_molecule_scenario(project, build, molecule):
     prod = small(build, router=True, api_floating_ip=True)
     project.forbid_floating_ip_delete()

@@ -44,7 +44,7 @@ def management(management_server: ApiServer) -> Iterator[Management]:
             world.controller.stop()
         finally:
             _empty(management_server, [*crds.KINDS, "Node"])
-            _empty(management_server, ["ConfigMap", "Deployment"], world.namespaces)
+            _empty(management_server, ["ConfigMap", "Deployment", "Secret"], world.namespaces)
             for binding in management_server.list("ClusterRoleBinding"):
                 if binding["metadata"]["name"].startswith("limited-"):
                     management_server.delete(binding)
