@@ -17,7 +17,8 @@ NAMESPACE = "clusterops-teardown"
 
 
 def manifests(file: str) -> list[Object]:
-    return yaml.safe_load((DEPLOY / file).read_text())["items"]
+    document = yaml.safe_load((DEPLOY / file).read_text())
+    return document["items"] if document["kind"] == "List" else [document]
 
 
 def collection_url(server: ApiServer, thing: Object) -> str:
