@@ -29,7 +29,7 @@ class LinkType(Enum):
     # The source is a controller that finds the target by a mark, and deletes it unless Shielding.shield hides it.
     TAKES_UNLESS_SHIELDED = "takes unless shielded"
     GOVERNS = "governs"  # the source is a controller: it keeps the target, and gets the first chance to delete it
-    RESTORES = "restores"  # beside GOVERNS: the controller would attach the target again, so a detach waits for it
+    RESTORES = "restores"  # the source is a controller that would attach the target again, so a detach waits for it
 
 
 KEEPING_LINKS = frozenset({LinkType.USES, LinkType.KEEPS, LinkType.HOLDS, LinkType.GOVERNS})

@@ -33,7 +33,7 @@ class Report:
     interrupted: bool = False
     # The cluster's maker as people write it, such as "Cluster API".
     installer: str = ""
-    # The audit record. operations/audit.py starts it, and frontend/audit.py adds what Ansible knows.
+    # The audit record. operations/audit.py starts it, and frontend/reports/audit.py adds what Ansible knows.
     run: Mapping[str, Any] = field(default_factory=dict)
 
     @cached_property

@@ -28,7 +28,7 @@ def stranded_nodes(maker_input: MakerInput) -> Iterator[Finding]:
     servers = [
         server
         for server in (graph.of_kind(kinds.SERVER) if kinds.PORT in maker_input.listed else ())
-        if server.ref not in maker_input.spoken_for and (_never_ran(server) or not _has_port(server, graph))
+        if server.ref not in maker_input.spoken_for and (_never_ran(server) or not has_port(server, graph))
     ]
     if not servers:
         return
@@ -47,7 +47,7 @@ def _never_ran(server: Resource) -> bool:
     return server.state in ("ERROR", "BUILD") or (server.leaving and not ServerDetails.of(server).launched_at)
 
 
-def _has_port(server: Resource, graph: ResourceGraph) -> bool:
+def has_port(server: Resource, graph: ResourceGraph) -> bool:
     return bool(graph.targets(server.ref, LinkType.USES, kinds.PORT))
 
 
@@ -61,7 +61,7 @@ def _by_port(server: Resource, ports: Sequence[Resource], has_twin: bool, graph:
     free = [port for port in ports if PortDetails.of(port).device_id in ("", server.id)]
     if not free:
         doubt = "that port is attached to another server"
-    elif _has_port(server, graph):
+    elif has_port(server, graph):
         doubt = "it has other ports, which are not the cluster's"
     elif has_twin:
         doubt = "another server without a port has the same name"
@@ -94,7 +94,7 @@ def _by_server_group(server: Resource, maker_input: MakerInput) -> Iterator[Find
     for group in graph.targets(server.ref, LinkType.KEEPS, kinds.SERVER_GROUP):
         evidence = f"it is in {group.label}"
         ids = [stem for stem in stems(server.name) if any(c.id for c in maker_input.known.by_alias[stem])]
-        if not _has_port(server, graph) and any(id in (group.name, *stems(group.name)) for id in ids):
+        if not has_port(server, graph) and any(id in (group.name, *stems(group.name)) for id in ids):
             yield OwnedViaParent(server.ref, (group.ref,), f"{evidence}, and its name starts with {ids[0]}")
         yield Unproven(server.ref, evidence, "it has neither a mark nor a port of the cluster's", group.ref)
 

@@ -6,17 +6,15 @@ It stores roles but has no logins, so only tests/live_awx shows that AWX enforce
 from __future__ import annotations
 
 import itertools
-import json
-import threading
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
-from werkzeug import Request, Response
-from werkzeug.serving import make_server
+from werkzeug import Request
 
 from tests.lab.awx import surveys
 from tests.lab.awx.surveys import Refused
+from tests.lab.json_server import serving_json
 
 PREFIX = "/api/v2/"
 NOTIFICATIONS = ("notification_templates_error", "notification_templates_success", "notification_templates_started")
@@ -130,21 +128,14 @@ class Api:
 
     @contextmanager
     def serving(self) -> Iterator[Api]:
-        @Request.application
-        def application(request: Request) -> Response:
+        def answer(request: Request) -> tuple[int, object]:
             try:
-                status, document = self._answer(request)
+                return self._answer(request)
             except Refused as refusal:
-                status, document = refusal.status, refusal.document
-            return Response(json.dumps(document), status, mimetype="application/json")
+                return refusal.status, refusal.document
 
-        server = make_server("127.0.0.1", 0, application)
-        self.url = f"http://127.0.0.1:{server.server_port}"
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        try:
+        with serving_json(answer) as self.url:
             yield self
-        finally:
-            server.shutdown()
 
 
 def _page(results: list[dict]) -> dict:

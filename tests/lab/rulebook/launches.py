@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import json
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from werkzeug import Request, Response
-from werkzeug.serving import make_server
+from werkzeug import Request
+
+from tests.lab.json_server import serving_json
 
 LAUNCH = "/api/v2/job_templates/1/launch/"
 
@@ -34,15 +33,5 @@ class Launches:
 
     @contextmanager
     def serving(self) -> Iterator[Launches]:
-        @Request.application
-        def application(request: Request) -> Response:
-            status, document = self._answer(request)
-            return Response(json.dumps(document), status, mimetype="application/json")
-
-        server = make_server("127.0.0.1", 0, application)
-        self.url = f"http://127.0.0.1:{server.server_port}"
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        try:
+        with serving_json(self._answer) as self.url:
             yield self
-        finally:
-            server.shutdown()

@@ -262,7 +262,7 @@ class _Planner:
                 if resource.markable and not is_frozen(self.graph, ref):
                     self._sequence(self._mark(resource, Mark(marks.OWNER, proof.cluster)), evidence_source)
                     continue
-                # A kind that never holds marks is left to its controller. A broken resource could stall that.
+                # A controller deletes what can never be marked. We delete a broken resource first, or it could hang.
                 left = not resource.markable and is_governed(self.graph, ref, evidence_source.resource.ref)
                 if own and not left and not self._leads_to(evidence_source, own):
                     self._sequence(own, evidence_source)

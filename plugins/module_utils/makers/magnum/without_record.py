@@ -50,7 +50,7 @@ class WithoutRecord:
         return uuid in (self.request.name, self.request.cluster_id)
 
     def _name(self, uuid: str, shown: str) -> str:
-        """`shown` is the name that the cloud shows, if any. Without one, the user's name counts beside the uuid."""
+        """`shown` is the name that the cloud shows, if any. Otherwise it is cluster_name, if cluster_id fits."""
         return shown or (self.request.name if self.request.cluster_id == uuid else uuid)
 
     def _heat(self) -> Iterator[Finding]:

@@ -15,6 +15,7 @@ from ...core.text import printable, some
 from ...domain.magnum.drivers import Driver, driver_of
 from ...domain.openstack import kinds
 from ...makers.registry import MAKERS
+from ...makers.stranded_nodes import has_port
 from ...providers.openstack.client.magnum import Magnum, Record
 from ...providers.openstack.provider import OpenStack
 
@@ -84,7 +85,7 @@ def _refuse_losses(
     parts = list(_with_their_parts(nodes, cluster, discovery))
     _refuse_kept(parts, retention, fix)
     # A node that has no port is unproven, but Magnum deletes it only if it is one of its own machines.
-    portless = {node.ref for node in nodes if not any(discovery.graph.targets(node.ref, LinkType.USES, kinds.PORT))}
+    portless = {node.ref for node in nodes if not has_port(node, discovery.graph)}
     unsure = {ref: reason for ref, reason in discovery.cluster_resources.unproven.items() if ref not in portless}
     unsure |= discovery.cluster_resources.shared
     if unproven := [f"{part.label} ({unsure[part.ref].reason})" for part in parts if part.ref in unsure]:

@@ -80,21 +80,27 @@ class Transport:
         self.context.request.clock.set_from_header(f"{self.settings.role} cluster", reply.headers.get("Date"))
         return _document(reply, what)
 
+    def _with_login(self, headers: Mapping[str, str]) -> Any:
+        """Adds the credentials. The result is not a dict, because each impersonated group is a header of its own."""
+        from urllib3.response import HTTPHeaderDict
+
+        settings = self._client.configuration.auth_settings().values()
+        login = {auth["key"]: auth["value"] for auth in settings if auth["value"]}
+        return HTTPHeaderDict([*headers.items(), *login.items(), *self.settings.impersonation])
+
     def _exchange(self, method: str, url: str, headers: dict[str, str], body: Object | None) -> Any:
         from urllib3 import Timeout
         from urllib3.exceptions import HTTPError
-        from urllib3.response import HTTPHeaderDict
 
         client = self._client
-        login = {auth["key"]: auth["value"] for auth in client.configuration.auth_settings().values() if auth["value"]}
+        signed = self._with_login(headers)
         timer = RequestTimer(self.context.deadline)
         try:
             return client.rest_client.pool_manager.request(
                 method,
                 url,
                 body=None if body is None else json.dumps(body).encode(),
-                # Not a dict, because each impersonated group is a header of its own.
-                headers=HTTPHeaderDict([*headers.items(), *login.items(), *self.settings.impersonation]),
+                headers=signed,
                 timeout=Timeout(connect=timer.connect, read=timer.read),
                 retries=False,
                 redirect=False,

@@ -18,11 +18,8 @@ WATCH_SECONDS = 300
 class WatchTransport(Transport):
     def lines(self, path: str) -> Iterator[bytes]:
         from urllib3.exceptions import HTTPError
-        from urllib3.response import HTTPHeaderDict
 
-        settings = self._client.configuration.auth_settings().values()
-        login = [(auth["key"], auth["value"]) for auth in settings if auth["value"]]
-        headers = HTTPHeaderDict([*login, *self.settings.impersonation])
+        headers = self._with_login({})
         pool = self._client.rest_client.pool_manager
         options = {"timeout": WATCH_SECONDS + 30, "retries": False, "redirect": False, "preload_content": False}
         try:

@@ -102,7 +102,7 @@ class Manifests(Addons, ListsForCluster):
 
     def resource(self, record: Object, type: Type) -> Resource:
         found = super().resource(record, type)
-        # The next cluster in the namespace reuses the name, so an owner mark would outlive its truth.
+        # The next cluster in the namespace reuses the name, and an owner mark would then be wrong.
         return replace(found, markable=False) if capv.is_capv_default(found) else found
 
     def confirm(self, resource: Resource, discovery: Discovery) -> None:

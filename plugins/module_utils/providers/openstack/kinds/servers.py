@@ -170,7 +170,7 @@ class Servers(StatefulKind, AddsLinks, AddsRemarks, Markable, Repairable, Sparin
         return Retryable("Nova only soft-deleted it")
 
     def delete(self, resource: Resource) -> None:
-        """A cloud does not tell that it soft-deletes, so a plan can have the repair only after an earlier delete."""
+        """Nova shows that it soft-deletes only after the first delete, so the second one here is forced."""
         if resource.repair:
             self.repair(resource)
             self._forced.add(resource.ref)
@@ -203,9 +203,9 @@ class Servers(StatefulKind, AddsLinks, AddsRemarks, Markable, Repairable, Sparin
     def _spare_volume(self, path: str, volume: Ref) -> None:
         body = {"volumeAttachment": {"volumeId": volume.id, "delete_on_termination": False}}
         ways = [("PUT", body, SPARING_VERSION), ("DELETE", None, "2.1")]
-        # A node of a cluster that runs on must not lose its disk.
-        runs_on = self.client.context.request.settings.of(Stage) is Stage.SAVE
-        for method, sent, version in ways[:1] if runs_on else ways:
+        # A save leaves the cluster running, so it must not detach a disk from a node.
+        keeps_running = self.client.context.request.settings.of(Stage) is Stage.SAVE
+        for method, sent, version in ways[:1] if keeps_running else ways:
             try:
                 self.client.request("nova", method, path, sent, headers=nova_version(version))
             except Retryable:

@@ -90,11 +90,8 @@ class Stacks(StatefulKind, ChecksBeforeDelete, ListsForCluster, RarelyUsed):
         taken = [member for member in found if not member.spared]
         links = [Link(member.ref, LinkType.USES, stack.ref) for member in taken if has_known_kind(member)]
         links += [Link(stack.ref, LinkType.WANTS, member.ref) for member in found if has_known_kind(member)]
-        request, taken_kinds, obstacle = (
-            self.client.context.request,
-            {member.ref.kind for member in taken},
-            stack.obstacle,
-        )
+        request, obstacle = self.client.context.request, stack.obstacle
+        taken_kinds = {member.ref.kind for member in taken}
         if skipped := taken_kinds.intersection(request.skip_kinds):
             obstacle = f"Heat would delete a {min(skipped)} with it, and that kind is in skip_kinds"
         elif kinds.FLOATING_IP in taken_kinds and request.floating_ip_mode == "disassociate":
