@@ -1,3 +1,8 @@
 """Fixtures that every test can use. None of them touches a lab until a test asks for it."""
 
-pytest_plugins = ["tests.support.fixtures", "tests.lab.openstack.fixtures", "tests.lab.fast.fixtures"]
+pytest_plugins = [
+    "tests.support.startup_cache",
+    "tests.support.fixtures",
+    "tests.lab.openstack.fixtures",
+    "tests.lab.fast.fixtures",
+]

@@ -7,6 +7,8 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 
+from tests.support import startup_cache
+
 ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(sys.executable).parent
 
@@ -24,6 +26,7 @@ def clean_environment(home: Path, more: Mapping[str, object] | None = None) -> d
         "ANSIBLE_COLLECTIONS_PATH": ROOT / "playbooks/collections",
         "ANSIBLE_NOCOLOR": "1",
         "NO_COLOR": "1",
+        **startup_cache.variables(),
         **(more or {}),
     }
     return {name: str(value) for name, value in environment.items() if value is not None}
