@@ -13,6 +13,7 @@ breaking_changes:
     A teardown deletes CAPV's ``<name>-crs-0`` with the two Secrets that hold the vCenter password, and its two
     ConfigMaps. Let the login get and delete Secrets in the Cluster's namespace, or set ``skip_kinds=addon_secret``.
 bugfixes:
+  - An ExtensionConfig whose handlers Cluster API has not discovered yet counts as a possible deletion hook.
   - >-
     When two management clusters had a Cluster of the same name in one project, running the same teardown again
     deleted the other cluster. The first run now records the other cluster in a ConfigMap. It is refused if CAPO

@@ -13,6 +13,7 @@ minor_changes:
     A router port that serves several subnets is reported once for each subnet, with the id ``<port id>:<subnet id>``.
     If an approved plan lists such a port, preview and approve it again.
 bugfixes:
+  - A router interface that a listing leaves out is read by id, and no longer counts as gone.
   - A node that found no host, is still building or has lost its port is deleted, or reported as ``unproven``. It was passed over.
   - The cluster's router is unplugged from a user's subnet that has no other ports. It was blocked.
   - Only the cluster's subnet is unplugged from a router port that several IPv6 subnets share.

@@ -141,6 +141,18 @@ def test_our_hook_leaves_records_and_addons_while_another_extension_may_hold_the
     assert elm.record_and_addon == (False, False)
 
 
+def test_an_extension_that_cluster_api_has_not_asked_yet_may_have_a_hook(management, elm):
+    elm.delete_with_our_hook()
+    new = management.api.create("ExtensionConfig", None, "not-discovered", spec={})
+
+    assert before_controllers(elm.options).complete
+    assert elm.record_and_addon == (True, True)
+
+    management.api.patch(new, {"status": {"conditions": [{"type": "Discovered", "status": "True"}]}})
+    assert before_controllers(elm.options).complete
+    assert elm.record_and_addon == (False, False)
+
+
 @pytest.mark.parametrize("holder", ["extension", "machine"])
 def test_a_cluster_stays_whole_while_someone_elses_hook_holds_it(management, project, build, elm, holder):
     web = service(build, "elm", elm.made.subnet)

@@ -64,3 +64,14 @@ def test_a_marked_container_goes_whatever_its_name(fast):
 
     assert delete().complete and fast.ids() == {unmarked}
     assert len(fast.requests("swift", "HEAD", unmarked)) == 1
+
+
+def test_a_router_interface_that_listings_begin_to_leave_out_is_still_removed(fast):
+    fast.load("capo")
+    (interface,) = (id for id in fast.ids() if fast.record(id).get("device_owner") == "network:router_interface")
+    fast.on("nova", "DELETE", nth=1).before(lambda _: fast.hide(interface))
+
+    run = delete(teardown_timeout=5)
+
+    assert (run.complete, run.outcomes[interface]) == (True, "deleted")
+    assert interface not in fast.ids()

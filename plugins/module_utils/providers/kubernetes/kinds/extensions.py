@@ -17,7 +17,7 @@ def namespaces_with_other_hooks(client: KubernetesClient, clusters: Iterable[Obj
     if not namespaces:
         return set()
     try:
-        configs = filter(_has_other_hook, client.listing(api_types.EXTENSION_CONFIG))
+        configs = filter(_may_have_other_hook, client.listing(api_types.EXTENSION_CONFIG))
         selectors = [dig(config, "spec.namespaceSelector") for config in configs]
         if not selectors or not all(selectors):
             return namespaces if selectors else set()
@@ -27,10 +27,15 @@ def namespaces_with_other_hooks(client: KubernetesClient, clusters: Iterable[Obj
     return {name for name in namespaces if any(selects(selector, labels[name] or {}) for selector in selectors)}
 
 
-def _has_other_hook(config: Object) -> bool:
+def _may_have_other_hook(config: Object) -> bool:
+    if not dig(config, "status.handlers"):
+        # Until Cluster API has asked an extension, its handlers are unknown.
+        conditions = dig(config, "status.conditions") or ()
+        asked = any((dig(each, "type"), dig(each, "status")) == ("Discovered", "True") for each in conditions)
+        return not asked and config["metadata"]["name"] != names.HOOK_HANDLER
     # Cluster API names a discovered handler <its own name>.<the ExtensionConfig's name>.
     return any(
         dig(handler, "requestHook.hook") == "BeforeClusterDelete"
         and handler["name"].partition(".")[0] != names.HOOK_HANDLER
-        for handler in dig(config, "status.handlers") or ()
+        for handler in config["status"]["handlers"]
     )

@@ -50,7 +50,8 @@ class RouterInterfaces(Ports):
         """Each interface keeps the id that it was listed with, although its port may have gained or lost subnets."""
         records = {record["id"]: record for record in self.records_with("id", (id.partition(":")[0] for id in ids))}
         for port_id, _, subnet_id in (id.partition(":") for id in ids):
-            record = records.get(port_id)
+            # Only a 404 proves that a port which the listing left out is gone.
+            record = records.get(port_id) or self.read(Resource(kinds.PROVIDER, Ref(kinds.PORT, port_id)))
             if record and not subnet_id:
                 yield interface(self, record)
             elif record and any(address["subnet_id"] == subnet_id for address in record["fixed_ips"]):
