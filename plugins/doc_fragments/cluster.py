@@ -24,6 +24,30 @@ options:
   availability_zone:
     description: The servers' availability zone.
     type: str
+  availability_zones:
+    description:
+      - Zones over which each group's nodes are spread evenly, in place of O(availability_zone).
+      - A node keeps its zone. A new node goes to the zone that has the fewest nodes of its group.
+    type: list
+    elements: str
+  data_volumes:
+    description:
+      - The data volumes of every node but the bastion, as a list. Each has a C(name), a C(size) in GiB, and
+        optionally a C(type). A volume can grow.
+      - They outlive a scale-down and a teardown, and the next node of the same name gets them back.
+    type: raw
+  security_groups:
+    description: Your own security groups for every node but the bastion, by name or id. They are never changed.
+    type: list
+    elements: str
+  node_labels:
+    description: The Kubernetes labels of the nodes outside the control plane, as a dictionary, for the inventory.
+    type: raw
+  node_taints:
+    description:
+      - The Kubernetes taints of the nodes outside the control plane, for the inventory.
+      - A list, such as V([dedicated=gpu:NoSchedule]).
+    type: raw
   user_data:
     description: The text of cloud-init's user data, for every node but the bastion.
     type: str
@@ -42,6 +66,23 @@ options:
   master_user_data:
     description: The control plane's user data, in place of O(user_data).
     type: str
+  master_availability_zones:
+    description: The control plane's zones, in place of O(availability_zones).
+    type: list
+    elements: str
+  master_data_volumes:
+    description: The control plane's data volumes, in place of O(data_volumes).
+    type: raw
+  master_security_groups:
+    description: Your own security groups for the control plane, in place of O(security_groups).
+    type: list
+    elements: str
+  master_node_labels:
+    description: The control plane's labels, in the form of O(node_labels).
+    type: raw
+  master_node_taints:
+    description: The control plane's taints, in the form of O(node_taints).
+    type: raw
   node_count:
     description:
       - The number of nodes in the group C(worker), which every cluster has. It may be V(0).
@@ -51,7 +92,8 @@ options:
     description:
       - Further groups of nodes, as a list. A group that the list lacks is removed. Left out, all groups stay.
       - Each has a C(name), and may have C(count), C(flavor), C(image), C(root_volume_size),
-        C(root_volume_type), C(availability_zone) and C(user_data). A new group's count defaults to 1.
+        C(root_volume_type), C(availability_zone), C(availability_zones), C(data_volumes), C(security_groups),
+        C(node_labels), C(node_taints) and C(user_data). A new group's count defaults to 1.
     type: raw
   nodes_to_remove:
     description:
@@ -75,6 +117,10 @@ options:
   bastion_image:
     description: The bastion's image, in place of O(image).
     type: str
+  bastion_security_groups:
+    description: Your own security groups for the bastion, by name or id.
+    type: list
+    elements: str
   external_network:
     description: The network of floating IPs and of the router's gateway, by name or id.
     type: str
@@ -97,6 +143,38 @@ options:
       - Left out, the rules stay, and a new cluster admits no one outside its subnet.
     type: list
     elements: str
+  ssh_allowed_cidrs:
+    description:
+      - Who may reach SSH. Defaults to O(allowed_cidrs).
+      - Once it has been given, it stays when it is left out, and O(allowed_cidrs) no longer changes it.
+    type: list
+    elements: str
+  api_allowed_cidrs:
+    description:
+      - Who may reach the API. Defaults to O(allowed_cidrs).
+      - Once it has been given, it stays when it is left out, and O(allowed_cidrs) no longer changes it.
+    type: list
+    elements: str
+  node_port_allowed_cidrs:
+    description:
+      - Who may reach the node ports. Defaults to O(allowed_cidrs).
+      - Once it has been given, it stays when it is left out, and O(allowed_cidrs) no longer changes it.
+    type: list
+    elements: str
+  allowed_address_pairs:
+    description: Ranges that the nodes may send from besides their own addresses, such as the pod network.
+    type: list
+    elements: str
+  resource_tags:
+    description:
+      - A dictionary that is written on every resource of the cluster that can hold tags or metadata.
+      - A key that is dropped from it is removed. Tags that others added stay. Left out, the tags stay.
+    type: raw
+  protect:
+    description:
+      - V(true) marks the cluster as protected, so that nothing of it is deleted, not even by a scale-down.
+      - V(false) lifts the protection, unless O(allow_removal) is false. Left out, the protection stays as it is.
+    type: bool
   master_lb_enabled:
     description: Puts a load balancer in front of the API. Without it, O(master_count) must be 1. Defaults to V(true).
     type: bool

@@ -15,6 +15,7 @@ _OTHER_NAMES = {
     "retain_tags": f"{_KEEP}(tag|label)s?",
     "approved_plan": "approvedplan(path|file)",
     "require_approved_plan": "require(approval|plan)",
+    "protect": "(cluster|is)?protect(ed|ion)|protectcluster|clusterprotect|delet(e|ion)protection",
     "plan_path": "planfile",
     "cluster_keys": "clusternames|(only|exclude|excluded|skip|keep)clusters",
 }

@@ -27,6 +27,7 @@ PROTECTIVE = (
     *("master_count", "node_count", "node_groups", "nodes_to_remove", "bastion_enabled", "allowed_cidrs"),
     *("retain", "expires_in", "allow_removal", "fixed_network", "fixed_subnet"),
     *("api_floating_ip", "floating_ip_enabled", "allocate_floating_ips"),
+    *("ssh_allowed_cidrs", "api_allowed_cidrs", "node_port_allowed_cidrs", "protect"),
 )
 
 _IDENTITY = tuple(f"cluster_{part}" for part in ("name", "namespace", "id", "uid", "maker", "key", "metadata"))
@@ -103,7 +104,8 @@ class VariableGuard:
                     mistaken = not self._feeds(name, option) and not self._is_service_address(name)
                 else:
                     mistaken = is_other_name(name, option) and not self._is_set(option) and self._is_set(name)
-                if mistaken:
+                # `project` is one letter from `protect`, but is never true.
+                if mistaken and (squashed(name) != "project" or self._is_true(name)):
                     yield name, f"Did you mean {option}?"
 
     def _feeds(self, name: str, option: str) -> bool:

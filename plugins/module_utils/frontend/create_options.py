@@ -10,6 +10,7 @@ from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
 from ..core.errors import Refusal
 from ..core.text import clean, printable
+from ..domain.create.spec import ACCESS_LISTS
 from ..domain.documents.reader import parse_document, read_document
 from ..operations.create.registry import BACKENDS
 from .option_values import require_text
@@ -20,6 +21,7 @@ _TEXT = {"type": "str"}
 _NUMBER = {"type": "int"}
 _SWITCH = {"type": "bool"}
 _STRINGS = {"type": "list", "elements": "str"}
+_NESTED = {"type": "raw"}
 _OPEN_TEXT = {"type": "str", "no_log": False}
 _SECRET_TEXT = {"type": "str", "no_log": True}
 
@@ -31,7 +33,17 @@ MACHINE_OPTIONS: Options = {
     "availability_zone": _TEXT,
     "user_data": _SECRET_TEXT,
 }
-GROUP_OPTIONS: Options = {"name": _TEXT, "count": _NUMBER, **MACHINE_OPTIONS}
+# The bastion does not inherit these. Each also has a master_ form.
+NODE_OPTIONS: Options = {
+    "availability_zones": _STRINGS,
+    "data_volumes": _NESTED,
+    "security_groups": _STRINGS,
+    "node_labels": _NESTED,
+    "node_taints": _NESTED,
+}
+GROUP_OPTIONS: Options = {"name": _TEXT, "count": _NUMBER, **MACHINE_OPTIONS, **NODE_OPTIONS}
+VOLUME_OPTIONS: Options = {"name": _TEXT, "size": _NUMBER, "type": _TEXT}
+_DICTIONARIES = ("resource_tags", "node_labels", "master_node_labels")
 
 
 def cluster_options() -> Options:
@@ -41,8 +53,11 @@ def cluster_options() -> Options:
         **MACHINE_OPTIONS,
         "master_count": _NUMBER,
         **{f"master_{name}": MACHINE_OPTIONS[name] for name in ("flavor", "image", "root_volume_size", "user_data")},
+        **{prefix + name: option for name, option in NODE_OPTIONS.items() for prefix in ("", "master_")},
         "node_count": _NUMBER,
-        "node_groups": {"type": "raw"},
+        **dict.fromkeys(("node_groups", "resource_tags"), _NESTED),
+        **dict.fromkeys((*ACCESS_LISTS, "allowed_address_pairs", "bastion_security_groups"), _STRINGS),
+        "protect": _SWITCH,
         "nodes_to_remove": _STRINGS,
         "allow_removal": _SWITCH,
         "bastion_enabled": _SWITCH,
@@ -66,19 +81,35 @@ def with_template(options: Mapping[str, Any]) -> dict[str, Any]:
         read = parse_document if clean(template).startswith("{") else read_document
         template = read(template, "cluster_template")
     elif isinstance(template, Mapping):
-        require_text(template, known)
-        _require_text_in_groups(template.get("node_groups"))
-    _require_text_in_groups(options.get("node_groups"))
+        _refuse_retyped(template, known)
+    _refuse_retyped(options, known)
     own = checked({name: options.get(name) for name in known}, known, "The variables")
     others = {name: value for name, value in options.items() if name not in known}
     return {**others, **checked(template, known, "cluster_template"), **own}
 
 
-def _require_text_in_groups(groups: object) -> None:
+def _refuse_retyped(values: Mapping[str, Any], known: Options) -> None:
     """Refuses a number where text is expected, because Ansible's YAML parser may have turned 24.10 into 24.1."""
-    for group in groups.values() if isinstance(groups, Mapping) else groups if isinstance(groups, list) else ():
-        if isinstance(group, Mapping):
-            require_text(group, GROUP_OPTIONS)
+    require_text(values, known)
+    for name in known.keys() & values.keys():
+        value = values[name]
+        if name in _DICTIONARIES and isinstance(value, Mapping):
+            _require_text_values(name, value)
+        elif name == "node_groups" or name.endswith("data_volumes"):
+            for entry in value.values() if isinstance(value, Mapping) else value if isinstance(value, list) else ():
+                if isinstance(entry, Mapping):
+                    _refuse_retyped(entry, GROUP_OPTIONS if name == "node_groups" else VOLUME_OPTIONS)
+
+
+def _require_text_values(option: str, dictionary: Mapping[str, Any]) -> None:
+    for key, value in dictionary.items():
+        if isinstance(value, (int, float)):
+            shown = printable(str(key)[:60])
+            raise Refusal(
+                f"{option}: the value of {shown} was read as {str(value).lower()}, not as text. "
+                "YAML turns 010 into 8, 1.10 into 1.1 and no into false, so it may not be what you typed.",
+                f'Put the value in quotes, as in {shown}: "{str(value).lower()}".',
+            )
 
 
 def checked(values: object, known: Options, where: str) -> dict[str, Any]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ipaddress
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from ..core.durations import duration
@@ -14,19 +14,20 @@ from ..core.request import Request
 from ..core.settings import Options, Settings
 from ..core.text import clean, items, printable
 from ..domain.create.backend import CreateBackend
-from ..domain.create.spec import BASTION, CONTROL_PLANE, DEFAULT_GROUP, ClusterSpec, NodeGroup
+from ..domain.create.spec import ACCESS_LISTS, BASTION, CONTROL_PLANE, DEFAULT_GROUP, ClusterSpec, NodeGroup
 from ..domain.documents.reader import parse_document
 from ..operations.create.registry import choose_backend
 from ..providers.connections import ProviderSettings
-from .create_options import GROUP_OPTIONS, MACHINE_OPTIONS, checked, with_template
+from . import create_values
+from .create_options import GROUP_OPTIONS, MACHINE_OPTIONS, NODE_OPTIONS, checked, with_template
 
 MOST_NODES = 5000
-_GROUP_NAME = re.compile(r"[a-z]([a-z0-9-]{0,22}[a-z0-9])?")
+_ZONE_OPTIONS = frozenset({"availability_zone", "availability_zones"})
 _USER_NAME = re.compile(r"\w[\w.@-]{0,63}", re.ASCII)
 _PUBLIC_KEY = re.compile(r"(ssh|ecdsa|sk)-[\w@.-]+[ \t]+AAAA[A-Za-z0-9+/]+=*([ \t].*)?")
 _AS_GIVEN = (
     *("external_network", "fixed_network", "fixed_subnet", "api_floating_ip", "keypair", "ssh_user"),
-    *("master_lb_enabled", "floating_ip_enabled", "allocate_floating_ips", "api_port", "allow_removal"),
+    *("master_lb_enabled", "floating_ip_enabled", "allocate_floating_ips", "api_port", "allow_removal", "protect"),
 )
 
 
@@ -34,25 +35,35 @@ def read_spec(request: Request, variables: Options) -> tuple[ClusterSpec, Create
     """Parses the module's options and the cluster template into the wanted cluster and the backend that creates it."""
     given = with_template(variables)
     backend = choose_backend(given.get("cluster_backend"), request.settings.of(ProviderSettings))
-    if unsupported := sorted(name for name in backend.unsupported if given.get(name)):
-        raise Refusal(
-            f"The {backend.name} backend cannot honour {', '.join(unsupported)}.",
-            "Remove that from the variables and from cluster_template.",
-        )
-    machine = {name: given[name] for name in MACHINE_OPTIONS if name in given}
-    masters = {**machine, **_prefixed(given, "master_")}
+    if any(clean(variables.get(name)) for name in _ZONE_OPTIONS):
+        # A variable replaces the template's zone or zones, whichever form each of them has.
+        given = {
+            name: value for name, value in given.items() if name not in _ZONE_OPTIONS or clean(variables.get(name))
+        }
+    entries = _group_entries(given)
+    _refuse_unsupported(backend, given, entries)
+    machine = _parsed({name: given[name] for name in (*MACHINE_OPTIONS, *NODE_OPTIONS) if name in given}, "{}")
+    # Labels and taints, like node_count, are not meant for the control plane.
+    shared = {name: value for name, value in machine.items() if name not in ("node_labels", "node_taints")}
+    masters = _overridden(shared, _parsed(_prefixed(given, "master_"), "master_{}"))
     # The bastion gets no user data, because the nodes' user data would join it to Kubernetes.
-    bastion = {**machine, "count": 1, "user_data": "", **_prefixed(given, "bastion_")}
+    bastion = {name: value for name, value in machine.items() if name in (*MACHINE_OPTIONS, *_ZONE_OPTIONS)}
+    bastion |= {"count": 1, "user_data": "", **_parsed(_prefixed(given, "bastion_"), "bastion_{}")}
+    allowed = _cidrs(given, "allowed_cidrs")
+    access: dict[str, Any] = {name: _cidrs(given, name) if name in given else allowed for name in ACCESS_LISTS}
     spec = ClusterSpec(
         name=request.name,
         key=request.wanted.key,
         control_plane=_group(CONTROL_PLANE, masters, "master_count"),
-        node_groups=_node_groups(given, machine),
+        node_groups=_node_groups(given, entries, machine),
         bastion=_group(BASTION, bastion, "bastion_enabled") if given.get("bastion_enabled") else None,
         nodes_to_remove=_words(given.get("nodes_to_remove")),
         subnet_cidr=_cidr(given["subnet_cidr"], "subnet_cidr") if "subnet_cidr" in given else "",
         dns_nameservers=tuple(_address(text) for text in _words(given.get("dns_nameservers"))),
-        allowed_cidrs=tuple(sorted({_cidr(text, "allowed_cidrs") for text in _words(given.get("allowed_cidrs"))})),
+        allowed_cidrs=allowed,
+        **access,
+        allowed_address_pairs=_cidrs(given, "allowed_address_pairs"),
+        resource_tags=create_values.resource_tags(given.get("resource_tags", {})),
         floating_ip_pool=_words(given.get("floating_ip_pool")),
         ssh_public_key=_public_key(given.get("ssh_public_key", "")),
         retain=_retained(given, backend),
@@ -65,6 +76,42 @@ def read_spec(request: Request, variables: Options) -> tuple[ClusterSpec, Create
     )
     _refuse_contradictions(spec)
     return spec, backend
+
+
+def _refuse_unsupported(backend: CreateBackend, given: Mapping[str, Any], entries: Mapping[str, Any]) -> None:
+    # An empty access list is a request too: it admits no one.
+    asked = [name for name in backend.unsupported if given.get(name) or (name in ACCESS_LISTS and name in given)]
+    for name in backend.unsupported & NODE_OPTIONS.keys():
+        asked += [prefix + name for prefix in ("master_", "bastion_") if given.get(prefix + name)]
+        asked += [f"{name} of node group {group}" for group, entry in entries.items() if entry.get(name)]
+    if asked:
+        raise Refusal(
+            f"The {backend.name} backend cannot honour {', '.join(sorted(set(asked)))}.",
+            "Remove that from the variables and from cluster_template.",
+        )
+
+
+def _parsed(values: Mapping[str, Any], option: str) -> dict[str, Any]:
+    """Parses the NODE_OPTIONS among a group's values. `option` turns a field into its name for the user."""
+    if all(values.get(name) for name in _ZONE_OPTIONS):
+        raise Refusal(
+            f"Both availability_zone and {option.format('availability_zones')} are set.",
+            "Give availability_zone for one zone, or availability_zones to spread the nodes over several.",
+        )
+    parsers: dict[str, Callable[[Any, str], Any]] = {
+        "availability_zones": lambda value, _: items(value),
+        "security_groups": lambda value, _: items(value),
+        "data_volumes": create_values.data_volumes,
+        "node_labels": create_values.node_labels,
+        "node_taints": create_values.node_taints,
+    }
+    return {name: parsers[name](v, option.format(name)) if name in parsers else v for name, v in values.items()}
+
+
+def _overridden(inherited: Mapping[str, Any], own: Mapping[str, Any]) -> dict[str, Any]:
+    """A group's own zone or zones replace both inherited forms."""
+    replaced = _ZONE_OPTIONS if any(own.get(name) for name in _ZONE_OPTIONS) else frozenset()
+    return {**{name: value for name, value in inherited.items() if name not in replaced}, **own}
 
 
 def _words(value: object) -> tuple[str, ...]:
@@ -98,28 +145,40 @@ def group_entries(value: object) -> list[Any]:
     return value
 
 
-def _node_groups(given: Mapping[str, Any], machine: Mapping[str, Any]) -> tuple[NodeGroup, ...]:
+def _group_entries(given: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
     entries: dict[str, dict[str, Any]] = {}
     for number, raw in enumerate(group_entries(given.get("node_groups", [])), 1):
         entry = checked(raw, GROUP_OPTIONS, f"Entry {number} of node_groups")
         name = entry.get("name", "")
-        if not _GROUP_NAME.fullmatch(name) or name in (CONTROL_PLANE, BASTION, *entries):
+        if not create_values.SHORT_NAME.fullmatch(name) or name in (CONTROL_PLANE, BASTION, *entries):
             raise Refusal(
                 f"Entry {number} of node_groups cannot be named '{printable(name[:60])}'.",
                 f"Use up to 24 lower-case letters, digits and hyphens, once each, and not {CONTROL_PLANE} or "
                 f"{BASTION}.",
             )
-        entries[name] = entry
-    workers = entries.pop(DEFAULT_GROUP, {})
+        entries[name] = _parsed(entry, f"{{}} of node group {name}")
+    return entries
+
+
+def _node_groups(
+    given: Mapping[str, Any], entries: dict[str, dict[str, Any]], machine: Mapping[str, Any]
+) -> tuple[NodeGroup, ...]:
+    workers = entries.get(DEFAULT_GROUP, {})
     if "node_count" in given and workers.setdefault("count", given["node_count"]) != given["node_count"]:
         raise Refusal(f"node_count and the count of {DEFAULT_GROUP} in node_groups differ.", "Give only one of them.")
     groups = {DEFAULT_GROUP: workers, **entries}
     return tuple(
         _group(
-            name, {**machine, **entry}, "node_count" if entry is workers and "node_count" in given else "node_groups"
+            name,
+            _overridden(machine, entry),
+            "node_count" if entry is workers and "node_count" in given else "node_groups",
         )
         for name, entry in groups.items()
     )
+
+
+def _cidrs(given: Mapping[str, Any], option: str) -> tuple[str, ...]:
+    return tuple(sorted({_cidr(text, option) for text in _words(given.get(option))}))
 
 
 def _cidr(text: str, option: str) -> str:
@@ -162,6 +221,17 @@ def _refuse_contradictions(spec: ClusterSpec) -> None:
         raise Refusal(f"api_port is {spec.api_port}.", "Give a number from 1 to 65535.")
     if spec.ssh_user and not _USER_NAME.fullmatch(spec.ssh_user):
         raise Refusal(f"ssh_user '{printable(spec.ssh_user[:70])}' is not a user name.", "Give one, such as ubuntu.")
+    if spec.protect and spec.expires_in is not None:
+        raise Refusal(
+            "protect is true and expires_in is set, but the reaper never deletes a protected cluster.",
+            "Drop protect for a cluster that should expire, or expires_in for one that should last.",
+        )
+    if everything := [cidr for cidr in spec.allowed_address_pairs if cidr.endswith("/0")]:
+        raise Refusal(
+            f"allowed_address_pairs has {everything[0]}. Neutron counts a pair as a member of the node's security "
+            "groups, so this would open every port of the nodes to every address.",
+            "Give only the pod and service networks, such as 10.233.64.0/18.",
+        )
     if spec.keypair and spec.ssh_public_key:
         raise Refusal("Both keypair and ssh_public_key are set.", "Give one of them.")
     if spec.api_floating_ip and not spec.floating_ip_enabled:

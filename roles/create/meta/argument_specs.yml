@@ -30,10 +30,20 @@ argument_specs:
           - With V(false), a run is refused if it would remove a node, or give an existing cluster an earlier expiry.
           - The job template that C(configure_awx.yml) makes sets it to V(false). Left out, it is V(true).
         type: bool
+      allowed_address_pairs:
+        description: Ranges that the nodes may send from besides their own addresses, such as the pod network.
+        type: list
+        elements: str
       allowed_cidrs:
         description:
           - Who may reach the API, SSH and node ports.
           - Left out, the rules stay, and a new cluster admits no one outside its subnet.
+        type: list
+        elements: str
+      api_allowed_cidrs:
+        description:
+          - Who may reach the API. Defaults to C(allowed_cidrs).
+          - Once it has been given, it stays when it is left out, and C(allowed_cidrs) no longer changes it.
         type: list
         elements: str
       api_floating_ip:
@@ -46,6 +56,12 @@ argument_specs:
       availability_zone:
         description: The servers' availability zone.
         type: str
+      availability_zones:
+        description:
+          - Zones over which each group's nodes are spread evenly, in place of C(availability_zone).
+          - A node keeps its zone. A new node goes to the zone that has the fewest nodes of its group.
+        type: list
+        elements: str
       bastion_enabled:
         description:
           - Adds a bastion with a floating IP. The nodes then accept SSH only from the bastion.
@@ -57,6 +73,10 @@ argument_specs:
       bastion_image:
         description: The bastion's image, in place of C(image).
         type: str
+      bastion_security_groups:
+        description: Your own security groups for the bastion, by name or id.
+        type: list
+        elements: str
       change_reference:
         description: Free text for the report's audit record, such as the number of a change request.
         type: str
@@ -120,6 +140,12 @@ argument_specs:
       cluster_template:
         description: Defaults for the options that describe the cluster, as a dict or the path of a YAML or JSON
           file.
+        type: raw
+      data_volumes:
+        description:
+          - The data volumes of every node but the bastion, as a list. Each has a C(name), a C(size) in GiB, and
+            optionally a C(type). A volume can grow.
+          - They outlive a scale-down and a teardown, and the next node of the same name gets them back.
         type: raw
       dns_access_token:
         description:
@@ -282,9 +308,16 @@ argument_specs:
           - Falls back on E(K8S_AUTH_VALIDATE_CERTS) or E(K8S_AUTH_VERIFY_SSL), then on the kubeconfig, then on
             V(true).
         type: bool
+      master_availability_zones:
+        description: The control plane's zones, in place of C(availability_zones).
+        type: list
+        elements: str
       master_count:
         description: The number of control-plane servers. Left out, it stays, and a new cluster gets V(1).
         type: int
+      master_data_volumes:
+        description: The control plane's data volumes, in place of C(data_volumes).
+        type: raw
       master_flavor:
         description: The control plane's flavor, in place of C(flavor).
         type: str
@@ -295,9 +328,19 @@ argument_specs:
         description: Puts a load balancer in front of the API. Without it, C(master_count) must be 1. Defaults to
           V(true).
         type: bool
+      master_node_labels:
+        description: The control plane's labels, in the form of C(node_labels).
+        type: raw
+      master_node_taints:
+        description: The control plane's taints, in the form of C(node_taints).
+        type: raw
       master_root_volume_size:
         description: The control plane's root volume, in place of C(root_volume_size).
         type: int
+      master_security_groups:
+        description: Your own security groups for the control plane, in place of C(security_groups).
+        type: list
+        elements: str
       master_user_data:
         description: The control plane's user data, in place of C(user_data).
         type: str
@@ -314,7 +357,22 @@ argument_specs:
         description:
           - Further groups of nodes, as a list. A group that the list lacks is removed. Left out, all groups stay.
           - Each has a C(name), and may have C(count), C(flavor), C(image), C(root_volume_size), C(root_volume_type),
-            C(availability_zone) and C(user_data). A new group's count defaults to 1.
+            C(availability_zone), C(availability_zones), C(data_volumes), C(security_groups), C(node_labels), C(node_taints)
+            and C(user_data). A new group's count defaults to 1.
+        type: raw
+      node_labels:
+        description: The Kubernetes labels of the nodes outside the control plane, as a dictionary, for the inventory.
+        type: raw
+      node_port_allowed_cidrs:
+        description:
+          - Who may reach the node ports. Defaults to C(allowed_cidrs).
+          - Once it has been given, it stays when it is left out, and C(allowed_cidrs) no longer changes it.
+        type: list
+        elements: str
+      node_taints:
+        description:
+          - The Kubernetes taints of the nodes outside the control plane, for the inventory.
+          - A list, such as V([dedicated=gpu:NoSchedule]).
         type: raw
       nodes_to_remove:
         description:
@@ -366,12 +424,23 @@ argument_specs:
       openstack_validate_certs:
         description: Whether to verify certificates. They are, unless this or C(clouds.yaml) says otherwise.
         type: bool
+      protect:
+        description:
+          - V(true) marks the cluster as protected, so that nothing of it is deleted, not even by a scale-down.
+          - V(false) lifts the protection, unless C(allow_removal) is false. Left out, the protection stays as it
+            is.
+        type: bool
       report_path:
         description:
           - Where to write the report, also in check mode. A file is HTML if its name ends in C(.html), else JSON.
           - Give several, as in V(prod.json,prod.html), to get both.
         type: list
         elements: path
+      resource_tags:
+        description:
+          - A dictionary that is written on every resource of the cluster that can hold tags or metadata.
+          - A key that is dropped from it is removed. Tags that others added stay. Left out, the tags stay.
+        type: raw
       retain:
         description:
           - What to mark so that it survives a delete and is used by the next create. Marks are only added here.
@@ -394,6 +463,10 @@ argument_specs:
       root_volume_type:
         description: The volume type of root volumes.
         type: str
+      security_groups:
+        description: Your own security groups for every node but the bastion, by name or id. They are never changed.
+        type: list
+        elements: str
       server_group_policy:
         description: On OpenStack, how strictly a group's servers are kept apart. Defaults to V(soft-anti-affinity).
         type: str
@@ -402,6 +475,12 @@ argument_specs:
           - anti-affinity
       skip_kinds:
         description: Kinds not to examine. One that the cluster is built of is refused.
+        type: list
+        elements: str
+      ssh_allowed_cidrs:
+        description:
+          - Who may reach SSH. Defaults to C(allowed_cidrs).
+          - Once it has been given, it stays when it is left out, and C(allowed_cidrs) no longer changes it.
         type: list
         elements: str
       ssh_public_key:

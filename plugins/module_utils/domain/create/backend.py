@@ -67,6 +67,8 @@ class CreatePlan:
     broken: frozenset[Ref] = frozenset()
     # The user's own floating IPs on departing ports, each with its port. Deleting the port disassociates the address.
     user_addresses: Sequence[tuple[Resource, Ref]] = ()
+    # Made after all other changes and removals have succeeded. A protection mark would forbid those removals.
+    last_changes: Sequence[PlannedChange] = ()
 
 
 @dataclass(frozen=True)
@@ -120,7 +122,8 @@ class CreateBackend:
     creator: Callable[[Context, ClusterSpec, Any], Creator]
     # The argument spec of the backend's own options. It has no defaults, because a cluster template may set them.
     options: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
-    # The common options that the backend does not support. Setting one of them is refused.
+    # The common options that the backend does not support. Setting one of them is refused. Naming one of
+    # NODE_OPTIONS, such as data_volumes, also refuses its master_ form and its use in node_groups.
     unsupported: frozenset[str] = frozenset()
     # The values that the option `retain` accepts, such as "network".
     retainable: frozenset[str] = frozenset()

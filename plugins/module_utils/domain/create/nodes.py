@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import re
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -59,20 +59,28 @@ def with_present_counts(spec: ClusterSpec, nodes: Collection[Node], is_new: bool
     return replace(spec, control_plane=control_plane, bastion=bastion, node_groups=tuple(groups.values()))
 
 
-def size(spec: ClusterSpec, existing: Mapping[Node, Collection[str]], begun: Collection[Node] = ()) -> Sizing:
+def size(
+    spec: ClusterSpec,
+    existing: Mapping[Node, Collection[str]],
+    begun: Collection[Node] = (),
+    zones: Mapping[Node, str] | None = None,
+) -> Sizing:
     """Chooses the nodes to keep, create and remove.
 
     `existing` maps each node to the values that nodes_to_remove may use for it: its name, id and addresses. A node in
     `begun` already has a port or a server from an interrupted run, so it is created before any other new node.
+    `zones` has the zone of each existing node, so that a group with availability_zones stays even when it shrinks.
     """
+    listed_zones = {group.name: group.availability_zones for group in spec.groups}
     named = {node for node, handles in existing.items() if set(handles) & set(spec.nodes_to_remove)}
     counts = {group.name: group.count for group in spec.groups}
     counts |= {node.group: 0 for node in sorted(existing) if node.group not in counts}
     wanted: list[Node] = []
     departing: list[Node] = []
     for group, count in counts.items():
-        # The nodes in nodes_to_remove are removed first, then those with the highest numbers.
-        present = sorted((node for node in existing if node.group == group), key=lambda node: (node in named, node))
+        members = sorted(node for node in existing if node.group == group)
+        present = _in_order_of_staying([n for n in members if n not in named], listed_zones.get(group, ()), zones or {})
+        present += [node for node in members if node in named]
         staying = present[:count]
         if stuck := sorted(named.intersection(staying)):
             raise Refusal(
@@ -99,6 +107,28 @@ def size(spec: ClusterSpec, existing: Mapping[Node, Collection[str]], begun: Col
             "This run deletes a control-plane server. Its etcd member is not removed for you, so remove that yourself."
         )
     return Sizing(tuple(wanted), tuple(departing), tuple(warnings))
+
+
+def _in_order_of_staying(nodes: Sequence[Node], listed: Collection[str], zones: Mapping[Node, str]) -> list[Node]:
+    """A node outside the listed zones goes first, then one from the fullest zone, then the highest number."""
+    seen: Counter[str] = Counter()
+    rank = {}
+    for node in nodes:
+        zone = zones.get(node, "") if listed else ""
+        seen[zone] += 1
+        rank[node] = (zone not in listed, seen[zone], node)
+    return sorted(nodes, key=rank.__getitem__)
+
+
+def spread(nodes: Sequence[Node], listed: Sequence[str], fixed: Mapping[Node, str]) -> dict[Node, str]:
+    """The zone of each node of one group. A node in `fixed` keeps its zone, and each other goes to the emptiest one."""
+    zones = {node: fixed[node] for node in nodes if node in fixed}
+    filled = Counter(zones.values())
+    for node in nodes:
+        if node not in zones:
+            zones[node] = min(listed, key=filled.__getitem__, default="")
+            filled[zones[node]] += 1
+    return zones
 
 
 def _refuse_unnamed_control_plane(spec: ClusterSpec, present: list[Node]) -> None:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta, timezone
+from typing import NamedTuple
 
 from ...core import marks
 from ...core.errors import Refusal
@@ -14,6 +16,20 @@ from ...core.text import printable
 CONTROL_PLANE = "control-plane"
 DEFAULT_GROUP = "worker"
 BASTION = "bastion"
+# The options that each replace allowed_cidrs for one kind of traffic.
+SSH_CIDRS, API_CIDRS, NODE_PORT_CIDRS = "ssh_allowed_cidrs", "api_allowed_cidrs", "node_port_allowed_cidrs"
+ACCESS_LISTS = (SSH_CIDRS, API_CIDRS, NODE_PORT_CIDRS)
+
+
+class DataVolume(NamedTuple):
+    """A volume that each node of a group gets, and that outlives the node."""
+
+    # Up to 24 lower-case letters, digits and hyphens.
+    name: str
+    # In GiB.
+    size: int
+    # Empty means the cloud's default, or the type that the volume has.
+    type: str = ""
 
 
 @dataclass(frozen=True)
@@ -28,7 +44,15 @@ class NodeGroup:
     root_volume_size: int = 0
     root_volume_type: str = ""
     availability_zone: str = ""
+    # The zones to spread the nodes over. A group has these or `availability_zone`, never both.
+    availability_zones: tuple[str, ...] = ()
     user_data: str = field(default="", repr=False)
+    data_volumes: tuple[DataVolume, ...] = ()
+    # The user's own security groups, by name or id.
+    security_groups: tuple[str, ...] = ()
+    node_labels: Mapping[str, str] = field(default_factory=dict, hash=False)
+    # Each is "key=value:Effect" or "key:Effect", as kubectl and Kubespray write it.
+    node_taints: tuple[str, ...] = ()
     # The option that gives `count`. Empty when it was left out.
     sized_by: str = ""
     # The names of the fields that the user set. Only these are compared with existing nodes.
@@ -51,6 +75,16 @@ class ClusterSpec:
     subnet_cidr: str = ""
     dns_nameservers: tuple[str, ...] = ()
     allowed_cidrs: tuple[str, ...] = ()
+    # Each of these three holds `allowed_cidrs` if it was left out.
+    ssh_allowed_cidrs: tuple[str, ...] = ()
+    api_allowed_cidrs: tuple[str, ...] = ()
+    node_port_allowed_cidrs: tuple[str, ...] = ()
+    # The ranges that a node may send from besides its own address, as CIDRs.
+    allowed_address_pairs: tuple[str, ...] = ()
+    # None of them reads as one of this collection's marks. If the option is not in `given`, the cluster's tags stay.
+    resource_tags: Mapping[str, str] = field(default_factory=dict, hash=False)
+    # True protects the cluster, False lifts the protection, and None leaves it as it is.
+    protect: bool | None = None
     master_lb_enabled: bool = True
     floating_ip_enabled: bool = True
     api_port: int = 6443
@@ -103,6 +137,16 @@ class ClusterSpec:
                 printable(f"{option} in cluster_template would remove {what}, and a template holds only defaults."),
                 f"Give {option} as a variable: the template's value to remove that, or the cluster's to keep it.",
             )
+
+    def require_lifting_allowed(self) -> None:
+        """Call it when protect is false and the cluster is protected."""
+        if not self.allow_removal:
+            raise Refusal(
+                printable(f"protect=false would lift the protection of cluster {self.key}.")
+                + " That is refused because allow_removal is false.",
+                "Leave protect out, or ask an administrator to lift the protection.",
+            )
+        self.refuse_removal_by_template("protect", "the cluster's protection")
 
     def marks_for(self, role: str, retained: bool = False) -> list[Mark]:
         """The marks to send in the request that creates a resource."""

@@ -191,5 +191,8 @@ BACKEND = CreateBackend(
         {"image", "master_image", "external_network", "dns_nameservers", "api_port"}
         | {"user_data", "master_user_data", "master_root_volume_size", "ssh_public_key", "bastion_enabled"}
         | {"allowed_cidrs", "api_floating_ip", "floating_ip_pool", "expires_in"}
+        | {"ssh_allowed_cidrs", "api_allowed_cidrs", "node_port_allowed_cidrs"}
+        | {"security_groups", "allowed_address_pairs", "node_labels", "node_taints"}
+        | {"resource_tags", "data_volumes", "availability_zones", "protect"}
     ),
 )
