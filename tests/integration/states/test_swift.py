@@ -89,3 +89,33 @@ def test_segments_stay_while_a_large_object_in_someone_elses_container_uses_them
 
     assert delete(delete_volumes=True).outcomes == {"ours": "deleted", "ours_segments": "unproven"}
     assert swift.build.rest.request("swift", "GET", f"{swift.account}/theirs/big").content == b"content"
+
+
+@pytest.mark.parametrize("delete_volumes", [False, True])
+def test_an_empty_container_is_not_the_clusters_because_the_clusters_container_names_it(swift, delete_volumes):
+    swift.container("archive")
+    swift.container("chunks")
+    swift.container("versioned", METADATA, headers={"X-Versions-Location": "archive"})
+    swift.container("streams", METADATA)
+    swift.dynamic_large_object("streams/log", "chunks/log/")
+
+    run = delete(delete_volumes=delete_volumes)
+
+    assert set(swift.left()) == {"archive", "chunks", *([] if delete_volumes else ["streams"])}
+    assert run.outcomes["archive"] == "unproven" and "it is empty" in run.reason("archive")
+
+
+@pytest.mark.parametrize("method", ["HEAD", "GET"])
+def test_an_unreadable_container_is_named_and_keeps_only_the_segments_that_it_could_use(swift, proxy, method):
+    swift.container("ours", METADATA)
+    swift.container("ours_segments", objects=["big/1"])
+    swift.static_large_object("ours/big", "/ours_segments/big/1")
+    swift.container("private", objects=["diary"])
+    for refused in {method, "GET"}:
+        proxy.on("swift", refused, "/private").answer(403)
+
+    run = delete(delete_volumes=True)
+
+    assert run.complete and run.outcomes == {"ours": "deleted", "ours_segments": "unproven"}
+    assert set(swift.left()) == {"ours_segments", "private"}
+    assert "may not read container private" in " ".join(run.report.warnings)

@@ -14,7 +14,7 @@ class SideContainer(NamedTuple):
     name: str
     # "old versions" or "segments".
     holds: str
-    # True when it holds nothing else.
+    # True when it holds some of those, and nothing else.
     only: bool
 
 
@@ -24,6 +24,8 @@ class ContainerDetails(Details):
     has_versions: bool = False
     # The container that X-Versions-Location or X-History-Location names.
     archive: str = ""
+    # True when Swift refused to show the container or its objects to this login.
+    unreadable: bool = False
     # Read only for the cluster's containers.
     side_containers: tuple[SideContainer, ...] = ()
 

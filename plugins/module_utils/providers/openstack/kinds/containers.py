@@ -13,12 +13,12 @@ from urllib.parse import unquote
 
 from ....core.discovery.capabilities import Markable, RarelyUsed, ReadsContents, Repairable
 from ....core.discovery.discover import Discovery
-from ....core.errors import Blocked, Gone, Retryable
+from ....core.errors import Blocked, Forbidden, Gone, Retryable
 from ....core.marks import Mark
 from ....core.model import Link, LinkType, Ref, Resource
 from ....core.remedy import Repair
 from ....core.resource_graph import ResourceGraph
-from ....core.unknown import known
+from ....core.unknown import Unknown, known
 from ....domain.openstack import kinds
 from ....domain.openstack.containers import ContainerDetails, SideContainer, segment_container_names
 from ..client.session import OpenStackClient, Record, segment
@@ -34,6 +34,8 @@ _ARCHIVED = re.compile(r"[0-9a-f]{3}.+/\d+\.\d+\w*", re.DOTALL)
 class Containers(OnDemandKind, Markable, RarelyUsed, ReadsContents, Repairable):
     name = kinds.CONTAINER
     service, path = "swift", ""
+    # A container that this login may not read is named in a warning. It stops a run only if the cluster uses it.
+    marks_tell_owner = False
 
     def __init__(self, client: OpenStackClient) -> None:
         super().__init__(client)
@@ -45,7 +47,7 @@ class Containers(OnDemandKind, Markable, RarelyUsed, ReadsContents, Repairable):
 
     def relate(self, discovery: Discovery) -> Iterable[Link]:
         others = (each for each in discovery.graph.of_kind(self.name) if each.ref not in discovery.cluster_resources)
-        self._unmarked.update(each.id for each in others if not each.seen_metadata and not each.links)
+        self._unmarked.update(each.id for each in others if each.metadata == {} and not each.links)
         return ()
 
     def records(self, **filters: Any) -> Iterator[Record]:
@@ -63,6 +65,9 @@ class Containers(OnDemandKind, Markable, RarelyUsed, ReadsContents, Repairable):
             reply = self.client.request("swift", "HEAD", f"/{segment(record['id'])}", headers={"X-Newest": "true"})
         except Gone:
             return None
+        except Forbidden:
+            unknown, details = Unknown("this login may not read it"), ContainerDetails(unreadable=True)
+            return self.build(record, name=record["id"], metadata=unknown, details=details, holds_data=True)
         headers = {key.lower(): value for key, value in reply.headers.items()}
         metadata = {key.removeprefix(_METADATA): value for key, value in headers.items() if key.startswith(_METADATA)}
         # Swift keeps old versions out of sight, or else in an archive container that the user chose.
@@ -94,11 +99,12 @@ class Containers(OnDemandKind, Markable, RarelyUsed, ReadsContents, Repairable):
         segments = {container.id: self._segments(container, graph) if reads else {} for container in owned}
         for container in owned:
             details, sides = ContainerDetails.of(container), []
-            if Ref(self.name, details.archive) in graph:
-                sides.append(SideContainer(details.archive, "old versions", self._all(details.archive, _is_archived)))
+            if archive := graph.get(Ref(self.name, details.archive)):
+                sides.append(SideContainer(archive.id, "old versions", self._holds_only(archive, _is_archived)))
             for name in sorted(segments[container.id]):
                 used = {prefix for places in segments.values() for prefix in places.get(name, ())}
-                is_ours = name in segment_container_names(container.id) or self._all(name, partial(_has_prefix, used))
+                is_named_for_it = name in segment_container_names(container.id)
+                is_ours = is_named_for_it or self._holds_only(graph[Ref(self.name, name)], partial(_has_prefix, used))
                 sides.append(SideContainer(name, "segments", is_ours))
             links = [Link(container.ref, LinkType.USES, Ref(self.name, side.name)) for side in sides]
             links += [Link(Ref(self.name, side.name), LinkType.WANTS, container.ref) for side in sides if side.only]
@@ -113,12 +119,22 @@ class Containers(OnDemandKind, Markable, RarelyUsed, ReadsContents, Repairable):
         """Other containers whose large objects have segments in `holders`, as after a copy of a manifest."""
         for other in discovery.graph.of_kind(self.name):
             if other.ref not in discovery.cluster_resources.owned and other.id not in holders:
-                used = sorted(holders.intersection(self._segments(other, discovery.graph)))
-                if links := [Link(other.ref, LinkType.USES, Ref(self.name, name)) for name in used]:
+                try:
+                    used = holders.intersection(self._segments(other, discovery.graph))
+                except Forbidden:
+                    used = holders  # it may use any of them
+                    other = replace(other, details=replace(ContainerDetails.of(other), unreadable=True))
+                if links := [Link(other.ref, LinkType.USES, Ref(self.name, name)) for name in sorted(used)]:
                     yield replace(other, links=(*other.links, *links))
 
-    def _all(self, container: str, fits: Callable[[str], bool]) -> bool:
-        return all(fits(entry["name"]) for page in swift_objects.pages(self.client, container) for entry in page)
+    def _holds_only(self, container: Resource, fits: Callable[[str], bool]) -> bool:
+        """False for an empty or unreadable container, because nothing in it shows whose it is."""
+        names = (entry["name"] for page in self._objects(container) for entry in page)
+        try:
+            first = next(names, None)
+            return first is not None and fits(first) and all(map(fits, names))
+        except Forbidden:
+            return False
 
     def _segments(self, container: Resource, graph: ResourceGraph) -> dict[str, set[str]]:
         """The names or prefixes of the segments of its large objects, by the other container that holds them."""
