@@ -1,4 +1,4 @@
-"""Nova, with the flavors `small` and `medium`."""
+"""Nova, with the flavors `small` and `medium`, and one host in each of the zones `nova` and `zone-b`."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ from tests.lab.openstack.lab import REGION, Lab
 from tests.lab.openstack.rest import Rest
 from tests.lab.openstack.services.base import Service, database, login
 
+SECOND_HOST = "lab-b"
 SCHEMA = (
     "nova-manage api_db sync",
     "nova-manage cell_v2 map_cell0",
@@ -18,6 +19,7 @@ def settings(lab: Lab) -> dict[str, dict]:
     return {
         "DEFAULT": {
             "compute_driver": "fake.LabDriver",
+            "default_schedule_zone": "nova",
             "instances_path": lab.state / "nova",
             "report_interval": 120,
             "service_down_time": 3600,
@@ -43,6 +45,11 @@ def seed(lab: Lab) -> None:
     admin = Rest(lab, "admin", "admin")
     for name, ram in (("small", 512), ("medium", 1024), ("amphora", 256)):
         admin.ensure("nova", "/v2.1/flavors", "flavor", id=name, name=name, ram=ram, vcpus=1, disk=1)
+    zone = admin.ensure("nova", "/v2.1/os-aggregates", "aggregate", name="zone-b", availability_zone="zone-b")
+    if not admin.get("nova", f"/v2.1/os-aggregates/{zone}")["aggregate"]["hosts"]:
+        admin.post("nova", f"/v2.1/os-aggregates/{zone}/action", {"add_host": {"host": SECOND_HOST}})
+    (compute,) = admin.list("nova", f"/v2.1/os-services?host={SECOND_HOST}", "services")
+    admin.put("nova", f"/v2.1/os-services/{compute['id']}", {"status": "enabled"})
 
 
 SERVICE = Service(
