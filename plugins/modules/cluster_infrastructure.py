@@ -37,6 +37,14 @@ options:
   status_path:
     description: The record of M(clusterops.teardown.creds_check), in which this notes that provisioning has begun.
     type: path
+  before_remove_tasks:
+    description:
+      - Files of tasks that the role C(create) runs before each node goes, as a list or separated by commas.
+      - The module does not run them. It keeps the surplus nodes, and returns them in RV(pending_removals).
+    type: raw
+  drained_node_id:
+    description: With O(before_remove_tasks), the id of the one surplus node to remove. The role C(create) sets it.
+    type: str
   retain_tags:
     description: Further marks that keep a node or its disk when scaling down, each C(key) or C(key=value).
     type: list
@@ -98,6 +106,13 @@ removed:
   returned: unless the run was refused
   type: list
   elements: dict
+pending_removals:
+  description:
+    - The surplus nodes that stay until O(before_remove_tasks) have run for them, in order. Empty in check mode.
+    - Each has C(name), C(id), C(group), C(address), C(public_address) and C(control_plane).
+  returned: unless the run was refused
+  type: list
+  elements: dict
 inventory_hosts:
   description: Each host's C(name), C(groups) and C(vars).
   returned: unless the run was refused
@@ -133,6 +148,8 @@ def argument_spec() -> options.Options:
         **{name: {"type": "str"} for name in ("cluster_name", "cluster_namespace", "inventory_path")},
         **{name: dict(options.STRINGS) for name in ("retain_tags", "retain_ids", "skip_kinds")},
         "cluster_template": {"type": "raw"},
+        "before_remove_tasks": {"type": "raw"},
+        "drained_node_id": {"type": "str"},
         "status_path": {"type": "path"},
     }
 

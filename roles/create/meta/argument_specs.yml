@@ -77,6 +77,11 @@ argument_specs:
         description: Your own security groups for the bastion, by name or id.
         type: list
         elements: str
+      before_remove_tasks:
+        description:
+          - Files of tasks that the role C(create) runs before each node goes, as a list or separated by commas.
+          - The module does not run them. It keeps the surplus nodes, and returns them in C(pending_removals).
+        type: raw
       change_reference:
         description: Free text for the report's audit record, such as the number of a change request.
         type: str
@@ -210,6 +215,10 @@ argument_specs:
         default: true
       dns_zone:
         description: The one zone to use, by its DNS name, its Cloud DNS name or its Designate id. By default, all.
+        type: str
+      drained_node_id:
+        description: With C(before_remove_tasks), the id of the one surplus node to remove. The role C(create) sets
+          it.
         type: str
       expires_in:
         description: How long until the reaper may take the cluster, such as V(8h). Without it, an expiry is cleared.

@@ -3,14 +3,20 @@
   # Two hosts may name the same cluster, and two creates of one cluster must not overlap.
   throttle: 1
   delegate_to: localhost
-  environment:
+  environment: &directory
     CLUSTEROPS_DIRECTORY: "{{ '.' | realpath }}"
-  vars:
+  vars: &on_the_controller
     ansible_connection: local
     ansible_become: false
     ansible_python_interpreter: "{{ ansible_playbook_python }}"
     ansible_pipelining: true
   block:
+    - name: Check the files in before_remove_tasks
+      ansible.builtin.assert:
+        that: query('clusterops.teardown.task_files', before_remove_tasks, variable='before_remove_tasks') is sequence
+        quiet: true
+      when: before_remove_tasks | default('', true) | string | length > 0
+
     - name: Check credentials
       ansible.builtin.import_role:
         name: clusterops.teardown.credentials
@@ -27,7 +33,18 @@
     - name: Build the infrastructure
       ansible.builtin.import_role:
         name: clusterops.teardown.infrastructure
+        tasks_from: converge.yml
 
+- name: Run before_remove_tasks for each surplus node, and delete it
+  ansible.builtin.include_tasks: remove_nodes.yml
+  when: infrastructure_result.pending_removals | default([]) | length > 0
+
+- name: Finish the cluster from the controller
+  throttle: 1
+  delegate_to: localhost
+  environment: *directory
+  vars: *on_the_controller
+  block:
     - name: Publish the cluster's DNS records
       ansible.builtin.include_role:
         name: clusterops.teardown.cluster_dns

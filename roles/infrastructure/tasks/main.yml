@@ -1,16 +1,9 @@
 ---
-- name: Create what the cluster lacks
-  clusterops.teardown.cluster_infrastructure:
-    inventory_path: "{{ inventory_path | default('./', true) }}"
-  module_defaults:
-    clusterops.teardown.cluster_infrastructure: "{{ lookup('clusterops.teardown.variables', 'cluster_infrastructure') }}"
-  vars:
-    clusterops_summary_follows: true  # noqa: var-naming[no-role-prefix]
-  register: infrastructure_result
-  # A failure here would print the whole result as JSON. The last task fails the play instead.
-  failed_when: false
-
-- name: Show the summary
+- name: Refuse before_remove_tasks, which this role does not run
   clusterops.teardown.show_summary:
-    summary: "{{ infrastructure_result.summary | default([]) }}"
-    failure: "{{ infrastructure_result.msg | default('') }}"
+    summary: []
+    failure: Only the role create runs before_remove_tasks. Nothing was changed. Use that role, or create_cluster.yml.
+  when: before_remove_tasks | default('', true) | length > 0
+
+- name: Create or resize the infrastructure
+  ansible.builtin.import_tasks: converge.yml

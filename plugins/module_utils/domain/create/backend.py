@@ -69,6 +69,8 @@ class CreatePlan:
     user_addresses: Sequence[tuple[Resource, Ref]] = ()
     # Made after all other changes and removals have succeeded. A protection mark would forbid those removals.
     last_changes: Sequence[PlannedChange] = ()
+    # The nodes in `departing`, one by one.
+    departures: Sequence[Departure] = ()
 
 
 @dataclass(frozen=True)
@@ -79,6 +81,16 @@ class Host:
     id: str = ""
     address: str = ""
     public_address: str = ""
+
+
+class Departure(NamedTuple):
+    """A node that scaling down removes."""
+
+    host: Host
+    # The machine, and what goes with it.
+    refs: frozenset[Ref]
+    # The values that nodes_to_remove may use for it.
+    handles: tuple[str, ...]
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from ...core.errors import Refusal
 from ...core.text import printable, some
+from .draining import DrainSettings
 from .spec import BASTION, CONTROL_PLANE, DEFAULT_GROUP, ClusterSpec, NodeGroup
 
 _ROLE = re.compile(r"node\.([a-z0-9-]+)\.(\d{1,6})", re.ASCII)
@@ -102,7 +103,7 @@ def size(
     for group, nodes in itertools.groupby(unnamed, lambda node: node.group):
         spec.refuse_removal_by_template(spec.sized_by(group), some(node.name_in(spec.name) for node in nodes))
     warnings = []
-    if any(node.group == CONTROL_PLANE for node in departing):
+    if any(node.group == CONTROL_PLANE for node in departing) and not spec.settings.of(DrainSettings).required:
         warnings.append(
             "This run deletes a control-plane server. Its etcd member is not removed for you, so remove that yourself."
         )
@@ -135,8 +136,8 @@ def _refuse_unnamed_control_plane(spec: ClusterSpec, present: list[Node]) -> Non
     raise Refusal(
         f"master_count is {spec.control_plane.count}, and the control plane has {len(present)} nodes: "
         f"{some((node.name_in(spec.name) for node in present), 9)}. Deleting one can cost etcd its quorum.",
-        "For each node that is to go, remove its etcd member first, for example with Kubespray's remove-node.yml. "
-        "Then name it in nodes_to_remove.",
+        "For each node that is to go, remove its etcd member first, with Kubespray's remove-node.yml or in "
+        "before_remove_tasks. Name the node in nodes_to_remove.",
     )
 
 

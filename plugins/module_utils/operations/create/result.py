@@ -9,6 +9,7 @@ from ...core.model import Outcome
 from ...core.summary import SEE_ABOVE, cause_lines
 from ...core.text import printable
 from ...core.wording import label, sentence
+from ...domain.create.spec import CONTROL_PLANE
 from ..result import OperationResult
 from .run import CreateOutcome
 from .scale_down import CannotShrink
@@ -50,6 +51,10 @@ def _values(outcome: CreateOutcome) -> dict[str, Any]:
         ],
         "causes": [cause.as_dict() for cause in outcome.causes],
         "removed": [entry.as_dict() for entry in outcome.removal],
+        "pending_removals": [
+            {**asdict(host), "control_plane": host.group == CONTROL_PLANE}
+            for host in ([] if outcome.check_mode else outcome.undrained)
+        ],
         "cluster": {
             **cluster.details,
             "name": outcome.spec.name,

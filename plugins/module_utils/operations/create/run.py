@@ -11,18 +11,19 @@ from ...core.discovery.provider import Context, Provider
 from ...core.entry import CauseType, Entry, Holder
 from ...core.errors import Refusal, TeardownError, describe
 from ...core.executor import Job, execute
-from ...core.model import Ref
+from ...core.model import Outcome, Ref
 from ...core.report import Report
 from ...core.summary import place
 from ...core.text import printable
 from ...core.wording import sentence
 from ...domain.create import kubespray
-from ...domain.create.backend import CreateBackend, CreatedCluster, CreatePlan, Creator, PlannedChange
-from ...domain.create.spec import ClusterSpec
+from ...domain.create.backend import CreateBackend, CreatedCluster, CreatePlan, Creator, Departure, Host, PlannedChange
+from ...domain.create.draining import DrainSettings
+from ...domain.create.spec import BASTION, ClusterSpec
 from ...domain.run_files import RunFiles
 from ...providers.connections import ProviderSettings, build_providers, choose_providers, connected
 from ..credentials.status import record_provisioning_began
-from . import scale_down
+from . import draining, scale_down
 
 _RUN_AGAIN = "Correct that, then run again to finish the cluster."
 
@@ -36,6 +37,8 @@ class CreateOutcome:
     changes: list[PlannedChange] = field(default_factory=list)
     # The teardown report's entries for the resources that were to be removed.
     removal: list[Entry] = field(default_factory=list)
+    # The surplus nodes for which before_remove_tasks have yet to run or, in check mode, would run.
+    undrained: list[Host] = field(default_factory=list)
     # What a person must act on before the cluster is complete.
     causes: list[Cause] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
@@ -86,11 +89,13 @@ class _Run:
     def run(self) -> CreateOutcome:
         creator, plan = self._plan()
         self.outcome.warnings += plan.warnings
+        to_drain = draining.to_drain(self.spec, plan)
         leaving = plan.broken | plan.departing
         preview = scale_down.preview(leaving, self.provider, self.context) if leaving else None
         if self.outcome.check_mode:
-            self.outcome.changes += plan.changes
-            self.outcome.changed = bool(plan.changes)
+            self.outcome.changes += [*plan.changes, *plan.last_changes]
+            self.outcome.changed = bool(self.outcome.changes)
+            self.outcome.undrained = [each.host for each in to_drain]
             if preview:
                 self._note(preview, plan)
             self.outcome.cluster = creator.finish()
@@ -116,11 +121,24 @@ class _Run:
                 return
             creator, plan = self._plan()
         self._make(plan.changes)
+        if self.outcome.failures:
+            return
         # Surplus nodes are removed only after every new node is up.
-        if plan.departing and not self.outcome.failures:
-            self._remove(plan.departing, plan)
+        to_drain = draining.to_drain(self.spec, plan)
+        waiting = [each for each in to_drain if self.spec.settings.of(DrainSettings).holds(each.host.id)]
+        if refs := draining.removable(plan, to_drain, waiting):
+            self._remove(refs, plan)
         if not self.outcome.failures:
-            self.outcome.cluster = creator.finish()
+            self.outcome.undrained = [each.host for each in waiting]
+            self._make(() if waiting else plan.last_changes)
+        # After a failed removal too, so that the inventory has exactly the nodes that are left.
+        self.outcome.cluster = draining.with_hosts(creator.finish(), self._still_there(plan.departures))
+
+    def _still_there(self, departures: Sequence[Departure]) -> list[Host]:
+        spared = {entry.id for entry in self.outcome.removal if entry.outcome is not Outcome.DELETED}
+        holds = self.spec.settings.of(DrainSettings).holds
+        hosts = (each.host for each in departures)
+        return [host for host in hosts if host.id in spared or (holds(host.id) and host.group != BASTION)]
 
     def _remove(self, refs: frozenset[Ref], plan: CreatePlan) -> None:
         report = scale_down.remove(refs, self.provider, self.context, self.progress)
@@ -138,6 +156,7 @@ class _Run:
             for c in changes
         ]
         errors: dict[Hashable, str] = {}
+        total = len(self.outcome.changes) + len(jobs)
 
         def on_end(key: Hashable, error: Exception | None) -> None:
             change = by_key[key]
@@ -146,7 +165,7 @@ class _Run:
                 self.progress(printable(sentence(f"Could not {change.action} {change.label}: {errors[key]}")))
             else:
                 self.outcome.changes.append(change)
-                self.progress(f"[{len(self.outcome.changes)}/{len(jobs)}] {change.action}d {change.label}")
+                self.progress(f"[{len(self.outcome.changes)}/{total}] {change.action}d {change.label}")
 
         self.outcome.changed |= bool(jobs)
         request, deadline = self.context.request, self.context.deadline

@@ -27,6 +27,9 @@ def summary_lines(outcome: CreateOutcome, verbose: bool = False) -> list[str]:
             lines += ["", f"{planned if outcome.check_mode else done} ({len(found)})"]
             lines += table_lines(sign, _rows(found, fold=not verbose))
     lines += resource_lines([entry.as_dict() for entry in outcome.removal], outcome.check_mode, verbose)
+    if outcome.undrained:
+        heading = "before_remove_tasks would run for" if outcome.check_mode else "Waiting for before_remove_tasks"
+        lines += ["", *wrapped(printable(f"{heading}: {', '.join(host.name for host in outcome.undrained)}"))]
     lines += warning_lines([*dict.fromkeys(outcome.warnings)])
     address = outcome.cluster.api_address
     facts = {
@@ -41,6 +44,8 @@ def summary_lines(outcome: CreateOutcome, verbose: bool = False) -> list[str]:
 def _state(outcome: CreateOutcome) -> str:
     if outcome.causes:
         return "The cluster is INCOMPLETE."
+    if outcome.undrained and not outcome.check_mode:
+        return f"The cluster still has {counted(len(outcome.undrained), 'node')} to remove."
     if not outcome.changed:
         return "The cluster is up to date. Nothing was changed."
     return "Preview: nothing was changed." if outcome.check_mode else "The cluster is complete."

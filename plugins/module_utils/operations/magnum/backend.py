@@ -194,5 +194,7 @@ BACKEND = CreateBackend(
         | {"ssh_allowed_cidrs", "api_allowed_cidrs", "node_port_allowed_cidrs"}
         | {"security_groups", "allowed_address_pairs", "node_labels", "node_taints"}
         | {"resource_tags", "data_volumes", "availability_zones", "protect"}
+        # Magnum's driver chooses which nodes go, and when, so no task can run before each.
+        | {"before_remove_tasks"}
     ),
 )

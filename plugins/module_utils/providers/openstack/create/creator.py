@@ -25,6 +25,7 @@ from ....makers.registry import MAKERS
 from ..provider import OpenStack
 from . import addresses, firewall
 from .balancer import BALANCER, Balancer
+from .departures import departures, undrained_api_ports
 from .left_out import completed_spec
 from .lookups import Lookups
 from .machines import Machines
@@ -126,11 +127,14 @@ class OpenStackCreator(Creator):
         firewall.Firewall(state, self.networking).plan()
         self.machines.plan()
         if self.spec.master_lb_enabled:
-            Balancer(state, self.networking, self.machines.ports_of(CONTROL_PLANE)).plan()
+            undrained = undrained_api_ports(state, self.machines.sizing.departing)
+            Balancer(state, self.networking, [*self.machines.ports_of(CONTROL_PLANE), *undrained]).plan()
         self._plan_addresses()
         check_quota(state)
         broken, user_addresses = frozenset(state.broken), self.machines.user_addresses()
-        return CreatePlan(state.changes, self._departing(), state.warnings, broken, user_addresses)
+        departing = self._departing()
+        nodes = list(departures(state, self.machines.sizing.departing, departing))
+        return CreatePlan(state.changes, departing, state.warnings, broken, user_addresses, departures=nodes)
 
     def _departing(self) -> frozenset[Ref]:
         refs = frozenset([*self.machines.departing(), *self._bastion_leftovers()])

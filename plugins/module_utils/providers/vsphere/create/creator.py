@@ -15,7 +15,7 @@ from ....core.text import printable, some
 from ....core.timing import retrying
 from ....core.wording import counted
 from ....domain.create import nodes
-from ....domain.create.backend import CreatedCluster, CreatePlan, Creator, Host, PlannedChange
+from ....domain.create.backend import CreatedCluster, CreatePlan, Creator, Departure, Host, PlannedChange
 from ....domain.create.expiry import check_new_expiry
 from ....domain.create.nodes import Node
 from ....domain.create.spec import CONTROL_PLANE, DEFAULT_GROUP, ClusterSpec, NodeGroup
@@ -109,9 +109,13 @@ class VSphereCreator(Creator):
             if stopped
             else []
         )
-        return CreatePlan(
-            changes, frozenset(existing[node].ref for node in sizing.departing), (*sizing.warnings, *warnings)
-        )
+        departures = [self._departure(node, existing[node]) for node in sizing.departing]
+        departing = frozenset(ref for each in departures for ref in each.refs)
+        return CreatePlan(changes, departing, (*sizing.warnings, *warnings), departures=departures)
+
+    def _departure(self, node: Node, vm: Resource) -> Departure:
+        host = Host(node.name_in(self.spec.name), node.group, vm.id, address_of(vm))
+        return Departure(host, frozenset({vm.ref}), (vm.name, vm.id, *vm.handles))
 
     def _listed(self) -> list[Resource]:
         return [vm for vm in self.vms.list() if not vm.outsider]
