@@ -54,7 +54,7 @@ options:
   cluster_maker:
     description: Picks one of several clusters of that name, by what made it.
     type: str
-    choices: [clusterops, capo, capi, magnum, openshift, kops]
+    choices: [clusterops, capo, capi, magnum, openshift, kops, tagged]
   cluster_key:
     description: Picks one of several clusters of that name, by the C(key) that a listing of clusters gives it.
     type: str
@@ -63,6 +63,21 @@ options:
     type: path
   cluster_aliases:
     description: Other names of the cluster, such as the cloud controller's cluster name or external-dns's owner id.
+    type: list
+    elements: str
+  owner_tags:
+    description:
+      - For a cluster of any other installer, such as Terraform, the marks that mean "this cluster's", each as
+        C(key=value). A mark is a tag or metadata on OpenStack, and a tag with its category or a custom attribute on
+        vSphere. It matches whole, and in the same letter case.
+      - A resource must have all of them. One that has only some is C(unproven).
+      - A mark that is also on another cluster's resources is refused, and so is an empty value.
+    type: list
+    elements: str
+  owner_tag_keys:
+    description:
+      - Keys whose value is a cluster's name, as in a listing of clusters. With V(cluster), what is marked
+        C(cluster=prod) is the cluster C(prod).
     type: list
     elements: str
 """

@@ -20,6 +20,13 @@ options:
   dns_txt_wildcard_replacement:
     description: The value of external-dns's C(--txt-wildcard-replacement).
     type: str
+  owner_tag_keys:
+    description:
+      - Keys of tags or metadata whose value is a cluster's name, for clusters of any other installer. With V(cluster),
+        what is marked C(cluster=prod) is the cluster C(prod), whose maker is V(tagged).
+      - A value that is also on the resources of a known installer names no cluster, and gives a warning.
+    type: list
+    elements: str
   retain_tags:
     description:
       - Further marks that mean retain, each C(key) or C(key=value), in any letter case.

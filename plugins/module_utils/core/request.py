@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
 
 from .clock import Clock
 from .cluster import Cluster
 from .errors import Refusal
+from .owner_tags import TAGGED_MAKER, OwnerTag, parse_keys, parse_tags, tagged_cluster
 from .settings import Settings
 from .text import clean, items, printable
 
@@ -30,6 +31,8 @@ class Request:
     # The cluster_key option. See Cluster.key.
     key: str = ""
     aliases: tuple[str, ...] = ()
+    owner_tags: tuple[OwnerTag, ...] = ()
+    owner_tag_keys: tuple[str, ...] = ()
     retain_tags: tuple[str, ...] = ()
     retain_ids: tuple[str, ...] = ()
     claim_ids: tuple[str, ...] = ()
@@ -47,13 +50,15 @@ class Request:
 
     @classmethod
     def parse(cls, options: Mapping[str, Any], check_mode: bool = False, needs_name: bool = True) -> Request:
-        return cls(
+        request = cls(
             name=_cluster_name(options.get("cluster_name"), needs_name),
             namespace=clean(options.get("cluster_namespace")),
             cluster_id=clean(options.get("cluster_id")),
             maker=clean(options.get("cluster_maker")).lower(),
             key=clean(options.get("cluster_key")),
             aliases=items(options.get("cluster_aliases")),
+            owner_tags=parse_tags(options.get("owner_tags")),
+            owner_tag_keys=parse_keys(options.get("owner_tag_keys")),
             retain_tags=items(options.get("retain_tags")),
             retain_ids=_words(options.get("retain_ids")),
             claim_ids=_words(options.get("claim_ids")),
@@ -67,6 +72,7 @@ class Request:
             check_mode=check_mode,
             settings=Settings(options),
         )
+        return _with_owner_tags(request, options) if request.owner_tags else request
 
     @property
     def now(self) -> datetime:
@@ -76,7 +82,32 @@ class Request:
     @property
     def wanted(self) -> Cluster:
         """The cluster as the user described it, whether or not it exists."""
+        if self.owner_tags:
+            return replace(tagged_cluster(self.name), aliases=frozenset(self.aliases))
         return Cluster(self.name, self.namespace, self.cluster_id, aliases=frozenset(self.aliases))
+
+
+def _with_owner_tags(request: Request, options: Mapping[str, Any]) -> Request:
+    """owner_tags describe a cluster of their own, so nothing else may pick another one."""
+    picks = {
+        "cluster_namespace": request.namespace,
+        "cluster_id": request.cluster_id,
+        "cluster_metadata": clean(options.get("cluster_metadata")),
+        "cluster_maker": request.maker not in ("", TAGGED_MAKER),
+        "cluster_key": request.key and Cluster.from_key(request.key).marked_key != request.wanted.key,
+    }
+    for option in (option for option, picks_another in picks.items() if picks_another):
+        raise Refusal(
+            f"owner_tags is set, but {option} picks a cluster that is found without it.", "Leave one of the two out."
+        )
+    if not request.name:
+        raise Refusal("owner_tags is set without cluster_name.", "Name the cluster too, as in cluster_name=prod.")
+    return replace(request, maker=TAGGED_MAKER)
+
+
+def is_cluster_name(name: str) -> bool:
+    is_one = not any(char in name for char in "/*?,")
+    return is_one and len(name) <= LONGEST_NAME and name.isprintable() and name == clean(name)
 
 
 def _cluster_name(value: object, required: bool) -> str:
@@ -91,7 +122,7 @@ def _cluster_name(value: object, required: bool) -> str:
             f"cluster_name '{printable(name)}' contains a slash.",
             f"Set cluster_name={printable(bare)} and cluster_namespace={printable(namespace)}.",
         )
-    if len(name) > LONGEST_NAME or not name.isprintable() or any(char in name for char in "*?,"):
+    if not is_cluster_name(name):
         raise Refusal(
             f"cluster_name '{printable(name[:LONGEST_NAME])}' is not one cluster's name.",
             f"Give one whole name of at most {LONGEST_NAME} characters, not a list or a pattern.",

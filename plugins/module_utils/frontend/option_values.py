@@ -22,7 +22,7 @@ def without_blanks(values: Mapping[str, Any], spec: Mapping[str, Any]) -> dict[s
             kept[name] = value
         elif name in _SELECTORS and spec.get(name, {}).get("type") == "list":
             kept[name] = []
-        elif name == "approved_plan":
+        elif name in ("approved_plan", "owner_tags", "teardown_scope"):
             kept[name] = ""
     return kept
 

@@ -10,7 +10,7 @@ from ..providers.registry import PROVIDERS
 Options = dict[str, dict[str, Any]]
 
 STRINGS = {"type": "list", "elements": "str"}
-MAKER_NAMES = ["clusterops", "capo", "capi", "magnum", "openshift", "kops"]
+MAKER_NAMES = ["clusterops", "capo", "capi", "magnum", "openshift", "kops", "tagged"]
 
 
 def connection_options(*names: str) -> Options:
@@ -36,7 +36,13 @@ def identity_options() -> Options:
         "cluster_key": {"type": "str", "no_log": False},
         "cluster_metadata": {"type": "path"},
         "cluster_aliases": dict(STRINGS),
+        "owner_tags": dict(STRINGS),
+        **owner_tag_keys_option(),
     }
+
+
+def owner_tag_keys_option() -> Options:
+    return {"owner_tag_keys": {**STRINGS, "no_log": False}}
 
 
 def deleting_options() -> Options:

@@ -94,7 +94,7 @@ def _trunk(trunk: Resource, maker_input: MakerInput) -> Iterator[Finding]:
 def _disks(server: Resource, graph: ResourceGraph) -> Iterator[Finding]:
     doomed = graph.targets(server.ref, LinkType.TAKES_UNLESS_SPARED, kinds.VOLUME)
     attached = graph.targets(server.ref, LinkType.USES, kinds.VOLUME)
-    root = None if ServerDetails.of(server).boots_from_image else _root_disk(server, attached)
+    root = None if ServerDetails.of(server).boots_from_image else root_disk(server, attached)
     for volume in attached:
         is_persistent = (
             cinder_csi.CLUSTER_KEY in volume.seen_metadata or installer_text(volume) == cinder_csi.DESCRIPTION
@@ -108,7 +108,7 @@ def _disks(server: Resource, graph: ResourceGraph) -> Iterator[Finding]:
             yield UserProvided(volume.ref, f"attached to {server.label}", server.ref)
 
 
-def _root_disk(server: Resource, volumes: list[Resource]) -> Resource | None:
+def root_disk(server: Resource, volumes: list[Resource]) -> Resource | None:
     for volume in volumes:
         devices = [each.device for each in VolumeDetails.of(volume).attachments if each.server_id == server.id]
         if any(device.endswith(("/vda", "/sda", "/xvda", "/hda")) for device in devices):

@@ -17,6 +17,7 @@ from .kops import marks as kops
 from .magnum import marks as magnum
 from .openshift import openstack as openshift_openstack
 from .openshift import vsphere as openshift_vsphere
+from .tagged import marks as tagged
 from .workloads import barbican, cinder_csi, cloud_controller, manila_csi, vsphere_csi
 from .workloads.keep_marks import workload_keeps
 
@@ -30,6 +31,8 @@ MAKERS: tuple[Maker, ...] = (
     kops.read,
     cluster_objects,
     cluster_api_openstack.read,
+    # Any other installer. It must see what all of those above have claimed.
+    tagged.read,
     # What runs in a cluster or beside it. These need the clusters that were found above.
     cloud_controller.read,
     cinder_csi.read,

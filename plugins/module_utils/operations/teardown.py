@@ -22,6 +22,7 @@ INSTALLERS = {
     "magnum": "Magnum",
     "openshift": "OpenShift",
     "kops": "kops",
+    "tagged": "found by its tags",
 }
 
 

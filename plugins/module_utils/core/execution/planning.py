@@ -6,12 +6,13 @@ from collections.abc import Callable, Container, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 
+from .. import marks
 from ..discovery.capabilities import FindsObstacles
 from ..discovery.discover import Discovery
 from ..model import Outcome, Ref, Resource
 from ..planning.decide import GOING, BlockReason, decide
 from ..planning.frozen import evidence_to_keep
-from ..planning.plan import Plan, make_plan
+from ..planning.plan import Action, Plan, Step, StepKey, make_plan
 from ..planning.release import release_reasons
 from ..planning.retention import Retention
 from ..request import Request
@@ -53,7 +54,21 @@ def plan_teardown(
             cluster_resources,
             user_provided={ref: each._replace(drop_tags=()) for ref, each in cluster_resources.user_provided.items()},
         )
-    return make_plan(graph, cluster_resources, decisions, evidence.keeps, in_scope)
+    plan = make_plan(graph, cluster_resources, decisions, evidence.keeps, in_scope)
+    return _with_node_disks_marked(plan, evidence.disks_shown_by)
+
+
+def _with_node_disks_marked(plan: Plan, nodes_by_disk: Mapping[Ref, Ref]) -> Plan:
+    """Once its server is gone, a boot disk would look like data to the next run (docs/safety.md, rule 12)."""
+    steps = dict(plan.steps)
+    for disk, node in nodes_by_disk.items():
+        own, servers = (steps.get(StepKey(Action.DELETE, ref)) for ref in (disk, node))
+        if not (own and servers) or own.resource.frozen or marks.NODE_DISK in marks.values(own.resource, marks.ROLE):
+            continue
+        step = steps.setdefault(StepKey(Action.MARK, disk), Step(Action.MARK, own.resource))
+        step.marks += (marks.Mark(marks.ROLE, marks.NODE_DISK),)
+        servers.after.add(step.key)
+    return replace(plan, steps=steps)
 
 
 def _in_scope(scope: Scope | None, discovery: Discovery, resource: Resource) -> bool:

@@ -14,12 +14,14 @@ from ..resource_graph import ResourceGraph
 from .findings import (
     Caveat,
     Claim,
+    Exclusive,
     Finding,
     Keep,
     Maker,
     MakerInput,
     NameMatch,
     NodeDisk,
+    Objection,
     OwnedViaParent,
     PossibleMakers,
     Release,
@@ -52,6 +54,10 @@ class Evidence:
         # each resource.
         self.suffixes: dict[Ref, str] = {}
         self.node_disks: set[Ref] = set()
+        # For each node disk that only its attachment shows to be one: that node.
+        self.disks_shown_by: dict[Ref, Ref] = {}
+        self.exclusive: list[Exclusive] = []
+        self.objections: list[Objection] = []
         self.caveats: list[Caveat] = []
         self.possible_makers = PossibleMakers()
         # The values of each address's cluster-released marks. A released address has no owner, whatever its other marks
@@ -84,8 +90,12 @@ class Evidence:
             self.caveats.append(finding)
         elif isinstance(finding, PossibleMakers):
             self.possible_makers = finding
+        elif isinstance(finding, Objection):
+            self.objections.append(finding)
         elif finding.ref not in self.graph:
             return
+        elif isinstance(finding, Exclusive):
+            self.exclusive.append(finding)
         elif isinstance(finding, Keep):
             # Prefer a keep mark that is on the resource itself, because it need not be copied there.
             if finding.ref not in self.keeps or not finding.remember:
@@ -97,6 +107,7 @@ class Evidence:
         elif isinstance(finding, NodeDisk):
             if not self.graph[finding.ref].copy_of:
                 self.node_disks.add(finding.ref)
+                self.disks_shown_by.update({finding.ref: finding.shown_by} if finding.shown_by else {})
         elif isinstance(finding, UserProvided):
             self.user_provided.append(finding)
             if finding.cluster:

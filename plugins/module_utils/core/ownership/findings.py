@@ -116,6 +116,24 @@ class NodeDisk(NamedTuple):
     """The volume is a node's own disk, not data, so it is deleted even without delete_volumes."""
 
     ref: Ref
+    # The node, if only its attachment shows this. The volume then gets a cluster-role mark before the node is deleted.
+    shown_by: Ref | None = None
+
+
+class Exclusive(NamedTuple):
+    """The resource has a mark that the user declared to be this cluster's alone. Another owner refuses the run."""
+
+    ref: Ref
+    cluster: Cluster
+    mark: str
+
+
+class Objection(NamedTuple):
+    """Why a run for this cluster must be refused, and what the user can do."""
+
+    cluster: Cluster
+    cause: str
+    fix: str
 
 
 class Caveat(NamedTuple):
@@ -123,6 +141,10 @@ class Caveat(NamedTuple):
 
     text: str
     ref: Ref | None = None
+    # True when a listing of all clusters shows it too.
+    in_listing: bool = False
+    # True when it says that owner_tags match no resource.
+    nothing_marked: bool = False
 
 
 class PossibleMakers(NamedTuple):
@@ -144,6 +166,8 @@ Finding = (
     | Release
     | Suffix
     | NodeDisk
+    | Exclusive
+    | Objection
     | Caveat
     | PossibleMakers
 )

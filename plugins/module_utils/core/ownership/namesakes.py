@@ -41,7 +41,8 @@ class Namesakes:
 
     `via` maps each resource to the resources through which it was found. `nodes` are the nodes that an installer made.
     `suffixes` maps a resource to its cluster's suffix, if that is already known. `recorded` maps a resource to the
-    Cluster object that names it by id.
+    Cluster object that names it by id. With `by_users_marks`, the nodes may be anyone's servers, so the project's
+    default security group does not connect them.
     """
 
     def __init__(
@@ -51,10 +52,13 @@ class Namesakes:
         nodes: Set[Ref],
         suffixes: Mapping[Ref, str],
         recorded: Mapping[Ref, Ref],
+        by_users_marks: bool = False,
     ) -> None:
         self.graph, self.via, self.nodes = graph, via, nodes
         self.suffixes, self.recorded = suffixes, recorded
         self.role = graph.role
+        firewalls = (each for each in (graph if by_users_marks else ()) if graph.role(each.ref) is Role.FIREWALL)
+        self.everyones = {firewall.ref for firewall in firewalls if firewall.name == "default"}
 
     def found(self, wanted_suffix: str = "") -> list[Namesake]:
         """Returns the separate clusters. A resource that is in none of them could belong to any of them."""
@@ -123,7 +127,7 @@ class Namesakes:
                 ):
                     found.add(used)
                     stack += [used] if self.role(used) is not Role.ROUTER else []
-        return found
+        return found - self.everyones
 
     def _nodes(self, group: _Group) -> list[Ref]:
         """The group's nodes that have a port.

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from .. import marks
 from ..cluster import Cluster, escape
 from ..model import LinkType, Ref, Role
+from ..owner_tags import TAGGED_MAKER
 from ..text import some
 from .evidence import Evidence
 from .findings import NameMatch
@@ -72,7 +73,8 @@ class Ownership:
         recorded = {claim.ref: claim.via[0] for claim in claims if claim.by_id and claim.cluster.marked_key == key}
         via = {ref: proof.via for ref, proof in proofs.items()}
         nodes = {ref for ref in proofs if self.graph.role(ref) is Role.NODE and self._is_node(ref)}
-        found = Namesakes(self.graph, via, nodes, self._suffixes, recorded).found(wanted_suffix)
+        is_tagged = self.clusters[key].maker == TAGGED_MAKER
+        found = Namesakes(self.graph, via, nodes, self._suffixes, recorded, is_tagged).found(wanted_suffix)
         if len(found) < (1 if wanted_suffix else 2):
             return
         marked = self.clusters.pop(key)

@@ -11,6 +11,7 @@ from .. import marks
 from ..cluster import OUR_MAKER, UNKNOWN_MAKER, Cluster, escape, has_namesake
 from ..errors import Refusal
 from ..model import Ref
+from ..owner_tags import TAGGED_MAKER, tagged_cluster
 from ..request import Request
 from ..resource_graph import ResourceGraph
 from ..text import printable, some
@@ -18,6 +19,7 @@ from .claim_ids import claims, unclaimable
 from .cluster_resources import ClusterResources, resources_of
 from .evidence import Evidence
 from .findings import PossibleMakers
+from .owner_tag_conflicts import NARROW, refuse_conflicts
 from .owners import Ownership, Proof
 
 
@@ -30,16 +32,21 @@ def choose(evidence: Evidence, request: Request) -> Cluster:
     if fitting:
         return replace(fitting[0].merged(request.wanted), suffix=keyed.suffix)
     wanted = request.wanted
+    if request.maker == TAGGED_MAKER:
+        wanted = replace(tagged_cluster(request.name), aliases=wanted.aliases)
     if keyed.name == request.name:
         wanted = replace(keyed, maker=keyed.origin or UNKNOWN_MAKER, aliases=wanted.aliases)
     if wanted.marked_key in evidence.clusters:
         # The user's filters ruled out the cluster with this key. Return an identity that matches no resource.
-        return replace(request.wanted, id=request.maker or "absent")
+        return replace(request.wanted, id=request.maker or "absent", origin="")
     return wanted
 
 
 def _ambiguous(request: Request, fitting: list[Cluster], why: str = "") -> Refusal:
     choices = printable("; ".join(sorted(_how_to_pick(cluster, fitting) for cluster in fitting)))
+    if request.owner_tags:
+        cause = printable(f"owner_tags {some(map(str, request.owner_tags))} fits {len(fitting)} clusters{why}.")
+        return Refusal(cause, f"{NARROW} If they do have the same marks, pick one: {choices}.")
     return Refusal(f"The name '{request.name}' fits {len(fitting)} clusters{why}.", f"Pick one: {choices}.")
 
 
@@ -80,6 +87,7 @@ def _how_to_pick(cluster: Cluster, among: list[Cluster]) -> str:
 def select(evidence: Evidence, request: Request, cluster: Cluster) -> tuple[Cluster, Ownership, ClusterResources]:
     evidence.add_cluster(cluster)
     ownership = Ownership(evidence, wanted=cluster)
+    refuse_conflicts(cluster, ownership)
     if not cluster.suffix and (namesakes := ownership.namesakes.get(cluster.key)):
         recorded = [namesake for namesake, is_recorded in namesakes.items() if is_recorded]
         if len(recorded) != 1:

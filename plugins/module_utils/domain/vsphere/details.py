@@ -17,6 +17,8 @@ class VmDetails(Details):
     cores: int = 0
     # For a clone that inherited another VM's owner mark, the cluster key in that mark.
     copied_from: str = ""
+    # The port groups that its network cards are on.
+    networks: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from ....core.discovery.capabilities import AddsLinks, ChecksBeforeDelete, Lists
 from ....core.discovery.discover import Discovery
 from ....core.errors import Gone, Stale
 from ....core.model import Link, LinkType, Ref, Resource, Role
+from ....core.owner_tags import written_on
 from ....core.planning.plan import Step
 from ....core.resource_graph import ResourceGraph
 from ....domain.openstack import kinds
@@ -108,16 +109,22 @@ class Ports(NeutronKind, AddsLinks, ChecksBeforeDelete, ListsForCluster):
         addresses = tuple(address["ip_address"] for address in record["fixed_ips"])
         return self._with_role(self.build(record, links=tuple(uses), handles=addresses, details=details))
 
-    @staticmethod
-    def _with_role(port: Resource) -> Resource:
+    def _with_role(self, port: Resource) -> Resource:
         """Marks a port as incidental when Nova or Octavia created it for a server or an amphora."""
         if not port.facts["device_owner"].startswith("compute:") and not port.name.startswith("octavia-lb-"):
             return port
         if port.outsider:
             role = "amphora" if port.name.startswith("octavia-lb-") else ""
         else:
-            role = "" if port.name or port.seen_description or marks.values(port, marks.OWNER) else "unnamed"
+            role = "" if port.name or port.seen_description or self._has_owner(port) else "unnamed"
         return replace(port, incidental=bool(role), facts={**port.facts, "role": role})
+
+    def _has_owner(self, port: Resource) -> bool:
+        """Terraform's ports need no name, so a mark that the user declared also shows that Nova may not delete it."""
+        request, written = self.client.context.request, written_on(port)
+        has_all = bool(request.owner_tags) and written.issuperset(request.owner_tags)
+        has_key = any(tag.key in request.owner_tag_keys for tag in written)
+        return has_all or has_key or bool(marks.values(port, marks.OWNER))
 
     def follow(self, discovery: Discovery) -> Iterable[Resource]:
         """Adds other projects' ports, such as an amphora's, on the cluster's networks and behind its routers."""

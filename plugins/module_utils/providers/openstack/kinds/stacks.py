@@ -61,16 +61,21 @@ class Stacks(StatefulKind, ChecksBeforeDelete, ListsForCluster, RarelyUsed):
         }
         uuids = {name, request.cluster_id, *filter(None, map(uuid_of.get, named))}
         for stack in stacks:
-            # Only its stack shows that a server is another Magnum cluster's, which claim_ids must not take.
-            guards = request.claim_ids and RANDOM_END.fullmatch(stack.name)
+            # Only its stack shows that a server is another Magnum cluster's, which the user must not take.
+            guards = self._takes_users_word and RANDOM_END.fullmatch(stack.name)
             is_wanted = name and not stack.outsider and (stack.ref in named or uuid_of[stack.ref] in uuids or guards)
             yield self._with_members(stack) if is_wanted else stack
+
+    @property
+    def _takes_users_word(self) -> bool:
+        request = self.client.context.request
+        return bool(request.claim_ids or request.owner_tags or request.owner_tag_keys)
 
     def _with_magnums_parameters(self, stack: Resource) -> Iterator[Resource]:
         """Only a stack's parameters show its Magnum cluster once the record is gone, and the listing omits them."""
         request = self.client.context.request
-        # With claim_ids, any of Magnum's stacks may show that a claimed resource is another cluster's.
-        any_stack = request.claim_ids or UUID.fullmatch(request.cluster_id or request.name)
+        # Any of Magnum's stacks may show that a resource which the user claims is another cluster's.
+        any_stack = self._takes_users_word or UUID.fullmatch(request.cluster_id or request.name)
         by_uuid = any_stack and RANDOM_END.fullmatch(stack.name)
         by_name = magnum.is_named_for(stack.name, request.name) or magnum.may_be_a_node_groups(stack.name, request.name)
         if stack.outsider or not request.name or not (by_uuid or by_name):

@@ -13,6 +13,7 @@ from ....core.unknown import Unknown
 from ....domain.vsphere.details import VmDetails
 from ....domain.vsphere.names import FOLDER, PROVIDER, VM, WRITTEN_FOR
 from ..client.collector import name_of
+from ..client.sdk import vim
 from ..client.tagging import Tag
 from . import marking
 from .disks import disks_of
@@ -74,6 +75,7 @@ def vm_resource(
             bios_uuid=record.get("config.uuid", "").lower(),
             cores=record.get("config.hardware.numCPU", 0),
             copied_from=copied_from or inherited.get(marks.OWNER, ""),
+            networks=_networks(record),
         ),
         facts={
             "cores": record.get("config.hardware.numCPU", 0),
@@ -98,3 +100,16 @@ def vm_resource(
         outsider=outsider,
         markable=True,
     )
+
+
+def _networks(record: dict[str, Any]) -> tuple[str, ...]:
+    """A card's backing names a distributed port group, an NSX network or a standard one, each in its own field."""
+    devices = record.get("config.hardware.device", ())
+    found = (
+        getattr(getattr(card.backing, "port", None), "portgroupKey", "")
+        or getattr(card.backing, "opaqueNetworkId", "")
+        or getattr(card.backing, "deviceName", "")
+        for card in devices
+        if isinstance(card, vim.vm.device.VirtualEthernetCard)
+    )
+    return tuple(sorted(set(filter(None, found))))
