@@ -34,6 +34,12 @@ class Cluster:
     capi_names: frozenset[str] = frozenset()
     # False when the marks do not show the cluster's name. Such a cluster is listed, but cannot be selected by name.
     settled: bool = True
+    # Other values of cluster_namespace that pick it, such as `garden-dev` for the Gardener project `dev`.
+    namespace_aliases: frozenset[str] = frozenset()
+    # True when `id` is made from the namespace and the name. Two clusters can then have the same id.
+    derived_id: bool = False
+    # Why the cluster may be in use although it has no nodes, as a hibernated one is.
+    may_be_hibernated: str = ""
     # Set only when another cluster has the same marks. Usually the start of its network's id: see namesakes.py.
     suffix: str = ""
     # The resource that gives the cluster's identity, such as a Cluster object, when the other resources' marks do not.
@@ -70,8 +76,16 @@ class Cluster:
     def merged(self, other: Cluster) -> Cluster:
         # We also write owner marks on other makers' clusters, so any other known maker wins over ours.
         maker = max(self.maker, other.maker, key=lambda name: {UNKNOWN_MAKER: 0, OUR_MAKER: 1}.get(name, 2))
-        aliases, capi_names = self.aliases | other.aliases, self.capi_names | other.capi_names
-        return replace(self, maker=maker, aliases=aliases, capi_names=capi_names, via=self.via or other.via)
+        return replace(
+            self,
+            maker=maker,
+            aliases=self.aliases | other.aliases,
+            capi_names=self.capi_names | other.capi_names,
+            namespace_aliases=self.namespace_aliases | other.namespace_aliases,
+            derived_id=self.derived_id or other.derived_id,
+            may_be_hibernated=self.may_be_hibernated or other.may_be_hibernated,
+            via=self.via or other.via,
+        )
 
 
 def escape(part: str) -> str:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..cluster import UNKNOWN_MAKER, Cluster
+from ..marks import Mark
 from ..model import Ref
 from ..request import Request
 from ..resource_graph import ResourceGraph
@@ -84,6 +85,8 @@ class UserProvided(NamedTuple):
     drop_tags: tuple[str, ...] = ()
     lets_go: tuple[Ref, ...] = ()
     known_as: str = ""
+    # A mark to write on it before `parent` is deleted, if it is unproven too. Later runs can then still report it.
+    remember: Mark | None = None
 
 
 class Keep(NamedTuple):

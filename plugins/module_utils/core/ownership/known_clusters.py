@@ -28,8 +28,8 @@ class KnownClusters(dict[str, Cluster]):
 
     @cached_property
     def by_joined_name(self) -> Index:
-        """By `<namespace>-<name>`."""
-        return self._index(lambda cluster: [f"{cluster.namespace}-{cluster.name}"] if cluster.namespace else [])
+        """By `<namespace>-<name>`, as Cluster API joins them. A cluster with a derived id joins them in its own way."""
+        return self._index(lambda c: [f"{c.namespace}-{c.name}"] if c.namespace and not c.derived_id else [])
 
     def _index(self, texts_of: Callable[[Cluster], Iterable[str]]) -> Index:
         index = defaultdict(list)

@@ -63,7 +63,7 @@ class Ownership:
         self.namesakes: dict[str, dict[Cluster, bool]] = {}
         for key, proofs in by_cluster.items():
             # A cluster with a unique id, such as an infra id, cannot share its key with another.
-            if key in self.clusters and not self.clusters[key].id:
+            if key in self.clusters and (self.clusters[key].derived_id or not self.clusters[key].id):
                 self._tell_apart(key, proofs, wanted.suffix if wanted and wanted.marked_key == key else "")
         # The sole owner of each resource that has one.
         self.owners = {ref: next(iter(found.values())) for ref in spoken_for if len(found := self._proofs[ref]) == 1}

@@ -52,7 +52,7 @@ def _ambiguous(request: Request, fitting: list[Cluster], why: str = "") -> Refus
 
 def _fits(cluster: Cluster, request: Request, possible: PossibleMakers) -> bool:
     wanted = (
-        (request.namespace, cluster.namespace),
+        ("" if request.namespace in cluster.namespace_aliases else request.namespace, cluster.namespace),
         (request.cluster_id, cluster.id),
         (request.key.partition("@@")[0], cluster.key),
     )
@@ -73,7 +73,7 @@ def _makers_of(cluster: Cluster, possible: PossibleMakers) -> tuple[str, ...]:
 
 
 def _how_to_pick(cluster: Cluster, among: list[Cluster]) -> str:
-    if cluster.id:
+    if cluster.id and sum(other.id == cluster.id for other in among) == 1:
         choice = f"cluster_id={cluster.id}"
     elif cluster.namespace and sum(other.namespace == cluster.namespace for other in among) == 1:
         choice = f"cluster_namespace={cluster.namespace}"

@@ -80,6 +80,7 @@ def make_plan(
     planner.order()
     planner.order_cascades()
     planner.preserve_evidence(keeps)
+    planner.remember_unproven()
     planner.order_cascades()  # again, because preserve_evidence may have put new steps before a delete that cascades
     planner.order_controllers()
     planner.add_shields()
@@ -268,6 +269,21 @@ class _Planner:
                     self._sequence(own, evidence_source)
         if self.removed_by:
             self._remember(keeps)
+
+    def remember_unproven(self) -> None:
+        """Writes UserProvided.remember on an unproven resource, before its link to the cluster is cut."""
+        for ref, found in self.cluster_resources.user_provided.items():
+            resource, parent = self.graph[ref], found.parent and self.removed_by.get(found.parent)
+            is_unproven = ref in self.scope and self.decisions[ref].outcome is Outcome.UNPROVEN
+            writable = resource.markable and not resource.outsider
+            if (
+                found.remember
+                and parent
+                and is_unproven
+                and writable
+                and found.remember not in marks.marks_of(resource)
+            ):
+                self._sequence(self._mark(resource, found.remember), parent)
 
     def _remember(self, keeps: Mapping[Ref, Keep]) -> None:
         """Copies keep marks that are stored inside the cluster onto the resources that they keep, before any delete."""

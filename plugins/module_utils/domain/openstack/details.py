@@ -58,6 +58,7 @@ class PortDetails(Details):
 @dataclass(frozen=True)
 class SubnetDetails(Details):
     network_id: str
+    ip_version: int = 4
 
 
 @dataclass(frozen=True)

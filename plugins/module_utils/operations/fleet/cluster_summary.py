@@ -91,7 +91,7 @@ class ClusterSummarizer:
         listed = (self._graph[ref] for ref in (*cluster_resources.owned, *cluster_resources.shared))
         resources = [resource for resource in listed if not resource.incidental]
         alive = any(self._graph.is_node(resource) or _stands_for_nodes(resource) for resource in resources)
-        elsewhere = "" if alive else self._why_it_may_run(resources, cluster_resources)
+        elsewhere = "" if alive else self._why_it_may_run(resources, cluster_resources) or cluster.may_be_hibernated
         inside = [ref for ref in cluster_resources.unproven if self._uses(ref, cluster_resources)]
         guards = (self._graph[ref] for ref in (*cluster_resources.certain, *inside))
         return ClusterSummary(

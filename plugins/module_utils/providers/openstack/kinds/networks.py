@@ -37,7 +37,7 @@ class Subnets(NeutronKind, ListsForCluster):
         if record.get("subnetpool_id") not in (None, "prefix_delegation"):
             used.append(Ref(kinds.SUBNET_POOL, record["subnetpool_id"]))
         links = tuple(Link(self.ref(record), LinkType.USES, other) for other in used)
-        return self.build(record, links=links, details=SubnetDetails(record["network_id"]))
+        return self.build(record, links=links, details=SubnetDetails(record["network_id"], record["ip_version"]))
 
     def follow(self, discovery: Discovery) -> Iterable[Resource]:
         """Adds other projects' subnets on the cluster's networks, because deleting a network deletes its subnets."""

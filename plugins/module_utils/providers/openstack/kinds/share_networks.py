@@ -64,8 +64,9 @@ class ShareNetworks(RestKind, AddsLinks, DeletesLater, ListsForCluster, RarelyUs
         return ()
 
     def follow(self, discovery: Discovery) -> Iterable[Resource]:
-        """Lists only if a share server is on one of the cluster's subnets, or one of its shares has a share network."""
+        """Lists only if the cluster is a Gardener shoot, or its subnets or its shares show that it has one."""
         graph = discovery.graph
+        self._needed |= "gardener" in discovery.makers
         ports = (p for s in discovery.owned(kinds.SUBNET) for p in graph.sources(s.ref, LinkType.USES, kinds.PORT))
         self._needed |= any(is_share_server_port(PortDetails.of(port)) for port in ports)
         self._needed |= any(share.facts.get("share_network_id") for share in discovery.owned(kinds.SHARE))
