@@ -4,6 +4,7 @@ action_groups:
   openstack:
     - cluster_info
     - cluster_infrastructure
+    - cluster_purge
     - cluster_reap
     - cluster_reconcile
     - cluster_retain
@@ -17,6 +18,7 @@ action_groups:
     - magnum_nodegroup
   clouddns:
     - cluster_info
+    - cluster_purge
     - cluster_reap
     - cluster_reconcile
     - cluster_retain
@@ -26,6 +28,7 @@ action_groups:
   vsphere:
     - cluster_info
     - cluster_infrastructure
+    - cluster_purge
     - cluster_reap
     - cluster_reconcile
     - cluster_retain
@@ -34,6 +37,7 @@ action_groups:
   kubernetes:
     - cluster_addon
     - cluster_info
+    - cluster_purge
     - cluster_reap
     - cluster_reconcile
     - cluster_retain
@@ -45,6 +49,7 @@ plugin_routing:
       action_plugin: clusterops.teardown.cluster_teardown
     cluster_info: *shows_progress
     cluster_infrastructure: *shows_progress
+    cluster_purge: *shows_progress
     cluster_reap: *shows_progress
     cluster_reconcile: *shows_progress
     cluster_teardown: *shows_progress

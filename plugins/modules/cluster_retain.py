@@ -24,10 +24,11 @@ options:
     default: present
   mark:
     description:
+      - V(retain), V(retain-until) or V(cluster-protected).
       - By default V(retain) is set, or V(retain-until) with O(retain_until), and both of them are cleared.
       - V(cluster-protected) needs no more than O(cluster_name), and then concerns all that the cluster owns.
+      - With O(state=absent), it can also be another mark that keeps a resource, such as V(keep) or V(do-not-delete).
     type: str
-    choices: [retain, retain-until, cluster-protected]
   retain_until:
     description: The last day to stay, as C(YYYY-MM-DD) in UTC. It replaces an earlier date.
     type: str
@@ -101,7 +102,6 @@ resources:
 
 from ..module_utils.frontend import options
 from ..module_utils.frontend.module import Module
-from ..module_utils.operations.retain.mark_change import KEYS
 from ..module_utils.operations.retain.run import set_marks
 
 
@@ -112,7 +112,7 @@ def argument_spec() -> options.Options:
         **options.identity_options(),
         **{name: dict(options.STRINGS) for name in ("id", "address", "name", "kind", "skip_kinds")},
         "state": {"type": "str", "default": "present", "choices": ["present", "absent"]},
-        "mark": {"type": "str", "choices": list(KEYS)},
+        "mark": {"type": "str"},
         "retain_until": {"type": "str"},
     }
 

@@ -20,7 +20,7 @@ from .awx_variables import retyped_variables
 from .output_owners import claim_outputs, report_key
 
 # The other modules write a report only in some states.
-_ALWAYS_REPORTING = ("cluster_teardown", "cluster_reap", "cluster_info")
+_ALWAYS_REPORTING = ("cluster_teardown", "cluster_purge", "cluster_reap", "cluster_info")
 # A survey's answer replaces a job template's variable. site_retain_tags, for example, is added to retain_tags instead.
 _ADDED_TO = {"retain_tags": "site_retain_tags", "retain_ids": "site_retain_ids"}
 _PUBLISHED_PLANS = "approved_plan_by_cluster"

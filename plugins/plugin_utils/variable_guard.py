@@ -23,7 +23,7 @@ PROTECTIVE = (
     *("openstack_credentials_from_cluster", "workload_kubeconfig", "workload_context"),
     *("retain_ids", "retain_tags", "skip_kinds", "delete_volumes", "floating_ip_mode", "before_delete_tasks"),
     *("approved_plan", "require_approved_plan", "plan_path", "plan_lifetime", "teardown_confirm"),
-    *("cluster_keys", "name_pattern", "older_than", "max_clusters"),
+    *("cluster_keys", "name_pattern", "older_than", "max_clusters", "purge"),
     *("master_count", "node_count", "node_groups", "nodes_to_remove", "bastion_enabled", "allowed_cidrs"),
     *("retain", "expires_in", "allow_removal", "fixed_network", "fixed_subnet"),
     *("api_floating_ip", "floating_ip_enabled", "allocate_floating_ips"),
@@ -38,17 +38,28 @@ _SIBLINGS = {
         ("cluster_uid",): "Only reconcile_cluster.yml reads it. Did you mean cluster_id?",
         ("cluster_keys", "name_pattern", "older_than"): "It narrows reap_clusters.yml; a teardown takes cluster_name.",
         ("nodes_to_remove",): "A teardown deletes the whole cluster. To remove nodes, use create_cluster.yml.",
+        ("purge",): "A teardown deletes a running cluster too. Did you mean purge_cluster.yml?",
+    },
+    "cluster_purge": {
+        ("cluster_uid",): "Only reconcile_cluster.yml reads it. Did you mean cluster_id?",
+        ("cluster_keys", "name_pattern", "older_than"): "It narrows reap_clusters.yml; a purge takes cluster_name.",
+        ("reap",): "Only reap_clusters.yml reads it. Did you mean purge?",
+        ("teardown_confirm",): "A purge does not ask. It previews until you set purge=true.",
+        ("before_delete_tasks",): "Only delete_cluster.yml runs your tasks first.",
+        ("openstack_credentials_from_cluster",): "A purge has no Cluster to take a login from. Set openstack_cloud.",
     },
     "cluster_reap": {
         ("openstack_credentials_from_cluster",): "The reaper needs one login for the project. Set openstack_cloud.",
         _IDENTITY: "The reaper takes every cluster that is due. Use cluster_keys, or delete_cluster.yml.",
         _APPROVAL: "The reaper has no plan to approve. Use delete_cluster.yml.",
+        ("purge",): "Only purge_cluster.yml reads it. Did you mean reap?",
         ("before_delete_tasks",): "Only delete_cluster.yml runs your tasks first.",
     },
     "cluster_reconcile": {
         _APPROVAL: "An event's run has no plan to approve. Protect the Cluster, or use delete_cluster.yml.",
         ("before_delete_tasks",): "Only delete_cluster.yml runs your tasks first.",
         (*_IDENTITY, "cluster_keys", "name_pattern", "older_than"): "The Clusters are chosen by their label.",
+        ("purge",): "Only purge_cluster.yml reads it.",
     },
     "cluster_infrastructure": {
         _APPROVAL: "A create has no plan to approve. Preview it with --check.",
@@ -57,8 +68,9 @@ _SIBLINGS = {
 }
 # The teardown role reads these itself.
 _ROLE_VARIABLES = ("before_delete_tasks", "teardown_confirm")
-_DELETING = ("cluster_teardown", "cluster_reap", "cluster_reconcile")
+_DELETING = ("cluster_teardown", "cluster_purge", "cluster_reap", "cluster_reconcile")
 _SWITCHES = ("require_approved_plan", "teardown_confirm", "openstack_credentials_from_cluster")
+_PREVIEWS_WITHOUT = {"cluster_reap": "reap", "cluster_purge": "purge"}
 _READ_ONLY = ("cluster_info", "creds_check")
 # One of these shows that the variables describe the cluster for create_cluster.yml too.
 _CREATE_VARIABLES = ("image", "flavor", "cluster_template")
@@ -129,7 +141,7 @@ class VariableGuard:
     def _previews(self) -> Iterator[tuple[str, str]]:
         if self.module in _READ_ONLY or self._is_true("ansible_check_mode"):
             return
-        if self.module == "cluster_reap" and not self._is_true("reap"):
+        if self.module in _PREVIEWS_WITHOUT and not self._is_true(_PREVIEWS_WITHOUT[self.module]):
             return
         for name in sorted(self.names):
             word = squashed(name)

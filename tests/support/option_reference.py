@@ -26,6 +26,7 @@ ROLES = {
     "credentials": _CREDENTIALS,
     "cluster_dns": _DNS,
     "cluster_addons": {"cluster_addon": ()},
+    "purge": {"cluster_purge": ()},
     "reap": {"cluster_reap": ()},
 }
 # The options of cluster_addon that are variables. The others come from each entry of `addons`.

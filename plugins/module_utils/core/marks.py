@@ -14,6 +14,8 @@ from .model import Resource
 
 OWNER = "cluster-owner"
 RELEASED = "cluster-released"
+# The full key of the cluster that released an address, where RELEASED holds only its name or id.
+RELEASED_BY = "cluster-released-by"
 PROTECTED = "cluster-protected"
 EXPIRES = "cluster-expires"
 ROLE = "cluster-role"
@@ -22,7 +24,7 @@ RETAIN_UNTIL = "retain-until"
 # The role of a volume that is a node's own disk, not data.
 NODE_DISK = "node-disk"
 
-OUR_KEYS = frozenset({OWNER, RELEASED, PROTECTED, EXPIRES, ROLE, RETAIN, RETAIN_UNTIL})
+OUR_KEYS = frozenset({OWNER, RELEASED, RELEASED_BY, PROTECTED, EXPIRES, ROLE, RETAIN, RETAIN_UNTIL})
 # The longest value that fits beside any of our keys in a tag of 60 characters (Nova), and of 255.
 SHORT_VALUE = 43
 LONG_VALUE = 238
@@ -53,7 +55,7 @@ class Mark(NamedTuple):
     @property
     def retains(self) -> bool:
         """True for `retain`, and for a word that means the same, such as `keep` or `do-not-delete`."""
-        in_value = self.key not in (OWNER, RELEASED, ROLE) and keep_words.says_do_not_delete(self.value)
+        in_value = self.key not in (OWNER, RELEASED, RELEASED_BY, ROLE) and keep_words.says_do_not_delete(self.value)
         return in_value or (keep_words.means_retain(self.key) and self.switched_on)
 
     @property

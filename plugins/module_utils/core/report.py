@@ -6,15 +6,24 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from .causes import Cause, find_causes
 from .cluster import Cluster
 from .entry import Entry
 from .model import ListingFailure, Outcome
+from .request import TEARDOWN
 from .text import printable
 
 FORMAT = 1
+
+
+class NextStep(NamedTuple):
+    """Something that the user may want to do next. Unlike a cause, it does not make the run incomplete."""
+
+    message: str
+    # A shell command that does it, if there is one.
+    command: str = ""
 
 
 @dataclass(frozen=True)
@@ -35,6 +44,8 @@ class Report:
     installer: str = ""
     # The audit record. operations/audit.py starts it, and frontend/reports/audit.py adds what Ansible knows.
     run: Mapping[str, Any] = field(default_factory=dict)
+    operation: str = TEARDOWN
+    next_steps: tuple[NextStep, ...] = ()
 
     @cached_property
     def causes(self) -> list[Cause]:
@@ -58,6 +69,7 @@ class Report:
         return {
             "format": FORMAT,
             "cluster": {"name": cluster.name, "maker": cluster.maker, **{k: v for k, v in details.items() if v}},
+            "operation": self.operation,
             "installer": self.installer,
             "run": dict(self.run),
             "check_mode": self.check_mode,
@@ -72,6 +84,7 @@ class Report:
             "not_checked": [failure._asdict() for failure in self.not_checked],
             "skipped_kinds": list(self.skipped_kinds),
             "warnings": list(self.warnings),
+            "next_steps": [step._asdict() for step in self.next_steps],
         }
 
     def as_diff(self) -> dict[str, str]:

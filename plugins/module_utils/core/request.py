@@ -14,6 +14,7 @@ from .owner_tags import TAGGED_MAKER, OwnerTag, parse_keys, parse_tags, tagged_c
 from .settings import Settings
 from .text import clean, items, printable
 
+TEARDOWN, PURGE = "teardown", "purge"
 FLOATING_IP_MODES = ("auto", "disassociate", "delete")
 DEFAULT_TIMEOUT = 1800
 DEFAULT_CONCURRENCY = 16
@@ -44,6 +45,8 @@ class Request:
     timeout_variable: str = "teardown_timeout"
     concurrency: int = DEFAULT_CONCURRENCY
     check_mode: bool = False
+    # TEARDOWN or PURGE. Reports and plans name it.
+    operation: str = TEARDOWN
     clock: Clock = field(default_factory=Clock)
     # The options that only one provider or operation reads.
     settings: Settings = field(default_factory=Settings)

@@ -7,6 +7,7 @@ import textwrap
 from collections.abc import Iterator, Sequence
 
 from .report import Report
+from .request import TEARDOWN
 from .rows import Document, Row, having, rows, wholes
 from .text import printable
 from .wording import counted, kind_words, tally
@@ -36,7 +37,15 @@ def report_lines(report: Document, verbose: bool = False) -> list[str]:
         for failure in report["not_checked"]:
             lines += wrapped(f"Not checked: {failure['kind']} ({failure['provider']}): {failure['reason']}")
     lines += resource_lines(report["resources"], report["check_mode"], verbose)
-    return lines + warning_lines(all_warnings(report))
+    return lines + warning_lines(all_warnings(report)) + _next_step_lines(report.get("next_steps", ()))
+
+
+def _next_step_lines(steps: Sequence[Document]) -> list[str]:
+    lines = ["", "Next steps"] if steps else []
+    for step in steps:
+        lines += wrapped(step["message"], "  * ")
+        lines += [printable(f"    {step['command']}")] if step["command"] else []
+    return lines
 
 
 def all_warnings(report: Document) -> list[str]:
@@ -66,12 +75,13 @@ def place(report: Document) -> str:
 
 
 def state(report: Document) -> str:
+    operation = report.get("operation", TEARDOWN)
     if report["check_mode"]:
         text = "Preview: nothing was changed." + ("" if report["complete"] else " The run would be INCOMPLETE.")
     elif report["complete"]:
-        text = "The teardown is complete."
+        text = f"The {operation} is complete."
     else:
-        text = f"The teardown {'was INTERRUPTED' if report['interrupted'] else 'is INCOMPLETE'}."
+        text = f"The {operation} {'was INTERRUPTED' if report['interrupted'] else 'is INCOMPLETE'}."
     if report["resources"] or not report["complete"]:
         return text
     return f"{text} {'Nothing was found.' if report['providers'] else 'The cloud was not looked at.'}"
@@ -91,7 +101,7 @@ def where_to_look(report: Report) -> str:
 
 def _incomplete(report: Report) -> str:
     what = f"cluster {report.cluster.key}" if report.cluster.name else "the selected resources"
-    return f"The teardown of {what} {'would be' if report.check_mode else 'is'} incomplete."
+    return f"The {report.operation} of {what} {'would be' if report.check_mode else 'is'} incomplete."
 
 
 def blocks_sentence(cause: Document) -> str:

@@ -18,7 +18,7 @@ _RECORDED = frozenset(
         *("openstack_project", "openstack_region_name", "vcenter_datacenter", "vcenter_folder"),
         *("management_kubeconfig", "management_context", "management_namespace"),
         *("workload_kubeconfig", "workload_context"),
-        *("reap", "name_pattern", "older_than", "max_clusters", "cluster_keys"),
+        *("purge", "reap", "name_pattern", "older_than", "max_clusters", "cluster_keys"),
         *("server", "address", "id", "name", "kind", "records", "all_projects"),
     }
     - {"report_path", "change_reference"}

@@ -29,7 +29,7 @@ class ProviderSettings:
     # The providers that have a connection option set, such as openstack for openstack_cloud.
     configured: frozenset[str] = frozenset()
     has_workload_kubeconfig: bool = False
-    # The providers that must take no part, whatever the options and the environment name.
+    # The providers that must not be used, whatever the options and the environment name.
     barred: frozenset[str] = frozenset()
 
     @classmethod
@@ -43,8 +43,13 @@ class ProviderSettings:
 
 class ChosenProviders(NamedTuple):
     specs: list[ProviderSpec]
-    # One for each provider that has credentials but is not used.
-    warnings: list[str]
+    # The names of the providers that have credentials but are not used.
+    left_out: list[str]
+
+    @property
+    def warnings(self) -> list[str]:
+        text = "There are credentials for {}, but that provider is not enabled. To use it, add it to cluster_providers."
+        return [text.format(name) for name in self.left_out]
 
 
 def choose_providers(wanted: ProviderSettings, among: Sequence[str] = ()) -> ChosenProviders:
@@ -70,8 +75,7 @@ def choose_providers(wanted: ProviderSettings, among: Sequence[str] = ()) -> Cho
             "Add kubernetes to cluster_providers.",
         )
     left_out = [spec.name for spec in usable if spec not in specs and spec in (*by_variable, *by_environment)]
-    warning = "There are credentials for {}, but that provider is not enabled. To use it, add it to cluster_providers."
-    return ChosenProviders(specs, [warning.format(name) for name in left_out])
+    return ChosenProviders(specs, left_out)
 
 
 def including(wanted: ProviderSettings, names: Sequence[str]) -> ProviderSettings:

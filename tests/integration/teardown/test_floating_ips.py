@@ -42,7 +42,8 @@ def test_the_modes_disassociate_and_delete(project, build):
 
     left = project.snapshot()
     assert left.keys() == run.having("released") == {prod.api_floating_ip, ours}
-    assert (left[ours]["tags"], left[ours]["description"]) == (["cluster-released=prod", "team=a"], "")
+    assert set(left[ours]["tags"]) == {"cluster-released=prod", "cluster-released-by=default:prod", "team=a"}
+    assert left[ours]["description"] == ""
     assert not any(r.method == "DELETE" and r.path.endswith(tuple(left)) and r.status != 403 for r in project.writes())
     assert deletes(project).count(403) == 2
 

@@ -78,7 +78,8 @@ def test_under_the_admin_only_policy_every_address_is_released_after_one_refusal
     assert (done.rc, again.rc, again.changed) == (0, 0, 0)
     assert after.without(addresses) == before.without(prod.ids)
     for address in addresses:
-        assert (after[address]["port_id"], after[address]["tags"]) == (None, ["cluster-released=prod"])
+        assert after[address]["port_id"] is None
+        assert set(after[address]["tags"]) == {"cluster-released=prod", "cluster-released-by=default:prod"}
         assert done.outcome(address) == again.outcome(address) == "released"
         deletes = [r.status for r in project.writes() if r.method == "DELETE" and r.path.endswith(address)]
         assert deletes == ([] if address == prod.web_floating_ip else [403])

@@ -27,7 +27,7 @@ def test_a_services_address_is_released_when_the_workload_cluster_was_not_read(f
     assert run.complete and planned.outcomes == run.outcomes
     assert fast.ids() == run.having("released") == {prod.web_floating_ip}
     assert fast.record(prod.web_floating_ip)["port_id"] is None
-    assert [warning for warning in run.report.warnings if "floating_ip_mode=delete" in warning]
+    assert [warning for warning in run.report.warnings if "purge_cluster.yml" in warning]
     assert not delete().changed
 
     assert delete(floating_ip_mode="delete").outcomes == {prod.web_floating_ip: "deleted"}

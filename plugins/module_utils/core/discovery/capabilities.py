@@ -191,8 +191,8 @@ class Releasable(ABC):
     forbidden_reason = "policy forbids the delete"
 
     @abstractmethod
-    def release(self, resource: Resource, mark: Mark) -> None:
-        """Writes `mark` in place of the owner mark, then disassociates the address."""
+    def release(self, resource: Resource, add: Sequence[Mark]) -> None:
+        """Writes the marks in place of the owner mark, then disassociates the address."""
 
 
 class Sparing(ABC):

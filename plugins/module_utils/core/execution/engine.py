@@ -19,7 +19,7 @@ from ..ownership.findings import Maker
 from ..ownership.selection import refuse_unmatched
 from ..planning.decide import GOING, BlockReason
 from ..planning.plan import Action, Plan, Step
-from ..remedy import remedy_of
+from ..remedy import Remedy, remedy_of
 from ..report import Report
 from ..text import printable
 from .planning import Approval, Scope, plan_teardown, unapproved
@@ -55,17 +55,18 @@ class Teardown:
         approve: Callable[[Discovery], Approval | None] = lambda discovery: None,
         narrow: Callable[[Discovery, Plan], Plan] = lambda discovery, plan: plan,
         protection_stops: bool = True,
+        remedy_for: Callable[[Exception], Remedy | None] = remedy_of,
         progress: Callable[[str], None] = lambda line: None,
         checkpoint: Callable[[Callable[[], Report]], None] = lambda report_so_far: None,
     ) -> None:
         """`checkpoint` runs before the first change and after each step. It gets a function that builds the report.
 
         `narrow` cuts each plan down to some of its steps. Only a run that then deletes nothing may turn off
-        `protection_stops`.
+        `protection_stops`. `remedy_for` says what a person must do about a step's error.
         """
         self.checkpoint, self.narrow, self.protection_stops = checkpoint, narrow, protection_stops
         self.providers, self.context, self.request = providers, context, context.request
-        self.scope, self.focus, self.approve = scope, focus, approve
+        self.scope, self.focus, self.approve, self.remedy_for = scope, focus, approve, remedy_for
         self.progress = lambda line: progress(printable(line))
         self.discoverer = Discoverer(providers, makers, context)
         self.report_builder, self.prior_findings = ReportBuilder(self.request.check_mode), PriorFindings()
@@ -215,8 +216,8 @@ class Teardown:
         if step.action not in (Action.DELETE, Action.RELEASE):
             reason = f"could not {step.action.value} it: {reason}"
         if step.action in (Action.DELETE, Action.RELEASE, Action.REPAIR):
-            self.report_builder.failures[step.resource.ref] = BlockReason(reason, outcome, remedy_of(error))
-        self.report_builder.stopped(step, outcome, reason, remedy_of(error))
+            self.report_builder.failures[step.resource.ref] = BlockReason(reason, outcome, self.remedy_for(error))
+        self.report_builder.stopped(step, outcome, reason, self.remedy_for(error))
 
     def _account_unfinished(self, step: Step, error: Exception | None) -> None:
         state = self.report_builder.state.last_state.get(step.resource.ref) or step.resource.state
@@ -248,4 +249,5 @@ class Teardown:
             warnings=(*self.warnings, *closing),
             places={provider.name: provider.resolved_place() for provider in self.providers},
             interrupted=self.interrupted,
+            operation=self.request.operation,
         )

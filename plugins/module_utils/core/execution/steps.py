@@ -29,7 +29,7 @@ from ..executor import Job, Pending
 from ..marks import Mark
 from ..model import KEEPING_LINKS, LinkType, Ref, Resource
 from ..planning.plan import Action, Plan, Step, StepKey
-from ..planning.release import released_mark
+from ..planning.release import released_marks
 from ..remedy import Busy, Stuck
 from ..request import Request
 from .conflicts import Conflicts
@@ -167,8 +167,8 @@ class StepRunner:
         else:
             clusters = self.discovery.ownership.clusters
             cluster = clusters.get(self.discovery.cluster_resources.owned[fresh.ref].cluster)
-            mark = released_mark(cluster, clusters.values(), self.request.name) if cluster else Mark(marks.RELEASED)
-            capable(kind, Releasable).release(fresh, mark)
+            add = released_marks(cluster, clusters.values(), self.request.name) if cluster else [Mark(marks.RELEASED)]
+            capable(kind, Releasable).release(fresh, add)
         self.state.changed = True
 
     def _delete(self, kind: Kind, fresh: Resource, step: Step) -> Pending | None:

@@ -62,6 +62,7 @@ def closing_warnings(entries: Sequence[Entry], request: Request, delete_was_forb
     released = any(entry.outcome is Outcome.RELEASED for entry in entries)
     if released and request.floating_ip_mode == "auto" and not delete_was_forbidden:
         warnings.append(
-            "A released address stays allocated to the project. To give it back, run with floating_ip_mode=delete."
+            "A released address stays allocated to the project. To give it back, run purge_cluster.yml once the "
+            "cluster is gone."
         )
     return warnings

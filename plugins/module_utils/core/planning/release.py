@@ -39,13 +39,15 @@ def release_reasons(owned: Collection[Ref], retention: Retention) -> dict[Ref, s
     return {address.ref: release.reason for address, release in wanted if not release.if_oldest or is_oldest(address)}
 
 
-def released_mark(cluster: Cluster, clusters: Collection[Cluster], asked_for: str) -> Mark:
+def released_marks(cluster: Cluster, clusters: Collection[Cluster], asked_for: str) -> tuple[Mark, ...]:
     """Builds the cluster-released mark, with which the same command finds the address again.
 
-    The mark holds the name or id that the user gave, or the full key if two clusters have that name.
+    The mark holds the name or id that the user gave, or the full key if two clusters have that name. If it lacks the
+    full key, a second mark has that, so that a purge can tell this cluster from an earlier or later namesake.
     """
     if cluster.id and asked_for == cluster.id:
         value = escape(cluster.id)
     else:
         value = cluster.key if has_namesake(cluster, clusters) else escape(cluster.name)
-    return Mark(marks.RELEASED, marks.shortened(value))
+    exact = () if value == cluster.key else (Mark(marks.RELEASED_BY, marks.shortened(cluster.key)),)
+    return (*exact, Mark(marks.RELEASED, marks.shortened(value)))

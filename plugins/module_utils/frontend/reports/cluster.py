@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from ...core.request import PURGE
 from ...core.rows import Row, having, rows
 from ...core.summary import SECTIONS, blocks_sentence, subject
 from ...core.text import some
@@ -24,6 +25,7 @@ MOST_ROWS = 30
 def cluster_page(report: Document, plan: Document | None = None) -> str:
     """A report of release 1.0.0 has no `run`, `causes`, `part_of` or `holds_data`. Its page goes without them."""
     tone, verdict, explanation = _verdict(report)
+    verdict = f"purge, {verdict}" if report.get("operation") == PURGE else verdict
     return page(
         f"{subject(report)}: {verdict}",
         header(tone, subject(report), verdict, explanation, facts(report, plan)),
@@ -60,7 +62,15 @@ def _outcomes(report: Document) -> list[object]:
     """An approver reads first what will be destroyed. After a run, what needs action comes first."""
     first = [_destroyed(report), needs_your_action(cause_tasks(report))]
     staying = (_section(report, outcome) for outcome in ("released", "retained", "unproven"))
-    return [first if report["check_mode"] else first[::-1], *staying, warnings(report)]
+    return [first if report["check_mode"] else first[::-1], *staying, warnings(report), _next_steps(report)]
+
+
+def _next_steps(report: Document) -> list[Markup]:
+    steps = [
+        tag("li", step["message"], tag("p.advice", tag("code", step["command"])) if step["command"] else None)
+        for step in report.get("next_steps", ())
+    ]
+    return [tag("h2", "Next steps"), tag("ul.card", steps)] if steps else []
 
 
 def cause_tasks(report: Document, only: str = "") -> list[Markup]:

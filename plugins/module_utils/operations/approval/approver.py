@@ -36,6 +36,11 @@ class Approver:
         self.request, self.settings = request, request.settings.of(ApprovalSettings)
         self.approved, self.plan_path = self.settings.approved, self.settings.plan_path
         self._discovery: Discovery | None = None
+        if self.approved and self.approved.operation != request.operation:
+            raise Refusal(
+                printable(f"{OPTION} is for a {self.approved.operation}, but this run is a {request.operation}."),
+                "Give the plan to the playbook that made it, or preview with this playbook and approve that plan.",
+            )
         if request.check_mode:
             if self.plan_path:
                 request.settings.of(RunFiles).check_outputs("plan_path")
@@ -114,6 +119,7 @@ class Approver:
         if self.approved:
             expires_at = min(expires_at, self.approved.expires_at)
         plan = SavedPlan(report.cluster, _without_passwords(report.places), now, expires_at, items, writes)
+        plan = replace(plan, operation=self.request.operation)
         # An approved plan that still holds keeps its checksum, by which an auditor finds the approval.
         if self.approved and replace(plan, created_at=self.approved.created_at).as_dict() == self.approved.as_dict():
             return self.approved

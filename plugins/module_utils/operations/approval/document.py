@@ -16,6 +16,7 @@ from ...core.durations import timestamp
 from ...core.errors import Refusal
 from ...core.files import LARGEST_INPUT_BYTES, load_json, read_json
 from ...core.model import Outcome, Ref
+from ...core.request import TEARDOWN
 from ...core.text import clean, moment, printable
 
 FORMAT = 1
@@ -62,6 +63,7 @@ class SavedPlan:
     writes: tuple[PlanWrite, ...] = ()
     # An earlier version encoded less, so writing its plan again could give another checksum.
     checksum_as_read: str = field(default="", compare=False)
+    operation: str = TEARDOWN
 
     @property
     def checksum(self) -> str:
@@ -83,6 +85,8 @@ class SavedPlan:
                 for action, outcome in _ACTIONS.items()
             },
         }
+        if self.operation != TEARDOWN:
+            body["operation"] = self.operation
         if self.writes:
             body["modify"] = [
                 _encoded(kind=each.ref.kind, name=each.name, id=each.ref.id, change=each.change) for each in self.writes
@@ -149,6 +153,7 @@ def _verified(document: Mapping[str, Any]) -> SavedPlan:
             for each in map(_decoded, body.get("modify", ()))
         ),
         str(document["checksum"]),
+        operation=str(body.get("operation", TEARDOWN)),
     )
 
 

@@ -7,11 +7,11 @@ from dataclasses import replace
 from typing import Any
 
 from ...core.discovery.provider import Context
-from ...core.errors import Refusal
-from ...core.file_output import write_json
 from ...core.report import Report
 from ..approval.approver import Approver
 from ..credentials.never_provisioned import unless_never_provisioned
+from ..plan_result import result_with_plan
+from ..purge.next_steps import after_teardown
 from ..result import OperationResult
 from ..teardown import tear_down
 
@@ -19,7 +19,6 @@ from ..teardown import tear_down
 def delete_cluster(
     context: Context, progress: Callable[[str], None], would_be_masked: Callable[[Mapping[str, Any]], bool]
 ) -> OperationResult:
-    """`would_be_masked` tells whether Ansible's no_log would replace some text of a returned value."""
     approver = Approver(context.request)
 
     def run(asked: Context) -> Report:
@@ -27,19 +26,5 @@ def delete_cluster(
         return tear_down(asked, progress=progress, approver=approver if asked is context else None)
 
     report = unless_never_provisioned(context, run)
-    plan = approver.plan_of(report)
-    if plan is None:
-        return OperationResult.of_report(report)
-    document = plan.as_dict()
-    report = replace(report, run={**report.run, "plan_checksum": document["checksum"]})
-    if would_be_masked(document):
-        warning = "A secret is also part of the plan's text, so Ansible masks the plan that it returns. Use plan_path."
-        report = replace(report, warnings=(*report.warnings, warning))
-    if approver.plan_path:
-        try:
-            write_json(approver.plan_path, document)
-        except OSError as error:
-            raise Refusal(
-                f"plan_path: cannot write to {approver.plan_path}: {error.strerror}.", "Choose another path."
-            ) from None
-    return OperationResult.of_report(report, plan=document)
+    report = replace(report, next_steps=after_teardown(report, context.request))
+    return result_with_plan(report, approver, would_be_masked)

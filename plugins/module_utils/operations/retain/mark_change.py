@@ -9,7 +9,7 @@ from ...core.errors import Refusal
 from ...core.marks import Mark
 from ...core.model import Resource
 from ...core.request import Request
-from ...core.text import moment
+from ...core.text import clean, moment, printable
 from .settings import RetainSettings
 
 KEYS = (marks.RETAIN, marks.RETAIN_UNTIL, marks.PROTECTED)
@@ -22,7 +22,7 @@ class MarkChange(NamedTuple):
     @classmethod
     def parse(cls, request: Request) -> MarkChange:
         settings = request.settings.of(RetainSettings)
-        key, until = settings.mark, settings.retain_until
+        key, until = _key(settings), settings.retain_until
         if until and key not in (None, marks.RETAIN_UNTIL):
             raise Refusal(f"retain_until is set, but {key} takes no date.", "Leave out mark or retain_until.")
         if settings.clears:
@@ -44,6 +44,19 @@ class MarkChange(NamedTuple):
         if self.is_met_by(resource):
             return keep_marks(resource)
         return sorted([*(mark for mark in keep_marks(resource) if mark.key not in self.keys), *self.add])
+
+
+def _key(settings: RetainSettings) -> str | None:
+    """Only our own marks can be set. Another word for retain, such as `keep`, can be cleared."""
+    if settings.mark is None:
+        return None
+    mark = marks.parse(clean(settings.mark))
+    if (mark.key in KEYS and not mark.value) or (settings.clears and mark.key not in KEYS and mark.retains):
+        return mark.key
+    raise Refusal(
+        f"mark '{printable(clean(settings.mark))}' is unknown.",
+        f"Use {', '.join(KEYS)}. With state=absent, you can also give another keep mark, such as keep.",
+    )
 
 
 def keep_marks(resource: Resource) -> list[Mark]:

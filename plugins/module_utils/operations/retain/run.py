@@ -105,7 +105,7 @@ def _warnings_about(changes: list[MarkedResource], mark_change: MarkChange, disc
         if marks.RETAIN_UNTIL in mark_change.keys and others:
             yield f"{resource.label} is also marked {others[0].key}, so it stays whatever the date."
         if marks.RETAIN in mark_change.remove and others:
-            yield f"{resource.label} still stays: it is marked {others[0]}, which you must remove by hand."
+            yield f"{resource.label} still stays: it is marked {others[0]}. To clear that, give it as mark."
         elif marks.RETAIN in mark_change.remove and resource.ref in keeps:
             yield f"{resource.label} still stays: {keeps[resource.ref].reason}."
         if marks.PROTECTED in mark_change.keys and mark_change.add and not _has_cluster(resource, discovery):

@@ -57,18 +57,21 @@ class FloatingIps(NeutronKind, AddsLinks, Releasable):
             self.update(resource, port_id=None)
         super().detach(resource, step)
 
-    def release(self, resource: Resource, mark: Mark) -> None:
-        """Writes the mark before it disassociates.
+    def mark(self, resource: Resource, add: Sequence[Mark], remove: Sequence[str] = ()) -> None:
+        super().mark(resource, add, (*remove, marks.RELEASED_BY) if marks.RELEASED in remove else remove)
+
+    def release(self, resource: Resource, add: Sequence[Mark]) -> None:
+        """Writes the marks before it disassociates.
 
         If the run is killed in between, the next run sees the mark and disassociates the address instead of deleting
-        it. A Neutron without tags gets the mark in the description instead.
+        it. A Neutron without tags gets cluster-released in the description instead.
         """
         ended = (marks.OWNER, marks.EXPIRES)
         description = marks.without(known(resource.description), ended)
         if resource.markable:
-            self.write_tags(resource, [mark], ())
+            self.write_tags(resource, add, (marks.RELEASED_BY,))
         else:
-            description = f"{description} {mark}".strip()
+            description = " ".join([description, *(str(mark) for mark in add if mark.key == marks.RELEASED)]).strip()
         changes = {"port_id": None, **({"description": description} if "description" in resource.facts else {})}
         for fresh in self.reread([resource]):
             moved = fresh.facts["port_id"] not in (None, resource.facts["port_id"])
