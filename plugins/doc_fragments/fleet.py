@@ -45,6 +45,12 @@ options:
     description: List every OpenStack project. It needs the admin role, and no other provider can take part.
     type: bool
     default: false
+  openstack_projects:
+    description:
+      - List these OpenStack projects, each by its name or id. No other provider can take part.
+      - An admin can name any project, and a deleted one by its id. A member needs a role in each.
+    type: list
+    elements: str
 """
 
     REPORT = r"""

@@ -85,6 +85,8 @@ from ..plugin_utils.inventory_groups import CLUSTERS, LISTING_FAILED
 
 _RESERVED = re.compile(rf"all|ungrouped|localhost|127\.0\.0\.1|{CLUSTERS}|{LISTING_FAILED}|(maker|project|state)_.*")
 _FOR_LISTING_ONLY = ("all_projects", "report_path")
+# Each host gets its own openstack_project instead.
+_NOT_FOR_HOSTS = (*_FOR_LISTING_ONLY, "openstack_projects")
 _JOB_VARIABLES = "CLUSTEROPS_JOB_VARIABLES"
 
 
@@ -124,7 +126,7 @@ class InventoryModule(BaseInventoryPlugin, Constructable, Cacheable):
         # Run modules with Ansible's own Python: it has just listed the clusters, so it has the SDKs.
         shared["ansible_python_interpreter"] = _as_template("{{ ansible_playbook_python }}")
         shared["cluster_expired_count"] = sum(cluster["state"] == "expired" for cluster in report["clusters"])
-        names = _host_names(report["clusters"], bool(given.get("all_projects")))
+        names = _host_names(report["clusters"], bool(given.get("all_projects") or given.get("openstack_projects")))
         for name, cluster in zip(names, report["clusters"], strict=True):
             self._add(name, cluster, shared)
 
@@ -132,7 +134,8 @@ class InventoryModule(BaseInventoryPlugin, Constructable, Cacheable):
         if not self.get_option("cache"):
             return self._report(given)
         # The key includes the options, so that editing the inventory file invalidates the cache.
-        key += hashlib.sha256(repr(sorted(_without_secrets(given).items())).encode()).hexdigest()[:8]
+        options = [*sorted(_without_secrets(given).items()), *items(given.get("openstack_projects"))]
+        key += hashlib.sha256(repr(options).encode()).hexdigest()[:8]
         key += "_all" * bool(given.get("all_projects"))
         report: dict[str, Any] | None = self._cache.get(key) if may_read else None
         if report is None:
@@ -201,7 +204,7 @@ def _without_secrets(given: dict[str, Any]) -> dict[str, Any]:
     return {
         name: value
         for name, value in given.items()
-        if not (spec[name].get("no_log") or isinstance(value, dict) or name in _FOR_LISTING_ONLY)
+        if not (spec[name].get("no_log") or isinstance(value, dict) or name in _NOT_FOR_HOSTS)
     }
 
 

@@ -7,11 +7,13 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: cluster_info
-short_description: List every Kubernetes cluster that a cloud's marks show
+short_description: List a project's Kubernetes clusters, their leftovers, its idle resources and its quotas
 version_added: 1.0.0
 description:
   - Lists the clusters of every maker, with their age, what they hold, their expiry and their protection.
   - It flags remnants, which are clusters that have resources but no nodes.
+  - It also lists what teardowns retained or released, the idle resources of no cluster, the totals against the quotas,
+    and what each cluster's teardown would give back. It deletes nothing.
   - It lists each kind once, however many clusters there are, and fails if a listing does.
 author:
   - The clusterops.teardown maintainers (!UNKNOWN)
@@ -41,6 +43,12 @@ EXAMPLES = r"""
     all_projects: true
     report_path: fleet.html
   register: fleet
+
+- name: Write one row for each resource of two projects
+  clusterops.teardown.cluster_info:
+    openstack_cloud: admin
+    openstack_projects: [team-a, team-b]
+    report_path: account.csv
 
 - name: Name the remnants
   ansible.builtin.debug:
@@ -106,8 +114,80 @@ clusters:
     kinds:
       description: The number of its resources of each kind.
       type: dict
+    may_run_unseen:
+      description: Why it is not a remnant although no node was found, as with a hibernated cluster. Usually empty.
+      type: str
+    gives_back:
+      description:
+        - What a teardown with the default settings would free, by the names of RV(quotas), such as C(cores).
+        - Null when a listing failed.
+      type: dict
+    gives_back_note:
+      description: Why a teardown would free nothing, or why its preview may differ. Usually empty.
+      type: str
+leftovers:
+  description: What teardowns retained or released, and unused resources that only look like a cluster's.
+  returned: unless the run was refused
+  type: list
+  elements: dict
+  contains:
+    kind:
+      description: Its kind, such as V(floating_ip). It also has C(id), C(provider), C(project) and C(project_id).
+      type: str
+    name:
+      description: Its name or address, or else its id.
+      type: str
+    cluster:
+      description: The key of the cluster that it came from. Empty when its marks do not tell.
+      type: str
+    why:
+      description: V(keep_mark), V(data), V(released), V(needed), V(unproven), V(shared) or V(out_of_reach).
+      type: str
+    reason:
+      description: Why it stayed, in words.
+      type: str
+    advice:
+      description: What to do before RV(leftovers[].command), or in its place. It may be empty.
+      type: str
+    command:
+      description: The command that removes it. Empty when no playbook can.
+      type: str
+    created_at:
+      description: When it was made. Null when unknown.
+      type: str
+    age_seconds:
+      description: The seconds since then. Null when unknown.
+      type: int
+    gigabytes:
+      description: Its size, or null if its kind has none.
+      type: int
+idle:
+  description: The resources of no cluster that nothing uses, with the same fields as RV(leftovers).
+  returned: unless the run was refused
+  type: list
+  elements: dict
+quotas:
+  description: The totals of each project and provider. A service that the cloud lacks has none.
+  returned: unless the run was refused
+  type: list
+  elements: dict
+  contains:
+    name:
+      description: Such as V(cores) or V(addresses). It also has C(provider), C(project) and C(project_id).
+      type: str
+    used:
+      description: The service's own count, or else the listing's. Null when neither could be read.
+      type: int
+    limit:
+      description: The quota. It is V(-1) when there is no limit, and null when it could not be read.
+      type: int
+    leftover:
+      description: How much the leftovers take. C(idle), C(cluster) and C(other_use) give the rest. Null when unknown.
+      type: int
 report:
-  description: The clusters, the resources of no known cluster and the failed listings, as written to O(report_path).
+  description:
+    - The clusters, the resources of no known cluster and the failed listings, as written to O(report_path).
+    - C(account.resources) has every resource once, with the C(status) V(cluster), V(leftover), V(idle) or V(other_use).
   returned: unless the run was refused
   type: dict
 summary:
@@ -120,17 +200,18 @@ summary:
 from ..module_utils.frontend.fleet_options import fleet_options
 from ..module_utils.frontend.fleet_results import listing_result
 from ..module_utils.frontend.module import Module
-from ..module_utils.frontend.options import Options, report_options
+from ..module_utils.frontend.options import STRINGS, Options, report_options
 from ..module_utils.operations.fleet.listing import find_clusters
 
 
 def argument_spec() -> Options:
-    return {**fleet_options(), "all_projects": {"type": "bool", "default": False}, **report_options()}
+    projects: Options = {"all_projects": {"type": "bool", "default": False}, "openstack_projects": dict(STRINGS)}
+    return {**fleet_options(), **projects, **report_options()}
 
 
 def main() -> None:
     module = Module(argument_spec())
-    module.run(lambda: listing_result(find_clusters(module.context(needs_name=False)).as_dict()))
+    module.run(lambda: listing_result(find_clusters(module.context(needs_name=False), with_account=True).as_dict()))
 
 
 if __name__ == "__main__":

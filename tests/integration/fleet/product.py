@@ -37,6 +37,26 @@ def find(**options):
     return by_key(find_clusters(context(**options)).as_dict())
 
 
+def account(**options):
+    return find_clusters(context(**options), with_account=True).as_dict()
+
+
+def rows(report):
+    """The account's rows by id. It fails if a resource has two."""
+    found = report["account"]["resources"]
+    by_id = {row["id"]: row for row in found}
+    assert len(by_id) == len(found)
+    return by_id
+
+
+def having(report, status):
+    return {id for id, row in rows(report).items() if row["status"] == status}
+
+
+def quotas(report):
+    return {quota["name"]: quota for quota in report["account"]["quotas"]}
+
+
 def reap(**options):
     return reap_clusters(context(**{"reap": True, **options}))
 

@@ -103,6 +103,8 @@ class Api:
     def _document(self, service: str, call: Call) -> Answer | None:
         if _QUOTAS.search(call.path):
             return Answer(200, {"quota_set" if "sets" in call.path else "quota": {}})  # no limit on anything
+        if (service, call.path) == ("neutron", "/v2.0/rbac-policies"):
+            return Answer(200, {"rbac_policies": []})  # there is no second project to share with
         if service == "neutron" and call.path.startswith("/v2.0/extensions"):
             recorded = documents()["neutron /v2.0/extensions"][1]["extensions"]
             offered = {entry["alias"]: entry for entry in recorded if entry["alias"] not in call.blind.extensions}

@@ -14,10 +14,9 @@ from .blockers import picture
 from .facts import facts
 from .fleet_text import why_stopped
 from .markup import Markup, folded, page, table, tag
-from .parts import Document, chip, header, needs_your_action, task, warnings, words
+from .parts import PLANNED, Document, chip, header, needs_your_action, task, warnings, words
 
 _ORDER = ("failed", "blocked", "unproven", "retained", "released", "deleted")
-_PLANNED = {"deleted": "to delete", "released": "to release", "retained": "to retain"}
 # A table of evidence with more rows than this is split into one for each kind.
 MOST_ROWS = 30
 
@@ -141,7 +140,7 @@ def _by_outcome(report: Document) -> Iterator[Markup]:
         else:
             content = [_table(resources)]
         if resources:
-            title = _PLANNED.get(outcome, outcome) if report["check_mode"] else outcome
+            title = PLANNED.get(outcome, outcome) if report["check_mode"] else outcome
             # A report without causes explains a blocked resource only here.
             unexplained = outcome in ("failed", "blocked") and "causes" not in report
             yield folded([chip(outcome, title), len(resources)], content, shown=unexplained)

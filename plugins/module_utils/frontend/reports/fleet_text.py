@@ -4,14 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ...core.durations import in_words
-from ...core.summary import report_lines, warning_lines
+from ...core.summary import report_lines, warning_lines, wrapped
 from ...core.text import printable, some
+from .account_text import (
+    CONCERNS,
+    account_sentence,
+    age_of,
+    aligned,
+    attention_lines,
+    gives_back_lines,
+    idle_lines,
+    leftover_lines,
+    not_checked,
+    quota_lines,
+)
 from .parts import Document
-
-
-def age_of(cluster: Document) -> str:
-    return "unknown" if cluster["age_seconds"] is None else in_words(cluster["age_seconds"])
 
 
 def why_stopped(report: Document) -> tuple[str, str] | None:
@@ -41,24 +48,49 @@ def headline(report: Document) -> tuple[str, str]:
 
 
 def fleet_lines(report: Document, verbose: bool = False) -> list[str]:
-    clusters = report["clusters"]
-    if "preview" in report:
-        lines = _aligned([("CLUSTER", "ACTION", "REASON"), *map(_reaping_row, clusters)])
-    else:
-        headings = ("CLUSTER", "PROJECT", "MAKER", "STATE", "AGE", "SERVERS", "CORES", "ADDRESSES", "GB", "EXPIRES")
-        lines = _aligned([headings, *map(_listing_row, clusters)])
-    lines = ["Fleet: {}. {}".format(*headline(report)), *(lines if clusters else ())]
-    if unattributed := report["unattributed"]:
-        lines.append(f"Of no known cluster: {some((_label(resource) for resource in unattributed), 10)}")
-    lines += [
-        f"Not checked: {failure['kind']} ({failure['provider']}): {failure['reason']}"
-        for failure in report["not_checked"]
+    lines = ["Fleet: {}. {}".format(*headline(report))]
+    lines += _reaping_lines(report, verbose) if "preview" in report else _listing_lines(report, verbose)
+    lines += warning_lines(report["warnings"])
+    return [printable(line) for line in lines]
+
+
+def _listing_lines(report: Document, verbose: bool) -> list[str]:
+    """What needs attention comes first."""
+    headings = ("CLUSTER", "PROJECT", "MAKER", "STATE", "AGE", "SERVERS", "CORES", "ADDRESSES", "GB", "EXPIRES")
+    clusters = sorted(report["clusters"], key=lambda cluster: cluster["state"] not in CONCERNS)
+    table = ["", *aligned([headings, *map(_listing_row, clusters)])] if clusters else []
+    if "account" not in report:
+        return [*table, *_gaps(report)]
+    return [
+        account_sentence(report),
+        *attention_lines(report, verbose),
+        *leftover_lines(report, verbose),
+        *idle_lines(report, verbose),
+        *table,
+        *(line for cluster in clusters for line in _no_nodes(cluster)),
+        *gives_back_lines(report, verbose),
+        *quota_lines(report, verbose),
     ]
+
+
+def _no_nodes(cluster: Document) -> list[str]:
+    reason = cluster["may_run_unseen"]
+    return wrapped(f"No node of {cluster['key']} was found, but it is not a remnant: {reason}.", "  ") if reason else []
+
+
+def _reaping_lines(report: Document, verbose: bool) -> list[str]:
+    clusters = report["clusters"]
+    lines = aligned([("CLUSTER", "ACTION", "REASON"), *map(_reaping_row, clusters)]) if clusters else []
+    lines += _gaps(report)
     for teardown in (cluster["report"] for cluster in clusters if cluster.get("report")):
         own = [warning for warning in teardown["warnings"] if warning not in report["warnings"]]
         lines += ["", *report_lines({**teardown, "warnings": own}, verbose)]
-    lines += warning_lines(report["warnings"])
-    return [printable(line) for line in lines]
+    return lines
+
+
+def _gaps(report: Document) -> list[str]:
+    strays = some(map(_label, report["unattributed"]), 10)
+    return [*[f"Of no known cluster: {strays}"] * bool(strays), *map(not_checked, report["not_checked"])]
 
 
 def fleet_failure(report: Document, after_summary: bool = False) -> str:
@@ -97,8 +129,3 @@ def _listing_row(cluster: Document) -> Sequence[str]:
     holds = (str(cluster["holds"][name]) for name in ("servers", "cores", "addresses", "gigabytes"))
     identity = (cluster["key"], cluster["project"] or "-", cluster["maker"], cluster["state"])
     return (*identity, age_of(cluster), *holds, cluster["expires_at"] or "-")
-
-
-def _aligned(rows: Sequence[Sequence[str]]) -> list[str]:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import hashlib
+from base64 import b64encode
 from collections.abc import Iterable, Sequence
 from html import escape
 
 from ...core.text import printable
 from .style import STYLE
 
-# This Content-Security-Policy forbids scripts and network requests.
+# This Content-Security-Policy forbids network requests, and every script but the one whose hash `page` adds.
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 
 
@@ -42,10 +44,13 @@ def folded(summary: object, *content: object, shown: bool = False) -> Markup:
     return tag("details", tag("summary", summary), content, **({"open": ""} if shown else {}))
 
 
-def page(title: str, *content: object) -> str:
+def page(title: str, *content: object, script: str = "") -> str:
+    digest = b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    policy = f"{_POLICY}; script-src 'sha256-{digest}'" if script else _POLICY
+    body = tag("body", tag("main", content), tag("script", Markup(script)) if script else None)
     return (
         '<!DOCTYPE html>\n<html lang="en"><head><meta charset="utf-8">'
-        f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">'
+        f'<meta http-equiv="Content-Security-Policy" content="{policy}">'
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
-        f"{tag('title', title)}<style>{STYLE}</style></head>{tag('body', tag('main', content))}</html>\n"
+        f"{tag('title', title)}<style>{STYLE}</style></head>{body}</html>\n"
     )

@@ -12,6 +12,8 @@ from .markup import Markup, folded, tag
 Document = Mapping[str, Any]
 # Further items under "Needs your action" are collapsed.
 MOST_TASKS = 8
+# How a preview words an outcome.
+PLANNED = {"deleted": "to delete", "released": "to release", "retained": "to retain"}
 
 
 def words(kind: str) -> str:

@@ -1,4 +1,4 @@
-"""Writes a report as HTML if its path ends in .html or .htm, and otherwise as JSON."""
+"""Writes a report as HTML if its path ends in .html or .htm, as CSV if it ends in .csv, and otherwise as JSON."""
 
 from __future__ import annotations
 
@@ -7,10 +7,14 @@ from ...core.files import path_of
 from .cluster import cluster_page
 from .fleet import fleet_page
 from .parts import Document
+from .spreadsheet import report_csv
 
 
 def save_report(path: object, report: Document, plan: Document | None = None) -> None:
-    if path_of(path).suffix.lower() not in (".html", ".htm"):
+    suffix = path_of(path).suffix.lower()
+    if suffix == ".csv":
+        write_text(path, report_csv(report))
+    elif suffix not in (".html", ".htm"):
         write_json(path, report)
     elif "clusters" in report:
         write_text(path, fleet_page(report))

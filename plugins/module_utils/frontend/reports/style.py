@@ -41,6 +41,17 @@ details > :is(h2, p, .card, .holds) { margin: 8px 12px; }
 .resources { table-layout: fixed; } .resources th:first-child { width: 15%; }
 th, td { padding: 6px 14px; text-align: left; vertical-align: top; border-top: 1px solid var(--line); }
 th { color: var(--faint); font-size: 12px; white-space: nowrap; } .plain td:not(:first-child) { overflow-wrap: normal; }
+.leftover, .idle { --tone: var(--amber); } .other_use, .cluster { --tone: var(--faint); }
+.card td .chip:is(.active, .cluster) { --tone: var(--green); } .card td .chip.other_use { --tone: var(--faint); }
+.filters { display: flex; flex-wrap: wrap; gap: 6px 16px; align-items: center; padding: 8px 14px; color: var(--faint); }
+.filters :is(input, select) { font: inherit; max-width: 220px; margin-left: 6px; }
+th button { all: unset; cursor: pointer; } th button:focus-visible { outline: 2px solid var(--blue); }
+th button::after { content: " \\2195"; } th[aria-sort] { color: var(--ink); }
+th[aria-sort=ascending] button::after { content: " \\2191"; }
+th[aria-sort=descending] button::after { content: " \\2193"; }
+.sortable :is(th, td) { padding: 6px 8px; } .sortable td:first-child { min-width: 110px; }
+.sortable td > span[data-sort], .sortable td > .whole { white-space: nowrap; } meter { width: 90px; margin-right: 8px; }
+.command { display: block; margin-top: 2px; user-select: all; }
 .holds { overflow-x: auto; background: var(--card); border: 1px solid var(--line); border-radius: 8px; padding: 10px; }
 .holds ul { list-style: none; margin: 0; padding: 0; } .holds li { display: flex; align-items: flex-start; }
 .node { flex: none; width: 210px; margin: 4px 0; padding: 4px 10px; border: 1px solid var(--line); font-size: 13px;
@@ -57,6 +68,7 @@ th { color: var(--faint); font-size: 12px; white-space: nowrap; } .plain td:not(
 @media print { :root { color-scheme: light; --page: #fff; } body { font-size: 10px; } main { padding: 0; }
   h1 { font-size: 18px; } h2 { font-size: 13px; margin: 14px 0 4px; } small, code, th, .chip, .node { font-size: 9px; }
   th, td { padding: 3px 8px; } table { min-width: 0; } .scrolls, .holds { overflow: visible; } .node { width: 130px; }
+  .filters :is(input, select) { border: 0; }
   .card > li { padding: 3px 0; } .signature div { margin-top: 30px; } .resources { font-size: 9px; }
   tr, .card > li, .node, .signature, header { break-inside: avoid; } h2, summary, h2 + p { break-after: avoid; }
   details { border: 0; } details::details-content { content-visibility: visible; } summary { list-style: none; } }

@@ -1,4 +1,4 @@
-"""Lists the clusters of one project, or of every project. Each project's resources are listed once."""
+"""Lists the clusters of one project, or of several. Each project's resources are listed once."""
 
 from __future__ import annotations
 
@@ -13,12 +13,16 @@ from ...core.discovery.discover import Discoverer
 from ...core.discovery.provider import Context, Provider
 from ...core.durations import timestamp
 from ...core.errors import Refusal
-from ...core.timing import retrying
-from ...domain.openstack.kinds import KEYPAIR
+from ...domain.account import Meter
 from ...makers.registry import MAKERS
 from ...providers.connections import ProviderSettings, build_providers, choose_providers, connected
+from ...providers.openstack.account.meter import OpenStackMeter
 from ...providers.openstack.provider import OpenStack
+from ...providers.vsphere.meter import VSphereMeter
+from .account import Account, account_document, account_warnings, take_account
 from .cluster_summary import STATES, ClusterSummary, summaries, unattributed
+from .commands import LeftoverCommands
+from .projects import chosen_projects
 from .settings import FleetSettings
 
 FORMAT = 1
@@ -34,6 +38,15 @@ class ProjectListing:
     summaries: Sequence[ClusterSummary]
     unattributed: Sequence[Mapping[str, str]]
     clearance: Clearance
+    account: Account | None = None
+
+    @property
+    def place(self) -> dict[str, str]:
+        return {"project": self.project, "project_id": self.project_id}
+
+    def entry_of(self, summary: ClusterSummary) -> dict[str, Any]:
+        gives_back = self.account.clusters[summary.cluster.key] if self.account else {}
+        return {**summary.as_dict(), **self.place, **gives_back}
 
 
 @dataclass(frozen=True)
@@ -44,11 +57,8 @@ class Fleet:
     warnings: Sequence[str]
 
     def as_dict(self) -> dict[str, Any]:
-        clusters = [
-            {**cluster_summary.as_dict(), "project": listing.project, "project_id": listing.project_id}
-            for listing in self.listings
-            for cluster_summary in listing.summaries
-        ]
+        clusters = [listing.entry_of(summary) for listing in self.listings for summary in listing.summaries]
+        accounts = [(listing.place, listing.account) for listing in self.listings if listing.account]
         listing_failures = [
             {**failure._asdict(), "project": listing.project}
             for listing in self.listings
@@ -73,54 +83,66 @@ class Fleet:
             "unattributed": [
                 {**each, "project": listing.project} for listing in self.listings for each in listing.unattributed
             ],
+            **({"account": account_document(accounts)} if accounts else {}),
             "not_checked": listing_failures,
             "skipped_kinds": list(self.context.request.skip_kinds),
-            "warnings": [*self.warnings, *unreadable],
+            "warnings": [*self.warnings, *unreadable, *account_warnings(accounts)],
         }
 
 
-def find_clusters(context: Context) -> Fleet:
+def find_clusters(context: Context, with_account: bool = False) -> Fleet:
     """Always runs in check mode, so it cannot change anything."""
-    all_projects = context.request.settings.of(FleetSettings).all_projects
+    settings = context.request.settings.of(FleetSettings)
     context = Context.start(replace(context.request, check_mode=True), context.guard.abandoned)
-    choice = choose_providers(context.request.settings.of(ProviderSettings))
-    if all_projects and [spec.name for spec in choice.specs] != [OpenStack.name]:
+    wanted = context.request.settings.of(ProviderSettings)
+    if settings.projects:
+        wanted = replace(wanted, configured=wanted.configured | {OpenStack.name})
+    choice = choose_providers(wanted)
+    if settings.option and [spec.name for spec in choice.specs] != [OpenStack.name]:
         # Every project's listing would include the other providers' resources, and report them as remnants.
-        raise Refusal("all_projects works only on OpenStack.", "Set cluster_providers=openstack.")
+        raise Refusal(f"{settings.option} works only on OpenStack.", "Set cluster_providers=openstack.")
+
+    def listing_of(providers: Sequence[Provider]) -> ProjectListing:
+        return list_project(providers, context, _meters(providers) if with_account else None)
+
+    warnings = choice.warnings
     with connected(build_providers(choice.specs, context)) as providers:
         places = {provider.name: provider.resolved_place() for provider in providers}
-        if all_projects and isinstance(providers[0], OpenStack):
-            places = {OpenStack.name: {**places[OpenStack.name], "project": "all"}}
-            listings = _every_project(providers[0], context)
+        if settings.option and isinstance(providers[0], OpenStack):
+            projects, more = chosen_projects(providers[0], settings)
+            ids = ",".join(project.client.project_id for project in projects) if settings.projects else "all"
+            places, warnings = {OpenStack.name: {**places[OpenStack.name], "project": ids}}, [*warnings, *more]
+            with ThreadPoolExecutor(PROJECTS_AT_ONCE) as pool:
+                listings = list(pool.map(listing_of, ([project] for project in projects)))
         else:
-            listings = [list_project(providers, context)]
-    return Fleet(context, places, listings, choice.warnings)
+            listings = [listing_of(providers)]
+    return Fleet(context, places, listings, warnings)
 
 
-def _every_project(home: OpenStack, context: Context) -> list[ProjectListing]:
-    if not home.client.is_admin:
-        raise Refusal("all_projects needs the admin role.", "Use an admin's login, or name one in openstack_project.")
-    projects = retrying(home.client.projects, context.deadline)
-
-    def visit(project: dict[str, Any]) -> ProjectListing:
-        provider = OpenStack(context, home.client.visit(project))
-        if provider.client.visiting:
-            # Keypairs belong to a user, so the admin's would be listed in every project.
-            provider.kinds = [kind for kind in provider.kinds if kind.name != KEYPAIR]
-        return list_project([provider], context)
-
-    with ThreadPoolExecutor(PROJECTS_AT_ONCE) as pool:
-        return list(pool.map(visit, sorted(projects, key=lambda project: project["name"])))
+def _meters(providers: Sequence[Provider]) -> list[Meter]:
+    return [
+        OpenStackMeter(provider.client) if isinstance(provider, OpenStack) else VSphereMeter()
+        for provider in providers
+        if provider.name in (OpenStackMeter.provider, VSphereMeter.provider)
+    ]
 
 
-def list_project(providers: Sequence[Provider], context: Context) -> ProjectListing:
+def list_project(
+    providers: Sequence[Provider], context: Context, meters: Sequence[Meter] | None = None
+) -> ProjectListing:
+    """It takes the project's account too, unless `meters` is None."""
     discoverer = Discoverer(providers, MAKERS, context)
     discovery = discoverer.discover()
     client = next((provider.client for provider in providers if isinstance(provider, OpenStack)), None)
+    found = summaries(discovery, context.request, (kind for _, kind in discoverer.kinds))
+    project_id = client.project_id if client and context.request.settings.of(FleetSettings).option else ""
+    names = [provider.name for provider in providers]
+    commands = LeftoverCommands(context.request, names, project_id, (each.cluster for each in found))
     return ProjectListing(
         client.project_name if client else "",
         client.project_id if client else "",
-        summaries(discovery, context.request, (kind for _, kind in discoverer.kinds)),
+        found,
         [*unattributed(discovery)],
         clearance(discovery),
+        None if meters is None else take_account(discoverer, discovery, found, meters, commands),
     )

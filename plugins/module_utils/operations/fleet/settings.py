@@ -17,10 +17,24 @@ DEFAULT_MAX_CLUSTERS = 10
 @dataclass(frozen=True)
 class FleetSettings:
     all_projects: bool
+    # The names or ids in openstack_projects.
+    projects: tuple[str, ...] = ()
 
     @classmethod
     def parse(cls, options: Options) -> FleetSettings:
-        return cls(bool(options.get("all_projects")))
+        given = options.get("openstack_projects")
+        projects = items(given)
+        if given is not None and not projects:
+            raise Refusal("openstack_projects is empty.", "Name a project, or leave it out to list the login's own.")
+        for other in ("all_projects", "openstack_project") if projects else ():
+            if options.get(other):
+                raise Refusal(f"openstack_projects and {other} are both set.", "Unset one of them.")
+        return cls(bool(options.get("all_projects")), projects)
+
+    @property
+    def option(self) -> str:
+        """The option that asks for several projects, or an empty string."""
+        return "openstack_projects" if self.projects else "all_projects" if self.all_projects else ""
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,40 @@
+"""The commands that a listing offers for leftovers."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from ...core.cluster import Cluster
+from ...core.model import Resource
+from ...core.owner_tags import TAGGED_MAKER, written_on
+from ...core.request import Request
+from ..purge.commands import GivenOptions, playbook_command
+
+
+class LeftoverCommands:
+    def __init__(
+        self, request: Request, providers: Sequence[str], project_id: str, clusters: Iterable[Cluster]
+    ) -> None:
+        """`project_id` is set when the run lists several projects."""
+        given, self._tag_keys = request.settings.of(GivenOptions), request.owner_tag_keys
+        project = {"openstack_project": project_id} if project_id else {}
+        # The listing's retain_tags go along, so that the command keeps what the listing showed as marked to stay.
+        self._shared = {**given.connecting_to(providers), **project, **given.narrowing}
+        self._names = Counter(cluster.name for cluster in clusters)
+
+    def picking(self, cluster: Cluster, resources: Sequence[Resource] = ()) -> dict[str, Any]:
+        variables: dict[str, Any] = {"cluster_name": cluster.name}
+        if self._names[cluster.name] > 1 or cluster.key != Cluster(cluster.name).key:
+            variables["cluster_key"] = cluster.key
+        tags = (tag for each in (resources if cluster.maker == TAGGED_MAKER else ()) for tag in written_on(each))
+        if found := sorted({str(tag) for tag in tags if tag.key in self._tag_keys and tag.value == cluster.name}):
+            variables["owner_tags"] = found[0]
+        return variables
+
+    def purge(self, picking: Mapping[str, Any], **more: Any) -> str:
+        return playbook_command("purge_cluster", {**self._shared, **picking, **more, "purge": True})
+
+    def delete(self, picking: Mapping[str, Any], **more: Any) -> str:
+        return playbook_command("delete_cluster", {**self._shared, **picking, **more})
