@@ -40,6 +40,9 @@ class ModuleVariables:
 
     def options(self) -> dict[str, Any]:
         options = {name: self.value_of(name) for name in self.spec if name in self.variables}
+        # A blank owner_tags is refused, but in a survey it is only a question that was not answered.
+        if options.get("owner_tags") == "" and "awx_job_id" in self.variables:
+            del options["owner_tags"]
         for name, more in _ADDED_TO.items():
             if name in self.spec and more in self.variables:
                 options[name] = [*_as_list(self.value_of(more)), *_as_list(options.get(name))]

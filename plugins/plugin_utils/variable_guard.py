@@ -10,12 +10,14 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Any
 
 from ..module_utils.core.errors import Refusal
+from ..module_utils.core.request import WHOLE_CLUSTER
 from ..module_utils.core.text import clean, items, printable
 from .near_misses import is_misspelling, is_other_name, squashed
 
 # The options that pick the target, narrow a run or protect something. Losing one of these can cost a resource.
 PROTECTIVE = (
     *("cluster_name", "cluster_namespace", "cluster_id", "cluster_maker", "cluster_key", "cluster_metadata"),
+    *("owner_tags", "owner_tag_keys", "teardown_scope"),
     *("cluster_providers", "cluster_backend", "cluster_template", "cluster_domain", "cluster_uid"),
     *("openstack_cloud", "openstack_config_file", "openstack_auth", "openstack_project", "openstack_region_name"),
     *("dns_project", "dns_zone", "dns_txt_prefix", "dns_txt_suffix", "vcenter_hostname", "vcenter_datacenter"),
@@ -31,6 +33,7 @@ PROTECTIVE = (
 )
 
 _IDENTITY = tuple(f"cluster_{part}" for part in ("name", "namespace", "id", "uid", "maker", "key", "metadata"))
+_WHOLE_CLUSTERS = "Only delete_cluster.yml can leave the installer's resources."
 _APPROVAL = ("approved_plan", "require_approved_plan", "plan_path", "teardown_confirm")
 # For each module: options of other playbooks that a user might expect to limit it, and what to use instead.
 _SIBLINGS = {
@@ -41,6 +44,7 @@ _SIBLINGS = {
         ("purge",): "A teardown deletes a running cluster too. Did you mean purge_cluster.yml?",
     },
     "cluster_purge": {
+        ("teardown_scope",): _WHOLE_CLUSTERS,
         ("cluster_uid",): "Only reconcile_cluster.yml reads it. Did you mean cluster_id?",
         ("cluster_keys", "name_pattern", "older_than"): "It narrows reap_clusters.yml; a purge takes cluster_name.",
         ("reap",): "Only reap_clusters.yml reads it. Did you mean purge?",
@@ -49,6 +53,8 @@ _SIBLINGS = {
         ("openstack_credentials_from_cluster",): "A purge has no Cluster to take a login from. Set openstack_cloud.",
     },
     "cluster_reap": {
+        ("owner_tags",): "The reaper takes every cluster that is due. Use owner_tag_keys and cluster_keys.",
+        ("teardown_scope",): _WHOLE_CLUSTERS,
         ("openstack_credentials_from_cluster",): "The reaper needs one login for the project. Set openstack_cloud.",
         _IDENTITY: "The reaper takes every cluster that is due. Use cluster_keys, or delete_cluster.yml.",
         _APPROVAL: "The reaper has no plan to approve. Use delete_cluster.yml.",
@@ -56,6 +62,8 @@ _SIBLINGS = {
         ("before_delete_tasks",): "Only delete_cluster.yml runs your tasks first.",
     },
     "cluster_reconcile": {
+        ("owner_tags",): "The Clusters are chosen by their label.",
+        ("teardown_scope",): _WHOLE_CLUSTERS,
         _APPROVAL: "An event's run has no plan to approve. Protect the Cluster, or use delete_cluster.yml.",
         ("before_delete_tasks",): "Only delete_cluster.yml runs your tasks first.",
         (*_IDENTITY, "cluster_keys", "name_pattern", "older_than"): "The Clusters are chosen by their label.",
@@ -79,6 +87,8 @@ _CREATE_VARIABLES = ("image", "flavor", "cluster_template")
 _PREVIEW_WORDS = ("dryrun", "checkmode", "checkonly", "whatif", "previewonly", "planonly")
 # These names have other uses too, so they ask for a preview only if the value is true.
 _AMBIGUOUS_PREVIEW_WORDS = ("check", "preview", "plan", "dry", "noop", "simulate", "pretend", "testmode")
+# These have other uses too, so they stand for teardown_scope only with the value workloads.
+_SCOPE_WORDS = ("scope", "teardown", "teardownmode", "only")
 _TRUE = ("true", "yes", "on", "y", "t", "1")
 _FALSE = ("false", "no", "off", "n", "f", "0")
 
@@ -119,6 +129,9 @@ class VariableGuard:
                 # `project` is one letter from `protect`, but is never true.
                 if mistaken and (squashed(name) != "project" or self._is_true(name)):
                     yield name, f"Did you mean {option}?"
+            is_a_scope = squashed(name) in _SCOPE_WORDS and self._text(name).startswith("workload")
+            if is_a_scope and "teardown_scope" in guarded and not self._is_set("teardown_scope"):
+                yield name, "Did you mean teardown_scope?"
 
     def _feeds(self, name: str, option: str) -> bool:
         """Whether the option's value seems to come from this variable, as cluster_name in a loop over cluster_names."""
@@ -159,6 +172,7 @@ class VariableGuard:
         for names, fix in _SIBLINGS.get(self.module, {}).items():
             for name in self.names.intersection(names) - self.options:
                 asks_nothing = name in _SWITCHES and self._text(name) in _FALSE
+                asks_nothing |= name == "teardown_scope" and self._text(name) == WHOLE_CLUSTER
                 if name == "cluster_keys" or (
                     self._is_set(name) and not asks_nothing
                 ):  # an empty cluster_keys narrows too

@@ -12,7 +12,7 @@ from .causes import Cause, find_causes
 from .cluster import Cluster
 from .entry import Entry
 from .model import ListingFailure, Outcome
-from .request import TEARDOWN
+from .request import TEARDOWN, WHOLE_CLUSTER
 from .text import printable
 
 FORMAT = 1
@@ -45,6 +45,7 @@ class Report:
     # The audit record. operations/audit.py starts it, and frontend/reports/audit.py adds what Ansible knows.
     run: Mapping[str, Any] = field(default_factory=dict)
     operation: str = TEARDOWN
+    scope: str = WHOLE_CLUSTER
     next_steps: tuple[NextStep, ...] = ()
 
     @cached_property
@@ -70,6 +71,7 @@ class Report:
             "format": FORMAT,
             "cluster": {"name": cluster.name, "maker": cluster.maker, **{k: v for k, v in details.items() if v}},
             "operation": self.operation,
+            "teardown_scope": self.scope,
             "installer": self.installer,
             "run": dict(self.run),
             "check_mode": self.check_mode,

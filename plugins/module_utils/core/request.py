@@ -16,6 +16,7 @@ from .text import clean, items, printable
 
 TEARDOWN, PURGE = "teardown", "purge"
 FLOATING_IP_MODES = ("auto", "disassociate", "delete")
+WHOLE_CLUSTER, WORKLOADS = SCOPES = ("all", "workloads")
 DEFAULT_TIMEOUT = 1800
 DEFAULT_CONCURRENCY = 16
 MOST_CONCURRENCY = 256
@@ -34,6 +35,8 @@ class Request:
     aliases: tuple[str, ...] = ()
     owner_tags: tuple[OwnerTag, ...] = ()
     owner_tag_keys: tuple[str, ...] = ()
+    # The teardown_scope option.
+    scope: str = WHOLE_CLUSTER
     retain_tags: tuple[str, ...] = ()
     retain_ids: tuple[str, ...] = ()
     claim_ids: tuple[str, ...] = ()
@@ -62,6 +65,7 @@ class Request:
             aliases=items(options.get("cluster_aliases")),
             owner_tags=parse_tags(options.get("owner_tags")),
             owner_tag_keys=parse_keys(options.get("owner_tag_keys")),
+            scope=_scope(options.get("teardown_scope")),
             retain_tags=items(options.get("retain_tags")),
             retain_ids=_words(options.get("retain_ids")),
             claim_ids=_words(options.get("claim_ids")),
@@ -142,6 +146,15 @@ def _floating_ip_mode(value: object) -> str:
     if mode not in FLOATING_IP_MODES:
         raise Refusal(f"floating_ip_mode '{printable(mode)}' is unknown.", f"Use {', '.join(FLOATING_IP_MODES)}.")
     return mode
+
+
+def _scope(value: object) -> str:
+    """A blank value is refused, because the default deletes more."""
+    scope = WHOLE_CLUSTER if value is None else clean(value).lower()
+    if scope not in SCOPES:
+        cause = f"teardown_scope '{printable(scope)}' is unknown." if scope else "teardown_scope is empty."
+        raise Refusal(cause, f"Use {' or '.join(SCOPES)}.")
+    return scope
 
 
 def _bounded(options: Mapping[str, Any], name: str, default: int, most: int) -> int:

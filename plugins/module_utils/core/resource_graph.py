@@ -34,6 +34,11 @@ class ResourceGraph:
             self._from[link.source].append(link)
             self._to[link.target].append(link)
 
+    def remove_link(self, link: Link) -> None:
+        """Like `add_links`, it is only for the time before planning starts."""
+        self._from[link.source] = [other for other in self._from[link.source] if other != link]
+        self._to[link.target] = [other for other in self._to[link.target] if other != link]
+
     def __iter__(self) -> Iterator[Resource]:
         return iter(self._resources.values())
 

@@ -7,7 +7,7 @@ import textwrap
 from collections.abc import Iterator, Sequence
 
 from .report import Report
-from .request import TEARDOWN
+from .request import TEARDOWN, WORKLOADS
 from .rows import Document, Row, having, rows, wholes
 from .text import printable
 from .wording import counted, kind_words, tally
@@ -82,6 +82,8 @@ def state(report: Document) -> str:
         text = f"The {operation} is complete."
     else:
         text = f"The {operation} {'was INTERRUPTED' if report['interrupted'] else 'is INCOMPLETE'}."
+    if report.get("teardown_scope") == WORKLOADS:
+        text += " It covers only what the running cluster made for itself."
     if report["resources"] or not report["complete"]:
         return text
     return f"{text} {'Nothing was found.' if report['providers'] else 'The cloud was not looked at.'}"

@@ -14,6 +14,7 @@ _RECORDED = frozenset(
         *deleting_options(),
         *floating_ip_options(),
         *provider_teardown_options(),
+        *("teardown_scope",),
         *("delete_volumes", "require_approved_plan", "teardown_timeout", "status_path", "cluster_providers"),
         *("openstack_project", "openstack_region_name", "vcenter_datacenter", "vcenter_folder"),
         *("management_kubeconfig", "management_context", "management_namespace"),

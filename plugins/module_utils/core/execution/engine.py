@@ -16,12 +16,15 @@ from ..errors import Blocked, Conflict, Refusal, Stale, describe
 from ..executor import Results, execute
 from ..model import FINAL_LISTING, ListingFailure, Outcome, Ref, Resource
 from ..ownership.findings import Maker
+from ..ownership.owner_tag_conflicts import refuse_missed_nodes
 from ..ownership.selection import refuse_unmatched
 from ..planning.decide import GOING, BlockReason
 from ..planning.plan import Action, Plan, Step
 from ..remedy import Remedy, remedy_of
 from ..report import Report
+from ..request import WORKLOADS
 from ..text import printable
+from .made_again import MadeAgain
 from .planning import Approval, Scope, plan_teardown, unapproved
 from .prior_findings import PriorFindings
 from .progress import opening_line, step_line
@@ -54,6 +57,7 @@ class Teardown:
         focus: Focus | None = None,
         approve: Callable[[Discovery], Approval | None] = lambda discovery: None,
         narrow: Callable[[Discovery, Plan], Plan] = lambda discovery, plan: plan,
+        confine: Callable[[Discovery], Discovery] = lambda discovery: discovery,
         protection_stops: bool = True,
         remedy_for: Callable[[Exception], Remedy | None] = remedy_of,
         progress: Callable[[str], None] = lambda line: None,
@@ -62,14 +66,17 @@ class Teardown:
         """`checkpoint` runs before the first change and after each step. It gets a function that builds the report.
 
         `narrow` cuts each plan down to some of its steps. Only a run that then deletes nothing may turn off
-        `protection_stops`. `remedy_for` says what a person must do about a step's error.
+        `protection_stops`. `remedy_for` says what a person must do about a step's error. `confine` takes some of
+        the cluster's resources out of each discovery.
         """
         self.checkpoint, self.narrow, self.protection_stops = checkpoint, narrow, protection_stops
         self.providers, self.context, self.request = providers, context, context.request
         self.scope, self.focus, self.approve, self.remedy_for = scope, focus, approve, remedy_for
         self.progress = lambda line: progress(printable(line))
         self.discoverer = Discoverer(providers, makers, context)
+        self.discoverer.confine = confine  # type: ignore[attr-defined]
         self.report_builder, self.prior_findings = ReportBuilder(self.request.check_mode), PriorFindings()
+        self.made_again = MadeAgain()
         self.approval: Approval | None = None
         self.warnings: list[str] = []
         self.listing_failures: tuple[ListingFailure, ...] = ()
@@ -79,6 +86,7 @@ class Teardown:
         discovery = self.discoverer.discover(self.focus)
         unlisted = discovery.unlisted(self.request.skip_kinds)
         refuse_unmatched(self.request, discovery.graph, discovery.cluster_resources, unlisted)
+        refuse_missed_nodes(self.request, discovery.ownership)
         self.approval = self.approve(discovery)
         plan = self._plan(discovery)
         self.warnings = opening_warnings(discovery, self.request, plan)
@@ -95,6 +103,8 @@ class Teardown:
         cleared = clearance(discovery, self.protection_stops)
         discovery = replace(discovery, listing_failures=cleared.unseen)
         blocks = {**cleared.blocks, **self.report_builder.failures}
+        if self.request.scope == WORKLOADS:
+            blocks = self.made_again.blocks(discovery) | blocks
         problems = dict.fromkeys(cleared.blocks, CauseType.NOT_CHECKED)
         if self.approval is not None and (unlisted := unapproved(discovery, self.request, self.approval)):
             # What is blocked anyway keeps that cause, as in the preview. More blocks never let more go.
@@ -209,6 +219,7 @@ class Teardown:
     def _account(self, step: Step, error: Exception | None) -> None:
         if error is None:
             self.report_builder.finished(step)
+            self.made_again.step_done(step)
             self.report_builder.state.conflicts.step_done(step)
             return
         outcome = Outcome.BLOCKED if isinstance(error, Blocked) else Outcome.FAILED
@@ -250,4 +261,5 @@ class Teardown:
             places={provider.name: provider.resolved_place() for provider in self.providers},
             interrupted=self.interrupted,
             operation=self.request.operation,
+            scope=self.request.scope,
         )

@@ -33,6 +33,7 @@ class ReportBuilder:
         self._detached: dict[Ref, str] = {}
         self._resources: dict[Ref, Resource] = {}
         self._marked: set[Ref] = set()
+        self._may_go: set[Ref] = set()
         self._notes: dict[Ref, dict[str, None]] = defaultdict(dict)
         # The latest plan's steps, and those of them that failed or ran out of time.
         self._steps: Mapping[StepKey, Step] = {}
@@ -48,6 +49,7 @@ class ReportBuilder:
         """
         graph, relations = discovery.graph, Relations(discovery, plan)
         self._steps, self._stopped = plan.steps, []
+        self._may_go |= {ref for ref, each in discovery.cluster_resources.user_provided.items() if each.may_go}
         # A failed listing can hide other kinds too, such as a load balancer's members. So while a provider has one, a
         # missing resource does not count as deleted.
         partly_listed = {failure.provider for failure in discovery.listing_failures}
@@ -87,7 +89,9 @@ class ReportBuilder:
     def note_gone(self, refs: Iterable[Ref]) -> None:
         for ref in refs:
             entry = self._entries[ref]
-            if entry.outcome is Outcome.UNPROVEN:
+            if ref in self._may_go:
+                del self._entries[ref]
+            elif entry.outcome is Outcome.UNPROVEN:
                 self._close(ref, Outcome.DELETED, f"it went during the run; when last seen, {entry.reason}")
             else:
                 self._close(ref, Outcome.FAILED, f"it was to stay, but it has gone ({entry.reason})", lost=True)

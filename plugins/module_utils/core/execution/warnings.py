@@ -47,7 +47,8 @@ def opening_warnings(discovery: Discovery, request: Request, plan: Plan) -> list
         others = [cluster for cluster in discovery.ownership.clusters.values() if cluster.key != discovery.cluster.key]
         near = near_names(request.name, others)
         hint = f" Near names: {some(near, 10)}." if near else ""
-        warnings.append(f"No cluster named {request.wanted.key} was found.{hint}")
+        name = request.name if request.owner_tags else request.wanted.key
+        warnings.append(f"No cluster named {name} was found.{hint}")
     return list(dict.fromkeys(warnings))
 
 

@@ -87,6 +87,10 @@ class UserProvided(NamedTuple):
     known_as: str = ""
     # A mark to write on it before `parent` is deleted, if it is unproven too. Later runs can then still report it.
     remember: Mark | None = None
+    # Why it stays, if that is not the usual reason.
+    reason: str = ""
+    # True when its owner may be deleting it during the run. It is then no loss if it disappears.
+    may_go: bool = False
 
 
 class Keep(NamedTuple):

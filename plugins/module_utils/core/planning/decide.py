@@ -239,7 +239,8 @@ class _Decider:
             yield ref, Decision(outcome, unproven.evidence, keep_reason or unproven.reason)
         for ref, user_provided in self.cluster_resources.user_provided.items():
             if ref not in self.cluster_resources.unproven and ref not in self.cluster_resources.shared:
-                reason = self.retention.keep_reason(self.graph[ref]) or "the cluster uses it, but did not make it"
+                usual = user_provided.reason or "the cluster uses it, but did not make it"
+                reason = self.retention.keep_reason(self.graph[ref]) or usual
                 yield ref, Decision(Outcome.RETAINED, user_provided.evidence, reason)
         for ref, evidence in self.cluster_resources.released.items():
             yield ref, Decision(Outcome.RELEASED, evidence, "disassociated instead of deleted, and still allocated")

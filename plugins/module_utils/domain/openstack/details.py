@@ -44,6 +44,8 @@ class PortDetails(Details):
     device_owner: str = ""
     device_id: str = ""
     updated_at: str = ""
+    # The addresses and ranges of its allowed address pairs.
+    allowed_addresses: tuple[str, ...] = ()
 
     @property
     def subnets(self) -> list[Ref]:
@@ -69,6 +71,7 @@ class TrunkDetails(Details):
 @dataclass(frozen=True)
 class RouteDetails(Details):
     router_id: str
+    destination: str = ""
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from ...core.durations import timestamp
 from ...core.errors import Refusal
 from ...core.execution.planning import Approval
 from ...core.model import Ref, Resource
+from ...core.owner_tags import TAGGED_MAKER, OwnerTag
 from ...core.planning.decide import GOING
 from ...core.report import Report
 from ...core.request import Request
@@ -41,6 +42,8 @@ class Approver:
                 printable(f"{OPTION} is for a {self.approved.operation}, but this run is a {request.operation}."),
                 "Give the plan to the playbook that made it, or preview with this playbook and approve that plan.",
             )
+        if self.approved and self.approved.scope != request.scope:
+            raise _other_options(f"teardown_scope {self.approved.scope}", request.scope)
         if request.check_mode:
             if self.plan_path:
                 request.settings.of(RunFiles).check_outputs("plan_path")
@@ -95,11 +98,21 @@ class Approver:
         cluster = discovery.cluster or self.request.wanted
         if not _may_be(cluster, self.approved.cluster):
             raise _elsewhere(f"cluster {self.approved.cluster.key}", cluster.key)
+        planned, here = self.approved.owner_tags, self._owner_tags(cluster)
+        # With owner_tag_keys, a second run no longer finds which marks the cluster had.
+        has_gone = self.request.owner_tag_keys and not here and not discovery.cluster_resources.owned
+        if planned != here and not has_gone:
+            raise _other_options(_in_words(planned), _in_words(here))
         return {
             item.ref: item.outcome
             for item in self.approved.items
             if item.ref not in discovery.graph or _fingerprint(discovery.graph[item.ref]) == item.fingerprint
         }
+
+    def _owner_tags(self, cluster: Cluster) -> tuple[OwnerTag, ...]:
+        """The marks that mean "this cluster's", whichever option gave them."""
+        keys = self.request.owner_tag_keys if cluster.maker == TAGGED_MAKER else ()
+        return self.request.owner_tags or tuple(OwnerTag(key, cluster.name) for key in keys)
 
     def plan_of(self, report: Report) -> SavedPlan | None:
         """The plan of a preview. None for a real run."""
@@ -119,7 +132,8 @@ class Approver:
         if self.approved:
             expires_at = min(expires_at, self.approved.expires_at)
         plan = SavedPlan(report.cluster, _without_passwords(report.places), now, expires_at, items, writes)
-        plan = replace(plan, operation=self.request.operation)
+        owner_tags = self._owner_tags(report.cluster)
+        plan = replace(plan, operation=self.request.operation, owner_tags=owner_tags, scope=self.request.scope)
         # An approved plan that still holds keeps its checksum, by which an auditor finds the approval.
         if self.approved and replace(plan, created_at=self.approved.created_at).as_dict() == self.approved.as_dict():
             return self.approved
@@ -144,6 +158,17 @@ def _without_passwords(places: Places) -> Places:
         provider: {part: re.sub(r"(?<=//)[^/]*@", "", text or "") for part, text in place.items()}
         for provider, place in places.items()
     }
+
+
+def _in_words(tags: Sequence[OwnerTag]) -> str:
+    return f"owner_tags {', '.join(map(str, tags))}" if tags else "a cluster without owner_tags"
+
+
+def _other_options(planned: str, here: str) -> Refusal:
+    return Refusal(
+        printable(f"{OPTION} is for {planned}, but this run is for {here}."),
+        "Run it with the preview's variables, or preview again.",
+    )
 
 
 def _elsewhere(planned: str, here: str) -> Refusal:

@@ -16,7 +16,8 @@ from ...core.durations import timestamp
 from ...core.errors import Refusal
 from ...core.files import LARGEST_INPUT_BYTES, load_json, read_json
 from ...core.model import Outcome, Ref
-from ...core.request import TEARDOWN
+from ...core.owner_tags import OwnerTag
+from ...core.request import TEARDOWN, WHOLE_CLUSTER
 from ...core.text import clean, moment, printable
 
 FORMAT = 1
@@ -64,6 +65,8 @@ class SavedPlan:
     # An earlier version encoded less, so writing its plan again could give another checksum.
     checksum_as_read: str = field(default="", compare=False)
     operation: str = TEARDOWN
+    owner_tags: tuple[OwnerTag, ...] = ()
+    scope: str = WHOLE_CLUSTER
 
     @property
     def checksum(self) -> str:
@@ -87,6 +90,10 @@ class SavedPlan:
         }
         if self.operation != TEARDOWN:
             body["operation"] = self.operation
+        if self.owner_tags:
+            body["owner_tags"] = [_encoded(key=tag.key, value=tag.value) for tag in self.owner_tags]
+        if self.scope != WHOLE_CLUSTER:
+            body["teardown_scope"] = self.scope
         if self.writes:
             body["modify"] = [
                 _encoded(kind=each.ref.kind, name=each.name, id=each.ref.id, change=each.change) for each in self.writes
@@ -154,6 +161,8 @@ def _verified(document: Mapping[str, Any]) -> SavedPlan:
         ),
         str(document["checksum"]),
         operation=str(body.get("operation", TEARDOWN)),
+        owner_tags=tuple(OwnerTag(**_decoded(tag)) for tag in body.get("owner_tags", ())),
+        scope=str(body.get("teardown_scope", WHOLE_CLUSTER)),
     )
 
 

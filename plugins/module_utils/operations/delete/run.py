@@ -8,6 +8,7 @@ from typing import Any
 
 from ...core.discovery.provider import Context
 from ...core.report import Report
+from ...core.request import WHOLE_CLUSTER
 from ..approval.approver import Approver
 from ..credentials.never_provisioned import unless_never_provisioned
 from ..plan_result import result_with_plan
@@ -26,5 +27,6 @@ def delete_cluster(
         return tear_down(asked, progress=progress, approver=approver if asked is context else None)
 
     report = unless_never_provisioned(context, run)
-    report = replace(report, next_steps=after_teardown(report, context.request))
+    if context.request.scope == WHOLE_CLUSTER:
+        report = replace(report, next_steps=after_teardown(report, context.request))
     return result_with_plan(report, approver, would_be_masked)

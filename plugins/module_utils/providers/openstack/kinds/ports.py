@@ -40,6 +40,7 @@ def _details(record: Record) -> PortDetails:
         device_owner=record["device_owner"],
         device_id=record["device_id"],
         updated_at=record.get("updated_at") or "",
+        allowed_addresses=tuple(pair["ip_address"] for pair in record.get("allowed_address_pairs") or ()),
     )
 
 

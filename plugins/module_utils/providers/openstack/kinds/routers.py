@@ -53,7 +53,7 @@ def routes_of(router: Resource) -> Iterator[Resource]:
             ref,
             f"{route['destination']} via {route['nexthop']}",
             links=(Link(ref, LinkType.USES, router.ref),),
-            details=RouteDetails(router.id),
+            details=RouteDetails(router.id, route["destination"]),
             facts={**route, "router_id": router.id},
             outsider=router.outsider,
         )

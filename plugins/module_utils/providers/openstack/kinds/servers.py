@@ -5,13 +5,15 @@ from __future__ import annotations
 import math
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 from ....core import marks
-from ....core.discovery.capabilities import AddsLinks, AddsRemarks, Markable, Repairable, Sparing
+from ....core.discovery.capabilities import AddsLinks, AddsRemarks, Detachable, Markable, Repairable, Sparing
 from ....core.errors import Blocked, CloudError, Conflict, Forbidden, Gone, Retryable
 from ....core.marks import Mark
 from ....core.model import Link, LinkType, Ref, Resource, Role
+from ....core.planning.plan import Step
 from ....core.remedy import Remedy, Repair, Stuck, Who
 from ....core.resource_graph import ResourceGraph
 from ....core.text import moment
@@ -52,7 +54,7 @@ def _is_described(port: Resource) -> bool:
     return bool(marks.without(port.seen_description, {*keep_keys, marks.RELEASED, marks.EXPIRES}))
 
 
-class Servers(StatefulKind, AddsLinks, AddsRemarks, Markable, Repairable, Sparing):
+class Servers(StatefulKind, AddsLinks, AddsRemarks, Detachable, Markable, Repairable, Sparing):
     name, member = kinds.SERVER, "server"
     role = Role.NODE
     service, path, collection, listing_suffix = "nova", "/servers", "servers", "/detail"
@@ -66,6 +68,8 @@ class Servers(StatefulKind, AddsLinks, AddsRemarks, Markable, Repairable, Sparin
         super().__init__(client)
         # The servers whose delete turned out to be soft during this run.
         self._forced: set[Ref] = set()
+        # Each server and volume for which Nova has accepted a detach.
+        self._detaching: set[tuple[Ref, Ref]] = set()
 
     def filters(self) -> Mapping[str, Any]:
         return {"all_tenants": 1, "tenant_id": self.client.project_id} if self.client.visiting else {}
@@ -187,6 +191,17 @@ class Servers(StatefulKind, AddsLinks, AddsRemarks, Markable, Repairable, Sparin
 
     def remarks(self) -> Mapping[Ref, str]:
         return dict.fromkeys(self._forced, _FORCE.action)
+
+    def detach(self, resource: Resource, step: Step) -> None:
+        """Nova detaches in the background, so this raises Conflict until the server shows none of the volumes."""
+        attached = [volume for volume in step.detach_from if any(link.target == volume for link in resource.links)]
+        for volume in (volume for volume in attached if (resource.ref, volume) not in self._detaching):
+            with suppress(Gone):
+                path = f"{self.path_of(resource)}/os-volume_attachments/{segment(volume.id)}"
+                self.client.request("nova", "DELETE", path)
+            self._detaching.add((resource.ref, volume))
+        if attached:
+            raise Conflict(f"volume {attached[0].id} is still attached")
 
     def spare(self, resource: Resource, refs: Sequence[Ref]) -> None:
         at_risk = self._in_cascade(resource, refs)

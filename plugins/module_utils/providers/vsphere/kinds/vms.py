@@ -6,11 +6,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from ....core.discovery.capabilities import AddsLinks, Markable, Repairable, Sparing
-from ....core.errors import Blocked, CloudError, Gone, Outdated, Retryable
+from ....core.discovery.capabilities import AddsLinks, Detachable, Markable, Repairable, Sparing
+from ....core.errors import Blocked, CloudError, Conflict, Gone, Outdated, Retryable
 from ....core.executor import Pending
 from ....core.marks import Mark
 from ....core.model import Link, LinkType, Ref, Resource, Role
+from ....core.planning.plan import Step
 from ....core.remedy import Busy
 from ....core.resource_graph import ResourceGraph
 from ....core.text import some
@@ -27,7 +28,7 @@ from .task_kind import TaskKind
 from .vm_records import IDENTITY, PROPERTIES, vm_resource
 
 
-class VirtualMachines(TaskKind, AddsLinks, Markable, Repairable, Sparing):
+class VirtualMachines(TaskKind, AddsLinks, Detachable, Markable, Repairable, Sparing):
     name = VM
     role = Role.PORTLESS_NODE
     # The owner mark is a tag or a named attribute, which we can always read. So unreadable notes on someone else's VM
@@ -86,6 +87,27 @@ class VirtualMachines(TaskKind, AddsLinks, Markable, Repairable, Sparing):
         self.delete(resource)
         raise Retryable("its disks are being detached")
 
+    def detach(self, resource: Resource, step: Step) -> None:
+        """Takes persistent volumes off a VM that stays, and keeps running."""
+        disks = [disk for disk in resource.facts["disks"] if not set(disk.refs).isdisjoint(step.detach_from)]
+        if not disks:
+            self._started.pop(resource.ref, None)
+            return
+        if task := self._started.get(resource.ref):
+            if error := tasks.ended(self.client, [task]).get(task):
+                del self._started[resource.ref]
+                raise error
+        else:
+            self._wait_for_tasks(resource)
+            self._started[resource.ref] = self._remove_disks(resource, disks)._moId
+        raise Conflict(f"{disks[0].files[0]} is still attached")
+
+    def _remove_disks(self, resource: Resource, disks: Sequence[Disk]) -> Any:
+        """Without a fileOperation, vCenter detaches the disk and keeps its files."""
+        vm = self.client.object(vim.VirtualMachine, resource.id)
+        changes = [vim.vm.device.VirtualDeviceSpec(operation="remove", device=disk.device) for disk in disks]
+        return vm.ReconfigVM_Task(vim.vm.ConfigSpec(changeVersion=resource.revision or None, deviceChange=changes))
+
     def repair(self, resource: Resource) -> Pending | None:
         return (
             None if resource.facts["power"] == "poweredOff" else Pending(self._watch_power, self.start(resource)._moId)
@@ -106,9 +128,7 @@ class VirtualMachines(TaskKind, AddsLinks, Markable, Repairable, Sparing):
             return vm.PowerOffVM_Task()
         if persistent := [disk for disk in resource.facts["disks"] if disk.persistent]:
             self._detaching[resource.ref] = persistent
-            # Without a fileOperation, vCenter detaches the disk and keeps its files.
-            changes = [vim.vm.device.VirtualDeviceSpec(operation="remove", device=disk.device) for disk in persistent]
-            return vm.ReconfigVM_Task(vim.vm.ConfigSpec(changeVersion=resource.revision or None, deviceChange=changes))
+            return self._remove_disks(resource, persistent)
         return vm.Destroy_Task()
 
     def _wait_for_tasks(self, resource: Resource) -> None:
