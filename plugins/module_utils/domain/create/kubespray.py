@@ -1,59 +1,84 @@
-"""The cluster as an Ansible inventory, with Kubespray's groups."""
+"""The cluster as an Ansible inventory, with Kubespray's groups and variables."""
 
 from __future__ import annotations
 
+import hashlib
 import re
 import shlex
-from pathlib import Path
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
 from typing import Any
 
-from ...core.errors import Refusal
-from ...core.file_output import write_text
-from ...core.files import path_of, read_text
+from ...core.text import without_userinfo
+from ..molecule import SSH_OPTIONS, MoleculeRun
 from .backend import CreatedCluster, Host
-from .spec import BASTION, CONTROL_PLANE, ClusterSpec
+from .inventory_file import IDENTITY, KEY_FILE, Template, identity
+from .spec import BASTION, CONTROL_PLANE, ClusterSpec, NodeGroup
 
-HEADER = "# Written by clusterops.teardown.create_cluster, which rewrites it on each run."
+CONTROL_PATH, SSH_ARGUMENTS = "ansible_control_path", "ansible_ssh_common_args"
 # Kubespray puts the name into YAML without quotes, where it must not read as a number, a boolean or a template.
 _PLAIN_NAME = re.compile(r"(?!(y|n|yes|no|on|off|true|false|null)$)[a-z][\w.-]{0,62}", re.ASCII | re.IGNORECASE)
 
-
-def inventory_path(spec: ClusterSpec) -> Path | None:
-    """Where to write the inventory. If inventory_path is a directory, the file is <cluster>-inventory.yml in it."""
-    given = spec.inventory_path
-    if not given:
-        return None
-    path = path_of(given).absolute()
-    if given.endswith("/") or path.is_dir():
-        return path / f"{re.sub(r'[^A-Za-z0-9_.-]', '_', spec.key)[:200]}-inventory.yml"
-    return path
+Variables = dict[str, Any]
 
 
-def check_path(path: Path) -> None:
-    if path.suffix not in (".yml", ".yaml") or re.search(r"{[{%#]", str(path)):
-        raise Refusal(
-            f"Ansible would not read {path} as a YAML inventory.", "End inventory_path in .yml, with no braces."
-        )
-    if path.is_file() and path.stat().st_size and not read_text(path, "inventory_path").startswith(HEADER):
-        raise Refusal(f"inventory_path: {path} exists and was not written by this playbook.", "Choose another path.")
+def group_name(group: str) -> str:
+    """The inventory's group for one of the cluster's groups."""
+    return {BASTION: "bastion", CONTROL_PLANE: "kube_control_plane"}.get(group, f"node_group_{group.replace('-', '_')}")
 
 
 def hosts_of(spec: ClusterSpec, cluster: CreatedCluster) -> list[dict[str, Any]]:
-    """Each host's name, groups and variables."""
+    """Each host's name, groups and variables, for this run. They hold full paths, and no template."""
+    key_file = cluster.details.get("ssh_private_key_file", "")
+    of_group = {group.name: _group_variables(group) for group in spec.groups}
+    entries = []
+    for host, variables in _hosts(spec, cluster, key_file, partial(_through, spec, key_file)):
+        if host.group != BASTION:
+            variables |= of_group.get(host.group, {}) | _cloud_variables(cluster)
+        entries.append({"name": host.name, "groups": _groups(host), "vars": variables})
+    return entries
+
+
+def inventory_of(spec: ClusterSpec, cluster: CreatedCluster, key_file: str) -> dict[str, Any]:
+    """The inventory for a file. What is not about one host is a group's variable, so that group_vars can replace it."""
+    through = partial(_through_with_hosts_key, spec) if key_file else partial(_through, spec, "")
+    hosts = _hosts(spec, cluster, key_file, through)
+    document = as_inventory({"name": host.name, "groups": _groups(host), "vars": its} for host, its in hosts)
+    for group in spec.groups:
+        if variables := _group_variables(group):
+            document["children"].setdefault(group_name(group.name), {"hosts": {}})["vars"] = variables
+    shared = {IDENTITY: identity(spec.key, cluster.details.get("place", {})), **_cloud_variables(cluster)}
+    return {"all": {"vars": shared, **document}}
+
+
+def as_inventory(entries: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
+    """The hosts and children of the group `all`."""
+    hosts = {}
+    groups: dict[str, Any] = {name: {"hosts": {}} for name in ("kube_control_plane", "etcd", "kube_node")}
+    for entry in entries:
+        hosts[entry["name"]] = entry["vars"]
+        for group in entry["groups"]:
+            groups.setdefault(group, {"hosts": {}})["hosts"][entry["name"]] = {}
+    groups["k8s_cluster"] = {"children": {"kube_control_plane": {}, "kube_node": {}}}
+    return {"hosts": hosts, "children": groups}
+
+
+def _hosts(
+    spec: ClusterSpec, cluster: CreatedCluster, key_file: str, through: Callable[[Host], str]
+) -> Iterator[tuple[Host, Variables]]:
     hosts = [host for host in cluster.hosts if host.address or host.public_address]
     gateways = sorted((host for host in hosts if host.public_address), key=lambda host: host.group != BASTION)
-    login = {"ansible_user": spec.ssh_user, "ansible_ssh_private_key_file": cluster.details.get("ssh_private_key_file")}
-    entries = []
     for host in hosts:
-        variables = {"ansible_host": host.public_address or host.address, **login}
+        variables: Variables = {"ansible_host": host.public_address or host.address}
+        variables |= {"ansible_user": spec.ssh_user, KEY_FILE: key_file}
         if gateways and not host.public_address:
-            variables["ansible_ssh_common_args"] = _through(gateways[0], spec, login["ansible_ssh_private_key_file"])
+            variables[SSH_ARGUMENTS] = through(gateways[0])
+            # Ansible names a shared SSH connection by its address, and another cluster's node may have the same one.
+            variables[CONTROL_PATH] = f"%(directory)s/{hashlib.sha256(host.id.encode()).hexdigest()[:12]}-%%r"
         if host.group != BASTION:
             variables |= {"ip": host.address, "access_ip": host.address, **_api_variables(spec, cluster)}
             variables |= _name_variables(spec, cluster)
-        kept = {name: value for name, value in variables.items() if value}
-        entries.append({"name": host.name, "groups": _groups(host), "vars": kept})
-    return entries
+        yield host, {name: value for name, value in variables.items() if value}
 
 
 def _groups(host: Host) -> list[str]:
@@ -61,17 +86,43 @@ def _groups(host: Host) -> list[str]:
         return ["bastion"]
     if host.group == CONTROL_PLANE:
         return ["kube_control_plane", "etcd", "k8s_cluster"]
-    return ["kube_node", "k8s_cluster", f"node_group_{host.group.replace('-', '_')}"]
+    return ["kube_node", "k8s_cluster", group_name(host.group)]
 
 
-def _through(gateway: Host, spec: ClusterSpec, key_file: str | None) -> str:
+def _through(spec: ClusterSpec, key_file: str, gateway: Host) -> str:
     """SSH arguments to connect through `gateway`. ProxyJump is not used, because it ignores -i for the first hop."""
-    target = f"{spec.ssh_user}@{gateway.public_address}" if spec.ssh_user else gateway.public_address
     key = ["-i", key_file.replace("%", "%%")] if key_file else []
-    return shlex.join(["-o", "ProxyCommand=" + shlex.join(["ssh", *key, "-W", "%h:%p", target])])
+    command = shlex.join(["ssh", *key, *_hop(spec, gateway, bool(key_file))])
+    return shlex.join([*_own_options(spec, bool(key_file)), "-o", f"ProxyCommand={command}"])
 
 
-def _api_variables(spec: ClusterSpec, cluster: CreatedCluster) -> dict[str, Any]:
+def _through_with_hosts_key(spec: ClusterSpec, gateway: Host) -> Template:
+    """The same as a template, because the key's path depends on where the inventory is."""
+    key = f"({KEY_FILE} | expanduser | replace('%', '%%') | quote)"
+    command = f"'ProxyCommand=ssh -i ' ~ {key} ~ ' {' '.join(_hop(spec, gateway, True))}'"
+    return Template(" ".join([*_own_options(spec, True), "-o", f"{{{{ ({command}) | quote }}}}"]))
+
+
+def _hop(spec: ClusterSpec, gateway: Host, has_key: bool) -> list[str]:
+    target = f"{spec.ssh_user}@{gateway.public_address}" if spec.ssh_user else gateway.public_address
+    return [*_own_options(spec, has_key), "-W", "%h:%p", target]
+
+
+def _own_options(spec: ClusterSpec, has_key: bool) -> list[str]:
+    return molecule_ssh_options(has_key) if spec.settings.of(MoleculeRun) else []
+
+
+def molecule_ssh_options(has_key: bool) -> list[str]:
+    """With a key file, an agent's keys are not tried, because a server hangs up after a few wrong ones."""
+    return [*SSH_OPTIONS, "-o", "BatchMode=yes", "-o", f"IdentitiesOnly={'yes' if has_key else 'no'}"]
+
+
+def _group_variables(group: NodeGroup) -> Variables:
+    variables = {"node_labels": dict(sorted(group.node_labels.items())), "node_taints": list(group.node_taints)}
+    return {name: value for name, value in variables.items() if value}
+
+
+def _api_variables(spec: ClusterSpec, cluster: CreatedCluster) -> Variables:
     internal = cluster.api_internal_address
     balanced = internal and all(host.address != internal for host in cluster.hosts)
     return {
@@ -81,7 +132,7 @@ def _api_variables(spec: ClusterSpec, cluster: CreatedCluster) -> dict[str, Any]
     }
 
 
-def _name_variables(spec: ClusterSpec, cluster: CreatedCluster) -> dict[str, str]:
+def _name_variables(spec: ClusterSpec, cluster: CreatedCluster) -> Variables:
     """Kubespray passes cluster_name to Cinder CSI and the cloud controller, which mark their resources with it."""
     if not (cluster.named_in_inventory and _PLAIN_NAME.fullmatch(spec.name)):
         return {}
@@ -89,18 +140,26 @@ def _name_variables(spec: ClusterSpec, cluster: CreatedCluster) -> dict[str, str
     return {"cluster_name": spec.name, "dns_domain": "cluster.local"}
 
 
-def write(path: Path, hosts: list[dict[str, Any]]) -> bool:
-    """Writes the inventory, and returns whether the file changed."""
-    import yaml
+def _cloud_variables(cluster: CreatedCluster) -> Variables:
+    """The settings of the OpenStack cloud controller and Cinder CSI. None of them switches either on.
 
-    groups: dict[str, Any] = {name: {"hosts": {}} for name in ("kube_control_plane", "etcd", "kube_node")}
-    for host in hosts:
-        for group in host["groups"]:
-            groups.setdefault(group, {"hosts": {}})["hosts"][host["name"]] = {}
-    groups["k8s_cluster"] = {"children": {"kube_control_plane": {}, "kube_node": {}}}
-    document = {"all": {"hosts": {host["name"]: host["vars"] for host in hosts}, "children": groups}}
-    text = f"{HEADER}\n{yaml.safe_dump(document, sort_keys=False, width=1000)}"
-    if path.is_file() and read_text(path, "inventory_path") == text:
-        return False
-    write_text(path, text)
-    return True
+    A cluster of version 1.0 gets none, because they would replace the settings that it runs with.
+    """
+    details = cluster.details
+    place = details.get("place", {})
+    if not (cluster.named_in_inventory and "project" in place):
+        return {}
+    login = {
+        "auth_url": f"{without_userinfo(place['endpoint'])}/v3",
+        "region": place["region"],
+        "tenant_id": place["project"],
+    }
+    variables = {
+        "external_cloud_provider": "openstack",
+        **{f"external_openstack_{name}": value for name, value in login.items()},
+        "external_openstack_lbaas_network_id": details.get("network_id"),
+        "external_openstack_lbaas_subnet_id": details.get("subnet_id"),
+        "external_openstack_lbaas_floating_network_id": details.get("external_network_id"),
+        **{f"cinder_{name}": value for name, value in login.items()},
+    }
+    return {name: value for name, value in variables.items() if value}

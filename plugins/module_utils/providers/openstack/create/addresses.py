@@ -1,7 +1,7 @@
 """Attaches floating IPs.
 
 The order of preference is: api_floating_ip, an address that the cluster had before, one from floating_ip_pool, a new
-one.
+one. A cluster of molecule's also takes an address that any other cluster of molecule's has released.
 """
 
 from __future__ import annotations
@@ -18,6 +18,7 @@ from ....core.model import Resource
 from ....core.text import printable, some
 from ....core.unknown import known
 from ....domain.create.backend import PlannedChange, Update
+from ....domain.molecule import MoleculeRun
 from ....domain.openstack import kinds
 from ..kinds.floating_ips import FloatingIps
 from .marking import role_of
@@ -25,7 +26,8 @@ from .reservation import is_reserved_by_another, own_tags, reserved
 from .state import CreateState, Part, refuse_change
 
 KIND = kinds.FLOATING_IP
-_INSTALLERS_TAG = re.compile(r"openshiftClusterID=|KubernetesCluster=")
+# What a released address loses when it is taken. With its old tag, another installer would own the address again.
+_EARLIER_OWNERS_TAG = re.compile(rf"(openshiftClusterID|KubernetesCluster|{marks.ROLE}|{marks.MOLECULE})=")
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,7 @@ class FloatingIpPlanner:
         self.known = [address for address in state.graph.of_kind(KIND) if not address.outsider]
         self.by_port = {address.facts["port_id"]: address.name for address in self.known if address.facts["port_id"]}
         self.kind = FloatingIps(state.client)
+        self.is_molecule = bool(state.spec.settings.of(MoleculeRun))
         self._promised: set[str] = set()
         # The address that the plan attaches, by role. It is empty if the run allocates one.
         self.planned: dict[str, str] = {}
@@ -131,8 +134,21 @@ class FloatingIpPlanner:
         if self._is_named(address) or self._is_anothers(address):
             return False
         if marks.released_values(Cluster.from_key(self.spec.key)).intersection(marks.values(address, marks.RELEASED)):
-            return role_of(address) in (need.role, "")
+            # A lasting cluster may want its address back, so a test of the same name must not take it.
+            may_take = not self.is_molecule or marks.values(address, marks.MOLECULE)
+            return bool(may_take) and role_of(address) in (need.role, "")
         return self.state.marking.names_us(address) and role_of(address) == need.role
+
+    def _is_shared(self, address: Resource) -> bool:
+        """Whether a cluster of molecule's has released the address, and nobody has asked to keep it since."""
+        found = list(marks.marks_of(address))
+        keys = {mark.key for mark in found}
+        is_released = {marks.MOLECULE, marks.RELEASED} <= keys and marks.OWNER not in keys
+        request = self.state.client.context.request
+        is_kept = any(mark.is_keep_mark for mark in found) or any(_is_called(address, e) for e in request.retain_ids)
+        is_kept |= any(marks.parse(tag) in found or tag.lower() in keys for tag in request.retain_tags)
+        is_users = self._is_named(address) or self._pool([address], self.spec.floating_ip_pool)
+        return self.is_molecule and is_released and not is_kept and not is_users
 
     def _is_handed_over(self, address: Resource) -> bool:
         """Whether create allocated the address earlier and the user now names it in api_floating_ip."""
@@ -155,7 +171,8 @@ class FloatingIpPlanner:
             return [address for address in free if self._is_named(address)]
         pool = self._pool(free, self.spec.floating_ip_pool)
         unclaimed = [a for a in pool if not marks.values(a, marks.OWNER) and not self._is_named(a)]
-        return [*(address for address in free if self._is_ours(address, need)), *unclaimed]
+        shared = filter(self._is_shared, free)
+        return [*(address for address in free if self._is_ours(address, need)), *unclaimed, *shared]
 
     def _part(self, need: WantedAddress) -> Part:
         def body() -> dict[str, str]:
@@ -187,13 +204,15 @@ class FloatingIpPlanner:
     def _take(self, address: Resource, need: WantedAddress) -> Resource:
         """Attaches a free address. If another run takes it first, this raises Conflict and the job picks another."""
         kind, changes = self.kind, {"port_id": need.port_id()}
-        if self._is_ours(address, need) and marks.values(address, marks.RELEASED):
-            # Remove another installer's old tags, or that installer would own the address once it is not marked
-            # released.
-            kind.drop_tags(address, filter(_INSTALLERS_TAG.match, known(address.tags)))
-            kept = [str(mark) for mark in marks.in_description(known(address.description)) if mark.is_keep_mark]
-            changes["description"] = " ".join([self.state.marking.description(need.role), *kept])
         with reserved(kind, address, need.port_id()) as fresh:
+            if not self._choices([fresh], need):
+                raise Conflict(f"the marks of {address.name} have changed")
+            if marks.values(fresh, marks.RELEASED) and (self._is_ours(fresh, need) or self._is_shared(fresh)):
+                kept = [str(mark) for mark in marks.in_description(known(fresh.description)) if mark.is_keep_mark]
+                changes["description"] = " ".join([self.state.marking.description(need.role), *kept])
+                if outdated := list(filter(_EARLIER_OWNERS_TAG.match, known(fresh.tags))):
+                    kind.drop_tags(fresh, outdated)
+                    (fresh,) = kind.reread([fresh])  # for its new revision
             kind.update(fresh, **changes)
         taken = _attached(kind.reread([address]), need.port_id())
         if taken is None:

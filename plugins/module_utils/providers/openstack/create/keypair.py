@@ -2,17 +2,13 @@
 
 from __future__ import annotations
 
-import sys
-from pathlib import Path
 from typing import NoReturn
 
-from ....core.errors import CloudError, MissingLibrary, Refusal
-from ....core.file_output import write_text
-from ....core.files import read_bytes
+from ....core.errors import CloudError, Refusal
 from ....core.model import Ref
 from ....core.text import printable, some
 from ....domain.create.backend import PlannedChange
-from ....domain.create.kubespray import inventory_path
+from ....domain.create.ssh_key import OPTION, own_key_path, public_half
 from ....domain.openstack import kinds
 from ....domain.run_files import RunFiles
 from .state import CreateState, refuse_change
@@ -27,10 +23,7 @@ class Keypair:
         self.state, self.spec = state, state.spec
         self.own_name = state.keypair_name
         self.existing = state.graph.get(Ref(kinds.KEYPAIR, self.own_name))
-        inventory = inventory_path(state.spec)
-        self.private_file: Path | None = None
-        if inventory and not (self.spec.keypair or self.spec.ssh_public_key):
-            self.private_file = inventory.with_name(f"{inventory.stem.removesuffix('-inventory')}-ssh-key")
+        self.private_file = own_key_path(state.spec)
         has_key = self.spec.ssh_public_key or self.private_file or self.existing
         self.name = self.spec.keypair or (self.own_name if has_key else "")
 
@@ -58,9 +51,9 @@ class Keypair:
             raise Refusal(printable(f"keypair '{self.name}' was not found."), printable(f"This user has: {names}."))
         elif not (self.spec.keypair or self.existing):
             if self.private_file and self.private_file.exists():
-                _public_half(self.private_file)
+                public_half(self.private_file)
             elif self.private_file:
-                self.spec.settings.of(RunFiles).with_file("The SSH key", self.private_file).check_outputs("The SSH key")
+                self.spec.settings.of(RunFiles).with_file(OPTION, self.private_file).check_outputs(OPTION)
             state.needs[kinds.KEYPAIR] += 1
             detail = f"private key in {self.private_file}" if self.private_file else "from ssh_public_key"
             state.changes.append(PlannedChange(KEY, "create", kinds.KEYPAIR, self.name, self._import, (), detail))
@@ -80,7 +73,7 @@ class Keypair:
             self.private_file = None
             return False
         try:
-            return not self.private_file.exists() or stored[:2] != _public_half(self.private_file).split()
+            return not self.private_file.exists() or stored[:2] != public_half(self.private_file).split()
         except Refusal:
             if in_use:  # the user may have added a passphrase to the file
                 return False
@@ -91,36 +84,15 @@ class Keypair:
             printable(
                 f"The {server} was made with keypair {self.own_name}, whose private key is not in {self.private_file}."
             ),
-            "Put the key there, or set inventory_path to its folder. If you keep it elsewhere, "
+            f"Put the key there, or set {OPTION} to where it is. If you keep it elsewhere, "
             f"set keypair={self.own_name}. If it is lost, delete the cluster and create it again.",
         )
 
     def _import(self) -> None:
-        public_key = _public_half(self.private_file) if self.private_file else f"{self.spec.ssh_public_key} {GIVEN}"
+        public_key = public_half(self.private_file) if self.private_file else f"{self.spec.ssh_public_key} {GIVEN}"
         stored = self._stored_key()
         if stored and stored[:2] != public_key.split()[:2]:
             raise CloudError("a keypair of that name holds another key")
         if not stored:
             body = {"keypair": {"name": self.name, "public_key": public_key}}
             self.state.client.request("nova", "POST", "/os-keypairs", body)
-
-
-def _public_half(path: Path) -> str:
-    """The public key of the private key at `path`. It generates that file only if it does not exist."""
-    try:
-        from cryptography.exceptions import UnsupportedAlgorithm
-        from cryptography.hazmat.primitives import serialization as form
-        from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
-    except ImportError:
-        raise MissingLibrary("cryptography", "make an SSH key", sys.executable) from None
-    try:
-        if not path.exists():
-            new = Ed25519PrivateKey.generate()
-            text = new.private_bytes(form.Encoding.PEM, form.PrivateFormat.OpenSSH, form.NoEncryption()).decode()
-            write_text(path, text, 0o600)
-        key = form.load_ssh_private_key(read_bytes(path, "The SSH key"), None)
-    except OSError as error:
-        raise CloudError(f"{path} cannot be used: {error.strerror}") from None
-    except (ValueError, TypeError, UnsupportedAlgorithm):
-        raise Refusal(f"{path} is not an OpenSSH private key without a passphrase.", "Set ssh_public_key.") from None
-    return key.public_key().public_bytes(form.Encoding.OpenSSH, form.PublicFormat.OpenSSH).decode()

@@ -1,0 +1,84 @@
+"""Keeps molecule's playbooks off a cluster that molecule did not make. `molecule test` begins with a destroy."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ..core import marks
+from ..core.discovery.discover import Discoverer, Discovery
+from ..core.discovery.provider import Context, Provider
+from ..core.errors import Refusal
+from ..core.model import Resource
+from ..core.request import Request
+from ..core.text import moment, printable, some
+from ..domain.molecule import LOCAL, MoleculeRun
+from ..domain.vsphere.names import unmarked_folder_name
+from ..makers.registry import MAKERS
+
+_RENAME = "Leave cluster_name out to get a name of this job's own, or choose another."
+
+
+def check_before_create(context: Context, provider: Provider) -> None:
+    """Data counts here, because the new cluster would take it over and give it an expiry."""
+    if _is_guarded(context.request):
+        _check(Discoverer([provider], MAKERS, context).discover(None), context.request, with_data=True)
+
+
+def check_before_delete(discovery: Discovery, request: Request) -> None:
+    if _is_guarded(request):
+        _check(discovery, request, with_data=request.delete_volumes)
+
+
+def _is_guarded(request: Request) -> bool:
+    run = request.settings.of(MoleculeRun)
+    return bool(run) and not run.has_default_name
+
+
+def _check(discovery: Discovery, request: Request, with_data: bool) -> None:
+    run, graph, name = request.settings.of(MoleculeRun), discovery.graph, request.wanted.key
+    owned = [graph[ref] for ref in sorted(discovery.cluster_resources.owned)]
+    nodes = [resource for resource in owned if graph.is_node(resource)]
+    if any(node.id in run.node_ids for node in nodes):
+        return
+    if not nodes and discovery.listing_failures:
+        failure = discovery.listing_failures[0]
+        raise Refusal(
+            printable(f"It is unknown whether molecule made cluster {name}: {failure.kind} could not be listed.")
+            + printable(f" The cause is: {failure.reason}."),
+            "Run again when the service answers.",
+        )
+    judged = [each for each in owned if (with_data or not each.holds_data) and _could_be_marked(each, discovery)]
+    # Data and addresses outlive their cluster, so they say nothing of the cluster that has the name now.
+    core = [each for each in judged if _pipelines([each]) and not each.holds_data and not each.releasable]
+    # Create marks all that it makes. Whatever else has no mark came from the cluster's workloads, or is a part.
+    foreign = [
+        each
+        for each in (*nodes, *judged)
+        if not _pipelines([each]) and (not core or graph.is_node(each) or marks.values(each, marks.ROLE))
+    ]
+    if foreign:
+        labels = some(dict.fromkeys(each.label for each in foreign), 3)
+        raise Refusal(printable(f"Cluster {name} exists, and molecule did not make its {labels}."), _RENAME)
+    expiries = [moment(text) for each in core for text in marks.values(each, marks.EXPIRES)]
+    if nodes and not any(marks.values(node, marks.EXPIRES) for node in nodes):
+        raise Refusal(
+            printable(f"Molecule made cluster {name}, but its expiry was removed, so someone means to keep it."),
+            f"{_RENAME} To delete it, run delete_cluster.yml.",
+        )
+    others = _pipelines(core) - {LOCAL}
+    has_expired = bool(expiries) and all(expiry and expiry <= request.now for expiry in expiries)
+    if others and run.pipeline not in (LOCAL, *others) and not has_expired:
+        raise Refusal(
+            printable(f"Cluster {name} belongs to the CI pipeline {some(others)}, which may still be running."),
+            f"{_RENAME} To delete it before it expires, run delete_cluster.yml.",
+        )
+
+
+def _could_be_marked(resource: Resource, discovery: Discovery) -> bool:
+    """False for a keypair, for example, and for a vSphere folder that a killed create had not marked yet."""
+    is_unfinished = discovery.cluster and resource.name == unmarked_folder_name(discovery.cluster.key)
+    return discovery.kinds[resource.provider, resource.kind].holds_marks and not is_unfinished
+
+
+def _pipelines(resources: Sequence[Resource]) -> set[str]:
+    return {value for resource in resources for value in marks.values(resource, marks.MOLECULE)}
