@@ -57,6 +57,16 @@ options:
     description: Kinds not to examine. One that the cluster is built of is refused.
     type: list
     elements: str
+  ssh_private_key_path:
+    description:
+      - The private SSH key that the inventory names. The default is C(<name>-ssh-key) beside the inventory.
+      - Unless O(keypair) or O(ssh_public_key) is set, the nodes get its public half, and a missing file is generated.
+    type: str
+    version_added: 1.1.0
+  molecule_run:
+    description: Set by C(molecule_create.yml) and C(molecule_destroy.yml), which act only on molecule's own clusters.
+    type: dict
+    version_added: 1.1.0
 extends_documentation_fragment:
   - clusterops.teardown.common.attributes
   - clusterops.teardown.common.providers
@@ -151,6 +161,8 @@ def argument_spec() -> options.Options:
         "before_remove_tasks": {"type": "raw"},
         "drained_node_id": {"type": "str"},
         "status_path": {"type": "path"},
+        "ssh_private_key_path": {"type": "str", "no_log": False},
+        "molecule_run": {"type": "dict"},
     }
 
 

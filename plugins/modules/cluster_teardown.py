@@ -45,6 +45,24 @@ options:
       - The record that C(create_cluster.yml) keeps. If it says that provisioning of this cluster never began here,
         a failed login does not fail the run, and the report says that the cloud was not looked at.
     type: path
+  inventory_path:
+    description:
+      - The inventory that create wrote. After the delete, a warning names it and its key as stale. No file is deleted.
+      - By default the run looks in the current directory, and in C(inventory/) below it.
+    type: str
+    version_added: 1.1.0
+  ssh_private_key_path:
+    description: The cluster's private SSH key, to name as stale.
+    type: str
+    version_added: 1.1.0
+  kubeconfig_path:
+    description: The cluster's kubeconfig, to name as stale. It is not read.
+    type: path
+    version_added: 1.1.0
+  molecule_run:
+    description: Set by C(molecule_create.yml) and C(molecule_destroy.yml), which act only on molecule's own clusters.
+    type: dict
+    version_added: 1.1.0
 extends_documentation_fragment:
   - clusterops.teardown.common.attributes
   - clusterops.teardown.common.providers
@@ -122,6 +140,10 @@ def argument_spec() -> options.Options:
         "delete_volumes": {"type": "bool", "default": False},
         "openstack_credentials_from_cluster": {"type": "bool", "default": False},
         "status_path": {"type": "path"},
+        "inventory_path": {"type": "str"},
+        "ssh_private_key_path": {"type": "str", "no_log": False},
+        "kubeconfig_path": {"type": "path"},
+        "molecule_run": {"type": "dict"},
         "plan_path": {"type": "path"},
         "plan_lifetime": {"type": "str", "default": DEFAULT_LIFETIME},
         "approved_plan": {"type": "raw"},

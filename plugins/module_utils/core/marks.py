@@ -19,21 +19,24 @@ RELEASED_BY = "cluster-released-by"
 PROTECTED = "cluster-protected"
 EXPIRES = "cluster-expires"
 ROLE = "cluster-role"
+# On each resource that molecule_create.yml makes. Its value is the CI pipeline.
+MOLECULE = "cluster-molecule"
 RETAIN = "retain"
 RETAIN_UNTIL = "retain-until"
 # The role of a volume that is a node's own disk, not data.
 NODE_DISK = "node-disk"
 
-OUR_KEYS = frozenset({OWNER, RELEASED, RELEASED_BY, PROTECTED, EXPIRES, ROLE, RETAIN, RETAIN_UNTIL})
+OUR_KEYS = frozenset({OWNER, RELEASED, RELEASED_BY, PROTECTED, EXPIRES, ROLE, MOLECULE, RETAIN, RETAIN_UNTIL})
 # The longest value that fits beside any of our keys in a tag of 60 characters (Nova), and of 255.
 SHORT_VALUE = 43
 LONG_VALUE = 238
 
 _OFF = frozenset({"false", "no", "0"})
 _PROTECTED = re.compile(r"cluster[-_. ]?protected")
-# Matches our owner, released, expires and role marks as whole words in a description. keep_words.py finds the keep
-# marks.
-_EXACT = re.compile(rf"(?<![^\s,;])({OWNER}|{RELEASED}|{EXPIRES}|{ROLE})(?:=([^\s,;]*))?(?![^\s,;])", re.IGNORECASE)
+# Matches these marks as whole words in a description. keep_words.py finds the keep marks.
+_EXACT = re.compile(
+    rf"(?<![^\s,;])({OWNER}|{RELEASED}|{EXPIRES}|{ROLE}|{MOLECULE})(?:=([^\s,;]*))?(?![^\s,;])", re.IGNORECASE
+)
 
 
 class Mark(NamedTuple):

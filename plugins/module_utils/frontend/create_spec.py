@@ -20,6 +20,7 @@ from ..operations.create.registry import choose_backend
 from ..providers.connections import ProviderSettings
 from . import create_values
 from .create_options import GROUP_OPTIONS, MACHINE_OPTIONS, NODE_OPTIONS, checked, with_template
+from .molecule_defaults import with_molecule_defaults
 
 MOST_NODES = 5000
 _ZONE_OPTIONS = frozenset({"availability_zone", "availability_zones"})
@@ -35,6 +36,7 @@ def read_spec(request: Request, variables: Options) -> tuple[ClusterSpec, Create
     """Parses the module's options and the cluster template into the wanted cluster and the backend that creates it."""
     given = with_template(variables)
     backend = choose_backend(given.get("cluster_backend"), request.settings.of(ProviderSettings))
+    given = with_molecule_defaults(given, backend, request)
     if any(clean(variables.get(name)) for name in _ZONE_OPTIONS):
         # A variable replaces the template's zone or zones, whichever form each of them has.
         given = {
@@ -69,6 +71,7 @@ def read_spec(request: Request, variables: Options) -> tuple[ClusterSpec, Create
         retain=_retained(given, backend),
         expires_in=duration(given["expires_in"], "expires_in") if "expires_in" in given else None,
         inventory_path=str(given.get("inventory_path") or "").strip(),
+        ssh_private_key_path=clean(given.get("ssh_private_key_path")),
         given=frozenset(given),
         settings=Settings(given),
         variables=frozenset(name for name, value in variables.items() if clean(value)),

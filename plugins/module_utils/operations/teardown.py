@@ -6,14 +6,17 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
+from ..core.discovery.discover import Discovery
 from ..core.discovery.provider import Context
 from ..core.execution.engine import Teardown
+from ..core.execution.planning import Approval
 from ..core.report import Report
 from ..makers.registry import MAKERS
 from ..providers.connections import ProviderSettings, build_providers, choose_providers, connected
 from .approval.approver import Approver
 from .audit import RunRecorder
 from .cluster_login.login import cluster_login
+from .molecule_guard import check_before_delete
 
 INSTALLERS = {
     "clusterops": "create_cluster.yml",
@@ -35,7 +38,12 @@ def tear_down(
 ) -> Report:
     """`among` limits which providers may be used. `narrowing` passes scope, focus and approve to the engine."""
     approver = approver or Approver(context.request)
-    narrowing.setdefault("approve", approver.approve)
+
+    def approve(discovery: Discovery) -> Approval | None:
+        check_before_delete(discovery, context.request)
+        return approver.approve(discovery)
+
+    narrowing.setdefault("approve", approve)
     with cluster_login(context) as login:
         context = login.context
         choice = choose_providers(context.request.settings.of(ProviderSettings), among)

@@ -125,6 +125,7 @@ argument_specs:
           - magnum
           - openshift
           - kops
+          - tagged
       cluster_metadata:
         description: OpenShift's C(metadata.json), or its directory. Only the cluster's name and infra id are read
           from it.
@@ -357,6 +358,10 @@ argument_specs:
         description: Where to write the result for Prometheus's textfile collector, which reads names that end in
           C(.prom).
         type: path
+      molecule_run:
+        description: Set by C(molecule_create.yml) and C(molecule_destroy.yml), which act only on molecule's own
+          clusters.
+        type: dict
       node_count:
         description:
           - The number of nodes in the group C(worker), which every cluster has. It may be V(0).
@@ -433,6 +438,21 @@ argument_specs:
       openstack_validate_certs:
         description: Whether to verify certificates. They are, unless this or C(clouds.yaml) says otherwise.
         type: bool
+      owner_tag_keys:
+        description:
+          - Keys whose value is a cluster's name, as in a listing of clusters. With V(cluster), what is marked C(cluster=prod)
+            is the cluster C(prod).
+        type: list
+        elements: str
+      owner_tags:
+        description:
+          - For a cluster of any other installer, such as Terraform, the marks that mean "this cluster's", each
+            as C(key=value). A mark is a tag or metadata on OpenStack, and a tag with its category or a custom attribute
+            on vSphere. It matches whole, and in the same letter case.
+          - A resource must have all of them. One that has only some is C(unproven).
+          - A mark that is also on another cluster's resources is refused, and so is an empty value.
+        type: list
+        elements: str
       protect:
         description:
           - V(true) marks the cluster as protected, so that nothing of it is deleted, not even by a scale-down.
@@ -492,6 +512,12 @@ argument_specs:
           - Once it has been given, it stays when it is left out, and C(allowed_cidrs) no longer changes it.
         type: list
         elements: str
+      ssh_private_key_path:
+        description:
+          - The private SSH key that the inventory names. The default is C(<name>-ssh-key) beside the inventory.
+          - Unless C(keypair) or C(ssh_public_key) is set, the nodes get its public half, and a missing file is
+            generated.
+        type: str
       ssh_public_key:
         description:
           - An OpenSSH public key, or its file's path, from which the cluster's keypair is made.

@@ -209,6 +209,10 @@ argument_specs:
       master_user_data:
         description: The control plane's user data, in place of C(user_data).
         type: str
+      molecule_run:
+        description: Set by C(molecule_create.yml) and C(molecule_destroy.yml), which act only on molecule's own
+          clusters.
+        type: dict
       node_count:
         description:
           - The number of nodes in the group C(worker), which every cluster has. It may be V(0).
@@ -338,6 +342,12 @@ argument_specs:
           - Once it has been given, it stays when it is left out, and C(allowed_cidrs) no longer changes it.
         type: list
         elements: str
+      ssh_private_key_path:
+        description:
+          - The private SSH key that the inventory names. The default is C(<name>-ssh-key) beside the inventory.
+          - Unless C(keypair) or C(ssh_public_key) is set, the nodes get its public half, and a missing file is
+            generated.
+        type: str
       ssh_public_key:
         description:
           - An OpenSSH public key, or its file's path, from which the cluster's keypair is made.

@@ -58,6 +58,7 @@ argument_specs:
           - magnum
           - openshift
           - kops
+          - tagged
       cluster_metadata:
         description: OpenShift's C(metadata.json), or its directory. Only the cluster's name and infra id are read
           from it.
@@ -236,6 +237,21 @@ argument_specs:
       openstack_validate_certs:
         description: Whether to verify certificates. They are, unless this or C(clouds.yaml) says otherwise.
         type: bool
+      owner_tag_keys:
+        description:
+          - Keys whose value is a cluster's name, as in a listing of clusters. With V(cluster), what is marked C(cluster=prod)
+            is the cluster C(prod).
+        type: list
+        elements: str
+      owner_tags:
+        description:
+          - For a cluster of any other installer, such as Terraform, the marks that mean "this cluster's", each
+            as C(key=value). A mark is a tag or metadata on OpenStack, and a tag with its category or a custom attribute
+            on vSphere. It matches whole, and in the same letter case.
+          - A resource must have all of them. One that has only some is C(unproven).
+          - A mark that is also on another cluster's resources is refused, and so is an empty value.
+        type: list
+        elements: str
       plan_lifetime:
         description: How long the plan can be applied, such as V(90m), V(36h) or V(7d).
         type: str

@@ -200,6 +200,13 @@ argument_specs:
       openstack_validate_certs:
         description: Whether to verify certificates. They are, unless this or C(clouds.yaml) says otherwise.
         type: bool
+      owner_tag_keys:
+        description:
+          - Keys of tags or metadata whose value is a cluster's name, for clusters of any other installer. With
+            V(cluster), what is marked C(cluster=prod) is the cluster C(prod), whose maker is V(tagged).
+          - A value that is also on the resources of a known installer names no cluster, and gives a warning.
+        type: list
+        elements: str
       reap:
         description: Delete. Without it the run is a preview.
         type: bool

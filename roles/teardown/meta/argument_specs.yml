@@ -70,6 +70,7 @@ argument_specs:
           - magnum
           - openshift
           - kops
+          - tagged
       cluster_metadata:
         description: OpenShift's C(metadata.json), or its directory. Only the cluster's name and infra id are read
           from it.
@@ -166,6 +167,15 @@ argument_specs:
           - disassociate
           - delete
         default: auto
+      inventory_path:
+        description:
+          - The inventory that create wrote. After the delete, a warning names it and its key as stale. No file
+            is deleted.
+          - By default the run looks in the current directory, and in C(inventory/) below it.
+        type: str
+      kubeconfig_path:
+        description: The cluster's kubeconfig, to name as stale. It is not read.
+        type: path
       management_api_key:
         description:
           - A bearer token for the management cluster.
@@ -203,6 +213,10 @@ argument_specs:
           - Falls back on E(K8S_AUTH_VALIDATE_CERTS) or E(K8S_AUTH_VERIFY_SSL), then on the kubeconfig, then on
             V(true).
         type: bool
+      molecule_run:
+        description: Set by C(molecule_create.yml) and C(molecule_destroy.yml), which act only on molecule's own
+          clusters.
+        type: dict
       openstack_api_timeout:
         description:
           - Seconds to wait for one answer. It wins over C(api_timeout) in clouds.yaml.
@@ -257,6 +271,21 @@ argument_specs:
       openstack_validate_certs:
         description: Whether to verify certificates. They are, unless this or C(clouds.yaml) says otherwise.
         type: bool
+      owner_tag_keys:
+        description:
+          - Keys whose value is a cluster's name, as in a listing of clusters. With V(cluster), what is marked C(cluster=prod)
+            is the cluster C(prod).
+        type: list
+        elements: str
+      owner_tags:
+        description:
+          - For a cluster of any other installer, such as Terraform, the marks that mean "this cluster's", each
+            as C(key=value). A mark is a tag or metadata on OpenStack, and a tag with its category or a custom attribute
+            on vSphere. It matches whole, and in the same letter case.
+          - A resource must have all of them. One that has only some is C(unproven).
+          - A mark that is also on another cluster's resources is refused, and so is an empty value.
+        type: list
+        elements: str
       plan_lifetime:
         description: How long the plan can be applied, such as V(90m), V(36h) or V(7d).
         type: str
@@ -294,6 +323,9 @@ argument_specs:
         description: Kinds not to examine. The report names them.
         type: list
         elements: str
+      ssh_private_key_path:
+        description: The cluster's private SSH key, to name as stale.
+        type: str
       status_path:
         description:
           - The record that C(create_cluster.yml) keeps. If it says that provisioning of this cluster never began

@@ -134,5 +134,5 @@ def _check_inventory(made, folder):
     assert node["loadbalancer_apiserver"] == {"address": made.of("load_balancer")[0]["vip_address"], "port": 6443}
     assert f"ubuntu@{bastion['ansible_host']}" in node["ansible_ssh_common_args"]
     assert bastion["ansible_host"] in [address["floating_ip_address"] for address in made.of("floating_ip")]
-    assert node["ansible_ssh_private_key_file"] == str(folder / "prod-ssh-key")
+    assert node["ansible_ssh_private_key_file"] == "{{ inventory_dir }}/prod-ssh-key"
     assert stat.S_IMODE((folder / "prod-ssh-key").stat().st_mode) == 0o600

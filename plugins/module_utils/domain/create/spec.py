@@ -12,6 +12,7 @@ from ...core.errors import Refusal
 from ...core.marks import Mark
 from ...core.settings import Settings
 from ...core.text import printable
+from ..molecule import MoleculeRun
 
 CONTROL_PLANE = "control-plane"
 DEFAULT_GROUP = "worker"
@@ -94,6 +95,8 @@ class ClusterSpec:
     # The name of the user's own keypair.
     keypair: str = ""
     ssh_public_key: str = ""
+    # As the user typed it. Empty means beside the inventory.
+    ssh_private_key_path: str = ""
     ssh_user: str = ""
     # Each is one of the backend's `retainable`.
     retain: frozenset[str] = frozenset()
@@ -150,7 +153,7 @@ class ClusterSpec:
 
     def marks_for(self, role: str, retained: bool = False) -> list[Mark]:
         """The marks to send in the request that creates a resource."""
-        found = [Mark(marks.OWNER, self.key), Mark(marks.ROLE, role)]
+        found = [Mark(marks.OWNER, self.key), Mark(marks.ROLE, role), *self.settings.of(MoleculeRun).marks]
         return [*found, Mark(marks.RETAIN)] if retained else found
 
     @property

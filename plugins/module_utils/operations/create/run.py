@@ -16,14 +16,14 @@ from ...core.report import Report
 from ...core.summary import place
 from ...core.text import printable
 from ...core.wording import sentence
-from ...domain.create import kubespray
 from ...domain.create.backend import CreateBackend, CreatedCluster, CreatePlan, Creator, Departure, Host, PlannedChange
 from ...domain.create.draining import DrainSettings
 from ...domain.create.spec import BASTION, ClusterSpec
-from ...domain.run_files import RunFiles
 from ...providers.connections import ProviderSettings, build_providers, choose_providers, connected
 from ..credentials.status import record_provisioning_began
+from ..molecule_guard import check_before_create
 from . import draining, scale_down
+from .local_files import LocalFiles
 
 _RUN_AGAIN = "Correct that, then run again to finish the cluster."
 
@@ -57,20 +57,21 @@ def create_cluster(
     context: Context, spec: ClusterSpec, backend: CreateBackend, progress: Callable[[str], None] = lambda line: None
 ) -> CreateOutcome:
     """Raises Refusal only before the first change. An error after that goes into the outcome's `causes`."""
-    path = kubespray.inventory_path(spec)
-    spec.settings.of(RunFiles).with_file("inventory_path", path).check_outputs("inventory_path", "kubeconfig_path")
-    if path:
-        kubespray.check_path(path)
+    files = LocalFiles(spec, backend, context.request.check_mode)
     chosen = choose_providers(context.request.settings.of(ProviderSettings), [backend.provider])
     with connected(build_providers(chosen.specs, context)) as (provider,):
+        check_before_create(context, provider)
+        spec = files.prepare(provider)
         outcome = _Run(context, spec, backend, provider, progress).run()
         logins = {provider.name: provider.login_names()}
         outcome.place = place({"places": {provider.name: provider.place()}, "run": {"logins": logins}})
     outcome.spec = replace(spec, api_port=outcome.cluster.api_port or spec.api_port)
-    outcome.hosts = kubespray.hosts_of(outcome.spec, outcome.cluster)
-    if path and outcome.hosts and not context.request.check_mode:
-        outcome.changed |= kubespray.write(path, outcome.hosts)
-        outcome.inventory_path = str(path)
+    outcome.cluster = files.describe(outcome.cluster)
+    outcome.hosts = files.hosts(outcome.cluster)
+    outcome.warnings += files.warnings
+    if files.path and outcome.hosts and not context.request.check_mode:
+        outcome.changed |= files.write(outcome.cluster)
+        outcome.inventory_path = str(files.path)
     return outcome
 
 

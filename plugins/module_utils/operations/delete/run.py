@@ -15,6 +15,7 @@ from ..plan_result import result_with_plan
 from ..purge.next_steps import after_teardown
 from ..result import OperationResult
 from ..teardown import tear_down
+from .stale_files import with_stale_files
 
 
 def delete_cluster(
@@ -29,4 +30,5 @@ def delete_cluster(
     report = unless_never_provisioned(context, run)
     if context.request.scope == WHOLE_CLUSTER:
         report = replace(report, next_steps=after_teardown(report, context.request))
+        report = with_stale_files(report, context.request)
     return result_with_plan(report, approver, would_be_masked)

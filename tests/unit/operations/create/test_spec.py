@@ -6,7 +6,7 @@ from datetime import datetime, timedelta, timezone
 import pytest
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import Refusal
-from ansible_collections.clusterops.teardown.plugins.module_utils.domain.create import kubespray
+from ansible_collections.clusterops.teardown.plugins.module_utils.domain.create import inventory_file, kubespray
 from ansible_collections.clusterops.teardown.plugins.module_utils.domain.create.backend import CreatedCluster, Host
 from ansible_collections.clusterops.teardown.plugins.module_utils.domain.create.expiry import needs_renewal
 from tests.unit.operations.create.specs import spec_of
@@ -155,4 +155,4 @@ def test_an_expiry_stands_only_while_it_is_nearly_the_wanted_one(hours_left, ren
 def test_someone_elses_inventory_is_not_overwritten(tmp_path):
     (tmp_path / "hosts.yml").write_text("all: {}\n")
     with pytest.raises(Refusal, match="was not written by this playbook"):
-        kubespray.check_path(tmp_path / "hosts.yml")
+        inventory_file.read(tmp_path / "hosts.yml")

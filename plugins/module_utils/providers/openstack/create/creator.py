@@ -131,10 +131,17 @@ class OpenStackCreator(Creator):
             Balancer(state, self.networking, [*self.machines.ports_of(CONTROL_PLANE), *undrained]).plan()
         self._plan_addresses()
         check_quota(state)
+        self._put_expiry_first()
         broken, user_addresses = frozenset(state.broken), self.machines.user_addresses()
         departing = self._departing()
         nodes = list(departures(state, self.machines.sizing.departing, departing))
         return CreatePlan(state.changes, departing, state.warnings, broken, user_addresses, departures=nodes)
+
+    def _put_expiry_first(self) -> None:
+        """Nothing is made before the security group that has the expiry, so the reaper takes all of a killed run."""
+        first, changes = (firewall.KIND, firewall.NODES), self.state.changes
+        if self.spec.expires_in is not None:
+            changes[:] = [each if each.key == first else replace(each, after=(*each.after, first)) for each in changes]
 
     def _departing(self) -> frozenset[Ref]:
         refs = frozenset([*self.machines.departing(), *self._bastion_leftovers()])
@@ -186,6 +193,7 @@ class OpenStackCreator(Creator):
         endpoint = self.state.own.get(self._endpoint)
         internal = next(iter(endpoint.handles), "") if endpoint else ""
         details = {"network_id": self.networking.network_id, "subnet_id": self.networking.subnet_id}
+        details["external_network_id"] = self.networking.external_id
         key_file = self.machines.keypair.private_file
         if key_file and key_file.is_file():
             details["ssh_private_key_file"] = str(key_file)

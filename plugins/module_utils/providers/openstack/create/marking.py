@@ -9,6 +9,7 @@ from ....core.marks import Mark
 from ....core.model import Resource
 from ....domain.create.expiry import needs_renewal
 from ....domain.create.spec import ClusterSpec
+from ....domain.molecule import MoleculeRun
 from ..kinds.rest import as_tag
 
 # Leaves room for a role and an expiry in a description of 255 characters.
@@ -35,6 +36,8 @@ class CreateMarks:
                 self.expiry = Mark(marks.EXPIRES, values[0])
 
     def wanted(self, role: str, retained: bool = False, has_expiry: bool = False) -> list[Mark]:
+        # A CI job may be cancelled halfway through its destroy too, so all of a test's cluster has the expiry.
+        has_expiry |= bool(self.spec.settings.of(MoleculeRun))
         return [*self.spec.marks_for(role, retained), *filter(None, [self.expiry if has_expiry else None])]
 
     def description(self, role: str, has_expiry: bool = False) -> str:
