@@ -22,7 +22,8 @@ COLLECTION_URL = "https://example.org/clusterops/teardown.git"
 TASKS = [
     {"ansible.builtin.raw": "configure {{ inventory_hostname }} {{ group_names | join(',') }}", "changed_when": False}
 ]
-CONVERGE = [{"hosts": "all", "gather_facts": False, "roles": ["{{ lookup('env', 'MOLECULE_PROJECT_DIRECTORY') }}"]}]
+ROLE = {"ansible.builtin.include_role": {"name": "{{ lookup('env', 'MOLECULE_PROJECT_DIRECTORY') }}"}}
+CONVERGE = [{"hosts": "all", "gather_facts": False, "tasks": [ROLE]}]
 
 
 def git(folder: Path, *arguments: str) -> str:

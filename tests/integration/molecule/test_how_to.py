@@ -63,7 +63,7 @@ def test_molecule_test_converges_on_the_nodes_and_leaves_nothing(project, ssh, c
 def test_the_reaper_job_deletes_the_cluster_of_a_killed_job_once_it_expires(
     project, proxy, ssh, collection_url, tmp_path
 ):
-    cloud = {**project.cloud_entry, "auth": {**project.cloud_entry["auth"], "auth_url": proxy.auth_url}}
+    cloud = proxy.cloud_entry
     job, reaper = (Role(tmp_path / name, cloud, collection_url, **ssh.env, **GITLAB) for name in ("job", "reaper"))
     before, run = project.snapshot(), job.start("molecule test")
     wait_until(lambda: configured(ssh) or run.rc is not None, "converge to begin", timeout=600)
