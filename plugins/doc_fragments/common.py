@@ -46,15 +46,15 @@ options:
     description: The cluster's whole name. A name that fits two clusters is refused.
     type: str
   cluster_namespace:
-    description: Picks one of several clusters of that name, by its Cluster API namespace.
+    description: Picks one of several clusters of that name, by its Cluster API namespace or Gardener project.
     type: str
   cluster_id:
-    description: Picks one of several clusters of that name, by its OpenShift infra id or Magnum uuid.
+    description: Picks one of several clusters of that name, by its OpenShift infra id, Magnum uuid or Gardener id.
     type: str
   cluster_maker:
     description: Picks one of several clusters of that name, by what made it.
     type: str
-    choices: [clusterops, capo, capi, magnum, openshift, kops, tagged]
+    choices: [clusterops, capo, capi, magnum, openshift, kops, kubespray, gardener, tagged]
   cluster_key:
     description: Picks one of several clusters of that name, by the C(key) that a listing of clusters gives it.
     type: str

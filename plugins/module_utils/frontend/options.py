@@ -10,7 +10,7 @@ from ..providers.registry import PROVIDERS
 Options = dict[str, dict[str, Any]]
 
 STRINGS = {"type": "list", "elements": "str"}
-MAKER_NAMES = ["clusterops", "capo", "capi", "magnum", "openshift", "kops", "tagged"]
+MAKER_NAMES = ["clusterops", "capo", "capi", "magnum", "openshift", "kops", "kubespray", "gardener", "tagged"]
 
 
 def connection_options(*names: str) -> Options:

@@ -13,7 +13,9 @@ from .cluster_api.clusters import cluster_objects
 from .clusterops import owner_marks
 from .clusterops import vsphere as clusterops_vsphere
 from .dns import dns
+from .gardener import marks as gardener
 from .kops import marks as kops
+from .kubespray import marks as kubespray
 from .magnum import marks as magnum
 from .openshift import openstack as openshift_openstack
 from .openshift import vsphere as openshift_vsphere
@@ -29,8 +31,10 @@ MAKERS: tuple[Maker, ...] = (
     openshift_vsphere.read,
     openshift_openstack.read,
     kops.read,
+    gardener.read,
     cluster_objects,
     cluster_api_openstack.read,
+    kubespray.read,
     # Any other installer. It must see what all of those above have claimed.
     tagged.read,
     # What runs in a cluster or beside it. These need the clusters that were found above.

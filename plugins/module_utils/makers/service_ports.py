@@ -36,7 +36,7 @@ def service_ports(maker_input: MakerInput) -> Iterator[Finding]:
             yield Unproven(port.ref, "a VIP port on the cluster's network", "its load balancer was not found", network)
     for share_network in graph.of_kind(kinds.SHARE_NETWORK):
         for subnet in graph.targets(share_network.ref, LinkType.USES, kinds.SUBNET):
-            reason = "no installer makes a share network, so someone made it by hand"
+            reason = "it has no mark of the cluster's, so someone may have made it by hand"
             yield Unproven(share_network.ref, f"its share servers are on {subnet.label}", reason, subnet.ref)
 
 

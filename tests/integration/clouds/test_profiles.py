@@ -8,7 +8,9 @@ from tests.integration.create.clusters import create
 from tests.integration.teardown.runs import delete, preview, small
 from tests.lab.clusters import magnum, workloads
 from tests.lab.clusters.capo import capo
+from tests.lab.clusters.gardener import gardener
 from tests.lab.clusters.kops import kops
+from tests.lab.clusters.kubespray import kubespray
 from tests.lab.clusters.made import Made
 from tests.lab.clusters.openshift import openshift
 from tests.lab.fast.cloud import FastCloud
@@ -60,6 +62,8 @@ MAKERS = {
     "capi": cluster_api,
     "openshift": lambda site: ("ocp-x7k2p", openshift(site.build, "ocp-x7k2p", bootstrap=True, root_volume=True)),
     "kops": lambda site: ("dev.k8s.local", kops(site.build, "dev.k8s.local", api_name="" if site.balanced else None)),
+    "kubespray": lambda site: ("spray", kubespray(site.build, "spray", ["master_nf"], server_group=True)),
+    "gardener": lambda site: ("leaf", gardener(site.build, "shoot--dev--leaf", boot_volume=True, server_groups=True)),
     **{f"magnum-{driver}": magnum_with(driver) for driver in ("capi", "helm", "heat")},
 }
 NEEDS = {"magnum-capi": ["magnum"], "magnum-helm": ["magnum"], "magnum-heat": ["magnum", "heat"]}

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from tests.lab.clusters import extras, workloads
+from tests.lab.clusters.gardener import gardener
+from tests.lab.clusters.kubespray import kubespray
 from tests.lab.clusters.made import Made
 from tests.lab.fast.states import STATES
 
@@ -40,6 +42,10 @@ ON_OPENSTACK = {
     # The ingress controller describes a user's own address as it does one that it made.
     "add_ons": recorded("add_ons", ingress_floating_ip="retained"),
     **{state: recorded(state) for state in ("kops", "openshift", "magnum_capi", "magnum_helm", "magnum_heat")},
+    "kubespray": Scene(
+        "spray", lambda fast: kubespray(fast.build, "spray", ["node"]), {"node_floating_ip": "unproven"}
+    ),
+    "gardener": Scene("leaf", lambda fast: gardener(fast.build, "shoot--dev--leaf", boot_volume=True), {}),
     "leftovers": Scene("old", leftovers, {"shared_volume": "retained", "segments": "unproven"}),
 }
 # tests/integration/lab/test_recorded_listings.py builds these in their labs, and records what the product lists.

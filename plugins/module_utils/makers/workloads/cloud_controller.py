@@ -52,6 +52,13 @@ def cluster_named_on(balancer: Resource) -> str | None:
     return match[1] if match else None
 
 
+def cluster_described_on(resource: Resource) -> str | None:
+    """The cluster that the description of a floating IP or a security group refers to."""
+    text = installer_text(resource)
+    match = _SERVICE_ADDRESS.fullmatch(text) or _INGRESS_ADDRESS.fullmatch(text) or _GROUP.fullmatch(text)
+    return match[1] if match else None
+
+
 def is_service_address(address: Resource) -> bool:
     """Whether the cloud controller created this floating IP.
 

@@ -1,0 +1,113 @@
+"""Tells the network, subnet, router and load balancer that Kubespray's Terraform made from those of the user."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from datetime import timedelta
+
+from ...core import marks
+from ...core.marks import Mark
+from ...core.model import LinkType, Ref, Resource
+from ...core.ownership.cluster_age import ONE_INSTALL
+from ...core.ownership.findings import Claim, Finding, OwnedViaParent, UserProvided
+from ...core.resource_graph import ResourceGraph
+from ...domain.openstack import kinds
+from ..by_name import ByName, has_mark, interfaces_of, made_before, split_interfaces, surroundings, used_by
+from . import names
+
+# Terraform asks for the router and the network at the same moment, and for the subnet as soon as it has the network.
+_TOGETHER = timedelta(minutes=1)
+
+
+def reminder(name: str) -> Mark:
+    """The mark that links an unproven resource to the cluster after the teardown, spelt as a tag holds it."""
+    return Mark(names.UNPROVEN, names.cluster(name).key.replace("/", ":"))
+
+
+class Networks:
+    """One cluster's networks. `claimed` has its servers and security groups."""
+
+    def __init__(self, graph: ResourceGraph, by_name: ByName, name: str, claimed: Sequence[Resource]) -> None:
+        self.graph, self.name, self.cluster = graph, name, names.cluster(name)
+        self.servers = [each for each in claimed if each.kind == kinds.SERVER]
+        self.groups = [each for each in claimed if each.kind == kinds.SECURITY_GROUP]
+        self.subnets = by_name.get(kinds.SUBNET, name + names.SUBNET_SUFFIX)
+        self.routers = by_name.get(kinds.ROUTER, name + names.ROUTER_SUFFIX)
+        self.balancers = by_name.get(kinds.LOAD_BALANCER, name + names.BALANCER_SUFFIX)
+        self._proven: set[Ref] = set()
+
+    def proven(self) -> Iterator[Finding]:
+        for subnet in self.subnets:
+            nodes = [server for server in self.servers if subnet in used_by(server, kinds.SUBNET, self.graph)]
+            # The metadata `depends_on` holds a router's id, or only a space if Terraform made no network.
+            testifying = [server for server in nodes if server.seen_metadata.get("depends_on", "").strip()]
+            if has_mark(subnet, marks.OWNER, self.cluster):
+                yield from self._with_subnet(subnet, self._claim(subnet, "an earlier run marked it", ()))
+            elif nodes and not testifying:
+                # Without the nodes, a later run would take it for what a half-finished `terraform destroy` left.
+                yield UserProvided(subnet.ref, f"used by {nodes[0].label}", nodes[0].ref, remember=reminder(self.name))
+            elif second := testifying[0] if testifying else self._second_mark(subnet):
+                via = (second.ref, *(each.ref for each in interfaces_of(subnet, self.graph)))
+                yield from self._with_subnet(subnet, self._claim(subnet, f"so is {second.label}", via))
+
+    def unproven(self) -> Iterator[tuple[Resource, str]]:
+        """What has the right name, but was not found by `proven`. Call that first."""
+        reasons = (
+            (self.subnets, "nothing shows that Terraform made it, and you may supply your own network"),
+            (self.routers, "nothing shows that Terraform made it with the subnet, and you may supply your own router"),
+            (self.balancers, "it is not on a subnet that Terraform made for the cluster"),
+        )
+        for resources, reason in reasons:
+            yield from ((resource, reason) for resource in resources if resource.ref not in self._proven)
+        for subnet in self.subnets:
+            for network in () if subnet.ref in self._proven else self._networks(subnet):
+                yield network, f"it holds {subnet.label}, which is unproven"
+
+    def _claim(self, resource: Resource, second_mark: str, via: tuple[Ref, ...]) -> Claim:
+        self._proven.add(resource.ref)
+        return Claim(resource.ref, self.cluster, f"named for cluster {self.name}, and {second_mark}", via)
+
+    def _networks(self, subnet: Resource) -> list[Resource]:
+        return [each for each in self.graph.targets(subnet.ref, LinkType.USES, kinds.NETWORK) if not each.outsider]
+
+    def _second_mark(self, subnet: Resource) -> Resource | None:
+        """For a subnet without nodes, as a failed `apply` or `destroy` leaves it: another resource of that install."""
+        networks = self._networks(subnet)
+        if (
+            not networks
+            or has_mark(subnet, names.UNPROVEN, self.cluster)
+            or made_before(networks[0], subnet, ONE_INSTALL)
+        ):
+            return None
+        groups = [] if self.servers else self.groups
+        # Terraform makes the security groups once the subnet is plugged into its router.
+        groups = [
+            g for g in groups if not made_before(subnet, g, ONE_INSTALL) and not made_before(g, subnet, ONE_INSTALL)
+        ]
+        routers = [router for router in self.routers if self._is_its_router(router, subnet)]
+        return next(iter([*groups, *routers, *self._balancers_on(subnet)]), None)
+
+    def _balancers_on(self, subnet: Resource) -> list[Resource]:
+        return [each for each in self.balancers if subnet in self.graph.targets(each.ref, LinkType.USES, kinds.SUBNET)]
+
+    def _is_its_router(self, router: Resource, subnet: Resource) -> bool:
+        """A router that the user supplied is older than the network, or served another subnet first."""
+        interfaces, served_others = split_interfaces(router, {subnet.ref}, self.graph)
+        networks = self._networks(subnet)
+        if served_others or not networks or made_before(router, networks[0], _TOGETHER):
+            return False
+        unplugged = not interfaces_of(subnet, self.graph) and not made_before(networks[0], router, _TOGETHER)
+        return bool(interfaces) or unplugged
+
+    def _with_subnet(self, subnet: Resource, claim: Claim) -> Iterator[Finding]:
+        yield claim
+        yield from surroundings(subnet, self.graph)
+        # Terraform puts its subnet only on a network that it made. The network's name is free text.
+        for network in self._networks(subnet):
+            yield OwnedViaParent(network.ref, (subnet.ref,), f"the network of {subnet.label}")
+        for router in self.routers:
+            if self._is_its_router(router, subnet):
+                via = (subnet.ref, *(each.ref for each in interfaces_of(subnet, self.graph)))
+                yield self._claim(router, f"it was made with {subnet.label}", via)
+        for balancer in self._balancers_on(subnet):
+            yield self._claim(balancer, f"it is on {subnet.label}", (subnet.ref,))
