@@ -77,7 +77,7 @@ class Site:
         )
 
     def template(self, name: str) -> dict:
-        kind = "workflow_job_templates/" if name == "delete" else "job_templates/"
+        kind = "workflow_job_templates/" if name in ("delete", "purge") else "job_templates/"
         return self.root.one(kind, name=f"{self.name}: {name}")
 
     def remove(self) -> None:

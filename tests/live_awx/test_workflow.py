@@ -106,14 +106,13 @@ def test_the_approver_sees_all_of_a_long_plan_and_a_denial_changes_nothing(site,
 
 
 def test_each_team_can_launch_and_edit_only_its_own_templates(site):
-    names = ("create", "find", "delete", "check credentials", "reap", "reap in slices")
-    templates = {
-        name: site.template(name) for name in (*names, "reconcile", "preview a delete", "delete an approved plan")
-    }
+    names = ("create", "find", "delete", "purge", "check credentials", "reap", "reap in slices")
+    steps = ("preview a delete", "delete an approved plan", "preview a purge", "purge an approved plan")
+    templates = {name: site.template(name) for name in (*names, "reconcile", *steps)}
     for user, launches, edits in (
-        (site.requester, names[:3], ()),
+        (site.requester, names[:4], ()),
         (site.approver, (), ()),
-        (site.administrator, names, names[4:]),
+        (site.administrator, names, names[5:]),
     ):
         for name, template in templates.items():
             if name not in launches:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 GRAPHS = "tests/unit/core/test_random_graphs.py::"
 CAMPAIGN = "tests/integration/chaos/test_campaign.py::"
 FAULTED = CAMPAIGN + "test_under_faults_nothing_is_lost_success_is_true_and_the_next_run_finishes"
+PURGE = "tests/integration/purge/test_on_openstack.py::"
 SAFETY = "tests/unit/safety/test_"
 
 
@@ -274,5 +275,17 @@ MUTATIONS = [
             "tests/unit/frontend/test_variable_guard.py::test_no_one_letter_slip_in_a_protective_name_passes_in_silence",
             "passed for",
         ),
+    ),
+    Mutation(
+        6,
+        "a purge deletes an address that someone uses again",
+        [Edit("operations/purge/leftovers.py", "evidence.keeps.setdefault(ref, Keep(ref, reason))", "pass")],
+        Check(PURGE + "test_an_address_that_is_in_use_reserved_or_the_users_stays"),
+    ),
+    Mutation(
+        2,
+        "a purge takes a namesake's released address",
+        [Edit("operations/purge/released.py", " and has_namesake(cluster, clusters)", " and False")],
+        Check(PURGE + "test_a_mark_with_only_a_name_is_unproven_while_a_namesake_exists"),
     ),
 ]

@@ -29,17 +29,21 @@ def openstack_credential(project, folder):
     return {"OS_CLIENT_CONFIG_FILE": path}
 
 
-def workflow_steps(awx):
-    node = awx.one("workflow_job_template_nodes", identifier="preview")
+def workflow_steps(awx, name="delete"):
+    workflow = awx.one("workflow_job_templates", name=f"Clusters: {name}")
+    node = awx.one("workflow_job_template_nodes", identifier="preview", workflow_job_template=workflow["id"])
     while node:
         yield awx.objects[node["unified_job_template"]]
         assert not awx.linked(node, "failure_nodes") + awx.linked(node, "always_nodes")
         (node,) = awx.linked(node, "success_nodes") or [None]
 
 
-def test_the_workflow_previews_then_asks_then_deletes(awx):
-    preview, approval, delete = workflow_steps(awx)
+@pytest.mark.parametrize("name", ["delete", "purge"])
+def test_each_workflow_previews_then_asks_then_deletes(awx, name):
+    preview, approval, delete = workflow_steps(awx, name)
 
+    assert preview["playbook"] == delete["playbook"] == f"playbooks/{name}_cluster.yml"
+    assert json.loads(delete["extra_vars"])["require_approved_plan"] is True
     assert (preview["job_type"], approval["type"], delete["job_type"]) == ("check", "workflow_approval_template", "run")
     assert int(approval["timeout"]) == 24 * 3600
     assert json.loads(preview["extra_vars"])["plan_lifetime"] == "25h"
@@ -55,7 +59,7 @@ def test_a_variable_for_the_reaper_does_not_reach_the_delete_that_would_refuse_i
 def test_every_template_has_its_playbook_its_credential_a_timeout_and_tls_checks(awx):
     templates = awx.find("job_templates")
 
-    assert len(templates) == 7
+    assert len(templates) == 9
     for template in templates:
         variables = json.loads(template["extra_vars"])
         assert "\n  hosts:" in (ROOT / template["playbook"]).read_text()
@@ -77,11 +81,12 @@ def test_each_team_has_the_least_rights_that_work(awx):
             rights[team["name"].removeprefix("Clusters: ")].add(f"{role['name']} {target}")
 
     reading = {"read preview a delete", "read delete an approved plan"}
-    requesting = {*reading, "execute create", "execute find", "execute delete"}
+    reading |= {"read preview a purge", "read purge an approved plan"}
+    requesting = {*reading, "execute create", "execute find", "execute delete", "execute purge"}
     running = {"execute check credentials", "admin reap", "admin reap in slices", "update Clusters"}
     assert rights == {
         "requesters": requesting,
-        "approvers": {*reading, "approval delete"},
+        "approvers": {*reading, "approval delete", "approval purge"},
         "administrators": requesting | running,
     }
     members = awx.one("roles", name="member", on=awx.one("teams", name="Clusters: approvers")["id"])
@@ -144,6 +149,24 @@ def test_a_preview_shows_its_whole_plan_and_feeds_a_job_that_deletes_just_that_p
     assert report["run"]["plan_checksum"] == first.artifacts["approved_plan"]["checksum"]
     assert report["run"]["awx"]["launched_by"] == "requester"
     assert newcomer in second.output.partition("The approved plan does not list")[2]
+
+
+def test_the_purge_workflow_deletes_just_the_addresses_that_its_preview_showed(awx, jobs, project, build, tmp_path):
+    planned = build.floating_ip(tags=["cluster-released=prod"])
+    kept = build.floating_ip(tags=["cluster-released=prod", "site-keep"])
+    env = openstack_credential(project, tmp_path)
+    preview, _, purge = workflow_steps(awx, "purge")
+    answers = jobs.answers(awx.one("workflow_job_templates", name="Clusters: purge"), {"cluster_name": "prod"})
+
+    first = jobs.run(preview, env, answers)
+    assert (first.rc, project.writes()) == (0, [])
+    assert [item["id"] for item in first.artifacts["approved_plan"]["delete"]] == [planned]
+
+    late = build.floating_ip(tags=["cluster-released=prod"])
+    second = jobs.run(purge, env, {**first.artifacts, **answers})
+
+    assert set(project.snapshot()) == {kept, late}
+    assert late in second.output.partition("The approved plan does not list")[2]
 
 
 def test_the_delete_template_refuses_to_run_without_a_plan(awx, jobs, project, build, tmp_path):

@@ -65,5 +65,6 @@ def test_what_it_left_half_made_converges(released, playbook):
 
     assert (first.rc, second.rc, second.changed) == (0, 0, 0)
     assert not api.one("job_templates", name="Clusters: create")["ask_variables_on_launch"]
-    approve = api.one("workflow_job_template_nodes", identifier="approve")
+    workflow = api.one("workflow_job_templates", name="Clusters: delete")
+    approve = api.one("workflow_job_template_nodes", identifier="approve", workflow_job_template=workflow["id"])
     assert [node["identifier"] for node in api.linked(approve, "success_nodes")] == ["delete"]

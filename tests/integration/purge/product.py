@@ -1,8 +1,14 @@
 """Runs a purge in the test's own process, to skip Ansible's start-up."""
 
+import subprocess
+import tempfile
+from pathlib import Path
+
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.discovery.provider import Context
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.request import Request
 from ansible_collections.clusterops.teardown.plugins.module_utils.operations.purge.run import purge_cluster
+from tests.support.doc_examples import installed_in
+from tests.support.environment import BIN, clean_environment
 
 
 class Purged:
@@ -26,3 +32,15 @@ def purge_with(options, check=False):
 
 def purge(name="prod", check=False, **options):
     return purge_with({"openstack_cloud": "lab", "cluster_name": name, **options}, check)
+
+
+def run_as_printed(command, folder, env=None):
+    """Runs a report's command in a shell, with the collection installed."""
+    home = Path(tempfile.mkdtemp(dir=folder))
+    environment = clean_environment(home, {**installed_in(home / "installed"), **(env or {})})
+    environment["PATH"] = f"{BIN}:{environment['PATH']}"
+    ran = subprocess.run(
+        ["sh", "-c", command], env=environment, cwd=home, stdin=subprocess.DEVNULL, capture_output=True, text=True
+    )
+    print(command, ran.stdout, ran.stderr, sep="\n")
+    return ran

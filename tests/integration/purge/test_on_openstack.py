@@ -196,6 +196,33 @@ def test_an_address_that_is_taken_after_planning_stays(fast, how):
     assert address in fast.ids()
 
 
+def test_an_address_that_a_dns_record_points_at_stays(fast):
+    address, free = released(fast), released(fast)
+    extras.recordset(fast.build, extras.zone(fast.build, "company"), "shop", "A", fast.build.address(address))
+
+    result = purge()
+
+    assert (result.outcomes[address], result.outcomes[free]) == ("retained", "deleted")
+    assert "in use by dns record shop." in result.reason(address)
+
+
+@pytest.mark.parametrize("options", [{}, {"owner_tags": ["cluster=prod"]}])
+def test_what_a_tagged_cluster_left_is_purged_with_or_without_its_tags(fast, options):
+    before, network = fast.ids(), fast.build.network("tf", tags=["cluster=prod"])
+    port = fast.build.port(network.network, tags=["cluster=prod"])
+    server = fast.build.server("node", [port], metadata={"cluster": "prod"})
+    fast.build.floating_ip(tags=["cluster=prod"])
+    workloads.csi_volume(fast.build, "kubernetes", attached_to=server)
+    workloads.csi_volume(fast.build, "prod")
+    with pytest.raises(Refusal, match="still has nodes"):
+        purge(owner_tags=["cluster=prod"], delete_volumes=True)
+    assert delete(owner_tags=["cluster=prod"], floating_ip_mode="disassociate").complete
+    assert len(fast.ids() - before) == 3
+
+    assert purge(delete_volumes=True, **options).complete
+    assert fast.ids() == before
+
+
 def test_disassociate_mode_sends_no_delete_for_an_address(fast):
     address = released(fast)
 

@@ -176,3 +176,21 @@ def test_a_variable_that_is_no_suspect_is_never_evaluated():
     VariableGuard(DELETE, spec(DELETE), ["vault_token", "kube_version", "dry_run"], asked.append).check()
 
     assert set(asked) == {"dry_run"}
+
+
+@pytest.mark.parametrize(
+    ("module", "variables", "says"),
+    [
+        (DELETE, {"purge": True}, "Did you mean purge_cluster.yml?"),
+        (DELETE, {"purge": "false"}, "Did you mean purge_cluster.yml?"),
+        (REAP, {"purge": False, "reap": True}, "Only purge_cluster.yml reads it"),
+        ("cluster_purge", {"reap": True}, "Did you mean purge?"),
+        ("cluster_purge", {"purge": True, "reap": False}, "Only reap_clusters.yml reads it"),
+        ("cluster_purge", {"pruge": True}, "Did you mean purge?"),
+        ("cluster_purge", {"purge": True, "dry_run": True}, "Did you mean --check"),
+        ("cluster_purge", {"purge": True, "teardown_confirm": True}, "A purge does not ask"),
+        ("cluster_purge", {"purge": True, "retian_ids": "x"}, "Did you mean retain_ids?"),
+    ],
+)
+def test_a_purges_switch_is_refused_elsewhere_and_other_switches_are_refused_in_a_purge(module, variables, says):
+    assert says in verdict(module, **variables)

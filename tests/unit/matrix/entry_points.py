@@ -12,6 +12,7 @@ from ansible_collections.clusterops.teardown.plugins.module_utils.operations.fle
 from ansible_collections.clusterops.teardown.plugins.module_utils.operations.teardown import tear_down
 from tests.integration.create.clusters import PUBLIC_KEY, attempt
 from tests.integration.magnum import product as magnum
+from tests.integration.purge.product import purge
 from tests.integration.teardown.runs import small
 from tests.lab.clusters import extras, unmarked, workloads
 from tests.lab.clusters.made import Made
@@ -84,6 +85,19 @@ def reap(fast, made):
     report = reap_clusters(context(reap=True, name_pattern=["prod"], older_than="30m", **EVERYTHING))
     entries = [entry for c in report["clusters"] if c["report"] for entry in c["report"]["resources"]]
     return Said(report["complete"], {entry["id"]: entry["outcome"] for entry in entries})
+
+
+def leftovers(fast):
+    """What a teardown left: addresses, data, and a load balancer and a port that retain_ids kept."""
+    made = fast.load("capo")
+    kept = [made.api_load_balancer, made.worker_0_trunk]
+    assert tear_down(context(cluster_name="prod", floating_ip_mode="disassociate", retain_ids=kept)).complete
+    return made
+
+
+def purge_leftovers(fast, made):
+    result = purge(teardown_timeout=TIMEOUT, delete_volumes=True)
+    return Said(result.complete, result.outcomes)
 
 
 def resize(fast, workers):
@@ -196,6 +210,12 @@ ENTRY_POINTS = {
         recorded("capo"),
         reap,
         "worker_0:server worker_0_port:port worker_0_root:volume network api_load_balancer:load_balancer",
+    ),
+    "purge": EntryPoint(
+        "cluster_purge",
+        leftovers,
+        purge_leftovers,
+        "bastion_floating_ip:floating_ip volume snapshot network worker_0_port:port api_load_balancer:load_balancer",
     ),
     "scale_down": EntryPoint(
         "cluster_infrastructure",

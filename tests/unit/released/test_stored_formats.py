@@ -16,6 +16,7 @@ from ansible_collections.clusterops.teardown.plugins.module_utils.operations.cre
 from ansible_collections.clusterops.teardown.plugins.module_utils.operations.fleet.listing import find_clusters
 from ansible_collections.clusterops.teardown.plugins.module_utils.operations.teardown import tear_down
 from tests.integration.create.clusters import create
+from tests.integration.purge.product import purge
 from tests.released import FOLDER, RELEASES, saved
 
 pytestmark = pytest.mark.parametrize("release", RELEASES)
@@ -94,6 +95,14 @@ def test_its_marks_still_protect_expire_and_release(fast, release):
 
     assert (states["prod"], states["guarded"]) == ("expired", "protected")
     assert ([entry.outcome.value for entry in released.entries], fast.writes()) == (["released"], [])
+
+
+def test_the_address_that_it_released_is_purged(fast, release):
+    restore(fast, release, hours_later=9)
+    before = fast.snapshot()
+
+    assert purge("gone").complete
+    assert [before[key]["tags"] for key in before.keys() - fast.ids()] == [["cluster-released=gone"]]
 
 
 def test_a_create_takes_its_cluster_and_status_record_as_they_are(fast, release, tmp_path):

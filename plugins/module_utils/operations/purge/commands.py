@@ -19,7 +19,7 @@ _CLOUD_NAME = re.compile(r"[^{}:=\n]+")
 # The options that select the cluster's resources or keep some of them.
 _SELECTING = (
     *("cluster_name", "cluster_namespace", "cluster_id", "cluster_maker", "cluster_key", "cluster_metadata"),
-    *("cluster_aliases", "owner_tags"),
+    *("cluster_aliases", "owner_tags", "owner_tag_keys"),
 )
 _NARROWING = ("retain_ids", "retain_tags", "claim_ids", "skip_kinds", "api_floating_ip", "floating_ip_pool")
 

@@ -16,6 +16,7 @@ from ...core.ownership.selection import choose, refs_named, select
 from ...core.request import Request
 from ...core.resource_graph import ResourceGraph
 from ...core.text import some
+from ...domain.dns.kinds import RECORD
 from ...domain.openstack import kinds
 from ...domain.openstack.details import LoadBalancerDetails, MemberDetails, PortDetails
 from ...providers.openstack.create.reservation import is_reserved_by_another
@@ -99,7 +100,9 @@ def _is_attached(ref: Ref, graph: ResourceGraph) -> bool:
 def _foreign_users(ref: Ref, graph: ResourceGraph, found: ClusterResources) -> Iterator[Ref]:
     for link in graph.links_to(ref):
         supplied = found.user_provided.get(link.source)
-        if link.link_type not in KEEPING_LINKS or (supplied and ref in supplied.lets_go):
+        # If an address that a DNS record points at were deleted, its next owner would get that traffic.
+        points_at_it = link.source.kind == RECORD and graph[ref].releasable
+        if not (link.link_type in KEEPING_LINKS or points_at_it) or (supplied and ref in supplied.lets_go):
             continue
         if link.source not in found.owned and (link.source in graph or link.link_type is LinkType.HOLDS):
             yield link.source

@@ -63,4 +63,8 @@ class ReleasedAddresses:
             elif fitting.intersection(values):
                 is_shared = names.issuperset(fitting.intersection(values)) and has_namesake(cluster, clusters)
                 found[ref] = "its mark holds only a name, and another cluster has that name too" if is_shared else ""
+        for ref in found:
+            owners = marks.values(self._evidence.graph[ref], marks.OWNER)
+            if others := [owner for owner in owners if owner not in fitting]:
+                found[ref] = f"it is also marked {marks.OWNER}={others[0]}"
         return found

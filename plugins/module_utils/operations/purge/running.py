@@ -67,11 +67,13 @@ def refuse_nodes(discovery: Discovery) -> None:
             "should go.",
         )
     for cause in _signs_of_nodes(discovery):
-        raise Refusal(printable(f"{start} may still be running: {cause}."), _DELETE_IT)
+        raise Refusal(printable(f"{start} may still be in use: {cause}."), _DELETE_IT)
 
 
 def _signs_of_nodes(discovery: Discovery) -> Iterator[str]:
     graph, found, ownership = discovery.graph, discovery.cluster_resources, discovery.ownership
+    if discovery.cluster and discovery.cluster.may_be_hibernated:
+        yield discovery.cluster.may_be_hibernated
     for ref in (*found.owned, *found.shared, *found.unproven):
         is_balancer = ref.kind in (openstack.LOAD_BALANCER, openstack.LISTENER)
         for match in ownership.evidence.name_matches.get(ref, ()) if is_balancer else ():

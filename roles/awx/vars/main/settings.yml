@@ -16,7 +16,10 @@ awx_always_retained: >-
   {{ {'site_retain_tags': awx_fixed.retain_tags | default(none), 'site_retain_ids': awx_fixed.retain_ids | default(none)}
      | dict2items | selectattr('value') | items2dict }}
 
-awx_job_variables: "{{ awx_extra_vars | combine(awx_tls_checks, awx_fixed, awx_always_retained) }}"
+# Only the purge workflow's last step sets `purge`. The other playbooks refuse it.
+awx_job_variables: >-
+  {{ awx_extra_vars | combine(awx_tls_checks, awx_fixed, awx_always_retained)
+     | dict2items | rejectattr('key', 'eq', 'purge') | items2dict }}
 
 awx_max_clusters: "{{ awx_fixed.max_clusters | default(10) }}"
 # teardown_timeout should end a run first, since the run then reports what is left.

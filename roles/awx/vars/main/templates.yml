@@ -1,6 +1,7 @@
 ---
 # Each template leaves out the awx_extra_vars that belong to other playbooks, since its own would refuse them.
 awx_reaper_variables: [reap, name_pattern, older_than, cluster_keys, max_clusters]
+awx_teardown_variables: [before_delete_tasks, teardown_confirm, openstack_credentials_from_cluster]
 
 # The reaper takes four clusters at a time, and each has its own teardown_timeout.
 awx_reap_rounds: "{{ [(awx_max_clusters | int + 3) // 4, 1] | max }}"
@@ -33,6 +34,18 @@ awx_templates:
     playbook: delete_cluster.yml
     refuses: "{{ awx_reaper_variables }}"
     variables: {require_approved_plan: true}
+  - name: preview a purge
+    description: Shows what a purge would delete, and publishes the plan. It cannot write.
+    playbook: purge_cluster.yml
+    refuses: "{{ awx_reaper_variables + awx_teardown_variables }}"
+    job_type: check
+    questions: "{{ awx_delete_questions }}"
+    variables: {plan_lifetime: "{{ awx_approval_hours | int + 1 }}h"}
+  - name: purge an approved plan
+    description: The last step of the purge workflow. It refuses to run without a plan.
+    playbook: purge_cluster.yml
+    refuses: "{{ awx_reaper_variables + awx_teardown_variables }}"
+    variables: {purge: true, require_approved_plan: true}
   - name: reap
     description: Deletes the clusters that have expired or grown too old.
     playbook: reap_clusters.yml
@@ -40,6 +53,13 @@ awx_templates:
     one_at_a_time: true
     rounds: "{{ awx_reap_rounds }}"
     notifies: true
+
+# Each runs the template "preview a <name>", waits for approval, and runs "<name> an approved plan".
+awx_workflows:
+  - name: delete
+    description: Previews a delete, waits for approval, and deletes just what the preview showed.
+  - name: purge
+    description: Previews the purge of what a delete left, waits for approval, and deletes just what the preview showed.
 
 awx_sliced_templates:
   - name: reap in slices
