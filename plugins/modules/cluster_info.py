@@ -120,7 +120,7 @@ clusters:
     gives_back:
       description:
         - What a teardown with the default settings would free, by the names of RV(quotas), such as C(cores).
-        - Null when a listing failed.
+        - Null when a listing failed, or when the cluster has a Heat stack, whose contents only a preview reads.
       type: dict
     gives_back_note:
       description: Why a teardown would free nothing, or why its preview may differ. Usually empty.

@@ -108,7 +108,9 @@ def test_a_cluster_says_when_only_a_preview_can_tell_and_a_protected_one_gives_b
 
     clusters = {cluster["name"]: cluster for cluster in account()["clusters"]}
 
-    assert "contents of its Heat stack" in clusters["heat"]["gives_back_note"]
+    assert (
+        clusters["heat"]["gives_back"] is None and "contents of its Heat stack" in clusters["heat"]["gives_back_note"]
+    )
     assert "only its members show whether load balancer kube_service_kube" in clusters["guest"]["gives_back_note"]
     assert (clusters["safe"]["gives_back_note"], set(clusters["safe"]["gives_back"].values())) == (
         "it is protected",
@@ -132,6 +134,7 @@ def test_what_a_teardown_left_is_listed_with_its_cluster_and_why_it_stayed(fast)
         ("default/prod", "needed"),
         ("default/prod", "released"),
     )
+    assert set(by_key(report)["default/prod"]["gives_back"].values()) == {0}
     assert "delete_volumes=true" in rows(report)[prod.volume]["command"]
     assert "delete_volumes" not in rows(report)[prod.web_floating_ip]["command"]
 

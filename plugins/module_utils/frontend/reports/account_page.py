@@ -10,6 +10,7 @@ from .account_text import (
     SHARES,
     STATUS_WORDS,
     age_of,
+    command_title,
     fullness,
     grouped,
     has_several_projects,
@@ -33,8 +34,12 @@ def leftover_tasks(report: Document) -> Iterator[Markup]:
         origin = (rows[0]["cluster"] or "An unknown cluster") + f" in project {rows[0]['project']}" * several
         advice = dict.fromkeys(row["advice"] for row in rows if row["advice"] and row["why"] != "needed")
         commands = sorted({row["command"] for row in rows} - {""}, key=len)
-        what = [tag("b", origin), f": {tally(row['kind'] for row in rows)}", [tag("code.command", c) for c in commands]]
-        yield task("leftover", "leftover", what, " ".join(advice))
+        yield tag(
+            "li",
+            [chip("leftover"), tag("b", origin), f": {tally(row['kind'] for row in rows)}"],
+            (tag("p.advice", text) for text in advice),
+            (tag("p", tag("small", command_title(command)), tag("code.command", command)) for command in commands),
+        )
     if idle := having_status(report, "idle"):
         advice_for_idle = "No cluster owns these, and no playbook deletes them."
         yield task("idle", "idle", tally(row["kind"] for row in idle), advice_for_idle)

@@ -89,6 +89,14 @@ def gives_back_words(cluster: Document, names: Sequence[str] = ()) -> str:
     return ", ".join(amount_words(name, freed[name]) for name in chosen) or "nothing"
 
 
+def with_work_left(report: Document) -> list[Document]:
+    """The clusters that have more than leftovers. A teardown would do nothing to the others."""
+    if "account" not in report:
+        return list(report["clusters"])
+    holding = {(row["project_id"], row["cluster"]) for row in having_status(report, "cluster")}
+    return [each for each in report["clusters"] if not each["remnant"] or (each["project_id"], each["key"]) in holding]
+
+
 def has_several_projects(report: Document) -> bool:
     account = report["account"]
     return len({row["project_id"] for row in (*account["quotas"], *account["resources"])}) > 1
@@ -123,7 +131,7 @@ def attention_lines(report: Document, verbose: bool) -> list[str]:
     lines = [line for texts in (failures, quotas) for line in _first([wrapped(t, "  ! ") for t in texts], verbose)]
     label = _labeller(report)
     for state, text in _CONCERNS_OF_MANY.items():
-        keys = [label(cluster, cluster["key"]) for cluster in report["clusters"] if cluster["state"] == state]
+        keys = [label(cluster, cluster["key"]) for cluster in with_work_left(report) if cluster["state"] == state]
         lines += wrapped(text.format(some(keys, len(keys) if verbose else MOST_GROUPS)), "  ? ") if keys else []
     return ["", "Needs your attention", *lines] if lines else []
 
@@ -148,15 +156,15 @@ def leftover_lines(report: Document, verbose: bool) -> list[str]:
                 *(f"      {line}" for line in table),
                 *rest,
                 *(line for text in advice for line in wrapped(text, "    ")),
-                *map(_command_line, sorted(commands, key=len)),
+                # A command is not wrapped, so that it can be copied.
+                *(f"    {command_title(each)} {each}" for each in sorted(commands, key=len)),
             ]
         )
     return ["", f"Left over ({len(leftovers)})", *_first(blocks, verbose)] if leftovers else []
 
 
-def _command_line(command: str) -> str:
-    """It is not wrapped, so that it can be copied."""
-    return f"    To remove{', data included' * (' -e delete_volumes=true' in command)}: {command}"
+def command_title(command: str) -> str:
+    return "To remove, data included:" if " -e delete_volumes=true" in command else "To remove:"
 
 
 def idle_lines(report: Document, verbose: bool) -> list[str]:
@@ -173,8 +181,7 @@ def idle_lines(report: Document, verbose: bool) -> list[str]:
 
 def gives_back_lines(report: Document, verbose: bool) -> list[str]:
     label = _labeller(report)
-    clusters = [cluster for cluster in report["clusters"] if cluster["state"] != "retained" or verbose]
-    clusters.sort(key=lambda cluster: -(cluster["gives_back"] or {}).get("cores", 0))
+    clusters = sorted(with_work_left(report), key=lambda cluster: -(cluster["gives_back"] or {}).get("cores", 0))
     blocks = [
         wrapped(
             f"{label(cluster, cluster['key'])}: {gives_back_words(cluster, () if verbose else _MAIN_TOTALS)}."

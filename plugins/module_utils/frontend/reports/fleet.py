@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from ...core.wording import counted
 from .account_page import account_sections, leftover_tasks, quota_tasks
-from .account_text import CONCERNS, account_sentence, age_of, gives_back_words
+from .account_text import CONCERNS, account_sentence, age_of, gives_back_words, with_work_left
 from .cluster import cause_tasks, cluster_details
 from .facts import facts
 from .fleet_text import headline
@@ -42,7 +42,7 @@ def fleet_page(report: Document) -> str:
 
 
 def _tasks(report: Document) -> Iterator[Markup]:
-    for cluster in report["clusters"]:
+    for cluster in with_work_left(report):
         name, action = tag("b", cluster["key"]), cluster.get("action")
         if action in ("incomplete", "refused"):
             yield task(action, action, [name, f": {cluster['reason']}"])

@@ -49,7 +49,7 @@ th button { all: unset; cursor: pointer; } th button:focus-visible { outline: 2p
 th button::after { content: " \\2195"; } th[aria-sort] { color: var(--ink); }
 th[aria-sort=ascending] button::after { content: " \\2191"; }
 th[aria-sort=descending] button::after { content: " \\2193"; }
-.sortable :is(th, td) { padding: 6px 8px; } .sortable td:first-child { min-width: 110px; }
+.sortable :is(th, td) { padding: 6px 8px; } .sortable td:first-child { min-width: 170px; }
 .sortable td > span[data-sort], .sortable td > .whole { white-space: nowrap; } meter { width: 90px; margin-right: 8px; }
 .command { display: block; margin-top: 2px; user-select: all; }
 .holds { overflow-x: auto; background: var(--card); border: 1px solid var(--line); border-radius: 8px; padding: 10px; }

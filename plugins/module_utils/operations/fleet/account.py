@@ -23,7 +23,7 @@ from ...core.wording import kind_words
 from ...domain.account import QUOTA, Meter, Quota, Use, in_use
 from .cluster_summary import ClusterSummary
 from .commands import LeftoverCommands
-from .forecast import Forecast, Forecaster
+from .forecast import Forecast, Forecaster, carrier_of
 from .statuses import AccountStatus, Classified, Classifier
 
 AccountRow = dict[str, Any]
@@ -68,7 +68,7 @@ def take_account(
     now, rows = request.now, []
     held: dict[tuple[str, AccountStatus], Counter[str]] = defaultdict(Counter)
     for resource in (each for each in listed.graph if not each.outsider):
-        classified = classifier.classify(resource)
+        classified = classifier.classify(carrier_of(resource, discovery.graph))
         held[resource.provider, classified.status].update(amounts(resource))
         # A management cluster's other objects are not the project's resources.
         if not resource.incidental and (resource.provider in by_provider or classified.cluster):
@@ -81,7 +81,9 @@ def take_account(
         rows,
         [row for meter in meters for row in _totals(meter, readings[meter.provider].quotas, held, unlisted)],
         {
-            each.summary.cluster.key: _gives_back(each, names, map(amounts, each.deleted), listed.listing_failures)
+            each.summary.cluster.key: _gives_back(
+                each, names, map(amounts, each.deleted or ()), listed.listing_failures
+            )
             for each in forecasts
         },
         failures,
@@ -173,10 +175,12 @@ def _totals(
 def _gives_back(
     forecast: Forecast, names: Sequence[str], amounts: Iterable[Mapping[str, int]], failures: Sequence[ListingFailure]
 ) -> AccountRow:
-    may_run = {"may_run_unseen": forecast.summary.may_run_unseen}
-    if failures:
-        return {**may_run, "gives_back": None, "gives_back_note": f"the listing of {failures[0].kind} failed"}
     total: Counter[str] = Counter()
     for amount in amounts:
         total.update(amount)
-    return {**may_run, "gives_back": {name: total[name] for name in names}, "gives_back_note": forecast.note}
+    is_known = forecast.deleted is not None and not failures
+    return {
+        "may_run_unseen": forecast.summary.may_run_unseen,
+        "gives_back": {name: total[name] for name in names} if is_known else None,
+        "gives_back_note": f"the listing of {failures[0].kind} failed" if failures else forecast.note,
+    }

@@ -7,8 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from ...core.cluster import Cluster
-from ...core.model import Resource
-from ...core.owner_tags import TAGGED_MAKER, written_on
+from ...core.owner_tags import TAGGED_MAKER
 from ...core.request import Request
 from ..purge.commands import GivenOptions, playbook_command
 
@@ -24,13 +23,12 @@ class LeftoverCommands:
         self._shared = {**given.connecting_to(providers), **project, **given.narrowing}
         self._names = Counter(cluster.name for cluster in clusters)
 
-    def picking(self, cluster: Cluster, resources: Sequence[Resource] = ()) -> dict[str, Any]:
+    def picking(self, cluster: Cluster) -> dict[str, Any]:
         variables: dict[str, Any] = {"cluster_name": cluster.name}
         if self._names[cluster.name] > 1 or cluster.key != Cluster(cluster.name).key:
             variables["cluster_key"] = cluster.key
-        tags = (tag for each in (resources if cluster.maker == TAGGED_MAKER else ()) for tag in written_on(each))
-        if found := sorted({str(tag) for tag in tags if tag.key in self._tag_keys and tag.value == cluster.name}):
-            variables["owner_tags"] = found[0]
+        if cluster.maker == TAGGED_MAKER and self._tag_keys:
+            variables["owner_tag_keys"] = self._tag_keys
         return variables
 
     def purge(self, picking: Mapping[str, Any], **more: Any) -> str:

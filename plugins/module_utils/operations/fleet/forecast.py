@@ -13,6 +13,7 @@ from ...core.planning.decide import GOING, BlockReason, Decision, decide
 from ...core.planning.frozen import evidence_to_keep
 from ...core.planning.retention import Retention
 from ...core.request import Request
+from ...core.resource_graph import ResourceGraph
 from ...core.text import some
 from ...domain.capi.names import CLUSTER as CLUSTER_OBJECT
 from ...domain.openstack import kinds
@@ -24,8 +25,8 @@ class Forecast:
     summary: ClusterSummary
     resources: ClusterResources
     decisions: Mapping[Ref, Decision]
-    # The resources that the teardown would delete.
-    deleted: tuple[Resource, ...]
+    # The resources that the teardown would delete. None when the listing cannot tell.
+    deleted: tuple[Resource, ...] | None
     # Why nothing would go, or why a preview may find something else. Empty when a preview gives the same.
     note: str
 
@@ -47,7 +48,10 @@ class Forecaster:
         decisions, graph = self._decide(resources), self._graph
         if stop := self._why_nothing_goes(summary, resources, decisions):
             return Forecast(summary, resources, decisions, (), stop)
-        deleted = tuple(graph[ref] for ref in resources.owned if decisions[ref].outcome is Outcome.DELETED)
+        if any(ref.kind == kinds.STACK for ref in resources.owned):
+            return Forecast(summary, resources, decisions, None, "only a preview reads the contents of its Heat stack")
+        going = {ref for ref in resources.owned if decisions[ref].outcome is Outcome.DELETED}
+        deleted = tuple(graph[ref] for ref in going if carrier_of(graph[ref], graph).ref in going)
         doubts = some(self._doubts(resources, decisions))
         return Forecast(summary, resources, decisions, deleted, doubts and f"a preview may differ: {doubts}")
 
@@ -78,8 +82,6 @@ class Forecaster:
         """What only a request for each cluster could settle."""
         owned = [self._graph[ref] for ref in resources.owned]
         present = {resource.kind for resource in owned}
-        if kinds.STACK in present:
-            yield "the listing does not read the contents of its Heat stack"
         networks = {network for port in owned if port.kind == kinds.PORT for network in _used(port, kinds.NETWORK)}
         if balancer := next((self._ambiguous[each][0] for each in sorted(networks) if each in self._ambiguous), None):
             yield f"only its members show whether {balancer.label} is this cluster's"
@@ -88,6 +90,11 @@ class Forecaster:
         has_controller = any(self._graph.role(each.ref) is Role.RECORD for each in owned)
         if has_controller and (kept := next((each for each in owned if self.retention.keep_reason(each)), None)):
             yield f"a teardown is refused if the cluster's controller would delete the retained {kept.label}"
+
+
+def carrier_of(resource: Resource, graph: ResourceGraph) -> Resource:
+    """The resource whose fate this one shares, as a DHCP port shares its network's. Usually itself."""
+    return next(iter(graph.sources(resource.ref, LinkType.TAKES)), resource) if resource.incidental else resource
 
 
 def _used(resource: Resource, kind: str) -> list[Ref]:

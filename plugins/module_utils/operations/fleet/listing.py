@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from typing import Any
@@ -13,6 +13,7 @@ from ...core.discovery.discover import Discoverer
 from ...core.discovery.provider import Context, Provider
 from ...core.durations import timestamp
 from ...core.errors import Refusal
+from ...core.text import some
 from ...domain.account import Meter
 from ...makers.registry import MAKERS
 from ...providers.connections import ProviderSettings, build_providers, choose_providers, connected
@@ -39,6 +40,7 @@ class ProjectListing:
     unattributed: Sequence[Mapping[str, str]]
     clearance: Clearance
     account: Account | None = None
+    warnings: Sequence[str] = ()
 
     @property
     def place(self) -> dict[str, str]:
@@ -86,8 +88,17 @@ class Fleet:
             **({"account": account_document(accounts)} if accounts else {}),
             "not_checked": listing_failures,
             "skipped_kinds": list(self.context.request.skip_kinds),
-            "warnings": [*self.warnings, *unreadable, *account_warnings(accounts)],
+            "warnings": [*self.warnings, *self._project_warnings(), *unreadable, *account_warnings(accounts)],
         }
+
+    def _project_warnings(self) -> Iterator[str]:
+        """Says each warning once, and names its projects unless it holds for them all."""
+        projects = defaultdict(list)
+        for listing in self.listings:
+            for warning in dict.fromkeys(listing.warnings):
+                projects[warning].append(listing.project)
+        for warning, names in projects.items():
+            yield warning if len(names) == len(self.listings) else f"In project {some(names, 3)}: {warning}"
 
 
 def find_clusters(context: Context, with_account: bool = False) -> Fleet:
@@ -145,4 +156,5 @@ def list_project(
         [*unattributed(discovery)],
         clearance(discovery),
         None if meters is None else take_account(discoverer, discovery, found, meters, commands),
+        [caveat.text for caveat in discovery.ownership.evidence.caveats if caveat.in_listing],
     )

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from enum import Enum
 from typing import NamedTuple
 
 from ...core import marks
-from ...core.cluster import Cluster
+from ...core.cluster import UNKNOWN_MAKER, Cluster
 from ...core.discovery.discover import Discovery
 from ...core.model import KEEPING_LINKS, Outcome, Ref, Resource, Role
 from ...core.planning.decide import Decision
@@ -48,7 +48,7 @@ _TEARDOWN_WOULD = {
     Outcome.BLOCKED: "a teardown could not delete it",
 }
 _CHECK_OWNER = "No playbook deletes it. Find out whose it is, and delete it yourself."
-_CLEAR_MARK = "Clear the keep mark first. The command's report says how."
+_CLEAR_MARK = "A resource with a keep mark stays until you clear the mark. The purge's report says how."
 
 
 class Classifier:
@@ -63,10 +63,8 @@ class Classifier:
         self._graph, self._ownership = discovery.graph, discovery.ownership
         self._retention, self._use_of, self._commands = retention, use_of, commands
         self._by_key = {forecast.summary.cluster.key: forecast for forecast in forecasts}
-        self._picking = {
-            key: commands.picking(each.summary.cluster, each.summary.resources) for key, each in self._by_key.items()
-        }
         self._released_by = ReleasedAddresses(discovery.ownership.evidence, retention.request).exact
+        self._releasers = Counter(name for name, _ in {(each.name, each.key) for each in self._released_by.values()})
         self._by_released_value: dict[str, list[Forecast]] = defaultdict(list)
         self._claimed: dict[Ref, Classified] = {}
         # The first cluster that may own each resource, and the first that the user supplied it to.
@@ -164,6 +162,10 @@ class Classifier:
     def _released(self, address: Resource, value: str, use: Use) -> Classified:
         """The mark often holds only a name. A second mark may have the cluster's whole key."""
         exact = self._released_by.get(address.ref)
+        # Its volumes may be all that is listed of the cluster, and they show only its name.
+        by_name = exact and self._releasers[exact.name] == 1 and self._by_key.get(Cluster(exact.name).key)
+        if by_name and by_name.summary.cluster.maker == UNKNOWN_MAKER:
+            exact = by_name.summary.cluster
         fitting = [each.summary.cluster for each in (() if exact else self._by_released_value.get(value, ()))]
         cluster = exact or (fitting[0] if len(fitting) == 1 else Cluster.from_key(value))
         if not use.idle:
@@ -187,7 +189,7 @@ class Classifier:
     def _removal(self, cluster: Cluster, **variables: object) -> tuple[str, str]:
         """What is in the way, if anything, and the command that removes the leftover."""
         forecast = self._by_key.get(cluster.key)
-        picking = self._picking.get(cluster.key) or self._commands.picking(cluster)
+        picking = self._commands.picking(cluster)
         if forecast and forecast.summary.protected_by:
             return f"Its cluster is protected. Clear {marks.PROTECTED} with the cluster_retain module first.", ""
         if forecast and not _has_ended(forecast):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from types import SimpleNamespace
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.discovery.provider import (
     Context,
@@ -12,6 +13,7 @@ from ansible_collections.clusterops.teardown.plugins.module_utils.core.discovery
 )
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.model import Link, LinkType, Ref, Resource
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.request import Request
+from ansible_collections.clusterops.teardown.plugins.module_utils.domain.account import MeterReading
 from ansible_collections.clusterops.teardown.plugins.module_utils.domain.openstack.details import (
     FixedIp,
     LoadBalancerDetails,
@@ -22,6 +24,9 @@ from ansible_collections.clusterops.teardown.plugins.module_utils.domain.opensta
     VolumeCopyDetails,
 )
 from ansible_collections.clusterops.teardown.plugins.module_utils.operations.fleet.listing import Fleet, list_project
+from ansible_collections.clusterops.teardown.plugins.module_utils.providers.openstack.account.meter import (
+    OpenStackMeter,
+)
 from tests.support.roles import ROLES
 
 CAPO = "Created by cluster-api-provider-openstack cluster"
@@ -32,6 +37,8 @@ def resource(kind, name, uses=(), details=None, **fields):
     ref = Ref(kind, f"{kind}:{name}")
     links = tuple(Link(ref, LinkType.USES, other.ref) for other in uses)
     fields.setdefault("created_at", "2020-01-01T00:00:00Z")
+    if kind == "volume":
+        fields = {"state": "available", "facts": {"attachments": [], "size": 1}, **fields}
     return Resource("openstack", ref, name, links=links, details=details, **fields)
 
 
@@ -121,6 +128,25 @@ class InMemory(Provider):
         return Rights()
 
 
-def listing_of(resources, **options):
+class InMemoryMeter(OpenStackMeter):
+    """OpenStack's rules, on a cloud that has every service and whose quotas are given."""
+
+    def __init__(self, quotas):
+        super().__init__(SimpleNamespace(has=bool))
+        self.quotas = quotas
+
+    def read(self, graph):
+        # One more resource makes the account work out the owners again, as a real cloud's pools do.
+        return MeterReading([resource("pool", "spare")], self.quotas)
+
+
+def idle_addresses(count):
+    facts = {"port_forwardings": []}
+    return [resource("floating_ip", f"10.1.{n // 250}.{n % 250}", releasable=True, facts=facts) for n in range(count)]
+
+
+def listing_of(resources, quotas=None, **options):
+    """With `quotas`, even empty ones, it takes the account too."""
     context = Context.start(Request.parse(options, check_mode=True, needs_name=False))
-    return Fleet(context, {}, [list_project([InMemory(resources)], context)], []).as_dict()
+    meters = None if quotas is None else [InMemoryMeter(quotas)]
+    return Fleet(context, {}, [list_project([InMemory(resources)], context, meters)], []).as_dict()
