@@ -55,7 +55,7 @@ options:
       - The context to use in O(workload_kubeconfig), instead of its current one.
     type: str
 requirements:
-  - kubernetes >= 31.0.0, when Kubernetes takes part
+  - kubernetes >= 31.0.0, when the Kubernetes provider is enabled
 """
 
     CONTROLLERS = r"""

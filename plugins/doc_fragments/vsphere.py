@@ -8,7 +8,7 @@ class ModuleDocFragment:
 options:
   vcenter_hostname:
     description:
-      - The vCenter's name or address. Setting it makes vSphere take part.
+      - The vCenter's name or address. Setting it enables the vSphere provider.
       - Defaults to E(VMWARE_HOST), which AWX's VMware vCenter credential sets.
     type: str
   vcenter_port:
@@ -47,5 +47,5 @@ options:
       - If nothing else finds the cluster, a teardown reports the unmarked VMs in this folder as unproven.
     type: str
 requirements:
-  - pyvmomi, when vSphere takes part
+  - pyvmomi, when the vSphere provider is enabled
 """

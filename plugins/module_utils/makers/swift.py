@@ -15,7 +15,8 @@ def read(maker_input: MakerInput) -> Iterator[Finding]:
     for container in graph.of_kind(kinds.CONTAINER):
         if ContainerDetails.of(container).unreadable:
             yield Caveat(
-                f"This login may not read {container.label}, so it stays, and so do any segments that it could use. "
+                f"This login is not allowed to read {container.label}, so it stays, and so do any segments that it "
+                "could use. "
                 "Ask its owner whether it is the cluster's."
             )
         sides = ContainerDetails.of(container).side_containers

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence, Set
+from typing import NamedTuple
 
 from ..core import marks
 from ..core.model import LinkType, Ref, Resource
@@ -14,23 +15,29 @@ from ..domain.vsphere.details import CnsVolumeDetails, FolderDetails, VmDetails
 from ..domain.vsphere.names import DEFAULT_CSI_IDS, FOLDER, GENERATED_CSI_ID, VM, VOLUME
 from .openshift.install import stem_of_id, stem_of_name
 
-_IS_VCENTER_FOLDER = "vcenter_folder names it"
 # Kubernetes generates the end of a name from these characters.
 _RANDOM = "[bcdfghjklmnpqrstvwxz2456789]{5,10}"
 # What follows the cluster's name in a node's name, such as `md-0-7c9df-b4x2z`, `master-0` or only `x8k2p`.
 _NODE = re.compile(rf"(?:(?:cp|control-?plane|master|md|worker|bootstrap)(?:-\d+)?(?:-{_RANDOM}){{0,3}}|{_RANDOM})")
 
 
+class _Candidate(NamedTuple):
+    """Why a folder may hold the cluster's nodes."""
+
+    evidence: str
+    # True when it is not named for the cluster, so other clusters may use it too.
+    shared: bool = False
+
+
 def read(maker_input: MakerInput) -> Iterator[Finding]:
     if not (maker_input.request.name and maker_input.graph.of_kind(FOLDER)):
         return
     claimed = set(refs_named(maker_input.request.claim_ids, maker_input.graph))
-    for folder, evidence in _folders(maker_input, claimed).items():
-        yield from _offer(maker_input.graph[folder], evidence, folder in claimed, maker_input)
+    for folder, candidate in _folders(maker_input, claimed).items():
+        yield from _offer(maker_input.graph[folder], candidate, folder in claimed, maker_input)
 
 
-def _folders(maker_input: MakerInput, claimed: Set[Ref]) -> dict[Ref, str]:
-    """The folders that may hold the cluster's nodes, each with the evidence."""
+def _folders(maker_input: MakerInput, claimed: Set[Ref]) -> dict[Ref, _Candidate]:
     request, graph = maker_input.request, maker_input.graph
     known = [cluster for cluster in maker_input.known.values() if request.name in (cluster.name, cluster.id)]
     ids = {request.cluster_id, *(cluster.id for cluster in known)} - {""}
@@ -56,16 +63,18 @@ def _folders(maker_input: MakerInput, claimed: Set[Ref]) -> dict[Ref, str]:
                 found[inner.ref] = f"it is in {graph.label(parent)}"
                 parents.append(inner.ref)
     # vcenter_folder is often one setting for all clusters, so it counts only when nothing else finds this one.
-    return {ref: _IS_VCENTER_FOLDER for ref in given if ref in claimed or not (known or found)} | found
+    by_option = _Candidate("vcenter_folder names it", shared=True)
+    shared = {ref: by_option for ref in given if ref in claimed or not (known or found)}
+    return shared | {ref: _Candidate(evidence) for ref, evidence in found.items()}
 
 
-def _offer(folder: Resource, evidence: str, claimed: bool, maker_input: MakerInput) -> Iterator[Finding]:
+def _offer(folder: Resource, candidate: _Candidate, claimed: bool, maker_input: MakerInput) -> Iterator[Finding]:
     inside = maker_input.graph.sources(folder.ref, LinkType.USES, VM)
     vms = [vm for vm in inside if not vm.template and vm.ref not in maker_input.spoken_for]
-    doubts = _doubts(vms, evidence == _IS_VCENTER_FOLDER, maker_input)
+    doubts = _doubts(vms, candidate.shared, maker_input)
     takes = "takes the VMs in it, except templates, retained VMs and other clusters'"
     if folder.ref not in maker_input.spoken_for and (vms or claimed):
-        yield Unproven(folder.ref, evidence, f"nothing marks it; its id in claim_ids {takes}")
+        yield Unproven(folder.ref, candidate.evidence, f"nothing marks it; its id in claim_ids {takes}")
         if claimed:
             # Deleting it would also remove the permissions that an admin has set on it.
             yield Keep(folder.ref, "you supplied it, so claim_ids takes only its VMs")

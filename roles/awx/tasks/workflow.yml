@@ -10,7 +10,7 @@
     survey_spec: "{{ awx_survey }}"
     notification_templates_approvals: "{{ awx_notification_names or omit }}"
   vars:
-    awx_asked: "{{ awx_delete_questions }}"
+    awx_asked: "{{ item.questions }}"
   loop: "{{ awx_workflows }}"
   loop_control:
     label: "{{ item.name }}"

@@ -43,7 +43,8 @@ argument_specs:
           - By setting it, you confirm that the conventional names under it, such as C(api), are the cluster's.
         type: str
       cluster_id:
-        description: Picks one of several clusters of that name, by its OpenShift infra id or Magnum uuid.
+        description: Picks one of several clusters of that name, by its OpenShift infra id, Magnum uuid or Gardener
+          id.
         type: str
       cluster_key:
         description: Picks one of several clusters of that name, by the C(key) that a listing of clusters gives
@@ -59,6 +60,8 @@ argument_specs:
           - magnum
           - openshift
           - kops
+          - kubespray
+          - gardener
           - tagged
       cluster_metadata:
         description: OpenShift's C(metadata.json), or its directory. Only the cluster's name and infra id are read
@@ -68,7 +71,7 @@ argument_specs:
         description: The cluster's whole name. A name that fits two clusters is refused.
         type: str
       cluster_namespace:
-        description: Picks one of several clusters of that name, by its Cluster API namespace.
+        description: Picks one of several clusters of that name, by its Cluster API namespace or Gardener project.
         type: str
       cluster_providers:
         description:
@@ -336,7 +339,7 @@ argument_specs:
         type: str
       vcenter_hostname:
         description:
-          - The vCenter's name or address. Setting it makes vSphere take part.
+          - The vCenter's name or address. Setting it enables the vSphere provider.
           - Defaults to E(VMWARE_HOST), which AWX's VMware vCenter credential sets.
         type: str
       vcenter_password:

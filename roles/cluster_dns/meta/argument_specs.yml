@@ -51,7 +51,8 @@ argument_specs:
           - By setting it, you confirm that the conventional names under it, such as C(api), are the cluster's.
         type: str
       cluster_id:
-        description: Picks one of several clusters of that name, by its OpenShift infra id or Magnum uuid.
+        description: Picks one of several clusters of that name, by its OpenShift infra id, Magnum uuid or Gardener
+          id.
         type: str
       cluster_key:
         description: Picks one of several clusters of that name, by the C(key) that a listing of clusters gives
@@ -67,6 +68,8 @@ argument_specs:
           - magnum
           - openshift
           - kops
+          - kubespray
+          - gardener
           - tagged
       cluster_metadata:
         description: OpenShift's C(metadata.json), or its directory. Only the cluster's name and infra id are read
@@ -76,7 +79,7 @@ argument_specs:
         description: The cluster's whole name. A name that fits two clusters is refused.
         type: str
       cluster_namespace:
-        description: Picks one of several clusters of that name, by its Cluster API namespace.
+        description: Picks one of several clusters of that name, by its Cluster API namespace or Gardener project.
         type: str
       cluster_providers:
         description:

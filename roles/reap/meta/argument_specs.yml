@@ -264,7 +264,7 @@ argument_specs:
         type: str
       vcenter_hostname:
         description:
-          - The vCenter's name or address. Setting it makes vSphere take part.
+          - The vCenter's name or address. Setting it enables the vSphere provider.
           - Defaults to E(VMWARE_HOST), which AWX's VMware vCenter credential sets.
         type: str
       vcenter_password:

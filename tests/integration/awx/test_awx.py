@@ -169,6 +169,23 @@ def test_the_purge_workflow_deletes_just_the_addresses_that_its_preview_showed(a
     assert late in second.output.partition("The approved plan does not list")[2]
 
 
+@pytest.mark.long
+def test_an_approved_plan_refuses_a_wider_scope_and_other_owner_tags(awx, jobs, project, build, tmp_path):
+    made = {network(build, name, f"app={name}") for name in ("shop", "blog")}
+    env = openstack_credential(project, tmp_path)
+    preview, _, delete = workflow_steps(awx)
+    given = {"cluster_name": "web", "owner_tags": "app=shop", "teardown_scope": "workloads"}
+    answers = jobs.answers(awx.one("workflow_job_templates", name="Clusters: delete"), given)
+    approved = jobs.run(preview, env, answers).artifacts
+
+    wider = jobs.run(delete, env, {**approved, **answers, "teardown_scope": "all"})
+    others = jobs.run(delete, env, {**approved, **answers, "owner_tags": "app=blog"})
+
+    assert "is for teardown_scope workloads, but this run is for all" in wider.output
+    assert "is for owner_tags app=shop, but this run is for owner_tags app=blog" in others.output
+    assert set(project.snapshot()) == made
+
+
 def test_the_delete_template_refuses_to_run_without_a_plan(awx, jobs, project, build, tmp_path):
     kept = ours(build, "prod")
     template = awx.one("job_templates", name="Clusters: delete an approved plan")

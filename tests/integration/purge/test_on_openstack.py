@@ -13,6 +13,8 @@ from tests.integration.purge.product import purge
 from tests.integration.teardown.runs import delete, small
 from tests.lab.clusters import extras, magnum, workloads
 from tests.lab.clusters.capo import capo
+from tests.lab.clusters.gardener import gardener
+from tests.lab.clusters.kubespray import kubespray
 from tests.lab.fast.states import STATES
 
 pytestmark = pytest.mark.fast_tier
@@ -220,6 +222,42 @@ def test_what_a_tagged_cluster_left_is_purged_with_or_without_its_tags(fast, opt
     assert len(fast.ids() - before) == 3
 
     assert purge(delete_volumes=True, **options).complete
+    assert fast.ids() == before
+
+
+def test_a_tagged_clusters_nodes_are_unseen_without_its_tags_so_any_unknown_server_refuses(fast):
+    volume = fast.insert("volume", metadata={"cluster-owner": "@tagged/prod"})
+    fast.build.server("database")
+
+    with pytest.raises(Refusal, match=r"may still have nodes: server database.*Give the owner_tags"):
+        purge(delete_volumes=True)
+
+    assert purge(delete_volumes=True, owner_tags=["cluster=prod"]).outcomes == {volume: "deleted"}
+
+
+def test_kubesprays_addresses_go_only_when_claimed_and_its_volume_is_found(fast):
+    before, made = fast.ids(), kubespray(fast.build, "prod")
+    workloads.csi_volume(fast.build, "cluster.local", attached_to=made.node)
+    addresses = {made.master_floating_ip, made.node_floating_ip}
+    assert delete().complete
+
+    first = purge(delete_volumes=True)
+    assert fast.ids() - before == addresses
+    assert {first.outcomes[key] for key in addresses} == {"unproven"}
+
+    assert purge(claim_ids=[*addresses]).complete
+    assert fast.ids() == before
+
+
+def test_a_hibernated_shoot_is_refused_and_a_deleted_ones_volumes_are_purged(fast):
+    before = fast.ids()
+    gardener(fast.build, "shoot--dev--prod", pools=())
+    workloads.csi_volume(fast.build, "shoot--dev--prod")
+    with pytest.raises(Refusal, match="hibernated"):
+        purge(delete_volumes=True)
+    assert len(delete().having("retained")) == 1
+
+    assert purge(delete_volumes=True).complete
     assert fast.ids() == before
 
 

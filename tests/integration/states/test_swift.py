@@ -118,4 +118,4 @@ def test_an_unreadable_container_is_named_and_keeps_only_the_segments_that_it_co
 
     assert run.complete and run.outcomes == {"ours": "deleted", "ours_segments": "unproven"}
     assert set(swift.left()) == {"ours_segments", "private"}
-    assert "may not read container private" in " ".join(run.report.warnings)
+    assert "is not allowed to read container private" in " ".join(run.report.warnings)

@@ -58,7 +58,9 @@ def secret_of(client: KubernetesClient, namespace: str, reference: IdentityRef) 
     if selector := spec.get("namespaceSelector"):
         labels = dig(client.get(api_types.NAMESPACE, "", namespace), "metadata.labels") or {}
         if not selects(selector, labels):
-            raise Refusal(f"Namespace {namespace} may not use {what}.", "Check that identity's namespaceSelector.")
+            raise Refusal(
+                f"Namespace {namespace} is not allowed to use {what}.", "Check that identity's namespaceSelector."
+            )
     return spec["secretRef"]["namespace"], spec["secretRef"]["name"]
 
 

@@ -67,6 +67,7 @@ class _Purge:
         refuse_protected(discovery)
         running.refuse_nodes(discovery)
         running.refuse_unlisted(discovery, self.request)
+        running.refuse_without_owner_tags(discovery, self.request)
         self._leftovers.pin(discovery.cluster)
         return self.approver.approve(discovery)
 

@@ -8,6 +8,7 @@ from ...core import marks
 from ...core.discovery.discover import Discovery
 from ...core.errors import Refusal
 from ...core.model import NODE_ROLES, Ref, Role
+from ...core.owner_tags import TAGGED_MAKER
 from ...core.ownership.selection import refs_named
 from ...core.planning.plan import Action, Plan
 from ...core.request import Request
@@ -84,6 +85,19 @@ def _signs_of_nodes(discovery: Discovery) -> Iterator[str]:
     for vm in graph.of_kind(vsphere.VM):
         if vm.outsider and graph.is_node(vm) and keys.intersection(marks.values(vm, marks.OWNER)):
             yield f"{vm.label} has its owner mark, and is outside vcenter_datacenter or vcenter_folder"
+
+
+def refuse_without_owner_tags(discovery: Discovery, request: Request) -> None:
+    """Only the user's marks show a tagged cluster's nodes. Without them, any server of no cluster may be one."""
+    cluster, graph = discovery.cluster, discovery.graph
+    if not cluster or cluster.maker != TAGGED_MAKER or request.owner_tags or request.owner_tag_keys:
+        return
+    nodes = (each for each in graph if graph.is_node(each) and not each.outsider)
+    if unknown := [node.label for node in nodes if not discovery.ownership.proofs(node.ref)]:
+        raise Refusal(
+            printable(f"Cluster {cluster.key} was found by its tags, and may still have nodes: {some(unknown, 3)}."),
+            "Give the owner_tags or owner_tag_keys that its teardown had.",
+        )
 
 
 def refuse_dns_alone(discovery: Discovery, plan: Plan, request: Request) -> None:

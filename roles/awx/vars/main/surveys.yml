@@ -7,6 +7,16 @@ awx_questions:
     {type: text, question_name: "Namespace, if two clusters have that name", variable: cluster_namespace, required: false}
   cluster_id:
     {type: text, question_name: "Infra id or uuid, if two clusters have that name", variable: cluster_id, required: false}
+  # A plan is bound to these two answers, and lists each resource. So they cannot delete more than the approver saw.
+  owner_tags:
+    {type: text, question_name: "Marks of a cluster from another installer, such as cluster=prod", variable: owner_tags, required: false}
+  teardown_scope:
+    type: multiplechoice
+    question_name: Delete all, or only what the workloads made
+    variable: teardown_scope
+    required: false
+    choices: [all, workloads]
+    default: all
   retain_ids:
     {type: textarea, question_name: "Ids, addresses or record names to keep, one a line", variable: retain_ids, required: false}
   retain_tags:
@@ -59,8 +69,9 @@ awx_questions:
   cluster_ref:
     {type: text, question_name: "Namespace/name/uid/lease namespace", variable: cluster_ref, required: true, min: 1, max: 1024}
 
-awx_delete_questions:
-  [cluster_name, cluster_namespace, cluster_id, retain_ids, retain_tags, claim_ids, delete_volumes, change_reference]
+awx_purge_questions:
+  [cluster_name, cluster_namespace, cluster_id, owner_tags, retain_ids, retain_tags, claim_ids, delete_volumes, change_reference]
+awx_delete_questions: "{{ awx_purge_questions + ['teardown_scope'] }}"
 awx_reap_questions: [reap, max_clusters, retain_ids, retain_tags, reap_volumes, change_reference]
 awx_create_questions:
   [cluster_name, image, flavor, external_network, master_count, node_count, ssh_public_key, expires_in]

@@ -39,7 +39,7 @@ awx_templates:
     playbook: purge_cluster.yml
     refuses: "{{ awx_reaper_variables + awx_teardown_variables }}"
     job_type: check
-    questions: "{{ awx_delete_questions }}"
+    questions: "{{ awx_purge_questions }}"
     variables: {plan_lifetime: "{{ awx_approval_hours | int + 1 }}h"}
   - name: purge an approved plan
     description: The last step of the purge workflow. It refuses to run without a plan.
@@ -58,8 +58,10 @@ awx_templates:
 awx_workflows:
   - name: delete
     description: Previews a delete, waits for approval, and deletes just what the preview showed.
+    questions: "{{ awx_delete_questions }}"
   - name: purge
     description: Previews the purge of what a delete left, waits for approval, and deletes just what the preview showed.
+    questions: "{{ awx_purge_questions }}"
 
 awx_sliced_templates:
   - name: reap in slices

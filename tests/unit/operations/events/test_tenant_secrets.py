@@ -105,5 +105,5 @@ def test_a_cluster_identity_serves_only_the_namespaces_that_it_selects():
     reference = IdentityRef("ClusterIdentity", "shared", "openstack", "")
 
     assert secret_of(api, "team", reference) == ("capo", "shared")
-    with pytest.raises(Refusal, match="Namespace other may not use"):
+    with pytest.raises(Refusal, match="Namespace other is not allowed to use"):
         secret_of(api, "other", reference)

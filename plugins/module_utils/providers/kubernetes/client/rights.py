@@ -89,7 +89,7 @@ def review(needs: Sequence[Permission], warnings: Sequence[str]) -> Rights:
         warnings=(
             *warnings,
             *(
-                f"The login may not {_words(n)}, which is for {n.purpose}. Grant that if you need it."
+                f"The login is not allowed to {_words(n)}, which is for {n.purpose}. Grant that if you need it."
                 for n in lacking
                 if n.purpose
             ),

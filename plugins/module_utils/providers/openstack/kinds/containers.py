@@ -66,7 +66,7 @@ class Containers(OnDemandKind, Markable, RarelyUsed, ReadsContents, Repairable):
         except Gone:
             return None
         except Forbidden:
-            unknown, details = Unknown("this login may not read it"), ContainerDetails(unreadable=True)
+            unknown, details = Unknown("this login is not allowed to read it"), ContainerDetails(unreadable=True)
             return self.build(record, name=record["id"], metadata=unknown, details=details, holds_data=True)
         headers = {key.lower(): value for key, value in reply.headers.items()}
         metadata = {key.removeprefix(_METADATA): value for key, value in headers.items() if key.startswith(_METADATA)}

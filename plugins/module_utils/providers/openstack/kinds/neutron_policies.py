@@ -64,7 +64,7 @@ class QosPolicies(OptionalKind, AddsLinks):
             super().delete(resource)
         except Forbidden:
             remedy = Remedy(Who.ADMIN, "delete it", f"openstack network qos policy delete {resource.id}")
-            raise Stuck("this login may not delete a QoS policy", remedy) from None
+            raise Stuck("this login is not allowed to delete a QoS policy", remedy) from None
 
 
 class SegmentRanges(OptionalKind):

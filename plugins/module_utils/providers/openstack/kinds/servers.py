@@ -186,7 +186,7 @@ class Servers(StatefulKind, AddsLinks, AddsRemarks, Detachable, Markable, Repair
             if resource.repair:
                 self.client.request("nova", "POST", f"{self.path_of(resource)}/action", {"forceDelete": None})
         except Forbidden:
-            cause = "Nova keeps it soft-deleted for a time, and this login may not force the delete"
+            cause = "Nova keeps it soft-deleted for a time, and this login is not allowed to force the delete"
             raise Stuck(cause, for_id(_ADMIN_FORCE, resource.id)) from None
 
     def remarks(self) -> Mapping[Ref, str]:
