@@ -71,6 +71,7 @@ labs: openstack-lab
 	$(BIN)/python -m tests.lab.vsphere install
 	$(BIN)/python -m tests.lab.kubernetes install
 	$(BIN)/python -m tests.lab.rulebook install
+	$(BIN)/python -m tests.lab.opentofu install
 
 openstack-lab: build/venv/installed
 	$(BIN)/python -m tests.lab.openstack install

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import shutil
 import subprocess
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,10 @@ from tests.support.environment import ROOT, clean_environment
 
 PREFIX = ROOT / "build/lab/opentofu"
 PACKAGES = ("opentofu=1.11.5", "terraform-provider-openstack=1.31.0")
+
+
+class TofuFailed(RuntimeError):
+    pass
 
 
 def install() -> None:
@@ -28,6 +33,7 @@ class Workspace:
 
     @classmethod
     def init(cls, folder: Path, configuration: Path, variables: dict[str, Any]) -> Workspace:
+        assert conda.installed(PREFIX, PACKAGES), "OpenTofu is not installed: run `make labs`."
         folder.mkdir(parents=True)
         shutil.copy(configuration, folder)
         (folder / "terraform.tfvars.json").write_text(json.dumps(variables))
@@ -47,8 +53,14 @@ class Workspace:
             text=True,
         )
         if done.returncode:
-            raise RuntimeError(f"tofu {arguments[0]} failed:\n{done.stderr[-1500:]}")
+            raise TofuFailed(f"tofu {arguments[0]} failed:\n{done.stderr[-1500:]}")
         return done.stdout
 
     def outputs(self) -> dict[str, Any]:
         return {name: output["value"] for name, output in json.loads(self.run("output", "-json")).items()}
+
+
+if __name__ == "__main__":
+    if sys.argv[1:] != ["install"]:
+        raise SystemExit("Usage: python -m tests.lab.opentofu install")
+    install()

@@ -66,6 +66,9 @@ def parse_keys(value: object) -> tuple[str, ...]:
 def _entries(value: object, option: str, fix: str) -> tuple[str, ...]:
     if value is not None and not items(value):
         raise Refusal(f"{option} is empty.", f"{fix} If you have no such mark, leave the variable out.")
+    # An entry that came from an empty variable was meant to narrow the run.
+    if isinstance(value, list) and not all(map(items, value)):
+        raise Refusal(f"{option} has an empty entry.", fix)
     return items(value)
 
 

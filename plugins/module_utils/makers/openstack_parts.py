@@ -13,7 +13,8 @@ from ..core.resource_graph import ResourceGraph
 from ..core.text import moment
 from ..domain.installer_text import installer_text
 from ..domain.openstack import kinds
-from ..domain.openstack.details import PortDetails, PortForwardingDetails, ServerDetails, TrunkDetails, VolumeDetails
+from ..domain.openstack.details import PortDetails, PortForwardingDetails, ServerDetails, TrunkDetails
+from ..domain.openstack.disks import root_disk
 from .service_ports import service_ports
 from .stranded_nodes import stranded_nodes
 from .workloads import cinder_csi
@@ -106,14 +107,6 @@ def _disks(server: Resource, graph: ResourceGraph) -> Iterator[Finding]:
             yield NodeDisk(volume.ref)
         else:
             yield UserProvided(volume.ref, f"attached to {server.label}", server.ref)
-
-
-def root_disk(server: Resource, volumes: list[Resource]) -> Resource | None:
-    for volume in volumes:
-        devices = [each.device for each in VolumeDetails.of(volume).attachments if each.server_id == server.id]
-        if any(device.endswith(("/vda", "/sda", "/xvda", "/hda")) for device in devices):
-            return volume
-    return None
 
 
 def _made_by_nova(volume: Resource, server: Resource) -> bool:

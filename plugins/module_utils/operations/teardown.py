@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from ..core.discovery.discover import Discovery
@@ -11,12 +12,15 @@ from ..core.discovery.provider import Context
 from ..core.execution.engine import Teardown
 from ..core.execution.planning import Approval
 from ..core.report import Report
+from ..core.request import WORKLOADS
 from ..makers.registry import MAKERS
 from ..providers.connections import ProviderSettings, build_providers, choose_providers, connected
 from .approval.approver import Approver
 from .audit import RunRecorder
 from .cluster_login.login import cluster_login
 from .molecule_guard import check_before_delete
+from .workloads.narrowing import only_workloads
+from .workloads.owner_marks import with_owner_marks
 
 INSTALLERS = {
     "clusterops": "create_cluster.yml",
@@ -44,6 +48,8 @@ def tear_down(
         return approver.approve(discovery)
 
     narrowing.setdefault("approve", approve)
+    if context.request.scope == WORKLOADS:
+        narrowing |= {"confine": partial(only_workloads, context.request), "narrow": with_owner_marks}
     with cluster_login(context) as login:
         context = login.context
         choice = choose_providers(context.request.settings.of(ProviderSettings), among)

@@ -28,6 +28,7 @@ class Listed(NamedTuple):
     kinds: list[str]
     resources: list
     links: list
+    owner_tags: str | None = None
 
 
 def list_for(cluster_name: str, options: Mapping[str, Any]) -> Listed:
@@ -41,14 +42,16 @@ def list_for(cluster_name: str, options: Mapping[str, Any]) -> Listed:
     links = {link: None for r in graph for link in (*graph.links_from(r.ref), *graph.links_to(r.ref))}
     in_resources = {link for resource in graph for link in resource.links}
     further = [link for link in links if link not in in_resources]
-    return Listed(cluster_name, sorted(kind for _, kind in discovery.kinds), [*graph], further)
+    return Listed(
+        cluster_name, sorted(kind for _, kind in discovery.kinds), [*graph], further, options.get("owner_tags")
+    )
 
 
 def decisions(listed: Listed, makers: Sequence = MAKERS) -> dict[str, str]:
     """The decision for each of the cluster's resources, such as {"vm elm-0": "owned"}. Names omit the namespace."""
     graph, request = (
         ResourceGraph(listed.resources, listed.links, ROLES),
-        Request.parse({"cluster_name": listed.cluster_name}),
+        Request.parse({"cluster_name": listed.cluster_name, "owner_tags": listed.owner_tags}),
     )
     evidence = Evidence(graph, makers, request, listed=frozenset(listed.kinds))
     cluster_resources, retention = focus_on_name(request, None, evidence)[2], Retention(evidence, request)

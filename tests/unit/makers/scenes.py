@@ -7,6 +7,7 @@ from tests.lab.clusters import extras, workloads
 from tests.lab.clusters.gardener import gardener
 from tests.lab.clusters.kubespray import kubespray
 from tests.lab.clusters.made import Made
+from tests.lab.clusters.tagged import tagged
 from tests.lab.fast.states import STATES
 
 
@@ -15,6 +16,7 @@ class Scene(NamedTuple):
     build: Callable  # takes the fast tier, and gives the labels of all that it made
     # By label, the outcome of each resource that stays although delete_volumes is true.
     stays: dict[str, str]
+    owner_tags: str | None = None
 
 
 def recorded(state, **stays):
@@ -46,6 +48,7 @@ ON_OPENSTACK = {
         "spray", lambda fast: kubespray(fast.build, "spray", ["node"]), {"node_floating_ip": "unproven"}
     ),
     "gardener": Scene("leaf", lambda fast: gardener(fast.build, "shoot--dev--leaf", boot_volume=True), {}),
+    "tagged": Scene("shop", lambda fast: tagged(fast.build, "shop"), {}, "cluster=shop"),
     "leftovers": Scene("old", leftovers, {"shared_volume": "retained", "segments": "unproven"}),
 }
 # tests/integration/lab/test_recorded_listings.py builds these in their labs, and records what the product lists.

@@ -17,7 +17,7 @@ def test_a_cluster_on_openstack_goes_and_the_other_clusters_are_untouched(fast, 
     others = fast.snapshot()
     made = scene.build(fast)
 
-    result = delete(scene.cluster_name, delete_volumes=True)
+    result = delete(scene.cluster_name, owner_tags=scene.owner_tags, delete_volumes=True)
 
     assert result.complete
     assert {label: result.outcomes.get(key) for label, key in made.items() if key in fast.ids()} == scene.stays
@@ -33,7 +33,10 @@ def test_without_any_one_maker_some_scene_is_judged_otherwise(fast):
     """A new maker fails this until scenes.py has a cluster that needs it."""
     for scene in ON_OPENSTACK.values():
         scene.build(fast)
-    listings = [inventories.list_for(scene.cluster_name, {"openstack_cloud": "lab"}) for scene in ON_OPENSTACK.values()]
+    listings = [
+        inventories.list_for(scene.cluster_name, {"openstack_cloud": "lab", "owner_tags": scene.owner_tags})
+        for scene in ON_OPENSTACK.values()
+    ]
     judged = [(listed, inventories.decisions(listed)) for listed in (*map(inventories.load, ELSEWHERE), *listings)]
 
     def is_needed(maker):

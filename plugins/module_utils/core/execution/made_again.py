@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..discovery.discover import Discovery
-from ..model import Ref
+from ..model import Link, LinkType, Ref
 from ..planning.decide import BlockReason
 from ..planning.plan import Action, Step
 from ..remedy import Remedy, Who
@@ -25,7 +25,10 @@ class MadeAgain:
             self._deleted[step.resource.ref] = step.resource.name
 
     def blocks(self, discovery: Discovery) -> dict[Ref, BlockReason]:
-        """A route or a DNS record comes back with the same id, and a load balancer with the same name."""
+        """A route or a DNS record comes back with the same id, and a load balancer with the same name.
+
+        Each one keeps its parts, so that a load balancer is not left without its listeners.
+        """
         names = {(ref.kind, name) for ref, name in self._deleted.items() if name}
         owned = discovery.cluster_resources.owned
         for resource in (discovery.graph[ref] for ref in owned):
@@ -33,4 +36,10 @@ class MadeAgain:
             if is_new and (resource.kind, resource.name) in names and not resource.releasable:
                 self._found.add(resource.ref)
         self._seen.update(owned)
-        return dict.fromkeys(self._found & owned.keys(), _BLOCK)
+        wholes = [*(self._found & owned.keys())]
+        blocks = dict.fromkeys(wholes, _BLOCK)
+        for whole in wholes:
+            parts = [part.ref for part in discovery.graph.targets(whole, LinkType.TAKES) if part.ref not in wholes]
+            discovery.graph.add_links(Link(whole, LinkType.KEEPS, part) for part in parts)
+            wholes += parts
+        return blocks

@@ -73,7 +73,9 @@ class Evidence:
         for maker in makers:
             spoken_for = self.claims.keys() | self.name_matches.keys() | self.via_parents.keys()
             for finding in maker(
-                MakerInput(graph, request, KnownClusters(self.clusters), spoken_for, self.node_disks, listed)
+                MakerInput(
+                    graph, request, KnownClusters(self.clusters), spoken_for, self.node_disks, listed, self.claims
+                )
             ):
                 self._file(finding)
 

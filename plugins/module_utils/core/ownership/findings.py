@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Set
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ..cluster import UNKNOWN_MAKER, Cluster
@@ -191,6 +191,8 @@ class MakerInput:
     node_disks: Set[Ref] = frozenset()
     # The kinds that were listed without a failure.
     listed: Set[str] = frozenset()
+    # The claims of earlier makers, and of earlier rounds.
+    claims: Mapping[Ref, Sequence[Claim]] = field(default_factory=dict)
 
 
 Maker = Callable[[MakerInput], Iterable[Finding]]

@@ -53,10 +53,11 @@ def _marks_on(resource: Resource) -> set[OwnerTag]:
 
 
 def _other_installers(maker_input: MakerInput) -> set[Ref]:
-    """The resources that a known installer has marked. Our owner mark for a tagged cluster does not count."""
+    """The resources that a known installer has marked. What a run has noted for a tagged cluster does not count."""
     found = set(maker_input.spoken_for)
     for resource in maker_input.graph:
-        if owners := [Cluster.from_key(key) for key in marks.values(resource, marks.OWNER) if key]:
+        owners = [Cluster.from_key(key) for key in marks.values(resource, marks.OWNER) if key]
+        if owners := owners + [claim.cluster for claim in maker_input.claims.get(resource.ref, ())]:
             (found.discard if all(owner.maker == TAGGED_MAKER for owner in owners) else found.add)(resource.ref)
     for stack in maker_input.graph.of_kind(kinds.STACK):
         if stack.ref in found:

@@ -14,9 +14,9 @@ from ...core.ownership.selection import refs_named
 from ...core.resource_graph import ResourceGraph
 from ...domain.openstack import kinds
 from ...domain.openstack.details import ServerDetails
+from ...domain.openstack.disks import root_disk
 from ...domain.vsphere import names as vsphere
 from ...domain.vsphere.details import TagDetails, VmDetails
-from ..openstack_parts import root_disk
 from ..workloads.cinder_csi import CLUSTER_KEY
 
 

@@ -14,6 +14,7 @@ from ....core.discovery.capabilities import ChecksBeforeDelete, ListsForCluster
 from ....core.discovery.discover import Discovery
 from ....core.errors import Gone
 from ....core.model import Link, LinkType, Ref, Resource, Role
+from ....core.owner_tags import TAGGED_MAKER
 from ....core.remedy import Busy
 from ....domain.openstack import kinds
 from ....domain.openstack.details import MemberDetails
@@ -29,12 +30,15 @@ def candidate_balancers(discovery: Discovery) -> list[Resource]:
     graph, name_matches = discovery.graph, discovery.ownership.evidence.name_matches
     networks = {port.facts["network_id"] for port in discovery.owned(kinds.PORT)}
     names = discovery.cluster.known_as if discovery.cluster else frozenset()
+    is_tagged = discovery.cluster is not None and discovery.cluster.maker == TAGGED_MAKER
 
     def may_serve_us(balancer: Resource) -> bool:
         """True for a load balancer on the nodes' network whose name is ambiguous, such as `kubernetes`.
 
         Only its members can show which cluster it serves.
         """
+        if is_tagged and balancer.ref in name_matches:
+            return True  # under any name, since it may show that owner_tags are on another cluster's nodes
         near = balancer.facts.get("vip_network_id") in networks
         said = [name_match.name for name_match in name_matches.get(balancer.ref, ())] + list(balancer.seen_tags)
         return near and any(name in text for text in said for name in (*names, "kubernetes"))
