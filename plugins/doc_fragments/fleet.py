@@ -42,26 +42,13 @@ options:
     ALL_PROJECTS = r"""
 options:
   all_projects:
-    description: List every OpenStack project. It needs the admin role, and no other provider can take part.
+    description: List every OpenStack project. It needs the admin role, and no other provider can be enabled.
     type: bool
     default: false
   openstack_projects:
     description:
-      - List these OpenStack projects, each by its name or id. No other provider can take part.
+      - List these OpenStack projects, each by its name or id. No other provider can be enabled.
       - An admin can name any project, and a deleted one by its id. A member needs a role in each.
     type: list
     elements: str
-"""
-
-    REPORT = r"""
-options:
-  report_path:
-    description:
-      - Where to write the report, also in check mode. A file is HTML if its name ends in C(.html), else JSON.
-      - Give several, as in V(prod.json,prod.html), to get both.
-    type: list
-    elements: path
-  change_reference:
-    description: Free text for the report's audit record, such as the number of a change request.
-    type: str
 """

@@ -16,6 +16,7 @@ description:
   - With O(state=absent) the module removes our add-ons and Nutanix's autoscaler, and waits until they and their
     children are gone. One that also serves another cluster stays.
   - In diff mode, chart values and manifests show as digests, since they may hold secrets.
+  - It writes a report to O(report_path) only with O(state=absent).
 author:
   - The clusterops.teardown maintainers (!UNKNOWN)
 extends_documentation_fragment:
@@ -23,6 +24,7 @@ extends_documentation_fragment:
   - clusterops.teardown.common.run
   - clusterops.teardown.kubernetes
   - clusterops.teardown.kubernetes.controllers
+  - clusterops.teardown.common.report
 options:
   cluster_name:
     description: The workload cluster that the add-on works for. It must not be empty.
@@ -82,13 +84,6 @@ options:
     description: Kinds not to examine with O(state=absent), such as V(capi_part) if the login cannot list those.
     type: list
     elements: str
-  report_path:
-    description: Where to write the report, with O(state=absent). It is HTML if the name ends in C(.html), else JSON.
-    type: list
-    elements: path
-  change_reference:
-    description: Free text for the report's audit record, such as the number of a change request.
-    type: str
 """
 
 EXAMPLES = r"""

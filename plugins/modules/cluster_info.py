@@ -33,7 +33,7 @@ extends_documentation_fragment:
   - clusterops.teardown.kubernetes
   - clusterops.teardown.fleet
   - clusterops.teardown.fleet.all_projects
-  - clusterops.teardown.fleet.report
+  - clusterops.teardown.common.report
 """
 
 EXAMPLES = r"""

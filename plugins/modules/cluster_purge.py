@@ -62,6 +62,7 @@ extends_documentation_fragment:
   - clusterops.teardown.common.run
   - clusterops.teardown.common.identity
   - clusterops.teardown.common.deleting
+  - clusterops.teardown.common.report
   - clusterops.teardown.openstack
   - clusterops.teardown.clouddns
   - clusterops.teardown.dns

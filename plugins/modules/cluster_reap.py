@@ -58,7 +58,7 @@ extends_documentation_fragment:
   - clusterops.teardown.vsphere
   - clusterops.teardown.kubernetes
   - clusterops.teardown.fleet
-  - clusterops.teardown.fleet.report
+  - clusterops.teardown.common.report
   - clusterops.teardown.kubernetes.controllers
   - clusterops.teardown.kubernetes.teardown
 """

@@ -47,6 +47,7 @@ extends_documentation_fragment:
   - clusterops.teardown.common.providers
   - clusterops.teardown.common.run
   - clusterops.teardown.common.deleting
+  - clusterops.teardown.common.report
   - clusterops.teardown.common.floating_ip
   - clusterops.teardown.openstack
   - clusterops.teardown.cluster_login

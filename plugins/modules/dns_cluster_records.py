@@ -69,6 +69,7 @@ extends_documentation_fragment:
   - clusterops.teardown.common.run
   - clusterops.teardown.common.identity
   - clusterops.teardown.common.deleting
+  - clusterops.teardown.common.report
   - clusterops.teardown.dns
   - clusterops.teardown.openstack
   - clusterops.teardown.clouddns

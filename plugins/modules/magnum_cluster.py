@@ -127,6 +127,7 @@ options:
 extends_documentation_fragment:
   - clusterops.teardown.common.attributes
   - clusterops.teardown.common.deleting
+  - clusterops.teardown.common.report
   - clusterops.teardown.common.floating_ip
   - clusterops.teardown.openstack
 """

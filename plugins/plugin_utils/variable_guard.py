@@ -25,7 +25,7 @@ PROTECTIVE = (
     *("openstack_credentials_from_cluster", "workload_kubeconfig", "workload_context"),
     *("retain_ids", "retain_tags", "skip_kinds", "delete_volumes", "floating_ip_mode", "before_delete_tasks"),
     *("approved_plan", "require_approved_plan", "plan_path", "plan_lifetime", "teardown_confirm"),
-    *("cluster_keys", "name_pattern", "older_than", "max_clusters", "purge"),
+    *("openstack_projects", "cluster_keys", "name_pattern", "older_than", "max_clusters", "purge"),
     *("master_count", "node_count", "node_groups", "nodes_to_remove", "bastion_enabled", "allowed_cidrs"),
     *("retain", "expires_in", "allow_removal", "fixed_network", "fixed_subnet"),
     *("api_floating_ip", "floating_ip_enabled", "allocate_floating_ips"),
@@ -184,6 +184,10 @@ class VariableGuard:
             names_an_id = any(char.isdigit() for char in self._text("retain"))
             if names_an_id or not any(map(self._is_set, _CREATE_VARIABLES)):
                 yield "retain", "Only create_cluster.yml reads it. Did you mean retain_ids?"
+        # An inventory of several projects gives each host its own openstack_project.
+        takes_one = "openstack_project" in self.options and "openstack_projects" not in self.options
+        if takes_one and self._is_set("openstack_projects") and not self._is_set("openstack_project"):
+            yield "openstack_projects", "Only the listing takes several projects. Did you mean openstack_project?"
         most = self._text("max_clusters") if self.module == "cluster_teardown" else ""
         if most.isdecimal() and int(most) < len(self.value_of("ansible_play_hosts_all")):
             yield (

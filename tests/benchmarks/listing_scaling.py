@@ -1,6 +1,6 @@
 """How the time of find_clusters grows with the clusters: `python -m tests.benchmarks.listing_scaling`.
 
-The providers' listings come from memory. The makers, the ownership rules, the report and its page are the product's.
+The providers' listings come from memory. The makers, the ownership rules, the account and the page are the product's.
 """
 
 from __future__ import annotations
@@ -29,7 +29,7 @@ def measure(clusters: int) -> float:
     gc.collect()
     start = time.process_time()
     for _ in range(runs):
-        listing = listing_of(resources)
+        listing = listing_of(resources, quotas={})
         fleet_page(listing)
     seconds = (time.process_time() - start) / runs
     if listing["summary"]["active"] != clusters or len(listing["clusters"]) != clusters:

@@ -209,8 +209,9 @@ argument_specs:
         elements: str
       report_path:
         description:
-          - Where to write the report, also in check mode. A file is HTML if its name ends in C(.html), else JSON.
-          - Give several, as in V(prod.json,prod.html), to get both.
+          - Where to write the report, also in check mode. A file is HTML if its name ends in C(.html), CSV with
+            one row for each resource if it ends in C(.csv), and otherwise JSON.
+          - Give several, as in V(prod.json,prod.html), to get each form.
         type: list
         elements: path
       retain_ids:

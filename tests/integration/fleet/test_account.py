@@ -12,6 +12,9 @@ from tests.integration.fleet.product import account, by_key, find, having, netwo
 from tests.integration.teardown.runs import delete, preview, small
 from tests.lab.clusters.build import Build
 from tests.lab.clusters.capo import capo
+from tests.lab.clusters.gardener import gardener
+from tests.lab.clusters.kubespray import kubespray
+from tests.lab.clusters.tagged import tagged
 from tests.lab.clusters.workloads import csi_volume, service
 
 pytestmark = pytest.mark.fast_tier
@@ -24,9 +27,9 @@ TOTAL_OF_KIND = {
 }
 
 
-def previewed(cluster):
+def previewed(cluster, **options):
     """What a real preview deletes, by the names of the totals."""
-    result = preview(cluster["name"], cluster_key=cluster["key"])
+    result = preview(cluster["name"], cluster_key=cluster["key"], **options)
     deleted = Counter(entry.kind for entry in result.entries.values() if entry.outcome.value == "deleted")
     return {total: deleted[kind] for kind, total in TOTAL_OF_KIND.items()}
 
@@ -97,6 +100,26 @@ def test_each_installers_cluster_gives_back_what_its_preview_deletes(fast, state
     assert promised(cluster) == previewed(cluster)
     assert any(promised(cluster).values())
     assert (cluster["gives_back_note"], having(report, "idle")) == ("", set())
+
+
+def test_kubesprays_gardeners_and_tagged_clusters_give_back_what_their_previews_delete(fast):
+    build, keys = fast.build, {"owner_tag_keys": "cluster"}
+    spray = kubespray(build, "spray", root_volume=True, load_balancer=True)
+    service(build, "cluster.local", spray.subnet, node_ports=[spray.node_port])
+    csi_volume(build, "cluster.local", attached_to=spray.node)
+    gardener(build, "shoot--dev--app", boot_volume=True), gardener(build, "shoot--dev--asleep", pools=())
+    tagged(build, "own")
+
+    report = account(**keys)
+
+    clusters = {cluster["name"]: cluster for cluster in report["clusters"]}
+    assert set(clusters) == {"spray", "app", "asleep", "own"}
+    assert {name: promised(each) for name, each in clusters.items()} == {
+        name: previewed(each, **keys) for name, each in clusters.items()
+    }
+    # Kubespray never attaches the address of a node that boots from a volume.
+    assert (having(report, "idle"), having(report, "leftover")) == ({spray.node_floating_ip}, set())
+    assert "hibernated" in clusters["asleep"]["may_run_unseen"]
 
 
 def test_a_cluster_says_when_only_a_preview_can_tell_and_a_protected_one_gives_back_nothing(fast):

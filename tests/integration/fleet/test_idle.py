@@ -42,7 +42,7 @@ def test_what_only_looks_unused_is_not_idle(fast):
     build = fast.build
     site, transit = build.network("site"), build.network("transit", cidr="10.8.0.0/24")
     vip, in_range, forwarded, pointed_at = (build.port(site.network) for _ in range(4))
-    pairs = [{"ip_address": build.fixed_address(vip)}, {"ip_address": f"{build.fixed_address(in_range)}/32"}]
+    pairs = [{"ip_address": build.fixed_address(vip)}, {"ip_address": f"{build.fixed_address(in_range)}/31"}]
     group, admitted = build.security_group("web"), build.security_group("admitted")
     build.admit(group, admitted)
     build.server("mine", [build.port(site.network, allowed_address_pairs=pairs, security_groups=[group])])

@@ -49,6 +49,21 @@ def test_each_cluster_is_a_host_in_its_groups_with_no_secret(project, build, sou
     assert project.password not in ran.stdout + cached.read_text()
 
 
+def test_with_a_list_of_projects_a_host_is_named_for_its_project_and_gets_only_that_one(project, build, source):
+    ours(build, "ci-1")
+    source.write_text(f"{source.read_text()}openstack_projects: [{project.name}]\n")
+    if hasattr(project, "fast"):
+        only = {"projects": [{"id": project.id, "name": project.name}]}
+        project.fast.on("keystone", "GET", "/auth/projects").answer(200, only)
+
+    hosts = json.loads(listed(source, project).stdout)["_meta"]["hostvars"]
+
+    host = hosts[f"{project.name}.ci-1"]
+    assert project.id in json.dumps(host["openstack_project"])
+    assert "openstack_projects" not in host and "gives_back" not in host["cluster_facts"]
+    assert not [request for request in project.requests() if "quota" in request.path or "/pools" in request.path]
+
+
 def test_a_misspelt_option_is_refused(project, source):
     source.write_text(source.read_text() + "openstack_clod: other\n")
 

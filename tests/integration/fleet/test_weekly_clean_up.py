@@ -12,6 +12,7 @@ from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors im
 from tests.integration.fleet.product import account, by_key, find, having, ours, rows
 from tests.integration.teardown.runs import delete
 from tests.lab.clusters.build import Build
+from tests.lab.clusters.kubespray import kubespray
 
 
 def run_printed(playbook, command, env):
@@ -45,6 +46,20 @@ def test_a_clusters_name_stays_text_in_the_printed_command(fast, playbook):
     run_printed(playbook, rows(account())[hostile]["command"], fast.env)
 
     assert fast.ids() == {other}
+
+
+def test_an_address_that_kubespray_had_is_an_unproven_leftover_with_a_command_of_its_own(fast, playbook):
+    made = kubespray(fast.build, "spray")
+    addresses = {made.master_floating_ip, made.node_floating_ip}
+    delete("spray")
+
+    found = rows(account())
+
+    assert {(found[id]["status"], found[id]["cluster"], found[id]["why"]) for id in addresses} == {
+        ("leftover", "@kubespray/spray", "unproven")
+    }
+    assert run_printed(playbook, found[made.node_floating_ip]["command"], fast.env).rc == 0
+    assert addresses & fast.ids() == {made.master_floating_ip}
 
 
 def test_a_member_lists_its_own_projects_by_name_or_id_and_an_admin_any(project, build, new_project):

@@ -17,6 +17,7 @@ from ansible_collections.clusterops.teardown.plugins.module_utils.frontend.repor
 from ansible_collections.clusterops.teardown.plugins.module_utils.frontend.reports.saving import save_report
 from ansible_collections.clusterops.teardown.plugins.module_utils.frontend.reports.spreadsheet import as_text
 from tests.unit.frontend.test_pages import HOSTILE, Page, entry, report
+from tests.unit.frontend.test_variable_guard import verdict
 from tests.unit.operations.fleet.many_clusters import CSI, idle_addresses, listing_of, project_with, resource
 
 
@@ -71,6 +72,13 @@ def test_the_pages_policy_allows_its_own_script_and_no_other():
     (script,) = re.findall("<script>(.*?)</script>", page, re.DOTALL)
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     assert f"default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{digest}'\"" in page
+
+
+def test_a_list_of_projects_is_refused_where_it_would_be_ignored():
+    assert "Did you mean openstack_project?" in verdict("cluster_reap", openstack_projects="a,b")
+    assert "Did you mean openstack_project" in verdict("cluster_info", openstack_porjects="a,b")
+    assert verdict("cluster_reap", openstack_projects="a,b", openstack_project="a") == ""
+    assert verdict("cluster_info", openstack_projects="a,b") == ""
 
 
 CONVERTED = (

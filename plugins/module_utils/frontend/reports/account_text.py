@@ -189,6 +189,7 @@ def gives_back_lines(report: Document, verbose: bool) -> list[str]:
             "  ",
         )
         for cluster in clusters
+        if cluster["gives_back"] != {}  # a provider such as Cloud DNS has no totals
     ]
     return ["", "A teardown with the default settings would give back", *_first(blocks, verbose)] if blocks else []
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import ipaddress
 from collections import defaultdict
-from collections.abc import Callable, Set
+from collections.abc import Callable, Iterator, Set
+from ipaddress import IPv4Network, IPv6Network, ip_network
 
 from ....core.model import LinkType, Ref, Resource
 from ....core.resource_graph import ResourceGraph
@@ -52,10 +52,10 @@ class IdleRules:
         self._groups_unsent = any(self._unsent(port, "security_groups") for port in ports)
         self._pairs_unsent = {_network(port) for port in ports if self._unsent(port, "allowed_address_pairs")}
         # By network: each address range that a port may answer on, as with keepalived, kube-vip or MetalLB.
-        self._pairs: dict[str, dict[str, Resource]] = defaultdict(dict)
+        self._pairs: dict[str, dict[IPv4Network | IPv6Network, Resource]] = defaultdict(dict)
         for port in ports:
             for pair in port.facts.get("allowed_address_pairs") or ():
-                self._pairs[_network(port)][pair["ip_address"]] = port
+                self._pairs[_network(port)][ip_network(pair["ip_address"], strict=False)] = port
         addresses = graph.of_kind(kinds.FLOATING_IP)
         self._forwardings_unsent = any(self._unsent(address, "port_forwardings") for address in addresses)
         self._forwarded = {
@@ -138,8 +138,9 @@ class IdleRules:
         for address in port.handles:
             if address in self._forwarded:
                 return in_use(f"{self._forwarded[address].label} forwards to its address")
-            for text, other in self._pairs[details.network_id].items():
-                if other is not port and _covers(text, address):
+            pairs = self._pairs[details.network_id]
+            for covering in _ranges_of(address) if pairs else ():
+                if (other := pairs.get(covering, port)) is not port:
                     return in_use(f"it reserves a virtual IP that {other.label} may answer on")
         if details.network_id in self._pairs_unsent or self._forwardings_unsent:
             return may_be_in_use("Neutron did not send all the allowed address pairs and port forwardings")
@@ -201,9 +202,9 @@ def _not_listed(kind: str) -> Use:
     return may_be_in_use(f"the {kind_words(kind)} listing failed or was skipped")
 
 
-def _covers(pair: str, address: str) -> bool:
-    """0.0.0.0/0 only turns off the check for spoofing, so it reserves no address."""
-    if "/" not in pair:
-        return pair == address
-    network = ipaddress.ip_network(pair, strict=False)
-    return network.prefixlen > 0 and ipaddress.ip_address(address) in network
+def _ranges_of(address: str) -> Iterator[IPv4Network | IPv6Network]:
+    """Every range that holds the address, but 0.0.0.0/0. That one only turns off the check for spoofing."""
+    covering = ip_network(address)
+    while covering.prefixlen:
+        yield covering
+        covering = covering.supernet()

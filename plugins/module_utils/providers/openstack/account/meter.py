@@ -1,4 +1,4 @@
-"""OpenStack's part of the account. It adds at most eight listings to those that find the clusters."""
+"""OpenStack's part of the account. It adds a fixed number of requests to those that find the clusters."""
 
 from __future__ import annotations
 
@@ -78,7 +78,7 @@ class OpenStackMeter(Meter):
     def _read_sharing(self) -> None:
         self._lacking = {alias for alias in EXTENSIONS.values() if lacks(self.client, alias)}
         try:
-            policies = self.client.pages("neutron", "/rbac-policies", "rbac_policies")
+            policies = self.client.pages("neutron", "/rbac-policies", "rbac_policies", {"fields": ["id", "object_id"]})
             self._shared_ids = {policy["object_id"] for policy in policies}
         except Gone:
             if not lacks(self.client, "rbac-policies"):
