@@ -129,4 +129,4 @@ def test_the_first_releases_rights_delete_a_capo_cluster_once_machines_can_be_li
     assert report.complete and not management.exists(cluster) and project.snapshot().names() == []
     assert found.missing == ()
     for right in ("delete secrets", "list extensionconfigs", "patch openstackmachines", "create configmaps"):
-        assert f"may not {right}" in " ".join(found.warnings)
+        assert f"is not allowed to {right}" in " ".join(found.warnings)

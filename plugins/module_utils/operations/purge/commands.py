@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import re
 import shlex
 from collections.abc import Collection, Mapping
@@ -11,6 +12,8 @@ from typing import Any
 
 from ...core.settings import Options
 from ...core.text import without_userinfo
+from ...domain.capi.names import PROVIDER as KUBERNETES
+from ...providers.kubernetes.spec import SPEC as KUBERNETES_SPEC
 from ...providers.registry import PROVIDERS
 
 _PLAIN = re.compile(r"[\w./:@+-]+", re.ASCII)
@@ -47,13 +50,21 @@ class GivenOptions:
         narrowing = {name: options[name] for name in _NARROWING if options.get(name)}
         for spec in PROVIDERS:
             narrowing |= given(spec.teardown_options)
+        connections = {spec.name: given(spec.options) for spec in PROVIDERS}
+        # The workload cluster is gone by the time that a suggested command runs.
+        management = {name: each for name, each in connections[KUBERNETES].items() if not name.startswith("workload_")}
+        connections[KUBERNETES] = management
+        named_in_environment = any(os.environ.get(name) for name in KUBERNETES_SPEC.environment)
+        if management.keys().isdisjoint(KUBERNETES_SPEC.named_by) and not named_in_environment:
+            del connections[KUBERNETES]
         return cls(
-            {spec.name: given(spec.options) for spec in PROVIDERS},
+            connections,
             {name: options[name] for name in _SELECTING if options.get(name)},
             narrowing,
         )
 
     def connecting_to(self, providers: Collection[str]) -> dict[str, Any]:
+        providers = [provider for provider in providers if provider in self.connections]
         found = {name: value for provider in providers for name, value in self.connections[provider].items()}
         # The environment enables a provider only if no option enables another.
         by_option = all(not found.keys().isdisjoint(spec.named_by) for spec in PROVIDERS if spec.name in providers)
