@@ -1,7 +1,8 @@
 """What the product talks to: TLS, a log of calls, injected faults, and the parts of vCenter that the simulator lacks.
 
 Those parts are fakes: paging, denied privileges, the password check of the tagging login, the `/api` dialect, later
-API versions, and the removal of a destroyed VM from its groups. states.py adds the states of a broken VM.
+API versions, and the removal of a destroyed VM from its groups. states.py adds the states of a broken VM, and
+storage.py the calls on first-class disks.
 """
 
 from __future__ import annotations
@@ -70,6 +71,8 @@ class Front(ThreadingHTTPServer):
         self.api_version = "6.5"  # The version that the simulator reports.
         self.omitted: list[str] = []  # patterns that are cut out of SOAP replies
         self.edits: list[Callable[[Call, str], str]] = []  # each takes a call and its SOAP reply, and gives a new reply
+        # By SOAP method: a function that answers in the simulator's place, or returns None to pass the call on.
+        self.stand_ins: dict[str, Callable[[Call], Reply | None]] = {}
         self._destroyed: set[str] = set()
         self.date = ""  # the Date header, if not this machine's
         self.open_sessions = 0
@@ -130,6 +133,8 @@ class Front(ThreadingHTTPServer):
     def _soap(self, call: Call, path: str, headers: dict[str, str]) -> Reply:
         if call.name == "ContinueRetrievePropertiesEx":
             return self._page(call.name, self._pages.pop(re.search(r"<token[^>]*>(.*?)<", call.body)[1]))
+        if call.name in self.stand_ins and (answer := self.stand_ins[call.name](call)):
+            return answer
         reply = self._forward("POST", path.replace("/pbm/sdk", "/pbm"), headers, call.body)
         if reply.status != 200:
             return reply

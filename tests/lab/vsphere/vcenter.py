@@ -64,7 +64,31 @@ class VCenter:
         assert self._read(task, "info.state") == "success", self._read(task, "info.error")
         return self._read(task, "info.result")
 
+    def managed(self, kind: type, object_id: str) -> Any:
+        return kind(object_id, self._stub)
+
     # Arranging
+
+    def zone(self, name: str, *datastores: Any) -> Any:
+        """A compute cluster whose hosts have these datastores, or else the default one. Returns its resource pool."""
+        cluster = self.datacenter.hostFolder.CreateClusterEx(name, vim.cluster.ConfigSpecEx())
+        # The simulator runs a clone on its template's host, so only the list of datastores is the zone's own.
+        listed = "".join(
+            f'<ManagedObjectReference type="Datastore">{each._moId}</ManagedObjectReference>'
+            for each in datastores or [self.datastore]
+        )
+        start = f'<obj type="ClusterComputeResource">{cluster._moId}</obj>'
+        value = f'<propSet><name>datastore</name><val xsi:type="ArrayOfManagedObjectReference">{listed}</val></propSet>'
+        empty = re.escape(start) + r"((?:(?!</objects>).)*?)(?:<propSet><name>datastore<.*?</propSet>|(?=</objects>))"
+        self.front.edits.append(
+            lambda call, reply: re.sub(empty, rf"{start}\1{value}", reply) if ">datastore<" in call.body else reply
+        )
+        return self._read(cluster, "resourcePool")
+
+    def new_datastore(self, name: str, directory: Path) -> Any:
+        directory.mkdir()
+        system = self._read(self._read(self.compute, "host")[0], "configManager.datastoreSystem")
+        return system.CreateLocalDatastore(name, str(directory))
 
     def folder(self, name: str, *, parent: Any = None, tags: Iterable[str] = ()) -> Any:
         folder = (parent or self.vm_folder).CreateFolder(name)
@@ -106,8 +130,8 @@ class VCenter:
         spec = vim.vm.ConfigSpec(name=name, files=vim.vm.FileInfo(vmPathName=f"[{DATASTORE}]"))
         return self._read(self.vm_folder.CreateVM_Task(spec, self.pool), "info.result")
 
-    def category(self, name: str, description: str = "") -> str:
-        spec = {"name": name, "description": description, "cardinality": "SINGLE", "associable_types": []}
+    def category(self, name: str, description: str = "", **more: Any) -> str:
+        spec = {"name": name, "description": description, "cardinality": "SINGLE", "associable_types": [], **more}
         return self.categories().get(name) or self._rest("POST", "tagging/category", {"create_spec": spec})
 
     def tag(self, name: str, category: str = "general", description: str = "") -> str:
@@ -247,6 +271,16 @@ class VCenter:
     def attributes(self, obj: Any) -> dict[str, str]:
         names = {definition.key: definition.name for definition in self.content.customFieldsManager.field}
         return {names[value.key]: value.value for value in self._read(obj, "customValue")}
+
+    def tags_on(self, obj: Any) -> set[tuple[str, str]]:
+        """Each tag as its category's name and its own."""
+        target = {"object_id": {"type": obj._wsdlName, "id": obj._moId}}
+        ids = self._rest("POST", "tagging/tag-association?~action=list-attached-tags", target) or ()
+        tags = (self._rest("GET", f"tagging/tag/id:{each}") for each in ids)
+        return {(self._rest("GET", f"tagging/category/id:{tag['category_id']}")["name"], tag["name"]) for tag in tags}
+
+    def datastores(self) -> dict[str, Any]:
+        return {self._read(each, "name"): each for each in self._read(self.datacenter.datastoreFolder, "childEntity")}
 
     def is_on(self, vm: Any) -> bool:
         return self._read(vm, "runtime.powerState") == "poweredOn"

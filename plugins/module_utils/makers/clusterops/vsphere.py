@@ -1,4 +1,4 @@
-"""Two cases on vSphere that our owner mark does not cover: a folder not yet marked, and a clone of a marked VM."""
+"""What our owner mark does not cover on vSphere: a folder or disk not yet marked, and a clone of a marked VM."""
 
 from __future__ import annotations
 
@@ -6,9 +6,10 @@ from collections.abc import Iterator
 
 from ...core import marks
 from ...core.cluster import Cluster
+from ...core.model import LinkType
 from ...core.ownership.findings import Claim, Finding, MakerInput, Unproven
 from ...domain.vsphere.details import VmDetails
-from ...domain.vsphere.names import FOLDER, VM, unmarked_folder_name
+from ...domain.vsphere.names import DATA_VOLUME, FOLDER, VM, unmarked_folder_name
 
 
 def read(maker_input: MakerInput) -> Iterator[Finding]:
@@ -19,6 +20,9 @@ def read(maker_input: MakerInput) -> Iterator[Finding]:
     for folder in maker_input.graph.of_kind(FOLDER):
         if folder.name == unmarked_folder_name(key):
             yield Claim(folder.ref, Cluster.from_key(key), "it has the name under which the cluster's folder is made")
+        for disk in maker_input.graph.sources(folder.ref, LinkType.USES, DATA_VOLUME):
+            for owner in marks.values(folder, marks.OWNER):
+                yield Claim(disk.ref, Cluster.from_key(owner), f"{folder.label} notes it as new and not yet tagged")
     keys = {key, *(cluster.key for cluster in maker_input.known.values() if cluster.name == request.name)}
     for vm in maker_input.graph.of_kind(VM):
         copied_from = VmDetails.of(vm).copied_from

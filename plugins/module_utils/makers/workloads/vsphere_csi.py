@@ -11,7 +11,16 @@ from ...core.model import LinkType, Ref
 from ...core.ownership.findings import Caveat, Claim, Finding, MakerInput, NameMatch, Unproven, UserProvided
 from ...core.resource_graph import ResourceGraph
 from ...domain.vsphere.details import CnsVolumeDetails, CsiClusterIdDetails
-from ...domain.vsphere.names import DEFAULT_CSI_IDS, DISK, GENERATED_CSI_ID, SNAPSHOT, VM, VOLUME, WORKLOAD_CSI_ID
+from ...domain.vsphere.names import (
+    DATA_VOLUME,
+    DEFAULT_CSI_IDS,
+    DISK,
+    GENERATED_CSI_ID,
+    SNAPSHOT,
+    VM,
+    VOLUME,
+    WORKLOAD_CSI_ID,
+)
 
 
 def read(maker_input: MakerInput) -> Iterator[Finding]:
@@ -41,11 +50,13 @@ def read(maker_input: MakerInput) -> Iterator[Finding]:
             else:
                 linked = users or (() if cluster_id in aliases else same_id.get(cluster_id, ()))
                 yield NameMatch(volume.ref, cluster_id, evidence, users=linked, generic=cluster_id in DEFAULT_CSI_IDS)
-    for disk in (*graph.of_kind(VOLUME), *graph.of_kind(DISK)):
+    for disk in (*graph.of_kind(VOLUME), *graph.of_kind(DATA_VOLUME), *graph.of_kind(DISK)):
         for vm in graph.sources(disk.ref, LinkType.HOLDS, VM):
             yield UserProvided(disk.ref, f"a persistent disk of {vm.label}", parent=vm.ref)
     for snapshot in graph.of_kind(SNAPSHOT):
-        for volume in graph.targets(snapshot.ref, LinkType.USES, VOLUME):
+        for volume in (
+            each for kind in (VOLUME, DATA_VOLUME) for each in graph.targets(snapshot.ref, LinkType.USES, kind)
+        ):
             reason = "a snapshot holds no mark, and a backup tool may have made it; it keeps its volume"
             yield Unproven(snapshot.ref, f"a snapshot of {volume.label}", reason, volume.ref)
 

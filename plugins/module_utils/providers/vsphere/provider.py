@@ -18,6 +18,7 @@ from .client.privileges import teardown_rights
 from .client.sdk import require_pyvmomi
 from .client.vcenter import VCenterClient
 from .kinds.attached_disks import AttachedDisks
+from .kinds.data_volumes import DataVolumes
 from .kinds.folders import Folders
 from .kinds.other_vcenters import OtherVCenters
 from .kinds.policies import Policies
@@ -52,6 +53,7 @@ class VSphere(Provider):
         listed = (
             Folders,
             CnsVolumes,
+            DataVolumes,
             CnsSnapshots,
             VmGroups,
             VmRules,

@@ -47,16 +47,19 @@ def folders_in_scope(client: VCenterClient) -> dict[str, bool]:
     return {key: is_named(key) and bool(tail) for key in folders if is_inside(key)}
 
 
+def matching(wanted: str, candidates: Records, ancestors: Mapping[str, dict[str, Any]]) -> list[str]:
+    paths = {key: _path(record, ancestors) for key, record in candidates.items()}
+    tail = [part for part in wanted.split("/") if part]
+    return [key for key, path in paths.items() if not tail or wanted in (key, path[-1]) or path[-len(tail) :] == tail]
+
+
 def one(option: str, wanted: str, candidates: Records, ancestors: Mapping[str, dict[str, Any]]) -> str:
     """Returns the id of the one candidate whose id is `wanted`, or whose path ends in it.
 
     An empty `wanted` matches every candidate. Raises Refusal unless exactly one matches.
     """
     paths = {key: _path(record, ancestors) for key, record in candidates.items()}
-    tail = [part for part in wanted.split("/") if part]
-    fitting = [
-        key for key, path in paths.items() if not tail or wanted in (key, path[-1]) or path[-len(tail) :] == tail
-    ]
+    fitting = matching(wanted, candidates, ancestors)
     if len(fitting) == 1:
         return fitting[0]
     choices = some(sorted(f"{'/'.join(paths[key])} ({key})" for key in fitting or paths), 10) or "none"

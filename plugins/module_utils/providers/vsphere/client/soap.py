@@ -37,12 +37,16 @@ READS = frozenset(
         "Fetch",
         "HasPrivilegeOnEntities",
         "ListTagsAttachedToVStorageObject",
+        "ListVStorageObject",
+        "ListVStorageObjectsAttachedToTag",
         "Logout",
+        "PbmQueryMatchingHub",
         "PbmQueryProfile",
         "PbmRetrieveContent",
         "PbmRetrieveServiceContent",
         "RetrievePropertiesEx",
         "RetrieveSnapshotInfo",
+        "RetrieveVStorageObject",
         "SearchDatastore_Task",
     }
 )

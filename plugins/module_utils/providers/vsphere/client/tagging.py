@@ -34,11 +34,17 @@ class Tag(NamedTuple):
     category: str
 
 
+def _named(records: Sequence[dict[str, Any]], name: str, exactly: bool = False) -> dict[str, Any] | None:
+    alike = (each for each in records if not exactly and each["name"].casefold() == name.casefold())
+    return next((each for each in records if each["name"] == name), None) or next(alike, None)
+
+
 class Tagging:
     def __init__(self, endpoint: VCenterEndpoint, context: Context) -> None:
         self._endpoint, self._context = endpoint, context
         self._token = self._session_path = ""
         self._login_lock, self._records_lock = threading.Lock(), threading.Lock()
+        self._defining = threading.Lock()
         # The service returns one tag or category for each request, so records are cached. They are read again before a
         # delete.
         self._records: dict[str, dict[str, Any]] = {}
@@ -102,6 +108,29 @@ class Tagging:
     def create(self, kind: str, **spec: Any) -> str:
         created_id: str = self._call("POST", kind, body=spec if self._current else {"create_spec": spec})
         return created_id
+
+    def define(self, category: str, name: str, description: str, about_category: str, cardinality: str) -> Tag:
+        """Returns a tag, and first creates it or its category if needed.
+
+        It reuses a name that differs only in case, but not for a mark: Elm and elm are two clusters.
+        """
+        with self._defining:
+            group = _named(self.records("category"), category)
+            if group is None:
+                spec = {"name": category, "description": about_category, "cardinality": cardinality}
+                group = {**spec, "id": self.create("category", **spec, associable_types=[])}
+            tag = _named(
+                [each for each in self.records("tag") if each["category_id"] == group["id"]], name, "=" in name
+            )
+            if tag is None:
+                tag = {
+                    "name": name,
+                    "id": self.create("tag", name=name, description=description, category_id=group["id"]),
+                }
+            return Tag(tag["id"], tag["name"], group["name"])
+
+    def attach(self, tag_id: str, tagged: Tagged) -> None:
+        self._call("POST", "tag-association", tag_id, "attach", {"object_id": tagged._asdict()})
 
     def delete(self, kind: str, item: str) -> None:
         self._call("DELETE", kind, item)

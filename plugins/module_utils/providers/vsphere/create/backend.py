@@ -40,7 +40,6 @@ BACKEND = CreateBackend(
             "subnet_cidr",
             *("ssh_allowed_cidrs", "api_allowed_cidrs", "node_port_allowed_cidrs"),
             *("security_groups", "allowed_address_pairs"),
-            *("resource_tags", "data_volumes", "availability_zones", "protect"),
         }
     ),
 )

@@ -6,7 +6,7 @@ cluster, then its marks, and then its final name.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from ....core import marks
@@ -39,6 +39,7 @@ class ClusterFolder:
         self.found = next((folder for folder in folders if self._is_ours(folder)), None)
         self.id = self.found.id if self.found else ""
         self.unfinished = self.found is None or self.found.name == self.first_name
+        self._first_writes: list[Callable[[], object]] = []
         siblings = [folder for folder in folders if folder.facts["parent"] == parent]
         if self.unfinished and any(folder.name.lower() == self.name.lower() for folder in siblings):
             raise Refusal(
@@ -59,23 +60,34 @@ class ClusterFolder:
             update = Update(marks.EXPIRES, self.found.seen_metadata.get(marks.EXPIRES, ""), expiry)
             yield PlannedChange(FOLDER, "update", FOLDER, self.found.name, self._date, updates=[update])
 
+    def unless_new(self, change: PlannedChange) -> list[PlannedChange]:
+        """On a folder that this run makes, the change becomes a part of making it."""
+        if self.unfinished:
+            self._first_writes.append(change.run)
+        return [] if self.unfinished else [change]
+
+    def set_attribute(self, name: str, value: str) -> None:
+        marking.set_attribute(self.client, self.object, name, value)
+
     def _make(self) -> Pending | None:
         if not self.id:
             made = [key for key, child in self._siblings().items() if name_of(child) == self.first_name]
             parent = self.client.object(vim.Folder, self.parent)
             self.id = made[0] if made else parent.CreateFolder(self.first_name)._moId
         for mark in self.spec.marks_for(ROLE):
-            marking.set_attribute(self.client, self.object, *mark)
+            self.set_attribute(*mark)
         self._date()
+        for write in self._first_writes:
+            write()
         if name_of(self.client.collector.these(vim.Folder, ["name"], [self.id]).get(self.id, {})) == self.name:
             return None
         return Pending(self.watch, self.object.Rename_Task(self.name.replace("%", "%25"))._moId)
 
     def _date(self) -> None:
         if self.spec.expiry_mark:
-            marking.set_attribute(self.client, self.object, *self.spec.expiry_mark)
+            self.set_attribute(*self.spec.expiry_mark)
         elif self.found and marks.EXPIRES in self.found.seen_metadata:
-            marking.set_attribute(self.client, self.object, marks.EXPIRES, "")
+            self.set_attribute(marks.EXPIRES, "")
 
     def _siblings(self) -> Mapping[str, dict[str, Any]]:
         return self.client.collector.everything(vim.Folder, ["name"], under=vim.Folder(self.parent))

@@ -5,11 +5,10 @@ from __future__ import annotations
 import ipaddress
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
-from typing import Any
+from functools import cache, partial
 
 from ....core import marks
-from ....core.errors import AccessFault, Fault, Refusal
+from ....core.errors import Refusal
 from ....core.model import Resource
 from ....core.text import printable, some
 from ....core.timing import retrying
@@ -20,26 +19,23 @@ from ....domain.create.expiry import check_new_expiry
 from ....domain.create.nodes import Node
 from ....domain.create.spec import CONTROL_PLANE, DEFAULT_GROUP, ClusterSpec, NodeGroup
 from ....domain.vsphere.names import FOLDER, VM
-from ..client.paths import the_datacenter, vm_folder
-from ..client.privileges import lacking
-from ..client.sdk import vim
+from ..client.collector import name_of
+from ..client.paths import vm_folder
 from ..kinds.folders import Folders
 from ..provider import VSphere
+from . import protection
 from .cluster_folder import ClusterFolder
+from .data_volumes import DataVolumePlanner, Machine
 from .node_job import NodeJob, Watches, is_finished
-from .placement import KB_PER_GIB, Placement, Placer, size_of
+from .placement import KB_PER_GIB, Placement, Placer, datastore_of, size_of
+from .pools import Pools
+from .privileges import require_privileges
+from .remembered import Remembered
+from .resource_tags import ResourceTags
 from .settings import VSphereCreateSettings
-
-TO_MAKE_THE_FOLDER = ("Folder.Create", "Folder.Rename")
-TO_MAKE_A_NODE = (
-    "VirtualMachine.Inventory.CreateFromExisting",
-    "VirtualMachine.Config.AdvancedConfig",
-    "VirtualMachine.Config.Annotation",
-    "VirtualMachine.Config.Settings",  # for instanceUuid
-    "VApp.ApplicationConfig",  # for vAppConfigRemoved
-    "VirtualMachine.Interact.PowerOn",
-    "Global.SetCustomField",
-)
+from .tag_changes import REMEMBERING, tag_changes
+from .volume_jobs import Slot, VolumeJobs
+from .volume_types import VolumeTypes
 
 
 def address_of(vm: Resource) -> str:
@@ -53,6 +49,7 @@ def address_of(vm: Resource) -> str:
 class VSphereCreator(Creator):
     def __init__(self, spec: ClusterSpec, provider: VSphere) -> None:
         self.spec, self.client, self.vms = spec, provider.client, provider.vms
+        self.kinds = {kind.name: kind for kind in provider.kinds}
         self.watches = Watches(self.vms)
         self.wanted: Sequence[Node] = ()
 
@@ -81,7 +78,7 @@ class VSphereCreator(Creator):
         return CreatedCluster(hosts, api, api, {"folder_id": self.folder.id}, pending_addresses=pending)
 
     def _plan(self) -> CreatePlan:
-        the_datacenter(self.client)
+        self.pools = Pools(self.client)
         vms, parent = self._listed(), vm_folder(self.client)
         self.spec = replace(self.spec, now=self.client.context.request.now)
         folders = [folder for folder in Folders(self.client).list() if not folder.outsider]
@@ -91,27 +88,65 @@ class VSphereCreator(Creator):
             check_new_expiry((), self.spec)
         existing = self._nodes(vms)
         is_new = all(node.group != CONTROL_PLANE for node in existing)
-        self.spec = nodes.with_present_counts(self.spec, existing, is_new)
+        remembered = Remembered.of(self.folder.found)
+        self.spec = remembered.fill_in(nodes.with_present_counts(self.spec, existing, is_new))
         self.groups = {group.name: group for group in self.spec.groups}
-        sizing = nodes.size(self.spec, {node: (vm.name, vm.id, *vm.handles) for node, vm in existing.items()})
+        self.zones = {name: self.pools.zones(group) for name, group in self.groups.items()}
+        zones = {node: self.pools.zone_of(vm, self.zones.get(node.group, {})) for node, vm in existing.items()}
+        handles = {node: (vm.name, vm.id, *vm.handles) for node, vm in existing.items()}
+        sizing = nodes.size(self.spec, handles, zones=zones)
         self.wanted = sizing.wanted
         staying = {node: existing[node] for node in sizing.wanted if node in existing}
         new = [node for node in sizing.wanted if node not in existing]
         self._refuse_resizing(staying)
         self._refuse_taken_names(new, vms)
-        placer = Placer(self.client, self.spec, vms)
-        placements = {name: placer.place(self.groups[name]) for name in dict.fromkeys(node.group for node in new)}
-        self._refuse_without_privileges(parent, list(placements.values()))
-        changes = [*self.folder.changes(), *self._clones(new, placements), *self._resumptions(staying)]
-        stopped = [vm.name for vm in staying.values() if is_finished(vm) and vm.facts["power"] != "poweredOn"]
-        warnings = (
-            [f"These nodes are not running, and are left as they are: {some(stopped)}. Power them on in vCenter."]
-            if stopped
-            else []
-        )
+        self.tags = ResourceTags(self.client, self.spec.resource_tags, remembered.updated(self.spec).outdated_tags)
+        warnings = [*sizing.warnings, *self.tags.check(), *self._warnings(staying, zones)]
+        jobs = VolumeJobs(self.vms, self.spec, self.folder, self.tags, self.watches.task)
+        self.volumes = DataVolumePlanner(jobs, VolumeTypes(self.pools), remembered, vms)
+        placements = self._place(new, {node: zones[node] for node in staying}, vms)
+        of_nodes = list(self._node_changes(staying, placements))
+        require_privileges(self.folder, (placement for _, placement in placements.values()), self.volumes)
+        parts = [*filter(None, [self.folder.found]), *self.volumes.tagged]
+        changes = [
+            *self.folder.changes(),
+            *tag_changes(self.spec, self.folder, remembered, self.tags, [*staying.values(), *self.volumes.tagged]),
+            *self.volumes.all_changes(),
+            *of_nodes,
+            *protection.lifting(self.spec, [*parts, *existing.values()], self.kinds),
+        ]
         departures = [self._departure(node, existing[node]) for node in sizing.departing]
-        departing = frozenset(ref for each in departures for ref in each.refs)
-        return CreatePlan(changes, departing, (*sizing.warnings, *warnings), departures=departures)
+        return CreatePlan(
+            changes,
+            frozenset(ref for each in departures for ref in each.refs),
+            [*warnings, *self.volumes.warnings],
+            last_changes=list(protection.protecting(self.spec, self.folder)),
+            departures=departures,
+        )
+
+    def _warnings(self, staying: Mapping[Node, Resource], zones: Mapping[Node, str]) -> Iterator[str]:
+        if stopped := [vm.name for vm in staying.values() if is_finished(vm) and vm.facts["power"] != "poweredOn"]:
+            yield f"These nodes are not running, and are left as they are: {some(stopped)}. Power them on in vCenter."
+        if outside := [vm.name for node, vm in staying.items() if self.zones[node.group] and not zones[node]]:
+            yield (
+                f"These nodes are in none of their availability_zones, and are not moved: {some(outside)}. "
+                "Migrate them in vCenter, or lower the count, which removes them first."
+            )
+
+    def _place(
+        self, new: Sequence[Node], staying: Mapping[Node, str], vms: Sequence[Resource]
+    ) -> dict[Node, tuple[NodeGroup, Placement]]:
+        """For each new node: its group, with the node's own zone as availability_zone, and its placement."""
+        place, placed = cache(Placer(self.pools, self.spec, vms).place), {}
+        for name in dict.fromkeys(node.group for node in new):
+            group, members = self.groups[name], [node for node in new if node.group == name]
+            datastores = {node: self.volumes.datastores_of(node, group) for node in members}
+            fixed = {node: zone for node, zone in staying.items() if node.group == name}
+            zones = self.pools.spread(self.zones[name], fixed, members, datastores)
+            for node in members:
+                in_zone = replace(group, availability_zone=zones[node] or group.availability_zone)
+                placed[node] = in_zone, place(in_zone)
+        return placed
 
     def _departure(self, node: Node, vm: Resource) -> Departure:
         host = Host(node.name_in(self.spec.name), node.group, vm.id, address_of(vm))
@@ -132,20 +167,35 @@ class VSphereCreator(Creator):
                         )
         return found
 
-    def _job(self, node: Node) -> NodeJob:
-        return NodeJob(self.vms, self.spec, node, self.folder, self.watches)
-
-    def _clones(self, new: Sequence[Node], placements: Mapping[str, Placement]) -> Iterator[PlannedChange]:
+    def _node_changes(
+        self, staying: Mapping[Node, Resource], placements: Mapping[Node, tuple[NodeGroup, Placement]]
+    ) -> Iterator[PlannedChange]:
+        slots = {}
+        for node, vm in staying.items():
+            machine = Machine(vm, vm.facts["pool"], datastore_of(vm))
+            slots[node] = self.volumes.plan(node, self.groups[node.group], machine, not is_finished(vm))
+        for node, (group, placement) in placements.items():
+            datastore = placement.datastore._moId if placement.datastore else datastore_of(placement.template)
+            machine = Machine(placement.template, placement.pool._moId, datastore)
+            slots[node] = self.volumes.plan(node, group, machine, True)
         # Create the default worker before the control plane. Otherwise, if this run is interrupted, the next run
         # without node_count would see a control plane with no workers and keep it that way.
-        default_workers = [node for node in new if node.group == DEFAULT_GROUP and not self.spec.sized_by(node.group)]
-        for node in new:
-            job, placement = self._job(node), placements[node.group]
-            run = partial(job.create, self.groups[node.group], placement)
-            after = (FOLDER, *(default_workers if node.group == CONTROL_PLANE else ()))
-            yield PlannedChange(
-                node, "create", VM, job.name, run, after, self._describe(self.groups[node.group], placement)
-            )
+        first = [node for node in placements if node.group == DEFAULT_GROUP and not self.spec.sized_by(node.group)]
+        for node, lacking in slots.items():
+            job, after = self._job(node, lacking), [FOLDER, REMEMBERING, *self.volumes.ready(lacking)]
+            if node in placements:
+                after += first if node.group == CONTROL_PLANE else ()
+                detail = self._describe(*placements[node])
+                detail += f", data volumes {', '.join(slot.name for slot in lacking)}" if lacking else ""
+                yield PlannedChange(node, "create", VM, job.name, partial(job.create, *placements[node]), after, detail)
+            elif not is_finished(vm := staying[node]):
+                yield PlannedChange(node, "update", VM, vm.name, partial(job.start, vm.id), after, "start it")
+            elif lacking:
+                yield self.volumes.attachment(lacking, vm)
+
+    def _job(self, node: Node, slots: Sequence[Slot]) -> NodeJob:
+        attach = partial(self.volumes.jobs.attach, slots)
+        return NodeJob(self.vms, self.spec, node, self.folder, self.watches, self.tags, attach)
 
     def _describe(self, group: NodeGroup, placement: Placement) -> str:
         template, settings = placement.template, self.spec.settings.of(VSphereCreateSettings)
@@ -154,19 +204,12 @@ class VSphereCreator(Creator):
         places = {
             "network": self.spec.fixed_network,
             "resource pool": group.availability_zone or settings.resource_pool,
-            "datastore": settings.datastore,
+            "datastore": placement.datastore and name_of(self.pools.datastores[placement.datastore._moId]),
         }
         hardware = f"{counted(cores, 'vCPU')}, {memory_mb / 1024:g} GiB RAM, {disk:g} GiB disk"
         return ", ".join(
             [f"template {template.name}", hardware, *(f"{k} {name}" for k, name in places.items() if name)]
         )
-
-    def _resumptions(self, staying: Mapping[Node, Resource]) -> Iterator[PlannedChange]:
-        for node, vm in staying.items():
-            if not is_finished(vm):
-                yield PlannedChange(
-                    node, "update", VM, vm.name, partial(self._job(node).start, vm.id), detail="start it"
-                )
 
     def _refuse_resizing(self, staying: Mapping[Node, Resource]) -> None:
         for node, vm in staying.items():
@@ -187,22 +230,3 @@ class VSphereCreator(Creator):
                 printable(f"A new node's name is taken by {some(taken)}, which is no node of this cluster."),
                 "Rename or move it. If an interrupted run is still cloning it, run again when that has ended.",
             )
-
-    def _refuse_without_privileges(self, parent: str, placements: Sequence[Placement]) -> None:
-        needs: dict[Any, tuple[str, ...]] = {vim.Folder(parent): TO_MAKE_THE_FOLDER} if self.folder.unfinished else {}
-        for placement in placements:
-            folder = vim.Folder(self.folder.id or parent)
-            needs[folder] = (*needs.get(folder, ()), *TO_MAKE_A_NODE, *placement.hardware_privileges)
-            needs[vim.VirtualMachine(placement.template.id)] = ("VirtualMachine.Provisioning.DeployTemplate",)
-            needs[placement.pool] = ("Resource.AssignVMToPool",)
-            needs[placement.datastore] = ("Datastore.AllocateSpace",)
-            needs[placement.network] = ("Network.Assign",)
-        missing = [
-            f"{privilege} on {thing._wsdlName} {thing._moId}"
-            for thing, privileges in needs.items()
-            if thing is not None
-            for privilege in lacking(self.client, [thing], dict.fromkeys(privileges))
-        ]
-        if missing:
-            cause = f"The vCenter user lacks {', '.join(missing)}."
-            raise AccessFault(Fault.MISSING_RIGHT, cause, "Add what is missing to the user's role.")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import uuid
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from ....core import marks
 from ....core.errors import Blocked, CloudError, Conflict, Retryable
@@ -19,6 +19,7 @@ from ..kinds.vms import VirtualMachines
 from .cloning import clone_spec, inherited_keys
 from .cluster_folder import ClusterFolder
 from .placement import Placement
+from .resource_tags import ResourceTags
 from .settings import VSphereCreateSettings
 
 
@@ -51,8 +52,16 @@ def is_finished(vm: Resource) -> bool:
 
 class NodeJob:
     def __init__(
-        self, vms: VirtualMachines, spec: ClusterSpec, node: Node, folder: ClusterFolder, watches: Watches
+        self,
+        vms: VirtualMachines,
+        spec: ClusterSpec,
+        node: Node,
+        folder: ClusterFolder,
+        watches: Watches,
+        tags: ResourceTags,
+        attach_volumes: Callable[[str], Pending | None],
     ) -> None:
+        self.tags, self.attach_volumes = tags, attach_volumes
         self.vms, self.client, self.spec, self.node = vms, vms.client, spec, node
         self.folder, self.watches = folder, watches
         self.name, self.uuid = node.name_in(spec.name), str(uuid.uuid4())
@@ -70,6 +79,10 @@ class NodeJob:
         vm = next(iter(self.vms.reread([Resource(PROVIDER, Ref(VM, vm_id))])), None)
         if vm is None:
             raise CloudError("it was deleted before it started")
+        self.tags.write(vm.ref)
+        # Before the first boot, so that cloud-init can format and mount them.
+        if pending := self.attach_volumes(vm_id):
+            return pending
         if vm.facts["power"] != "poweredOn":
             return Pending(self.watches.task, self.client.object(vim.VirtualMachine, vm_id).PowerOnVM_Task()._moId)
         if self.spec.settings.of(VSphereCreateSettings).wait_for_addresses and not vm.facts["address"]:

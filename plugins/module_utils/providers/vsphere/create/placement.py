@@ -10,12 +10,13 @@ from typing import Any, NamedTuple
 
 from ....core.errors import Refusal
 from ....core.model import Resource
-from ....core.text import printable
+from ....core.text import items, printable, some
 from ....domain.create.spec import ClusterSpec, NodeGroup
 from ..client.collector import Records, name_of
-from ..client.paths import one, the_datacenter
+from ..client.paths import matching, one
 from ..client.sdk import vim
-from ..client.vcenter import VCenterClient
+from ..kinds.disks import grown
+from .pools import Pools
 from .settings import VSphereCreateSettings
 
 Device = vim.vm.device
@@ -63,23 +64,22 @@ class Placement:
 
 
 class Placer:
-    def __init__(self, client: VCenterClient, spec: ClusterSpec, vms: Sequence[Resource]) -> None:
-        self.client, self.spec, self.vms = client, spec, vms
-        self.datacenter, self._datacenter_record = the_datacenter(client)
+    def __init__(self, pools: Pools, spec: ClusterSpec, vms: Sequence[Resource]) -> None:
+        self.client, self.pools, self.spec, self.vms = pools.client, pools, spec, vms
 
     def place(self, group: NodeGroup) -> Placement:
         if group.root_volume_type:
             raise Refusal(f"root_volume_type of {group.name} has no meaning on vSphere.", "Use vcenter_datastore.")
         template = self._template(group)
         changes = [*self._disk_changes(group, template), *self._card_changes(template)]
-        return Placement(template, size_of(group), self._pool(group), self._datastore, self._network, changes)
+        option = "availability_zone" if group.availability_zone else "vcenter_resource_pool"
+        pool = self.pools.find(option, group.availability_zone or self._settings.resource_pool)
+        datastore = self._datastore(group, pool, template)
+        return Placement(template, size_of(group), vim.ResourcePool(pool), datastore, self._network, changes)
 
-    def _listed(self, kind: type, *more: str) -> Records:
-        return self.client.collector.everything(kind, ["name", "parent", *more], self.datacenter)
-
-    @cached_property
-    def _folders(self) -> Records:
-        return {**self._listed(vim.Folder), self.datacenter._moId: self._datacenter_record}
+    @property
+    def _settings(self) -> VSphereCreateSettings:
+        return self.spec.settings.of(VSphereCreateSettings)
 
     def _template(self, group: NodeGroup) -> Resource:
         vms = {vm.id: vm for vm in self.vms}
@@ -87,7 +87,7 @@ class Placer:
         templates = {key: record for key, record in records.items() if vms[key].facts["template"]}
         if not group.image:
             raise Refusal(f"No image is set for {group.name}.", "Set image to the name of a VM template.")
-        template = vms[one("image", group.image, templates, self._folders)]
+        template = vms[one("image", group.image, templates, self.pools.folders)]
         if any(disk.disk_id for disk in template.facts["disks"]) or not template.facts["disks"]:
             raise Refusal(
                 printable(f"The {template.label} has no disk of its own to boot from."), "Pick another image."
@@ -101,18 +101,7 @@ class Placer:
                 f"root_volume_size of {group.name} is {group.root_volume_size} GiB, less than the template's disk.",
                 f"Give at least {-(-root.capacityInKB // KB_PER_GIB)}.",
             )
-        if wanted <= root.capacityInKB:
-            return []
-        grown = Device.VirtualDisk(
-            key=root.key,
-            deviceInfo=root.deviceInfo,
-            backing=root.backing,
-            controllerKey=root.controllerKey,
-            unitNumber=root.unitNumber,
-            capacityInKB=wanted,
-            capacityInBytes=wanted * 1024,
-        )
-        return [Device.VirtualDeviceSpec(operation="edit", device=grown)]
+        return [grown(root, wanted)] if wanted > root.capacityInKB else []
 
     def _card_changes(self, template: Resource) -> list[Any]:
         if self._network is None:
@@ -127,13 +116,15 @@ class Placer:
 
     @cached_property
     def _networks(self) -> Records:
-        return self._listed(vim.Network)
+        return self.pools.listed(vim.Network)
 
     @cached_property
     def _network(self) -> Any:
         if not self.spec.fixed_network:
             return None
-        return self._networks[one("fixed_network", self.spec.fixed_network, self._networks, self._folders)]["object"]
+        return self._networks[one("fixed_network", self.spec.fixed_network, self._networks, self.pools.folders)][
+            "object"
+        ]
 
     @cached_property
     def _backing(self) -> Any:
@@ -154,23 +145,23 @@ class Placer:
     def _read(self, thing: Any, path: str) -> Any:
         return self.client.collector.these(type(thing), [path], [thing._moId])[thing._moId][path]
 
-    @cached_property
-    def _datastore(self) -> Any:
-        wanted = self.spec.settings.of(VSphereCreateSettings).datastore
-        if not wanted:
-            return None
-        return vim.Datastore(one("vcenter_datastore", wanted, self._listed(vim.Datastore), self._folders))
+    def _datastore(self, group: NodeGroup, pool: str, template: Resource) -> Any:
+        """The first in vcenter_datastore that the pool's hosts have. Zones often share no datastore."""
+        typed, stores, folders = self._settings.datastore, self.pools.datastores, self.pools.folders
+        names = [typed] if typed and matching(typed, stores, folders) else items(typed)
+        listed = [one("vcenter_datastore", name, stores, folders) for name in names]
+        for datastore in listed or [datastore_of(template)]:
+            if not datastore or self.pools.reaches(pool, datastore):
+                return vim.Datastore(datastore) if listed else None
+        zone = group.availability_zone or self._settings.resource_pool or "the resource pool"
+        usable = sorted(name_of(record) for key, record in stores.items() if self.pools.reaches(pool, key))
+        raise Refusal(
+            printable(f"The hosts of {zone} do not have {typed or f'the datastore of {template.label}'}."),
+            printable(f"List one datastore for each zone in vcenter_datastore. These hosts have {some(usable, 10)}."),
+        )
 
-    @cached_property
-    def _pools(self) -> tuple[Records, Records]:
-        """The root resource pools, and all pools. Every root pool is named Resources, so it gets its cluster's name."""
-        pools, clusters = self._listed(vim.ResourcePool), self._listed(vim.ComputeResource)
-        tops = {key: clusters[pool["parent"]._moId] for key, pool in pools.items() if pool["parent"]._moId in clusters}
-        return tops, {**pools, **tops}
 
-    def _pool(self, group: NodeGroup) -> Any:
-        option = "availability_zone" if group.availability_zone else "vcenter_resource_pool"
-        typed = group.availability_zone or self.spec.settings.of(VSphereCreateSettings).resource_pool
-        wanted = "/".join(part for part in typed.split("/") if part != "Resources")
-        tops, pools = self._pools
-        return vim.ResourcePool(one(option, wanted, pools if wanted else tops, {**self._folders, **pools}))
+def datastore_of(vm: Resource) -> str:
+    """The id of the datastore that holds the VM's first disk, or "" if vCenter does not say."""
+    backings = (disk.device.backing for disk in vm.facts["disks"] if not disk.disk_id)
+    return getattr(getattr(next(backings, None), "datastore", None), "_moId", "")

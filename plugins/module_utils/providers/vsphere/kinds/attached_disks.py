@@ -30,7 +30,11 @@ class AttachedDisks(Kind, AddsRemarks, ListsForCluster):
 
     def follow(self, discovery: Discovery) -> Iterable[Resource]:
         disks = (disk for vm in discovery.owned(VM) for disk in vm.facts["disks"] if disk.persistent)
-        unknown = {disk.refs[-1]: disk for disk in disks if disk.refs[0] not in discovery.graph}
+        unknown = {
+            disk.refs[-1]: disk
+            for disk in disks
+            if not any(ref in discovery.graph for ref in disk.refs[:-1] or disk.refs)
+        }
         return [Resource(PROVIDER, ref, disk.files[0], holds_data=True) for ref, disk in unknown.items()]
 
     def reread(self, resources: Sequence[Resource]) -> Iterable[Resource]:

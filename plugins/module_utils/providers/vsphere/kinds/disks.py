@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from ....core.model import Ref
-from ....domain.vsphere.names import DISK, VOLUME
+from ....domain.vsphere.names import DATA_VOLUME, DISK, VOLUME
 from ..client.collector import name_of
 from ..client.sdk import vim
 
@@ -23,8 +23,25 @@ class Disk(NamedTuple):
 
     @property
     def refs(self) -> tuple[Ref, ...]:
-        """The refs that the disk may have in the graph: a CNS volume's if CNS lists it, or else a vm_disk's."""
-        return (Ref(VOLUME, self.disk_id), Ref(DISK, self.disk_id)) if self.disk_id else (Ref(DISK, self.files[0]),)
+        """The refs that the disk may have in the graph. It is a vm_disk only if it is listed as nothing else."""
+        if not self.disk_id:
+            return (Ref(DISK, self.files[0]),)
+        return tuple(Ref(kind, self.disk_id) for kind in (VOLUME, DATA_VOLUME, DISK))
+
+
+def grown(device: Any, kilobytes: int) -> Any:
+    """The change that gives a VM's disk a larger size."""
+    larger = vim.vm.device.VirtualDisk(
+        key=device.key,
+        deviceInfo=device.deviceInfo,
+        backing=device.backing,
+        controllerKey=device.controllerKey,
+        unitNumber=device.unitNumber,
+        vDiskId=device.vDiskId,
+        capacityInKB=kilobytes,
+        capacityInBytes=kilobytes * 1024,
+    )
+    return vim.vm.device.VirtualDeviceSpec(operation="edit", device=larger)
 
 
 def disks_of(vm: Mapping[str, Any]) -> tuple[Disk, ...]:

@@ -22,9 +22,17 @@ class Policies(Kind):
         self.client = client
 
     @cached_property
+    def _content(self) -> Any:
+        return pbm.ServiceInstance("ServiceInstance", self.client.session.stub(POLICIES)).PbmRetrieveServiceContent()
+
+    @property
     def _manager(self) -> Any:
-        service = pbm.ServiceInstance("ServiceInstance", self.client.session.stub(POLICIES))
-        return service.PbmRetrieveServiceContent().profileManager
+        return self._content.profileManager
+
+    def datastores(self, policy: str) -> frozenset[str]:
+        """The ids of the datastores that satisfy a policy."""
+        hubs = self._content.placementSolver.PbmQueryMatchingHub([], pbm.profile.ProfileId(uniqueId=policy))
+        return frozenset(hub.hubId for hub in hubs)
 
     def list(self) -> Iterable[Resource]:
         ids = self._manager.PbmQueryProfile(pbm.profile.ResourceType(resourceType="STORAGE"), "REQUIREMENT")

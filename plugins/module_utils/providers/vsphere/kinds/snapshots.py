@@ -1,4 +1,4 @@
-"""Snapshots of CNS volumes. They live inside the volume's disk, so deleting the volume would destroy them."""
+"""Snapshots of CNS and data volumes. They live inside the volume's disk, so deleting the volume would destroy them."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from ....core.discovery.capabilities import ListsForCluster
 from ....core.discovery.discover import Discovery
 from ....core.errors import Forbidden, Gone
 from ....core.model import Link, LinkType, Ref, Resource
-from ....domain.vsphere.names import PROVIDER, SNAPSHOT, VOLUME
+from ....domain.vsphere.names import DATA_VOLUME, PROVIDER, SNAPSHOT, VOLUME
 from ..client.sdk import VmomiSupport, vim
 from ..client.vcenter import VCenterClient
 from .task_kind import TaskKind
@@ -22,7 +22,7 @@ FIRST_VERSION = "vim.version.version12"
 class CnsSnapshots(TaskKind, ListsForCluster):
     name = SNAPSHOT
     holds_marks = False
-    protects = frozenset({VOLUME})
+    protects = frozenset({VOLUME, DATA_VOLUME})
     follows_in = 2  # The second pass, when the CSI driver's cluster id is known.
 
     def __init__(self, client: VCenterClient) -> None:
@@ -31,8 +31,8 @@ class CnsSnapshots(TaskKind, ListsForCluster):
 
     def follow(self, discovery: Discovery) -> Iterable[Resource]:
         """It takes one request for each volume, so it is done only when volumes may be deleted."""
-        volumes = discovery.owned(VOLUME) if self.client.context.request.delete_volumes else ()
-        return snapshots_of(self.client, volumes)
+        volumes = [*discovery.owned(VOLUME), *discovery.owned(DATA_VOLUME)]
+        return snapshots_of(self.client, volumes if self.client.context.request.delete_volumes else ())
 
     def reread(self, resources: Sequence[Resource]) -> Iterable[Resource]:
         wanted, disks = {each.ref for each in resources}, {each.facts["disk"] for each in resources}
@@ -43,10 +43,10 @@ class CnsSnapshots(TaskKind, ListsForCluster):
 
     def start(self, resource: Resource) -> Any:
         self._deleting[resource.id] = resource
-        (volume_id, datastore), snapshot_id = resource.facts["disk"], resource.id.rpartition("+")[2]
+        (volume, datastore), snapshot_id = resource.facts["disk"], resource.id.rpartition("+")[2]
         disks = self.client.session.content.vStorageObjectManager
         return disks.DeleteSnapshot_Task(
-            vim.vslm.ID(id=volume_id), vim.Datastore(datastore), vim.vslm.ID(id=snapshot_id)
+            vim.vslm.ID(id=volume.id), vim.Datastore(datastore), vim.vslm.ID(id=snapshot_id)
         )
 
 
@@ -56,24 +56,25 @@ def snapshots_of(client: VCenterClient, volumes: Iterable[Resource]) -> list[Res
         return []
     datastores = client.collector.everything(vim.Datastore, ["summary.url"])
     by_url = {record.get("summary.url"): key for key, record in datastores.items()}
+    homes = {each.ref: each.facts.get("datastore") or by_url.get(each.facts["datastore_url"], "") for each in disks}
     for volume in disks:
-        if volume.facts["datastore_url"] not in by_url:
+        if not homes[volume.ref]:
             raise Forbidden(f"this user does not see the datastore of {volume.label}")
-    return [found for each in disks for found in _on_disk(client, each.id, by_url[each.facts["datastore_url"]])]
+    return [found for ref, datastore in homes.items() for found in _on_disk(client, ref, datastore)]
 
 
-def _on_disk(client: VCenterClient, volume_id: str, datastore: str) -> Iterator[Resource]:
+def _on_disk(client: VCenterClient, volume: Ref, datastore: str) -> Iterator[Resource]:
     disks = client.session.content.vStorageObjectManager
     with suppress(Gone):
-        for snapshot in disks.RetrieveSnapshotInfo(vim.vslm.ID(id=volume_id), vim.Datastore(datastore)).snapshots:
+        for snapshot in disks.RetrieveSnapshotInfo(vim.vslm.ID(id=volume.id), vim.Datastore(datastore)).snapshots:
             # The CSI driver's snapshotHandle has this form too.
-            ref, volume = Ref(SNAPSHOT, f"{volume_id}+{snapshot.id.id}"), Ref(VOLUME, volume_id)
+            ref = Ref(SNAPSHOT, f"{volume.id}+{snapshot.id.id}")
             yield Resource(
                 PROVIDER,
                 ref,
                 snapshot.description,
                 links=(Link(ref, LinkType.USES, volume), Link(volume, LinkType.WANTS, ref)),
-                facts={"disk": (volume_id, datastore)},
+                facts={"disk": (volume, datastore)},
                 created_at=snapshot.createTime.isoformat(),
                 holds_data=True,
             )

@@ -8,10 +8,10 @@ from typing import Any
 from ....core.discovery.kind import Kind
 from ....core.model import Link, LinkType, Ref, Resource
 from ....domain.vsphere.details import TagDetails
-from ....domain.vsphere.names import CATEGORY, FOLDER, PROVIDER, TAG, VM, VOLUME
+from ....domain.vsphere.names import CATEGORY, DATA_VOLUME, FOLDER, PROVIDER, TAG, VM, VOLUME
 from ..client.vcenter import VCenterClient
 
-KIND_OF_TYPE = {"VirtualMachine": VM, "Folder": FOLDER, "fcd": VOLUME}
+KINDS_OF_TYPE = {"VirtualMachine": (VM,), "Folder": (FOLDER,), "fcd": (VOLUME, DATA_VOLUME)}
 
 
 class Tags(Kind):
@@ -35,7 +35,7 @@ class Tags(Kind):
         for record in records:
             ref = Ref(TAG, record["id"])
             bearers = [
-                Ref(KIND_OF_TYPE[each.type], each.id) for each in attached.get(ref.id, ()) if each.type in KIND_OF_TYPE
+                Ref(kind, each.id) for each in attached.get(ref.id, ()) for kind in KINDS_OF_TYPE.get(each.type, ())
             ]
             skipped = sorted({bearer.kind for bearer in bearers} & set(self.client.context.request.skip_kinds))
             yield Resource(

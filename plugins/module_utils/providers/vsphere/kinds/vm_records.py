@@ -36,6 +36,7 @@ PROPERTIES = (
     "config.uuid",
     "guest.ipAddress",
     "layoutEx.snapshot",
+    "resourcePool",
     "runtime.connectionState",
     "runtime.host",
     "runtime.powerState",
@@ -83,7 +84,13 @@ def vm_resource(
             "address": record.get("guest.ipAddress", ""),
             "template": record.get("config.template", False),
             "parent": record.get("parent"),
+            "pool": getattr(record.get("resourcePool"), "_moId", ""),
             "power": power,
+            "scsi_controllers": tuple(
+                device.key
+                for device in record.get("config.hardware.device", ())
+                if isinstance(device, vim.vm.device.VirtualSCSIController)
+            ),
             "disks": disks,
             "tags": tuple(tags),
             "inherited": inherited,

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import threading
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -25,16 +24,13 @@ from ..client.soap import CNS, NoSuchService
 from ..client.tagging import Tag
 from ..client.vcenter import VCenterClient
 from . import marking
+from .disk_tags import DiskTags
 from .snapshots import snapshots_of
 from .task_kind import TaskKind
 
 PAGE_SIZE = 500
 # A delete that fails in a way that may pass is sent this often.
 MOST_DELETES = 3
-# We mark a volume with tags, because it has no custom attributes and the CSI driver rewrites its labels.
-MARKS_CATEGORY = "cluster-marks"
-
-_DEFINING = threading.Lock()
 
 
 class CnsVolumes(TaskKind, ListsForCluster, Markable):
@@ -45,16 +41,21 @@ class CnsVolumes(TaskKind, ListsForCluster, Markable):
     def __init__(self, client: VCenterClient) -> None:
         super().__init__(client)
         self._deletes: Counter[Ref] = Counter()
+        # We mark a volume with tags, because the CSI driver rewrites its labels.
+        self._disk_tags = DiskTags(client)
 
-    def list(self) -> Iterable[Resource]:
+    def records(self, ids: Sequence[str] = ()) -> dict[str, Any]:
         try:
-            records = self._query()
+            return self._query(ids)
         except (NoSuchService, Gone):
             # An early vCenter 6 has no CNS. On a later vCenter, "not found" is a failure and does not mean that there
             # are no volumes.
             if not self.client.session.content.about.apiVersion.startswith("6."):
                 raise
-            return []
+            return {}
+
+    def list(self) -> Iterable[Resource]:
+        records = self.records()
         if not records:
             return []
         tags = self.client.tagging.on_everything("fcd")
@@ -115,48 +116,21 @@ class CnsVolumes(TaskKind, ListsForCluster, Markable):
         return error if may_pass or isinstance(error, (Blocked, Forbidden, Gone)) else Blocked(str(error))
 
     def mark(self, resource: Resource, add: Sequence[Mark], remove: Sequence[str] = ()) -> None:
-        disks, disk = self.client.session.content.vStorageObjectManager, vim.vslm.ID(id=resource.id)
-        present = self._tags(resource.id)
-        for mark in add:
-            if str(mark) not in marking.tag_texts(present):
-                self._define(mark)
-                try:
-                    disks.AttachTagToVStorageObject(disk, MARKS_CATEGORY, str(mark))
-                except Gone:
-                    if self._query([resource.id]):
-                        raise Blocked("CNS lists it, but vCenter does not find its disk") from None
-                    raise
-        for tag in marking.superseded(present, add, remove):
-            disks.DetachTagFromVStorageObject(disk, tag.category, tag.name)
+        try:
+            self._disk_tags.mark(resource.id, self._tags(resource.id), add, remove)
+        except Gone:
+            if self._query([resource.id]):
+                raise Blocked("CNS lists it, but vCenter does not find its disk") from None
+            raise
         if any(marks.parse(label).key in remove for label in resource.seen_metadata):
             raise Blocked("the mark is a label of its PersistentVolume or claim: remove it in the cluster")
 
-    def _define(self, mark: Mark) -> None:
-        tagging = self.client.tagging
-        with _DEFINING:
-            if any((tag.category, tag.name) == (MARKS_CATEGORY, str(mark)) for tag in tagging.tags().values()):
-                return
-            known = [each["id"] for each in tagging.records("category") if each["name"] == MARKS_CATEGORY]
-            category = known[0] if known else self._create_category()
-            # The description marks an owner tag as the cluster's own, so the tag is deleted after the last volume that
-            # carries it.
-            description = str(mark) if mark.key == marks.OWNER else ""
-            tagging.create("tag", name=str(mark), description=description, category_id=category)
-
-    def _create_category(self) -> str:
-        about = "Marks that clusterops.teardown puts on volumes"
-        return self.client.tagging.create(
-            "category", name=MARKS_CATEGORY, description=about, cardinality="MULTIPLE", associable_types=[]
-        )
-
     def _tags(self, volume_id: str) -> Sequence[Tag]:
-        disks = self.client.session.content.vStorageObjectManager
         try:
-            entries = disks.ListTagsAttachedToVStorageObject(vim.vslm.ID(id=volume_id))
+            return self._disk_tags.on(volume_id)
         except Gone:
             # CNS can list a volume whose disk cannot be found just now, as when its datastore is down.
             return self._associated(volume_id)
-        return [Tag("", entry.tagName, entry.parentCategoryName) for entry in entries]
 
     def _associated(self, volume_id: str) -> Sequence[Tag]:
         return self.client.tagging.on("fcd", [volume_id]).get(volume_id, ())
