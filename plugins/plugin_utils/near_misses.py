@@ -19,6 +19,7 @@ _OTHER_NAMES = {
     "approved_plan": "approvedplan(path|file)",
     "require_approved_plan": "require(approval|plan)",
     "protect": "(cluster|is)?protect(ed|ion)|protectcluster|clusterprotect|delet(e|ion)protection",
+    "before_remove_tasks": "(before|pre)(remove|removal|removing|removenode|noderemove|scaledown)tasks?",
     "plan_path": "planfile",
     "cluster_keys": "clusternames|(only|exclude|excluded|skip|keep)clusters",
 }

@@ -51,6 +51,7 @@ def test_the_tarball_holds_the_product_and_nothing_of_the_checkout(tarball):
     names = {member.name for member in members}
 
     assert {"requirements.txt", "playbooks/delete_cluster.yml", "extensions/eda/rulebooks/teardown.yml"} <= names
+    assert "playbooks/tasks/kubespray_before_remove.yml" in names
     assert [name for name in names if name.startswith("extensions/molecule")] == []
     assert [name for name in names if name.startswith(("build", "tests", ".")) or "__pycache__" in name] == []
     assert [member.name for member in members if member.issym()] == []

@@ -6,9 +6,13 @@ import pytest
 from pyVmomi import vim
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.discovery.discover import Discoverer
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.discovery.provider import Context
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import AccessFault, Refusal
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.request import Request
 from ansible_collections.clusterops.teardown.plugins.module_utils.makers.registry import MAKERS
 from ansible_collections.clusterops.teardown.plugins.module_utils.operations.fleet.cluster_summary import summaries
+from ansible_collections.clusterops.teardown.plugins.module_utils.providers.connections import connected
+from ansible_collections.clusterops.teardown.plugins.module_utils.providers.vsphere.spec import SPEC
 from tests.integration.vsphere.product import entry, outcome
 from tests.lab.vsphere.front import LOST, no_permission
 from tests.lab.vsphere.storage import Storage
@@ -58,8 +62,8 @@ def test_volumes_outlive_a_scale_down_and_a_teardown_grow_and_come_back_to_the_n
     report = product.delete("elm")
     assert report.complete and set(vcenter.vms()) == {"ubuntu"} and storage.disks().keys() == {logs, data}
     assert entry(report, logs).reason.startswith("it holds data") and outcome(report, logs) == "retained"
-    with product.provider(name=None) as provider:
-        context = provider.client.context
+    context = Context.start(Request.parse(vcenter.options, True, needs_name=False))
+    with connected([SPEC.build(context)]) as (provider,):
         (listed,) = summaries(Discoverer([provider], MAKERS, context).discover(), context.request, ["vm"])
     assert (listed.cluster.name, listed.remnant, listed.as_dict()["holds"]["gigabytes"]) == ("elm", True, 6)
 

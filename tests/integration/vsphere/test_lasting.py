@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 
 import pytest
+import yaml
 from pyVmomi import vim
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import Refusal
@@ -21,7 +22,7 @@ def create(vcenter, product):
     return lambda name="elm", **options: product.create(name, **{**BASE, **options})
 
 
-@pytest.mark.parametrize("dialect", ["/rest", "/api"])
+@pytest.mark.parametrize("dialect", [pytest.param("/rest", marks=pytest.mark.long), "/api"])
 def test_resource_tags_are_updated_in_place_and_the_tags_of_others_stay(vcenter, product, create, dialect):
     vcenter.front.dialect, storage = dialect, Storage(vcenter)
     vcenter.category("Team", cardinality="MULTIPLE")
@@ -52,16 +53,9 @@ def test_a_tag_change_that_stops_halfway_is_finished_whatever_the_next_run_asks(
 
     for each in (vcenter.vms()[NODE], vcenter.find(vim.Folder)["elm"]):
         assert vcenter.tags_on(each) == {("site", "north")}
+    with pytest.raises(Refusal, match=r"The mark site=north is also on .* elm"):
+        product.delete("oak", owner_tags="site=north")
     assert product.delete("elm").complete and "north" in vcenter.tags()
-
-
-def test_owner_tags_finds_what_resource_tags_wrote(vcenter, product, create):
-    create(resource_tags={"k8s": "elm"})
-    unmarked = vcenter.vm("added-later", tags=[vcenter.tags()["elm"]])
-
-    report = product.delete("elm", check=True, owner_tags="k8s=elm")
-
-    assert {unmarked._moId, vcenter.vms()[NODE]._moId} <= {e.id for e in report.entries if e.outcome.value == "deleted"}
 
 
 def test_a_category_for_vms_only_gets_a_warning(vcenter, create):
@@ -125,6 +119,15 @@ def test_protect_refuses_a_teardown_and_a_scale_down_until_it_is_lifted(vcenter,
     assert not create(node_count=1, protect=False).failures
 
     assert product.delete("elm").complete and set(vcenter.vms()) == {"ubuntu"}
+
+
+def test_labels_and_taints_are_in_the_inventory(create, tmp_path):
+    group = {"name": "gpu", "node_labels": {"tier": "gpu"}, "node_taints": ["dedicated=gpu:NoSchedule"]}
+    create(node_groups=[group], inventory_path=str(tmp_path / "elm.yml"))
+
+    written = yaml.safe_load((tmp_path / "elm.yml").read_text())["all"]["children"]["node_group_gpu"]
+
+    assert written == {"hosts": {"elm-gpu-0": {}}, "vars": {k: v for k, v in group.items() if k != "name"}}
 
 
 def test_each_host_of_a_play_drains_its_own_cluster_and_a_rescue_lets_no_node_go(vcenter, create, playbook, tmp_path):

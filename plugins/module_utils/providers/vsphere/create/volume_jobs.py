@@ -139,8 +139,8 @@ class VolumeJobs:
     def _tag(self, disk_id: str, slot: Slot) -> None:
         self.tags.write(Ref(DATA_VOLUME, disk_id))
         # The owner comes last: a listing takes a disk with an owner for finished.
-        owner, role = self.spec.marks_for(f"{DATA_ROLE}.{slot}")
-        self.kind.tags.mark(disk_id, self.kind.tags.on(disk_id), [role, owner])
+        wanted = sorted(self.spec.marks_for(f"{DATA_ROLE}.{slot}"), key=lambda mark: mark.key == marks.OWNER)
+        self.kind.tags.mark(disk_id, self.kind.tags.on(disk_id), wanted)
 
     def _note_datastore(self, datastore: str) -> None:
         with self._lock:
