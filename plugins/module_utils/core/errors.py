@@ -66,6 +66,10 @@ class Forbidden(CloudError):
     """403. Never retried."""
 
 
+class NeedsRole(Forbidden):
+    """A service is closed to this login, though the project's members can use it. The text says how to get in."""
+
+
 class Blocked(CloudError):
     """A conflict that waiting cannot resolve, such as a locked server."""
 

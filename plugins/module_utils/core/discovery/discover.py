@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from ..cluster import Cluster
-from ..errors import Forbidden, Refusal, describe
+from ..errors import Forbidden, NeedsRole, Refusal, describe
 from ..limits import within_limit
 from ..model import ListingFailure, Ref, Resource
 from ..ownership.cluster_resources import ClusterResources
@@ -38,6 +38,8 @@ class Discovery:
     kinds: Mapping[tuple[str, str], Kind] = field(default_factory=dict)
     # Listings that got a 403, for kinds that the cluster does not seem to use. They give a warning, not a failure.
     excused: tuple[ListingFailure, ...] = ()
+    # Those of `excused` that the project's members could list, so the cluster may well have such resources.
+    needs_role: tuple[ListingFailure, ...] = ()
 
     @property
     def makers(self) -> set[str]:
@@ -159,7 +161,10 @@ class Discoverer:
             (excused if unused and isinstance(error, Forbidden) else listing_failures).append(
                 ListingFailure(*key, describe(error))
             )
-        return replace(discovery, listing_failures=tuple(listing_failures), excused=tuple(excused))
+        needs_role = tuple(each for each in excused if isinstance(listed.failures[each[:2]], NeedsRole))
+        return replace(
+            discovery, listing_failures=tuple(listing_failures), excused=tuple(excused), needs_role=needs_role
+        )
 
     def _fetches(self, discovery: Discovery, listed: _Listed, missed: Iterable[Resource]) -> Listings:
         """Returns reads by id for resources that should exist but were not listed.

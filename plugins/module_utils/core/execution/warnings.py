@@ -23,10 +23,13 @@ def opening_warnings(discovery: Discovery, request: Request, plan: Plan) -> list
         if caveat.ref is None
         or (caveat.ref in plan.decisions and plan.decisions[caveat.ref].outcome is Outcome.DELETED)
     ]
-    if discovery.excused:
+    for reason in dict.fromkeys(failure.reason for failure in discovery.needs_role):
+        kinds = some(failure.kind for failure in discovery.needs_role if failure.reason == reason)
+        warnings.append(f"Not checked: {kinds}. Any that the cluster has are still there. {reason}.")
+    if refused := [failure for failure in discovery.excused if failure not in discovery.needs_role]:
         warnings.append(
-            f"This login is not allowed to list {some((failure.kind for failure in discovery.excused), 10)} "
-            f"({discovery.excused[0].reason}). Nothing shows that the cluster has any."
+            f"This login is not allowed to list {some((failure.kind for failure in refused), 10)} "
+            f"({refused[0].reason}). Nothing shows that the cluster has any."
         )
     if others := discovery.other_namesakes:
         warnings.append(f"Another cluster has the same marks, and is left alone: {some(c.key for c in others)}.")

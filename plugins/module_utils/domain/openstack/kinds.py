@@ -50,6 +50,7 @@ CONTAINER = "container"
 SECRET = "secret"
 SECRET_CONTAINER = "secret_container"
 APPLICATION_CREDENTIAL = "application_credential"
+TRUSTEE = "trustee"
 
 # Heat and Magnum
 STACK = "stack"

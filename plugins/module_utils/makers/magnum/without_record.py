@@ -45,6 +45,19 @@ class WithoutRecord:
             yield from self._cluster_api()
         for credential in self.credentials:
             yield from self._credential(credential)
+        for trustee in self.graph.of_kind(kinds.TRUSTEE):
+            yield from self._trustee(trustee)
+
+    def _trustee(self, trustee: Resource) -> Iterator[Finding]:
+        """The kind lists only a user whose name is `<cluster uuid>_<project id>`."""
+        uuid = trustee.name.partition("_")[0]
+        evidence = f"named for Magnum cluster {uuid} and this project"
+        if uuid in self.recorded:
+            yield Claim(trustee.ref, self.known[uuid], evidence)
+        elif self.sees_records:
+            cluster = self.known.get(uuid) or Cluster(self._name(uuid, ""), id=uuid, maker=MAKER)
+            # It holds no mark, so it goes before the stack that links the cluster's name to the uuid.
+            yield Claim(trustee.ref, cluster, evidence, tuple(ref for ref in cluster.via if ref.kind == kinds.STACK))
 
     def _is_asked_for(self, uuid: str) -> bool:
         return uuid in (self.request.name, self.request.cluster_id)
@@ -68,8 +81,9 @@ class WithoutRecord:
                 yield Claim(stack.ref, cluster, evidence, () if stack.ref in cluster.via else cluster.via)
                 members = MagnumStackDetails.of(stack).members
                 yield from (NodeDisk(each.ref) for each in members if each.ref.kind == kinds.VOLUME and not each.spared)
-            text = f"Magnum's trustee user {uuid}_<project id> may remain. An admin can delete it."
-            yield Caveat(text, named[name])
+            if not any(trustee.name.startswith(uuid) for trustee in self.graph.of_kind(kinds.TRUSTEE)):
+                fix = f"An admin can remove it by running this teardown with cluster_name={uuid}."
+                yield Caveat(f"Magnum's trustee user {uuid}_<project id> may remain. {fix}", named[name])
 
     def _name_in(self, stack: Resource) -> str:
         """A stack's name is the cluster's cut to 30 characters, so it proves only a shorter name that is unchanged."""

@@ -13,13 +13,13 @@ from typing import Any
 from urllib.parse import parse_qs, quote, urlsplit
 
 from ....core.discovery.provider import Context
-from ....core.errors import AccessFault, CloudError, Fault, Gone, Retryable
+from ....core.errors import AccessFault, CloudError, Fault, Forbidden, Gone, Retryable
 from ....core.limits import within_limit
-from ....core.text import some
-from ....core.timing import retrying
+from . import project_token
 from .cloud_region import load_region
 from .endpoints import ServiceCatalog
 from .login import KeystoneLogin
+from .projects import find_project
 from .replies import UntrustedServiceCertificate, error_for, status_of
 from .settings import OpenStackSettings
 
@@ -45,6 +45,8 @@ class OpenStackClient:
         self.project_id = self.project_name = ""
         # True when an admin acts on another project than the token's.
         self.visiting = False
+        # True when Keystone no longer has that project. Its name is then its id.
+        self.project_deleted = False
         # Limits parallel reads. Writes do not wait here, because a write must follow its fresh read without delay.
         self._read_slots = threading.Semaphore(context.request.concurrency)
 
@@ -54,17 +56,9 @@ class OpenStackClient:
         self._enlarge_connection_pools()
         wanted = self.settings.project
         if wanted and wanted not in (self.project_id, self.project_name):
-            try:
-                project = retrying(lambda: self._find_project(wanted), self.context.deadline)
-            except CloudError as error:
-                fault = Fault.UNREACHABLE if isinstance(error, Retryable) else Fault.UNKNOWN_PROJECT
-                raise AccessFault(
-                    fault,
-                    f"openstack_project '{wanted}' cannot be looked up: {error}.",
-                    "Check its name, or give its id.",
-                ) from None
+            project = self.find_project(wanted)
             if self.is_admin:
-                self.project_id, self.project_name, self.visiting = project["id"], project["name"], True
+                self._turn_to(project)
             else:
                 self.login.rescope(project["id"])
                 self._adopt_token_scope()
@@ -92,14 +86,9 @@ class OpenStackClient:
         self.project_id, self.project_name = access.project_id, access.project_name
         self.endpoints = ServiceCatalog(self.login.region, access, self.login.auth_url, self.login.session)
 
-    def _find_project(self, wanted: str) -> Record:
-        projects = self.projects()
-        found = [project for project in projects if wanted in (project["id"], project["name"])]
-        if len(found) == 1:
-            return found[0]
-        problem = f"fits {len(found)} projects" if found else "is not a project that this login can reach"
-        choices = some((project["id" if found else "name"] for project in found or projects), 10)
-        raise AccessFault(Fault.UNKNOWN_PROJECT, f"openstack_project '{wanted}' {problem}.", f"Use one of: {choices}.")
+    def find_project(self, wanted: str, option: str = "openstack_project") -> Record:
+        """Raises AccessFault unless the name or id fits one project. `option` is for that message."""
+        return find_project(self, wanted, option)
 
     def projects(self) -> list[Record]:
         return list(self.pages("keystone", "/projects" if self.is_admin else "/auth/projects", "projects"))
@@ -107,10 +96,22 @@ class OpenStackClient:
     def visit(self, project: Record) -> OpenStackClient:
         """A client with the same admin login that acts on another project."""
         other = copy.copy(self)
-        other.project_id, other.project_name = project["id"], project["name"]
-        other.visiting = project["id"] != self.login.access.project_id
+        other._turn_to(project)
         other._read_slots = threading.Semaphore(self.context.request.concurrency)
         return other
+
+    def _turn_to(self, project: Record) -> None:
+        self.project_id, self.project_name = project["id"], project["name"]
+        self.visiting = project["id"] != self.login.access.project_id
+        self.project_deleted = bool(project.get("deleted"))
+        self._project_token = project_token.ProjectToken(self.login, project)
+
+    def _route(self, service: str) -> tuple[str, str]:
+        """The service's URL, and the token to send there."""
+        url = self.endpoints[service].url
+        if self.visiting and service in project_token.SERVICES:
+            return self._project_token.route(service, url, self.endpoints["keystone"].url)
+        return url, self.login.access.auth_token
 
     @property
     def user_id(self) -> str:
@@ -153,21 +154,24 @@ class OpenStackClient:
         what = f"{service} {method} {path}"
         if method not in ("GET", "HEAD"):
             self.context.guard.allow(what)
-        endpoint = self.endpoints[service].url
+        own_token = self.login.access.auth_token
+        endpoint, token = self._route(service)
         sent = {
             "Accept": "application/json",
             **(nova_version(NOVA_VERSION) if service == "nova" else {}),
             **(headers or {}),
         }
-        token = self.login.access.auth_token
         reply = self._send(what, method, endpoint + path, body, params, {**sent, "X-Auth-Token": token})
         self.context.request.clock.set_from_header("openstack", reply.headers.get("Date"))
         if reply.status_code == 401:
-            self.login.renew(token)
-            sent["X-Auth-Token"] = self.login.access.auth_token
-            reply = self._send(what, method, endpoint + path, body, params, sent)
+            self.login.renew(own_token)
+            endpoint, token = self._route(service)
+            reply = self._send(what, method, endpoint + path, body, params, {**sent, "X-Auth-Token": token})
         if reply.status_code >= 300:
-            raise error_for(reply, service, method, path)
+            error = error_for(reply, service, method, path)
+            if isinstance(error, Forbidden) and self.visiting and (service, path) == ("swift", ""):
+                raise self._project_token.refusal(service)
+            raise error
         if reply.status_code == 200 and reply.content and "text/html" in reply.headers.get("Content-Type", ""):
             raise Retryable(f"{what} answered with an HTML page")
         return reply

@@ -1,8 +1,9 @@
-"""The application credentials that the logged-in user holds for this project."""
+"""The application credentials for this project: those of the logged-in user and, for an admin, of other users."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -14,6 +15,11 @@ from ....domain.openstack import kinds
 from ....domain.openstack.details import ProjectDetails
 from ..client.session import OpenStackClient, Record, segment
 from .on_demand import OnDemandKind
+from .project_users import ProjectUsers
+
+
+def _path(user_id: str) -> str:
+    return f"/users/{segment(user_id)}/application_credentials"
 
 
 class ApplicationCredentials(OnDemandKind, HoldsLogin, RarelyUsed):
@@ -24,33 +30,49 @@ class ApplicationCredentials(OnDemandKind, HoldsLogin, RarelyUsed):
 
     def __init__(self, client: OpenStackClient) -> None:
         super().__init__(client)
-        self.path = f"/users/{segment(client.user_id)}/application_credentials"
+        self.path = _path(client.user_id)
+        self._users = ProjectUsers(client)
+        self._listed_users: Sequence[str] = ()
         try:
             self._in_use: Record = client.login.access.application_credential
         except KeyError:
             self._in_use = {}
 
     def expected(self, discovery: Discovery) -> bool:
-        return discovery.cluster is not None and discovery.cluster.maker == "magnum" and not self.client.visiting
-
-    def filters(self) -> Mapping[str, Any]:
-        return {}
+        return discovery.cluster is not None and discovery.cluster.maker == "magnum"
 
     def records(self, **filters: Any) -> Iterable[Record]:
-        """Keystone answers 404 before Queens, which added application credentials."""
+        """The login's own. Keystone answers 404 before Queens, which added application credentials."""
         try:
-            return [*super().records(**filters)]
+            return () if self.client.visiting else [*self.client.pages(self.service, self.path, self.collection)]
         except Gone:
             if self._in_use:
                 raise
             return ()
 
-    def _who_can(self, credential_id: str) -> str:
-        user = self.client.login.access.username
-        return f"user {user} can remove it after a login with a password, and so can an admin ({credential_id})"
+    def _of_users(self, user_ids: Sequence[str]) -> Iterator[Resource]:
+        def of_user(user_id: str) -> Iterator[Resource]:
+            # A deleted user is a 404. In the login's own project, a role called admin may not reach other users.
+            with suppress(Gone) if self.client.visiting else suppress(Gone, Forbidden):
+                for record in self.client.pages(self.service, _path(user_id), self.collection):
+                    if record["project_id"] == self.client.project_id:
+                        yield self.resource({**record, "user_id": user_id})
+
+        return self.each(of_user, user_ids)
+
+    def path_of(self, resource: Resource) -> str:
+        return f"{_path(resource.facts.get('user_id') or self.client.user_id)}/{segment(resource.id)}"
+
+    def reread(self, resources: Sequence[Resource]) -> Iterable[Resource]:
+        return self.resources(filter(None, map(self.read, resources)))
+
+    def _who_can(self, record: Mapping[str, Any]) -> str:
+        user = record.get("user_id") or self.client.user_id
+        user = self.client.login.access.username if user == self.client.user_id else user
+        return f"user {user} can remove it after a login with a password, and so can an admin ({record['id']})"
 
     def resource(self, record: Record) -> Resource:
-        refused = f"a restricted application credential may delete none; {self._who_can(record['id'])}"
+        refused = f"a restricted application credential may delete none; {self._who_can(record)}"
         beyond_reach = refused if self._in_use.get("restricted") else ""
         return self.build(record, beyond_reach=beyond_reach, details=ProjectDetails(self.client.project_id))
 
@@ -59,19 +81,21 @@ class ApplicationCredentials(OnDemandKind, HoldsLogin, RarelyUsed):
 
     def list(self) -> Iterable[Resource]:
         """Without Magnum's record, a credential may be all that has the cluster's name. Other kinds follow from it."""
-        return self.resources(self.records()) if self._is_listed_first else ()
-
-    @property
-    def _is_listed_first(self) -> bool:
-        return bool(self.client.context.request.name) and not self.client.visiting
+        if not self.client.context.request.name:
+            return ()
+        self._listed_users = self._users.others()
+        return [*self.resources(self.records()), *self._of_users(self._listed_users)]
 
     def follow(self, discovery: Discovery) -> Iterable[Resource]:
-        if self._is_listed_first and not discovery.listing_failures:
+        """Adds the credentials of the users whom only the cluster's resources name."""
+        is_listed = bool(self.client.context.request.name)
+        if not (is_listed or discovery.cluster or discovery.cluster_resources.owned):
             return ()
-        found = discovery.graph.of_kind(self.name) if self._is_listed_first else super().follow(discovery)
+        found = [] if is_listed else [*super().follow(discovery)]
+        found += self._of_users([user for user in self._users.others(discovery) if user not in self._listed_users])
         if discovery.listing_failures:
             obstacle = f"it goes last, and {discovery.listing_failures[0].kind} could not be listed"
-            return [replace(credential, obstacle=obstacle) for credential in found]
+            return [replace(each, obstacle=obstacle) for each in (*discovery.graph.of_kind(self.name), *found)]
         return found
 
     def relate(self, discovery: Discovery) -> Iterator[Link]:
@@ -91,4 +115,4 @@ class ApplicationCredentials(OnDemandKind, HoldsLogin, RarelyUsed):
         try:
             super().delete(resource)
         except Forbidden as refusal:
-            raise Blocked(f"{refusal}; {self._who_can(resource.id)}") from None
+            raise Blocked(f"{refusal}; {self._who_can(resource.facts)}") from None

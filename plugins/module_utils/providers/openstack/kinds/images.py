@@ -42,8 +42,10 @@ class Images(RestKind, Markable, RarelyUsed):
 
     def records(self, **filters: Any) -> Iterator[Record]:
         query = {"owner": self.client.project_id, "limit": 1000}
-        yield from super().records(**query)
-        yield from super().records(**query, os_hidden="true")
+        # Glance lists a community image only for its own project, unless the query asks for those.
+        for visibility in ({}, {"visibility": "community"}) if self.client.visiting else ({},):
+            yield from super().records(**query, **visibility)
+            yield from super().records(**query, **visibility, os_hidden="true")
 
     def resource(self, record: Record) -> Resource:
         properties = {

@@ -113,11 +113,12 @@ class MagnumClusters(StatefulKind, AddsLinks, ChecksBeforeDelete, ListsForCluste
 
     def relate(self, discovery: Discovery) -> Iterator[Link]:
         graph = discovery.graph
-        # Magnum does not delete Kubernetes objects, and the cluster's application credential must be deleted last.
+        # Magnum does not delete Kubernetes objects, and the cluster's logins must be deleted after the record.
+        logins = (kinds.APPLICATION_CREDENTIAL, kinds.TRUSTEE)
         parts = [
             ref
             for ref in discovery.cluster_resources.certain
-            if ref.kind not in (self.name, kinds.APPLICATION_CREDENTIAL) and graph[ref].provider != "kubernetes"
+            if ref.kind not in (self.name, *logins) and graph[ref].provider != "kubernetes"
         ]
         for record in discovery.owned(self.name):
             # After a failed Heat delete, we delete the resources first and then ask Magnum again. Heat does not

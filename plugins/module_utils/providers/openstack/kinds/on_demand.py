@@ -6,7 +6,6 @@ from collections.abc import Iterable, Sequence
 
 from ....core.discovery.capabilities import ListsForCluster
 from ....core.discovery.discover import Discovery
-from ....core.errors import Forbidden
 from ....core.model import Resource
 from .rest import RestKind
 
@@ -26,6 +25,4 @@ class OnDemandKind(RestKind, ListsForCluster):
     def follow(self, discovery: Discovery) -> Iterable[Resource]:
         if discovery.cluster is None and not discovery.cluster_resources.owned:
             return ()
-        if self.client.visiting:
-            raise Forbidden(f"{self.service} shows only the login's own project; log in to that project")
         return [*self.resources(self.records())]

@@ -29,6 +29,7 @@ from .share_networks import ShareNetworks
 from .shares import Shares, ShareSnapshots
 from .stacks import Stacks
 from .trunks import Trunks
+from .trustees import Trustees
 from .volumes import Snapshots, Volumes
 
 KINDS: tuple[type[RestKind], ...] = (
@@ -67,5 +68,6 @@ KINDS: tuple[type[RestKind], ...] = (
     SecretContainers,
     Stacks,
     ApplicationCredentials,
+    Trustees,
     MagnumClusters,
 )

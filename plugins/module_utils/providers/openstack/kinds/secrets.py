@@ -9,7 +9,7 @@ from typing import Any
 
 from ....core.discovery.capabilities import AddsLinks, Markable, RarelyUsed
 from ....core.discovery.discover import Discovery
-from ....core.errors import Forbidden, Gone
+from ....core.errors import Forbidden, Gone, NeedsRole
 from ....core.marks import Mark
 from ....core.model import Link, LinkType, Ref, Resource
 from ....core.resource_graph import ResourceGraph
@@ -27,10 +27,13 @@ def _id_in(reference: str) -> str:
     return reference.rstrip("/").rpartition("/")[2]
 
 
-def _served_by(listener: Resource) -> set[str]:
+def _references(listener: Mapping[str, Any]) -> list[str]:
     fields = ("default_tls_container_ref", "client_ca_tls_container_ref", "client_crl_container_ref")
-    references = [*map(listener.facts.get, fields), *(listener.facts.get("sni_container_refs") or ())]
-    return {_id_in(reference) for reference in references if reference}
+    return [each for each in (*map(listener.get, fields), *(listener.get("sni_container_refs") or ())) if each]
+
+
+def _served_by(listener: Resource) -> set[str]:
+    return set(map(_id_in, _references(listener.facts)))
 
 
 def _has_a_makers_name(name: str) -> bool:
@@ -55,7 +58,12 @@ class BarbicanKind(OnDemandKind, AddsLinks, RarelyUsed):
 
         Barbican does not track them, and they may be someone else's.
         """
-        found = [*super().follow(discovery)]
+        try:
+            found = [*super().follow(discovery)]
+        except NeedsRole as refusal:
+            served = self._served_by_cluster(discovery) if self.expected(discovery) else []
+            hint = f"; the cluster's listeners use {some(served, 20)}" if served else ""
+            raise NeedsRole(f"{refusal}{hint}") from None
         ids = {resource.id for resource in found if self.may_belong_to_a_cluster(resource)}
         if not ids or not self.client.has("octavia") or kinds.LISTENER in self.client.context.request.skip_kinds:
             return found
@@ -64,6 +72,13 @@ class BarbicanKind(OnDemandKind, AddsLinks, RarelyUsed):
             return [*found, *(each for each in listeners.resources(listeners.records()) if ids & _served_by(each))]
         except Forbidden as refusal:
             return [replace(each, obstacle=f"could not check whether a listener uses it: {refusal}") for each in found]
+
+    def _served_by_cluster(self, discovery: Discovery) -> list[str]:
+        """The secrets' hrefs. An admin can delete a secret by its href, even when nobody can list it."""
+        ours = {balancer.id for balancer in discovery.owned(kinds.LOAD_BALANCER)}
+        listeners = Listeners(self.client).records()
+        of_cluster = (each for each in listeners if any(balancer["id"] in ours for balancer in each["loadbalancers"]))
+        return sorted({reference for listener in of_cluster for reference in _references(listener)})
 
     def may_belong_to_a_cluster(self, resource: Resource) -> bool:
         return True

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+from typing import Any
+
 from ....core.model import Link, LinkType, Ref, Resource, Role
 from ....domain.openstack import kinds
 from ..client.session import Record
@@ -13,6 +16,13 @@ class SecurityGroups(NeutronKind):
     role = Role.FIREWALL
     path, collection = "/security-groups", "security_groups"
     extension = "security-group"
+
+    def records(self, **filters: Any) -> Iterable[Record]:
+        if filters or not self.client.visiting:
+            return super().records(**filters)
+        # A listing makes a default group in the first project that it names, even in one that was deleted.
+        records = super().records(project_id=[self.client.login.access.project_id, self.client.project_id])
+        return (record for record in records if record.get("project_id") != self.client.login.access.project_id)
 
     def resource(self, record: Record) -> Resource:
         ref = self.ref(record)

@@ -10,8 +10,9 @@ from typing import Any
 from ....core import marks
 from ....core.discovery.capabilities import ChecksBeforeDelete, ListsForCluster, RarelyUsed
 from ....core.discovery.discover import Discovery
-from ....core.errors import CloudError, Gone, Stale
+from ....core.errors import CloudError, Forbidden, Gone, Stale
 from ....core.model import Link, LinkType, Resource
+from ....core.remedy import Stuck
 from ....domain.magnum.drivers import RANDOM_END, UUID
 from ....domain.openstack import kinds
 from ....domain.openstack.details import StackDetails
@@ -19,6 +20,7 @@ from ....makers.magnum import stacks as magnum
 from ..client.session import Record, segment
 from . import states
 from .stack_contents import has_known_kind, members, stack_path
+from .stack_trusts import trust_remedy
 from .stateful import StatefulKind
 
 
@@ -118,6 +120,14 @@ class Stacks(StatefulKind, ChecksBeforeDelete, ListsForCluster, RarelyUsed):
                 with suppress(Gone):
                     self.client.get("neutron", f"/floatingips/{segment(member.ref.id)}")
                     raise Stale(f"{resource.label} holds an address that was released, not deleted")
+
+    def delete(self, resource: Resource) -> None:
+        try:
+            super().delete(resource)
+        except Forbidden:
+            if self.client.is_admin and (remedy := trust_remedy(self.client)):
+                raise Stuck("Heat cannot use the trust of the stack's user, who has left", remedy) from None
+            raise
 
     def stalled(self, resource: Resource, waited: float) -> Exception | None:
         if resource.state == "DELETE_FAILED" and waited >= 2:
