@@ -6,6 +6,8 @@ import uuid
 import pytest
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import Refusal
+from tests.integration.fleet.product import find
+from tests.integration.purge.product import purge
 from tests.integration.teardown.runs import delete, hashed, small
 from tests.lab.clusters import extras, magnum, workloads
 
@@ -85,3 +87,24 @@ def test_an_ingress_stops_the_run_and_its_secrets_are_named(project, build, admi
     assert "openstack secret delete" in stopped.report.not_checked[0].reason
     assert admin.delete(project, skip_kinds=["secret", "secret_container"]).complete
     assert admin.left_in(project) == []
+
+
+@pytest.mark.parametrize("how", ["user disabled", "project deleted"])
+def test_what_a_members_delete_left_is_listed_and_purged_after_the_member_has_gone(project, build, admin, how):
+    small(build)
+    build.floating_ip(description="cluster-owner=prod")
+    workloads.csi_volume(build, "prod")
+    extras.container(build, "state", OWNED, ["object"])
+    project.forbid_floating_ip_delete()
+    first = delete()
+    assert sorted(first.outcomes[id] for id in project.snapshot()) == ["released", "retained", "retained"]
+    admin.grant("ResellerAdmin", admin.home)
+    admin.make_leave(project, how)
+
+    listed = find(openstack_cloud=admin.home.cloud_entry, openstack_projects=[project.id])
+    purged = purge(**admin.options(project), delete_volumes=True)
+
+    assert {cluster["project_id"] for cluster in listed.values()} == {project.id}
+    assert purged.complete and list(purged.outcomes.values()) == ["deleted"] * 3
+    assert admin.left_in(project) == []
+    assert admin.home.rest.request("swift", "HEAD", f"/v1/AUTH_{project.id}/state").status_code == 404

@@ -103,20 +103,25 @@ def test_a_failed_listing_fails_the_play_and_makes_no_remnant(proxy, build, play
     assert (run.report["complete"], by_key(run.report)["prod"]["remnant"]) == (False, False)
 
 
-def test_an_admin_sees_other_projects_only_when_asking(project, build, new_project):
+def test_an_admin_sees_other_projects_and_deleted_ones_only_when_asking(project, build, new_project):
     admin = new_project(roles=["admin"])
     ours(build, "theirs"), ours(Build(admin), "mine"), csi_volume(build, "lost")
+
+    deleted = new_project()
+    ours(Build(deleted), "orphan")
+    project.cloud.admin.delete("keystone", f"/v3/projects/{deleted.id}")
 
     def only_these_two(page):  # the lab holds every other test's project too
         return {**page, "projects": [each for each in page["projects"] if each["id"] in (project.id, admin.id)]}
 
     with CloudProxy(admin) as proxy:
-        proxy.on("keystone", "GET", "/projects").edit_json(only_these_two)
+        proxy.on("keystone", "GET", "/projects$").edit_json(only_these_two)
+        proxy.on("keystone", "GET", f"/projects/(?!{deleted.id})").answer(403)
         assert set(find(openstack_cloud=proxy.cloud_entry)) == {"mine"}
         found = find(openstack_cloud=proxy.cloud_entry, all_projects=True)
 
     homes = {key: cluster["project_id"] for key, cluster in found.items()}
-    assert homes == {"mine": admin.id, "theirs": project.id, "lost": project.id}
+    assert homes == {"mine": admin.id, "theirs": project.id, "lost": project.id, "orphan": deleted.id}
     with pytest.raises(Refusal, match="needs the admin role"):
         find(all_projects=True)
 

@@ -6,7 +6,8 @@ from dataclasses import replace
 
 from ...core.errors import Refusal
 from ...core.timing import retrying
-from ...providers.openstack.client.session import OpenStackClient, Record
+from ...providers.openstack.client.deleted_projects import deleted_projects
+from ...providers.openstack.client.session import Record
 from ...providers.openstack.provider import OpenStack
 from .settings import FleetSettings
 
@@ -15,23 +16,17 @@ def chosen_projects(home: OpenStack, settings: FleetSettings) -> tuple[list[Open
     """A connected provider for each project, and warnings. A wrong name is refused before anything is listed."""
     client, warnings = home.client, list[str]()
     if settings.projects:
-        records = [_find(client, wanted) for wanted in settings.projects]
+        records = [client.find_project(wanted, "In openstack_projects,") for wanted in settings.projects]
     elif client.is_admin:
         records = retrying(client.projects, client.context.deadline)
+        deleted, warnings = deleted_projects(client, records)
+        records += deleted
     else:
         raise Refusal(
             "all_projects needs the admin role.", "Use an admin's login, or name your projects in openstack_projects."
         )
     once = {record["id"]: record for record in records}.values()
     return [_reach(home, record) for record in sorted(once, key=lambda record: record["name"])], warnings
-
-
-def _find(client: OpenStackClient, wanted: str) -> Record:
-    try:
-        return retrying(lambda: client._find_project(wanted), client.context.deadline)
-    except Refusal as refusal:
-        cause = refusal.cause.replace("openstack_project ", "In openstack_projects, ", 1)
-        raise Refusal(cause, refusal.fix) from None
 
 
 def _reach(home: OpenStack, project: Record) -> OpenStack:
