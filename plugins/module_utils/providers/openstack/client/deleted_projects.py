@@ -68,9 +68,10 @@ def _read(client: OpenStackClient, holding: Holding, **query: Any) -> list[Recor
 def in_keystone(client: OpenStackClient, project_id: str) -> Record | None:
     """Reads a project by id. Keystone's listing may be cut short, so only a 404 proves that a project is gone."""
     try:
-        return retrying(lambda: client.get("keystone", f"/projects/{project_id}"), client.context.deadline)["project"]
+        reply = retrying(lambda: client.get("keystone", f"/projects/{project_id}"), client.context.deadline)
     except Gone:
         return None
+    return dict(reply["project"])
 
 
 def deleted_project(client: OpenStackClient, project_id: str) -> Record:
@@ -86,7 +87,7 @@ def deleted_project(client: OpenStackClient, project_id: str) -> Record:
             continue
         if any(record.get(holding.field) == project_id for record in records):
             return _record(project_id)
-    if _has_containers(client.visit(_record(project_id))):
+    if client.has("swift") and _has_containers(client.visit(_record(project_id))):
         return _record(project_id)
     unread = f" Not every service answered: {failures[0]}." if failures else ""
     raise AccessFault(
@@ -99,10 +100,10 @@ def deleted_project(client: OpenStackClient, project_id: str) -> Record:
 
 def _has_containers(client: OpenStackClient) -> bool:
     try:
-        reply = client.has("swift") and retrying(lambda: client.request("swift", "HEAD", ""), client.context.deadline)
+        reply = retrying(lambda: client.request("swift", "HEAD", ""), client.context.deadline)
     except CloudError:
         return False
-    return bool(reply) and reply.headers.get("X-Account-Container-Count", "0") != "0"
+    return str(reply.headers.get("X-Account-Container-Count", "0")) != "0"
 
 
 def deleted_projects(client: OpenStackClient, living: Collection[Record]) -> tuple[list[Record], list[str]]:

@@ -51,7 +51,7 @@ class ProjectToken:
                     plugin = v3.Token(keystone_url, own, project_id=self._project["id"], include_catalog=False)
                     try:
                         with suppress(exceptions.Unauthorized, exceptions.Forbidden, exceptions.NotFound):
-                            token = plugin.get_access(self._login.session).auth_token
+                            token = plugin.get_access(self._login.session).auth_token or ""
                     except exceptions.ClientException:
                         raise Retryable("Keystone gave no token for the project") from None
                 self._made_from[own] = token

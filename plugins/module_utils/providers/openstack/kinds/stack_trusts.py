@@ -27,7 +27,7 @@ def trust_remedy(client: OpenStackClient) -> Remedy | None:
 
 
 def _user(client: OpenStackClient, user_id: str) -> Record:
-    return client.get("keystone", f"/users/{segment(user_id)}")["user"]
+    return dict(client.get("keystone", f"/users/{segment(user_id)}")["user"])
 
 
 def _has_left(client: OpenStackClient, user_id: str) -> bool:
@@ -38,4 +38,4 @@ def _has_left(client: OpenStackClient, user_id: str) -> bool:
 
 def _is_magnums(client: OpenStackClient, trust: Record) -> bool:
     """Such a trust is another cluster's, or goes with this cluster's trustee."""
-    return _user(client, trust["trustee_user_id"])["name"].endswith(f"_{client.project_id}")
+    return str(_user(client, trust["trustee_user_id"])["name"]).endswith(f"_{client.project_id}")
