@@ -123,3 +123,26 @@ def test_a_mark_that_matches_nothing_says_so_and_names_similar_ones(project, bui
     assert (
         "owner_tags has Cluster=prod, which is on no resource. Similar marks: cluster=prod." in result.report.warnings
     )
+
+
+def test_a_marked_load_balancer_that_serves_only_unmarked_servers_is_unproven(project, build):
+    prod = tagged(build)
+    port = build.port(prod.network, "db")
+    build.server("db", [port])
+    api, front = (
+        build.load_balancer("lb", prod.subnet, tags=["cluster=prod"], members=[build.fixed_address(member)])
+        for member in (prod.node_port, port)
+    )
+
+    result = delete(**PROD)
+
+    assert result.outcomes[api.load_balancer] == "deleted" and result.outcomes[front.load_balancer] == "unproven"
+    assert front.ids <= project.snapshot().keys()
+
+
+def test_a_run_without_owner_tags_points_to_a_mark_that_names_the_cluster(project, build):
+    tagged(build)
+
+    result = delete()
+
+    assert not result.changed and any("with owner_tags=cluster=prod" in each for each in result.report.warnings)

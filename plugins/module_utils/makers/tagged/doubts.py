@@ -37,6 +37,10 @@ def _naming(tag: OwnerTag) -> tuple[str, str] | None:
     return (tag.key, tag.value) if _NAMING_KEY.fullmatch(tag.key) else None
 
 
+def names_cluster(tag: OwnerTag, name: str) -> bool:
+    return name in str(tag) and (naming := _naming(tag)) is not None and naming[1] == name
+
+
 def other_names(
     cluster: Cluster, marked: Mapping[Ref, str], written: Written, maker_input: MakerInput
 ) -> Iterator[Finding]:

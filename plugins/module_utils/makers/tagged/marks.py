@@ -21,13 +21,14 @@ from ...core.ownership.findings import (
 )
 from ...core.ownership.owner_tag_conflicts import NARROW
 from ...core.request import is_cluster_name
+from ...core.resource_graph import ResourceGraph
 from ...core.text import some
 from ...domain.dns.kinds import RECORD, ZONE
 from ...domain.openstack import kinds
 from ...domain.openstack.details import StackDetails
 from ...domain.vsphere import names as vsphere
 from ...domain.vsphere.details import VmDetails
-from ..workloads.cloud_controller import DEFAULT_NAMES
+from ..workloads.cloud_controller import DEFAULT_NAMES, Backends
 from . import doubts, parts
 
 Written = Mapping[Ref, set[OwnerTag]]
@@ -36,12 +37,27 @@ Written = Mapping[Ref, set[OwnerTag]]
 def read(maker_input: MakerInput) -> Iterator[Finding]:
     request = maker_input.request
     if not (request.owner_tags or request.owner_tag_keys):
+        yield from _marks_not_given(maker_input)
         return
     written = {resource.ref: found for resource in maker_input.graph if (found := _marks_on(resource))}
     taken = _other_installers(maker_input)
     yield from _by_keys(written, taken, maker_input)
     if request.owner_tags:
         yield from _by_tags(written, taken, maker_input)
+
+
+def _marks_not_given(maker_input: MakerInput) -> Iterator[Caveat]:
+    """A run without owner_tags must not pass over such a cluster in silence (docs/safety.md, rule 17)."""
+    name, graph = maker_input.request.name, maker_input.graph
+    if not name or any(name in (cluster.name, cluster.id) for cluster in maker_input.known.values()):
+        return
+    found = {(tag, each.ref) for each in graph for tag in _marks_on(each) if doubts.names_cluster(tag, name)}
+    if found and _other_installers(maker_input).isdisjoint(ref for _, ref in found):
+        tag, ref = min(found)
+        yield Caveat(
+            f"The {graph.label(ref)} is marked {tag}, which is no known installer's mark. If that means this "
+            f"cluster, preview again with owner_tags={tag}."
+        )
 
 
 def _marks_on(resource: Resource) -> set[OwnerTag]:
@@ -136,11 +152,12 @@ def _cluster(
     is_asked_for = cluster.name == request.name and request.maker in ("", TAGGED_MAKER)
     keys = {*request.owner_tag_keys, *(tag.key for tag in request.owner_tags)}
     claimed = []
+    backends = Backends(graph) if is_asked_for else None
     for ref, text in marked.items():
         resource, evidence = graph[ref], f"marked {text}"
         if ref.kind == kinds.SECURITY_GROUP and resource.name == "default":
             yield UserProvided(ref, f"{evidence}, but it is the project's default group", cluster=cluster)
-        elif reason := _why_inherited(resource):
+        elif reason := _why_inherited(resource) or _serves_only_others(resource, marked, backends, graph):
             yield from [Unproven(ref, evidence, reason)] if is_asked_for else ()
         else:
             claimed.append(resource)
@@ -149,6 +166,17 @@ def _cluster(
             if len(own_keys) == len(set(own_keys)):
                 yield Exclusive(ref, cluster, text)
     yield from parts.of(cluster, claimed, is_asked_for, maker_input)
+
+
+def _serves_only_others(
+    resource: Resource, marked: Mapping[Ref, str], backends: Backends | None, graph: ResourceGraph
+) -> str:
+    """Any other resource stays while someone else's server needs it. A load balancer's members do not keep it."""
+    members = backends.of(resource, resource) if backends and resource.kind == kinds.LOAD_BALANCER else []
+    servers = sorted({member for member in members if member.kind == kinds.SERVER})
+    if not servers or not marked.keys().isdisjoint(servers):
+        return ""
+    return f"it serves only servers without that mark: {some(map(graph.label, servers), 3)}"
 
 
 def _why_inherited(resource: Resource) -> str:

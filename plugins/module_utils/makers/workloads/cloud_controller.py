@@ -80,7 +80,7 @@ def _service_tags(resource: Resource, cut_name: str | None = None) -> dict[str, 
 
 def read(maker_input: MakerInput) -> Iterator[Finding]:
     graph = maker_input.graph
-    backends = _Backends(graph)
+    backends = Backends(graph)
     for balancer in graph.of_kind(kinds.LOAD_BALANCER):
         yield from _balancer(balancer, backends, maker_input)
     for address in graph.of_kind(kinds.FLOATING_IP):
@@ -115,7 +115,7 @@ def _node_of(port: Resource, graph: ResourceGraph) -> Ref:
     return servers[0].ref if servers else port.ref
 
 
-class _Backends:
+class Backends:
     """Finds the nodes behind a pool. Members are matched by subnet or network too, since private addresses repeat."""
 
     def __init__(self, graph: ResourceGraph) -> None:
@@ -141,7 +141,7 @@ class _Backends:
         return [_node_of(self._ports[place], graph) for place in places if place in self._ports]
 
 
-def _balancer(balancer: Resource, backends: _Backends, maker_input: MakerInput) -> Iterator[Finding]:
+def _balancer(balancer: Resource, backends: Backends, maker_input: MakerInput) -> Iterator[Finding]:
     graph, made_by = maker_input.graph, cluster_named_on(balancer)
     subnet = [Ref(kinds.SUBNET, LoadBalancerDetails.of(balancer).vip_subnet_id)]
     tags = _service_tags(balancer, made_by)

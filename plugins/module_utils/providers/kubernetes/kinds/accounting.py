@@ -13,7 +13,7 @@ from ....core.errors import Refusal
 from ....core.model import LinkType, Outcome, Ref, Resource
 from ....core.ownership.selection import refs_named
 from ....core.planning.plan import Plan
-from ....core.request import Request
+from ....core.request import WORKLOADS, Request
 from ....core.text import printable, some
 from ....domain.capi import names
 from ....domain.capi.details import ObjectDetails
@@ -35,7 +35,9 @@ def refuse_unaccounted(discovery: Discovery, plan: Plan, request: Request) -> No
     strays = [
         resource
         for resource in _unaccounted(footprint, discovery)
-        if resource.ref in plan.decisions and plan.decisions[resource.ref].outcome is not Outcome.RETAINED
+        # With teardown_scope=workloads every node stays, but its Services would not.
+        if request.scope == WORKLOADS
+        or (resource.ref in plan.decisions and plan.decisions[resource.ref].outcome is not Outcome.RETAINED)
         if resource.ref not in claimed and _is_known_only_by_marks(resource.ref, discovery)
     ]
     if not strays:
@@ -54,7 +56,7 @@ def refuse_unaccounted(discovery: Discovery, plan: Plan, request: Request) -> No
 
 
 def _unaccounted(footprint: Footprint | None, discovery: Discovery) -> Iterator[Resource]:
-    running = (each for each in discovery.owned(openstack.SERVER) if not each.leaving and each.state != "ERROR")
+    running = (each for each in _marked(openstack.SERVER, discovery) if not each.leaving and each.state != "ERROR")
     if not footprint:
         yield from running
         return
@@ -64,7 +66,13 @@ def _unaccounted(footprint: Footprint | None, discovery: Discovery) -> Iterator[
     kinds = {ObjectDetails.of(part).kind for part in footprint.parts}
     if infrastructure_of(footprint.cluster) == "OpenStackCluster" and "OpenStackCluster" not in kinds:
         # CAPO lets an OpenStackCluster go only after it has deleted the network.
-        yield from discovery.owned(openstack.NETWORK)
+        yield from _marked(openstack.NETWORK, discovery)
+
+
+def _marked(kind: str, discovery: Discovery) -> list[Resource]:
+    """Unlike Discovery.owned, it includes what teardown_scope leaves to the installer."""
+    key, owners = discovery.cluster and discovery.cluster.key, discovery.ownership.owners
+    return [each for each in discovery.graph.of_kind(kind) if each.ref in owners and owners[each.ref].cluster == key]
 
 
 def _machines_without_a_server(footprint: Footprint) -> set[str]:
