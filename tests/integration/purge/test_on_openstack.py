@@ -51,6 +51,7 @@ def test_it_previews_then_deletes_addresses_and_takes_data_only_when_asked(fast)
     first = purge()
     assert first.outcomes == previews[0].outcomes
     assert left - fast.ids() == {prod.api_floating_ip, prod.bastion_floating_ip, prod.web_floating_ip}
+    assert first.text.startswith("Cluster default/prod on lab")
     assert "The purge is complete." in first.text
     assert "Data stays unless you set delete_volumes=true: 1 snapshot, 1 volume." in first.text
 

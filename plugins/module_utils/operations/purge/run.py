@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
+from ...core.cluster import OUR_MAKER
 from ...core.discovery.clearance import refuse_protected
 from ...core.discovery.discover import Discovery
 from ...core.discovery.provider import Context
@@ -61,7 +62,9 @@ class _Purge:
             remedy_for=lambda error: _ADMINS_PURGE if isinstance(error, Forbidden) else remedy_of(error),
         )
         steps = tuple(after_purge(report, self._latest, self.request)) if self._latest else ()
-        return replace(self._with_admins_command(report), next_steps=steps)
+        # Our own marks do not say which installer made the cluster that a teardown wrote them for.
+        installer = "" if report.cluster.maker == OUR_MAKER else report.installer
+        return replace(self._with_admins_command(report), next_steps=steps, installer=installer)
 
     def _start(self, discovery: Discovery) -> Approval | None:
         refuse_protected(discovery)
