@@ -163,7 +163,7 @@ def test_an_apply_that_made_no_server_goes_but_for_the_keypair_which_may_serve_a
 
 
 @pytest.mark.parametrize("unplugged", [False, True])
-def test_what_a_stuck_destroy_left_goes_with_the_load_balancer_that_held_it(project, build, unplugged):
+def test_a_subnet_and_router_that_a_destroy_left_go_with_the_load_balancer_that_held_them(project, build, unplugged):
     names = {"subnet_fields": {"name": "prod-internal-network"}, "router_fields": {"name": "prod-router"}}
     made = build.network("internal", **names)
     workloads.service(build, "cluster.local", made.subnet, floating_ip=False)
@@ -171,6 +171,28 @@ def test_what_a_stuck_destroy_left_goes_with_the_load_balancer_that_held_it(proj
         build.rest.put("neutron", f"/v2.0/routers/{made.router}/remove_router_interface", {"subnet_id": made.subnet})
 
     assert delete().complete and project.snapshot() == {}
+
+
+def test_a_lone_subnet_is_unproven_and_claiming_it_takes_its_network_and_load_balancer(project, build):
+    made = build.network("internal", subnet_fields={"name": "prod-internal-network"}, router=False)
+    web = workloads.service(build, "cluster.local", made.subnet, floating_ip=False)
+
+    run = delete()
+
+    assert not run.changed and {made.network, made.subnet, web.load_balancer} <= run.having("unproven")
+    assert delete(claim_ids=[made.subnet]).complete and project.snapshot() == {}
+
+
+@pytest.mark.parametrize("sign", ["a tag", "a description", "a server"])
+def test_someone_elses_subnet_and_router_with_the_same_names_stay(project, build, sign):
+    names = {"subnet_fields": {"name": "prod-internal-network"}, "router_fields": {"name": "prod-router"}}
+    marks = {"a tag": {"tags": ["team=web"]}, "a description": {"description": "for the shop"}}.get(sign, {})
+    made = build.network("internal", **names, **marks)
+    if sign == "a server":
+        build.server("shop", network=made.network)
+    before = project.snapshot()
+
+    assert set(delete().outcomes.values()) == {"unproven"} and project.snapshot() == before
 
 
 def test_what_names_cluster_local_needs_a_link_to_the_nodes(project, build):

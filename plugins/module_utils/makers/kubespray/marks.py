@@ -65,6 +65,7 @@ class _Reader:
             yield from networks.proven()
             for resource, reason in networks.unproven():
                 yield from self._unproven(resource, name, reason)
+            yield from networks.behind_unproven_subnets() if name == self.wanted else ()
         for port in in_project(self.graph, kinds.PORT) if cluster_names else ():
             yield from self._port(port)
         for name in cluster_names:

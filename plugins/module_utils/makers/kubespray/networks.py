@@ -9,10 +9,11 @@ from ...core import marks
 from ...core.marks import Mark
 from ...core.model import LinkType, Ref, Resource
 from ...core.ownership.cluster_age import ONE_INSTALL
-from ...core.ownership.findings import Claim, Finding, OwnedViaParent, UserProvided
+from ...core.ownership.findings import Claim, Finding, OwnedViaParent, Unproven, UserProvided
 from ...core.resource_graph import ResourceGraph
 from ...domain.openstack import kinds
 from ..by_name import ByName, has_mark, interfaces_of, made_before, split_interfaces, surroundings, used_by
+from ..workloads.cloud_controller import DEFAULT_NAMES, cluster_named_on
 from . import names
 
 # Terraform asks for the router and the network at the same moment, and for the subnet as soon as it has the network.
@@ -22,6 +23,14 @@ _TOGETHER = timedelta(minutes=1)
 def reminder(name: str) -> Mark:
     """The mark that links an unproven resource to the cluster after the teardown, spelt as a tag holds it."""
     return Mark(names.UNPROVEN, names.cluster(name).key.replace("/", ":"))
+
+
+def _is_plain(resource: Resource) -> bool:
+    """Whether it has no tag and no description, as Terraform leaves it. Keep marks and an expiry do not count."""
+    tags = [
+        mark for mark in map(marks.parse, resource.seen_tags) if not mark.is_keep_mark and mark.key != marks.EXPIRES
+    ]
+    return not tags and not any(piece.strip(" ,;.()[]") for piece in marks.around_marks(resource.seen_description))
 
 
 class Networks:
@@ -59,9 +68,18 @@ class Networks:
         )
         for resources, reason in reasons:
             yield from ((resource, reason) for resource in resources if resource.ref not in self._proven)
-        for subnet in self.subnets:
-            for network in () if subnet.ref in self._proven else self._networks(subnet):
-                yield network, f"it holds {subnet.label}, which is unproven"
+
+    def behind_unproven_subnets(self) -> Iterator[Finding]:
+        """A Service's load balancer stops `terraform destroy` at the subnet. To claim that subnet then claims all."""
+        for subnet in () if self.servers else (each for each in self.subnets if each.ref not in self._proven):
+            if has_mark(subnet, names.UNPROVEN, self.cluster):
+                continue
+            yield from self._network_of(subnet)
+            for balancer in self.graph.sources(subnet.ref, LinkType.USES, kinds.LOAD_BALANCER):
+                if cluster_named_on(balancer) in DEFAULT_NAMES:
+                    yield Unproven(
+                        balancer.ref, f"a Service's load balancer on {subnet.label}", "that subnet is unproven"
+                    )
 
     def _claim(self, resource: Resource, second_mark: str, via: tuple[Ref, ...]) -> Claim:
         self._proven.add(resource.ref)
@@ -84,8 +102,15 @@ class Networks:
         groups = [
             g for g in groups if not made_before(subnet, g, ONE_INSTALL) and not made_before(g, subnet, ONE_INSTALL)
         ]
+        if groups:
+            return groups[0]
+        # Anyone might pick these names. So what has a tag, a description or a server is not taken for Terraform's.
+        ports = self.graph.sources(subnet.ref, LinkType.USES, kinds.PORT)
+        in_use = any(self.graph.sources(port.ref, LinkType.USES, kinds.SERVER) for port in ports if not port.outsider)
+        if in_use or not (_is_plain(subnet) and _is_plain(networks[0])):
+            return None
         routers = [router for router in self.routers if self._is_its_router(router, subnet)]
-        return next(iter([*groups, *routers, *self._balancers_on(subnet)]), None)
+        return next(filter(_is_plain, (*routers, *self._balancers_on(subnet))), None)
 
     def _balancers_on(self, subnet: Resource) -> list[Resource]:
         return [each for each in self.balancers if subnet in self.graph.targets(each.ref, LinkType.USES, kinds.SUBNET)]
@@ -99,12 +124,15 @@ class Networks:
         unplugged = not interfaces_of(subnet, self.graph) and not made_before(networks[0], router, _TOGETHER)
         return bool(interfaces) or unplugged
 
+    def _network_of(self, subnet: Resource) -> Iterator[Finding]:
+        """Terraform puts its subnet only on a network that it made. The network's name is free text."""
+        for network in self._networks(subnet):
+            yield OwnedViaParent(network.ref, (subnet.ref,), f"the network of {subnet.label}")
+
     def _with_subnet(self, subnet: Resource, claim: Claim) -> Iterator[Finding]:
         yield claim
         yield from surroundings(subnet, self.graph)
-        # Terraform puts its subnet only on a network that it made. The network's name is free text.
-        for network in self._networks(subnet):
-            yield OwnedViaParent(network.ref, (subnet.ref,), f"the network of {subnet.label}")
+        yield from self._network_of(subnet)
         for router in self.routers:
             if self._is_its_router(router, subnet):
                 via = (subnet.ref, *(each.ref for each in interfaces_of(subnet, self.graph)))
