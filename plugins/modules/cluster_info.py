@@ -72,7 +72,7 @@ clusters:
       description: Its Cluster API namespace, or empty.
       type: str
     id:
-      description: Its OpenShift infra id or Magnum uuid, or empty.
+      description: Its OpenShift infra id, Magnum uuid or Gardener technical id, or empty.
       type: str
     maker:
       description: What made it. V(unknown) when only its Services or volumes name it.

@@ -16,6 +16,8 @@ OWNER = "cluster-owner"
 RELEASED = "cluster-released"
 # The full key of the cluster that released an address, where RELEASED holds only its name or id.
 RELEASED_BY = "cluster-released-by"
+# On a resource that a teardown left because it may be the user's. The value is the cluster's key. It proves nothing.
+UNPROVEN = "cluster-unproven"
 PROTECTED = "cluster-protected"
 EXPIRES = "cluster-expires"
 ROLE = "cluster-role"
@@ -26,7 +28,7 @@ RETAIN_UNTIL = "retain-until"
 # The role of a volume that is a node's own disk, not data.
 NODE_DISK = "node-disk"
 
-OUR_KEYS = frozenset({OWNER, RELEASED, RELEASED_BY, PROTECTED, EXPIRES, ROLE, MOLECULE, RETAIN, RETAIN_UNTIL})
+OUR_KEYS = frozenset({OWNER, RELEASED, RELEASED_BY, UNPROVEN, PROTECTED, EXPIRES, ROLE, MOLECULE, RETAIN, RETAIN_UNTIL})
 # The longest value that fits beside any of our keys in a tag of 60 characters (Nova), and of 255.
 SHORT_VALUE = 43
 LONG_VALUE = 238

@@ -29,6 +29,8 @@ INSTALLERS = {
     "magnum": "Magnum",
     "openshift": "OpenShift",
     "kops": "kops",
+    "kubespray": "Kubespray",
+    "gardener": "Gardener",
     "tagged": "found by its tags",
 }
 

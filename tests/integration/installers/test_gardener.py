@@ -36,7 +36,7 @@ def test_a_whole_shoot_goes_and_shoots_with_similar_names_do_not_change(project,
 
     plan, run = preview(PROD), delete(PROD)
 
-    assert run.complete and run.outcomes == plan.outcomes
+    assert run.complete and run.outcomes == plan.outcomes and run.report.installer == "Gardener"
     assert any("Delete the Shoot object first" in warning for warning in run.report.warnings)
     assert project.snapshot().without([data, web.floating_ip]) == neighbours and not share_networks(project)
     last = delete("prod", cluster_namespace="dev", delete_volumes=True, floating_ip_mode="delete")

@@ -33,7 +33,7 @@ def test_a_cluster_with_every_option_goes_and_neighbours_with_similar_names_do_n
 
     plan, run = preview(), delete()
 
-    assert run.complete and run.outcomes == plan.outcomes
+    assert run.complete and run.outcomes == plan.outcomes and run.report.installer == "Kubespray"
     assert run.having("unproven") == addresses(made) - {made.node_floating_ip}
     assert run.having("retained") == {made.gluster_volume}
     assert any("may never attach it" in warning for warning in run.report.warnings)

@@ -15,6 +15,8 @@ from tests.integration.magnum import product as magnum
 from tests.integration.purge.product import purge
 from tests.integration.teardown.runs import small
 from tests.lab.clusters import extras, unmarked, workloads
+from tests.lab.clusters.gardener import gardener
+from tests.lab.clusters.kubespray import kubespray
 from tests.lab.clusters.made import Made
 from tests.lab.clusters.magnum import controller_name
 
@@ -197,6 +199,18 @@ ENTRY_POINTS = {
     ),
     "teardown_kops": EntryPoint(
         "cluster_teardown", recorded("kops"), teardown_of("dev.k8s.local"), "master:server keypair server_group"
+    ),
+    "teardown_kubespray": EntryPoint(
+        "cluster_teardown",
+        lambda fast: kubespray(fast.build, "spray", ["master_nf"], server_group=True),
+        teardown_of("spray"),
+        "master_nf:server k8s_group:security_group",
+    ),
+    "teardown_gardener": EntryPoint(
+        "cluster_teardown",
+        lambda fast: gardener(fast.build, "shoot--dev--leaf", boot_volume=True),
+        teardown_of("leaf"),
+        "worker:server worker_volume:volume",
     ),
     "teardown_openshift": EntryPoint(
         "cluster_teardown",

@@ -190,5 +190,5 @@ class _Reader:
                 evidence = f"attached to {self.graph.label(holder)}"
                 yield Unproven(address.ref, evidence, _MAY_BE_THE_USERS, holder)
                 yield UserProvided(address.ref, evidence, holder, remember=reminder(self.owner[holder]))
-            if self.wanted and not holders and has_mark(address, names.UNPROVEN, names.cluster(self.wanted)):
+            if self.wanted and not holders and has_mark(address, marks.UNPROVEN, names.cluster(self.wanted)):
                 yield Unproven(address.ref, f"marked {reminder(self.wanted)}", _MAY_BE_THE_USERS)

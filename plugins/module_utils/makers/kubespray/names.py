@@ -10,7 +10,6 @@ from ...core.text import stems
 from ..by_name import is_described
 
 MAKER = "kubespray"
-UNPROVEN = "cluster-unproven"
 # The metadata key from which Kubespray's inventory script reads a server's Ansible groups.
 GROUPS_KEY = "kubespray_groups"
 KEYPAIR_PREFIX = "kubernetes-"

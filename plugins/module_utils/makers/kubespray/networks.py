@@ -22,7 +22,7 @@ _TOGETHER = timedelta(minutes=1)
 
 def reminder(name: str) -> Mark:
     """The mark that links an unproven resource to the cluster after the teardown, spelt as a tag holds it."""
-    return Mark(names.UNPROVEN, names.cluster(name).key.replace("/", ":"))
+    return Mark(marks.UNPROVEN, names.cluster(name).key.replace("/", ":"))
 
 
 def _is_plain(resource: Resource) -> bool:
@@ -72,7 +72,7 @@ class Networks:
     def behind_unproven_subnets(self) -> Iterator[Finding]:
         """A Service's load balancer stops `terraform destroy` at the subnet. To claim that subnet then claims all."""
         for subnet in () if self.servers else (each for each in self.subnets if each.ref not in self._proven):
-            if has_mark(subnet, names.UNPROVEN, self.cluster):
+            if has_mark(subnet, marks.UNPROVEN, self.cluster):
                 continue
             yield from self._network_of(subnet)
             for balancer in self.graph.sources(subnet.ref, LinkType.USES, kinds.LOAD_BALANCER):
@@ -93,7 +93,7 @@ class Networks:
         networks = self._networks(subnet)
         if (
             not networks
-            or has_mark(subnet, names.UNPROVEN, self.cluster)
+            or has_mark(subnet, marks.UNPROVEN, self.cluster)
             or made_before(networks[0], subnet, ONE_INSTALL)
         ):
             return None

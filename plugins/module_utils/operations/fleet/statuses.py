@@ -16,7 +16,6 @@ from ...core.planning.decide import Decision
 from ...core.planning.retention import Retention
 from ...core.text import moment
 from ...domain.account import Use
-from ...makers.kubespray.names import UNPROVEN
 from ..purge.released import ReleasedAddresses
 from .commands import LeftoverCommands
 from .forecast import Forecast
@@ -90,7 +89,7 @@ class Classifier:
         use, ref = self._use_of(resource), resource.ref
         if values := self._ownership.evidence.released.get(ref):
             return self._released(resource, values[0], use)
-        if use.idle and resource.releasable and (values := marks.values(resource, UNPROVEN)):
+        if use.idle and resource.releasable and (values := marks.values(resource, marks.UNPROVEN)):
             return self._disassociated(resource, Cluster.from_key(values[0]))
         key, doubt = self._unproven.get(ref) or self._unattributed(ref)
         if doubt and use.idle:
