@@ -204,13 +204,13 @@ ENTRY_POINTS = {
         "cluster_teardown",
         lambda fast: kubespray(fast.build, "spray", ["master_nf"], server_group=True),
         teardown_of("spray"),
-        "master_nf:server k8s_group:security_group",
+        "master_nf:server",
     ),
     "teardown_gardener": EntryPoint(
         "cluster_teardown",
         lambda fast: gardener(fast.build, "shoot--dev--leaf", boot_volume=True),
         teardown_of("leaf"),
-        "worker:server worker_volume:volume",
+        "worker:server",
     ),
     "teardown_openshift": EntryPoint(
         "cluster_teardown",
