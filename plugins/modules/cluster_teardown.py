@@ -17,6 +17,15 @@ description:
 author:
   - The clusterops.teardown maintainers (!UNKNOWN)
 options:
+  teardown_scope:
+    description:
+      - V(all) deletes the whole cluster.
+      - V(workloads) deletes only what the running cluster made for itself, such as its Services' load balancers, and
+        leaves the installer's resources to the installer. Use it before C(terraform destroy).
+      - An empty value is refused.
+    type: str
+    default: all
+    choices: [all, workloads]
   delete_volumes:
     description: Also delete persistent volumes, snapshots, backups and shares. A retain mark wins even then.
     type: bool
@@ -35,6 +44,7 @@ options:
       - A preview's plan, or the path of its file. Only what it lists, and can still go, is deleted.
       - Anything else that would go is reported as C(blocked).
       - A plan that is stale, damaged, masked, or for another cluster, endpoint, region or project is refused.
+        So is one that was made with other O(owner_tags) or another O(teardown_scope).
     type: raw
   require_approved_plan:
     description: Refuse to delete without O(approved_plan). A check-mode run needs none.
@@ -89,6 +99,13 @@ EXAMPLES = r"""
     retain_ids: [203.0.113.70]
     report_path: prod.json
 
+- name: Remove what would make terraform destroy hang
+  clusterops.teardown.cluster_teardown:
+    openstack_cloud: production
+    cluster_name: shop
+    owner_tags: [cluster=shop]
+    teardown_scope: workloads
+
 - name: Preview a teardown
   clusterops.teardown.cluster_teardown:
     openstack_cloud: production
@@ -124,6 +141,7 @@ summary:
   elements: str
 """
 
+from ..module_utils.core.request import SCOPES, WHOLE_CLUSTER
 from ..module_utils.frontend import options
 from ..module_utils.frontend.module import Module
 from ..module_utils.operations.approval.settings import DEFAULT_LIFETIME
@@ -138,6 +156,7 @@ def argument_spec() -> options.Options:
         **options.deleting_options(),
         **options.floating_ip_options(),
         **options.provider_teardown_options(),
+        "teardown_scope": {"type": "str", "default": WHOLE_CLUSTER, "choices": list(SCOPES)},
         "delete_volumes": {"type": "bool", "default": False},
         "openstack_credentials_from_cluster": {"type": "bool", "default": False},
         "status_path": {"type": "path"},

@@ -86,8 +86,15 @@ class _Listed:
 
 
 class Discoverer:
-    def __init__(self, providers: Sequence[Provider], makers: Sequence[Maker], context: Context) -> None:
-        self.providers, self.makers, self.context = providers, makers, context
+    def __init__(
+        self,
+        providers: Sequence[Provider],
+        makers: Sequence[Maker],
+        context: Context,
+        confine: Callable[[Discovery], Discovery] = lambda discovery: discovery,
+    ) -> None:
+        """`confine` takes some resources out of the cluster's, once everything has been read."""
+        self.providers, self.makers, self.context, self.confine = providers, makers, context, confine
         self.kinds = {
             (provider.name, kind.name): kind
             for provider in providers
@@ -137,6 +144,7 @@ class Discoverer:
         discovery = after({key: partial(kind.contents, discovery) for key, kind in readers.items()}, discovery)
         self._expected |= {key for key in self.kinds if key not in listed.failures}
         self._expected |= {(failure.provider, failure.kind) for failure in discovery.listing_failures}
+        discovery = self.confine(discovery)
         for provider in self.providers:
             discovery.graph.add_links(list(provider.relate(discovery)))
         return discovery

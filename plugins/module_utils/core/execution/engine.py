@@ -73,8 +73,7 @@ class Teardown:
         self.providers, self.context, self.request = providers, context, context.request
         self.scope, self.focus, self.approve, self.remedy_for = scope, focus, approve, remedy_for
         self.progress = lambda line: progress(printable(line))
-        self.discoverer = Discoverer(providers, makers, context)
-        self.discoverer.confine = confine  # type: ignore[attr-defined]
+        self.discoverer = Discoverer(providers, makers, context, confine)
         self.report_builder, self.prior_findings = ReportBuilder(self.request.check_mode), PriorFindings()
         self.made_again = MadeAgain()
         self.approval: Approval | None = None
