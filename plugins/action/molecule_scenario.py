@@ -95,12 +95,7 @@ class ActionModule(ActionBase):
         self._switch("converge_bastion", False)
         if timeout and not (timeout.isascii() and timeout.isdecimal()):
             raise Refusal(f"wait_for_ssh_timeout is '{timeout[:60]}'.", "Give a number of seconds, such as 600.")
-        if local := [host for host in self.variables["groups"]["all"] if host in _CONTROLLER]:
-            raise Refusal(
-                f"The scenario's inventory has {local[0]}, so a play on `all` would run on this machine.",
-                "Remove it from the inventory and from platforms. Plays can still name localhost, and its "
-                "variables can be in host_vars.",
-            )
+        self._keep_converge_off_the_controller()
         cluster = self._cluster()
         if not self._task.check_mode:
             self.folder.save(cluster)
@@ -110,6 +105,24 @@ class ActionModule(ActionBase):
             "waits_for_ssh": waits,
             "ssh_timeout": int(timeout or DEFAULT_SSH_TIMEOUT),
         }
+
+    def _keep_converge_off_the_controller(self) -> None:
+        local = next((host for host in self.variables["groups"]["all"] if host in _CONTROLLER), None)
+        if not local:
+            return
+        cause = f"The scenario's inventory has {local}, so a play on `all` runs on this machine too."
+        config = self.folder.molecules("molecule.yml")
+        name = (config.get("ansible") or config.get("provisioner", {})).get("playbooks", {}).get("converge")
+        path = os.path.join(os.environ.get("MOLECULE_SCENARIO_DIRECTORY", ""), name or "converge.yml")
+        plays = self._loader.load_from_file(path) if os.path.isfile(path) else None
+        is_platform = any(platform["name"] == local for platform in config.get("platforms") or ())
+        if is_platform or any(isinstance(play, Mapping) and play.get("hosts") in ("all", "*") for play in plays or ()):
+            raise Refusal(
+                cause,
+                "Remove it from the inventory and from platforms. Plays can still name localhost, and its "
+                "variables can be in host_vars.",
+            )
+        Display().warning(f"{cause} For the nodes alone, use the group k8s_cluster.")
 
     def _after_create(self) -> None:
         if self._task.check_mode:

@@ -77,7 +77,7 @@ def test_the_reaper_job_deletes_the_cluster_of_a_killed_job_once_it_expires(
 
 @pytest.mark.long
 def test_platforms_name_the_nodes_login_reaches_them_and_another_machine_destroys(project, ssh, new_role):
-    first, second, before = new_role("first", **GITLAB), new_role("second", **GITLAB), project.snapshot()
+    first, second, before = new_role("first machine", **GITLAB), new_role("second", **GITLAB), project.snapshot()
     platforms = [{"name": "web", "groups": ["kube_node", "mine"]}, {"name": "instance"}]
     first.configure({"master_lb_enabled": False}, platforms=platforms)
 

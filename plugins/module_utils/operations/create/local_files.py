@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -46,7 +47,7 @@ class LocalFiles:
             if not key.exists() and self.earlier and self.earlier.key_path:
                 raise Refusal(
                     printable(f"The nodes in {self.path} were made with a key that is not in {key}."),
-                    "Put the key there. If those nodes are gone, delete the inventory.",
+                    "Put the key there, or set ssh_public_key. If those nodes are gone, delete the inventory.",
                 )
             if key.exists() or not self.check_mode:
                 return replace(self.spec, ssh_public_key=ssh_key.public_half(key))
@@ -54,9 +55,11 @@ class LocalFiles:
 
     def describe(self, cluster: CreatedCluster) -> CreatedCluster:
         details = {**cluster.details, "place": self.place}
-        if self.spec.ssh_private_key_path and (key := path_of(self.spec.ssh_private_key_path).absolute()).is_file():
-            details["ssh_private_key_file"] = str(key)
-        if (key_file := details.get("ssh_private_key_file")) and ssh_key.could_be_committed(Path(key_file)):
+        # The inventory names the key even on a machine that lacks it, so that the file stays the same there.
+        if self.spec.ssh_private_key_path:
+            details["ssh_private_key_file"] = os.path.abspath(path_of(self.spec.ssh_private_key_path))
+        key_file = details.get("ssh_private_key_file", "")
+        if os.path.isfile(key_file) and ssh_key.could_be_committed(Path(key_file)):
             self.warnings.append(
                 printable(f"Git does not ignore the private key {key_file}. Add it to .gitignore. ")
                 + "If it is committed already, replace the nodes' key."

@@ -39,7 +39,10 @@ class StaleFileSettings:
 def with_stale_files(report: Report, request: Request) -> Report:
     if report.check_mode or not report.complete or any(map(_is_staying_node, report.entries)):
         return report
-    files = dict.fromkeys(_stale(report, request.settings.of(StaleFileSettings)))
+    files: dict[str, None] = {}
+    with suppress(OSError):  # a folder that cannot be read must not cost the report of a finished delete
+        for file in _stale(report, request.settings.of(StaleFileSettings)):
+            files[file] = None
     if not files:
         return report
     warning = f"These files of the cluster are now stale, and are yours to delete: {', '.join(files)}."

@@ -74,7 +74,7 @@ class FloatingIpPlanner:
             if need.given and not _is_called(current, need.given):
                 refuse_change("api_floating_ip", current, "the API", need.given)
             updates = state.mark_changes(self._part(need), current) if self._is_ours(current, need) else []
-            unmarks = self._is_handed_over(current) or own_tags(current, need.port_id())
+            unmarks = self._outdated_marks(current, need) or own_tags(current, need.port_id())
             if updates or unmarks:
                 detail = "remove the cluster's marks" if unmarks else ""
                 state.changes.append(PlannedChange(key, "update", KIND, current.name, run, (), detail, updates=updates))
@@ -147,12 +147,22 @@ class FloatingIpPlanner:
         request = self.state.client.context.request
         is_kept = any(mark.is_keep_mark for mark in found) or any(_is_called(address, e) for e in request.retain_ids)
         is_kept |= any(marks.parse(tag) in found or tag.lower() in keys for tag in request.retain_tags)
-        is_users = self._is_named(address) or self._pool([address], self.spec.floating_ip_pool)
-        return self.is_molecule and is_released and not is_kept and not is_users
+        return self.is_molecule and is_released and not is_kept and not self._is_users(address)
 
-    def _is_handed_over(self, address: Resource) -> bool:
-        """Whether create allocated the address earlier and the user now names it in api_floating_ip."""
-        return self._is_named(address) and self.state.marking.names_us(address)
+    def _outdated_marks(self, address: Resource, need: WantedAddress) -> list[str]:
+        """The keys of the marks that an attached address must lose."""
+        keys = [] if self.is_molecule else [marks.MOLECULE]
+        if not self._is_ours(address, need):
+            if not self._is_users(address):
+                return []
+            # A purge of the cluster that released the address would delete what is now the user's.
+            keys = [marks.MOLECULE, marks.RELEASED]
+            if self._is_named(address) and self.state.marking.names_us(address):  # create allocated it earlier
+                keys += [marks.OWNER, marks.ROLE, marks.EXPIRES]
+        return [key for key in keys if marks.values(address, key)]
+
+    def _is_users(self, address: Resource) -> bool:
+        return self._is_named(address) or bool(self._pool([address], self.spec.floating_ip_pool))
 
     def _is_named(self, address: Resource) -> bool:
         return bool(self.spec.api_floating_ip) and _is_called(address, self.spec.api_floating_ip)
@@ -197,8 +207,9 @@ class FloatingIpPlanner:
                 raise CloudError("someone else has taken the address that was free when this run began")
         if self._is_ours(address, need):
             state.mark(self._part(need), address, is_new)
-        elif self._is_handed_over(address):
-            self.kind.mark(address, (), (marks.OWNER, marks.ROLE, marks.EXPIRES))
+        if outdated := self._outdated_marks(address, need):
+            for fresh in self.kind.reread([address]):
+                self.kind.mark(fresh, (), outdated)
         self.by_port[port_id] = address.name
 
     def _take(self, address: Resource, need: WantedAddress) -> Resource:
