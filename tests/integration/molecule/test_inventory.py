@@ -109,7 +109,7 @@ def test_a_key_outside_the_repository_is_named_as_it_was_typed(project, reposito
     ("options", "message"),
     [
         ({"ssh_private_key_path": "key.pub"}, "For a public key, set ssh_public_key"),
-        ({"ssh_private_key_path": "{{ 7 * 7 }}"}, "no braces"),
+        ({"ssh_private_key_path": "keys/{{ name }}"}, "no braces"),
         ({"ssh_private_key_path": "missing", "ssh_public_key": PUBLIC_KEY}, "missing does not exist"),
         ({"ssh_private_key_path": PATH}, "are the same file"),
         ({"ssh_private_key_path": "."}, "it is a directory"),
@@ -124,11 +124,11 @@ def test_a_key_path_that_cannot_work_is_refused(project, repository, options, me
 
 def test_a_key_that_git_would_take_is_warned_of(project, repository):
     (repository / ".gitignore").write_text("*.retry")
-    assert create(**PRIVATE, inventory_path="./").warnings == []
+    assert create(**PRIVATE, inventory_path="./", allowed_cidrs="192.0.2.0/24").warnings == []
     assert (repository / ".gitignore").read_text() == "*.retry\n/prod-ssh-key\n"
 
     git(repository, "add", "--force", "prod-ssh-key")
-    (warning,) = create(**PRIVATE, inventory_path="./").warnings
+    (warning,) = create(**PRIVATE, inventory_path="./", allowed_cidrs="192.0.2.0/24").warnings
     assert "Git does not ignore the private key" in warning
 
 

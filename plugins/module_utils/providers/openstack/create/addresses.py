@@ -143,7 +143,9 @@ class FloatingIpPlanner:
         """Whether a cluster of molecule's has released the address, and nobody has asked to keep it since."""
         found = list(marks.marks_of(address))
         keys = {mark.key for mark in found}
-        is_released = {marks.MOLECULE, marks.RELEASED} <= keys and marks.OWNER not in keys
+        # A release drops the owner tag last. An owner in the description alone was killed while it took the address.
+        is_owned = any(marks.parse(tag).key == marks.OWNER for tag in address.seen_tags)
+        is_released = {marks.MOLECULE, marks.RELEASED} <= keys and not is_owned
         request = self.state.client.context.request
         is_kept = any(mark.is_keep_mark for mark in found) or any(_is_called(address, e) for e in request.retain_ids)
         is_kept |= any(marks.parse(tag) in found or tag.lower() in keys for tag in request.retain_tags)
