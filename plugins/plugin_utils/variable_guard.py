@@ -28,7 +28,7 @@ PROTECTIVE = (
     *("openstack_projects", "cluster_keys", "name_pattern", "older_than", "max_clusters", "purge"),
     *("master_count", "node_count", "node_groups", "nodes_to_remove", "bastion_enabled", "allowed_cidrs"),
     *("retain", "expires_in", "allow_removal", "fixed_network", "fixed_subnet"),
-    *("api_floating_ip", "floating_ip_enabled", "allocate_floating_ips"),
+    *("api_floating_ip", "floating_ip_enabled", "allocate_floating_ips", "ssh_private_key_path"),
     *("ssh_allowed_cidrs", "api_allowed_cidrs", "node_port_allowed_cidrs", "protect"),
 )
 

@@ -1,18 +1,13 @@
 ---
-- name: Create the cluster
-  ansible.builtin.import_playbook: ../../../playbooks/create_cluster.yml
-  vars:
-    cluster_name: prod
-    image: lab-image
-    flavor: small
-    external_network: public
-    inventory_path: "{{ lookup('ansible.builtin.env', 'MOLECULE_EPHEMERAL_DIRECTORY') }}/"
-    cluster_template: "{{ cluster_variants[lookup('ansible.builtin.env', 'CLUSTER_VARIANT', default='load_balancer')] }}"
-    cluster_variants:
-      load_balancer: {}
-      no_load_balancer:
-        master_lb_enabled: false
-        node_count: 0
-      own_network:
-        fixed_network: mine
-        node_count: 0
+- name: Create the cluster again
+  ansible.builtin.import_playbook: ../../../playbooks/molecule_create.yml
+
+- name: Check the second run
+  hosts: "{{ lookup('clusterops.teardown.play_hosts', 'kube_control_plane') }}"
+  gather_facts: false
+  tasks:
+    - name: Nothing changed, and the inventory names the key
+      ansible.builtin.assert:
+        that:
+          - hostvars.localhost.infrastructure_result is not changed
+          - ansible_ssh_private_key_file is file

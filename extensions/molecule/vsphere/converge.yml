@@ -1,11 +1,13 @@
 ---
-- name: Create a cluster
-  ansible.builtin.import_playbook: ../../../playbooks/create_cluster.yml
-  vars:
-    cluster_name: elm
-    vcenter_datacenter: DC0
-    image: ubuntu
-    flavor: 2x4
-    master_count: 1
-    node_count: 2
-    inventory_path: "{{ lookup('ansible.builtin.env', 'MOLECULE_EPHEMERAL_DIRECTORY') }}/elm-inventory.yml"
+- name: Create the cluster again
+  ansible.builtin.import_playbook: ../../../playbooks/molecule_create.yml
+
+- name: Check the second run
+  hosts: "{{ lookup('clusterops.teardown.play_hosts', 'kube_control_plane') }}"
+  gather_facts: false
+  tasks:
+    - name: Nothing changed, and the inventory names the key
+      ansible.builtin.assert:
+        that:
+          - hostvars.localhost.infrastructure_result is not changed
+          - ansible_ssh_private_key_file is file

@@ -8,7 +8,7 @@ from ..core import marks
 from ..core.discovery.discover import Discoverer, Discovery
 from ..core.discovery.provider import Context, Provider
 from ..core.errors import Refusal
-from ..core.model import Resource
+from ..core.model import Resource, Role
 from ..core.request import Request
 from ..core.text import moment, printable, some
 from ..domain.molecule import LOCAL, MoleculeRun
@@ -60,7 +60,9 @@ def _check(discovery: Discovery, request: Request, with_data: bool) -> None:
         labels = some(dict.fromkeys(each.label for each in foreign), 3)
         raise Refusal(printable(f"Cluster {name} exists, and molecule did not make its {labels}."), _RENAME)
     expiries = [moment(text) for each in core for text in marks.values(each, marks.EXPIRES)]
-    if nodes and not any(marks.values(node, marks.EXPIRES) for node in nodes):
+    # On vSphere the folder has the expiry.
+    dated = [*nodes, *(each for each in core if graph.role(each.ref) is Role.FOLDER)]
+    if nodes and not any(marks.values(each, marks.EXPIRES) for each in dated):
         raise Refusal(
             printable(f"Molecule made cluster {name}, but its expiry was removed, so someone means to keep it."),
             f"{_RENAME} To delete it, run delete_cluster.yml.",

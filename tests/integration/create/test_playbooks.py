@@ -11,10 +11,8 @@ from tests.integration.create.clusters import LEAST, PRIVATE, servers
 from tests.support.environment import BIN, ROOT, clean_environment
 
 
-@pytest.mark.parametrize(
-    "variant",
-    ["load_balancer", *(pytest.param(name, marks=pytest.mark.long) for name in ("no_load_balancer", "own_network"))],
-)
+@pytest.mark.long
+@pytest.mark.parametrize("variant", ["load_balancer", "no_load_balancer", "own_network"])
 def test_molecule_creates_passes_idempotence_and_deletes_to_the_project_as_it_was(
     project, build, molecule, tmp_path, variant
 ):

@@ -253,6 +253,20 @@ def test_a_destroy_that_is_still_running_leaves_its_address_to_the_job_that_took
     assert address["fixed_ip_address"] == taken[0].api_internal_address and "cluster-owner=elm" in address["tags"]
 
 
+def test_a_release_that_meets_the_ports_delete_still_frees_the_address_for_other_jobs(project, proxy, job):
+    create(**job("oak"))
+    (address,) = project.snapshot("floating_ip")
+    path, released = f"/v2.0/floatingips/{address}", threading.Event()
+    proxy.on("neutron", "DELETE", "/ports/").before(lambda _: released.wait(600))
+    rule = proxy.on("neutron", "PUT", path, times=1, where=lambda exchange: "/tags" not in exchange.path)
+    rule.before(lambda _: (project.rest.put("neutron", path, {"floatingip": {"port_id": None}}), released.set()))
+
+    destroy(job("oak"))
+
+    left = project.snapshot("floating_ip")[address]
+    assert rule.hits == 1 and "cluster-owner" not in f"{left['description']} {left['tags']}"
+
+
 def test_an_address_is_shared_again_after_a_job_was_killed_while_taking_it(project, proxy, job):
     create(**job("oak"))
     destroy(job("oak"))

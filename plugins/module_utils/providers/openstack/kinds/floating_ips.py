@@ -8,7 +8,7 @@ from contextlib import suppress
 from ....core import marks
 from ....core.discovery.capabilities import AddsLinks, ListsForCluster, Releasable
 from ....core.discovery.discover import Discovery
-from ....core.errors import Gone
+from ....core.errors import Gone, Outdated
 from ....core.marks import Mark
 from ....core.model import Link, LinkType, Ref, Resource
 from ....core.planning.plan import Step
@@ -73,11 +73,22 @@ class FloatingIps(NeutronKind, AddsLinks, Releasable):
         else:
             description = " ".join([description, *(str(mark) for mark in add if mark.key == marks.RELEASED)]).strip()
         changes = {"port_id": None, **({"description": description} if "description" in resource.facts else {})}
-        for fresh in self.reread([resource]):
-            moved = fresh.facts["port_id"] not in (None, resource.facts["port_id"])
-            if not moved and any(fresh.facts[field] != value for field, value in changes.items()):
-                self.update(fresh, **changes)
+        try:
+            self._update_unless_moved(resource, changes, (None, resource.facts["port_id"]))
+        except Outdated:
+            # The same run may have just deleted the port. No later round would finish with an address that is free.
+            if not self._update_unless_moved(resource, changes, (None,)):
+                raise
         self.write_tags(resource, (), ended)
+
+    def _update_unless_moved(self, resource: Resource, changes: Record, ports: Sequence[str | None]) -> bool:
+        """Returns False if the address is gone, or is attached to a port that is not among `ports`."""
+        for fresh in self.reread([resource]):
+            if fresh.facts["port_id"] in ports:
+                if any(fresh.facts[field] != value for field, value in changes.items()):
+                    self.update(fresh, **changes)
+                return True
+        return False
 
 
 class PortForwardings(RestKind, AddsLinks, ListsForCluster):

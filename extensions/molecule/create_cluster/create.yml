@@ -1,0 +1,3 @@
+---
+- name: Create the cluster
+  ansible.builtin.import_playbook: ../../../playbooks/molecule_create.yml

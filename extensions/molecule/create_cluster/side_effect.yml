@@ -1,5 +1,0 @@
----
-- name: Delete the cluster
-  ansible.builtin.import_playbook: ../../../playbooks/delete_cluster.yml
-  vars:
-    cluster_name: prod
