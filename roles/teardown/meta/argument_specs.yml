@@ -33,6 +33,7 @@ argument_specs:
           - A preview's plan, or the path of its file. Only what it lists, and can still go, is deleted.
           - Anything else that would go is reported as C(blocked).
           - A plan that is stale, damaged, masked, or for another cluster, endpoint, region or project is refused.
+            So is one that was made with other C(owner_tags) or another C(teardown_scope).
         type: raw
       change_reference:
         description: Free text for the report's audit record, such as the number of a change request.
@@ -339,6 +340,17 @@ argument_specs:
         description: How many steps run at once for each provider. On OpenStack it also limits simultaneous reads.
         type: int
         default: 16
+      teardown_scope:
+        description:
+          - V(all) deletes the whole cluster.
+          - V(workloads) deletes only what the running cluster made for itself, such as its Services' load balancers,
+            and leaves the installer's resources to the installer. Use it before C(terraform destroy).
+          - An empty value is refused.
+        type: str
+        choices:
+          - all
+          - workloads
+        default: all
       teardown_timeout:
         description: The time limit of the whole run, in seconds.
         type: int
