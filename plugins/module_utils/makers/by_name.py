@@ -15,6 +15,8 @@ from ..core.text import moment
 from ..domain.openstack import kinds
 from ..domain.openstack.details import PortDetails, ServerDetails
 
+_SEPARATORS = " \t\r\n,;:.!|-()[]"
+
 
 class ByName:
     """The project's own resources by kind and name, so that many clusters do not each scan a listing."""
@@ -42,7 +44,12 @@ def in_project(graph: ResourceGraph, kind: str) -> list[Resource]:
 def is_described(resource: Resource, text: str) -> bool:
     """Whether the description is `text`, apart from marks that someone has added, such as `keep`."""
     pieces = (resource.seen_description, *marks.around_marks(resource.seen_description))
-    return any(piece.strip(" \t\r\n,;:.!|-()[]") == text for piece in pieces)
+    return any(piece.strip(_SEPARATORS) == text for piece in pieces)
+
+
+def has_description(resource: Resource) -> bool:
+    """Whether someone has described it. Neither installer describes a network, a subnet or a router."""
+    return any(piece.strip(_SEPARATORS) for piece in marks.around_marks(resource.seen_description))
 
 
 def has_mark(resource: Resource, key: str, cluster: Cluster) -> bool:

@@ -11,6 +11,7 @@ from ansible_collections.clusterops.teardown.plugins.module_utils.operations.fle
 from tests.integration.teardown.runs import delete, preview, small
 from tests.lab.clusters import workloads
 from tests.lab.clusters.gardener import bastion, gardener, machine_marks, plug, share_network, subnet
+from tests.support.kinds_table import kinds_of
 
 pytestmark = pytest.mark.fast_tier
 
@@ -37,6 +38,7 @@ def test_a_whole_shoot_goes_and_shoots_with_similar_names_do_not_change(project,
     plan, run = preview(PROD), delete(PROD)
 
     assert run.complete and run.outcomes == plan.outcomes and run.report.installer == "Gardener"
+    assert {entry.kind for entry in run.entries.values()} <= kinds_of("gardener") | kinds_of("workloads")
     assert any("Delete the Shoot object first" in warning for warning in run.report.warnings)
     assert project.snapshot().without([data, web.floating_ip]) == neighbours and not share_networks(project)
     last = delete("prod", cluster_namespace="dev", delete_volumes=True, floating_ip_mode="delete")
@@ -80,10 +82,12 @@ def test_a_supplied_network_and_router_stay_in_every_run_even_with_the_shoots_na
     assert not delete().changed and set(project.snapshot()) == site.ids
 
 
-def test_a_network_and_router_that_are_much_older_than_the_subnet_are_not_gardeners(fast):
-    network = fast.rest.post("neutron", "/v2.0/networks", {"network": {"name": PROD}})["network"]["id"]
-    router = fast.build.router(PROD)
-    fast.store.clock_ahead += timedelta(hours=1)
+@pytest.mark.parametrize(("hours", "description"), [(1, ""), (0, "made by the network team")])
+def test_a_network_and_router_that_are_older_than_the_subnet_or_described_are_not_gardeners(fast, hours, description):
+    fields = {"name": PROD, "description": description}
+    network = fast.rest.post("neutron", "/v2.0/networks", {"network": fields})["network"]["id"]
+    router = fast.build.router(**fields)
+    fast.store.clock_ahead += timedelta(hours=hours)
     gardener(fast.build, PROD, network=network, router=router)
 
     assert delete().complete and not delete().changed

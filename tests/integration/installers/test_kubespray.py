@@ -9,6 +9,7 @@ from tests.integration.create.clusters import SMALL, create
 from tests.integration.teardown.runs import delete, preview, small
 from tests.lab.clusters import workloads
 from tests.lab.clusters.kubespray import NODES, kubespray
+from tests.support.kinds_table import kinds_of
 
 pytestmark = pytest.mark.fast_tier
 
@@ -36,6 +37,7 @@ def test_a_cluster_with_every_option_goes_and_neighbours_with_similar_names_do_n
     assert run.complete and run.outcomes == plan.outcomes and run.report.installer == "Kubespray"
     assert run.having("unproven") == addresses(made) - {made.node_floating_ip}
     assert run.having("retained") == {made.gluster_volume}
+    assert {entry.kind for entry in run.entries.values()} <= kinds_of("kubespray")
     assert any("may never attach it" in warning for warning in run.report.warnings)
     left = project.snapshot()
     assert left.only(neighbours) == neighbours
@@ -85,9 +87,10 @@ def test_the_users_router_stays_and_loses_only_the_clusters_interface(project, b
     assert delete().complete and set(project.snapshot()) == site.ids
 
 
-def test_a_router_that_is_older_than_the_network_is_not_terraforms(fast):
-    router = fast.build.router("prod-router")
-    fast.store.clock_ahead += timedelta(minutes=5)
+@pytest.mark.parametrize(("seconds", "description"), [(30, ""), (0, "made by the network team")])
+def test_a_router_that_is_older_than_the_network_or_described_is_not_terraforms(fast, seconds, description):
+    router = fast.build.router("prod-router", description=description)
+    fast.store.clock_ahead += timedelta(seconds=seconds)
     kubespray(fast.build, "prod", ["master_nf"], router=router)
 
     assert delete().outcomes[router] == "unproven"
@@ -106,20 +109,18 @@ def test_without_port_security_the_keypair_tells_whose_a_node_is(project, build)
 
 def test_one_mark_is_never_enough(project, build):
     site = build.network("prod-internal-network", router=False)
-    lookalikes = {
-        build.security_group("prod-k8s", description="prod - Kubernetes admins"),
-        build.security_group("admins", description="prod - Kubernetes"),
-        build.server("prod-k8s-node-1", metadata={"kubespray_groups": "kube_node"}),
-        build.server("prod-k8s-node-2", key_name=build.keypair("kubernetes-prod")),
-        build.port(site.network, "prod-k8s-master-1"),
-        build.volume("prod-glusterfs_volume-1"),
-    }
+    build.security_group("prod-k8s", description="prod - Kubernetes admins")
+    build.security_group("admins", description="prod - Kubernetes")
+    build.server("prod-k8s-node-1", metadata={"kubespray_groups": "kube_node"})
+    build.server("prod-k8s-node-2", key_name=build.keypair("kubernetes-prod"))
+    build.port(site.network, "prod-k8s-master-1")
+    build.volume("prod-glusterfs_volume-1")
     before = project.snapshot()
 
     run = delete(delete_volumes=True)
 
     assert set(run.outcomes.values()) == {"unproven"} and project.snapshot() == before
-    assert {site.subnet, "kubernetes-prod"} <= run.having("unproven") and lookalikes <= set(before)
+    assert {site.subnet, "kubernetes-prod"} <= run.having("unproven")
 
 
 def test_a_router_with_a_common_name_is_not_reported_for_another_makers_cluster(build):

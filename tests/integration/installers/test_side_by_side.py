@@ -14,6 +14,7 @@ from tests.lab.clusters.magnum import magnum
 from tests.lab.clusters.openshift import openshift
 from tests.lab.clusters.tagged import tagged
 from tests.lab.fast.cloud import FastProject
+from tests.support.kinds_table import kinds_of
 
 pytestmark = pytest.mark.fast_tier
 
@@ -70,6 +71,7 @@ def test_deleting_any_one_changes_nothing_of_the_rest(project, build):
         planned = preview(**options)
         assert planned.complete and planned.having("deleted"), label
         assert planned.having("deleted") == set(planned.outcomes) <= set(made[label]), label
+        assert {entry.kind for entry in planned.entries.values()} <= kinds_of(options["cluster_maker"])
     for label, options in picking.items():
         assert delete(**options).complete, label
         before = before.without(made[label])

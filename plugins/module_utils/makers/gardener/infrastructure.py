@@ -16,13 +16,22 @@ from ...core.resource_graph import ResourceGraph
 from ...domain.evidence_source import evidence_source
 from ...domain.openstack import kinds
 from ...domain.openstack.details import SubnetDetails
-from ..by_name import ByName, has_mark, interfaces_of, made_before, split_interfaces, surroundings, used_by
+from ..by_name import (
+    ByName,
+    has_description,
+    has_mark,
+    interfaces_of,
+    made_before,
+    split_interfaces,
+    surroundings,
+    used_by,
+)
 from . import names
 
 NAMED_KINDS = (kinds.NETWORK, kinds.SUBNET, kinds.ROUTER, kinds.SECURITY_GROUP, kinds.KEYPAIR, kinds.SHARE_NETWORK)
 _IPV6_SUFFIXES = ("-ipv6", "-ipv6-pod", "-ipv6-svc")
 _ONLY_A_NAME = "nothing else shows that there was such a shoot"
-_MAY_BE_SUPPLIED = "nothing shows that it was made with the shoot's subnet, so you may have supplied it"
+_MAY_BE_SUPPLIED = "you may have supplied it: it has a description, is older than the shoot's subnet, or lacks it"
 
 
 def technical_id_of(resource: Resource) -> str:
@@ -94,6 +103,8 @@ class Infrastructure:
 
     def _proof(self, resource: Resource) -> tuple[Ref, ...]:
         """The resources that show that Gardener made this one. Empty if none does."""
+        if resource.kind in (kinds.NETWORK, kinds.ROUTER) and has_description(resource):
+            return ()
         if resource.kind == kinds.NETWORK:
             return self._network_proof(resource)
         if resource.kind == kinds.ROUTER:

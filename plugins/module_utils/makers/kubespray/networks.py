@@ -12,12 +12,21 @@ from ...core.ownership.cluster_age import ONE_INSTALL
 from ...core.ownership.findings import Claim, Finding, OwnedViaParent, Unproven, UserProvided
 from ...core.resource_graph import ResourceGraph
 from ...domain.openstack import kinds
-from ..by_name import ByName, has_mark, interfaces_of, made_before, split_interfaces, surroundings, used_by
+from ..by_name import (
+    ByName,
+    has_description,
+    has_mark,
+    interfaces_of,
+    made_before,
+    split_interfaces,
+    surroundings,
+    used_by,
+)
 from ..workloads.cloud_controller import DEFAULT_NAMES, cluster_named_on
 from . import names
 
-# Terraform asks for the router and the network at the same moment, and for the subnet as soon as it has the network.
-_TOGETHER = timedelta(minutes=1)
+# Terraform asks for the router and the network at the same moment.
+_TOGETHER = timedelta(seconds=10)
 
 
 def reminder(name: str) -> Mark:
@@ -27,10 +36,8 @@ def reminder(name: str) -> Mark:
 
 def _is_plain(resource: Resource) -> bool:
     """Whether it has no tag and no description, as Terraform leaves it. Keep marks and an expiry do not count."""
-    tags = [
-        mark for mark in map(marks.parse, resource.seen_tags) if not mark.is_keep_mark and mark.key != marks.EXPIRES
-    ]
-    return not tags and not any(piece.strip(" ,;.()[]") for piece in marks.around_marks(resource.seen_description))
+    tags = map(marks.parse, resource.seen_tags)
+    return all(tag.is_keep_mark or tag.key == marks.EXPIRES for tag in tags) and not has_description(resource)
 
 
 class Networks:
@@ -70,7 +77,7 @@ class Networks:
             yield from ((resource, reason) for resource in resources if resource.ref not in self._proven)
 
     def behind_unproven_subnets(self) -> Iterator[Finding]:
-        """A Service's load balancer stops `terraform destroy` at the subnet. To claim that subnet then claims all."""
+        """A Service's load balancer stops `terraform destroy` at the subnet. A claim of the subnet takes both."""
         for subnet in () if self.servers else (each for each in self.subnets if each.ref not in self._proven):
             if has_mark(subnet, marks.UNPROVEN, self.cluster):
                 continue
@@ -97,13 +104,10 @@ class Networks:
             or made_before(networks[0], subnet, ONE_INSTALL)
         ):
             return None
-        groups = [] if self.servers else self.groups
         # Terraform makes the security groups once the subnet is plugged into its router.
-        groups = [
-            g for g in groups if not made_before(subnet, g, ONE_INSTALL) and not made_before(g, subnet, ONE_INSTALL)
-        ]
-        if groups:
-            return groups[0]
+        for group in () if self.servers or has_description(subnet) else self.groups:
+            if not (made_before(subnet, group, ONE_INSTALL) or made_before(group, subnet, ONE_INSTALL)):
+                return group
         # Anyone might pick these names. So what has a tag, a description or a server is not taken for Terraform's.
         ports = self.graph.sources(subnet.ref, LinkType.USES, kinds.PORT)
         in_use = any(self.graph.sources(port.ref, LinkType.USES, kinds.SERVER) for port in ports if not port.outsider)
@@ -116,10 +120,10 @@ class Networks:
         return [each for each in self.balancers if subnet in self.graph.targets(each.ref, LinkType.USES, kinds.SUBNET)]
 
     def _is_its_router(self, router: Resource, subnet: Resource) -> bool:
-        """A router that the user supplied is older than the network, or served another subnet first."""
+        """A router that the user supplied is older than the network, has a description, or served another subnet."""
         interfaces, served_others = split_interfaces(router, {subnet.ref}, self.graph)
         networks = self._networks(subnet)
-        if served_others or not networks or made_before(router, networks[0], _TOGETHER):
+        if served_others or has_description(router) or not networks or made_before(router, networks[0], _TOGETHER):
             return False
         unplugged = not interfaces_of(subnet, self.graph) and not made_before(networks[0], router, _TOGETHER)
         return bool(interfaces) or unplugged
