@@ -9,7 +9,7 @@ from ...core.model import LinkType, Resource
 from ...core.ownership.findings import Claim, Finding, OwnedViaParent, Unproven
 from ...core.resource_graph import ResourceGraph
 from ...domain.openstack import kinds
-from ..by_name import in_project, is_described, used_by
+from ...domain.openstack.by_name import in_project, is_described, used_by
 from . import names
 from .infrastructure import Infrastructure
 

@@ -15,8 +15,7 @@ from ...core.ownership.findings import Claim, Finding, Unproven
 from ...core.resource_graph import ResourceGraph
 from ...domain.evidence_source import evidence_source
 from ...domain.openstack import kinds
-from ...domain.openstack.details import SubnetDetails
-from ..by_name import (
+from ...domain.openstack.by_name import (
     ByName,
     has_description,
     has_mark,
@@ -26,6 +25,7 @@ from ..by_name import (
     surroundings,
     used_by,
 )
+from ...domain.openstack.details import SubnetDetails
 from . import names
 
 NAMED_KINDS = (kinds.NETWORK, kinds.SUBNET, kinds.ROUTER, kinds.SECURITY_GROUP, kinds.KEYPAIR, kinds.SHARE_NETWORK)

@@ -12,8 +12,8 @@ from ...core.model import LinkType, Resource
 from ...core.ownership.findings import Caveat, Claim, Finding, MakerInput, NodeDisk, Unproven
 from ...core.resource_graph import ResourceGraph
 from ...domain.openstack import kinds
+from ...domain.openstack.by_name import ByName, in_project, is_described
 from ...domain.openstack.details import PortDetails
-from ..by_name import ByName, in_project, is_described
 from ..workloads import cinder_csi, cloud_controller, manila_csi
 from . import names
 from .bastions import bastions

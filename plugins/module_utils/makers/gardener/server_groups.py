@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from ...core.model import Ref, Resource
 from ...core.ownership.findings import Claim, Finding, MakerInput, OwnedViaParent, Unproven
 from ...domain.openstack import kinds
-from ..by_name import group_by_members, members_of
+from ...domain.openstack.by_name import group_by_members, members_of
 from . import names
 from .infrastructure import Infrastructure
 

@@ -11,17 +11,25 @@ from ...core.model import LinkType, Ref, Resource
 from ...core.ownership.findings import Caveat, Claim, Finding, MakerInput, Unproven, UserProvided
 from ...domain.evidence_source import evidence_source
 from ...domain.openstack import kinds
+from ...domain.openstack.by_name import (
+    ByName,
+    group_by_members,
+    has_mark,
+    in_project,
+    members_of,
+    surroundings,
+    used_by,
+)
 from ...domain.openstack.details import PortDetails, ServerDetails
-from ..by_name import ByName, group_by_members, has_mark, in_project, members_of, surroundings, used_by
 from . import names
-from .networks import Networks, reminder
+from .networks import TerraformNetworks, reminder
 
 _NAMED_KINDS = (kinds.SECURITY_GROUP, kinds.SUBNET, kinds.ROUTER, kinds.LOAD_BALANCER, kinds.KEYPAIR)
 _MAY_BE_THE_USERS = "an address that Terraform allocated looks the same as one that you supplied"
 
 
 def read(maker_input: MakerInput) -> Iterator[Finding]:
-    return _Reader(maker_input).findings()
+    return _KubesprayReader(maker_input).findings()
 
 
 def _asked_for(maker_input: MakerInput) -> str:
@@ -37,7 +45,7 @@ def _asked_for(maker_input: MakerInput) -> str:
     return "" if is_another else request.name
 
 
-class _Reader:
+class _KubesprayReader:
     def __init__(self, maker_input: MakerInput) -> None:
         self.graph, self.wanted = maker_input.graph, _asked_for(maker_input)
         self.by_name = ByName(self.graph, _NAMED_KINDS)
@@ -61,7 +69,7 @@ class _Reader:
         with_subnet = {name.removesuffix(names.SUBNET_SUFFIX) for name in subnets if name.endswith(names.SUBNET_SUFFIX)}
         cluster_names = sorted({*self.claimed, *with_subnet, self.wanted} - {""})
         for name in cluster_names:
-            networks = Networks(self.graph, self.by_name, name, tuple(self.claimed[name]))
+            networks = TerraformNetworks(self.graph, self.by_name, name, tuple(self.claimed[name]))
             yield from networks.proven()
             for resource, reason in networks.unproven():
                 yield from self._unproven(resource, name, reason)

@@ -7,7 +7,7 @@ import re
 from ...core.cluster import Cluster
 from ...core.model import Resource
 from ...core.text import stems
-from ..by_name import is_described
+from ...domain.openstack.by_name import is_described
 
 MAKER = "kubespray"
 # The metadata key from which Kubespray's inventory script reads a server's Ansible groups.

@@ -12,7 +12,7 @@ from ...core.ownership.cluster_age import ONE_INSTALL
 from ...core.ownership.findings import Claim, Finding, OwnedViaParent, Unproven, UserProvided
 from ...core.resource_graph import ResourceGraph
 from ...domain.openstack import kinds
-from ..by_name import (
+from ...domain.openstack.by_name import (
     ByName,
     has_description,
     has_mark,
@@ -40,7 +40,7 @@ def _is_plain(resource: Resource) -> bool:
     return all(tag.is_keep_mark or tag.key == marks.EXPIRES for tag in tags) and not has_description(resource)
 
 
-class Networks:
+class TerraformNetworks:
     """One cluster's networks. `claimed` has its servers and security groups."""
 
     def __init__(self, graph: ResourceGraph, by_name: ByName, name: str, claimed: Sequence[Resource]) -> None:

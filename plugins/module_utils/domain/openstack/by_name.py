@@ -6,14 +6,14 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import timedelta
 
-from ..core import marks
-from ..core.cluster import Cluster
-from ..core.model import LinkType, Ref, Resource
-from ..core.ownership.findings import Finding, OwnedViaParent, Unproven, UserProvided
-from ..core.resource_graph import ResourceGraph
-from ..core.text import moment
-from ..domain.openstack import kinds
-from ..domain.openstack.details import PortDetails, ServerDetails
+from ...core import marks
+from ...core.cluster import Cluster
+from ...core.model import LinkType, Ref, Resource
+from ...core.ownership.findings import Finding, OwnedViaParent, Unproven, UserProvided
+from ...core.resource_graph import ResourceGraph
+from ...core.text import moment
+from . import kinds
+from .details import PortDetails, ServerDetails
 
 _SEPARATORS = " \t\r\n,;:.!|-()[]"
 
