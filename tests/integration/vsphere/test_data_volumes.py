@@ -166,6 +166,7 @@ def test_the_type_is_a_datastore_or_a_policy_and_cannot_change(vcenter, storage,
         create(**typed("LocalDS_0", "gold"))
 
 
+@pytest.mark.long
 def test_a_node_returns_to_the_zone_that_has_its_volume(vcenter, product, storage, create, tmp_path):
     pools = {name: vcenter.zone(name, vcenter.new_datastore(f"ds-{name}", tmp_path / name)) for name in "ab"}
     with pytest.raises(Refusal, match=r"hosts of b do not have the datastore of vm ubuntu.*have ds-b"):

@@ -130,6 +130,7 @@ def test_labels_and_taints_are_in_the_inventory(create, tmp_path):
     assert written == {"hosts": {"elm-gpu-0": {}}, "vars": {k: v for k, v in group.items() if k != "name"}}
 
 
+@pytest.mark.long
 def test_each_host_of_a_play_drains_its_own_cluster_and_a_rescue_lets_no_node_go(vcenter, create, playbook, tmp_path):
     for name in ("elm", "oak"):
         create(name, node_count=1)

@@ -121,7 +121,7 @@ class DataVolumePlanner:
         detail = f"{volume.size} GiB, datastore {self.types.datastore_name(storage.datastore)}"
         detail += f", storage policy {volume.type}" if storage.policy else ""
         run = partial(self.jobs.create, slot, volume.size, storage)
-        name = f"{node_name}-{slot.name}"
+        name = self.jobs.disk_name(slot).removesuffix(self.jobs.note.suffix)  # a preview cannot know the suffix
         self.changes.append(PlannedChange(slot, "create", DATA_VOLUME, name, run, [FOLDER, REMEMBERING], detail))
 
     def _plan_existing(self, slot: Slot, volume: DataVolume, group: NodeGroup, machine: Machine) -> None:

@@ -6,6 +6,7 @@ import json
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 
+from ....core import marks
 from ....core.errors import Refusal
 from ....core.model import Resource
 from ....core.text import printable
@@ -28,13 +29,8 @@ class Remembered:
     def of(cls, folder: Resource | None) -> Remembered:
         if folder is None:
             return cls()
-        if folder.hides_marks:
-            raise Refusal(
-                printable(f"The custom attributes of {folder.label} cannot all be read."),
-                "Give the user the read-only role on vCenter itself.",
-            )
         try:
-            noted = json.loads(folder.seen_metadata.get(ATTRIBUTE, "{}"))
+            noted = json.loads(next(iter(marks.values(folder, ATTRIBUTE)), "{}"))
             return cls(
                 dict(noted.get("resource_tags", {})),
                 tuple((key, value) for key, value in noted.get("outdated_tags", ())),

@@ -13,12 +13,12 @@ from ....core import marks
 from ....core.cluster import Cluster
 from ....core.discovery.capabilities import ListsForCluster, Markable
 from ....core.discovery.discover import Discovery
-from ....core.errors import CloudError, Forbidden, Gone, Stale
+from ....core.errors import CloudError, Gone, Retryable, Stale
 from ....core.marks import Mark
 from ....core.model import Link, LinkType, Ref, Resource
 from ....core.text import some
 from ....domain.vsphere.details import CnsVolumeDetails
-from ....domain.vsphere.names import DATA_ROLE, DATA_VOLUME, FOLDER, PROVIDER, SNAPSHOT, UNTAGGED_VOLUMES
+from ....domain.vsphere.names import DATA_ROLE, DATA_VOLUME, FOLDER, PROVIDER, SNAPSHOT, TAG, UNTAGGED_VOLUMES
 from ..client.collector import name_of
 from ..client.sdk import vim
 from ..client.tagging import Tag
@@ -40,7 +40,7 @@ class Untagged(NamedTuple):
     @classmethod
     def of(cls, folder: Resource | None) -> Untagged | None:
         with suppress(ValueError, TypeError):
-            noted = cls(**json.loads(folder.seen_metadata.get(UNTAGGED_VOLUMES, "") if folder else ""))
+            noted = cls(**json.loads(next(iter(marks.values(folder, UNTAGGED_VOLUMES) if folder else ()), "")))
             return noted if noted.suffix else None
         return None
 
@@ -63,12 +63,17 @@ class DataVolumes(TaskKind, ListsForCluster, Markable):
         return [disk for disk in disks if disk.id not in in_cns]
 
     def tagged(self) -> Sequence[Resource]:
-        tags = {key: self._tags_or_none(key) for tag in self._owner_tags() for key in self.tags.disks_with(tag)}
+        owners = {key: tag for tag in self._owner_tags() for key in self.tags.disks_with(tag)}
+        tags = {key: self._last_known_tags(key) for key in owners}
         role = f"{marks.ROLE}={DATA_ROLE}."
         ids = {key for key, found in tags.items() if any(tag.name.startswith(role) for tag in found)} - self._deleted
         inside = self.client.in_scope(vim.Datastore) if ids else None
         return [
-            replace(disk, outsider=inside is not None and datastore not in inside)
+            replace(
+                disk,
+                links=(Link(disk.ref, LinkType.USES, Ref(TAG, owners[key].id)),),  # nothing else finds the disk
+                outsider=inside is not None and datastore not in inside,
+            )
             for key, datastore in self._locate(ids)
             for disk in self._read(key, datastore, tags[key])
         ]
@@ -126,7 +131,7 @@ class DataVolumes(TaskKind, ListsForCluster, Markable):
                 if not name or name in (owner.name, mark.value):
                     yield tag
 
-    def _tags_or_none(self, disk_id: str) -> Sequence[Tag]:
+    def _last_known_tags(self, disk_id: str) -> Sequence[Tag]:
         try:
             return self.tags.on(disk_id)
         except Gone:  # deleted, or on a datastore that is down
@@ -142,9 +147,11 @@ class DataVolumes(TaskKind, ListsForCluster, Markable):
         for key, record in datastores.items():
             try:
                 if not record.get("summary.accessible"):
-                    raise Forbidden("it is not accessible")
+                    raise CloudError("it is not accessible")
                 here = missing.intersection(self._ids_on(key))
-            except Forbidden as error:
+            except Retryable:
+                raise
+            except CloudError as error:
                 unread.append(f"{name_of(record)} ({error})")
                 continue
             yield from ((disk_id, key) for disk_id in sorted(here))
