@@ -24,6 +24,7 @@ PROTECTIVE = (
     *("management_kubeconfig", "management_context", "management_host", "management_namespace"),
     *("openstack_credentials_from_cluster", "workload_kubeconfig", "workload_context"),
     *("retain_ids", "retain_tags", "skip_kinds", "delete_volumes", "floating_ip_mode", "before_delete_tasks"),
+    "before_remove_tasks",
     *("approved_plan", "require_approved_plan", "plan_path", "plan_lifetime", "teardown_confirm"),
     *("openstack_projects", "cluster_keys", "name_pattern", "older_than", "max_clusters", "purge"),
     *("master_count", "node_count", "node_groups", "nodes_to_remove", "bastion_enabled", "allowed_cidrs"),
