@@ -174,10 +174,12 @@ def test_no_purge_is_offered_where_it_would_be_refused_or_the_address_is_in_use_
 
     found = rows(account())
 
-    assert [(found[id]["status"], found[id]["command"]) for id in (old, released, guarded)] == [("leftover", "")] * 3
+    assert [(found[id]["status"], found[id]["command"]) for id in (old, released, guarded, node)] == [
+        ("leftover", "")
+    ] * 4
     assert "may be running" in found[old]["advice"] and "protected" in found[guarded]["advice"]
     assert (found[current]["status"], found[reused]["status"]) == ("cluster", "other_use")
-    assert found[node]["why"] == "keep_mark" and ".delete_cluster " in found[node]["command"]
+    assert found[node]["why"] == "keep_mark" and "delete_cluster.yml" in found[node]["advice"]
 
 
 def test_the_requests_do_not_grow_with_clusters_or_load_balancers_and_the_reaper_sends_none_of_the_accounts(fast):

@@ -62,25 +62,37 @@ def test_an_address_that_kubespray_had_is_an_unproven_leftover_with_a_command_of
     assert addresses & fast.ids() == {made.master_floating_ip}
 
 
-def test_a_member_lists_its_own_projects_by_name_or_id_and_an_admin_any(project, build, new_project):
+@pytest.mark.long
+def test_a_tagged_clusters_command_names_the_keys_that_found_it(fast, playbook):
+    data = fast.build.volume("data", metadata={"cluster": "own"})
+
+    run_printed(playbook, rows(account(owner_tag_keys="cluster"))[data]["command"], fast.env)
+
+    assert fast.ids() == set()
+
+
+def test_a_member_lists_its_own_projects_by_name_or_id_and_an_admin_also_a_deleted_one(project, build, new_project):
     second, strangers, admin = new_project(), new_project(), new_project(roles=["admin"])
     role = project.cloud.roles["member"]
     project.cloud.admin.put("keystone", f"/v3/projects/{second.id}/users/{project.user_id}/roles/{role}")
     ours(build, "first"), ours(Build(second), "second"), ours(Build(strangers), "third")
     released = Build(second).floating_ip(tags=["cluster-released=gone"])
+    stranded = Build(strangers).floating_ip()
+    project.cloud.admin.delete("keystone", f"/v3/projects/{strangers.id}")
 
     mine = account(openstack_projects=[project.name, second.id, second.name])
     admins = account(openstack_cloud=admin.cloud_entry, openstack_projects=f"{second.name}, {strangers.id}")
 
     assert {key: each["project_id"] for key, each in by_key(mine).items()} == {"first": project.id, "second": second.id}
     assert set(by_key(admins)) == {"second", "third"}
+    assert having(admins, "idle") == {stranded}
     for report in (mine, admins):
         assert (having(report, "leftover"), report["warnings"]) == ({released}, [])
         assert f"-e openstack_project={second.id} " in rows(report)[released]["command"]
         used = {(each["project_id"], each["name"]): each["used"] for each in report["account"]["quotas"]}
         assert (used[second.id, "addresses"], used[second.id, "networks"]) == (1, 1)
-    with pytest.raises(Refusal, match=f"openstack_projects.*'{strangers.name}' is not a project that this login can"):
-        find(openstack_projects=[project.name, strangers.name])
+    with pytest.raises(Refusal, match=f"openstack_projects.*'{admin.name}' is not a project that this login can"):
+        find(openstack_projects=[project.name, admin.name])
 
 
 @pytest.mark.parametrize(

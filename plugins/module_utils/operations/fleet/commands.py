@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from ...core.cluster import Cluster
@@ -23,16 +23,10 @@ class LeftoverCommands:
         self._shared = {**given.connecting_to(providers), **project, **given.narrowing}
         self._names = Counter(cluster.name for cluster in clusters)
 
-    def picking(self, cluster: Cluster) -> dict[str, Any]:
+    def purge(self, cluster: Cluster, **more: Any) -> str:
         variables: dict[str, Any] = {"cluster_name": cluster.name}
         if self._names[cluster.name] > 1 or cluster.key != Cluster(cluster.name).key:
             variables["cluster_key"] = cluster.key
         if cluster.maker == TAGGED_MAKER and self._tag_keys:
             variables["owner_tag_keys"] = self._tag_keys
-        return variables
-
-    def purge(self, picking: Mapping[str, Any], **more: Any) -> str:
-        return playbook_command("purge_cluster", {**self._shared, **picking, **more, "purge": True})
-
-    def delete(self, picking: Mapping[str, Any], **more: Any) -> str:
-        return playbook_command("delete_cluster", {**self._shared, **picking, **more})
+        return playbook_command("purge_cluster", {**self._shared, **variables, **more, "purge": True})

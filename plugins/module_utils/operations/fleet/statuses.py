@@ -47,6 +47,7 @@ _TEARDOWN_WOULD = {
     Outcome.BLOCKED: "a teardown could not delete it",
 }
 _CHECK_OWNER = "No playbook deletes it. Find out whose it is, and delete it yourself."
+_MAY_RUN = "A purge is refused while a cluster of this name may be running. If nothing needs it, delete it yourself."
 _CLEAR_MARK = "A resource with a keep mark stays until you clear the mark. The purge's report says how."
 
 
@@ -159,7 +160,7 @@ class Classifier:
         )
 
     def _released(self, address: Resource, value: str, use: Use) -> Classified:
-        """The mark often holds only a name. A second mark may have the cluster's whole key."""
+        """The mark cluster-released often holds only a name. cluster-released-by then has the cluster's key."""
         exact = self._released_by.get(address.ref)
         # Its volumes may be all that is listed of the cluster, and they show only its name.
         by_name = exact and self._releasers[exact.name] == 1 and self._by_key.get(Cluster(exact.name).key)
@@ -188,15 +189,13 @@ class Classifier:
     def _removal(self, cluster: Cluster, **variables: object) -> tuple[str, str]:
         """What is in the way, if anything, and the command that removes the leftover."""
         forecast = self._by_key.get(cluster.key)
-        picking = self._commands.picking(cluster)
         if forecast and forecast.summary.protected_by:
             return f"Its cluster is protected. Clear {marks.PROTECTED} with the cluster_retain module first.", ""
         if forecast and not _has_ended(forecast):
-            return "A cluster of this name may be running, so purge_cluster.yml is refused. Delete it yourself.", ""
+            return _MAY_RUN, ""
         if forecast and forecast.summary.nodes:  # a purge refuses a cluster that has nodes, even retained ones
-            advice = "Clear the keep mark of its node first, with the cluster_retain module."
-            return advice, self._commands.delete(picking, **variables)
-        return "", self._commands.purge(picking, **variables)
+            return "The cluster has a retained node. Clear that node's keep mark, then run delete_cluster.yml.", ""
+        return "", self._commands.purge(cluster, **variables)
 
 
 def _has_ended(forecast: Forecast) -> bool:

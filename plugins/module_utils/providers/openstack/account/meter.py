@@ -42,7 +42,7 @@ class OpenStackMeter(Meter):
             reads += [(kind.name, partial(self._read_parts, kind(self.client), reading)) for kind in wanted]
         if self.client.has("neutron"):
             reads += [(FOREIGN_PORT, partial(self._read_ports, graph, reading)), (RBAC_POLICY, self._read_sharing)]
-        if not getattr(self.client, "project_deleted", False):
+        if not self.client.project_deleted:  # Nova refuses to show the quota of such a project
             services = dict.fromkeys(TOTALS[name].service for name in self.totals)
             reads += [(f"{service} {QUOTA}", partial(self._read_quotas, service, reading)) for service in services]
         deadline = context.deadline.within(RETRY_SECONDS)
