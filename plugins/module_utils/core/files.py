@@ -33,7 +33,8 @@ def paths_in(value: object) -> list[str]:
     if isinstance(value, (list, tuple)):
         return list(dict.fromkeys(path for each in value for path in paths_in(each)))
     pieces = items(value)
-    if pieces and pieces[0].lower().endswith((".json", ".html", ".htm")) and (len(pieces) > 1 or "['" in str(value)):
+    is_report = pieces and pieces[0].lower().endswith((".json", ".html", ".htm", ".csv"))
+    if is_report and (len(pieces) > 1 or "['" in str(value)):
         return list(pieces)
     return [clean(value)] if clean(value) else []
 

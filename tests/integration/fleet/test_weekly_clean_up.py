@@ -26,14 +26,16 @@ def test_the_command_that_the_playbook_prints_removes_the_leftovers_and_nothing_
     prod, idle = fast.load("capo"), fast.build.floating_ip()
     address = fast.build.address(prod.web_floating_ip)
     delete("prod")
+    both = f"{tmp_path / 'account.csv'},{tmp_path / 'account.html'}"
 
-    listed = playbook("find_clusters.yml", env=fast.env, openstack_cloud="lab", report_path=tmp_path / "account.csv")
+    listed = playbook("find_clusters.yml", env=fast.env, openstack_cloud="lab", report_path=both)
 
     assert listed.rc == 0 and address in listed.output.partition("From prod")[2]
     assert "Needs your attention" not in listed.output  # a second teardown would do nothing
     with (tmp_path / "account.csv").open(encoding="utf-8-sig", newline="") as file:
         statuses = {row["id"]: row["status"] for row in csv.DictReader(file) if row["name"] != "default"}
     assert statuses == {**dict.fromkeys((prod.volume, prod.snapshot, prod.web_floating_ip), "leftover"), idle: "idle"}
+    assert address in (tmp_path / "account.html").read_text()
     command = listed.output.partition("To remove, data included: ")[2].splitlines()[0]
     assert run_printed(playbook, command, fast.env).rc == 0
     assert fast.ids() == {idle}
