@@ -15,6 +15,7 @@ action_groups:
     - magnum_cluster
     - magnum_cluster_info
     - magnum_cluster_template
+    - magnum_cluster_template_info
     - magnum_nodegroup
   clouddns:
     - cluster_info

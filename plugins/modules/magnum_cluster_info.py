@@ -10,7 +10,7 @@ module: magnum_cluster_info
 short_description: Describe a project's Magnum clusters and its quota
 version_added: 1.0.0
 description:
-  - Changes nothing. An admin sees another project's clusters only by naming it in O(openstack_project).
+  - Changes nothing. An admin sees another project's clusters with O(openstack_project) or O(all_projects).
 author:
   - The clusterops.teardown maintainers (!UNKNOWN)
 options:
@@ -18,6 +18,11 @@ options:
     description: Only the clusters of this name, or the one of this uuid.
     type: str
     aliases: [name]
+  all_projects:
+    description: List the clusters of every project. It needs the admin role.
+    type: bool
+    default: false
+    version_added: 1.1.0
 attributes:
   check_mode:
     description: It only reads.
@@ -51,6 +56,12 @@ clusters:
     status:
       description: The status, explained by C(status_reason).
       type: str
+    project_name:
+      description: With O(all_projects), the name of the project C(project_id). It is null for one that was deleted.
+      type: str
+    template_hidden:
+      description: Present if Magnum hides the cluster with its template. Only what its node groups show is returned.
+      type: bool
     faults:
       description: Why each failed node group failed.
       type: dict
@@ -71,7 +82,7 @@ clusters:
       type: list
       elements: dict
 quota:
-  description: The project's C(limit) of clusters, or null where that is not shown, and how many are C(used).
+  description: This project's C(limit) of clusters, or null where that is not shown, and how many are C(used).
   returned: success
   type: dict
 microversion:
@@ -87,7 +98,11 @@ from ..module_utils.operations.magnum.info import describe_clusters
 
 
 def argument_spec() -> Options:
-    return {**connection_options("openstack"), "cluster_name": {"type": "str", "aliases": ["name"]}}
+    return {
+        **connection_options("openstack"),
+        "cluster_name": {"type": "str", "aliases": ["name"]},
+        "all_projects": {"type": "bool", "default": False},
+    }
 
 
 def main() -> None:

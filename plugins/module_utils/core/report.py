@@ -35,6 +35,8 @@ class Report:
     entries: tuple[Entry, ...] = ()
     not_checked: tuple[ListingFailure, ...] = ()
     skipped_kinds: tuple[str, ...] = ()
+    # The kinds that the project's members can list, but this login cannot. A warning says how to get the role.
+    needs_role: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
     # The endpoint, region and project of each provider, by provider name.
     places: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
@@ -85,6 +87,7 @@ class Report:
             "resources": [entry.as_dict() for entry in self.entries],
             "not_checked": [failure._asdict() for failure in self.not_checked],
             "skipped_kinds": list(self.skipped_kinds),
+            **({"needs_role": list(self.needs_role)} if self.needs_role else {}),
             "warnings": list(self.warnings),
             "next_steps": [step._asdict() for step in self.next_steps],
         }

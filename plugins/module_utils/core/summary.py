@@ -84,6 +84,8 @@ def state(report: Document) -> str:
         text = f"The {operation} {'was INTERRUPTED' if report['interrupted'] else 'is INCOMPLETE'}."
     if report.get("teardown_scope") == WORKLOADS:
         text += " It covers only what the running cluster made for itself."
+    if unseen := report.get("needs_role"):
+        return f"{text} NOT CHECKED, because this login lacks a role: {', '.join(unseen)}. See Warnings."
     if report["resources"] or not report["complete"]:
         return text
     return f"{text} {'Nothing was found.' if report['providers'] else 'The cloud was not looked at.'}"

@@ -5,6 +5,7 @@ import uuid
 import pytest
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import Refusal
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.summary import state
 from tests.integration.create.clusters import PRIVATE, PUBLIC_KEY, create
 from tests.integration.teardown.runs import delete, hashed
 from tests.lab.clusters import extras, magnum
@@ -187,3 +188,4 @@ def test_containers_and_secrets_go_with_the_role_for_them_or_else_that_role_is_n
     assert admin.home.snapshot(*NO_ROLE) == admins
     command = f"openstack role add --user {admin.home.user_id} --project {project.id} member"
     assert (command in " ".join(run.report.warnings)) is bool(unseen)
+    assert run.report.needs_role == unseen and ("NOT CHECKED" in state(run.report.as_dict())) is bool(unseen)

@@ -48,6 +48,10 @@ def cluster_info(**options) -> dict:
     return _flattened(info.describe_clusters(connect(**options)))
 
 
+def template_info(**options) -> dict:
+    return _flattened(info.describe_templates(connect(**options)))
+
+
 def remove(name: str = "prod", **options) -> Report | None:
     return run.remove_cluster(connect(cluster_name=name, **options))
 

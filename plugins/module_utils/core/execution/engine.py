@@ -256,6 +256,7 @@ class Teardown:
             entries=entries,
             not_checked=self.listing_failures,
             skipped_kinds=self.request.skip_kinds,
+            needs_role=tuple(failure.kind for failure in discovery.needs_role),
             warnings=(*self.warnings, *closing),
             places={provider.name: provider.resolved_place() for provider in self.providers},
             interrupted=self.interrupted,

@@ -18,7 +18,13 @@ from .changes import Changes
 from .clusters import default_group, find_cluster, plan_cluster
 from .kubeconfig import add_kubeconfig
 from .nodegroups import plan_group
+from .protection import lifting, protecting
 from .settings import MagnumClusterName, MagnumClusterSettings, MagnumCreateSettings, NodeGroupSettings
+
+_DEFAULT_WORKERS = "default-worker"
+_DRIVER_WARNING = (
+    "Magnum only stores node labels and taints, and older drivers ignore them. Check with `kubectl describe nodes`."
+)
 
 
 def _labels(group: NodeGroup) -> dict[str, Any]:
@@ -29,6 +35,12 @@ def _labels(group: NodeGroup) -> dict[str, Any]:
         "availability_zone": group.availability_zone,
     }
     return {key: value for key, value in labels.items() if value}
+
+
+def _taint(text: str) -> dict[str, str]:
+    pair, _, effect = text.rpartition(":")
+    key, _, value = pair.partition("=")
+    return {"key": key, "value": value, "effect": effect}
 
 
 def _size(group: NodeGroup) -> int | None:
@@ -81,6 +93,10 @@ class MagnumCreator(Creator):
                 "On Magnum, the template sets the workers' image and the driver sets all user data.",
                 "Remove image and user_data from node_groups.",
             )
+        for name in ("node_labels", "node_taints"):
+            if getattr(spec.control_plane, name):
+                cause = f"The magnum backend cannot honour master_{name}, because Magnum allows them only on workers."
+                raise Refusal(cause, "Remove that from the variables and from cluster_template.")
         if not spec.allocate_floating_ips:
             raise Refusal(
                 "Magnum allocates its own addresses, and allocate_floating_ips is false.",
@@ -105,7 +121,17 @@ class MagnumCreator(Creator):
             kubeconfig_path=own.kubeconfig_path,
         )
 
+    def _for_nodes(self, group: NodeGroup) -> dict[str, Any]:
+        """The node labels and taints that the user set. An empty value removes them, where Magnum has any."""
+        values = {"node_labels": group.node_labels, "node_taints": [*map(_taint, group.node_taints)]}
+        if any(values.values()):
+            self.magnum.need("node labels and taints")
+        given = {name: value for name, value in values.items() if value or name in group.given}
+        return given if given and self.magnum.offers("node labels and taints") else {}
+
     def _plan_group(self, group: NodeGroup) -> Changes:
+        if group.name == DEFAULT_GROUP:  # the cluster's own fields set everything else of this group
+            return plan_group(self.magnum, NodeGroupSettings(self.cluster, _DEFAULT_WORKERS, **self._for_nodes(group)))
         settings = NodeGroupSettings(
             self.cluster,
             group.name,
@@ -114,6 +140,7 @@ class MagnumCreator(Creator):
             image=group.image or None,
             labels=_labels(group) or None,
             merge_labels=True,
+            **self._for_nodes(group),
         )
         return plan_group(self.magnum, settings)
 
@@ -132,8 +159,8 @@ class MagnumCreator(Creator):
         cluster = plan_cluster(magnum, self.settings)
         if path := self.settings.kubeconfig_path:
             add_kubeconfig(magnum, cluster, path)
+        workers = next(group for group in self.spec.node_groups if group.name == DEFAULT_GROUP)
         if cluster.before and cluster.actions:
-            workers = next(group for group in self.spec.node_groups if group.name == DEFAULT_GROUP)
             self._check_shrink(workers, default_group(magnum, cluster.before, "worker"))
         if self.groups:
             magnum.need("node groups")
@@ -147,6 +174,15 @@ class MagnumCreator(Creator):
             if planned.actions or not cluster.before:
                 detail = _steps(planned) if planned.before else _describe(group)
                 work.append(("magnum_nodegroup", group.name, planned, partial(self._apply_group, group), detail))
+        if wanted := self._for_nodes(workers):
+            planned = self._plan_group(workers) if cluster.before else Changes({"name": _DEFAULT_WORKERS}, {}, dict)
+            if planned.actions or (not cluster.before and any(wanted.values())):
+                detail = _steps(planned) or f"set {', '.join(wanted)}"
+                work.append(
+                    ("magnum_nodegroup", _DEFAULT_WORKERS, planned, partial(self._apply_group, workers), detail)
+                )
+        if work and any(group.node_labels or group.node_taints for group in self.spec.node_groups):
+            warnings.append(_DRIVER_WARNING)
         for found in magnum.groups(cluster.before) if cluster.before and "node_groups" in self.spec.given else ():
             if not found["is_default"] and all(found["name"] != group.name for group in self.groups):
                 warnings.append(
@@ -166,7 +202,12 @@ class MagnumCreator(Creator):
             )
             for number, (kind, label, planned, run, detail) in enumerate(work)
         ]
-        return CreatePlan(changes, warnings=warnings)
+        return CreatePlan(changes, warnings=warnings, last_changes=self._protection(cluster.before))
+
+    def _protection(self, cluster: Record) -> list[PlannedChange]:
+        if self.spec.protect:
+            return [*protecting(self.magnum, cluster, lambda: find_cluster(self.magnum, self.cluster) or cluster)]
+        return [*lifting(self.magnum, self.spec, cluster)] if cluster and self.spec.protect is False else []
 
     def finish(self) -> CreatedCluster:
         """Returns no hosts for an inventory, because Magnum installs Kubernetes and replaces nodes itself."""
@@ -192,8 +233,8 @@ BACKEND = CreateBackend(
         | {"user_data", "master_user_data", "master_root_volume_size", "ssh_public_key", "bastion_enabled"}
         | {"allowed_cidrs", "api_floating_ip", "floating_ip_pool", "expires_in"}
         | {"ssh_allowed_cidrs", "api_allowed_cidrs", "node_port_allowed_cidrs"}
-        | {"security_groups", "allowed_address_pairs", "node_labels", "node_taints"}
-        | {"resource_tags", "data_volumes", "availability_zones", "protect"}
+        | {"security_groups", "allowed_address_pairs"}
+        | {"resource_tags", "data_volumes", "availability_zones"}
         # Magnum's driver chooses which nodes go, and when, so no task can run before each.
         | {"before_remove_tasks"}
     ),

@@ -44,6 +44,8 @@ class Changes:
     read: Callable[[], Record]
     actions: list[MagnumAction] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    # For a field of `after` that differs from the option behind it: the option's name, and its old and new values.
+    as_options: dict[str, tuple[str, Any, Any]] = field(default_factory=dict)
 
     def apply(self, magnum: Magnum, wait: bool = True) -> None:
         """Runs the actions in order.
@@ -62,7 +64,14 @@ class Changes:
     def diff(self) -> dict[str, Any]:
         keys = self.before if self.after is None else self.after
         before = {key: self.before[key] for key in keys if key in self.before}
-        return {"before": masked(before), "after": masked(self.after or {})}
+        after = dict(self.after or {})
+        for key, (option, old, new) in self.as_options.items():
+            del after[key]
+            after[option] = new
+            if key in before:
+                del before[key]
+                before[option] = old
+        return {"before": masked(before), "after": masked(after)}
 
 
 def given(**fields: object) -> Record:

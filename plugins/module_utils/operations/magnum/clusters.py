@@ -10,11 +10,13 @@ from ...core.wording import counted
 from ...domain.create.backend import Update
 from ...domain.magnum.drivers import UUID
 from ...providers.openstack.client.magnum import Magnum, Record, cluster_path
+from ...providers.openstack.client.magnum_hidden import HIDDEN
+from ...providers.openstack.client.replies import HiddenTemplate
 from .changes import Changes, MagnumAction, differing, refuse_fixed
 from .removal import refuse_replacing_kept_nodes
 from .resizing import plan_resize
 from .settings import MagnumClusterName, MagnumClusterSettings
-from .templates import deprecations, patch_value, usable_template
+from .templates import deprecations, patch_value, template_to_upgrade_to, usable_template
 from .versions import refuse_downgrade
 from .waiting import finish, has_failed, idle, is_busy, status_text
 
@@ -26,11 +28,18 @@ def find_cluster(magnum: Magnum, wanted: MagnumClusterName) -> Record | None:
     if not name:
         raise Refusal("cluster_name is empty.", "Give the cluster's name or its uuid.")
     cluster = magnum.cluster(uuid or name)
+    if cluster and cluster.get(HIDDEN):
+        return {**cluster, "name": name}  # Magnum does not show its name, and lets nothing of it be changed
     if cluster and uuid and name not in (cluster["name"], cluster["uuid"]):
         raise Refusal(
             printable(f"cluster_id {uuid} is cluster {cluster['name']}, not {name}."), "Correct one of the two."
         )
     return cluster
+
+
+def hidden_warning(cluster: Record) -> str:
+    unseen = "Only the cluster's node groups could be read, so its API address, keypair and network are unknown."
+    return f"{HiddenTemplate(cluster['cluster_template_id'])}. {unseen}"
 
 
 def ready(magnum: Magnum, cluster: Record, wait: bool = True) -> Record:
@@ -86,7 +95,8 @@ def _plan_create(magnum: Magnum, settings: MagnumClusterSettings) -> Changes:
     actions = [MagnumAction(f"create cluster {name}", create, _describe(after, template))]
     actions += [_set_health(magnum, made, health)] if health else []
     warnings = list(deprecations({**template, "labels": labels}))
-    return Changes({}, after, lambda: magnum.get(cluster_path(made)) or made, actions, warnings)
+    as_options = {"cluster_template_id": ("magnum_template", None, template["name"])}
+    return Changes({}, after, lambda: magnum.get(cluster_path(made)) or made, actions, warnings, as_options)
 
 
 def _describe(cluster: Record, template: Record) -> str:
@@ -115,26 +125,32 @@ def default_group(magnum: Magnum, cluster: Record, role: str) -> Record:
 
 
 def _plan_update(magnum: Magnum, cluster: Record, settings: MagnumClusterSettings) -> Changes:
-    wanted = clean(settings.magnum_template)
-    template = usable_template(magnum, wanted) if wanted not in ("", cluster["cluster_template_id"]) else {}
-    upgrading = bool(template) and template["uuid"] != cluster["cluster_template_id"]
-    refuse_fixed(magnum, f"cluster {cluster['name']}", cluster, settings.fixed_fields, rewritten=["kube_tag"])
-    changes = Changes(dict(cluster), {}, lambda: magnum.get(cluster_path(cluster)))
+    template, warnings = template_to_upgrade_to(magnum, cluster, clean(settings.magnum_template))
+    fixed, health = settings.fixed_fields, settings.health_fields
+    if cluster.get(HIDDEN):
+        fixed = {name: value for name, value in fixed.items() if name in cluster}
+        warnings.append(hidden_warning(cluster))
+    if template or health:
+        magnum.need_visible_template(cluster)
+    refuse_fixed(magnum, f"cluster {cluster['name']}", cluster, fixed, rewritten=["kube_tag"])
+    changes = Changes(dict(cluster), {}, lambda: magnum.get(cluster_path(cluster)), warnings=warnings)
     after = _plan_sizes(magnum, cluster, settings, changes)
     if has_failed(cluster) and not changes.actions:
         raise Refusal(
             f"Cluster {status_text(cluster)}.", "Fix the cause, then resize the cluster so that Magnum recovers."
         )
-    if upgrading:
+    if template:
         after["cluster_template_id"] = template["uuid"]
-        changes.actions.append(_upgrade(magnum, cluster, template, settings.max_batch_size))
+        upgrade = _upgrade(magnum, cluster, template, settings.max_batch_size)
+        changes.actions.append(upgrade)
+        changes.as_options["cluster_template_id"] = ("magnum_template", *upgrade.updates[0][1:])
         changes.warnings += deprecations(template)
     elif (version := settings.fixed_fields.get("labels", {}).get("kube_tag")) not in (
         None,
         (cluster.get("labels") or {}).get("kube_tag"),
     ):
         changes.warnings.append(f"The label kube_tag is not {version}. Only an upgrade to another template changes it.")
-    if health := differing(magnum, cluster, settings.health_fields):
+    if health := differing(magnum, cluster, health):
         after |= health
         changes.actions.append(_set_health(magnum, cluster, health))
     changes.after = after
@@ -149,6 +165,9 @@ def _plan_sizes(magnum: Magnum, cluster: Record, settings: MagnumClusterSettings
         if resize := plan_resize(magnum, cluster, workers, count, leaving, settings.rollback):
             changes.actions += resize
             after["node_count"] = cluster["node_count"] + (0 if count is None else count - workers["node_count"])
+            # Magnum's own node_count adds up all worker groups.
+            old = workers["node_count"]
+            changes.as_options["node_count"] = ("node_count", old, old if count is None else count)
     if settings.master_count not in (None, cluster["master_count"]):
         magnum.need("node groups")
         after["master_count"] = settings.master_count
@@ -176,8 +195,10 @@ def _upgrade(magnum: Magnum, cluster: Record, template: Record, batch: int | Non
         if wait:
             finish(magnum, before, text, reached)
 
-    present = magnum.get(f"/clustertemplates/{cluster['cluster_template_id']}")
-    update = Update("template", present.get("name") or cluster["cluster_template_id"], template["name"])
+    old, new = magnum.template_of(cluster).get("name") or cluster["cluster_template_id"], template["name"]
+    if old == new:
+        old, new = f"{old} ({cluster['cluster_template_id']})", f"{new} ({template['uuid']})"
+    update = Update("template", old, new)
     return MagnumAction(text, upgrade, updates=[update])
 
 

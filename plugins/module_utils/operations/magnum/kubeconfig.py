@@ -13,6 +13,7 @@ from ...core.files import path_of, read_text
 from ...core.text import printable
 from ...domain.documents.reader import parse_document
 from ...providers.openstack.client.magnum import Magnum, Record
+from ...providers.openstack.client.magnum_hidden import HIDDEN
 from .changes import Changes, MagnumAction
 
 OPTION = "kubeconfig_path"
@@ -28,6 +29,7 @@ def add_kubeconfig(magnum: Magnum, changes: Changes, path: str) -> None:
     """Adds the action that writes the kubeconfig. Call it after the cluster's other actions are planned."""
     text = _replaceable_text(magnum, changes.before, changes.predicted["name"], path)
     if not (changes.before and _is_current(magnum, changes.before, text)):
+        magnum.need_visible_template(changes.before)
         magnum.need_own_project("sign a certificate")
         changes.actions.append(MagnumAction(f"write {path}", lambda wait: _write(magnum, changes.read(), path)))
     elif path_of(path).stat().st_mode & 0o777 != MODE:
@@ -95,6 +97,8 @@ def _is_current(magnum: Magnum, cluster: Record, text: str) -> bool:
         complete = config["current-context"]
     except (Refusal, LookupError, TypeError, ValueError, AttributeError):
         return False
+    if cluster.get(HIDDEN):
+        cluster = {**cluster, "api_address": server["server"]}  # Magnum does not show it, but still shows the CA
     return bool(complete) and server == _server(magnum, cluster)
 
 

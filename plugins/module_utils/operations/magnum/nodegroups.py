@@ -11,7 +11,7 @@ from ...core.text import printable
 from ...domain.magnum.drivers import Driver, driver_of
 from ...providers.openstack.client.magnum import Magnum, Record, cluster_path, the_one
 from .changes import Changes, MagnumAction, differing, given, refuse_fixed
-from .clusters import find_cluster, ready
+from .clusters import default_group, find_cluster, ready
 from .removal import refuse_kept_nodes
 from .resizing import plan_resize, refuse_outside
 from .settings import NodeGroupSettings
@@ -48,6 +48,7 @@ def plan_group(magnum: Magnum, settings: NodeGroupSettings) -> Changes:
             _plan_update(magnum, cluster, group, settings) if group else _plan_create(magnum, cluster, name, settings)
         )
     if changes.actions:
+        magnum.need_visible_template(cluster)
         magnum.need_own_project("change a node group")
     return changes
 
@@ -90,8 +91,8 @@ def _plan_update(magnum: Magnum, cluster: Record, group: Record, settings: NodeG
     what = f"node group {group['name']}"
     if group["status"] in ("CREATE_FAILED", "DELETE_FAILED"):
         raise Refusal(f"Node group {status_text(group)}.", "Delete it, and create it again.")
-    # An upgrade gives every group the new template's image.
-    template = magnum.get(f"/clustertemplates/{cluster['cluster_template_id']}") if settings.image else {}
+    # An upgrade gives every group the new template's image. If the template is hidden, the default group shows it.
+    template = (magnum.template_of(cluster) or default_group(magnum, cluster, "worker")) if settings.image else {}
     rewritten = ["kube_tag", *(["image_id"] if template.get("image_id") == group["image_id"] else [])]
     refuse_fixed(magnum, what, group, settings.fixed_fields, rewritten)
     after = differing(magnum, group, _adjustable(magnum, settings))
@@ -146,6 +147,7 @@ def _plan_delete(magnum: Magnum, cluster: Record, group: Record) -> Changes:
     if group["is_default"]:
         fix = "Resize it to zero, or delete the cluster."
         raise Refusal(f"Magnum never deletes a default node group, and {printable(group['name'])} is one.", fix)
+    magnum.need_visible_template(cluster)
     refuse_kept_nodes(magnum, cluster, group, whole=True)
     text = f"delete node group {group['name']}"
 

@@ -31,6 +31,7 @@ def plan_resize(
     servers = _servers(magnum, names, shrinking=count < group["node_count"])
     if count == group["node_count"] and not servers:
         return []
+    magnum.need_visible_template(cluster)
     is_worker = group is cluster or (group["is_default"] and group["role"] != "master")
     by_update = is_worker and not servers and (rollback or magnum.client.visiting)
     _refuse_impossible(magnum, cluster, count, bool(servers), by_update, rollback)
@@ -92,7 +93,8 @@ def _refuse_impossible(
 
 def _servers(magnum: Magnum, names: Sequence[str], shrinking: bool) -> list[str]:
     """The ids of the named servers that exist. One that Nova is deleting counts only if the group still shrinks."""
-    listed = magnum.listing("/servers/detail", "servers", "nova") if names else []
+    query = {"all_tenants": 1, "tenant_id": magnum.client.project_id} if magnum.client.visiting else {}
+    listed = magnum.listing("/servers/detail", "servers", "nova", **query) if names else []
     servers = [server for server in listed if shrinking or not _is_leaving(server)]
     found = {name: [server["id"] for server in servers if name in (server["id"], server["name"])] for name in names}
     for name, ids in found.items():

@@ -56,6 +56,21 @@ class MagnumClusterName:
 
 
 @dataclass(frozen=True)
+class MagnumInfoSettings:
+    """The options of the two modules that only read. `name` is a name or a uuid, and is empty to select all."""
+
+    name: str
+    all_projects: bool
+
+    @classmethod
+    def parse(cls, options: Options) -> MagnumInfoSettings:
+        return cls(clean(options.get("cluster_name") or options.get("name")), bool(options.get("all_projects")))
+
+    def selects(self, record: Record) -> bool:
+        return self.name in ("", record["name"]) or self.name.lower() == record["uuid"]
+
+
+@dataclass(frozen=True)
 class MagnumClusterSettings:
     """The options of magnum_cluster with state=present."""
 

@@ -37,6 +37,31 @@ def usable_template(magnum: Magnum, wanted: str) -> Record:
     )
 
 
+def template_to_upgrade_to(magnum: Magnum, cluster: Record, wanted: str) -> tuple[Record, list[str]]:
+    """Returns the template and warnings. It is empty if `wanted` is the cluster's own, which may be hidden by now."""
+    own_id = cluster["cluster_template_id"]
+    if wanted.lower() in ("", own_id):
+        return {}, []
+    own, listed = magnum.template_of(cluster), with_previewed(magnum, magnum.templates(public_too=True))
+    named = [
+        template["uuid"] for template in listed if wanted == template["name"] or wanted.lower() == template["uuid"]
+    ]
+    if own.get("hidden") and own["name"] == wanted:
+        others = some(uuid for uuid in named if uuid != own_id)
+        advice = (
+            f"The cluster stays on its hidden template {wanted}. To upgrade to the other one, give its uuid: {others}."
+        )
+        return {}, [printable(advice)] if others else []
+    if not own and not named and not UUID.fullmatch(wanted.lower()):
+        warning = (
+            f"No template named '{wanted}' is listed, so it is taken to be the cluster's own, {own_id}, which has been "
+            "hidden. To be sure, set magnum_template to that uuid."
+        )
+        return {}, [printable(warning)]
+    template = usable_template(magnum, wanted)
+    return ({} if template["uuid"] == own_id else template), []
+
+
 def deprecations(template: Record) -> Iterator[str]:
     """Warnings about deprecated drivers. Magnum writes them only to its own log."""
     if (storage := template.get("docker_storage_driver")) in ("devicemapper", "overlay"):

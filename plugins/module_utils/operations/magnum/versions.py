@@ -33,7 +33,7 @@ def _of_template(magnum: Magnum, template: Record, driver: Driver) -> Version:
 
 
 def refuse_downgrade(magnum: Magnum, cluster: Record, template: Record) -> None:
-    driver, present = driver_of(cluster), magnum.get(f"/clustertemplates/{cluster['cluster_template_id']}")
+    driver, present = driver_of(cluster), magnum.template_of(cluster)
     label = () if driver is Driver.HELM else _version((cluster.get("labels") or {}).get("kube_tag"))
     running = max(_version(cluster.get("coe_version")), label) or _of_template(magnum, present, driver)
     wanted = _of_template(magnum, template, driver)

@@ -11,7 +11,8 @@ from ....core.errors import CloudError, Conflict, Forbidden, Gone, Refusal, Retr
 from ....core.executor import Job, Pending, execute
 from ....core.text import printable, some
 from ....core.timing import Deadline, retrying
-from .replies import status_of
+from .magnum_hidden import HIDDEN, from_node_groups
+from .replies import HiddenTemplate, status_of
 from .session import OpenStackClient, Record, segment
 
 T = TypeVar("T")
@@ -102,16 +103,48 @@ class Magnum:
         headers = self._headers(path) if service == "magnum" else {}
         return self._with_retries(lambda: list(self.client.pages(service, path, key, query, headers=headers)))
 
-    def clusters(self) -> list[Record]:
+    def clusters(self, all_projects: bool = False) -> list[Record]:
         """This project's clusters. Magnum shows an admin those of every project, so they are filtered here."""
-        return [c for c in self.listing("/clusters/detail", "clusters") if c["project_id"] == self.client.project_id]
+        found = self.listing("/clusters/detail", "clusters")
+        return [cluster for cluster in found if all_projects or cluster["project_id"] == self.client.project_id]
 
     def cluster(self, wanted: str) -> Record | None:
-        return the_one(self.clusters(), wanted, "Magnum cluster")
+        try:
+            return the_one(self.clusters(), wanted, "Magnum cluster")
+        except HiddenTemplate:
+            return self._with_retries(lambda: self._unlisted_cluster(wanted))
 
-    def templates(self, public_too: bool = False) -> list[Record]:
+    def _unlisted_cluster(self, wanted: str) -> Record | None:
+        """Reads one cluster while the listing fails. That happens only to members, who see no other project's."""
+        path = cluster_path({"uuid": wanted})
+        try:
+            return self.client.get("magnum", path, headers=self._headers(path))
+        except Gone:
+            return None
+        except Conflict:
+            cause = f"Several Magnum clusters are named '{printable(wanted)}'."
+            raise Refusal(cause, "Give the uuid of the one you mean.") from None
+        except HiddenTemplate as hidden:
+            groups = [self.group({"uuid": wanted}, group["uuid"]) for group in self.groups({"uuid": wanted})]
+            return from_node_groups(wanted, hidden.template_id, groups)
+
+    def need_visible_template(self, cluster: Record) -> None:
+        """Magnum would accept the change, and then drop it or fail it."""
+        if cluster.get(HIDDEN):
+            cause = printable(f"Cluster {cluster['name']} cannot be changed.")
+            raise Refusal(cause, f"{HiddenTemplate(cluster['cluster_template_id'])}.")
+
+    def templates(self, public_too: bool = False, all_projects: bool = False) -> list[Record]:
         found = self.listing("/clustertemplates", "clustertemplates")
-        return [t for t in found if t["project_id"] == self.client.project_id or (public_too and t["public"])]
+        own = self.client.project_id
+        return [t for t in found if all_projects or t["project_id"] == own or (public_too and t["public"])]
+
+    def template_of(self, cluster: Record) -> Record:
+        """Empty if the template is hidden from this login."""
+        try:
+            return self.get(f"/clustertemplates/{segment(cluster['cluster_template_id'])}")
+        except Forbidden:
+            return {}
 
     def groups(self, cluster: Record) -> list[Record]:
         """The cluster's node groups. This listing lacks their labels and size limits; `group` returns those."""

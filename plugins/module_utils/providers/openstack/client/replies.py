@@ -17,6 +17,19 @@ _FINAL = re.compile(r"\bis locked\b|Insufficient rights for removing default|Quo
 _BUSY = re.compile(r"Invalid (volume|snapshot|backup|share)\b.*(status|state|attached|dependent)", re.I | re.S)
 # Magnum cannot show a cluster while its node groups are being written or removed.
 _HALF_WRITTEN = "attribute master_count. Value: '0'"
+_NO_TEMPLATE = re.compile(r"ClusterTemplate ([0-9a-f-]{36}) could not be found")
+
+
+class HiddenTemplate(CloudError):
+    """Magnum's 404 for a cluster that exists, but whose template this login may no longer read."""
+
+    def __init__(self, template_id: str) -> None:
+        self.template_id = template_id
+        super().__init__(
+            f"Template {template_id} has been hidden, so Magnum does not let a member read or change its clusters, or "
+            f"list this project's. An admin can run `openstack coe cluster template update {template_id} replace "
+            "hidden=false`, or delete such a cluster with openstack_project"
+        )
 
 
 class UntrustedServiceCertificate(CloudError):
@@ -31,6 +44,8 @@ def error_for(reply: Any, service: str, method: str, path: str) -> CloudError:
     error: CloudError
     if status == 404 and _is_from_a_proxy(reply):
         error = Retryable(text)
+    elif (status, service, method) == (404, "magnum", "GET") and (hidden := _hidden_template(path, detail)):
+        error = HiddenTemplate(hidden)
     elif status == 401 and service == "swift":
         # Ceph answers 401 to a valid token whose roles it does not accept. The client has already tried a new token.
         error = Forbidden(text)
@@ -46,6 +61,11 @@ def error_for(reply: Any, service: str, method: str, path: str) -> CloudError:
         error = error_for_status(status, text, reply.headers.get("Retry-After"))
     vars(error).update(status=status, detail=detail)
     return error
+
+
+def _hidden_template(path: str, detail: str) -> str:
+    match = _NO_TEMPLATE.match(detail)
+    return match[1] if match and path.startswith("/clusters/") else ""
 
 
 def _is_from_a_proxy(reply: Any) -> bool:
