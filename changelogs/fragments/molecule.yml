@@ -24,5 +24,4 @@ bugfixes:
     create_cluster - two clusters whose nodes had the same private address could share an SSH connection, so that tasks ran on the
     other cluster's node. Each node behind a hop now has its own ``ansible_control_path``.
   - create_cluster - with ``expires_in``, the first resource carries the expiry, so the reaper takes all that a killed run left.
-  - create_cluster - a released address that you name in ``api_floating_ip`` or ``floating_ip_pool`` loses its ``cluster-released`` mark.
   - delete_cluster - a released address kept its owner and expiry marks if its port was deleted at the same moment.

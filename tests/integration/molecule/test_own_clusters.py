@@ -285,7 +285,7 @@ def test_an_address_is_shared_again_after_a_job_was_killed_while_taking_it(proje
     assert len(project.snapshot("floating_ip")) == 1
 
 
-def test_a_released_address_that_the_user_names_is_no_longer_marked_released(project, build, job):
+def test_a_released_address_that_the_user_names_no_longer_names_the_cluster_that_released_it(project, build, job):
     address = build.floating_ip(tags=["cluster-released=old", "spare"])
     create(**job("prod", molecule_run=None, floating_ip_pool="spare"))
-    assert project.snapshot("floating_ip")[address]["tags"] == ["spare"]
+    assert sorted(project.snapshot("floating_ip")[address]["tags"]) == ["cluster-released", "spare"]

@@ -9,6 +9,7 @@ from ansible_collections.clusterops.teardown.plugins.module_utils.core.discovery
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import Refusal
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.request import Request
 from ansible_collections.clusterops.teardown.plugins.module_utils.operations.delete.run import delete_cluster
+from tests.integration.create.clusters import SMALL, create
 from tests.integration.purge.product import purge
 from tests.integration.teardown.runs import delete, small
 from tests.lab.clusters import extras, magnum, workloads
@@ -154,10 +155,10 @@ def test_a_node_that_appears_during_the_run_stops_it(fast):
     first, second = released(fast), released(fast)
     new = []
 
-    def create(exchange):
+    def add_node(exchange):
         new.append(fast.insert("server", name="prod-cp-0", metadata={"cluster-owner": "prod"}))
 
-    fast.on("neutron", "DELETE", nth=1).before(create)
+    fast.on("neutron", "DELETE", nth=1).before(add_node)
 
     result = purge()
 
@@ -260,6 +261,15 @@ def test_a_hibernated_shoot_is_refused_and_a_deleted_ones_volumes_are_purged(fas
 
     assert purge(delete_volumes=True).complete
     assert fast.ids() == before
+
+
+def test_a_released_address_that_the_user_has_since_given_to_a_create_stays(fast):
+    address = released(fast, "prod", "cluster-released-by=default:prod", description=f"{CAPO}default-prod")
+    create(**SMALL, api_floating_ip=address)
+    assert delete().complete
+
+    assert purge().outcomes == {}
+    assert address in fast.ids()
 
 
 def test_disassociate_mode_sends_no_delete_for_an_address(fast):

@@ -157,8 +157,7 @@ class FloatingIpPlanner:
         if not self._is_ours(address, need):
             if not self._is_users(address):
                 return []
-            # A purge of the cluster that released the address would delete what is now the user's.
-            keys = [marks.MOLECULE, marks.RELEASED]
+            keys = [marks.MOLECULE]
             if self._is_named(address) and self.state.marking.names_us(address):  # create allocated it earlier
                 keys += [marks.OWNER, marks.ROLE, marks.EXPIRES]
         return [key for key in keys if marks.values(address, key)]
@@ -212,7 +211,18 @@ class FloatingIpPlanner:
         if outdated := self._outdated_marks(address, need):
             for fresh in self.kind.reread([address]):
                 self.kind.mark(fresh, (), outdated)
+        if self._is_users(address) and not self._is_ours(address, need):
+            self._unlink_release(address)
         self.by_port[port_id] = address.name
+
+    def _unlink_release(self, address: Resource) -> None:
+        """An address that the user supplies is theirs now, so a purge of the cluster that released it must leave it.
+
+        The mark stays, without a value, or an installer's description would make it the old cluster's again.
+        """
+        if address.markable and any(marks.values(address, marks.RELEASED)):
+            for fresh in self.kind.reread([address]):
+                self.kind.mark(fresh, [marks.Mark(marks.RELEASED)], (marks.RELEASED_BY,))
 
     def _take(self, address: Resource, need: WantedAddress) -> Resource:
         """Attaches a free address. If another run takes it first, this raises Conflict and the job picks another."""
