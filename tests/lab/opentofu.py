@@ -17,10 +17,6 @@ PREFIX = ROOT / "build/lab/opentofu"
 PACKAGES = ("opentofu=1.11.5", "terraform-provider-openstack=1.31.0")
 
 
-class TofuFailed(RuntimeError):
-    pass
-
-
 def install() -> None:
     conda.install(PREFIX, PACKAGES)
 
@@ -53,7 +49,7 @@ class Workspace:
             text=True,
         )
         if done.returncode:
-            raise TofuFailed(f"tofu {arguments[0]} failed:\n{done.stderr[-1500:]}")
+            raise RuntimeError(f"tofu {arguments[0]} failed:\n{done.stderr[-1500:]}")
         return done.stdout
 
     def outputs(self) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -18,6 +18,12 @@ TAGGED_MAKER = "tagged"
 _EXAMPLE = "Give each mark as key=value, such as owner_tags=cluster=prod, with commas between marks."
 # A pattern, a template that was not evaluated, or two marks with only a space between them.
 _MALFORMED = re.compile(r"[*?{}]|[\s;][^\s=]+=|^[^=]*==")
+# Marks that people put on everything in an environment, such as `env=prod` or `managed-by=terraform`.
+_PROJECT_WIDE = re.compile(
+    r"(env|environment|stage|tier)=(prod|production|stage|staging|dev|development|test|qa)|(terraform|pulumi)=(true|yes)"
+    r"|(managed|created|provisioned)[-_]?by=(terraform|opentofu|pulumi|ansible)",
+    re.IGNORECASE,
+)
 
 
 class OwnerTag(NamedTuple):
@@ -32,6 +38,10 @@ class OwnerTag(NamedTuple):
 
 def tagged_cluster(name: str) -> Cluster:
     return Cluster(name, maker=TAGGED_MAKER, origin=TAGGED_MAKER)
+
+
+def are_project_wide(tags: Collection[OwnerTag]) -> bool:
+    return bool(tags) and all(_PROJECT_WIDE.fullmatch(str(tag)) for tag in tags)
 
 
 def from_tags(tags: Iterable[str]) -> set[OwnerTag]:

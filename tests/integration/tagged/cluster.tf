@@ -31,9 +31,9 @@ resource "openstack_networking_subnet_v2" "nodes" {
   cidr       = "10.6.0.0/24"
   tags       = local.tags
 
-  # A blocked delete is retried for ten minutes by default.
+  # So that a failing test does not wait for the default of ten minutes.
   timeouts {
-    delete = "12s"
+    delete = "4m"
   }
 }
 

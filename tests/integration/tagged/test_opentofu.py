@@ -1,12 +1,14 @@
 """The real OpenTofu and its OpenStack provider, on the real lab."""
 
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
 from tests.lab.clusters import workloads
-from tests.lab.opentofu import TofuFailed, Workspace
+from tests.lab.opentofu import Workspace
+from tests.support.processes import wait_until
 
 
 @pytest.fixture
@@ -40,17 +42,22 @@ def test_owner_tags_remove_an_opentofu_cluster_without_its_state_file(project, b
 
 
 def test_the_workloads_scope_lets_a_stuck_destroy_finish(project, build, playbook, apply):
-    workspace, clouds_yaml = apply(nodes=0), project.clouds_yaml
+    workspace = apply(nodes=0)
     made = workspace.outputs()
     variables = {"cluster_name": "shop", "owner_tags": "cluster=shop", "teardown_scope": "workloads"}
     web = workloads.service(build, "kubernetes", made["subnet"], node_ports=[made["port"]], floating_ip=False)
 
-    with pytest.raises(TofuFailed, match=f"(?s)subnet_v2 {made['subnet']}.*timeout"):
-        workspace.run("destroy", "-auto-approve", clouds_yaml=clouds_yaml)
-    stuck = project.snapshot()
-    run = playbook("delete_cluster.yml", env=project.env, openstack_cloud="lab", **variables)
+    def refusals():
+        return [each for each in project.writes() if each.status == 409 and made["subnet"] in each.path]
 
-    assert run.rc == 0 and run.outcome(web.load_balancer) == "deleted" and run.outcome(made["subnet"]) == "retained"
-    assert project.snapshot() == stuck.without(web.ids)
-    workspace.run("destroy", "-auto-approve", clouds_yaml=clouds_yaml)
+    with ThreadPoolExecutor(1) as pool:
+        destroy = pool.submit(workspace.run, "destroy", "-auto-approve", clouds_yaml=project.clouds_yaml)
+        wait_until(lambda: destroy.done() or len(refusals()) > 1, "Neutron to refuse the subnet's delete twice")
+        assert not destroy.done()
+        run = playbook("delete_cluster.yml", env=project.env, openstack_cloud="lab", **variables)
+
+        assert (
+            run.rc == 0 and {each["id"] for each in run.report["resources"] if each["outcome"] == "deleted"} == web.ids
+        )
+        assert "Destroy complete! Resources: 4 destroyed." in destroy.result()
     assert project.snapshot().names() == []

@@ -2,6 +2,9 @@
 
 import pytest
 
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import Refusal
+from ansible_collections.clusterops.teardown.plugins.module_utils.operations.retain.run import set_marks
+from tests.integration.fleet.product import context
 from tests.integration.teardown.runs import delete, preview, release
 from tests.lab.clusters import workloads
 from tests.lab.clusters.tagged import tagged
@@ -146,3 +149,13 @@ def test_a_run_without_owner_tags_points_to_a_mark_that_names_the_cluster(projec
     result = delete()
 
     assert not result.changed and any("with owner_tags=cluster=prod" in each for each in result.report.warnings)
+
+
+def test_cluster_retain_protects_only_the_tagged_cluster(project, build):
+    tagged(build), tagged(build, "dev")
+
+    set_marks(context(cluster_name="prod", **PROD, mark="cluster-protected", state="present"))
+
+    with pytest.raises(Refusal, match="is protected"):
+        delete(**PROD)
+    assert delete("dev", owner_tags="cluster=dev").complete

@@ -3,6 +3,7 @@
 import pytest
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import Refusal
+from ansible_collections.clusterops.teardown.plugins.module_utils.operations.delete.run import delete_cluster
 from tests.integration.fleet import product
 from tests.integration.teardown.runs import delete
 from tests.lab.clusters import workloads
@@ -138,4 +139,17 @@ def test_an_approved_plan_is_bound_to_the_marks_and_the_scope(fast, build, refus
     assert "is for teardown_scope all, but" in refusal(teardown_scope="workloads", approved_plan=plan)
     for _ in range(2):
         assert delete(owner_tags=["cluster=prod", "stack=007"], approved_plan=plan).complete
+    assert prod.ids.isdisjoint(fast.ids())
+
+
+def test_a_mark_of_a_whole_environment_deletes_only_what_a_plan_has_shown(fast, build):
+    prod = tagged(build, marks=ENV)
+
+    def run(**options):
+        return delete_cluster(product.context(cluster_name="prod", owner_tags="env=prod", **options), print, bool)
+
+    with pytest.raises(Refusal, match="env=prod may be on more than this cluster's resources"):
+        run()
+    assert prod.ids <= fast.ids()
+    run(approved_plan=run(check=True).values["plan"])
     assert prod.ids.isdisjoint(fast.ids())

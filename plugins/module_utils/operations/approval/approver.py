@@ -15,7 +15,7 @@ from ...core.durations import timestamp
 from ...core.errors import Refusal
 from ...core.execution.planning import Approval
 from ...core.model import Ref, Resource
-from ...core.owner_tags import TAGGED_MAKER, OwnerTag
+from ...core.owner_tags import TAGGED_MAKER, OwnerTag, are_project_wide
 from ...core.planning.decide import GOING
 from ...core.report import Report
 from ...core.request import Request
@@ -33,7 +33,8 @@ Places = Mapping[str, Mapping[str, str]]
 class Approver:
     """The constructor refuses bad plan options, before any login."""
 
-    def __init__(self, request: Request) -> None:
+    def __init__(self, request: Request, deletes_nodes: bool = False) -> None:
+        self._needs_review = deletes_nodes and are_project_wide(request.owner_tags)
         self.request, self.settings = request, request.settings.of(ApprovalSettings)
         self.approved, self.plan_path = self.settings.approved, self.settings.plan_path
         self._discovery: Discovery | None = None
@@ -93,6 +94,7 @@ class Approver:
         """Returns the resources that the run may change, or None without a plan. Called before the first change."""
         self._discovery = discovery
         if not self.approved:
+            self._check_reviewed(discovery)
             return None
         self._check_dates(self.approved)  # checked here because the cloud's time is known only after login
         cluster = discovery.cluster or self.request.wanted
@@ -108,6 +110,15 @@ class Approver:
             for item in self.approved.items
             if item.ref not in discovery.graph or _fingerprint(discovery.graph[item.ref]) == item.fingerprint
         }
+
+    def _check_reviewed(self, discovery: Discovery) -> None:
+        """Nothing in the cloud tells a database that is marked `env=prod` from a node on the same network."""
+        if self._needs_review and not self.request.check_mode and discovery.cluster_resources.owned:
+            raise Refusal(
+                printable(f"{_in_words(self.request.owner_tags)} may be on more than this cluster's resources."),
+                "Give a mark that only this cluster has. Or read the plan first: set teardown_confirm=true, or "
+                f"preview with --check and plan_path, and give that file as {OPTION}.",
+            )
 
     def _owner_tags(self, cluster: Cluster) -> tuple[OwnerTag, ...]:
         """The marks that mean "this cluster's", whichever option gave them."""
