@@ -27,6 +27,11 @@ def heat(build):
     return magnum(build, "prod", "heat")
 
 
+def by_tags(build):
+    made = tagged(build)
+    build.wait_until_nova_shows(made.floating_ip, made.node)
+
+
 # Every cluster is called `prod`, except that a kops name must have a dot. `capi` owns nothing on OpenStack.
 BUILDERS = {
     "clusterops": lambda build: create(**SMALL),
@@ -39,7 +44,7 @@ BUILDERS = {
     "kubespray": lambda build: kubespray(build, "prod", ["master_nf"], server_group=True),
     # Cluster API's cluster is `default/prod` too.
     "gardener": lambda build: gardener(build, "shoot--default--prod", server_groups=True),
-    "tagged": tagged,
+    "tagged": by_tags,
 }
 
 

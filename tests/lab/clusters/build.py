@@ -109,6 +109,13 @@ class Build:
     def associate(self, floating_ip: str, port: str | None) -> None:
         self.rest.put("neutron", f"/v2.0/floatingips/{floating_ip}", {"floatingip": {"port_id": port}})
 
+    def wait_until_nova_shows(self, floating_ip: str, server: str) -> None:
+        """Nova learns of a floating IP a moment later. An earlier snapshot would make the server look changed."""
+        address, path = f"'{self.address(floating_ip)}'", f"/v2.1/servers/{server}"
+        wait_until(
+            lambda: address in str(self.rest.get("nova", path)), f"Nova to show {address}", timeout=60, pause=0.4
+        )
+
     def port_forwarding(self, floating_ip: str, port: str, number: int = 22) -> str:
         inside = {"internal_port_id": port, "internal_ip_address": self.fixed_address(port), "internal_port": number}
         body = {"port_forwarding": {**inside, "external_port": number, "protocol": "tcp"}}

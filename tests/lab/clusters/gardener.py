@@ -82,6 +82,7 @@ def bastion(build: Build, technical_id: str, shoot: Made, network: str | None = 
     port = made["bastion_port"] = build.rest.list("neutron", f"/v2.0/ports?device_id={made.bastion}", "ports")[0]["id"]
     build.rest.put("neutron", f"/v2.0/ports/{port}", {"port": {"security_groups": [made.bastion_group]}})
     made["bastion_floating_ip"] = build.floating_ip(port, description=name)
+    build.wait_until_nova_shows(made.bastion_floating_ip, made.bastion)
     if admitted:
         build.admit(shoot.group, made.bastion_group)
     return made
