@@ -88,7 +88,7 @@ class Classifier:
         if claimed := self._claimed.get(resource.ref):
             return claimed
         use, ref = self._use_of(resource), resource.ref
-        if values := self._ownership.evidence.released.get(ref):
+        if any(values := self._ownership.evidence.released.get(ref, [])):
             return self._released(resource, values[0], use)
         if use.idle and resource.releasable and (values := marks.values(resource, marks.UNPROVEN)):
             return self._disassociated(resource, Cluster.from_key(values[0]))
