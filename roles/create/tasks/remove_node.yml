@@ -61,9 +61,9 @@
       vars:
         infrastructure_drained_node_id: "{{ before_remove_node.id }}"
 
-    - name: Add the earlier changes to the result
+    - name: Add the earlier changes to the result  # noqa: var-naming[no-role-prefix]
       ansible.builtin.set_fact:
-        infrastructure_result: >-  # noqa: var-naming[no-role-prefix]
+        infrastructure_result: >-
           {{ infrastructure_result | combine({
                'changed': create_so_far.changed or infrastructure_result.changed,
                'changes': create_so_far.changes + infrastructure_result.changes,

@@ -13,6 +13,7 @@ from ansible_collections.clusterops.teardown.plugins.module_utils.makers.registr
 from ansible_collections.clusterops.teardown.plugins.module_utils.operations.fleet.cluster_summary import summaries
 from ansible_collections.clusterops.teardown.plugins.module_utils.providers.connections import connected
 from ansible_collections.clusterops.teardown.plugins.module_utils.providers.vsphere.spec import SPEC
+from tests.integration.purge.product import purge_with
 from tests.integration.vsphere.product import entry, outcome
 from tests.lab.vsphere.front import LOST, no_permission
 from tests.lab.vsphere.storage import Storage
@@ -56,7 +57,9 @@ def test_volumes_outlive_a_scale_down_and_a_teardown_grow_and_come_back_to_the_n
     with pytest.raises(Refusal, match="has 3 GiB, and cannot shrink to 2"):
         create(**group(1, 2))
 
-    assert not create(**group(0)).failures and storage.disks().keys() == {logs, data}
+    smaller = create(**group(0), delete_volumes=True)
+    assert not smaller.failures and storage.disks().keys() == {logs, data}
+    assert {each.id for each in smaller.removal if each.outcome.value == "retained"} >= {logs, data}
     assert not create(**group(1, 5)).failures and of_node() == [(logs, 5), (data, 1)]
 
     report = product.delete("elm")
@@ -121,6 +124,14 @@ def test_a_disk_that_a_stopped_run_did_not_tag_is_used_or_deleted(vcenter, produ
         assert storage.disks().keys() == {made, strangers} and not create(**ONE).changed
     else:
         assert product.delete("elm").complete and storage.disks().keys() == {strangers}
+
+
+def test_a_purge_deletes_the_volumes_that_a_teardown_left_only_with_delete_volumes(vcenter, product, storage, create):
+    create(**ONE)
+    product.delete("elm")
+
+    assert purge_with(product.options("elm")).complete and len(storage.disks()) == 1
+    assert purge_with(product.options("elm", delete_volumes=True)).complete and storage.disks() == {}
 
 
 def test_lost_replies_make_no_second_disk(vcenter, storage, create):

@@ -36,7 +36,7 @@ class CannotShrink(Refusal):
 def remove(
     refs: frozenset[Ref], provider: Provider, context: Context, progress: Callable[[str], None] = lambda line: None
 ) -> Report:
-    context = replace(context, request=replace(context.request, key=context.request.wanted.key))
+    context = replace(context, request=replace(context.request, key=context.request.wanted.key, delete_volumes=False))
     return Teardown(
         [provider],
         MAKERS,

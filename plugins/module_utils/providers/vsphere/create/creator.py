@@ -28,13 +28,13 @@ from .cluster_folder import ClusterFolder
 from .data_volumes import DataVolumePlanner, Machine
 from .node_job import NodeJob, Watches, is_finished
 from .placement import KB_PER_GIB, Placement, Placer, datastore_of, size_of
-from .pools import Pools
+from .pools import ResourcePools
 from .privileges import require_privileges
 from .remembered import Remembered
 from .resource_tags import ResourceTags
 from .settings import VSphereCreateSettings
 from .tag_changes import REMEMBERING, tag_changes
-from .volume_jobs import Slot, VolumeJobs
+from .volume_jobs import Slot, VolumeJobs, attached
 from .volume_types import VolumeTypes
 
 
@@ -78,7 +78,7 @@ class VSphereCreator(Creator):
         return CreatedCluster(hosts, api, api, {"folder_id": self.folder.id}, pending_addresses=pending)
 
     def _plan(self) -> CreatePlan:
-        self.pools = Pools(self.client)
+        self.pools = ResourcePools(self.client)
         vms, parent = self._listed(), vm_folder(self.client)
         self.spec = replace(self.spec, now=self.client.context.request.now)
         folders = [folder for folder in Folders(self.client).list() if not folder.outsider]
@@ -150,7 +150,9 @@ class VSphereCreator(Creator):
 
     def _departure(self, node: Node, vm: Resource) -> Departure:
         host = Host(node.name_in(self.spec.name), node.group, vm.id, address_of(vm))
-        return Departure(host, frozenset({vm.ref}), (vm.name, vm.id, *vm.handles))
+        # Scaling down never deletes data. The volumes are named so that the summary says that they stay.
+        volumes = (disk.ref for disk in self.volumes.tagged if attached(vm, disk.id))
+        return Departure(host, frozenset({vm.ref, *volumes}), (vm.name, vm.id, *vm.handles))
 
     def _listed(self) -> list[Resource]:
         return [vm for vm in self.vms.list() if not vm.outsider]
@@ -186,7 +188,7 @@ class VSphereCreator(Creator):
             if node in placements:
                 after += first if node.group == CONTROL_PLANE else ()
                 detail = self._describe(*placements[node])
-                detail += f", data volumes {', '.join(slot.name for slot in lacking)}" if lacking else ""
+                detail += f"; data volumes: {', '.join(slot.name for slot in lacking)}" if lacking else ""
                 yield PlannedChange(node, "create", VM, job.name, partial(job.create, *placements[node]), after, detail)
             elif not is_finished(vm := staying[node]):
                 yield PlannedChange(node, "update", VM, vm.name, partial(job.start, vm.id), after, "start it")

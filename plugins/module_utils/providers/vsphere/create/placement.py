@@ -16,7 +16,7 @@ from ..client.collector import Records, name_of
 from ..client.paths import matching, one
 from ..client.sdk import vim
 from ..kinds.disks import grown
-from .pools import Pools
+from .pools import ResourcePools
 from .settings import VSphereCreateSettings
 
 Device = vim.vm.device
@@ -64,7 +64,7 @@ class Placement:
 
 
 class Placer:
-    def __init__(self, pools: Pools, spec: ClusterSpec, vms: Sequence[Resource]) -> None:
+    def __init__(self, pools: ResourcePools, spec: ClusterSpec, vms: Sequence[Resource]) -> None:
         self.client, self.pools, self.spec, self.vms = pools.client, pools, spec, vms
 
     def place(self, group: NodeGroup) -> Placement:

@@ -16,7 +16,7 @@ from ..client.sdk import vim
 from ..client.vcenter import VCenterClient
 
 
-class Pools:
+class ResourcePools:
     def __init__(self, client: VCenterClient) -> None:
         self.client = client
         self.datacenter, self._datacenter_record = the_datacenter(client)

@@ -12,7 +12,7 @@ from ..client.paths import matching, one
 from ..client.sdk import VmomiSupport
 from ..kinds.policies import Policies
 from ..kinds.snapshots import FIRST_VERSION
-from .pools import Pools
+from .pools import ResourcePools
 
 
 class Storage(NamedTuple):
@@ -22,7 +22,7 @@ class Storage(NamedTuple):
 
 
 class VolumeTypes:
-    def __init__(self, pools: Pools) -> None:
+    def __init__(self, pools: ResourcePools) -> None:
         self.pools, self.policies = pools, Policies(pools.client)
         self._compatible: dict[str, frozenset[str]] = {}
 
