@@ -98,6 +98,7 @@ RETURN = r"""
 cluster:
   description:
     - Its C(api_address), C(api_internal_address), C(api_port) and C(nodes). What does not exist yet is empty.
+    - Each node has C(data_volume_ids), the id of each of its data volumes by name.
     - In check mode, C(pending_addresses) lists which of C(api), C(internal) and C(bastion) the run would allocate.
   returned: unless the run was refused
   type: dict
@@ -143,6 +144,7 @@ from ..module_utils.frontend import options
 from ..module_utils.frontend.create_options import cluster_options, user_data_in
 from ..module_utils.frontend.create_spec import read_spec
 from ..module_utils.frontend.module import Module
+from ..module_utils.frontend.wrong_values import refuse_wrong_types
 from ..module_utils.operations.create.result import as_result, refused_result
 from ..module_utils.operations.create.run import create_cluster
 from ..module_utils.operations.create.scale_down import CannotShrink
@@ -177,7 +179,9 @@ def operate(module: Module) -> OperationResult:
 
 def main() -> None:
     module = Module(
-        argument_spec(), lambda given: user_data_in([given.get("cluster_template"), given.get("node_groups")])
+        argument_spec(),
+        lambda given: user_data_in([given.get("cluster_template"), given.get("node_groups")]),
+        refuse_wrong_types,
     )
     module.run(lambda: operate(module))
 

@@ -14,6 +14,7 @@ from ..domain.create.spec import ACCESS_LISTS
 from ..domain.documents.reader import parse_document, read_document
 from ..operations.create.registry import BACKENDS
 from .option_values import require_text
+from .wrong_values import refuse_wrong_types
 
 Options = dict[str, dict[str, Any]]
 
@@ -81,15 +82,16 @@ def with_template(options: Mapping[str, Any]) -> dict[str, Any]:
         read = parse_document if clean(template).startswith("{") else read_document
         template = read(template, "cluster_template")
     elif isinstance(template, Mapping):
-        _refuse_retyped(template, known)
+        _refuse_retyped(template, known, "cluster_template")
     _refuse_retyped(options, known)
     own = checked({name: options.get(name) for name in known}, known, "The variables")
     others = {name: value for name, value in options.items() if name not in known}
     return {**others, **checked(template, known, "cluster_template"), **own}
 
 
-def _refuse_retyped(values: Mapping[str, Any], known: Options) -> None:
+def _refuse_retyped(values: Mapping[str, Any], known: Options, where: str = "") -> None:
     """Refuses a number where text is expected, because Ansible's YAML parser may have turned 24.10 into 24.1."""
+    refuse_wrong_types(values, known, where)
     require_text(values, known)
     for name in known.keys() & values.keys():
         value = values[name]
@@ -98,7 +100,9 @@ def _refuse_retyped(values: Mapping[str, Any], known: Options) -> None:
         elif name == "node_groups" or name.endswith("data_volumes"):
             for entry in value.values() if isinstance(value, Mapping) else value if isinstance(value, list) else ():
                 if isinstance(entry, Mapping):
-                    _refuse_retyped(entry, GROUP_OPTIONS if name == "node_groups" else VOLUME_OPTIONS)
+                    _refuse_retyped(
+                        entry, GROUP_OPTIONS if name == "node_groups" else VOLUME_OPTIONS, f"An entry of {name}"
+                    )
 
 
 def _require_text_values(option: str, dictionary: Mapping[str, Any]) -> None:
@@ -114,20 +118,13 @@ def _require_text_values(option: str, dictionary: Mapping[str, Any]) -> None:
 
 def checked(values: object, known: Options, where: str) -> dict[str, Any]:
     if not isinstance(values, Mapping):
-        raise Refusal(f"{where} is not a mapping of options to values.", "Write one `name: value` on each line.")
+        raise Refusal(f"{where} takes a dictionary of options and values.", "Write one `name: value` on each line.")
     for name in values.keys() - known.keys():
         near = difflib.get_close_matches(str(name), known, 1)
         fix = f"Did you mean {near[0]}?" if near else f"It takes {', '.join(known)}."
         raise Refusal(f"{where} has no option '{printable(str(name)[:60])}'.", fix)
     given = {name: _tidied(value, known[name]) for name, value in values.items() if clean(value)}
-    for name, value in given.items():
-        if known[name]["type"] == "str" and isinstance(value, (Mapping, list, bool)):
-            cause = f"{where}: {name} must be text, not a list, a mapping or a boolean."
-            raise Refusal(cause, "Quote it, or use a | block.")
-        if known[name]["type"] == "int" and (isinstance(value, bool) or "inf" in str(value).lower()):
-            raise Refusal(
-                f"{where}: {name} must be a number, not a boolean or infinity.", "Give a number, or leave it out."
-            )
+    refuse_wrong_types(given, known, where)
     result = ArgumentSpecValidator({name: known[name] for name in given}).validate(given)
     if result.error_messages:
         raise Refusal(f"{where}: {printable(result.error_messages[0][:300])}.", "Correct the value.")

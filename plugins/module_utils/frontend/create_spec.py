@@ -144,7 +144,10 @@ def group_entries(value: object) -> list[Any]:
     if isinstance(value, Mapping) and all(isinstance(entry, Mapping) for entry in value.values()):
         return [{**entry, "name": name} for name, entry in value.items()]
     if not isinstance(value, list):
-        raise Refusal("node_groups is not a list.", "Write it as [{name: gpu, count: 2, flavor: large}].")
+        raise Refusal(
+            "node_groups takes a list of groups, each with a name.",
+            "Write it as [{name: gpu, count: 2, flavor: large}].",
+        )
     return value
 
 

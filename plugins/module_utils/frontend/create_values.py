@@ -18,7 +18,7 @@ SHORT_NAME = re.compile(r"[a-z]([a-z0-9-]{0,22}[a-z0-9])?")
 MOST_DATA_VOLUMES = 20
 # The keys that create writes itself. Others with that prefix, such as cluster-name, are free.
 _OUR_KEY = re.compile(
-    r"cluster-(owner|released|expires|role|reserved|user-data|availability-zones?|named-in-inventory"
+    r"cluster-(owner|released|expires|role|reserved|molecule|unproven|user-data|availability-zones?|named-in-inventory"
     r"|(image|flavor)-(id|name)|(api|tag|own|volume)-.*)"
 )
 # Kubernetes' rules for the keys and values of labels and taints.

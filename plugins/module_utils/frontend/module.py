@@ -14,7 +14,7 @@ from ansible.module_utils.basic import AnsibleModule, missing_required_lib
 from ansible.module_utils.common.validation import check_type_dict
 
 from ..core.discovery.provider import Context
-from ..core.errors import MissingLibrary, TeardownError, describe
+from ..core.errors import MissingLibrary, Refusal, TeardownError, describe
 from ..core.files import HIDDEN_CONTENT, is_content, paths_in, refuse_content
 from ..core.text import clean, printable, url_passwords
 from ..domain.magnum.previewed import PREVIEWED
@@ -59,16 +59,23 @@ class Module(AnsibleModule):
         self,
         argument_spec: Mapping[str, Any],
         secrets_in: Callable[[Mapping[str, Any]], Iterable[str]] = lambda params: (),
+        check_types: Callable[[Mapping[str, Any], Mapping[str, Any]], None] = lambda values, spec: None,
         **constraints: Any,
     ) -> None:
-        """`secrets_in` returns further values to mask, such as user data in a template. It runs before Ansible logs."""
-        self._secrets_in = secrets_in
+        """`secrets_in` returns further values to mask, such as user data in a template. It runs before Ansible logs.
+
+        `check_types` gets the options as they were given. Its Refusal replaces Ansible's message about a wrong type.
+        """
+        self._secrets_in, self._check_types = secrets_in, check_types
+        self._wrong_type = ""
         self._caller = Caller.of_module()
         self.report_file = ReportFile({}, check_mode=False)
         if directory := os.environ.get(DIRECTORY_VARIABLE):
             os.chdir(directory)
         super().__init__(argument_spec=dict(argument_spec), supports_check_mode=True, **constraints)
         self.report_file = self._report_file(recorded_options(self.params, self.argument_spec))
+        if self._wrong_type:
+            self.fail_json(msg=self._wrong_type)
         with self.failing_cleanly():
             for name, option in self.argument_spec.items():
                 if option.get("type") == "path":
@@ -91,6 +98,10 @@ class Module(AnsibleModule):
         self.no_log_values.update(url_passwords(self.params), self._secrets_in(self.params))
         masking.register(self.no_log_values)
         self._as_given = without_blanks(self.params, self.argument_spec)
+        try:
+            self._check_types(self._as_given, self.argument_spec)
+        except Refusal as refusal:
+            self._wrong_type = str(refusal)
         self.params = {name: self._tidied(name, value) for name, value in self._as_given.items()}
         self.report_file = self._report_file({})  # needed already if Ansible's validation fails
 
@@ -102,6 +113,7 @@ class Module(AnsibleModule):
         return ReportFile(self.params if reports else {}, check_mode, "cluster_name" not in self.argument_spec, audit)
 
     def fail_json(self, msg: str, **result: Any) -> Any:
+        msg = self._wrong_type or msg
         self.report_file.fail(masking.masked(msg, self.no_log_values))
         super().fail_json(msg=msg, **result)
 

@@ -17,6 +17,9 @@ from tests.integration.create.clusters import PRIVATE, attempt
         ({"fixed_network": "nowhere"}, "fixed_network 'nowhere' was not found"),
         ({"keypair": "mine"}, "keypair 'mine' was not found"),
         ({"availability_zone": "moon"}, "availability_zone 'moon' was not found.*nova"),
+        ({"availability_zone": "nova,zone-b"}, "takes the name of one zone.*use availability_zones"),
+        ({"data_volumes": [{"name": "a", "size": 1, "type": "gold"}]}, "type in data_volumes 'gold' was not found"),
+        ({"security_groups": "web"}, "security_groups 'web' was not found.*default"),
         ({"root_volume_size": 1, "root_volume_type": "gold"}, "root_volume_type 'gold' was not found"),
         ({"load_balancer_provider": "f5"}, "load_balancer_provider 'f5' was not found"),
         ({"floating_ip_pool": "spare"}, "floating_ip_pool names spare"),
@@ -33,14 +36,32 @@ def test_a_mistake_is_named(project, options, message):
 def test_every_quota_that_is_too_small_is_named(project):
     admin = project.cloud.admin
     admin.put("neutron", f"/v2.0/quotas/{project.id}", {"quota": {"floatingip": 0, "network": 1}})
-    admin.put("nova", f"/v2.1/os-quota-sets/{project.id}", {"quota_set": {"instances": 3, "server_group_members": 2}})
-    admin.put("cinder", f"/v3/os-quota-sets/{project.id}", {"quota_set": {"gigabytes": 7}})
+    admin.put(
+        "nova",
+        f"/v2.1/os-quota-sets/{project.id}",
+        {"quota_set": {"instances": 3, "server_group_members": 2, "metadata_items": 11}},
+    )
+    admin.put(
+        "cinder",
+        f"/v3/os-quota-sets/{project.id}",
+        {"quota_set": {"gigabytes": 7, "volumes___DEFAULT__": 4, "per_volume_gigabytes": 4}},
+    )
     admin.put("octavia", f"/v2/lbaas/quotas/{project.id}", {"quota": {"load_balancer": 0}})
 
     with pytest.raises(Refusal) as refusal:
-        attempt(node_count=3, root_volume_size=2)
+        attempt(
+            node_count=3, root_volume_size=2, master_data_volumes=[{"name": "a", "size": 5}], resource_tags={"a": "b"}
+        )
 
-    for shortage in ("floatingip: needs 1", "instances: needs 4", "members: needs 3", "gigabytes: needs 8"):
+    for shortage in (
+        "floatingip: needs 1",
+        "instances: needs 4",
+        "members: needs 3",
+        "gigabytes: needs 13",
+        "volumes___DEFAULT__: needs 5",
+        "per_volume_gigabytes: needs 5",
+        "metadata_items: needs 12",
+    ):
         assert shortage in str(refusal.value)
     assert "load_balancer: needs 1" in str(refusal.value) and "network" not in str(refusal.value)
     assert project.writes() == []

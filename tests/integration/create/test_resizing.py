@@ -17,7 +17,6 @@ def sized(count, **more):
     return {**PRIVATE, "node_count": count, **more}
 
 
-@pytest.mark.real_services
 def test_a_group_grows_and_shrinks_to_zero_and_nodes_to_remove_chooses_who_goes(project, build):
     create(**sized(1, flavor="medium", api_port=443))
     first = servers(project)
@@ -63,7 +62,7 @@ def test_a_retained_locked_or_protected_node_stops_the_shrinking_before_any_chan
 
 @pytest.mark.real_services
 def test_a_server_that_never_came_up_is_reported_and_then_replaced(project):
-    # The lab has one hypervisor, so the second server of a strict group finds no host.
+    # The default zone has one hypervisor, so the second server of a strict group finds no host.
     strict = sized(2, server_group_policy="anti-affinity", teardown_concurrency=1)
     (failure, *_) = attempt(**strict).failures
     assert "Could not create server prod-worker-" in failure and "went into ERROR" in failure

@@ -13,6 +13,7 @@ import yaml
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import Refusal
 from tests.integration.create.clusters import LEAST, attempt, counts, create, delete, ingress, named, servers, state
 
+pytestmark = pytest.mark.fast_tier
 OFFICE, HOME = "198.51.100.0/24", "192.0.2.7/32"
 GPU = {"name": "gpu", "flavor": "medium", "root_volume_size": 1, "user_data": "#cloud-config\nhostname: é\n"}
 REFUSED = {
@@ -32,7 +33,7 @@ REFUSED = {
 }
 
 
-def test_a_cluster_is_previewed_built_changed_and_removed(project, build, tmp_path):
+def test_a_cluster_is_previewed_built_changed_and_removed(project, build, proxy, tmp_path):
     build.network("elsewhere", router=False, dhcp=False)
     before = state(project)
     options = {"master_count": 2, "node_count": 0, "node_groups": [GPU], "bastion_enabled": True}
@@ -44,6 +45,8 @@ def test_a_cluster_is_previewed_built_changed_and_removed(project, build, tmp_pa
     assert {change.key for change in outcome.changes} == {change.key for change in preview.changes}
     made = state(project).without(before)
     _check_parts(project, made)
+    sent = [each.json["server"] for each in proxy.writes() if each.path.endswith("/servers")]
+    assert [base64.b64decode(s["user_data"]).decode() for s in sent if "user_data" in s] == [GPU["user_data"]]
     _check_openings(made, OFFICE)
     _check_inventory(made, tmp_path)
 
@@ -97,9 +100,8 @@ def _check_parts(project, made):
     assert sorted(by_name) == ["prod-bastion-0", "prod-control-plane-0", "prod-control-plane-1", "prod-gpu-0"]
     assert {(s["status"], s["metadata"]["cluster-owner"]) for s in by_name.values()} == {("ACTIVE", "prod")}
     assert {s["key_name"] for s in by_name.values()} == {made.of("keypair")[0]["name"]}
-    gpu = project.cloud.admin.get("nova", f"/v2.1/servers/{by_name['prod-gpu-0']['id']}")["server"]
+    gpu = by_name["prod-gpu-0"]
     assert gpu["flavor"]["original_name"] == "medium"
-    assert base64.b64decode(gpu["OS-EXT-SRV-ATTR:user_data"]).decode() == GPU["user_data"]
     assert [a["server_id"] for a in named(made, "volume", "prod-gpu-0-root")["attachments"]] == [gpu["id"]]
     assert sorted(len(group["members"]) for group in made.of("server_group")) == [1, 2]
     assert {m["address"] for m in made.of("member")} == {_address(made, f"prod-control-plane-{n}") for n in (0, 1)}

@@ -18,7 +18,7 @@ DOCUMENTS = {
     "keystone": "/ /v3 /v3/ /v3/auth/projects",
     "nova": "/ /v2 /v2/ /v2.1 /v2.1/ /v2.1/flavors/detail /v2.1/os-availability-zone",
     "neutron": "/ /v2.0 /v2.0/ /v2.0/extensions",
-    "cinder": "/ /v3 /v3/ /v3/types",
+    "cinder": "/ /v3 /v3/ /v3/types /v3/types/default /v3/os-availability-zone",
     "octavia": "/ /v2 /v2.0 /v2/lbaas/providers",
     "glance": "/ /v2",
     "designate": "/ /v2",

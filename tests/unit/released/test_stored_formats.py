@@ -115,3 +115,11 @@ def test_a_create_takes_its_cluster_and_status_record_as_they_are(fast, release,
 
     assert [change.label for change in outcome.changes if change.action == "create"] == []
     assert (fast.ids(), status.read(path).provisioning_began) == (before, True)
+
+
+def test_its_cluster_converges_with_no_write(fast, release):
+    restore(fast, release, hours_later=0)
+
+    outcome = create(**CLUSTER, root_volume_size=1, retain="network", expires_in="8h", resource_tags={})
+
+    assert (outcome.changed, fast.writes()) == (False, [])

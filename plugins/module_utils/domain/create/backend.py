@@ -69,6 +69,9 @@ class CreatePlan:
     user_addresses: Sequence[tuple[Resource, Ref]] = ()
     # Made after all other changes and removals have succeeded. A protection mark would forbid those removals.
     last_changes: Sequence[PlannedChange] = ()
+    # Made before all else, and then `plan` is called again. They lift a protection that forbids the removals, which
+    # this plan therefore lacks.
+    first_changes: Sequence[PlannedChange] = ()
     # The nodes in `departing`, one by one.
     departures: Sequence[Departure] = ()
 
@@ -81,6 +84,8 @@ class Host:
     id: str = ""
     address: str = ""
     public_address: str = ""
+    # By the names in data_volumes. The guest shows the start of the id under /dev/disk/by-id.
+    data_volume_ids: Mapping[str, str] = field(default_factory=dict, hash=False)
 
 
 class Departure(NamedTuple):

@@ -89,12 +89,12 @@ class _Run:
 
     def run(self) -> CreateOutcome:
         creator, plan = self._plan()
-        self.outcome.warnings += plan.warnings
+        self.outcome.warnings += plan.warnings if self.outcome.check_mode or not plan.first_changes else ()
         to_drain = draining.to_drain(self.spec, plan)
         leaving = plan.broken | plan.departing
         preview = scale_down.preview(leaving, self.provider, self.context) if leaving else None
         if self.outcome.check_mode:
-            self.outcome.changes += [*plan.changes, *plan.last_changes]
+            self.outcome.changes += [*plan.first_changes, *plan.changes, *plan.last_changes]
             self.outcome.changed = bool(self.outcome.changes)
             self.outcome.undrained = [each.host for each in to_drain]
             if preview:
@@ -116,6 +116,13 @@ class _Run:
         return creator, creator.plan()
 
     def _carry_out(self, creator: Creator, plan: CreatePlan) -> None:
+        if plan.first_changes:
+            self._make(plan.first_changes)
+            if self.outcome.failures:
+                return
+            creator, plan = self._plan()
+            self.outcome.warnings += plan.warnings
+            scale_down.preview(plan.broken | plan.departing, self.provider, self.context)
         if plan.broken:
             self._remove(plan.broken, plan)
             if self.outcome.failures:

@@ -12,6 +12,7 @@ from tests.lab.fast.recordings import documents
 from tests.lab.fast.services.base import Answer, Call, Collection, NotModelled, Refuse, WithMetadata, WithTags
 
 VOLUMES = "os-extended-volumes:volumes_attached"
+ZONE = "OS-EXT-AZ:availability_zone"
 VM_STATE, TASK_STATE = "OS-EXT-STS:vm_state", "OS-EXT-STS:task_state"
 
 
@@ -68,11 +69,15 @@ class Servers(WithMetadata, WithTags):
         nics = [] if fields["networks"] == "none" else fields["networks"]
         if busy := [nic["port"] for nic in nics if "port" in nic and self._port(nic["port"])["device_id"]]:
             raise Refuse(409, f"Port {busy[0]} is still in use.")
+        zones = documents()["nova /v2.1/os-availability-zone"][1]["availabilityZoneInfo"]
+        if fields.get("availability_zone", "nova") not in [zone["zoneName"] for zone in zones]:
+            raise Refuse(400, "The requested availability zone is not available")
         # Times are whole seconds. A real server is always created later than the ports that it is given.
         self.store.clock_ahead += timedelta(seconds=1)
         given = ("name", "description", "metadata", "tags", "key_name")
         server = super().create({name: fields[name] for name in given if name in fields}, call)
         server["flavor"].update({name: flavor[name] for name in ("vcpus", "ram", "disk")}, original_name=flavor["name"])
+        server[ZONE] = fields.get("availability_zone", server[ZONE])
         server["image"] = fields.get("imageRef", "") and {**server["image"], "id": fields["imageRef"]}
         for nic in nics:
             made = {"network_id": nic.get("uuid"), "_made_by_nova": True}

@@ -44,10 +44,21 @@ class Volumes(Storage):
             raise Refuse(400, f"Invalid volume: Updating metadata is not allowed in {record['status']} status.")
 
     def post_action(self, record: dict, call: Call) -> Answer:
+        if "os-extend" in call.body:
+            return self._extend(record, call)
         if "os-unreserve" not in call.body:
             raise NotModelled
         if record["status"] == "attaching":
             record["status"] = "in-use" if record["attachments"] else "available"
+        return Answer(202)
+
+    def _extend(self, record: dict, call: Call) -> Answer:
+        size = call.body["os-extend"]["new_size"]
+        if size <= record["size"]:
+            raise Refuse(400, "Invalid input received: New size for extend must be greater than current size.")
+        if record["status"] != "available" and not (record["status"] == "in-use" and call.microversion >= (3, 42)):
+            raise Refuse(400, f"Invalid volume: Volume {record['id']} status must be 'available' to extend.")
+        self.store.change(record, size=size)
         return Answer(202)
 
     def create(self, fields: dict, call: Call) -> dict:

@@ -57,7 +57,7 @@ def test_a_node_that_has_parts_already_is_made_first():
 def test_a_control_plane_node_goes_only_by_name():
     three = run(set(), master_count=3).wanted
     for named in ([], ["prod-control-plane-2"]):
-        with pytest.raises(Refusal, match=r"remove its etcd member first.*name it in nodes_to_remove"):
+        with pytest.raises(Refusal, match=r"remove its etcd member first.*Name the node in nodes_to_remove"):
             run(three, master_count=1, nodes_to_remove=named)
     gone = run(three, master_count=2, nodes_to_remove=["prod-control-plane-0"]).departing
     assert gone == (Node("control-plane", 0),)

@@ -23,7 +23,7 @@ def test_a_templates_values_are_read_as_typed():
     spec = spec_of(cluster_template="{node_count: 010, flavor: 22_04, image: no, master_lb_enabled: yes}")
 
     assert shape(spec)[1] == ("worker", 10, "22_04", "no")
-    with pytest.raises(Refusal, match="node_count must be a number"):
+    with pytest.raises(Refusal, match="node_count takes a whole number"):
         spec_of(cluster_template='{"node_count": Infinity}')
 
 
@@ -106,6 +106,25 @@ def test_a_public_key_from_text_or_a_file(tmp_path):
     )
 
 
+def test_tags_in_a_file_or_a_survey_are_taken_as_typed():
+    spec = spec_of(resource_tags="code: 010\r\ncountry: no\r\nversion: 1.10\r\nyear: 2031\r\nbilled:")
+    assert spec.resource_tags == {"code": "010", "country": "no", "version": "1.10", "year": "2031", "billed": ""}
+
+
+def test_the_nearest_zone_or_zones_win_and_labels_stay_off_the_control_plane():
+    spec = spec_of(
+        cluster_template={"availability_zone": "old"},
+        availability_zones="a, b",
+        node_labels={"tier": "web"},
+        node_groups=[{"name": "gpu", "availability_zone": "c", "node_taints": [{"key": "gpu", "effect": "NoExecute"}]}],
+    )
+    assert [(g.availability_zone, g.availability_zones, g.node_labels, g.node_taints) for g in spec.groups] == [
+        ("", ("a", "b"), {}, ()),
+        ("", ("a", "b"), {"tier": "web"}, ()),
+        ("c", (), {"tier": "web"}, ("gpu:NoExecute",)),
+    ]
+
+
 def test_the_bastion_gets_no_user_data():
     assert [group.user_data for group in spec_of(bastion_enabled=True, user_data="join").groups] == ["join", "join", ""]
 
@@ -117,17 +136,20 @@ def test_the_bastion_gets_no_user_data():
         ({"cluster_template": "{node_count: 1, node_count: 2}"}, "sets 'node_count' twice"),
         ({"cluster_template": "{user_data: hunter2"}, "not valid YAML or JSON at line 1"),
         ({"cluster_template": "/no/such.yml"}, "cannot read"),
-        ({"cluster_template": ["a"]}, "not a mapping"),
-        ({"cluster_template": {"user_data": {"token": "hunter2"}}}, "must be text"),
+        ({"cluster_template": ["a"]}, "cluster_template takes a dictionary"),
+        (
+            {"cluster_template": {"user_data": {"token": "hunter2"}}},
+            "user_data takes cloud-init's text, but it is a dictionary",
+        ),
         ({"node_count": "many"}, "node_count"),
         ({"cluster_template": "{node_count: 0x10}"}, "node_count"),
-        ({"cluster_template": "{flavor: false}"}, "flavor must be text"),
-        ({"cluster_template": "{node_count: false}"}, "node_count must be a number"),
+        ({"cluster_template": "{flavor: false}"}, "flavor takes the name or id of one flavor, but it is false"),
+        ({"cluster_template": "{node_count: false}"}, "node_count takes a whole number, such as 3, but it is false"),
         ({"cluster_template": {"image": 24.1}}, "image was read as the number 24.1"),
         ({"node_groups": {"gpu": {"flavor": 2204}}}, "flavor was read as the number 2204"),
         ({"node_count": -1}, "count of worker is -1"),
         ({"master_count": 0}, "delete_cluster.yml"),
-        ({"node_groups": "gpu"}, "not a list"),
+        ({"node_groups": "gpu"}, "node_groups takes a list of groups"),
         ({"node_groups": [{"name": "bastion"}]}, "cannot be named"),
         ({"node_groups": [{"name": "a"}, {"name": "a"}]}, "Entry 2"),
         ({"node_groups": [{"name": "worker", "count": 2}], "node_count": 3}, "differ"),
@@ -137,6 +159,32 @@ def test_the_bastion_gets_no_user_data():
         ({"ssh_public_key": "-----BEGIN OPENSSH PRIVATE KEY-----\nhunter2"}, "is a private key"),
         ({"ssh_user": "-oProxyCommand=x"}, "not a user name"),
         ({"api_floating_ip": "192.0.2.1", "floating_ip_enabled": False}, "Drop one"),
+        ({"availability_zone": ["a", "b"]}, "takes the name of one zone, but it is a list.*use availability_zones"),
+        ({"node_groups": [{"name": "a", "availability_zone": [1]}]}, "entry of node_groups: availability_zone takes"),
+        ({"availability_zone": "a", "availability_zones": ["a"]}, "Both availability_zone and availability_zones"),
+        ({"allowed_cidrs": {"office": "192.0.2.0/24"}}, "takes a list of address ranges.*it is a dictionary"),
+        ({"allowed_address_pairs": [{"ip_address": "10.0.0.0/8"}]}, "takes a list of address ranges"),
+        ({"allowed_address_pairs": "0.0.0.0/0"}, "would open every port"),
+        ({"protect": "maybe"}, "protect takes true or false, but it is 'maybe'"),
+        ({"protect": True, "expires_in": "8h"}, "never deletes a protected cluster"),
+        ({"server_group_policy": "apart"}, "takes one of soft-anti-affinity, anti-affinity"),
+        ({"resource_tags": "team=a"}, "resource_tags takes a dictionary"),
+        ({"resource_tags": ["team"]}, "resource_tags takes a dictionary"),
+        ({"resource_tags": {"version": 1.1}}, "version was read as 1.1.*in quotes"),
+        ({"cluster_template": {"resource_tags": {"country": False}}}, "country was read as false"),
+        ({"resource_tags": {"Team": "a", "team": "b"}}, "only in case"),
+        ({"resource_tags": {"Cluster-Owner": "other"}}, "which cluster a resource belongs to"),
+        ({"resource_tags": {"note": "x cluster-expires=2020-01-01"}}, "which cluster a resource belongs to"),
+        *(
+            ({"resource_tags": tag}, "reads as a mark that keeps a resource")
+            for tag in ({"keep": "yes"}, {"retain": "false"}, {"note": "do not delete"}, {"cluster-protected": ""})
+        ),
+        ({"data_volumes": {"name": "data", "size": 1}}, "data_volumes takes a list of volumes"),
+        ({"master_data_volumes": [{"name": "etcd", "size": "10G"}]}, "size takes a whole number of GiB"),
+        ({"data_volumes": [{"name": "a", "size": 1}, {"name": "a", "size": 1}]}, "Entry 2 of data_volumes cannot be"),
+        ({"data_volumes": [{"name": "a"}]}, "needs a size"),
+        ({"node_labels": {"tier": "a b"}}, "not a Kubernetes label"),
+        ({"node_taints": ["dedicated=gpu"]}, "not a Kubernetes taint"),
     ],
 )
 def test_a_mistake_is_named_and_no_secret_is_quoted(variables, message):

@@ -5,17 +5,20 @@ from __future__ import annotations
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
-from ....core.errors import Refusal
+from ....core.errors import Conflict, Refusal
 from ....core.executor import Pending
 from ....core.model import Resource
 from ....core.text import printable, some
 from ....domain.create.backend import PlannedChange, Update
 from ....domain.create.nodes import Node
+from ....domain.create.spec import API_CIDRS
 from ....domain.openstack import kinds
 from ..client.session import Record
 from ..kinds.rest import as_tag
+from . import access
 from .lookups import the_one
 from .networking import SUBNET, Networking
+from .resource_tags import OLD_TAG_FIRST
 from .settings import OpenStackCreateSettings
 from .state import CreateState, Key, Part, refuse_change
 
@@ -44,9 +47,10 @@ class Balancer:
         if listener and listener.facts["protocol_port"] != self.spec.api_port:
             refuse_change("api_port", listener, listener.facts["protocol_port"], self.spec.api_port)
         admitted = sorted(listener.facts.get("allowed_cidrs") or ()) if listener else []
-        if listener and BALANCER in state.own and "allowed_cidrs" in self.spec.given and admitted != self._admitted():
+        option = access.option_behind(state, API_CIDRS)
+        if listener and BALANCER in state.own and option and admitted != self._admitted():
             if dropped := sorted(set(admitted) - set(self._admitted())):
-                self.spec.refuse_removal_by_template("allowed_cidrs", f"{some(dropped)} from {listener.label}")
+                self.spec.refuse_removal_by_template(option, f"{some(dropped)} from {listener.label}")
             updates = [Update("allowed_cidrs", *(", ".join(c) or "any address" for c in (admitted, self._admitted())))]
             change = PlannedChange("admit", "update", kinds.LISTENER, name, self._admit, [*self.chain], updates=updates)
             state.changes.append(change)
@@ -54,7 +58,7 @@ class Balancer:
         pool = self._link(Part(*POOL, name, self._pool_body, [*self.chain], settles=BALANCER))
         self._link(Part(*MONITOR, name, self._monitor_body, [*self.chain], settles=BALANCER))
         members = [m for m in state.graph.of_kind(kinds.MEMBER) if pool and m.facts["pool_id"] == pool.id]
-        if any(port not in state.own for port in self.ports) or self._differ(members):
+        if any(port not in state.own for port in self.ports) or self._differ(members) or self._need_tags(members):
             state.changes.append(self._members_change(name, members, is_new=not pool))
 
     def _members_change(self, name: str, members: Sequence[Resource], is_new: bool) -> PlannedChange:
@@ -63,7 +67,13 @@ class Balancer:
         if is_new:
             return replace(change, detail=", ".join(wanted), part_of=BALANCER)
         present = ", ".join(sorted(member.name for member in self.state.ours(members)))
-        return replace(change, action="update", updates=[Update("nodes", present or "none", ", ".join(wanted))])
+        moves = any(port not in self.state.own for port in self.ports) or self._differ(members)
+        updates = [Update("nodes", present or "none", ", ".join(wanted))] if moves else []
+        updates += dict.fromkeys(each for m in self.state.ours(members) for each in self.state.tags.updates(m))
+        return replace(change, action="update", updates=updates)
+
+    def _need_tags(self, members: Sequence[Resource]) -> bool:
+        return any(map(self.state.tags.change, self.state.ours(members)))
 
     def _link(self, part: Part) -> Resource | None:
         self.chain.append(part.key)
@@ -96,7 +106,7 @@ class Balancer:
         always included, because an empty list admits everyone. OVN keeps the client's address and needs no list.
         """
         subnet = self.networking.cidr
-        same_family = {cidr for cidr in self.spec.allowed_cidrs if (":" in cidr) == (":" in subnet)}
+        same_family = {cidr for cidr in self.spec.api_allowed_cidrs if (":" in cidr) == (":" in subnet)}
         return [] if self._is_ovn else sorted({subnet, *same_family})
 
     def _balancer_body(self) -> Record:
@@ -131,14 +141,18 @@ class Balancer:
         """Octavia replaces the whole member list, so the request includes the members that someone else added."""
         state, path = self.state, f"/lbaas/pools/{self.state.id_of(*POOL)}/members"
         members = list(state.kinds[kinds.MEMBER].under({"pool_id": state.id_of(*POOL)}))  # type: ignore[attr-defined]
-        if self._differ(members):
+        if self._differ(members) or self._need_tags(members):
             wanted, ours = self._addresses(), state.ours(members)
-            staying = [member.facts for member in members if member not in ours or member.facts["address"] in wanted]
+            staying = [member.facts for member in members if member not in ours]
+            staying += [{**m.facts, "tags": state.tags.next_list(m)} for m in ours if m.facts["address"] in wanted]
             entries = [
                 {field: facts[field] for field in _MEMBER_FIELDS if facts.get(field) is not None} for facts in staying
             ]
             served = {entry["address"] for entry in entries if entry["protocol_port"] == self.spec.api_port}
-            common = {"protocol_port": self.spec.api_port, "tags": [as_tag(mark) for mark in self.spec.marks_for(ROLE)]}
+            tags = [*map(as_tag, self.spec.marks_for(ROLE)), *state.tags.as_tags]
+            common = {"protocol_port": self.spec.api_port, "tags": tags}
             entries += [{"address": ip, "name": name, **common} for ip, name in wanted.items() if ip not in served]
             state.write("octavia", "PUT", path, {"members": entries})
+            if any(state.tags.next_list(member) != state.tags.result(member) for member in ours):
+                raise Conflict(OLD_TAG_FIRST)
         return state.settling(BALANCER)

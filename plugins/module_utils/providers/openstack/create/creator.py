@@ -31,6 +31,7 @@ from .lookups import Lookups
 from .machines import Machines
 from .marking import role_of
 from .networking import INTERFACE, Networking
+from .protection import ProtectionPlanner
 from .quota import check_quota
 from .state import CreateState, Key, refuse_change
 
@@ -81,7 +82,7 @@ class OpenStackCreator(Creator):
 
     def _refuse_unclear(self, discovery: Discovery) -> None:
         needed = _CREATED_KINDS | (_BALANCER_KINDS if self.spec.master_lb_enabled else frozenset())
-        needed |= {kinds.VOLUME for group in self.spec.groups if group.root_volume_size}
+        needed |= {kinds.VOLUME for group in self.spec.groups if group.root_volume_size or group.data_volumes}
         if skipped := sorted(needed.intersection(self.context.request.skip_kinds)):
             raise Refusal(
                 f"skip_kinds names {', '.join(skipped)}, which this cluster is built of.",
@@ -135,7 +136,28 @@ class OpenStackCreator(Creator):
         broken, user_addresses = frozenset(state.broken), self.machines.user_addresses()
         departing = self._departing()
         nodes = list(departures(state, self.machines.sizing.departing, departing))
-        return CreatePlan(state.changes, departing, state.warnings, broken, user_addresses, departures=nodes)
+        self._warn_of_unseen_volumes(discovery)
+        plan = CreatePlan(state.changes, departing, state.warnings, broken, user_addresses, departures=nodes)
+        return self._with_protection(plan, ProtectionPlanner(state, discovery))
+
+    def _warn_of_unseen_volumes(self, discovery: Discovery) -> None:
+        if self.machines.new and kinds.VOLUME in discovery.unlisted(self.context.request.skip_kinds):
+            self.state.warnings.append(
+                "Volumes were not listed, so the new nodes get no data volumes, not even those of earlier nodes. "
+                "If the cluster has some, run again with data_volumes when volumes can be listed."
+            )
+
+    def _with_protection(self, plan: CreatePlan, protection: ProtectionPlanner) -> CreatePlan:
+        leaving = plan.broken | plan.departing
+        protection.refuse_deleting(leaving)
+        lifting = protection.lifting()
+        if lifting and leaving:
+            unchecked = (
+                f"After lifting the protection, the run deletes {protection.named(leaving)}. "
+                "A preview cannot check that while the cluster is protected."
+            )
+            return CreatePlan(plan.changes, warnings=[*plan.warnings, unchecked], first_changes=lifting)
+        return replace(plan, last_changes=[*lifting, *protection.protecting(self.machines.sizing.wanted)])
 
     def _put_expiry_first(self) -> None:
         """Nothing is made before the security group that has the expiry, so the reaper takes all of a killed run."""

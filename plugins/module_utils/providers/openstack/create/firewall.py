@@ -1,4 +1,4 @@
-"""Plans the security groups. Only the networks in allowed_cidrs can reach the cluster from outside."""
+"""Plans the security groups. Only the networks in the access lists can reach the cluster from outside."""
 
 from __future__ import annotations
 
@@ -8,20 +8,20 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from ....core import marks
 from ....core.errors import Gone
 from ....core.model import Resource
 from ....domain.create.backend import PlannedChange, Update
-from ....domain.create.spec import BASTION, CONTROL_PLANE
+from ....domain.create.spec import ACCESS_LISTS, BASTION, CONTROL_PLANE
 from ....domain.openstack import kinds
 from ..client.session import Record
+from . import access
+from .access import NODE_PORTS, NODES, SSH
 from .networking import Networking
 from .state import CreateState, Part
 
 KIND = kinds.SECURITY_GROUP
-NODES = "nodes"
-SSH, NODE_PORTS = (22, 22), (30000, 32767)
-_RULE_ROLE = "rule"
+# The change that marks lists as separate. The rules wait for it, so that a killed run cannot narrow without the mark.
+_SEPARATE = "separate lists"
 
 
 class Rule(NamedTuple):
@@ -40,25 +40,6 @@ def groups_of(node_group: str) -> list[str]:
     return {BASTION: [BASTION], CONTROL_PLANE: [NODES, CONTROL_PLANE]}.get(node_group, [NODES])
 
 
-def _is_ours(record: Record) -> bool:
-    return marks.Mark(marks.ROLE, _RULE_ROLE) in marks.in_description(record["description"] or "")
-
-
-def our_rules(state: CreateState, role: str) -> list[Record]:
-    group = state.own.get((KIND, role))
-    return list(filter(_is_ours, group.facts["security_group_rules"])) if group else []
-
-
-def admitted_cidrs(state: CreateState) -> tuple[str, ...]:
-    """The allowed_cidrs of an earlier run, read from the SSH rules. The other rules also admit the cluster's subnet."""
-    rules = [rule for role in (NODES, BASTION) for rule in our_rules(state, role) if rule["port_range_min"] == SSH[0]]
-    return tuple(sorted({rule["remote_ip_prefix"] for rule in rules if rule["remote_ip_prefix"]}))
-
-
-def admitted_api_port(state: CreateState) -> int | None:
-    return next((rule["port_range_min"] for rule in our_rules(state, CONTROL_PLANE)), None)
-
-
 class Firewall:
     def __init__(self, state: CreateState, networking: Networking) -> None:
         self.state, self.spec, self.networking = state, state.spec, networking
@@ -66,23 +47,33 @@ class Firewall:
 
     def plan(self) -> None:
         state, retained = self.state, "security_groups" in self.spec.retain
+        separate = [
+            name for name in ACCESS_LISTS if name in self.spec.given and name not in access.separate_lists(state)
+        ]
         for role in self.roles:
-            group = state.ensure(Part(KIND, role, state.name(role), dict, retained=retained, has_expiry=role == NODES))
+            tags = [*map(access.separate_tag, separate)] if role == NODES else []
+            part = Part(KIND, role, state.name(role), dict, retained=retained, has_expiry=role == NODES, tags=tags)
+            group = state.ensure(part)
+            if group and tags:
+                updates, run = [Update("mark", "", tag) for tag in tags], partial(self._add_tags, group, tags)
+                state.changes.append(
+                    PlannedChange(_SEPARATE, "update", KIND, group.name, run, [part.key], updates=updates)
+                )
             missing, surplus = self._difference(role, group)
             for rule in map(self._rule, surplus):
-                self.spec.refuse_removal_by_template(self._option_behind(rule), f"the rule that admits {rule}")
+                self.spec.refuse_removal_by_template(self._option_behind(role, rule), f"the rule that admits {rule}")
             # Neutron adds two egress rules to each new security group.
             state.needs["security_group_rule"] += len(missing) + (0 if group else 2)
             if missing or surplus:
                 state.changes.append(self._change(role, missing, surplus, is_new=not group))
-        if not self.spec.allowed_cidrs:
-            state.warnings.append(
-                "allowed_cidrs is empty, so neither SSH nor the API is reachable from outside. "
-                "To reach them, set it to your address ranges."
-            )
+        state.warnings += access.warnings(state, self.networking.cidr)
+
+    def _add_tags(self, group: Resource, tags: list[str]) -> None:
+        for tag in tags:
+            self.state.kinds[KIND].add_tag(group, tag)
 
     def _change(self, role: str, missing: list[Rule], surplus: list[Record], is_new: bool) -> PlannedChange:
-        run, after = partial(self._set_rules, role), [(KIND, other) for other in self.roles]
+        run, after = partial(self._set_rules, role), [_SEPARATE, *((KIND, other) for other in self.roles)]
         change = PlannedChange(("rules", role), "create", "security_group_rules", self.state.name(role), run, after)
         if is_new:
             return replace(change, detail=", ".join(map(str, missing)), part_of=(KIND, role))
@@ -91,27 +82,28 @@ class Firewall:
         return replace(change, action="update", updates=updates)
 
     def _wanted(self, role: str) -> Iterator[Rule]:
-        outside, subnet = self.spec.allowed_cidrs, self.networking.cidr
+        spec, subnet = self.spec, self.networking.cidr
         if role == CONTROL_PLANE:
             # Traffic from an amphora and from the health monitor has a source address in the cluster's subnet.
-            sources = [*outside, *([subnet] if self.spec.master_lb_enabled else [])]
+            sources = [*spec.api_allowed_cidrs, *([subnet] if self.spec.master_lb_enabled else [])]
             yield from (Rule(source, "tcp", (self.spec.api_port, self.spec.api_port)) for source in sources)
             return
         through_bastion = role == NODES and self.spec.bastion
-        yield from (Rule(source, "tcp", SSH) for source in ([BASTION] if through_bastion else outside))
+        yield from (Rule(source, "tcp", SSH) for source in ([BASTION] if through_bastion else spec.ssh_allowed_cidrs))
         if role == NODES:
             yield Rule(NODES)
             # Services' load balancers reach the node ports from the subnet. A user's subnet has other hosts, so it is
             # not admitted.
-            sources = [*outside, *([] if self.networking.user_provided else [subnet])]
+            sources = [*spec.node_port_allowed_cidrs, *([] if self.networking.user_provided else [subnet])]
             yield from (Rule(source, protocol, NODE_PORTS) for source in sources for protocol in ("tcp", "udp"))
 
-    def _option_behind(self, unwanted: Rule) -> str:
-        is_admitted = unwanted.source in self.spec.allowed_cidrs or "/" not in unwanted.source
-        if unwanted.ports == SSH:
-            return "bastion_enabled" if is_admitted else "allowed_cidrs"
-        is_old_api_port = unwanted.ports not in (NODE_PORTS, (self.spec.api_port, self.spec.api_port))
-        return "api_port" if is_old_api_port else "allowed_cidrs"
+    def _option_behind(self, role: str, unwanted: Rule) -> str:
+        name = access.list_behind(role, unwanted.ports[0])
+        if "/" not in unwanted.source or (unwanted.ports == SSH and unwanted.source in self.spec.ssh_allowed_cidrs):
+            return "bastion_enabled"
+        if role == CONTROL_PLANE and unwanted.ports[0] != self.spec.api_port:
+            return "api_port"
+        return access.option_behind(self.state, name)
 
     def _rule(self, record: Record) -> Rule:
         roles = {found.id: role for (kind, role), found in list(self.state.own.items()) if kind == KIND}
@@ -128,8 +120,8 @@ class Firewall:
         wanted = list(dict.fromkeys(self._wanted(role)))
         records = [r for r in (group.facts["security_group_rules"] if group else ()) if r["direction"] == "ingress"]
         present = set(map(self._rule, records))
-        unwanted = [record for record in filter(_is_ours, records) if self._rule(record) not in wanted]
-        surplus = [record for record in unwanted if self._option_behind(self._rule(record)) in self.spec.given]
+        unwanted = [record for record in filter(access.is_ours, records) if self._rule(record) not in wanted]
+        surplus = [record for record in unwanted if self._option_behind(role, self._rule(record)) in self.spec.given]
         return [rule for rule in wanted if rule not in present], surplus
 
     def _set_rules(self, role: str) -> None:
@@ -155,6 +147,6 @@ class Firewall:
             "protocol": rule.protocol,
             "port_range_min": rule.ports[0],
             "port_range_max": rule.ports[1],
-            "description": self.state.marking.description(_RULE_ROLE),
+            "description": self.state.marking.description(access.RULE_ROLE),
             **source,
         }

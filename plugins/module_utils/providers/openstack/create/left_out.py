@@ -7,9 +7,9 @@ from typing import Any
 
 from ....core.model import Resource
 from ....domain.create.nodes import with_present_counts
-from ....domain.create.spec import CONTROL_PLANE, ClusterSpec, NodeGroup
+from ....domain.create.spec import API_CIDRS, BASTION, CONTROL_PLANE, SSH_CIDRS, ClusterSpec, NodeGroup
 from ....domain.openstack import kinds
-from . import firewall, server_metadata
+from . import access, data_volumes, ports, server_metadata, zones
 from .balancer import BALANCER, LISTENER
 from .marking import role_of
 from .networking import ROUTER, SUBNET
@@ -19,15 +19,17 @@ from .state import CreateState
 def completed_spec(state: CreateState) -> ClusterSpec:
     masters = state.servers_of(CONTROL_PLANE)
     spec = with_present_counts(state.spec, state.begun_nodes(), is_new=not masters)
-    present = {"allowed_cidrs": firewall.admitted_cidrs(state), **(_endpoint(state, masters[0]) if masters else {})}
+    present = {**access.left_out_lists(state), **(_endpoint(state, masters[0]) if masters else {})}
+    if port := next((port for node, port in state.node_parts(kinds.PORT) if node.group != BASTION), None):
+        present[ports.PAIRS] = ports.added_to(port, ports.PAIRS)
     if masters and not (spec.fixed_network or SUBNET in state.own):
         present["fixed_subnet"] = next(iter(_subnets_of_nodes(state)), "")
     if masters and not spec.ssh_public_key and (key_name := masters[0].facts.get("key_name")):
         present["keypair"] = "" if key_name == state.keypair_name else key_name
-    ports = {port.id for _, port in state.node_parts(kinds.PORT)}
+    port_ids = {port.id for _, port in state.node_parts(kinds.PORT)}
     if ROUTER in state.own:
         present["external_network"] = (state.own[ROUTER].facts.get("external_gateway_info") or {}).get("network_id", "")
-    elif SUBNET not in state.own and (addresses := _addresses_on(state, ports | _api_ports(state))):
+    elif SUBNET not in state.own and (addresses := _addresses_on(state, port_ids | _api_ports(state))):
         present["external_network"] = addresses[0].facts["floating_network_id"]
     return replace(
         spec,
@@ -49,8 +51,8 @@ def _endpoint(state: CreateState, master: Resource) -> dict[str, Any]:
         wants_balancer = made_with[server_metadata.LOAD_BALANCER] == "true"
         wants_address = made_with.get(server_metadata.FLOATING_IP) == "true"
     else:  # Version 1.0 wrote no such metadata. It opened the API port to the subnet only for a load balancer.
-        api_sources = {rule["remote_ip_prefix"] for rule in firewall.our_rules(state, CONTROL_PLANE)}
-        wants_balancer = bool(api_sources.difference(firewall.admitted_cidrs(state)))
+        beyond_ssh = access.admitted(state, API_CIDRS) - access.admitted(state, SSH_CIDRS)
+        wants_balancer = bool(beyond_ssh) and not access.separate_lists(state)
         wants_address = any(role_of(address) == "api" for address in state.ours(state.graph.of_kind(kinds.FLOATING_IP)))
     has_address = bool(_addresses_on(state, _api_ports(state)))
     present: dict[str, Any] = {
@@ -58,7 +60,7 @@ def _endpoint(state: CreateState, master: Resource) -> dict[str, Any]:
         "floating_ip_enabled": wants_address or has_address or bool(state.spec.api_floating_ip),
     }
     listener = state.own.get(LISTENER)
-    port = listener.facts["protocol_port"] if listener else firewall.admitted_api_port(state)
+    port = listener.facts["protocol_port"] if listener else access.admitted_api_port(state)
     if str(port := port or made_with.get(server_metadata.API_PORT)).isdecimal():
         present["api_port"] = int(port or 0)
     return present
@@ -87,8 +89,15 @@ def _like_its_nodes(state: CreateState, group: NodeGroup) -> NodeGroup:
     present: dict[str, Any] = {
         "flavor": server.seen_metadata.get(server_metadata.FLAVOR_ID, ""),
         "image": server.seen_metadata.get(server_metadata.IMAGE_ID, ""),
-        "availability_zone": server.seen_metadata.get(server_metadata.ZONE, ""),
+        "data_volumes": data_volumes.attached_entries(state, node, server),
         "root_volume_size": volume.facts["size"] if volume else 0,
         "root_volume_type": volume.facts["volume_type"] or "" if volume else "",
     }
+    if port := state.own.get((kinds.PORT, node.role)):
+        present[ports.GROUPS] = ports.added_to(port, ports.GROUPS)
+    if not zones.OPTIONS & group.given:
+        if listed := server.seen_metadata.get(server_metadata.ZONES):
+            present["availability_zones"] = tuple(listed.split(","))
+        else:
+            present["availability_zone"] = server.seen_metadata.get(server_metadata.ZONE, "")
     return replace(group, **{name: value for name, value in present.items() if name not in group.given})

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from functools import cached_property
 
-from ....core.errors import Refusal
+from ....core.errors import Forbidden, Gone, Refusal
 from ....core.text import printable, some
 from ..client.session import OpenStackClient, Record
 
@@ -67,17 +67,59 @@ class Lookups:
         return candidates[0] if len(candidates) == 1 and not wanted else the_one("fixed_subnet", wanted, subnets)
 
     def _usable(self, records: list[Record], wanted: str) -> list[Record]:
-        """An admin sees every project's networks and subnets. Keeps this project's, shared ones and one given by id."""
+        """An admin sees every project's resources. Keeps this project's, shared ones and one given by id."""
         if not self.client.is_admin:
             return records
         return [r for r in records if r["project_id"] == self.client.project_id or r.get("shared") or r["id"] == wanted]
 
     def _neutron(self, collection: str, filters: Record) -> list[Record]:
-        return list(self.client.pages("neutron", f"/{collection}", collection, filters))
+        return list(self.client.pages("neutron", f"/{collection}", collection.replace("-", "_"), filters))
 
-    def check_zone(self, wanted: str) -> None:
-        zones = self.client.pages("nova", "/os-availability-zone", "availabilityZoneInfo")
-        the_one("availability_zone", wanted, ({"id": zone["zoneName"], "name": ""} for zone in zones))
+    @cached_property
+    def _security_groups(self) -> list[Record]:
+        return self._neutron("security-groups", {"fields": ["id", "name", "project_id", "shared"]})
 
-    def volume_type(self, wanted: str) -> Record:
-        return the_one("root_volume_type", wanted, self.client.pages("cinder", "/types", "volume_types"))
+    def security_group(self, wanted: str) -> Record:
+        return the_one("An entry of security_groups", wanted, self._usable(self._security_groups, wanted))
+
+    def _zones(self, service: str) -> list[str]:
+        return [
+            zone["zoneName"] for zone in self.client.pages(service, "/os-availability-zone", "availabilityZoneInfo")
+        ]
+
+    @cached_property
+    def compute_zones(self) -> list[str]:
+        return self._zones("nova")
+
+    @cached_property
+    def volume_zones(self) -> list[str]:
+        try:
+            return self._zones("cinder")
+        except (Forbidden, Gone):
+            return []
+
+    def check_zone(self, wanted: str, option: str) -> None:
+        if "," in wanted and wanted not in self.compute_zones:
+            raise Refusal(
+                printable(f"{option} takes the name of one zone, and '{wanted[:80]}' looks like several."),
+                "To spread nodes over several zones, use availability_zones.",
+            )
+        the_one(option, wanted, ({"id": zone, "name": ""} for zone in self.compute_zones))
+
+    @cached_property
+    def _volume_types(self) -> list[Record]:
+        return list(self.client.pages("cinder", "/types", "volume_types"))
+
+    def volume_type(self, wanted: str, option: str = "root_volume_type") -> Record:
+        return the_one(option, wanted, self._volume_types)
+
+    def type_name(self, wanted: str, option: str = "root_volume_type") -> str:
+        """The name of the type that a new volume gets. Empty if that is a default which Cinder does not show."""
+        return self.volume_type(wanted, option)["name"] if wanted else self._default_type
+
+    @cached_property
+    def _default_type(self) -> str:
+        try:
+            return str(self.client.get("cinder", "/types/default")["volume_type"]["name"])
+        except (Forbidden, Gone):
+            return ""

@@ -1,15 +1,15 @@
-"""Each node's port, root volume and server."""
+"""Each node's server, and the order in which its port and volumes are planned."""
 
 from __future__ import annotations
 
 import base64
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 from ....core import marks
 from ....core.errors import Refusal
 from ....core.model import LinkType, Ref, Resource
-from ....core.planning.retention import retaining_mark
 from ....core.text import printable
 from ....core.wording import counted
 from ....domain.create.backend import Host
@@ -20,10 +20,14 @@ from ....domain.openstack.details import TrunkDetails
 from ..client.session import Record
 from ..kinds.rest import as_tag, metadata_value
 from . import firewall, keypair, server_groups
+from .data_volumes import ATTACHING_NOVA, CinderDataVolumes, existing_of
 from .lookups import Lookups
-from .networking import INTERFACE, SUBNET, Networking
+from .networking import INTERFACE, Networking
+from .ports import PortPlanner
+from .root_volumes import RootVolumePlanner
 from .server_metadata import FLAVOR_ID, IMAGE_ID, IMAGE_NAME, NAMED_IN_INVENTORY, USER_DATA, digest, made_with
 from .state import CreateState, Part, refuse_change
+from .zones import ZonePlanner
 
 MOST_USER_DATA = 65535
 
@@ -41,7 +45,10 @@ class Machines:
             node: [server.name, server.id, node.name_in(self.spec.name), *server.handles]
             for node, server in state.node_parts(kinds.SERVER)
         }
-        self.sizing = size(state.spec, existing, state.begun_nodes())
+        self.zones, self.ports = ZonePlanner(state, lookups), PortPlanner(state, lookups, networking)
+        self.root_volumes = RootVolumePlanner(state, lookups, self.zones)
+        self.data_volumes = CinderDataVolumes(state, lookups, self.zones)
+        self.sizing = size(state.spec, existing, state.begun_nodes(), self.zones.of)
         self.new = [node for node in self.sizing.wanted if node not in existing]
         self.named_in_inventory = all(
             NAMED_IN_INVENTORY in found.seen_metadata for _, found in state.node_parts(kinds.SERVER)
@@ -54,10 +61,19 @@ class Machines:
         self.state.warnings += self.sizing.warnings
         for name in dict.fromkeys(node.group for node in self.new):
             self._check_group(self.groups[name])
+        self.ports.check()
+        for group in self.groups.values():
+            nodes = (node for node in self.sizing.wanted if node.group == group.name)
+            self.zones.place(group, {node: self._existing_disks(node, group) for node in nodes})
         self.keypair.plan(for_new_servers=bool(self.new))
         self.server_groups.plan()
         for node in self.sizing.wanted:
             self._plan_node(node, self.groups[node.group])
+        self.data_volumes.plan_rest(self.sizing.departing)
+
+    def _existing_disks(self, node: Node, group: NodeGroup) -> list[Resource]:
+        keys = [*self.data_volumes.keys(node, group), (kinds.VOLUME, node.role)]
+        return [self.state.own[key] for key in keys if key in self.state.own]
 
     def _surplus(self, *wanted: str) -> list[Ref]:
         parts = self.state.node_parts(*wanted)
@@ -100,49 +116,45 @@ class Machines:
             )
         if len(_encoded(group.user_data)) > MOST_USER_DATA:
             raise Refusal(f"user_data of {group.name} is larger than Nova's 48 KiB.", "Shorten it.")
-        if group.availability_zone:
-            self.lookups.check_zone(group.availability_zone)
         if group.root_volume_size and kinds.VOLUME not in self.state.kinds:
             raise Refusal("This cloud has no volume service.", "Leave root_volume_size out.")
-        if group.root_volume_size and group.root_volume_type:
-            self.lookups.volume_type(group.root_volume_type)
 
     def _plan_node(self, node: Node, group: NodeGroup) -> None:
         state, name, role = self.state, node.name_in(self.spec.name), node.role
         server = state.own.get((kinds.SERVER, role))
         if server:
             self._refuse_drift(server, node, group)
+            self.zones.plan_record(node, group, server)
         else:
             flavor = self.lookups.flavor(group.flavor)
             state.needs.update(cores=flavor["vcpus"], ram=flavor["ram"])
-        security_groups = [(firewall.KIND, name) for name in firewall.groups_of(node.group)]
-        whole, port_body = (kinds.SERVER, role), partial(self._port_body, node)
-        state.ensure(Part(kinds.PORT, role, name, port_body, [SUBNET, *security_groups], part_of=whole))
-        if group.root_volume_size and (not server or (kinds.VOLUME, role) in state.own):
-            disk = ", ".join(filter(None, (f"{group.root_volume_size} GiB", group.root_volume_type)))
-            volume_body = partial(self._volume_body, group)
-            volume = state.ensure(Part(kinds.VOLUME, role, f"{name}-root", volume_body, detail=disk, part_of=whole))
-            if volume is None:
-                state.needs["gigabytes"] += group.root_volume_size
-            else:
-                self._check_volume(volume, group)
-                if not server:
-                    self._refuse_kept_disk(volume, group)
+            state.largest["metadata_items"] = max(len(self._metadata(node, group)), state.largest["metadata_items"])
+        self.ports.plan(node, group)
+        self.root_volumes.plan(node, group)
+        self.data_volumes.plan(node, group)
         # The server comes last, because cloud-init needs the router and the security group rules at first boot.
         after = [(kinds.PORT, role), (kinds.VOLUME, role), keypair.KEY, (server_groups.KIND, node.group), INTERFACE]
-        after += [("rules", name) for _, name in security_groups]
+        after += [("rules", name) for name in firewall.groups_of(node.group)]
+        after += [] if server else self.data_volumes.steps(node, group)
         # Create a worker's port before any server. If this run is interrupted after the control plane exists, the next
         # run without node_count counts the workers by their ports.
         after += self.ports_of(DEFAULT_GROUP)[:1]
-        body, detail = partial(self._server_body, node, group), "" if server else self._describe(group)
-        state.ensure(Part(*whole, name, body, after, has_expiry=node.group == CONTROL_PLANE, detail=detail))
+        body, detail = partial(self._server_body, node, group), "" if server else self._describe(node, group)
+        part = Part(kinds.SERVER, role, name, body, after, has_expiry=node.group == CONTROL_PLANE, detail=detail)
+        if disks := self.data_volumes.keys(node, group):
+            part = replace(
+                part, prepare=partial(self.data_volumes.mark_as_data, node, disks), microversion=ATTACHING_NOVA
+            )
+        state.ensure(part)
 
-    def _describe(self, group: NodeGroup) -> str:
+    def _describe(self, node: Node, group: NodeGroup) -> str:
         flavor, image = self.lookups.flavor(group.flavor), self.lookups.image(group.image)
         hardware = [counted(flavor["vcpus"], "vCPU"), f"{flavor['ram'] / 1024:g} GiB RAM"]
         hardware += [f"{flavor['disk']} GiB disk"] if flavor["disk"] and not group.root_volume_size else []
-        zone = f", zone {group.availability_zone}" if group.availability_zone else ""
-        return f"flavor {flavor['name']} ({', '.join(hardware)}), image {image['name'] or image['id']}{zone}"
+        facts = [f"flavor {flavor['name']} ({', '.join(hardware)})", f"image {image['name'] or image['id']}"]
+        facts += [f"zone {self.zones.of[node]}"] if self.zones.of[node] else []
+        returning = filter(None, map(self.state.own.get, self.data_volumes.keys(node, group)))
+        return ", ".join([*facts, *(f"gets back volume {volume.name}" for volume in returning)])
 
     def _refuse_drift(self, server: Resource, node: Node, group: NodeGroup) -> None:
         made, facts = server.seen_metadata, server.facts
@@ -172,71 +184,48 @@ class Machines:
                 "Start or repair it, or delete it and run again."
             )
 
-    def _check_volume(self, volume: Resource, group: NodeGroup) -> None:
-        if "root_volume_size" in group.given and volume.facts["size"] != group.root_volume_size:
-            refuse_change("root_volume_size", volume, volume.facts["size"], group.root_volume_size)
-        wanted, actual = group.root_volume_type, volume.facts["volume_type"]
-        if (
-            "root_volume_type" in group.given
-            and wanted != actual
-            and self.lookups.volume_type(wanted)["name"] != actual
-        ):
-            refuse_change("root_volume_type", volume, actual, wanted)
-
-    def _refuse_kept_disk(self, volume: Resource, group: NodeGroup) -> None:
-        """Refuses to boot a new server from an old root volume that is retained or holds another image."""
-        fix = f"Delete it, or take its {marks.ROLE} mark off so that the node gets a new one."
-        if reason := retaining_mark(volume, self.state.client.context.request.now.date()):
-            raise Refusal(printable(f"The root disk of an earlier node, {volume.label}, is {reason}."), fix)
-        image_id = (volume.facts.get("volume_image_metadata") or {}).get("image_id")
-        if image_id and image_id != self.lookups.image(group.image)["id"]:
-            raise Refusal(printable(f"The root disk of an earlier node, {volume.label}, holds another image."), fix)
-
-    def _port_body(self, node: Node) -> Record:
-        return {
-            "network_id": self.networking.network_id,
-            "fixed_ips": [{"subnet_id": self.networking.subnet_id}],
-            "security_groups": [self.state.id_of(firewall.KIND, role) for role in firewall.groups_of(node.group)],
-        }
-
-    def _volume_body(self, group: NodeGroup) -> Record:
-        return {
-            "size": group.root_volume_size,
-            "imageRef": self.lookups.image(group.image)["id"],
-            "metadata": {mark.key: metadata_value(mark) for mark in self.spec.marks_for(marks.NODE_DISK)},
-            **({"volume_type": group.root_volume_type} if group.root_volume_type else {}),
-        }
+    def _metadata(self, node: Node, group: NodeGroup) -> dict[str, str]:
+        own = self.state.marking.wanted(node.role, has_expiry=node.group == CONTROL_PLANE)
+        origin = made_with(self.spec, group, self.lookups.image(group.image), self.lookups.flavor(group.flavor))
+        origin |= {NAMED_IN_INVENTORY: "true"} if self.named_in_inventory else {}
+        return {**self.state.tags.as_metadata, **{mark.key: metadata_value(mark) for mark in own}, **origin}
 
     def _server_body(self, node: Node, group: NodeGroup) -> Record:
-        state, image, flavor = self.state, self.lookups.image(group.image), self.lookups.flavor(group.flavor)
-        own = state.marking.wanted(node.role, has_expiry=node.group == CONTROL_PLANE)
-        origin = made_with(self.spec, group, image, flavor)
-        origin |= {NAMED_IN_INVENTORY: "true"} if self.named_in_inventory else {}
         body = {
-            "flavorRef": flavor["id"],
-            "networks": [{"port": state.id_of(kinds.PORT, node.role)}],
-            "metadata": {**{m.key: metadata_value(m) for m in own}, **origin},
+            "flavorRef": self.lookups.flavor(group.flavor)["id"],
+            "imageRef": "" if group.root_volume_size else self.lookups.image(group.image)["id"],
+            "block_device_mapping_v2": self._disks(node, group),
+            "networks": [{"port": self.state.id_of(kinds.PORT, node.role)}],
+            "metadata": self._metadata(node, group),
             "tags": [as_tag(mark, marks.SHORT_VALUE) for mark in self.spec.marks_for(node.role)],
             "key_name": self.keypair.name,
-            "availability_zone": group.availability_zone,
+            "availability_zone": self.zones.of[node],
             "user_data": _encoded(group.user_data),
         }
-        if group.root_volume_size:
-            disk = {
-                "uuid": state.id_of(kinds.VOLUME, node.role),
-                "source_type": "volume",
-                "destination_type": "volume",
-            }
-            body["block_device_mapping_v2"] = [{**disk, "boot_index": 0, "delete_on_termination": True}]
-        else:
-            body["imageRef"] = image["id"]
         if node.group in self.server_groups.ids:
             body["os:scheduler_hints"] = {"group": self.server_groups.ids[node.group]}
         return {field: value for field, value in body.items() if value}
+
+    def _disks(self, node: Node, group: NodeGroup) -> list[Record]:
+        """The data volumes are there at the first boot, so that cloud-init can mount them."""
+        volume = {"source_type": "volume", "destination_type": "volume"}
+        data = [
+            {**volume, "uuid": self.state.id_of(*key), "boot_index": -1, "delete_on_termination": False}
+            for key in self.data_volumes.keys(node, group)
+        ]
+        if group.root_volume_size:
+            root = {**volume, "uuid": self.state.id_of(kinds.VOLUME, node.role)}
+        elif data:
+            root = {"source_type": "image", "destination_type": "local", "uuid": self.lookups.image(group.image)["id"]}
+        else:
+            return []
+        return [{**root, "boot_index": 0, "delete_on_termination": True}, *data]
 
     def hosts(self, public_addresses: dict[str, str]) -> Iterator[Host]:
         """The wanted nodes. `public_addresses` maps a port's id to its floating IP."""
         for node in self.sizing.wanted:
             server, port = (self.state.own.get((kind, node.role)) for kind in (kinds.SERVER, kinds.PORT))
             address, public = (port.handles[0], public_addresses.get(port.id, "")) if port else ("", "")
-            yield Host(node.name_in(self.spec.name), node.group, server.id if server else "", address, public)
+            disks = {name: volume.id for name, volume in sorted(existing_of(self.state, node).items())}
+            host = Host(node.name_in(self.spec.name), node.group, server.id if server else "", address, public)
+            yield replace(host, data_volume_ids=disks)

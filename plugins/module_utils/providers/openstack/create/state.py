@@ -27,13 +27,15 @@ from ..client.session import Record, nova_version
 from ..kinds.rest import RestKind, as_tag
 from ..provider import OpenStack
 from .marking import CreateMarks, role_of
+from .resource_tags import MOST_NEUTRON_TAGS, TagPlanner
+from .volume_marks import VOLUME_ID, holder_of, is_copy, is_data
 
 Key = tuple[str, str]
 # The first version that takes tags in the request that creates a server.
 _TAGGING_NOVA = "2.52"
 # A cluster may have several of these with one role, so they are not looked up by role.
 _UNTRACKED = frozenset({kinds.FLOATING_IP, kinds.MEMBER, kinds.SNAPSHOT, kinds.IMAGE})
-_UNDER_WAY = frozenset({"BUILD", "creating", "downloading", "PENDING_CREATE", "PENDING_UPDATE"})
+_UNDER_WAY = frozenset({"BUILD", "creating", "downloading", "extending", "PENDING_CREATE", "PENDING_UPDATE"})
 
 
 def refuse_change(option: str, resource: Resource, actual: object, wanted: object, fix: str = "") -> NoReturn:
@@ -63,6 +65,11 @@ class Part:
     # For the summary: what a new resource gets, and the resource under which it is shown.
     detail: str = ""
     part_of: Key | None = None
+    # More tags for a new Neutron resource.
+    tags: Sequence[str] = ()
+    # A write that must precede the create request.
+    prepare: Callable[[], None] = lambda: None
+    microversion: str = _TAGGING_NOVA
 
     @property
     def key(self) -> Key:
@@ -79,12 +86,15 @@ class CreateState:
         self.broken: set[Ref] = set()
         # How much of each quota the planned changes use, such as {"cores": 8}.
         self.needs: Counter[str] = Counter()
+        # The highest need of one resource, for quotas such as metadata_items.
+        self.largest: Counter[str] = Counter()
         self.own: dict[Key, Resource] = {}
         self._watches: dict[str, Watch] = {name: partial(self._watch, name) for name in self.kinds}
         self._may_land_until: dict[Key, float] = {}
         for resource in sorted(self.ours(graph), key=lambda found: (found.created_at, found.id)):
             self._add_existing(resource)
         self.marking.keep_existing_expiry(self.own.values())
+        self.tags = TagPlanner(spec, self.own.values())
 
     def ours(self, resources: Iterable[Resource]) -> list[Resource]:
         return [found for found in resources if self.marking.names_us(found) and role_of(found)]
@@ -92,8 +102,16 @@ class CreateState:
     def _add_existing(self, resource: Resource) -> None:
         if resource.kind not in self.kinds or resource.kind in _UNTRACKED:
             return
-        if resource.leaving or _failed_to_create(resource):
-            self.broken.add(resource.ref)
+        if resource.kind == kinds.VOLUME and is_copy(resource):
+            if holder_of(role_of(resource)) and not resource.facts["attachments"]:
+                self.warnings.append(
+                    f"The {resource.label} is a copy of a data volume, and is not used. To use it, delete the "
+                    f"original and set the copy's property {VOLUME_ID} to its own id."
+                )
+            return
+        holds_data = resource.kind == kinds.VOLUME and is_data(resource)
+        if resource.leaving or (_failed_to_create(resource) and not holds_data):
+            self.broken.update(() if holds_data else [resource.ref])
             return
         first = self.own.setdefault((resource.kind, role_of(resource)), resource)
         if first is not resource:
@@ -148,7 +166,32 @@ class CreateState:
     def describe(self, part: Part) -> str:
         expiry = self.marking.expiry if part.has_expiry else None
         facts = (part.detail, f"expires {expiry.value}" if expiry else "", "marked retain" if part.retained else "")
-        return ", ".join(filter(None, facts))
+        tags = "" if part.part_of or part.settles else ", ".join(self.tags.wanted)
+        return ", ".join(filter(None, (*facts, tags and f"tags {tags}")))
+
+    def is_editable(self, resource: Resource) -> bool:
+        """Warns and returns False if the service would refuse to change the resource's tags or metadata."""
+        state = "locked" if resource.lock and isinstance(resource.lock, str) else resource.frozen and resource.state
+        if not state or state in _UNDER_WAY:
+            return True
+        self.warnings.append(
+            f"The {resource.label} is {state}, so its tags and marks stay as they are. Run again when that has changed."
+        )
+        return False
+
+    def _tag_changes(self, resource: Resource) -> list[Update]:
+        if not self.tags.change(resource) or not self.is_editable(resource):
+            return []
+        count = len({entry.partition("=")[0] for entry in self.tags.result(resource)})
+        if resource.kind == kinds.SERVER:
+            self.largest["metadata_items"] = max(count, self.largest["metadata_items"])
+        # For a moment it has the old and the new record of our tags.
+        elif self.kinds[resource.kind].service == "neutron" and len(self.tags.result(resource)) >= MOST_NEUTRON_TAGS:
+            raise Refusal(
+                printable(f"resource_tags does not fit on {resource.label}: Neutron allows {MOST_NEUTRON_TAGS} tags."),
+                "Give fewer tags, or remove some of those that others added.",
+            )
+        return self.tags.updates(resource)
 
     def _lacking(self, part: Part, resource: Resource) -> tuple[list[Mark], list[str]]:
         as_tags = self.kinds[part.kind].service == "neutron"
@@ -162,6 +205,7 @@ class CreateState:
         return [
             *(Update(m.key, old[m.key], m.value) if old.get(m.key) else Update("mark", "", str(m)) for m in add),
             *(Update("mark", f"{key}={old[key]}", "") for key in remove),
+            *self._tag_changes(resource),
         ]
 
     def _create_or_mark(self, part: Part) -> Pending | None:
@@ -169,6 +213,7 @@ class CreateState:
             self._look_for(part)
         is_new = part.key not in self.own
         if is_new:
+            part.prepare()
             self._create(part)
         self.mark(part, self.own[part.key], is_new)
         waits = part.kind in (kinds.SERVER, kinds.VOLUME, kinds.LOAD_BALANCER) or part.settles
@@ -194,7 +239,7 @@ class CreateState:
     def post(self, part: Part) -> Resource:
         kind = self.kinds[part.kind]
         body = {**self._marks_in_request(part, kind.service), **part.body()}
-        headers = nova_version(_TAGGING_NOVA) if kind.service == "nova" else {}
+        headers = nova_version(part.microversion) if kind.service == "nova" else {}
         # Nova expects os:scheduler_hints next to "server" in the body, not inside it.
         beside = {field: body.pop(field) for field in list(body) if field.startswith("os:")}
         record = self.write(kind.service, "POST", kind.path, {kind.member: body, **beside}, headers).json()[kind.member]
@@ -207,8 +252,12 @@ class CreateState:
         if service != "nova" and part.kind != kinds.HEALTH_MONITOR:
             fields["description"] = self.marking.description(part.role, part.has_expiry)
         if service == "octavia":
-            fields["tags"] = [as_tag(mark) for mark in self.marking.wanted(part.role, part.retained, part.has_expiry)]
+            fields["tags"] = self._first_tags(part)
         return fields
+
+    def _first_tags(self, part: Part) -> list[str]:
+        own = map(as_tag, self.marking.wanted(part.role, part.retained, part.has_expiry))
+        return [*own, *part.tags, *self.tags.as_tags]
 
     def write(self, service: str, method: str, path: str, body: Any, headers: Mapping[str, str] | None = None) -> Any:
         try:
@@ -223,12 +272,14 @@ class CreateState:
         add, remove = self._lacking(part, resource)
         if is_new and kind.service == "neutron":
             # The resource is new and has no other tags, so one request can replace the whole list.
-            tags = [as_tag(mark) for mark in self.marking.wanted(part.role, part.retained, part.has_expiry)]
-            self.client.request("neutron", "PUT", f"{kind.path_of(resource)}/tags", {"tags": tags})
-        elif add or remove:
-            # Octavia replaces the whole tag list, so read it just before writing.
+            self.client.request("neutron", "PUT", f"{kind.path_of(resource)}/tags", {"tags": self._first_tags(part)})
+            return
+        # Octavia replaces the whole tag list, so each write reads it first.
+        if not is_new and self.tags.change(resource) and self.is_editable(resource):
             for fresh in kind.reread([resource]):
-                capable(kind, Markable).mark(fresh, add, remove)
+                self.tags.write(kind, fresh)
+        for fresh in kind.reread([resource]) if add or remove else ():
+            capable(kind, Markable).mark(fresh, add, remove)
 
     def settling(self, key: Key) -> Pending:
         return Pending(self._watches[key[0]], key)
