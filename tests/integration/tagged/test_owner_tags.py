@@ -118,13 +118,14 @@ def test_only_the_tagged_clusters_address_is_released(project, build):
 
 
 def test_a_mark_that_matches_nothing_says_so_and_names_similar_ones(project, build):
-    tagged(build)
+    tagged(build), build.security_group("colon", tags=["cluster:prod"])
 
     result = delete(owner_tags=["Cluster=prod"])
 
     assert not result.changed and not result.outcomes
     assert (
-        "owner_tags has Cluster=prod, which is on no resource. Similar marks: cluster=prod." in result.report.warnings
+        "owner_tags has Cluster=prod, which is on no resource. Similar marks: cluster=prod, cluster:prod."
+        in result.report.warnings
     )
 
 

@@ -1,10 +1,12 @@
 """teardown_scope: workloads takes what the running cluster made, and writes nothing to the installer's resources."""
 
+import uuid
+
 import pytest
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import Refusal
 from tests.integration.teardown.runs import delete, preview
-from tests.lab.clusters import extras, workloads
+from tests.lab.clusters import extras, ovn, workloads
 from tests.lab.clusters.tagged import tagged
 from tests.lab.fast.states import STATES
 
@@ -148,3 +150,15 @@ def test_what_a_waiting_destroy_removes_meanwhile_is_no_loss(fast, build):
     result = delete(**PROD)
 
     assert result.complete and spare not in result.outcomes
+
+
+@pytest.mark.parametrize("installer_needs_it", [False, True])
+def test_ovns_ports_go_unless_the_installers_load_balancer_needs_them(fast, build, installer_needs_it):
+    prod = tagged(build)
+    workloads.service(build, "prod", prod.subnet, node_ports=[prod.node_port])
+    if installer_needs_it:
+        build.load_balancer("api", prod.subnet, tags=["cluster=prod"], members=[build.fixed_address(prod.node_port)])
+    monitor, leaked = ovn.health_monitor_port(build, prod.subnet), ovn.vip_port(build, str(uuid.uuid4()), prod.subnet)
+
+    assert delete(**PROD).complete
+    assert leaked not in fast.ids() and (monitor in fast.ids()) == installer_needs_it

@@ -57,3 +57,18 @@ def test_the_workloads_scope_takes_a_volume_off_a_vm_that_keeps_running(vcenter,
 
     assert report.complete and vcenter.volumes() == set() and set(vcenter.tags()) == {"elm"}
     assert vcenter.is_on(node) and len(vcenter.disks(node)) == 1 and vcenter.attributes(node) == {}
+
+
+def test_a_volume_that_stays_is_still_found_after_the_installer_has_removed_its_vm(vcenter, product):
+    node = vcenter.vm("node", on=False, tags=[vcenter.tag("elm", "cluster")])
+    volume = vcenter.volume("pvc-1", "kubernetes")
+    vcenter.attach_disk(node, volume)
+
+    report = product.delete("elm", **ELM, teardown_scope="workloads")
+    assert report.complete and outcome(report, volume) == "retained" and vcenter.attributes(node) == {}
+    removal = vim.vm.device.VirtualDeviceSpec(operation="remove", device=vcenter.disks(node)[1])
+    vcenter.finish(node.ReconfigVM_Task(vim.vm.ConfigSpec(deviceChange=[removal])))
+    vcenter.finish(node.Destroy_Task())
+
+    assert product.delete("elm", **ELM, delete_volumes=True).complete
+    assert vcenter.volumes() == set() and set(vcenter.tags()) == {"elm"}

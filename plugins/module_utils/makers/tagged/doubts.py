@@ -12,6 +12,7 @@ from ...core.model import Ref
 from ...core.owner_tags import TAGGED_MAKER, OwnerTag
 from ...core.ownership.findings import Caveat, Finding, MakerInput, Objection
 from ...core.ownership.owner_tag_conflicts import NARROW
+from ...core.resource_graph import ResourceGraph
 from ...core.text import some
 from ...domain.openstack import kinds
 from ..workloads.cinder_csi import CLUSTER_KEY as CINDER_KEY
@@ -96,12 +97,13 @@ def about_the_name(cluster: Cluster, written: Written, maker_input: MakerInput) 
         yield Caveat(f"Cluster {some(namesakes)} has the same name but not these owner_tags, so it is left alone.")
 
 
-def unmatched_tags(wanted: Sequence[OwnerTag], written: Written) -> Caveat:
+def unmatched_tags(wanted: Sequence[OwnerTag], written: Written, graph: ResourceGraph) -> Caveat:
     present = {tag for found in written.values() for tag in found}
     if not (absent := [tag for tag in wanted if tag not in present]):
         text = f"No resource has all of the marks {some(map(str, wanted))}, and owner_tags needs them all."
         return Caveat(text, nothing_marked=True)
-    similar = _similar([str(tag) for tag in absent], {str(tag) for tag in present})
+    bare = {tag for resource in graph if not resource.outsider for tag in resource.seen_tags if "=" not in tag}
+    similar = _similar([str(tag) for tag in absent], {*map(str, present), *bare})
     same_key = sorted(str(tag) for tag in present if any(tag.key == each.key for each in absent))
     hint = f" Similar marks: {some(dict.fromkeys([*similar, *same_key]), 8)}." if similar or same_key else ""
     return Caveat(f"owner_tags has {some(map(str, absent))}, which is on no resource.{hint}", nothing_marked=True)

@@ -142,7 +142,7 @@ def _by_tags(written: Written, taken: set[Ref], maker_input: MakerInput) -> Iter
     yield from doubts.other_names(cluster, marked, written, maker_input)
     yield from doubts.about_the_name(cluster, written, maker_input)
     if not marked:
-        yield doubts.unmatched_tags(request.owner_tags, written)
+        yield doubts.unmatched_tags(request.owner_tags, written, graph)
 
 
 def _cluster(
