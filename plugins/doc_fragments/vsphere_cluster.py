@@ -12,7 +12,9 @@ options:
       - Needed when the datacenter has more than one. A group's availability zone overrides it.
     type: str
   vcenter_datastore:
-    description: On vSphere, the datastore for the nodes' disks. Defaults to the template's.
+    description:
+      - On vSphere, the datastore for the nodes' disks. Defaults to the template's.
+      - Of several, separated by commas, each node gets the first that the hosts of its zone have.
     type: str
   vcenter_api_address:
     description:

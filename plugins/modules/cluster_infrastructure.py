@@ -42,9 +42,11 @@ options:
       - Files of tasks that the role C(create) runs before each node goes, as a list or separated by commas.
       - The module does not run them. It keeps the surplus nodes, and returns them in RV(pending_removals).
     type: raw
+    version_added: 1.1.0
   drained_node_id:
     description: With O(before_remove_tasks), the id of the one surplus node to remove. The role C(create) sets it.
     type: str
+    version_added: 1.1.0
   retain_tags:
     description: Further marks that keep a node or its disk when scaling down, each C(key) or C(key=value).
     type: list

@@ -21,8 +21,13 @@ _CREDENTIALS = {"creds_check": ("for_create",)}
 ROLES = {
     "teardown": {"cluster_teardown": ()},
     "before_delete": {"cluster_teardown": ("report_path", "plan_path")},
-    "create": {"cluster_infrastructure": (), **_CREDENTIALS, **_DNS, "cluster_addon": ()},
-    "infrastructure": {"cluster_infrastructure": ()},
+    "create": {"cluster_infrastructure": ("drained_node_id",), **_CREDENTIALS, **_DNS, "cluster_addon": ()},
+    "infrastructure": {
+        "cluster_infrastructure": (
+            "before_remove_tasks",
+            "drained_node_id",
+        )
+    },
     "credentials": _CREDENTIALS,
     "cluster_dns": _DNS,
     "cluster_addons": {"cluster_addon": ()},

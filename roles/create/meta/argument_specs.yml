@@ -220,10 +220,6 @@ argument_specs:
       dns_zone:
         description: The one zone to use, by its DNS name, its Cloud DNS name or its Designate id. By default, all.
         type: str
-      drained_node_id:
-        description: With C(before_remove_tasks), the id of the one surplus node to remove. The role C(create) sets
-          it.
-        type: str
       expires_in:
         description: How long until the reaper may take the cluster, such as V(8h). Without it, an expiry is cleared.
         type: str
@@ -563,7 +559,9 @@ argument_specs:
           - Needed to create a cluster when the vCenter has more than one.
         type: str
       vcenter_datastore:
-        description: On vSphere, the datastore for the nodes' disks. Defaults to the template's.
+        description:
+          - On vSphere, the datastore for the nodes' disks. Defaults to the template's.
+          - Of several, separated by commas, each node gets the first that the hosts of its zone have.
         type: str
       vcenter_folder:
         description:

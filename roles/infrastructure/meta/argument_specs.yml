@@ -74,11 +74,6 @@ argument_specs:
         description: Your own security groups for the bastion, by name or id.
         type: list
         elements: str
-      before_remove_tasks:
-        description:
-          - Files of tasks that the role C(create) runs before each node goes, as a list or separated by commas.
-          - The module does not run them. It keeps the surplus nodes, and returns them in C(pending_removals).
-        type: raw
       cluster_backend:
         description: What builds the cluster. Defaults to the provider in use.
         type: str
@@ -113,10 +108,6 @@ argument_specs:
         description: The name servers of the subnet that is made for the cluster.
         type: list
         elements: str
-      drained_node_id:
-        description: With C(before_remove_tasks), the id of the one surplus node to remove. The role C(create) sets
-          it.
-        type: str
       expires_in:
         description: How long until the reaper may take the cluster, such as V(8h). Without it, an expiry is cleared.
         type: str
@@ -389,7 +380,9 @@ argument_specs:
           - Needed to create a cluster when the vCenter has more than one.
         type: str
       vcenter_datastore:
-        description: On vSphere, the datastore for the nodes' disks. Defaults to the template's.
+        description:
+          - On vSphere, the datastore for the nodes' disks. Defaults to the template's.
+          - Of several, separated by commas, each node gets the first that the hosts of its zone have.
         type: str
       vcenter_folder:
         description:
