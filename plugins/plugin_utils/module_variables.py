@@ -70,7 +70,8 @@ class ModuleVariables:
                 except Refusal as objection:
                     return str(objection)
                 audit = AuditRecord(Caller.of_task(self.variables), options.get("change_reference"))
-                ReportFile(options, check_mode, "cluster_name" not in self.spec, audit).fail(message)
+                of_fleet, of_purge = "cluster_name" not in self.spec, "purge" in self.spec
+                ReportFile(options, check_mode, of_fleet, audit, of_purge).fail(message)
         return ""
 
 

@@ -110,7 +110,13 @@ class Module(AnsibleModule):
         reports = "report_path" in self.argument_spec and state != "present"
         check_mode = bool(self.check_mode or self.params.get("_ansible_check_mode"))
         audit = AuditRecord(self._caller, self.params.get("change_reference"), recorded)
-        return ReportFile(self.params if reports else {}, check_mode, "cluster_name" not in self.argument_spec, audit)
+        return ReportFile(
+            self.params if reports else {},
+            check_mode,
+            "cluster_name" not in self.argument_spec,
+            audit,
+            "purge" in self.argument_spec,
+        )
 
     def fail_json(self, msg: str, **result: Any) -> Any:
         msg = self._wrong_type or msg

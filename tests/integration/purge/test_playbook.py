@@ -66,6 +66,18 @@ def test_the_playbook_only_previews_until_purge_is_true(fast, playbook, tmp_path
     assert purge(approved_plan=str(plan)).outcomes == {address: "deleted"}
 
 
+@pytest.mark.long
+@pytest.mark.parametrize(("variables", "says"), [({"pruge": True}, "Did you mean purge?"), ({"purge": "ture"}, "ture")])
+def test_a_typo_is_refused_and_the_report_says_that_it_was_a_purge(fast, playbook, tmp_path, variables, says):
+    address = fast.build.floating_ip(tags=["cluster-released=prod"])
+
+    run = playbook("purge_cluster.yml", env=fast.env, cluster_name="prod", report_path=tmp_path / "r.json", **variables)
+
+    assert run.rc != 0
+    assert (run.report["operation"], says in run.report["refused"]) == ("purge", True)
+    assert address in fast.ids()
+
+
 def test_the_printed_commands_clear_keep_marks_whatever_the_names_hold(fast, tmp_path):
     before, owner = fast.ids(), {"cluster-owner": "prod"}
     fast.build.floating_ip(tags=["cluster-released=prod", "retain", "team=a"])

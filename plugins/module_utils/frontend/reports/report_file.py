@@ -16,7 +16,7 @@ from ...core.discovery.provider import Context
 from ...core.errors import Refusal
 from ...core.files import paths_in
 from ...core.report import Report
-from ...core.request import Request
+from ...core.request import PURGE, TEARDOWN, Request
 from ...core.text import clean, printable
 from ...domain.run_files import RunFiles
 from ...operations.fleet.listing import Fleet
@@ -35,7 +35,12 @@ class ReportFile:
     """Without a report_path, no method does anything."""
 
     def __init__(
-        self, options: Mapping[str, Any], check_mode: bool, of_fleet: bool = False, audit: AuditRecord | None = None
+        self,
+        options: Mapping[str, Any],
+        check_mode: bool,
+        of_fleet: bool = False,
+        audit: AuditRecord | None = None,
+        of_purge: bool = False,
     ) -> None:
         """Takes raw options, because it must also report a run whose options Ansible or Request.parse refused."""
         self._files, self._paths = RunFiles.parse(options), paths_in(options.get(OPTION))
@@ -43,6 +48,7 @@ class ReportFile:
         name, namespace, id = (clean(options.get(f"cluster_{part}")) for part in ("name", "namespace", "id"))
         self._cluster = Cluster(name, namespace, id)
         self._check_mode, self._of_fleet = check_mode, of_fleet
+        self._operation = PURGE if of_purge else TEARDOWN
         self._lock = threading.Lock()
         self._began, self._spent = time.monotonic(), 0.0
         self._so_far: Document | None = None
@@ -108,5 +114,5 @@ class ReportFile:
         if self._of_fleet:
             document = Fleet(Context.start(Request()), {}, (), ()).as_dict()
         else:
-            document = Report(self._cluster, self._check_mode, False, ()).as_dict()
+            document = Report(self._cluster, self._check_mode, False, (), operation=self._operation).as_dict()
         return {**document, "complete": False}
