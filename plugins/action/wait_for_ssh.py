@@ -15,6 +15,13 @@ from ..module_utils.core.text import printable
 from ..modules.wait_for_ssh import argument_spec
 
 PAUSE_SECONDS = 3
+# What ssh says of a fault on the controller, which waiting cannot end.
+_LOCAL_FAULTS = (
+    "ControlPath too long",
+    "too long for Unix domain socket",
+    "Bad configuration option",
+    "bad permissions",
+)
 _LOGIN = "Set ssh_user to the image's login user. With keypair or ssh_public_key, also set ssh_private_key_path."
 _ROUTE = (
     "Check that allowed_cidrs has the address that this machine connects from. If this machine cannot reach "
@@ -35,6 +42,8 @@ class ActionModule(ActionBase):
             return {"failed": True, "msg": f"{cause} Set it only for localhost, or set wait_for_ssh to false."}
         deadline = time.monotonic() + options["timeout"]
         while problem := self._problem():
+            if any(text in problem for text in _LOCAL_FAULTS):
+                return {"failed": True, "msg": printable(f"ssh cannot log in to {node} from this machine: {problem}.")}
             if time.monotonic() + PAUSE_SECONDS > deadline:
                 fix = _LOGIN if "Permission denied" in problem or "login as" in problem else _ROUTE
                 cause = f"{node} did not accept an SSH login within {options['timeout']} seconds: {problem}."

@@ -75,7 +75,7 @@ def ssh_nodes(folder: Path, public_keys: Callable[[], Iterable[str]]) -> Iterato
     common = "HostName 127.0.0.1\nBatchMode yes\nUserKnownHostsFile /dev/null\nStrictHostKeyChecking no\n"
     (folder / "config").write_text(f"Host 10.*\nPort {ports['node']}\nHost *\nPort {ports['bastion']}\n{common}")
     # The first value wins, so no caller can leave loopback, keep a connection open or offer the developer's keys.
-    fixed = [shutil.which("ssh"), "-F", folder / "config", "-o", "HostName=127.0.0.1", "-o", "ControlMaster=no"]
+    fixed = [shutil.which("ssh"), "-F", folder / "config", "-o", "HostName=127.0.0.1", "-o", "ControlPath=none"]
     fixed += ["-o", "IdentityFile=none"]
     script = f'#!/bin/sh\necho "$*" >> {shlex.quote(str(folder / "calls"))}\nexec {shlex.join(map(str, fixed))} "$@"\n'
     (folder / "ssh").write_text(script)
