@@ -17,6 +17,15 @@ import asyncssh
 from tests.support.environment import BIN
 
 USER = "ubuntu"
+# An option's first value wins, so no caller can reach another address or port, keep a connection open, or offer the
+# developer's keys.
+_SSH = """#!/bin/sh
+echo "$*" >> {calls}
+port={bastion}
+for argument; do case $argument in 10.*) port={node};; esac; done
+exec {ssh} -F /dev/null -o HostName=127.0.0.1 -o Port=$port -o ControlPath=none -o IdentityFile=none \\
+  -o BatchMode=yes -o UserKnownHostsFile=/dev/null -o StrictHostKeyChecking=no "$@"
+"""
 
 
 @dataclass
@@ -72,12 +81,7 @@ def ssh_nodes(folder: Path, public_keys: Callable[[], Iterable[str]]) -> Iterato
     loop = asyncio.new_event_loop()
     servers = [loop.run_until_complete(listen(name)) for name in ("node", "bastion")]
     folder.mkdir()
-    common = "HostName 127.0.0.1\nBatchMode yes\nUserKnownHostsFile /dev/null\nStrictHostKeyChecking no\n"
-    (folder / "config").write_text(f"Host 10.*\nPort {ports['node']}\nHost *\nPort {ports['bastion']}\n{common}")
-    # The first value wins, so no caller can leave loopback, keep a connection open or offer the developer's keys.
-    fixed = [shutil.which("ssh"), "-F", folder / "config", "-o", "HostName=127.0.0.1", "-o", "ControlPath=none"]
-    fixed += ["-o", "IdentityFile=none"]
-    script = f'#!/bin/sh\necho "$*" >> {shlex.quote(str(folder / "calls"))}\nexec {shlex.join(map(str, fixed))} "$@"\n'
+    script = _SSH.format(calls=shlex.quote(str(folder / "calls")), ssh=shutil.which("ssh"), **ports)
     (folder / "ssh").write_text(script)
     (folder / "ssh").chmod(0o755)
     thread = threading.Thread(target=loop.run_forever, daemon=True)
