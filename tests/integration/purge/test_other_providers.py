@@ -55,6 +55,7 @@ def test_a_record_and_its_address_go_once_the_keep_mark_is_removed(google, fast,
     assert address not in fast.ids()
 
 
+@pytest.mark.long
 def test_a_retained_add_on_goes_after_its_cluster_and_its_keep_mark(management, tmp_path):
     team, options = management.new_namespace(), {**management.options, "cluster_name": "elm"}
     management.cluster(team, "elm")
