@@ -40,7 +40,7 @@ def test_every_service_gives_up_the_cluster_of_a_project_that_is_gone(project, b
     assert admin.home.rest.request("swift", "HEAD", f"/v1/AUTH_{project.id}/state").status_code == 404
 
 
-@pytest.mark.parametrize("driver", ["helm", *(pytest.param(each, marks=pytest.mark.long) for each in ("capi", "heat"))])
+@pytest.mark.parametrize("driver", ["helm", *(pytest.param(name, marks=pytest.mark.long) for name in ("capi", "heat"))])
 def test_a_magnum_cluster_goes_with_its_credential_and_a_second_run_succeeds(project, build, admin, driver):
     cheap = {"api_load_balancer": False, "api_floating_ip": False, "security_groups": False}
     made = magnum.magnum(build, "prod", driver, router=False, servers=False, **({} if driver == "heat" else cheap))

@@ -84,6 +84,7 @@ def test_a_members_own_keypair_stays_when_the_servers_have_a_colleagues_of_that_
     assert set(project.snapshot("server", "keypair")) == {key}
 
 
+@pytest.mark.long
 def test_an_admin_in_the_same_project_removes_a_colleagues_keypair(project, build):
     key = build.keypair(hashed(project, "prod", "key"))
     build.server("node", key_name=key, metadata=OWNED)
@@ -169,7 +170,9 @@ def test_heat_is_not_asked_to_delete_a_keypair_that_has_the_name_of_the_admins_o
 
 
 @pytest.mark.parametrize(
-    ("role", "unseen"), [(None, NO_ROLE), ("ResellerAdmin", NO_ROLE[1:]), ("member", ())], ids=lambda value: str(value)
+    ("role", "unseen"),
+    [(None, NO_ROLE), pytest.param("ResellerAdmin", NO_ROLE[1:], marks=pytest.mark.long), ("member", ())],
+    ids=lambda value: str(value),
 )
 def test_containers_and_secrets_go_with_the_role_for_them_or_else_that_role_is_named(
     project, build, admin, role, unseen
