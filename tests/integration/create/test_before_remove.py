@@ -184,3 +184,29 @@ def test_the_bastion_goes_without_the_tasks_but_not_in_the_same_run_as_a_node(pr
 def test_magnum_refuses_the_tasks_by_name():
     with pytest.raises(Refusal, match="magnum backend cannot honour before_remove_tasks"):
         spec_of(cluster_backend="magnum", before_remove_tasks="drain.yml")
+
+
+def test_a_server_that_never_came_up_is_replaced_without_the_tasks_and_one_that_failed_later_waits_for_them(fast):
+    create(**{**SMALL, "node_count": 2})
+    never, later = (servers(fast.project)[f"prod-worker-{number}"]["id"] for number in (0, 1))
+    for server, launched in (
+        (never, {"OS-SRV-USG:launched_at": None}),
+        (later, {"OS-SRV-USG:launched_at": "2026-01-01"}),
+    ):
+        fast.edit(server, status="ERROR", **launched)
+
+    outcome = create(**{**HELD, "node_count": 2})
+
+    assert pending(outcome) == [] and never not in fast.ids() and len(servers(fast.project)) == 3
+    assert pending(create(**{**HELD, "node_count": 1})) == ["prod-worker-1"] and later in fast.ids()
+
+
+def test_a_drained_node_that_cannot_be_deleted_stays_in_the_inventory_and_no_other_is_offered(fast):
+    create(**{**SMALL, "node_count": 2})
+    before = servers(fast.project)
+    fast.on("nova", "DELETE").answer(403)
+
+    outcome = attempt(**HELD, drained_node_id=before["prod-worker-1"]["id"])
+
+    assert outcome.failures and pending(outcome) == []
+    assert {host["name"] for host in outcome.hosts} == servers(fast.project).keys() == before.keys()
