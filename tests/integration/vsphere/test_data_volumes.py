@@ -76,6 +76,7 @@ def test_volumes_outlive_a_scale_down_and_a_teardown_grow_and_come_back_to_the_n
     assert storage.disks() == {} and "cluster-owner=elm" not in vcenter.tags()
 
 
+@pytest.mark.long
 def test_a_node_gets_its_groups_volumes_when_the_variable_is_left_out_and_keeps_one_that_is_dropped(
     vcenter, storage, create
 ):
@@ -126,6 +127,7 @@ def test_a_disk_that_a_stopped_run_did_not_tag_is_used_or_deleted(vcenter, produ
         assert product.delete("elm").complete and storage.disks().keys() == {strangers}
 
 
+@pytest.mark.long
 def test_a_purge_deletes_the_volumes_that_a_teardown_left_only_with_delete_volumes(vcenter, product, storage, create):
     create(**ONE)
     product.delete("elm")
@@ -134,6 +136,7 @@ def test_a_purge_deletes_the_volumes_that_a_teardown_left_only_with_delete_volum
     assert purge_with(product.options("elm", delete_volumes=True)).complete and storage.disks() == {}
 
 
+@pytest.mark.long
 def test_lost_replies_make_no_second_disk(vcenter, storage, create):
     for write in ("CreateDisk_Task", "AttachDisk_Task"):
         vcenter.front.on(write, LOST, times=1)

@@ -43,6 +43,7 @@ def test_resource_tags_are_updated_in_place_and_the_tags_of_others_stay(vcenter,
     assert not create(node_count=1, resource_tags={}).failures and tags() == [{("Team", "audit")}, set(), set()]
 
 
+@pytest.mark.long
 def test_a_tag_change_that_stops_halfway_is_finished_whatever_the_next_run_asks(vcenter, product, create):
     create(resource_tags={"team": "payments"})
     vcenter.front.on("action=detach", Reply(403), holding="VirtualMachine")
@@ -58,6 +59,7 @@ def test_a_tag_change_that_stops_halfway_is_finished_whatever_the_next_run_asks(
     assert product.delete("elm").complete and "north" in vcenter.tags()
 
 
+@pytest.mark.long
 def test_a_category_for_vms_only_gets_a_warning(vcenter, create):
     vcenter.category("team", associable_types=["urn:vim25:VirtualMachine"])
 
