@@ -62,8 +62,8 @@ def test_a_retained_locked_or_protected_node_stops_the_shrinking_before_any_chan
 
 @pytest.mark.real_services
 def test_a_server_that_never_came_up_is_reported_and_then_replaced(project):
-    # The default zone has one hypervisor, so the second server of a strict group finds no host.
-    strict = sized(2, server_group_policy="anti-affinity", teardown_concurrency=1)
+    # A zone has one hypervisor, so the second server of a strict group finds no host.
+    strict = sized(2, server_group_policy="anti-affinity", availability_zone="zone-b", teardown_concurrency=1)
     (failure, *_) = attempt(**strict).failures
     assert "Could not create server prod-worker-" in failure and "went into ERROR" in failure
 

@@ -45,9 +45,12 @@ def seed(lab: Lab) -> None:
     admin = Rest(lab, "admin", "admin")
     for name, ram in (("small", 512), ("medium", 1024), ("amphora", 256)):
         admin.ensure("nova", "/v2.1/flavors", "flavor", id=name, name=name, ram=ram, vcpus=1, disk=1)
-    zone = admin.ensure("nova", "/v2.1/os-aggregates", "aggregate", name="zone-b", availability_zone="zone-b")
-    if not admin.get("nova", f"/v2.1/os-aggregates/{zone}")["aggregate"]["hosts"]:
-        admin.post("nova", f"/v2.1/os-aggregates/{zone}/action", {"add_host": {"host": SECOND_HOST}})
+    # Nova's default zone needs an aggregate too. Without one, a server that asks for it may land on any host.
+    for zone, host in (("nova", "lab"), ("zone-b", SECOND_HOST)):
+        path = "/v2.1/os-aggregates"
+        aggregate = admin.ensure("nova", path, "aggregate", name=zone, availability_zone=zone)
+        if not admin.get("nova", f"{path}/{aggregate}")["aggregate"]["hosts"]:
+            admin.post("nova", f"{path}/{aggregate}/action", {"add_host": {"host": host}})
     (compute,) = admin.list("nova", f"/v2.1/os-services?host={SECOND_HOST}", "services")
     admin.put("nova", f"/v2.1/os-services/{compute['id']}", {"status": "enabled"})
 
