@@ -66,3 +66,22 @@ def test_a_preview_lists_what_would_be_made_and_writes_nothing(project, playbook
     assert (run.rc, run.changed) == (0, 1)
     assert "+server prod-worker-0: flavor small" in run.output and "+ load balancer prod-api with" in run.text
     assert project.writes() == [] and list(tmp_path.glob("prod-*")) == []
+
+
+def test_molecule_spreads_scales_and_deletes_a_cluster_and_only_its_data_volumes_are_left(project, molecule, tmp_path):
+    before, states = project.snapshot(), tmp_path / "states.jsonl"
+
+    run = molecule("lasting_cluster", env={**project.env, "OS_CLOUD": "lab", "CLOUD_STATES": states})
+
+    assert run.rc == 0
+    created, smaller, larger = map(json.loads, states.read_text().splitlines())
+    control_plane = {f"prod-control-plane-{n}": zone for n, zone in enumerate(["nova", "zone-b", "nova"])}
+    assert created["zones"] == {**control_plane, "prod-db-0": "nova", "prod-db-1": "zone-b"}
+    assert sorted(created["volumes"].values()) == [["prod-db-0"], ["prod-db-1"]]
+    assert smaller["zones"] == {**control_plane, "prod-db-0": "nova"}
+    assert smaller["volumes"] == {id: [n for n in on if n != "prod-db-1"] for id, on in created["volumes"].items()}
+    assert larger == created
+    left = project.snapshot().without(before)
+    assert {id: (item["status"], item["metadata"]["team"]) for id, item in left.items()} == dict.fromkeys(
+        created["volumes"], ("available", "payments")
+    )
