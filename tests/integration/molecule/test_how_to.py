@@ -36,7 +36,7 @@ def new_role(project, ssh, tmp_path):
 
 def configured(ssh):
     """The groups of each host on which the role ran."""
-    found = (re.match(r"node: configure (\S+) (\S+)", command) for command in ssh.commands)
+    found = (re.match(r"\w+: configure (\S+) (\S+)", command) for command in ssh.commands)
     return {each[1]: set(each[2].split(",")) for each in found if each}
 
 

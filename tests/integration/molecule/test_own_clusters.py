@@ -128,6 +128,15 @@ def test_a_create_that_is_killed_at_any_write_leaves_only_what_is_cleaned_up(pro
     assert state(project).names() == []
 
 
+def test_another_machine_destroys_a_cluster_that_has_every_kind_of_part(project):
+    options = {"data_volumes": [{"name": "data", "size": 1}], "resource_tags": {"team": "a"}, "root_volume_size": 1}
+    create(**options, **WAITING, allowed_cidrs="192.0.2.0/24")
+    assert not create(**options, **WAITING, allowed_cidrs="192.0.2.0/24").changed
+
+    delete(**LOCAL, delete_volumes=True)
+    assert state(project).names() == []
+
+
 def test_a_lasting_clusters_expiry_is_on_its_first_resource_too(project, proxy):
     create(**SMALL, expires_in="8h")
     first, *_ = [request for request in proxy.requests() if request.writes]
