@@ -13,7 +13,7 @@ description:
   - Makes what the cluster lacks of its network, security groups, servers and API endpoint, and marks it so that
     M(clusterops.teardown.cluster_teardown) finds it. Installing Kubernetes is left to Kubespray or to user data.
   - It keeps no state, so a run that was stopped is finished by the next.
-  - On a cluster that exists, a count, a group, the bastion or an access rule that is left out stays as it is.
+  - On a cluster that exists, a count, a group, the bastion, an access rule or a tag that is left out stays as it is.
   - A lowered count removes nodes, under the rules of a teardown. A change that cannot be made in place is refused.
 author:
   - The clusterops.teardown maintainers (!UNKNOWN)

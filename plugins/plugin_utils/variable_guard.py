@@ -127,6 +127,7 @@ class VariableGuard:
                     mistaken = not self._feeds(name, option) and not self._is_service_address(name)
                 else:
                     mistaken = is_other_name(name, option) and not self._is_set(option) and self._is_set(name)
+                    mistaken = mistaken and (option != "protect" or self._is_true(name))
                 # `project` is one letter from `protect`, but is never true.
                 if mistaken and (squashed(name) != "project" or self._is_true(name)):
                     yield name, f"Did you mean {option}?"

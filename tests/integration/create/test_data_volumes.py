@@ -53,8 +53,9 @@ def test_a_volume_is_added_to_a_running_node_and_grows_while_attached_but_never_
 
 
 def test_they_outlive_a_removed_group_and_a_teardown_and_go_with_delete_volumes(project):
-    create(**storage(2))
+    hosts = create(**storage(2)).hosts
     made = holders(project)
+    assert {host["vars"]["data_volume_ids"]["data"]: [host["name"]] for host in hosts[1:]} == made
     assert sorted(made.values()) == [["prod-db-0"], ["prod-db-1"]]
 
     create(**PRIVATE, node_groups=[])
@@ -100,6 +101,14 @@ def test_a_volume_in_error_is_replaced_only_if_it_was_never_attached(fast):
     fast.edit(used["id"], metadata={"cluster-owner": "prod", "cluster-role": "node-disk"})  # as it is created
     create(**storage())
     assert used["id"] not in fast.ids() and list(holders(fast.project).values()) == [["prod-db-0"]]
+
+
+def test_a_server_that_cannot_take_a_new_volume_is_named_before_any_change(fast):
+    create(**PRIVATE)
+    fast.edit(servers(fast.project)["prod-control-plane-0"]["id"], status="SHELVED_OFFLOADED")
+    with pytest.raises(Refusal, match=r"cannot be attached to server prod-control-plane-0 \S+ which is SHELVED"):
+        attempt(**PRIVATE, master_data_volumes=[DATA])
+    assert volumes(fast.project) == {}
 
 
 def test_a_copy_and_a_namesakes_volume_are_not_taken(fast):

@@ -194,3 +194,8 @@ def test_a_variable_that_is_no_suspect_is_never_evaluated():
 )
 def test_a_purges_switch_is_refused_elsewhere_and_other_switches_are_refused_in_a_purge(module, variables, says):
     assert says in verdict(module, **variables)
+
+
+def test_another_word_for_protect_is_refused_only_when_it_asks_for_protection():
+    assert "Did you mean protect?" in verdict(CREATE, deletion_protection=True)
+    assert verdict(CREATE, deletion_protection=False, project="team-a") == ""

@@ -77,7 +77,7 @@ def _hosts(
             variables[CONTROL_PATH] = f"%(directory)s/{hashlib.sha256(host.id.encode()).hexdigest()[:12]}-%%r"
         if host.group != BASTION:
             variables |= {"ip": host.address, "access_ip": host.address, **_api_variables(spec, cluster)}
-            variables |= _name_variables(spec, cluster)
+            variables |= {**_name_variables(spec, cluster), "data_volume_ids": dict(host.data_volume_ids)}
         yield host, {name: value for name, value in variables.items() if value}
 
 

@@ -22,8 +22,9 @@ from ....domain.molecule import MoleculeRun
 from ....domain.openstack import kinds
 from ..kinds.floating_ips import FloatingIps
 from .marking import role_of
+from .parts import Part, refuse_change
 from .reservation import is_reserved_by_another, own_tags, reserved
-from .state import CreateState, Part, refuse_change
+from .state import CreateState
 
 KIND = kinds.FLOATING_IP
 # What a released address loses when it is taken. With its old tag, another installer would own the address again.

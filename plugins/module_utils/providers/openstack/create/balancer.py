@@ -18,9 +18,10 @@ from ..kinds.rest import as_tag
 from . import access
 from .lookups import the_one
 from .networking import SUBNET, Networking
+from .parts import Key, Part, refuse_change
 from .resource_tags import OLD_TAG_FIRST
 from .settings import OpenStackCreateSettings
-from .state import CreateState, Key, Part, refuse_change
+from .state import CreateState
 
 ROLE = "api"
 BALANCER, LISTENER, POOL, MONITOR = (

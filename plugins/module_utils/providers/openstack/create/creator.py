@@ -31,9 +31,10 @@ from .lookups import Lookups
 from .machines import Machines
 from .marking import role_of
 from .networking import INTERFACE, Networking
+from .parts import Key, refuse_change
 from .protection import ProtectionPlanner
 from .quota import check_quota
-from .state import CreateState, Key, refuse_change
+from .state import CreateState
 
 # Create refuses to run if one of these kinds cannot be listed, because it could then create duplicates.
 _CREATED_KINDS = frozenset(

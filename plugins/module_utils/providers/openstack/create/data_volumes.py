@@ -16,11 +16,12 @@ from ....domain.create.spec import DataVolume, NodeGroup
 from ....domain.openstack import kinds
 from ..client.session import nova_version, segment
 from .lookups import Lookups
+from .parts import Key, Part, refuse_change
 from .quota import need_storage
 from .resource_tags import write_metadata
 from .root_volumes import empty_disk
 from .server_metadata import ZONE
-from .state import CreateState, Key, Part, refuse_change
+from .state import CreateState
 from .volume_marks import VOLUME_ID, data_role, holder_of
 from .zones import ZonePlanner
 
@@ -38,6 +39,15 @@ def _servers(volume: Resource) -> set[str]:
 
 def _as_entry(name: str, volume: Resource) -> DataVolume:
     return DataVolume(name, volume.facts["size"], volume.facts["volume_type"] or "")
+
+
+def _require_attachable(server: Resource, entry: DataVolume) -> None:
+    if server.facts.get("locked") or server.state not in ("ACTIVE", "BUILD", "PAUSED", "SHUTOFF"):
+        state = "locked" if server.facts.get("locked") else server.state
+        raise Refusal(
+            printable(f"The data volume {entry.name} cannot be attached to {server.label}, which is {state}."),
+            "Unlock, start or repair that server, and run again.",
+        )
 
 
 def existing_of(state: CreateState, node: Node) -> dict[str, Resource]:
@@ -131,8 +141,9 @@ class CinderDataVolumes:
             sizes = Update("size", f"{volume.facts['size']} GiB", f"{entry.size} GiB")
             update(_GROW, partial(self._grow, key, entry.size), [key], sizes)
         if server and not (volume and is_attached and volume.state not in ("reserved", "attaching")):
+            _require_attachable(server, entry)
             after = [key, (_GROW, role), (kinds.SERVER, node.role)]
-            update(_ATTACH, partial(self._attach, key, node), after, Update("attached to", "nothing", server.name))
+            update(_ATTACH, partial(self._attach, key, node), after, Update("attachment to", "", server.name))
 
     def _check(self, volume: Resource, node: Node, entry: DataVolume, is_attached: bool) -> None:
         size, actual = volume.facts["size"], volume.facts["volume_type"]

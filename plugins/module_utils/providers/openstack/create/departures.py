@@ -11,7 +11,8 @@ from ....domain.create.nodes import Node
 from ....domain.create.spec import CONTROL_PLANE
 from ....domain.openstack import kinds
 from ....domain.openstack.details import TrunkDetails
-from .state import CreateState, Key
+from .parts import Key
+from .state import CreateState
 
 
 def departures(state: CreateState, nodes: Sequence[Node], departing: frozenset[Ref]) -> Iterator[Departure]:

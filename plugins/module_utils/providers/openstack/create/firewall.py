@@ -17,7 +17,8 @@ from ..client.session import Record
 from . import access
 from .access import NODE_PORTS, NODES, SSH
 from .networking import Networking
-from .state import CreateState, Part
+from .parts import Part
+from .state import CreateState
 
 KIND = kinds.SECURITY_GROUP
 # The change that marks lists as separate. The rules wait for it, so that a killed run cannot narrow without the mark.

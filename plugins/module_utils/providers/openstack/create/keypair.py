@@ -11,7 +11,8 @@ from ....domain.create.backend import PlannedChange
 from ....domain.create.ssh_key import OPTION, own_key_path, public_half
 from ....domain.openstack import kinds
 from ....domain.run_files import RunFiles
-from .state import CreateState, refuse_change
+from .parts import refuse_change
+from .state import CreateState
 
 KEY = (kinds.KEYPAIR, "keypair")
 # The comment that we add to a key from ssh_public_key. It tells a later run not to look for a private key file.

@@ -23,10 +23,11 @@ from . import firewall, keypair, server_groups
 from .data_volumes import ATTACHING_NOVA, CinderDataVolumes, existing_of
 from .lookups import Lookups
 from .networking import INTERFACE, Networking
+from .parts import Part, refuse_change
 from .ports import PortPlanner
 from .root_volumes import RootVolumePlanner
 from .server_metadata import FLAVOR_ID, IMAGE_ID, IMAGE_NAME, NAMED_IN_INVENTORY, USER_DATA, digest, made_with
-from .state import CreateState, Part, refuse_change
+from .state import CreateState
 from .zones import ZonePlanner
 
 MOST_USER_DATA = 65535

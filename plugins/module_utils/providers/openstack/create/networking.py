@@ -14,7 +14,8 @@ from ....domain.openstack import kinds
 from ..client.session import Record
 from ..kinds.ports import INTERFACE_OWNERS
 from .lookups import Lookups
-from .state import CreateState, Part, refuse_change
+from .parts import Part, refuse_change
+from .state import CreateState
 
 DEFAULT_CIDR = "10.6.0.0/24"
 NETWORK, SUBNET, ROUTER = (kinds.NETWORK, "network"), (kinds.SUBNET, "subnet"), (kinds.ROUTER, "router")

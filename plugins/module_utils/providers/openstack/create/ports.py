@@ -23,7 +23,8 @@ from ..kinds.neutron_extensions import lacks
 from . import firewall
 from .lookups import Lookups
 from .networking import SUBNET, Networking
-from .state import CreateState, Part
+from .parts import Part
+from .state import CreateState
 from .written import MOST_VALUES, Written
 
 GROUPS, PAIRS = "security_groups", "allowed_address_pairs"

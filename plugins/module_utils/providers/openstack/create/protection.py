@@ -19,7 +19,8 @@ from ....domain.create.spec import CONTROL_PLANE
 from ....domain.openstack import kinds
 from .access import NODES
 from .networking import NETWORK
-from .state import CreateState, Key
+from .parts import Key
+from .state import CreateState
 
 _MARK = Mark(marks.PROTECTED)
 

@@ -15,9 +15,10 @@ from ....domain.openstack import kinds
 from ..client.session import Record
 from ..kinds.rest import metadata_value
 from .lookups import Lookups
+from .parts import Part, refuse_change
 from .quota import need_storage
 from .server_metadata import ZONE
-from .state import CreateState, Part, refuse_change
+from .state import CreateState
 from .zones import ZonePlanner
 
 

@@ -9,8 +9,9 @@ from ....core.model import Ref
 from ....domain.create.backend import PlannedChange
 from ....domain.create.spec import BASTION
 from ....domain.openstack import kinds
+from .parts import refuse_change
 from .settings import OpenStackCreateSettings
-from .state import CreateState, refuse_change
+from .state import CreateState
 
 KIND = kinds.SERVER_GROUP
 DEFAULT_POLICY = "soft-anti-affinity"

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import time
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
-from typing import Any, NoReturn
+from typing import Any
 
 from ....core import marks
 from ....core.discovery.capabilities import Markable, capable
@@ -27,53 +26,12 @@ from ..client.session import Record, nova_version
 from ..kinds.rest import RestKind, as_tag
 from ..provider import OpenStack
 from .marking import CreateMarks, role_of
+from .parts import UNDER_WAY, Key, Part, failed_to_create, failure_of
 from .resource_tags import MOST_NEUTRON_TAGS, TagPlanner
 from .volume_marks import VOLUME_ID, holder_of, is_copy, is_data
 
-Key = tuple[str, str]
-# The first version that takes tags in the request that creates a server.
-_TAGGING_NOVA = "2.52"
 # A cluster may have several of these with one role, so they are not looked up by role.
 _UNTRACKED = frozenset({kinds.FLOATING_IP, kinds.MEMBER, kinds.SNAPSHOT, kinds.IMAGE})
-_UNDER_WAY = frozenset({"BUILD", "creating", "downloading", "extending", "PENDING_CREATE", "PENDING_UPDATE"})
-
-
-def refuse_change(option: str, resource: Resource, actual: object, wanted: object, fix: str = "") -> NoReturn:
-    raise Refusal(
-        printable(
-            f"{option} cannot be changed in place: {resource.label} has {actual or 'none'}, not {wanted or 'none'}."
-        ),
-        fix or f"Restore {option}, or delete the cluster and create it again.",
-    )
-
-
-@dataclass(frozen=True)
-class Part:
-    """One resource that the cluster should have."""
-
-    kind: str
-    role: str
-    name: str
-    # Returns the body of the create request, without the name and marks. It is called once `after` has finished.
-    body: Callable[[], Record]
-    after: Sequence[Hashable] = ()
-    retained: bool = False
-    # Whether the resource carries the cluster's expiry mark.
-    has_expiry: bool = False
-    # The resource to wait for after a write, if it is another one. For a listener it is the load balancer.
-    settles: Key | None = None
-    # For the summary: what a new resource gets, and the resource under which it is shown.
-    detail: str = ""
-    part_of: Key | None = None
-    # More tags for a new Neutron resource.
-    tags: Sequence[str] = ()
-    # A write that must precede the create request.
-    prepare: Callable[[], None] = lambda: None
-    microversion: str = _TAGGING_NOVA
-
-    @property
-    def key(self) -> Key:
-        return self.kind, self.role
 
 
 class CreateState:
@@ -110,7 +68,7 @@ class CreateState:
                 )
             return
         holds_data = resource.kind == kinds.VOLUME and is_data(resource)
-        if resource.leaving or (_failed_to_create(resource) and not holds_data):
+        if resource.leaving or (failed_to_create(resource) and not holds_data):
             self.broken.update(() if holds_data else [resource.ref])
             return
         first = self.own.setdefault((resource.kind, role_of(resource)), resource)
@@ -157,7 +115,7 @@ class CreateState:
             detail, whole = self.describe(part), part.part_of or part.settles
             change = PlannedChange(part.key, "create", part.kind, part.name, run, part.after, detail, part_of=whole)
             self.changes.append(change)
-        elif (updates := self.mark_changes(part, found)) or found.state in _UNDER_WAY:
+        elif (updates := self.mark_changes(part, found)) or found.state in UNDER_WAY:
             detail = "" if updates else f"wait while it is {found.state}"
             change = PlannedChange(part.key, "update", part.kind, found.name, run, part.after, detail, updates=updates)
             self.changes.append(change)
@@ -172,7 +130,7 @@ class CreateState:
     def is_editable(self, resource: Resource) -> bool:
         """Warns and returns False if the service would refuse to change the resource's tags or metadata."""
         state = "locked" if resource.lock and isinstance(resource.lock, str) else resource.frozen and resource.state
-        if not state or state in _UNDER_WAY:
+        if not state or state in UNDER_WAY:
             return True
         self.warnings.append(
             f"The {resource.label} is {state}, so its tags and marks stay as they are. Run again when that has changed."
@@ -291,25 +249,7 @@ class CreateState:
             found = fresh.get(self.own[key].id)
             if found is None or found.leaving:
                 settled[key] = CloudError("it was deleted while it was being made")
-            elif found.state not in _UNDER_WAY:
+            elif found.state not in UNDER_WAY:
                 self.own[key] = found
-                settled[key] = _failure(found)
+                settled[key] = failure_of(found)
         return settled
-
-
-def _failed_to_create(resource: Resource) -> bool:
-    """Whether the resource failed while it was created, so it holds no data. One that failed later is left alone."""
-    if resource.state.upper() != "ERROR":
-        return False
-    if resource.kind == kinds.SERVER:
-        return not resource.facts.get("OS-SRV-USG:launched_at")
-    if resource.kind == kinds.VOLUME:
-        return resource.facts.get("bootable") != "true"
-    return resource.kind == kinds.LOAD_BALANCER and not resource.facts["listeners"]
-
-
-def _failure(resource: Resource) -> Exception | None:
-    if resource.state.upper() != "ERROR":
-        return None
-    fault = (resource.facts.get("fault") or {}).get("message", "")
-    return CloudError(f"it went into {resource.state}" + (f": {fault[:300]}" if fault else ""))
