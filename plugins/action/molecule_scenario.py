@@ -85,7 +85,7 @@ class ActionModule(ActionBase):
     def _variables(self, cluster: Mapping[str, Any], **more: Any) -> dict[str, Any]:
         run = {
             "pipeline": self.job.pipeline,
-            "has_default_name": cluster["cluster_name"] == self.job.default_name,
+            "default_name": self.job.default_name,
             "node_ids": cluster.get("node_ids", []),
         }
         return {**{name: cluster[name] for name in _NAMES}, "molecule_run": {**run, **more}}

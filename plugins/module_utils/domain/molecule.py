@@ -22,7 +22,7 @@ class MoleculeRun:
     # The CI pipeline, such as gitlab-4711, or LOCAL.
     pipeline: str = ""
     # The default name has a hash of the job, so nobody else's cluster has it.
-    has_default_name: bool = False
+    default_name: str = ""
     # The nodes that this scenario's last create returned on this machine.
     node_ids: tuple[str, ...] = ()
     waits_for_ssh: bool = False
@@ -36,7 +36,7 @@ class MoleculeRun:
             return cls()
         return cls(
             clean(given.get("pipeline")) or LOCAL,
-            given.get("has_default_name") is True,
+            clean(given.get("default_name")),
             items(given.get("node_ids")),
             given.get("waits_for_ssh") is True,
             clean(given.get("key_path")),

@@ -9,7 +9,7 @@ from ..core.discovery.discover import Discoverer, Discovery
 from ..core.discovery.provider import Context, Provider
 from ..core.errors import Refusal
 from ..core.model import Resource, Role
-from ..core.request import Request
+from ..core.request import WHOLE_CLUSTER, Request
 from ..core.text import moment, printable, some
 from ..domain.molecule import LOCAL, MoleculeRun
 from ..domain.vsphere.names import unmarked_folder_name
@@ -25,13 +25,17 @@ def check_before_create(context: Context, provider: Provider) -> None:
 
 
 def check_before_delete(discovery: Discovery, request: Request) -> None:
+    if request.settings.of(MoleculeRun) and request.scope != WHOLE_CLUSTER:
+        raise Refusal("teardown_scope would leave the scenario's cluster running.", "Leave it out of destroy.yml.")
     if _is_guarded(request):
         _check(discovery, request, with_data=request.delete_volumes)
 
 
 def _is_guarded(request: Request) -> bool:
     run = request.settings.of(MoleculeRun)
-    return bool(run) and not run.has_default_name
+    # Variables that a scenario shares with a real cluster can select that cluster's resources under any name.
+    selects_more = request.owner_tags or request.aliases or request.claim_ids or request.cluster_id or request.key
+    return bool(run and (selects_more or request.name != run.default_name))
 
 
 def _check(discovery: Discovery, request: Request, with_data: bool) -> None:

@@ -99,6 +99,20 @@ def test_the_next_run_of_that_name_gets_the_data_volumes_that_destroy_left(proje
     assert state(project).names() == []
 
 
+def test_under_the_default_name_only_what_another_variable_selects_is_refused(project, build):
+    default = {"cluster_name": "molecule-x", **run_of(default_name="molecule-x"), "delete_volumes": True}
+    build.volume("left", metadata={"cinder.csi.openstack.org/cluster": "molecule-x"})
+    real = build.volume("real", metadata={"team": "shop"})
+
+    with pytest.raises(Refusal, match="molecule did not make"):
+        delete(**default, owner_tags="team=shop")
+    with pytest.raises(Refusal, match="teardown_scope would leave"):
+        delete(**default, teardown_scope="workloads")
+    delete(**default)
+
+    assert project.snapshot("volume").keys() == {real}
+
+
 def test_nothing_is_judged_while_the_servers_cannot_be_listed(fast):
     create(**PRIVATE)
     fast.on("nova", "GET", "/servers/detail").answer(403)
