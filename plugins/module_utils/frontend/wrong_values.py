@@ -57,7 +57,9 @@ def refuse_wrong_types(values: Mapping[str, Any], spec: Mapping[str, Any], where
             choices = option.get("choices") and f"one of {', '.join(map(str, option['choices']))}"
             takes = choices or _for(name, _BY_NAME) or _BY_TYPE[option_type]
             cause = f"{name} takes {takes}, but it is {actual}."
-            raise Refusal(f"{where}: {cause}" if where else cause, _for(name, _FIXES) or "Correct the value.")
+            is_retyped = isinstance(values[name], bool) and option_type == "str"
+            fix = "YAML reads yes, no, on and off that way. Put it in quotes." if is_retyped else _for(name, _FIXES)
+            raise Refusal(f"{where}: {cause}" if where else cause, fix or "Correct the value.")
 
 
 def _for(name: str, texts: Mapping[str, str]) -> str:

@@ -10,6 +10,7 @@ import pytest
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import Refusal
 from tests.integration.create.clusters import PRIVATE, attempt, create, delete, servers, state
 from tests.integration.fleet.product import reap
+from tests.integration.purge.product import purge
 
 pytestmark = pytest.mark.fast_tier
 DATA = {"name": "data", "size": 1}
@@ -67,6 +68,13 @@ def test_they_outlive_a_removed_group_and_a_teardown_and_go_with_delete_volumes(
     create(**storage(2))
     assert holders(project) == made and not create(**storage(2)).changed
     delete(delete_volumes=True)
+    assert state(project).names() == []
+
+
+def test_a_purge_deletes_those_that_a_teardown_left(project):
+    create(**storage())
+    delete()
+    purge(cluster_name="prod", delete_volumes=True)
     assert state(project).names() == []
 
 

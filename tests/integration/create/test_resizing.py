@@ -64,10 +64,15 @@ def test_a_retained_locked_or_protected_node_stops_the_shrinking_before_any_chan
 def test_a_server_that_never_came_up_is_reported_and_then_replaced(project):
     # A zone has one hypervisor, so the second server of a strict group finds no host.
     strict = sized(2, server_group_policy="anti-affinity", availability_zone="zone-b", teardown_concurrency=1)
+    strict |= {"data_volumes": [{"name": "data", "size": 1}], "master_data_volumes": []}
     (failure, *_) = attempt(**strict).failures
     assert "Could not create server prod-worker-" in failure and "went into ERROR" in failure
+
+    volumes = set(project.snapshot("volume"))
 
     create(**sized(1))
 
     assert [server["status"] for server in servers(project).values()] == ["ACTIVE", "ACTIVE"]
+    left = project.snapshot("volume")
+    assert set(left) == volumes and sorted(volume["status"] for volume in left.values()) == ["available", "in-use"]
     assert counts(state(project))["port"] == 3
