@@ -91,6 +91,16 @@ def test_a_run_in_a_clone_that_leaves_variables_out_keeps_every_byte(project, re
     assert "vars" not in read(clone / PATH)["children"]["kube_control_plane"]
 
 
+def test_a_file_that_a_formatter_has_rewritten_still_gives_its_labels(project, repository):
+    create(**PRIVATE, inventory_path=PATH, master_node_labels={"tier": "one"})
+    text = (repository / PATH).read_text()
+    (repository / PATH).write_bytes(("---\n" + text.replace("---\n", "")).replace("\n", "\r\n").encode())
+
+    create(**PRIVATE, inventory_path=PATH)
+
+    assert (repository / PATH).read_text() == text
+
+
 def test_two_clusters_nodes_with_one_address_do_not_share_an_ssh_connection(project):
     workers = [create(master_lb_enabled=False, cluster_name=name).hosts[1]["vars"] for name in ("prod", "staging")]
     assert len({worker["ansible_control_path"] for worker in workers}) == 2

@@ -91,8 +91,9 @@ class WrittenInventory:
 
 
 def is_ours(path: Path) -> bool:
+    """A formatter may have put `---` above the header."""
     with path.open("rb") as file:
-        return HEADER.encode() in file.readline(200)
+        return HEADER.encode() in file.read(len(HEADER) + 16)
 
 
 def read(path: Path) -> WrittenInventory | None:
@@ -106,7 +107,7 @@ def read(path: Path) -> WrittenInventory | None:
     if not (path.is_file() and path.stat().st_size):
         return None
     text = read_text(path, "inventory_path")
-    if not text.startswith(HEADER):
+    if not is_ours(path):
         raise Refusal(f"inventory_path: {path} exists and was not written by this playbook.", "Choose another path.")
 
     class Loader(yaml.SafeLoader):
@@ -142,7 +143,7 @@ def write(path: Path, document: Mapping[str, Any], header: str = HEADER) -> bool
 
     Dumper.add_representer(str, as_text)
     Dumper.add_multi_representer(str, as_text)
-    text = f"{header}\n{yaml.dump(dict(document), Dumper=Dumper, sort_keys=False, width=1000)}"
+    text = f"{header}\n---\n{yaml.dump(dict(document), Dumper=Dumper, sort_keys=False, width=1000)}"
     if path.is_file() and read_text(path, "inventory_path").splitlines() == text.splitlines():
         return False
     write_text(path, text)
