@@ -82,16 +82,26 @@ def test_a_supplied_network_and_router_stay_in_every_run_even_with_the_shoots_na
     assert not delete().changed and set(project.snapshot()) == site.ids
 
 
-@pytest.mark.parametrize(("hours", "description"), [(1, ""), (0, "made by the network team")])
-def test_a_network_and_router_that_are_older_than_the_subnet_or_described_are_not_gardeners(fast, hours, description):
+@pytest.mark.parametrize(("seconds", "description"), [(11, ""), (0, "made by the network team")])
+def test_a_network_and_router_that_are_older_than_the_subnet_or_described_are_not_gardeners(fast, seconds, description):
     fields = {"name": PROD, "description": description}
     network = fast.rest.post("neutron", "/v2.0/networks", {"network": fields})["network"]["id"]
     router = fast.build.router(**fields)
-    fast.store.clock_ahead += timedelta(hours=hours)
+    fast.store.clock_ahead += timedelta(seconds=seconds)
     gardener(fast.build, PROD, network=network, router=router)
 
     assert delete().complete and not delete().changed
     assert set(fast.snapshot()) == {network, router}
+
+
+def test_a_later_network_and_router_with_the_name_that_the_shoot_does_not_use_stay(fast):
+    site = fast.build.network("corp")
+    gardener(fast.build, PROD, [], network=site.network, router=site.router)
+    fast.store.clock_ahead += timedelta(minutes=5)
+    network = fast.rest.post("neutron", "/v2.0/networks", {"network": {"name": PROD}})["network"]["id"]
+    router = fast.build.router(PROD)
+
+    assert delete().having("unproven") == {network, router}
 
 
 def test_a_shoot_on_another_shoots_network_and_router_keeps_them(project, build):

@@ -8,6 +8,7 @@ from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors im
 from tests.integration.create.clusters import SMALL, create
 from tests.integration.teardown.runs import delete, preview, small
 from tests.lab.clusters import workloads
+from tests.lab.clusters.gardener import plug
 from tests.lab.clusters.kubespray import NODES, kubespray
 from tests.support.kinds_table import kinds_of
 
@@ -87,9 +88,11 @@ def test_the_users_router_stays_and_loses_only_the_clusters_interface(project, b
     assert delete().complete and set(project.snapshot()) == site.ids
 
 
-@pytest.mark.parametrize(("seconds", "description"), [(30, ""), (0, "made by the network team")])
-def test_a_router_that_is_older_than_the_network_or_described_is_not_terraforms(fast, seconds, description):
-    router = fast.build.router("prod-router", description=description)
+@pytest.mark.parametrize(
+    ("seconds", "fields"), [(3, {}), (-600, {}), (0, {"description": "by the network team"}), (0, {"tags": ["team=a"]})]
+)
+def test_a_router_that_is_older_newer_described_or_tagged_is_not_terraforms(fast, seconds, fields):
+    router = fast.build.router("prod-router", **fields)
     fast.store.clock_ahead += timedelta(seconds=seconds)
     kubespray(fast.build, "prod", ["master_nf"], router=router)
 
@@ -161,6 +164,16 @@ def test_an_apply_that_made_no_server_goes_but_for_the_keypair_which_may_serve_a
 
     assert delete().having("unproven") == {made.keypair}
     assert left_of(project, made) == {"keypair"}
+
+
+def test_the_users_new_network_with_terraforms_names_stays_after_an_apply_that_made_no_server(fast):
+    site = fast.build.network("prod-internal-network", router=False)
+    fast.store.clock_ahead += timedelta(seconds=3)
+    site["router"] = fast.build.router("prod-router")
+    site["router_port"] = plug(fast.build, site.router, site.subnet)
+    made = kubespray(fast.build, "prod", ["master_nf"], network=site, servers=False)
+
+    assert delete().complete and set(fast.snapshot()) == {*site.ids, made.keypair}
 
 
 @pytest.mark.parametrize("unplugged", [False, True])

@@ -52,6 +52,13 @@ def has_description(resource: Resource) -> bool:
     return any(piece.strip(_SEPARATORS) for piece in marks.around_marks(resource.seen_description))
 
 
+def is_labelled_apart(resource: Resource, companions: Iterable[Resource]) -> bool:
+    """Whether it has a description, or a user's tag that the rest of the cluster lacks. Its maker wrote neither."""
+    common = {tag for companion in companions for tag in companion.seen_tags}
+    own = map(marks.parse, set(resource.seen_tags) - common)
+    return has_description(resource) or any(tag.key not in marks.OUR_KEYS and not tag.is_keep_mark for tag in own)
+
+
 def has_mark(resource: Resource, key: str, cluster: Cluster) -> bool:
     """Whether an earlier run wrote the cluster's key on the resource, in the mark `key`."""
     return any(Cluster.from_key(value).marked_key == cluster.key for value in marks.values(resource, key))
@@ -60,6 +67,12 @@ def has_mark(resource: Resource, key: str, cluster: Cluster) -> bool:
 def made_before(resource: Resource, other: Resource, margin: timedelta) -> bool:
     first, second = moment(resource.created_at), moment(other.created_at)
     return first is not None and second is not None and first + margin <= second
+
+
+def made_with(resource: Resource, other: Resource, before: timedelta, after: timedelta = timedelta.max) -> bool:
+    """Whether it was made less than `before` before the other, or less than `after` after it. False if unknown."""
+    made, others = moment(resource.created_at), moment(other.created_at)
+    return made is not None and others is not None and -before < made - others < after
 
 
 def used_by(server: Resource, kind: str, graph: ResourceGraph) -> list[Resource]:

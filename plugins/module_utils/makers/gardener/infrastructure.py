@@ -10,17 +10,17 @@ from datetime import timedelta
 
 from ...core import marks
 from ...core.model import LinkType, Ref, Resource
-from ...core.ownership.cluster_age import ONE_INSTALL
 from ...core.ownership.findings import Claim, Finding, Unproven
 from ...core.resource_graph import ResourceGraph
 from ...domain.evidence_source import evidence_source
 from ...domain.openstack import kinds
 from ...domain.openstack.by_name import (
     ByName,
-    has_description,
     has_mark,
     interfaces_of,
+    is_labelled_apart,
     made_before,
+    made_with,
     split_interfaces,
     surroundings,
     used_by,
@@ -31,7 +31,10 @@ from . import names
 NAMED_KINDS = (kinds.NETWORK, kinds.SUBNET, kinds.ROUTER, kinds.SECURITY_GROUP, kinds.KEYPAIR, kinds.SHARE_NETWORK)
 _IPV6_SUFFIXES = ("-ipv6", "-ipv6-pod", "-ipv6-svc")
 _ONLY_A_NAME = "nothing else shows that there was such a shoot"
-_MAY_BE_SUPPLIED = "you may have supplied it: it has a description, is older than the shoot's subnet, or lacks it"
+_MAY_BE_SUPPLIED = "you may have supplied it: it has a description or a tag, or was not made with the shoot's subnet"
+# Gardener asks for the network and the router at once, and for the subnet as soon as it has the network. What the user
+# supplied is older by at least the time that Gardener takes to schedule a shoot and reach this step.
+_TOGETHER = timedelta(seconds=10)
 
 
 def technical_id_of(resource: Resource) -> str:
@@ -103,7 +106,8 @@ class Infrastructure:
 
     def _proof(self, resource: Resource) -> tuple[Ref, ...]:
         """The resources that show that Gardener made this one. Empty if none does."""
-        if resource.kind in (kinds.NETWORK, kinds.ROUTER) and has_description(resource):
+        companions = (*self._named_subnets, *self.groups)
+        if resource.kind in (kinds.NETWORK, kinds.ROUTER) and is_labelled_apart(resource, companions):
             return ()
         if resource.kind == kinds.NETWORK:
             return self._network_proof(resource)
@@ -119,30 +123,29 @@ class Infrastructure:
     def _network_proof(self, network: Resource) -> tuple[Ref, ...]:
         subnets = self.graph.targets(network.ref, LinkType.TAKES, kinds.SUBNET)
         if not subnets:
-            return self._made_with_the_group(network)
+            return self._made_beside(network, self.groups)
         ours = [subnet for subnet in subnets if subnet.ref in self.subnets]
         others = (subnet for subnet in subnets if subnet.ref not in self.subnets)
         held_others = any(all(made_before(other, each, timedelta()) for each in ours) for other in others)
-        return () if held_others or self._predates(network, ours) else tuple(subnet.ref for subnet in ours)
+        is_as_new = any(made_with(network, subnet, _TOGETHER) for subnet in ours)
+        return tuple(subnet.ref for subnet in ours) if is_as_new and not held_others else ()
 
     def _router_proof(self, router: Resource) -> tuple[Ref, ...]:
         subnets = [self.graph[ref] for ref in self.subnets]
         interfaces, served_others = split_interfaces(router, set(self.subnets), self.graph)
-        if served_others or (subnets and self._predates(router, subnets)):
+        if served_others:
             return ()
         if interfaces:
-            return (*self.subnets, *(each.ref for each in interfaces))
+            is_as_new = any(made_with(router, subnet, _TOGETHER) for subnet in subnets)
+            return (*self.subnets, *(each.ref for each in interfaces)) if is_as_new else ()
         if any(interfaces_of(subnet, self.graph) for subnet in subnets):
             return ()
-        return tuple(self.subnets) or self._made_with_the_group(router)
-
-    def _made_with_the_group(self, resource: Resource) -> tuple[Ref, ...]:
-        """For a network or router that a failed reconcile or delete left without a subnet."""
-        return () if self._predates(resource, self.groups) else evidence_source(self.groups)
+        return self._made_beside(router, subnets or self.groups)
 
     @staticmethod
-    def _predates(resource: Resource, others: Sequence[Resource]) -> bool:
-        return all(made_before(resource, other, ONE_INSTALL) for other in others)
+    def _made_beside(resource: Resource, others: Sequence[Resource]) -> tuple[Ref, ...]:
+        """For a network or router that a failed reconcile or delete left unconnected. Only its age links it."""
+        return tuple(other.ref for other in others if made_with(resource, other, _TOGETHER, _TOGETHER))
 
     def _other_key_users(self) -> list[Resource]:
         return [server for server in self.by_name.servers_with_key(self.id) if server not in self.servers]

@@ -17,7 +17,9 @@ from ...domain.openstack.by_name import (
     has_description,
     has_mark,
     interfaces_of,
+    is_labelled_apart,
     made_before,
+    made_with,
     split_interfaces,
     surroundings,
     used_by,
@@ -25,8 +27,9 @@ from ...domain.openstack.by_name import (
 from ..workloads.cloud_controller import DEFAULT_NAMES, cluster_named_on
 from . import names
 
-# Terraform asks for the router and the network at the same moment.
-_TOGETHER = timedelta(seconds=10)
+# Terraform asks for the router and the network at the same moment, and Neutron's times are whole seconds. A router that
+# the user supplied is older by at least the time that Terraform takes to start and to plan.
+_SAME_MOMENT, _SLOW_REQUEST = timedelta(seconds=2), timedelta(seconds=10)
 
 
 def reminder(name: str) -> Mark:
@@ -41,12 +44,11 @@ def _is_plain(resource: Resource) -> bool:
 
 
 class TerraformNetworks:
-    """One cluster's networks. `claimed` has its servers and security groups."""
+    """One cluster's networks. `claimed` has the resources that are already known to be the cluster's."""
 
     def __init__(self, graph: ResourceGraph, by_name: ByName, name: str, claimed: Sequence[Resource]) -> None:
         self.graph, self.name, self.cluster = graph, name, names.cluster(name)
         self.servers = [each for each in claimed if each.kind == kinds.SERVER]
-        self.groups = [each for each in claimed if each.kind == kinds.SECURITY_GROUP]
         self.subnets = by_name.get(kinds.SUBNET, name + names.SUBNET_SUFFIX)
         self.routers = by_name.get(kinds.ROUTER, name + names.ROUTER_SUFFIX)
         self.balancers = by_name.get(kinds.LOAD_BALANCER, name + names.BALANCER_SUFFIX)
@@ -56,13 +58,13 @@ class TerraformNetworks:
         for subnet in self.subnets:
             nodes = [server for server in self.servers if subnet in used_by(server, kinds.SUBNET, self.graph)]
             # The metadata `depends_on` holds a router's id, or only a space if Terraform made no network.
-            testifying = [server for server in nodes if server.seen_metadata.get("depends_on", "").strip()]
+            with_router = [server for server in nodes if server.seen_metadata.get("depends_on", "").strip()]
             if has_mark(subnet, marks.OWNER, self.cluster):
                 yield from self._with_subnet(subnet, self._claim(subnet, "an earlier run marked it", ()))
-            elif nodes and not testifying:
+            elif nodes and not with_router:
                 # Without the nodes, a later run would take it for what a half-finished `terraform destroy` left.
                 yield UserProvided(subnet.ref, f"used by {nodes[0].label}", nodes[0].ref, remember=reminder(self.name))
-            elif second := testifying[0] if testifying else self._second_mark(subnet):
+            elif second := with_router[0] if with_router else self._second_mark(subnet):
                 via = (second.ref, *(each.ref for each in interfaces_of(subnet, self.graph)))
                 yield from self._with_subnet(subnet, self._claim(subnet, f"so is {second.label}", via))
 
@@ -96,7 +98,7 @@ class TerraformNetworks:
         return [each for each in self.graph.targets(subnet.ref, LinkType.USES, kinds.NETWORK) if not each.outsider]
 
     def _second_mark(self, subnet: Resource) -> Resource | None:
-        """For a subnet without nodes, as a failed `apply` or `destroy` leaves it: another resource of that install."""
+        """For a subnet without nodes, as a failed `apply` or `destroy` leaves it: its router or load balancer."""
         networks = self._networks(subnet)
         if (
             not networks
@@ -104,29 +106,27 @@ class TerraformNetworks:
             or made_before(networks[0], subnet, ONE_INSTALL)
         ):
             return None
-        # Terraform makes the security groups once the subnet is plugged into its router.
-        for group in () if self.servers or has_description(subnet) else self.groups:
-            if not (made_before(subnet, group, ONE_INSTALL) or made_before(group, subnet, ONE_INSTALL)):
-                return group
         # Anyone might pick these names. So what has a tag, a description or a server is not taken for Terraform's.
         ports = self.graph.sources(subnet.ref, LinkType.USES, kinds.PORT)
         in_use = any(self.graph.sources(port.ref, LinkType.USES, kinds.SERVER) for port in ports if not port.outsider)
         if in_use or not (_is_plain(subnet) and _is_plain(networks[0])):
             return None
-        routers = [router for router in self.routers if self._is_its_router(router, subnet)]
+        # People make the router after the subnet. Terraform does not wait for the subnet.
+        early = (router for router in self.routers if not made_before(subnet, router, _SAME_MOMENT))
+        routers = [router for router in early if self._is_its_router(router, subnet)]
         return next(filter(_is_plain, (*routers, *self._balancers_on(subnet))), None)
 
     def _balancers_on(self, subnet: Resource) -> list[Resource]:
         return [each for each in self.balancers if subnet in self.graph.targets(each.ref, LinkType.USES, kinds.SUBNET)]
 
     def _is_its_router(self, router: Resource, subnet: Resource) -> bool:
-        """A router that the user supplied is older than the network, has a description, or served another subnet."""
+        """Terraform makes its router with the network. It labels neither, and gives the router no other subnet."""
         interfaces, served_others = split_interfaces(router, {subnet.ref}, self.graph)
         networks = self._networks(subnet)
-        if served_others or has_description(router) or not networks or made_before(router, networks[0], _TOGETHER):
+        if served_others or is_labelled_apart(router, (subnet, *networks)):
             return False
-        unplugged = not interfaces_of(subnet, self.graph) and not made_before(networks[0], router, _TOGETHER)
-        return bool(interfaces) or unplugged
+        fits = bool(interfaces) or not interfaces_of(subnet, self.graph)
+        return fits and any(made_with(router, network, _SAME_MOMENT, _SLOW_REQUEST) for network in networks)
 
     def _network_of(self, subnet: Resource) -> Iterator[Finding]:
         """Terraform puts its subnet only on a network that it made. The network's name is free text."""
