@@ -100,6 +100,17 @@ def test_the_installers_own_route_is_left_and_a_dead_route_goes_only_with_the_no
     assert fast.record(prod.router)["routes"] == routes[:1]
 
 
+@pytest.mark.parametrize("ranges", [["192.168.0.0/16"], ["192.168.1.0/24", "172.16.4.0/24"]])
+def test_the_installers_routes_to_a_vpn_gateway_stay_although_its_port_allows_them(fast, build, ranges):
+    prod = tagged(build)
+    for each in ranges:
+        workloads.route(build, prod.router, prod.node_port, each)
+
+    result = delete(**PROD)
+
+    assert len(result.having("unproven")) == len(ranges) and not result.changed
+
+
 def test_an_address_stays_allocated_while_the_installers_record_points_at_it(fast, build):
     prod, zone = tagged(build), extras.zone(build, "public")
     web = workloads.service(build, "prod", prod.subnet, node_ports=[prod.node_port])

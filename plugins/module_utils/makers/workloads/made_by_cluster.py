@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ipaddress
 import re
 from collections.abc import Iterator, Set
 
@@ -20,6 +21,8 @@ from . import barbican, cinder_csi, cloud_controller, manila_csi, vsphere_csi
 # Kubernetes' in-tree Cinder driver named a volume so.
 _IN_TREE_VOLUME = re.compile(r".+-dynamic-pvc-[0-9a-f-]{36}")
 _EXTERNAL_DNS = "heritage=external-dns"
+# By IP version: the shortest prefix that is taken for one node's pods. Kubernetes' defaults are 24 and 64.
+_POD_PREFIX = {4: 22, 6: 64}
 
 
 def made_by_controllers(maker_input: MakerInput) -> set[Ref]:
@@ -59,7 +62,7 @@ def routes(graph: ResourceGraph, has_nodes: bool) -> Iterator[tuple[Ref, bool]]:
     """Each route that may lead to pods, with True if the cloud controller is known to have made it.
 
     A route has no mark, and an installer may add its own. But the controller also allows the pods' range on the node's
-    port. And once the nodes are gone, their routes lead to unused addresses.
+    port, if that has port security. And once the nodes are gone, their routes lead to unused addresses.
     """
     for route in graph.of_kind(kinds.ROUTER_ROUTE):
         destination = RouteDetails.of(route).destination
@@ -67,9 +70,17 @@ def routes(graph: ResourceGraph, has_nodes: bool) -> Iterator[tuple[Ref, bool]]:
         if destination.endswith("/0") or graph.sources(route.ref, LinkType.KEEPS, kinds.ROUTER_INTERFACE):
             continue
         if ports:
-            yield route.ref, destination in PortDetails.of(ports[0]).allowed_addresses
+            yield route.ref, _is_pod_range(destination, ports[0], graph)
         elif graph.targets(route.ref, LinkType.USES, kinds.ROUTER_INTERFACE):
             yield route.ref, not has_nodes
+
+
+def _is_pod_range(destination: str, port: Resource, graph: ResourceGraph) -> bool:
+    """A VPN gateway's port allows its routes' ranges too. A node has one small range for each IP version."""
+    allowed, pods = PortDetails.of(port).allowed_addresses, ipaddress.ip_network(destination, strict=False)
+    routed = {RouteDetails.of(each).destination for each in graph.targets(port.ref, LinkType.KEEPS, kinds.ROUTER_ROUTE)}
+    same_version = {each for each in routed.intersection(allowed) if (":" in each) == (pods.version == 6)}
+    return same_version == {destination} and pods.prefixlen >= _POD_PREFIX[pods.version]
 
 
 def health_monitor_ports(graph: ResourceGraph, workloads: Set[Ref], has_nodes: bool) -> Iterator[Ref]:

@@ -20,7 +20,7 @@ from ...domain.openstack import kinds
 from ...makers.workloads import made_by_cluster
 
 LEFT = "left to the installer, since teardown_scope is workloads"
-_MAYBE_A_POD_ROUTE = "it may be the installer's own route: no node's port allows its destination"
+_MAYBE_A_POD_ROUTE = "it may be the installer's own route: nothing shows that it leads to one node's pods"
 # A live controller makes these again while their Service, Ingress or node exists.
 _RECONCILED = frozenset({kinds.LOAD_BALANCER, kinds.LISTENER, kinds.ROUTER_ROUTE, RECORD})
 
