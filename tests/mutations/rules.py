@@ -9,6 +9,7 @@ CAMPAIGN = "tests/integration/chaos/test_campaign.py::"
 FAULTED = CAMPAIGN + "test_under_faults_nothing_is_lost_success_is_true_and_the_next_run_finishes"
 PURGE = "tests/integration/purge/test_on_openstack.py::"
 SAFETY = "tests/unit/safety/test_"
+TAGGED = "tests/integration/tagged/test_"
 
 
 class Edit(NamedTuple):
@@ -287,5 +288,19 @@ MUTATIONS = [
         "a purge takes a namesake's released address",
         [Edit("operations/purge/released.py", " and has_namesake(cluster, clusters)", " and False")],
         Check(PURGE + "test_a_mark_with_only_a_name_is_unproven_while_a_namesake_exists"),
+    ),
+    Mutation(
+        2,
+        "owner_tags that also match another cluster are not refused",
+        [Edit("core/ownership/selection.py", "refuse_conflicts(cluster, ownership)", "pass")],
+        Check(
+            TAGGED + "refusals.py::test_a_mark_beside_another_value_of_another_given_key_is_refused", "DID NOT RAISE"
+        ),
+    ),
+    Mutation(
+        15,
+        "teardown_scope=workloads deletes the installer's resources too",
+        [Edit("operations/workloads/narrowing.py", ".items() if ref in self.workloads}", ".items()}")],
+        Check(TAGGED + "workloads_scope.py::test_only_a_services_listener_goes_from_the_installers_load_balancer"),
     ),
 ]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -18,12 +18,6 @@ TAGGED_MAKER = "tagged"
 _EXAMPLE = "Give each mark as key=value, such as owner_tags=cluster=prod, with commas between marks."
 # A pattern, a template that was not evaluated, or two marks with only a space between them.
 _MALFORMED = re.compile(r"[*?{}]|[\s;][^\s=]+=|^[^=]*==")
-# Marks that people put on everything in an environment, such as `env=prod` or `managed-by=terraform`.
-_PROJECT_WIDE = re.compile(
-    r"(env|environment|stage|tier)=(prod|production|stage|staging|dev|development|test|qa)|(terraform|pulumi)=(true|yes)"
-    r"|(managed|created|provisioned)[-_]?by=(terraform|opentofu|pulumi|ansible)",
-    re.IGNORECASE,
-)
 
 
 class OwnerTag(NamedTuple):
@@ -40,10 +34,6 @@ def tagged_cluster(name: str) -> Cluster:
     return Cluster(name, maker=TAGGED_MAKER, origin=TAGGED_MAKER)
 
 
-def are_project_wide(tags: Collection[OwnerTag]) -> bool:
-    return bool(tags) and all(_PROJECT_WIDE.fullmatch(str(tag)) for tag in tags)
-
-
 def from_tags(tags: Iterable[str]) -> set[OwnerTag]:
     return {OwnerTag(*tag.split("=", 1)) for tag in tags if "=" in tag}
 
@@ -57,8 +47,8 @@ def parse_tags(value: object) -> tuple[OwnerTag, ...]:
     for one, other in pairwise(tags):
         if one.key == other.key:
             raise Refusal(
-                printable(f"owner_tags has both {one} and {other}, which are the marks of two clusters."),
-                "Give one value for each key, and delete one cluster at a time.",
+                printable(f"owner_tags has both {one} and {other}, which look like the marks of two clusters."),
+                "Give one value for each key. If both marks are this cluster's, run once for each.",
             )
     return tuple(tags)
 

@@ -65,7 +65,7 @@ class Request:
             aliases=items(options.get("cluster_aliases")),
             owner_tags=parse_tags(options.get("owner_tags")),
             owner_tag_keys=parse_keys(options.get("owner_tag_keys")),
-            scope=_scope(options.get("teardown_scope")),
+            scope=parse_scope(options.get("teardown_scope")),
             retain_tags=items(options.get("retain_tags")),
             retain_ids=_words(options.get("retain_ids")),
             claim_ids=_words(options.get("claim_ids")),
@@ -148,7 +148,7 @@ def _floating_ip_mode(value: object) -> str:
     return mode
 
 
-def _scope(value: object) -> str:
+def parse_scope(value: object) -> str:
     """A blank value is refused, because the default deletes more."""
     scope = WHOLE_CLUSTER if value is None else clean(value).lower()
     if scope not in SCOPES:

@@ -21,7 +21,7 @@ from ..domain.magnum.previewed import PREVIEWED
 from ..makers.openshift.metadata import request_with_metadata
 from ..operations.result import OperationResult
 from . import masking
-from .option_values import require_text, without_blanks
+from .option_values import check_scope_and_marks, require_text, without_blanks
 from .progress import Progress
 from .recorded_options import recorded_options
 from .reports.audit import AuditRecord
@@ -99,6 +99,7 @@ class Module(AnsibleModule):
         masking.register(self.no_log_values)
         self._as_given = without_blanks(self.params, self.argument_spec)
         try:
+            check_scope_and_marks(self._as_given)
             self._check_types(self._as_given, self.argument_spec)
         except Refusal as refusal:
             self._wrong_type = str(refusal)

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ..core.errors import Refusal
+from ..core.request import parse_scope
 from ..core.text import clean
 
 # Each of these lists picks what to act on. An empty one picks nothing, while one that is left out picks everything.
@@ -25,6 +26,15 @@ def without_blanks(values: Mapping[str, Any], spec: Mapping[str, Any]) -> dict[s
         elif name in ("approved_plan", "owner_tags", "teardown_scope"):
             kept[name] = ""
     return kept
+
+
+def check_scope_and_marks(values: Mapping[str, Any]) -> None:
+    """Refuses a bad teardown_scope, and marks in a dictionary. Ansible's own messages would not say what to write."""
+    parse_scope(values.get("teardown_scope"))
+    for name, example in (("owner_tags", "[cluster=prod]"), ("owner_tag_keys", "[cluster]")):
+        given = values.get(name)
+        if any(isinstance(entry, Mapping) for entry in (given if isinstance(given, list) else [given])):
+            raise Refusal(f"{name} takes a list of text values, not a dictionary.", f"Write it as {name}: {example}.")
 
 
 def require_text(values: Mapping[str, Any], spec: Mapping[str, Any]) -> None:

@@ -251,7 +251,8 @@ argument_specs:
           - For a cluster of any other installer, such as Terraform, the marks that mean "this cluster's", each
             as C(key=value). A mark is a tag or metadata on OpenStack, and a tag with its category or a custom attribute
             on vSphere. It matches whole, and in the same letter case.
-          - A resource must have all of them. One that has only some is C(unproven).
+          - Any one of them is enough if each names the cluster, as C(cluster=shop) and C(stack=shop-network) do.
+            With a mark such as C(team=a) among them, the run is refused if a resource has only some of the marks.
           - A mark that is also on another cluster's resources is refused, and so is an empty value.
         type: list
         elements: str

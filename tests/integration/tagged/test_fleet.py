@@ -2,7 +2,11 @@
 
 import pytest
 
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import Refusal
+from tests.integration.create.clusters import SMALL, create
 from tests.integration.fleet.product import EXPIRED, actions, capo, context, find, find_clusters, network, reap
+from tests.integration.teardown.runs import delete
+from tests.lab.clusters import workloads
 from tests.lab.clusters.tagged import tagged
 
 pytestmark = pytest.mark.fast_tier
@@ -54,3 +58,27 @@ def test_an_inventorys_host_deletes_the_tagged_cluster_and_not_its_namesake(proj
     run = playbook(play, env=project.env, args=["-i", source])
 
     assert run.rc == 0 and project.snapshot() == others
+
+
+def test_a_key_on_a_heat_node_or_on_a_known_clusters_volume_makes_no_second_cluster(fast):
+    fast.load("magnum_heat")
+    for server in fast.snapshot().of("server"):
+        fast.edit(server["id"], metadata={**server["metadata"], "cluster": "shop"})
+    capo(fast.build, "team", "blog")
+    workloads.csi_volume(fast.build, "blog", metadata={"cluster": "blog"})
+
+    def kinds(**options):
+        return {key: each["kinds"] for key, each in find(**options).items()}
+
+    assert kinds(**KEYS) == kinds()
+
+
+def test_resource_tags_on_one_of_our_own_clusters_neither_split_it_nor_give_it_away(project):
+    create(**SMALL, resource_tags={"cluster": "shop"})
+    before = project.snapshot()
+
+    assert find(**KEYS).keys() == find().keys() and not delete("shop", **KEYS).changed
+    with pytest.raises(Refusal, match="has the marks of a known installer"):
+        delete("shop", owner_tags="cluster=shop")
+    assert project.snapshot() == before
+    assert delete(**KEYS).complete and project.snapshot() == {}

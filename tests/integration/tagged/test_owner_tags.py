@@ -31,16 +31,17 @@ def test_a_tagged_cluster_goes_with_its_workloads_and_similar_marks_stay(project
     assert project.snapshot() == others
 
 
-def test_a_resource_with_only_some_of_the_marks_is_unproven_until_it_is_claimed(project, build):
-    prod = tagged(build, marks={"cluster": "prod", "team": "a"})
-    half = build.security_group("teams-own", tags=["team=a"])
-    options = {"owner_tags": "cluster=prod, team = a"}
+def test_one_mark_on_the_servers_and_another_on_the_network_both_count(project, build):
+    made = build.network("net", tags=["stack=prod-network"])
+    port = build.port(made.network, tags=["stack=prod-network"])
+    build.server("node", [port], metadata={"cluster": "prod"})
+    options = {"owner_tags": "cluster=prod, stack = prod-network"}
 
-    result = delete(**options)
+    misspelt = preview(owner_tags="cluster=prod,stack=prod-netwrok")
+    planned, result = preview(**options), delete(**options)
 
-    assert result.outcomes[prod.node] == "deleted" and result.having("unproven") == {half}
-    assert "it lacks cluster=prod" in result.reason(half)
-    assert delete(**options, claim_ids=[half]).outcomes == {half: "deleted"}
+    assert any("on no resource. Similar marks: stack=prod-network" in each for each in misspelt.report.warnings)
+    assert result.complete and result.outcomes == planned.outcomes and project.snapshot() == {}
 
 
 def test_a_resource_with_two_clusters_values_is_shared_and_stays(project, build):

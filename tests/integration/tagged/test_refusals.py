@@ -5,7 +5,7 @@ import pytest
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import Refusal
 from ansible_collections.clusterops.teardown.plugins.module_utils.operations.delete.run import delete_cluster
 from tests.integration.fleet import product
-from tests.integration.teardown.runs import delete
+from tests.integration.teardown.runs import delete, release
 from tests.lab.clusters import workloads
 from tests.lab.clusters.tagged import tagged
 
@@ -55,6 +55,15 @@ def test_a_mark_beside_another_value_of_another_given_key_is_refused(build, refu
     assert "marked stack=b and so is another cluster's" in refusal(owner_tags="stack=a,env=prod")
 
 
+def test_marks_that_may_be_meant_together_are_refused_while_a_resource_has_only_one(fast, build, refusal):
+    prod = tagged(build, marks={"cluster": "prod", "team": "a"})
+    teams = build.security_group("teams-own", tags=["team=a"])
+
+    assert "is marked team=a but not cluster=prod" in refusal(owner_tags="cluster=prod,team=a")
+    fast.remove(teams)
+    assert delete(owner_tags="cluster=prod,team=a").complete and prod.ids.isdisjoint(fast.ids())
+
+
 def test_a_mark_on_resources_that_name_another_cluster_is_refused_on_one_network_too(build, refusal):
     prod = tagged(build, "prod", {"ClusterName": "prod", **ENV})
     tagged(build, "dev", {"ClusterName": "dev", **ENV}, beside=prod)
@@ -79,15 +88,15 @@ def test_a_marked_volume_of_another_clusters_csi_driver_is_refused(build, refusa
 
 
 def test_nodes_that_share_only_the_default_group_are_two_clusters_and_a_key_picks_one(fast, build, refusal):
-    networks = [build.network(name, tags=["env=prod"], router=False) for name in ("a", "b")]
-    first, second = (build.server("node", network=each.network, metadata=ENV) for each in networks)
+    networks = [build.network(name, tags=["cluster=prod"], router=False) for name in ("a", "b")]
+    first, second = (build.server("node", network=each.network, metadata={"cluster": "prod"}) for each in networks)
     key = f"@tagged/prod@@{networks[0].network[:8]}"
 
-    message = refusal(owner_tags="env=prod")
+    message = refusal(owner_tags="cluster=prod")
 
     assert "fits 2 clusters, whose nodes are not connected" in message and f"cluster_key={key}" in message
     for _ in range(2):
-        assert delete(owner_tags="env=prod", cluster_key=key).complete
+        assert delete(owner_tags="cluster=prod", cluster_key=key).complete
         assert first not in fast.ids() and {second, *networks[1].ids} <= fast.ids()
 
 
@@ -153,3 +162,33 @@ def test_a_mark_of_a_whole_environment_deletes_only_what_a_plan_has_shown(fast, 
     assert prod.ids <= fast.ids()
     run(approved_plan=run(check=True).values["plan"])
     assert prod.ids.isdisjoint(fast.ids())
+
+
+@pytest.mark.parametrize("mark", ["env=uat", "team=shop", "colour=blue"])
+def test_a_mark_that_does_not_name_the_cluster_takes_no_database_unattended(build, refusal, mark):
+    marks = dict([mark.split("=")])
+    build.server("db", network=tagged(build, marks=marks).network, metadata=marks)
+
+    assert "may be on more than this cluster's resources" in refusal(owner_tags=mark)
+
+
+def test_no_other_way_in_deletes_by_a_mark_of_a_whole_environment(fast, build, refusal):
+    prod = tagged(build, marks=ENV)
+    workloads.csi_volume(build, "kubernetes", attached_to=prod.node)
+
+    assert "may be on more" in refusal(owner_tags="env=prod", teardown_scope="workloads")
+    with pytest.raises(Refusal, match="may be on more"):
+        release(cluster_name="prod", owner_tags="env=prod")
+    assert not delete(owner_tag_keys="env").changed
+    product.reap(owner_tag_keys=["env"], name_pattern=["*"], older_than="1s")
+    assert prod.ids <= fast.ids()
+
+
+@pytest.mark.parametrize(
+    ("mark", "node"),
+    [("run=7f3a91c2", "x-ray"), ("owner=x7k2q", "box"), ("app=prod-k8s", "box"), ("colour=blue", "prod-1")],
+)
+def test_a_random_value_or_the_name_in_the_mark_or_the_servers_needs_no_plan(fast, build, mark, node):
+    build.server(node, metadata=dict([mark.split("=")]))
+
+    assert delete(owner_tags=mark).complete and fast.snapshot() == {}

@@ -18,7 +18,7 @@ def connect(vcenter, vm, network):
 def test_a_tag_in_its_category_and_an_attribute_are_marks_but_a_label_or_a_template_is_not(vcenter, product):
     mark = vcenter.tag("elm", "cluster")
     folder = vcenter.folder("k8s", tags=[mark])
-    node, by_attribute = vcenter.vm("node", folder=folder, tags=[mark]), vcenter.vm("second", folder=folder)
+    node, by_attribute = vcenter.vm("node", folder=folder, tags=[mark]), vcenter.vm("elm-worker-1", folder=folder)
     vcenter.set_attribute(by_attribute, "cluster", "elm")
     vcenter.attach_disk(node, vcenter.volume("pvc-1", "kubernetes"))
     labelled = vcenter.volume("pvc-2", "oak", labels={"cluster": "elm"})
@@ -30,6 +30,21 @@ def test_a_tag_in_its_category_and_an_attribute_are_marks_but_a_label_or_a_templ
     assert report.complete and (outcome(report, template), outcome(report, mark)) == ("unproven", "retained")
     assert set(vcenter.vms()) == {"template", "other-category"}
     assert vcenter.folders() == set() and vcenter.volumes() == {labelled}
+
+
+def test_a_clone_that_inherited_the_attribute_is_unproven_in_every_run_until_it_is_claimed(vcenter, product):
+    folder = vcenter.folder("k8s")
+    node = vcenter.vm("elm-cp-1", folder=folder, on=False)
+    clone = vcenter.finish(
+        node.CloneVM_Task(folder, "elm-cp-1-debug", vim.vm.CloneSpec(location=vim.vm.RelocateSpec()))
+    )
+    for vm in (node, clone):  # as vCenter would copy it
+        vcenter.set_attribute(vm, "cluster", "elm")
+
+    for _ in range(2):
+        assert outcome(product.delete("elm", **ELM), clone) == "unproven" and set(vcenter.vms()) == {"elm-cp-1-debug"}
+    product.delete("elm", **ELM, claim_ids=[clone._moId])
+    assert not vcenter.vms()
 
 
 def test_vms_that_share_neither_a_folder_nor_a_network_are_refused_until_they_do(vcenter, product):

@@ -4,12 +4,18 @@ import pytest
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import Refusal
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.request import Request
-from ansible_collections.clusterops.teardown.plugins.module_utils.frontend.option_values import without_blanks
+from ansible_collections.clusterops.teardown.plugins.module_utils.frontend.option_values import (
+    check_scope_and_marks,
+    without_blanks,
+)
+from ansible_collections.clusterops.teardown.plugins.module_utils.makers.tagged.node_names import is_named_as_node
 from tests.unit.frontend.test_variable_guard import DELETE, REAP, spec, verdict
 
 
 def parse(**options):
-    return Request.parse(without_blanks({"cluster_name": "prod", **options}, spec(DELETE)))
+    given = without_blanks({"cluster_name": "prod", **options}, spec(DELETE))
+    check_scope_and_marks(given)
+    return Request.parse(given)
 
 
 @pytest.mark.parametrize(
@@ -28,7 +34,8 @@ def test_every_way_to_type_the_marks_gives_the_same_ones(typed):
         ({"owner_tags": "cluster:prod"}, "has no equals sign"),
         ({"owner_tags": "cluster="}, "has no value"),
         ({"owner_tags": "=prod"}, "has no key"),
-        *(({"owner_tags": odd}, "not one exact mark") for odd in ("a=prod*", "a=1 b=2", "a=={{ b }}", [{"a": "b"}])),
+        *(({"owner_tags": odd}, "not one exact mark") for odd in ("a=prod*", "a=1 b=2", "a=={{ b }}")),
+        *(({"owner_tags": odd}, "not a dictionary.*Write it as") for odd in ({"a": "b"}, [{"a": "b"}])),
         ({"owner_tags": "a=1,a=2"}, "the marks of two clusters"),
         *(({"owner_tags": own}, "already has a meaning") for own in ("Cluster-Owner=a", "cluster-role=b", "keep=1")),
         ({"owner_tags": "a=1", "cluster_namespace": "team"}, "cluster_namespace picks a cluster"),
@@ -63,3 +70,10 @@ def test_a_misspelt_or_misplaced_variable_is_refused(module, variables, says):
 
 def test_the_default_scope_and_someone_elses_scope_variable_pass():
     assert verdict(REAP, teardown_scope="all") == verdict(DELETE, scope="project") == ""
+
+
+def test_a_nodes_name_has_only_the_clusters_name_roles_and_numbers():
+    nodes = ["shop-1", "shop01", "Shop_Worker-12", "cp2", "k8s-controlplane-a", "shop-pool1-7c9df-b4x2z"]
+    others = ["shop-db", "shopping-1", "shop-cp-1-copy", "Copy of shop-cp-1", "shop-cp-1 (1)", "shop-cp-1-20300131"]
+
+    assert [name for name in nodes + others if is_named_as_node(name, ["shop"])] == nodes

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
@@ -15,31 +14,33 @@ from ...core.ownership.owner_tag_conflicts import NARROW
 from ...core.resource_graph import ResourceGraph
 from ...core.text import some
 from ...domain.openstack import kinds
-from ..workloads.cinder_csi import CLUSTER_KEY as CINDER_KEY
 from ..workloads.cloud_controller import DEFAULT_NAMES
-from ..workloads.manila_csi import CLUSTER_KEY as MANILA_KEY
+from .meaning import NAMING_KEY, cluster_in, names_one_cluster
 
+# The key=value marks on each resource.
 Written = Mapping[Ref, set[OwnerTag]]
 
-# The keys under which people write a cluster's name or id, such as `cluster` or `example.com/cluster-id`.
-_NAMING_KEY = re.compile(
-    r"(?:.*[/:])?(?:(?:k8s|kube|kubernetes|k3s|rke2?|rancher|talos)[-_.]?)?cluster(?:[-_.]?(?:name|(?P<id>u?u?id)))?",
-    re.IGNORECASE,
-)
-_NAME_IN_KEY = re.compile(r"kubernetes(?:\.io[/:]cluster[/:]|-io-cluster-)(.+)")
 
-
-def _naming(tag: OwnerTag) -> tuple[str, str] | None:
-    """If the mark says which cluster the resource is in: the family of such marks, and the cluster's name or id."""
-    if (in_key := _NAME_IN_KEY.fullmatch(tag.key)) and tag.value == "owned":
-        return "kubernetes.io/cluster", in_key[1]
-    if tag.key in (CINDER_KEY, MANILA_KEY) or tag.value in DEFAULT_NAMES:
-        return None
-    return (tag.key, tag.value) if _NAMING_KEY.fullmatch(tag.key) else None
-
-
-def names_cluster(tag: OwnerTag, name: str) -> bool:
-    return name in str(tag) and (naming := _naming(tag)) is not None and naming[1] == name
+def partly_marked(cluster: Cluster, written: Written, maker_input: MakerInput) -> Iterator[Objection]:
+    """Objects to a resource with only some of the marks, if the user may have meant that it needs them all."""
+    wanted = set(maker_input.request.owner_tags)
+    each_names_it = all(names_one_cluster(tag, cluster.name) for tag in wanted)
+    are_used_together = any(wanted <= found for found in written.values())
+    for ref, found in sorted(written.items()):
+        has, lacks = sorted(wanted & found), sorted(wanted - found)
+        if not (has and lacks):
+            continue
+        label = maker_input.graph.label(ref)
+        if rivals := sorted(tag for tag in found if any(tag.key == lacking.key for lacking in lacks)):
+            cause = f"The mark {has[0]} is also on {label}, which is marked {rivals[0]} and so is another cluster's."
+            yield Objection(cluster, cause, f"Leave {has[0]} out of owner_tags. {NARROW}")
+        elif not each_names_it or (are_used_together and not any(map(cluster_in, has))):
+            yield Objection(
+                cluster,
+                f"The {label} is marked {has[0]} but not {lacks[0]}, so it may not be this cluster's.",
+                f"If it is not, leave {has[0]} out of owner_tags. If it is, run once for each mark, and start with "
+                "the mark of the nodes.",
+            )
 
 
 def other_names(
@@ -50,14 +51,16 @@ def other_names(
     ours, given = {request.name, *request.aliases}, {*request.owner_tag_keys, *(tag.key for tag in request.owner_tags)}
     families: dict[str, dict[str, tuple[Ref, OwnerTag]]] = defaultdict(dict)
     for ref in marked:
-        named = [(naming, tag) for tag in sorted(written[ref]) if tag.key not in given and (naming := _naming(tag))]
-        for (family, name), tag in named:
-            if not any(other == family and other_name in ours for (other, other_name), _ in named) or name in ours:
+        named = [(*naming, tag) for tag in sorted(written[ref]) if tag.key not in given and (naming := cluster_in(tag))]
+        naming_us = {family for family, name, _ in named if name in ours}
+        for family, name, tag in named:
+            # A resource that names this cluster and another one is shared, and no sign of a wrong mark.
+            if name in ours or family not in naming_us:
                 families[family].setdefault(request.name if name in ours else name, (ref, tag))
     # A mark such as `env=prod` does not name a cluster, so any name beside it must be this cluster's.
-    is_vague = bool(request.owner_tags) and not any(map(_naming, request.owner_tags))
+    is_vague = bool(request.owner_tags) and not any(map(cluster_in, request.owner_tags))
     for family, found in families.items():
-        is_id = (match := _NAMING_KEY.fullmatch(family)) and match["id"]
+        is_id = (match := NAMING_KEY.fullmatch(family)) and match["id"]
         others = [each for name, each in found.items() if name != request.name]
         if len(found) > 1 or (others and is_vague and not is_id):
             ref, tag = others[0]
@@ -97,16 +100,15 @@ def about_the_name(cluster: Cluster, written: Written, maker_input: MakerInput) 
         yield Caveat(f"Cluster {some(namesakes)} has the same name but not these owner_tags, so it is left alone.")
 
 
-def unmatched_tags(wanted: Sequence[OwnerTag], written: Written, graph: ResourceGraph) -> Caveat:
+def unmatched_tags(wanted: Sequence[OwnerTag], written: Written, graph: ResourceGraph) -> Iterator[Caveat]:
     present = {tag for found in written.values() for tag in found}
     if not (absent := [tag for tag in wanted if tag not in present]):
-        text = f"No resource has all of the marks {some(map(str, wanted))}, and owner_tags needs them all."
-        return Caveat(text, nothing_marked=True)
+        return
     bare = {tag for resource in graph if not resource.outsider for tag in resource.seen_tags if "=" not in tag}
     similar = _similar([str(tag) for tag in absent], {*map(str, present), *bare})
     same_key = sorted(str(tag) for tag in present if any(tag.key == each.key for each in absent))
     hint = f" Similar marks: {some(dict.fromkeys([*similar, *same_key]), 8)}." if similar or same_key else ""
-    return Caveat(f"owner_tags has {some(map(str, absent))}, which is on no resource.{hint}", nothing_marked=True)
+    yield Caveat(f"owner_tags has {some(map(str, absent))}, which is on no resource.{hint}", nothing_marked=True)
 
 
 def unmatched_key(key: str, written: Written) -> str:

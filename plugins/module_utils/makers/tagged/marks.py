@@ -24,14 +24,16 @@ from ...core.request import is_cluster_name
 from ...core.resource_graph import ResourceGraph
 from ...core.text import some
 from ...domain.dns.kinds import RECORD, ZONE
+from ...domain.magnum.drivers import RANDOM_END
 from ...domain.openstack import kinds
 from ...domain.openstack.details import StackDetails
 from ...domain.vsphere import names as vsphere
 from ...domain.vsphere.details import VmDetails
 from ..workloads.cloud_controller import DEFAULT_NAMES, Backends
 from . import doubts, parts
-
-Written = Mapping[Ref, set[OwnerTag]]
+from .doubts import Written
+from .meaning import cluster_in, is_project_wide
+from .node_names import is_named_as_node
 
 
 def read(maker_input: MakerInput) -> Iterator[Finding]:
@@ -51,7 +53,8 @@ def _marks_not_given(maker_input: MakerInput) -> Iterator[Caveat]:
     name, graph = maker_input.request.name, maker_input.graph
     if not name or any(name in (cluster.name, cluster.id) for cluster in maker_input.known.values()):
         return
-    found = {(tag, each.ref) for each in graph for tag in _marks_on(each) if doubts.names_cluster(tag, name)}
+    with_name = ((tag, each.ref) for each in graph for tag in _marks_on(each) if name in str(tag))
+    found = {(tag, ref) for tag, ref in with_name if (naming := cluster_in(tag)) and naming[1] == name}
     if found and _other_installers(maker_input).isdisjoint(ref for _, ref in found):
         tag, ref = min(found)
         yield Caveat(
@@ -75,26 +78,36 @@ def _other_installers(maker_input: MakerInput) -> set[Ref]:
         owners = [Cluster.from_key(key) for key in marks.values(resource, marks.OWNER) if key]
         if owners := owners + [claim.cluster for claim in maker_input.claims.get(resource.ref, ())]:
             (found.discard if all(owner.maker == TAGGED_MAKER for owner in owners) else found.add)(resource.ref)
-    for stack in maker_input.graph.of_kind(kinds.STACK):
-        if stack.ref in found:
-            found.update(member.ref for member in StackDetails.of(stack).members if not member.spared)
+    stacks = maker_input.graph.of_kind(kinds.STACK)
+    for stack in (stack for stack in stacks if stack.ref in found):
+        found.update(member.ref for member in StackDetails.of(stack).members if not member.spared)
+    # A listing of all clusters reads no stack's members. Their names start with the name of Magnum's stack.
+    unread = (stack for stack in stacks if RANDOM_END.fullmatch(stack.name) and not StackDetails.of(stack).members_read)
+    if prefixes := tuple(f"{stack.name}-" for stack in unread):
+        found.update(resource.ref for resource in maker_input.graph if resource.name.startswith(prefixes))
     return found
 
 
 def _by_keys(written: Written, taken: set[Ref], maker_input: MakerInput) -> Iterator[Finding]:
     request, graph = maker_input.request, maker_input.graph
     by_name: dict[str, dict[Ref, str]] = defaultdict(dict)
+    project_wide = set()
     for ref, found in written.items():
         for tag in sorted(tag for tag in found if tag.key in request.owner_tag_keys and tag.value):
-            by_name[tag.value][ref] = str(tag)
+            if is_project_wide(tag):
+                project_wide.add(tag)
+            else:
+                by_name[tag.value][ref] = str(tag)
+    for tag in sorted(tag for tag in project_wide if request.name in ("", tag.value)):
+        yield _not_a_name(str(tag), "people put it on a whole environment")
     for name, marked in sorted(by_name.items()):
         if request.owner_tags and name == request.name:
             continue
         is_asked_for = request.name == name and request.maker in ("", TAGGED_MAKER)
-        if reason := _why_no_cluster(name, [graph[ref] for ref in sorted(taken.intersection(marked))]):
+        reason = _why_no_cluster(name, [graph[ref] for ref in sorted(taken.intersection(marked))])
+        if reason := reason or ("" if is_asked_for else _why_a_namesakes(name, marked, maker_input)):
             if not request.name or is_asked_for:
-                text = f"The mark {min(marked.values())} is not taken as a cluster's name, because {reason}."
-                yield Caveat(text, in_listing=True)
+                yield _not_a_name(min(marked.values()), reason)
             continue
         yield from _cluster(tagged_cluster(name), marked, written, maker_input)
         if is_asked_for:
@@ -104,45 +117,50 @@ def _by_keys(written: Written, taken: set[Ref], maker_input: MakerInput) -> Iter
             yield Caveat(doubts.unmatched_key(key, written), in_listing=True)
 
 
+def _not_a_name(mark: str, reason: str) -> Caveat:
+    return Caveat(f"The mark {mark} is not taken as a cluster's name, because {reason}.", in_listing=True)
+
+
+def _why_a_namesakes(name: str, marked: Mapping[Ref, str], maker_input: MakerInput) -> str:
+    """People also put `cluster=prod` on the volumes of a known maker's `prod`, or on the network that they gave it."""
+    graph = maker_input.graph
+    namesakes = [each.key for each in maker_input.known.values() if each.name == name and each.maker != TAGGED_MAKER]
+    if not namesakes or any(graph.is_node(graph[ref]) for ref in marked):
+        return ""
+    return f"it is on no node, and may mean cluster {min(namesakes)}"
+
+
 def _why_no_cluster(name: str, of_other_installers: Sequence[Resource]) -> str:
     if of_other_installers:
-        return f"it is on {of_other_installers[0].label}, which is found without it"
+        return f"it is on {of_other_installers[0].label}, which is a known installer's"
     if name in DEFAULT_NAMES:
         return "any cluster may use that default"
     return "" if is_cluster_name(name) else "cluster_name cannot have that value"
 
 
 def _by_tags(written: Written, taken: set[Ref], maker_input: MakerInput) -> Iterator[Finding]:
-    """A resource needs every mark. One with only some is unproven, so neither "any" nor "all" deletes too much."""
+    """Any one mark is enough. The run is refused where the user may have meant that a resource needs them all."""
     request, graph = maker_input.request, maker_input.graph
     cluster, wanted = tagged_cluster(request.name), set(request.owner_tags)
-    keys = {tag.key for tag in wanted}
-    marked = {}
-    for ref, found in sorted(written.items()):
-        if not (has := sorted(wanted & found)):
-            continue
-        text, lacks = " and ".join(map(str, has)), sorted(wanted - found)
-        start = f"The mark {has[0]} is also on {graph.label(ref)}"
-        if ref in taken:
-            cause = f"{start}, which has the marks of a known installer, or {marks.OWNER}."
-            yield Objection(cluster, cause, f"{NARROW} To delete that cluster, leave owner_tags out.")
-        if not lacks:
-            marked[ref] = text
-            continue
-        yield Exclusive(ref, cluster, text)
-        if rivals := sorted(tag for tag in found if any(tag.key == lacking.key for lacking in lacks)):
-            fix = f"Leave {has[0]} out of owner_tags. {NARROW}"
-            yield Objection(cluster, f"{start}, which is marked {rivals[0]} and so is another cluster's.", fix)
-        yield Unproven(ref, f"marked {text}", f"it lacks {some(map(str, lacks))}, which owner_tags also lists")
+    marked = {
+        ref: " and ".join(map(str, sorted(wanted & found))) for ref, found in sorted(written.items()) if wanted & found
+    }
+    for ref in sorted(taken.intersection(marked)):
+        cause = (
+            f"The mark {min(wanted & written[ref])} is also on {graph.label(ref)}, which has the marks of a known "
+            f"installer, or {marks.OWNER}."
+        )
+        yield Objection(cluster, cause, f"{NARROW} To delete that cluster, leave owner_tags out.")
+    yield from doubts.partly_marked(cluster, written, maker_input)
     for ref in marked:
         # A resource with two values of one key, such as a network of two clusters, is shared.
+        keys = {tag.key for tag in wanted & written[ref]}
         for tag in sorted(tag for tag in written[ref] - wanted if tag.key in keys and tag.value):
             yield Claim(ref, tagged_cluster(tag.value), f"marked {tag}")
     yield from _cluster(cluster, marked, written, maker_input)
     yield from doubts.other_names(cluster, marked, written, maker_input)
     yield from doubts.about_the_name(cluster, written, maker_input)
-    if not marked:
-        yield doubts.unmatched_tags(request.owner_tags, written, graph)
+    yield from doubts.unmatched_tags(request.owner_tags, written, graph)
 
 
 def _cluster(
@@ -155,10 +173,11 @@ def _cluster(
     backends = Backends(graph) if is_asked_for else None
     for ref, text in marked.items():
         resource, evidence = graph[ref], f"marked {text}"
+        doubt = _why_inherited(resource, cluster, keys) or _serves_only_others(resource, marked, backends, graph)
         if ref.kind == kinds.SECURITY_GROUP and resource.name == "default":
             yield UserProvided(ref, f"{evidence}, but it is the project's default group", cluster=cluster)
-        elif reason := _why_inherited(resource) or _serves_only_others(resource, marked, backends, graph):
-            yield from [Unproven(ref, evidence, reason)] if is_asked_for else ()
+        elif doubt:
+            yield from [Unproven(ref, evidence, doubt)] if is_asked_for else ()
         else:
             claimed.append(resource)
             yield Claim(ref, cluster, evidence)
@@ -179,10 +198,17 @@ def _serves_only_others(
     return f"it serves only servers without that mark: {some(map(graph.label, servers), 3)}"
 
 
-def _why_inherited(resource: Resource) -> str:
+def _why_inherited(resource: Resource, cluster: Cluster, keys: set[str]) -> str:
     """Why the resource's marks may be those of another one (docs/safety.md, rule 16)."""
     if resource.template:
         return "it is a template, which may be a copy of a node or serve other clusters"
-    if isinstance(resource.details, VmDetails) and resource.details.copied_from:
+    if not isinstance(resource.details, VmDetails):
+        return resource.copy_of and f"it was made from {resource.copy_of}, and may only have inherited that mark"
+    if resource.details.copied_from:
         return f"it is a copy of a node of {resource.details.copied_from}, and may only have inherited that mark"
-    return resource.copy_of and f"it was made from {resource.copy_of}, and may only have inherited that mark"
+    # vCenter copies a VM's custom attributes to its clones, and keeps no field that shows which VM is the clone.
+    has_tag = any(tag.key in keys for tag in from_tags(resource.seen_tags))
+    values = (value for key, value in resource.seen_metadata.items() if key in keys)
+    if has_tag or is_named_as_node(resource.name, (cluster.name, *values)):
+        return ""
+    return "it is not named as a node is, so it may be a clone that only inherited that custom attribute"

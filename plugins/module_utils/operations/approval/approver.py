@@ -15,12 +15,13 @@ from ...core.durations import timestamp
 from ...core.errors import Refusal
 from ...core.execution.planning import Approval
 from ...core.model import Ref, Resource
-from ...core.owner_tags import TAGGED_MAKER, OwnerTag, are_project_wide
+from ...core.owner_tags import TAGGED_MAKER, OwnerTag
 from ...core.planning.decide import GOING
 from ...core.report import Report
 from ...core.request import Request
 from ...core.text import printable
 from ...domain.run_files import RunFiles
+from ...makers.tagged.meaning import why_too_wide
 from .document import OPTION, PREVIEW_AGAIN, PlanItem, PlanWrite, SavedPlan
 from .settings import ApprovalSettings
 
@@ -33,8 +34,7 @@ Places = Mapping[str, Mapping[str, str]]
 class Approver:
     """The constructor refuses bad plan options, before any login."""
 
-    def __init__(self, request: Request, deletes_nodes: bool = False) -> None:
-        self._needs_review = deletes_nodes and are_project_wide(request.owner_tags)
+    def __init__(self, request: Request) -> None:
         self.request, self.settings = request, request.settings.of(ApprovalSettings)
         self.approved, self.plan_path = self.settings.approved, self.settings.plan_path
         self._discovery: Discovery | None = None
@@ -113,11 +113,16 @@ class Approver:
 
     def _check_reviewed(self, discovery: Discovery) -> None:
         """Nothing in the cloud tells a database that is marked `env=prod` from a node on the same network."""
-        if self._needs_review and not self.request.check_mode and discovery.cluster_resources.owned:
+        request, graph, owned = self.request, discovery.graph, discovery.cluster_resources.owned
+        if request.check_mode or not (request.owner_tags and owned):
+            return
+        # In the workloads scope, the nodes are among the resources that the cluster only uses.
+        found = (graph[ref] for ref in discovery.cluster_resources.certain)
+        if reason := why_too_wide(request.owner_tags, request.name, filter(graph.is_node, found)):
             raise Refusal(
-                printable(f"{_in_words(self.request.owner_tags)} may be on more than this cluster's resources."),
-                "Give a mark that only this cluster has. Or read the plan first: set teardown_confirm=true, or "
-                f"preview with --check and plan_path, and give that file as {OPTION}.",
+                printable(f"{_in_words(request.owner_tags)} may be on more than this cluster's resources. {reason}"),
+                "Give a mark that only this cluster has. delete_cluster.yml and purge_cluster.yml also take this one "
+                f"if you read the plan first: preview with --check and plan_path, and give that file as {OPTION}.",
             )
 
     def _owner_tags(self, cluster: Cluster) -> tuple[OwnerTag, ...]:

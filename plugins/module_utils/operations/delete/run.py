@@ -21,7 +21,7 @@ from .stale_files import with_stale_files
 def delete_cluster(
     context: Context, progress: Callable[[str], None], would_be_masked: Callable[[Mapping[str, Any]], bool]
 ) -> OperationResult:
-    approver = Approver(context.request, deletes_nodes=context.request.scope == WHOLE_CLUSTER)
+    approver = Approver(context.request)
 
     def run(asked: Context) -> Report:
         # After a failed login, a second preview checks the other providers. The plan must not come from that one.

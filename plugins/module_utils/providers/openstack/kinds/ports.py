@@ -123,9 +123,8 @@ class Ports(NeutronKind, AddsLinks, ChecksBeforeDelete, ListsForCluster):
     def _has_owner(self, port: Resource) -> bool:
         """Terraform's ports need no name, so a mark that the user declared also shows that Nova may not delete it."""
         request, written = self.client.context.request, written_on(port)
-        has_all = bool(request.owner_tags) and written.issuperset(request.owner_tags)
-        has_key = any(tag.key in request.owner_tag_keys for tag in written)
-        return has_all or has_key or bool(marks.values(port, marks.OWNER))
+        is_declared = any(tag in request.owner_tags or tag.key in request.owner_tag_keys for tag in written)
+        return is_declared or bool(marks.values(port, marks.OWNER))
 
     def follow(self, discovery: Discovery) -> Iterable[Resource]:
         """Adds other projects' ports, such as an amphora's, on the cluster's networks and behind its routers."""
