@@ -78,7 +78,7 @@ def test_resource_tags_on_one_of_our_own_clusters_neither_split_it_nor_give_it_a
     before = project.snapshot()
 
     assert find(**KEYS).keys() == find().keys() and not delete("shop", **KEYS).changed
-    with pytest.raises(Refusal, match="has the marks of a known installer"):
+    with pytest.raises(Refusal, match="which belongs to cluster prod"):
         delete("shop", owner_tags="cluster=shop")
     assert project.snapshot() == before
     assert delete(**KEYS).complete and project.snapshot() == {}
