@@ -291,11 +291,9 @@ MUTATIONS = [
     ),
     Mutation(
         2,
-        "owner_tags that also match another cluster are not refused",
+        "another cluster's owner_tags are not refused",
         [Edit("core/ownership/selection.py", "refuse_conflicts(cluster, ownership)", "pass")],
-        Check(
-            TAGGED + "refusals.py::test_a_mark_beside_another_value_of_another_given_key_is_refused", "DID NOT RAISE"
-        ),
+        Check(TAGGED + "refusals.py::test_marks_that_were_left_from_another_clusters_run_are_refused", "DID NOT RAISE"),
     ),
     Mutation(
         15,
