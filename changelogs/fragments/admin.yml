@@ -7,6 +7,8 @@ minor_changes:
     of cluster_template_id.
   - The Magnum backend of create honours protect, node_labels and node_taints.
 bugfixes:
+  - On a cloud with several regions, a teardown no longer deletes the application credential of a Magnum cluster that runs in
+    another region. A credential that is all that the region has of its cluster stays until claim_ids names it.
   - An empty Swift container is no longer deleted because one of the cluster's containers names it as its archive or as the
     place for its segments. It is reported as unproven.
   - A Swift container that the login may not read no longer hides all the others. A warning names it.

@@ -49,7 +49,10 @@ class ServiceCatalog:
         self._config, self._session = region, session
         self._catalog = access.service_catalog.get_endpoints_data()
         self._ids = {"project_id": access.project_id, "tenant_id": access.project_id, "user_id": access.user_id}
-        self.region_name = self._choose_region(region.get_region_name() or "")
+        points = [point for name, service in SERVICES.items() if name != "keystone" for point in self._points(service)]
+        regions = sorted({point.region_name for point in points if point.region_name})
+        self.region_name = self._choose_region(region.get_region_name() or "", regions) if regions or not points else ""
+        self.other_regions = [name for name in regions if name != self.region_name]
         self._listed_urls = {name: urls for name, service in SERVICES.items() if (urls := self._urls_of(service))}
         self._listed_urls["keystone"] = [auth_url]
         self._found: dict[str, ServiceEndpoint] = {}
@@ -67,13 +70,9 @@ class ServiceCatalog:
     def _points(self, service: Service) -> list[Any]:
         return [point for service_type in service.types for point in self._catalog.get(service_type, ())]
 
-    def _choose_region(self, wanted: str) -> str:
-        points = [point for name, service in SERVICES.items() if name != "keystone" for point in self._points(service)]
-        regions = sorted({point.region_name for point in points if point.region_name})
+    def _choose_region(self, wanted: str, regions: list[str]) -> str:
         if wanted in regions or (not wanted and len(regions) == 1):
             return wanted or regions[0]
-        if points and not regions:
-            return ""
         # With no endpoints, every listing would be empty and the cluster would seem to be gone.
         problem = f"has no services in region '{wanted}'" if wanted or not regions else "has several regions"
         raise misconfigured(

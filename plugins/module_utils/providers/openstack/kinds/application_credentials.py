@@ -14,6 +14,7 @@ from ....core.model import Link, LinkType, Resource
 from ....domain.openstack import kinds
 from ....domain.openstack.details import ProjectDetails
 from ..client.session import OpenStackClient, Record, segment
+from .keystone import KeystoneKind
 from .on_demand import OnDemandKind
 from .project_users import ProjectUsers
 
@@ -22,11 +23,10 @@ def _path(user_id: str) -> str:
     return f"/users/{segment(user_id)}/application_credentials"
 
 
-class ApplicationCredentials(OnDemandKind, HoldsLogin, RarelyUsed):
+class ApplicationCredentials(OnDemandKind, KeystoneKind, HoldsLogin, RarelyUsed):
     name, member = kinds.APPLICATION_CREDENTIAL, "application_credential"
-    service, collection = "keystone", "application_credentials"
+    collection = "application_credentials"
     follows_in = 2  # in the second pass, the failed listings are known
-    holds_marks = False
 
     def __init__(self, client: OpenStackClient) -> None:
         super().__init__(client)

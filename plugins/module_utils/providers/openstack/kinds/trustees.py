@@ -10,16 +10,15 @@ from ....core.model import Link, LinkType, Resource
 from ....domain.magnum.drivers import MAKER, UUID
 from ....domain.openstack import kinds
 from ..client.session import Record
-from .rest import RestKind
+from .keystone import KeystoneKind
 
 # The domain that Magnum's installation guide makes for trustees.
 _USUAL_DOMAIN = "magnum"
 
 
-class Trustees(RestKind, ListsForCluster, RarelyUsed):
+class Trustees(KeystoneKind, ListsForCluster, RarelyUsed):
     name, member = kinds.TRUSTEE, "user"
-    service, path, collection = "keystone", "/users", "users"
-    holds_marks = False
+    path, collection = "/users", "users"
 
     def expected(self, discovery: Discovery) -> bool:
         return False
