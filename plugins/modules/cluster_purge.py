@@ -12,7 +12,7 @@ version_added: 1.1.0
 description:
   - Deletes the addresses that the cluster's teardowns released, and what they retained if nothing keeps it any more.
   - It only previews unless O(purge=true).
-  - It refuses a cluster that is protected, still has nodes, or may have nodes that the run cannot see.
+  - It refuses a cluster that is protected, has nodes, may have unseen nodes, or may be under construction.
   - It leaves what is in use, what you supplied and what has a keep mark. For a keep mark, the report gives the
     M(clusterops.teardown.cluster_retain) command that clears it.
 author:

@@ -9,7 +9,7 @@ from ansible_collections.clusterops.teardown.plugins.module_utils.core.discovery
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import Refusal
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.request import Request
 from ansible_collections.clusterops.teardown.plugins.module_utils.operations.delete.run import delete_cluster
-from tests.integration.create.clusters import SMALL, create
+from tests.integration.create.clusters import SMALL, attempt, create
 from tests.integration.purge.product import purge
 from tests.integration.teardown.runs import delete, small
 from tests.lab.clusters import extras, magnum, workloads
@@ -90,10 +90,40 @@ def test_what_retain_ids_kept_is_found_again(fast):
     before, prod = fast.ids(), fast.load("capo")
     assert delete(retain_ids=[prod.worker_0_root, prod.cp_0_trunk, prod.web_load_balancer]).complete
 
-    assert purge(retain_ids=[prod.worker_0_root], delete_volumes=True).complete
+    assert purge(retain_ids=[prod.worker_0_root], claim_ids=[prod.network], delete_volumes=True).complete
     assert fast.ids() - before == {prod.worker_0_root}
     assert purge(delete_volumes=True).complete
     assert fast.ids() == before
+
+
+@pytest.mark.parametrize("kept", ["network", "api_load_balancer"])
+def test_one_retained_part_goes_with_all_that_it_needed(fast, kept):
+    before, prod = fast.ids(), fast.load("capo")
+    assert delete(retain_ids=[getattr(prod, kept)]).complete
+
+    assert purge(delete_volumes=True).complete
+    assert fast.ids() == before
+
+
+@pytest.mark.parametrize("rebuilt", [False, True])
+def test_a_create_that_has_no_server_yet_is_not_purged(fast, rebuilt):
+    if rebuilt:
+        create(**SMALL)
+        assert delete(retain_ids=[*fast.snapshot("network")][-1:]).complete
+    fast.on("nova", "POST", "/servers$").answer(400)
+    assert attempt(**SMALL).failures
+
+    with pytest.raises(Refusal, match="may be under construction"):
+        purge()
+
+
+def waiting_for_its_first_server(fast):
+    capo(fast.build, "prod", servers=False)
+
+
+def waiting_for_its_load_balancer(fast):
+    balancer = fast.build.load_balancer("api", fast.build.network("site").subnet).load_balancer
+    fast.edit(balancer, tags=["cluster-owner=prod"], provisioning_status="PENDING_CREATE")
 
 
 def protected(fast):
@@ -130,6 +160,8 @@ def servers_not_listed(fast):
     [
         (protected, {}, "is protected"),
         (running, {}, "still has nodes: server"),
+        (waiting_for_its_first_server, {}, "may be under construction: it has .*delete_cluster.yml"),
+        (waiting_for_its_load_balancer, {}, "may be under construction: load balancer api .* is PENDING_CREATE"),
         (unproven_node, {}, "may still have nodes: server"),
         (magnum_record, {}, "still exists, as magnum cluster prod"),
         (unmarked_nodes_behind_a_service, {}, "names it and serves server node"),

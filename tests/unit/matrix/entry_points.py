@@ -98,7 +98,7 @@ def leftovers(fast):
 
 
 def purge_leftovers(fast, made):
-    result = purge(teardown_timeout=TIMEOUT, delete_volumes=True)
+    result = purge(teardown_timeout=TIMEOUT, delete_volumes=True, claim_ids=[made.router])
     return Said(result.complete, result.outcomes)
 
 

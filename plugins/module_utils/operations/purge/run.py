@@ -80,6 +80,7 @@ class _Purge:
             running.refuse_nodes(discovery)
             running.refuse_unlisted(discovery, self.request)
         else:
+            running.refuse_under_construction(discovery, plan, self.request)
             running.refuse_dns_alone(discovery, plan, self.request)
         self._latest = discovery
         return plan

@@ -1,4 +1,4 @@
-"""Refuses to purge a cluster that still has nodes, or may have nodes that the run cannot see."""
+"""Refuses to purge a cluster that has nodes, may have nodes that the run cannot see, or may soon get its first."""
 
 from __future__ import annotations
 
@@ -18,6 +18,7 @@ from ...domain.dns.kinds import RECORD, ZONE
 from ...domain.openstack import kinds as openstack
 from ...domain.vsphere import names as vsphere
 from ...providers.connections import ChosenProviders
+from .construction import PARTS, sign_of_build
 
 # A node is found through these too: Cluster API marks its port, Heat lists it, and OpenShift tags it or its folder.
 _ROLES_THAT_SHOW_NODES = NODE_ROLES | {Role.RECORD, Role.PORT, Role.FOLDER}
@@ -98,6 +99,16 @@ def refuse_without_owner_tags(discovery: Discovery, request: Request) -> None:
             printable(f"Cluster {cluster.key} was found by its tags, and may still have nodes: {some(unknown, 3)}."),
             "Give the owner_tags or owner_tag_keys that its teardown had.",
         )
+
+
+def refuse_under_construction(discovery: Discovery, plan: Plan, request: Request) -> None:
+    graph, owned = discovery.graph, discovery.cluster_resources.owned
+    parts = sorted(ref for ref in owned if ref.kind in PARTS and not graph[ref].incidental)
+    sign = sign_of_build(graph, owned, plan.decisions)
+    if sign and set(parts).isdisjoint(refs_named(request.claim_ids, graph)):
+        claim = f" If a teardown left these, set claim_ids={parts[0].id}." if parts else ""
+        cause = f"Cluster {_key(discovery)} has no node, but may be under construction: {sign}."
+        raise Refusal(printable(cause), printable(_DELETE_IT + claim))
 
 
 def refuse_dns_alone(discovery: Discovery, plan: Plan, request: Request) -> None:
