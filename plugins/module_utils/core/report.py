@@ -16,6 +16,8 @@ from .request import TEARDOWN, WHOLE_CLUSTER
 from .text import printable
 
 FORMAT = 1
+# Starts each warning that explains `needs_role`.
+NEEDS_ROLE_WARNING = "Not checked: "
 
 
 class NextStep(NamedTuple):

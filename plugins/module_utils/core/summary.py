@@ -6,7 +6,7 @@ import re
 import textwrap
 from collections.abc import Iterator, Sequence
 
-from .report import Report
+from .report import NEEDS_ROLE_WARNING, Report
 from .request import TEARDOWN, WORKLOADS
 from .rows import Document, Row, having, rows, wholes
 from .text import printable
@@ -37,7 +37,24 @@ def report_lines(report: Document, verbose: bool = False) -> list[str]:
         for failure in report["not_checked"]:
             lines += wrapped(f"Not checked: {failure['kind']} ({failure['provider']}): {failure['reason']}")
     lines += resource_lines(report["resources"], report["check_mode"], verbose)
-    return lines + warning_lines(all_warnings(report)) + _next_step_lines(report.get("next_steps", ()))
+    of_roles = [warning for warning in report["warnings"] if warning.startswith(NEEDS_ROLE_WARNING)]
+    lines += warning_lines([warning for warning in all_warnings(report) if warning not in of_roles])
+    return lines + _next_step_lines(report.get("next_steps", ())) + _needs_role_lines(report, of_roles)
+
+
+def _needs_role_lines(report: Document, warnings: Sequence[str]) -> list[str]:
+    """These come last, because Ansible's recap will show no failure."""
+    lines = ["", *wrapped(needs_role_sentence(report))] if report.get("needs_role") else []
+    for warning in warnings:
+        for position, text in enumerate(warning.split("`")):
+            # Every second piece is a command. It is not wrapped, so that it can be copied.
+            start = "    " if position else "  ! "
+            lines += [printable(f"      {text}")] if position % 2 else wrapped(text.lstrip(", "), start)
+    return lines
+
+
+def needs_role_sentence(report: Document) -> str:
+    return f"NOT CHECKED, because this login lacks a role: {', '.join(report['needs_role'])}."
 
 
 def _next_step_lines(steps: Sequence[Document]) -> list[str]:
@@ -78,14 +95,16 @@ def state(report: Document) -> str:
     operation = report.get("operation", TEARDOWN)
     if report["check_mode"]:
         text = "Preview: nothing was changed." + ("" if report["complete"] else " The run would be INCOMPLETE.")
+    elif report["complete"] and report.get("needs_role"):
+        text = f"The {operation} has ended, but may have left something."
     elif report["complete"]:
         text = f"The {operation} is complete."
     else:
         text = f"The {operation} {'was INTERRUPTED' if report['interrupted'] else 'is INCOMPLETE'}."
     if report.get("teardown_scope") == WORKLOADS:
         text += " It covers only what the running cluster made for itself."
-    if unseen := report.get("needs_role"):
-        return f"{text} NOT CHECKED, because this login lacks a role: {', '.join(unseen)}. See Warnings."
+    if report.get("needs_role"):
+        return f"{text} {needs_role_sentence(report)}"
     if report["resources"] or not report["complete"]:
         return text
     return f"{text} {'Nothing was found.' if report['providers'] else 'The cloud was not looked at.'}"

@@ -5,7 +5,9 @@ import uuid
 import pytest
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import Refusal
-from ansible_collections.clusterops.teardown.plugins.module_utils.core.summary import state
+from ansible_collections.clusterops.teardown.plugins.module_utils.core.summary import summary_lines
+from ansible_collections.clusterops.teardown.plugins.module_utils.frontend.reports.cluster import cluster_page
+from ansible_collections.clusterops.teardown.plugins.module_utils.frontend.reports.spreadsheet import report_csv
 from tests.integration.create.clusters import PRIVATE, PUBLIC_KEY, create
 from tests.integration.teardown.runs import delete, hashed
 from tests.lab.clusters import extras, magnum
@@ -191,4 +193,7 @@ def test_containers_and_secrets_go_with_the_role_for_them_or_else_that_role_is_n
     assert admin.home.snapshot(*NO_ROLE) == admins
     command = f"openstack role add --user {admin.home.user_id} --project {project.id} member"
     assert (command in " ".join(run.report.warnings)) is bool(unseen)
-    assert run.report.needs_role == unseen and ("NOT CHECKED" in state(run.report.as_dict())) is bool(unseen)
+    lines, document = summary_lines(run.report), run.report.as_dict()
+    assert run.report.needs_role == unseen and ("is complete" in lines[1]) is not bool(unseen)
+    assert (f"      {command}" in lines[-3:]) is ("not all checked" in cluster_page(document)) is bool(unseen)
+    assert report_csv(document).count("not checked") == len(unseen)

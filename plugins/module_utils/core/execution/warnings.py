@@ -10,6 +10,7 @@ from ..model import Outcome
 from ..ownership.selection import named_by, near_names
 from ..planning.plan import Plan
 from ..planning.retention import unmatched_tags
+from ..report import NEEDS_ROLE_WARNING
 from ..request import Request
 from ..text import some
 from ..wording import counted
@@ -25,7 +26,7 @@ def opening_warnings(discovery: Discovery, request: Request, plan: Plan) -> list
     ]
     for reason in dict.fromkeys(failure.reason for failure in discovery.needs_role):
         kinds = some(failure.kind for failure in discovery.needs_role if failure.reason == reason)
-        warnings.append(f"Not checked: {kinds}. Any that the cluster has are still there. {reason}.")
+        warnings.append(f"{NEEDS_ROLE_WARNING}{kinds}. Any that the cluster has are still there. {reason}.")
     if refused := [failure for failure in discovery.excused if failure not in discovery.needs_role]:
         warnings.append(
             f"This login is not allowed to list {some((failure.kind for failure in refused), 10)} "

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from ...core.request import PURGE
 from ...core.rows import Row, having, rows
-from ...core.summary import SECTIONS, blocks_sentence, subject
+from ...core.summary import SECTIONS, blocks_sentence, needs_role_sentence, subject
 from ...core.text import some
 from ...core.wording import counted, tally
 from .blockers import picture
@@ -44,6 +44,9 @@ def _verdict(report: Document) -> tuple[str, str, str]:
         return "bad", "a retained resource has gone", f"This was to stay, and is no longer there: {names}."
     if stopped := why_stopped(report):
         return "bad", *stopped
+    if report["complete"] and report.get("needs_role"):
+        verdict = "preview, not all checked" if report["check_mode"] else "not all checked"
+        return "bad", verdict, f"{needs_role_sentence(report)} The warnings say how to finish."
     if report["check_mode"] and report["complete"]:
         return "preview", "preview", "Nothing was changed. This is what a run would do."
     if report["check_mode"]:

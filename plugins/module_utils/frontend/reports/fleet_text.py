@@ -44,6 +44,8 @@ def headline(report: Document) -> tuple[str, str]:
     if report["preview"]:
         verdict = "preview" if report["complete"] else "preview, would be incomplete"
         return verdict, f"{counts} Nothing was changed: only reap=true deletes, and not in check mode."
+    if report["complete"] and any((cluster.get("report") or {}).get("needs_role") for cluster in report["clusters"]):
+        return "not all checked", f"{counts} This login lacks a role for some kinds; each cluster's report names them."
     return ("complete" if report["complete"] else "incomplete"), counts
 
 

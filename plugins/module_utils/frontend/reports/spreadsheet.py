@@ -61,6 +61,8 @@ def _gaps(report: Document) -> Iterator[Document]:
         yield {"kind": "run", "status": stopped[0], "outcome": stopped[0], "reason": stopped[1]}
     for failure in report["not_checked"]:
         yield {**failure, "status": "not checked", "outcome": "not checked"}
+    for kind in report.get("needs_role", ()):
+        yield {"kind": kind, "outcome": "not checked", "reason": "this login lacks a role in the project"}
 
 
 def _listed(report: Document) -> Iterator[Document]:
