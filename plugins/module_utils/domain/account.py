@@ -47,6 +47,8 @@ class MeterReading:
     resources: list[Resource] = field(default_factory=list)
     quotas: dict[str, Quota] = field(default_factory=dict)
     failures: list[ListingFailure] = field(default_factory=list)
+    # Resources such as Swift containers, which are in the account only if they are a cluster's.
+    on_demand: list[Resource] = field(default_factory=list)
 
 
 class Meter(ABC):

@@ -10,12 +10,13 @@ import pytest
 
 from tests.integration.fleet.product import account, by_key, find, having, network, ours, quotas, reap, rows
 from tests.integration.teardown.runs import delete, preview, small
+from tests.lab.clusters import extras
 from tests.lab.clusters.build import Build
 from tests.lab.clusters.capo import capo
 from tests.lab.clusters.gardener import gardener
 from tests.lab.clusters.kubespray import kubespray
 from tests.lab.clusters.tagged import tagged
-from tests.lab.clusters.workloads import csi_volume, service
+from tests.lab.clusters.workloads import csi_volume, ingress, service
 
 pytestmark = pytest.mark.fast_tier
 
@@ -58,7 +59,7 @@ def random_project(build, chance):
     expected |= {mine: "other_use", site.network: "other_use", build.floating_ip(port): "other_use"}
     for name in ("one", "two"):
         build.server(name, metadata={"cluster-owner": name})
-    extras = [
+    more = [
         ("idle", build.floating_ip),
         ("idle", partial(build.volume, "spare")),
         ("idle", partial(network, build, "empty")),
@@ -71,7 +72,7 @@ def random_project(build, chance):
         ("leftover", partial(ours, build, "kept", "retain")),
         ("cluster", partial(network, build, "shared", "cluster-owner=one", "cluster-owner=two")),
     ]
-    return expected | {make(): status for status, make in chance.choices(extras, k=14)}
+    return expected | {make(): status for status, make in chance.choices(more, k=14)}
 
 
 @pytest.mark.parametrize("seed", [*range(4), *(pytest.param(seed, marks=pytest.mark.long) for seed in range(4, 40))])
@@ -182,6 +183,57 @@ def test_no_purge_is_offered_where_it_would_be_refused_or_the_address_is_in_use_
     assert found[node]["why"] == "keep_mark" and "delete_cluster.yml" in found[node]["advice"]
 
 
+def test_no_purge_is_offered_for_a_cluster_that_may_be_under_construction(fast):
+    capo(fast.build, "prod", servers=False)
+    released = fast.build.floating_ip(tags=["cluster-released=prod"])
+
+    row = rows(account())[released]
+
+    assert row["command"] == "" and "delete_cluster.yml" in row["advice"]
+
+
+def test_containers_secrets_and_credentials_are_listed_only_if_they_are_a_clusters(fast):
+    build, owner = fast.build, {"cluster-owner": "gone"}
+    small(build, "live")
+    expected = {
+        extras.container(build, "state", owner, ["object"]): ("leftover", "gone", "data"),
+        extras.container(build, "kept", {**owner, "keep": "true"}): ("leftover", "gone", "keep_mark"),
+        extras.secret(build, "kube_ingress_old_default_shop_tls", {"retain": "true"}): ("leftover", "old", "keep_mark"),
+        extras.application_credential(build, "ci", description="cluster-owner=gone retain")["id"]: (
+            *("leftover", "gone", "keep_mark"),
+        ),
+        extras.container(build, "empty", {"cluster-owner": "forgotten"}): ("cluster", "forgotten", ""),
+    }
+    own = [extras.container(build, "photos"), extras.secret(build, "tls"), extras.application_credential(build, "me")]
+
+    report = account()
+
+    found = rows(report)
+    assert {id: (found[id]["status"], found[id]["cluster"], found[id]["why"]) for id in expected} == expected
+    assert found.keys().isdisjoint([*own[:2], own[2]["id"]])
+    assert "-e cluster_name=gone -e delete_volumes=true" in found["state"]["command"]
+    assert (by_key(report)["gone"]["remnant"], by_key(report)["forgotten"]["state"]) == (True, "remnant")
+
+
+def test_a_container_listing_that_is_forbidden_gives_a_warning_and_a_skipped_one_is_not_sent(fast):
+    refused = fast.on("swift", "GET").answer(403)
+
+    assert (account(skip_kinds=["container"])["warnings"], refused.hits) == ([], 0)
+    report = account()
+    assert report["complete"] and report["warnings"][0].startswith("Leftovers of kind container are not shown")
+
+
+def test_a_default_named_load_balancer_is_not_counted_while_it_may_serve_someone_elses_server(fast):
+    prod = capo(fast.build, "prod", api_load_balancer=False, api_floating_ip=False)
+    fast.build.server("colleague", [port := fast.build.port(prod.network)])
+    service(fast.build, "kubernetes", prod.subnet, node_ports=[port])
+
+    (cluster,) = account()["clusters"]
+
+    assert promised(cluster) == previewed(cluster)
+    assert "only its members show" in cluster["gives_back_note"]
+
+
 def test_the_requests_do_not_grow_with_clusters_or_load_balancers_and_the_reaper_sends_none_of_the_accounts(fast):
     def requests_of(run):
         before = len(fast.project.requests())
@@ -191,6 +243,8 @@ def test_the_requests_do_not_grow_with_clusters_or_load_balancers_and_the_reaper
     def add(name):
         made = capo(fast.build, name)
         service(fast.build, name, made.subnet, node_ports=[made.cp_0_port])
+        ingress(fast.build, name, made.subnet, floating_ip=False, security_group=False)
+        extras.secret(fast.build, "Private Key")
         fast.build.load_balancer(f"users-{name}", made.subnet, members=["10.6.0.9"])
 
     add("c0")
@@ -200,7 +254,7 @@ def test_the_requests_do_not_grow_with_clusters_or_load_balancers_and_the_reaper
 
     assert requests_of(account) == for_one
     assert requests_of(reap) == requests_of(find)
-    assert (for_one - requests_of(find)).total() <= 9
+    assert (for_one - requests_of(find)).total() <= 14
     assert "account" not in reap()
 
 

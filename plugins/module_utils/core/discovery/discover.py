@@ -149,18 +149,28 @@ class Discoverer:
             discovery.graph.add_links(list(provider.relate(discovery)))
         return discovery
 
-    def _classify(
-        self, listed: _Listed, focus: Focus, remembered: Callable[[ResourceGraph], Iterable[Finding]]
-    ) -> Discovery:
-        graph = ResourceGraph(within_limit(listed.resources, "The cloud"), roles=self._roles)
+    def including(self, discovery: Discovery, more: Sequence[Resource]) -> Discovery:
+        """A discovery of all clusters, with the owners worked out again after more resources were read."""
+        evidence = self._evidence([*discovery.graph, *more], discovery.unlisted(()), lambda graph: ())
+        return replace(discovery, graph=evidence.graph, ownership=Ownership(evidence))
+
+    def _evidence(
+        self, resources: list[Resource], failed: Iterable[str], remembered: Callable[[ResourceGraph], Iterable[Finding]]
+    ) -> Evidence:
+        graph = ResourceGraph(within_limit(resources, "The cloud"), roles=self._roles)
         for kind in self.kinds.values():
             if isinstance(kind, AddsLinks):
                 graph.add_links(list(kind.links(graph)))
-        seen_kinds = {name for _, name in self.kinds} - {name for _, name in listed.failures}
-        evidence = Evidence(graph, self.makers, self.context.request, remembered(graph), seen_kinds)
+        seen_kinds = {name for _, name in self.kinds}.difference(failed)
+        return Evidence(graph, self.makers, self.context.request, remembered(graph), seen_kinds)
+
+    def _classify(
+        self, listed: _Listed, focus: Focus, remembered: Callable[[ResourceGraph], Iterable[Finding]]
+    ) -> Discovery:
+        evidence = self._evidence(listed.resources, (name for _, name in listed.failures), remembered)
         cluster, ownership, cluster_resources = focus(evidence)
         providers = frozenset(provider.name for provider in self.providers)
-        discovery = Discovery(graph, ownership, cluster, cluster_resources, (), providers, self.kinds)
+        discovery = Discovery(evidence.graph, ownership, cluster, cluster_resources, (), providers, self.kinds)
         listing_failures: list[ListingFailure] = []
         excused: list[ListingFailure] = []
         for key, error in listed.failures.items():

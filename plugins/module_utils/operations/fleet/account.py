@@ -7,21 +7,18 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from ...core.discovery.capabilities import AddsLinks
 from ...core.discovery.discover import Discoverer, Discovery
 from ...core.durations import timestamp
 from ...core.model import ListingFailure, Resource
-from ...core.ownership.evidence import Evidence
-from ...core.ownership.owners import Ownership
-from ...core.resource_graph import ResourceGraph
 from ...core.text import moment, some
 from ...core.wording import kind_words
 from ...domain.account import QUOTA, Meter, Quota, Use, in_use
-from .cluster_summary import ClusterSummary
+from ...providers.openstack.account.on_demand import KINDS as ON_DEMAND_KINDS
+from .cluster_summary import ClusterSummary, summaries
 from .commands import LeftoverCommands
 from .forecast import Forecast, Forecaster, carrier_of
 from .statuses import AccountStatus, Classified, Classifier
@@ -32,6 +29,8 @@ _ORDER = {status.value: position for position, status in enumerate(AccountStatus
 
 @dataclass(frozen=True)
 class Account:
+    # It includes a cluster of which only a container, a secret or a credential is left.
+    summaries: Sequence[ClusterSummary]
     resources: Sequence[AccountRow]
     quotas: Sequence[AccountRow]
     # By cluster key: the fields that the account adds to the cluster's entry.
@@ -40,17 +39,17 @@ class Account:
     failures: Sequence[ListingFailure]
 
 
-def take_account(
-    discoverer: Discoverer,
-    listed: Discovery,
-    summaries: Sequence[ClusterSummary],
-    meters: Sequence[Meter],
-    commands: LeftoverCommands,
-) -> Account:
+def take_account(discoverer: Discoverer, listed: Discovery, meters: Sequence[Meter], project_id: str) -> Account:
+    """`project_id` is for the purge commands. It is empty unless the run lists several projects."""
     request = discoverer.context.request
     readings = {meter.provider: meter.read(listed.graph) for meter in meters}
     failures = [failure for reading in readings.values() for failure in reading.failures]
-    discovery = _including(discoverer, listed, [each for reading in readings.values() for each in reading.resources])
+    parts = [each for reading in readings.values() for each in reading.resources]
+    on_demand = [each for reading in readings.values() for each in reading.on_demand]
+    discovery = discoverer.including(listed, [*parts, *on_demand]) if parts or on_demand else listed
+    found = summaries(discovery, request, (kind for _, kind in discoverer.kinds), {part.ref for part in parts})
+    providers = [provider.name for provider in discoverer.providers]
+    commands = LeftoverCommands(request, providers, project_id, (summary.cluster for summary in found))
     unlisted = discovery.unlisted(request.skip_kinds) | {failure.kind for failure in failures}
     uses = {meter.provider: meter.uses(discovery.graph, unlisted) for meter in meters}
     by_provider = {meter.provider: meter for meter in meters}
@@ -63,7 +62,7 @@ def take_account(
         return by_provider[resource.provider].amounts(resource) if counts else {}
 
     forecaster = Forecaster(discovery, request)
-    forecasts = [forecaster.of(summary) for summary in summaries]
+    forecasts = [forecaster.of(summary) for summary in found]
     classifier = Classifier(discovery, forecasts, forecaster.retention, use_of, commands)
     now, rows = request.now, []
     held: dict[tuple[str, AccountStatus], Counter[str]] = defaultdict(Counter)
@@ -73,11 +72,13 @@ def take_account(
         # A management cluster's other objects are not the project's resources.
         if not resource.incidental and (resource.provider in by_provider or classified.cluster):
             rows.append(_row(resource, classified, now))
+    rows += [_row(each, classified, now) for each in on_demand if (classified := classifier.classify(each)).cluster]
     rows.sort(
         key=lambda row: (_ORDER[row["status"]], row["cluster"], row["kind"], -(row["age_seconds"] or 0), row["name"])
     )
     names = list(dict.fromkeys(name for meter in meters for name in meter.totals))
     return Account(
+        found,
         rows,
         [row for meter in meters for row in _totals(meter, readings[meter.provider].quotas, held, unlisted)],
         {
@@ -88,20 +89,6 @@ def take_account(
         },
         failures,
     )
-
-
-def _including(discoverer: Discoverer, listed: Discovery, more: Sequence[Resource]) -> Discovery:
-    """Works out the owners again with what the account has read, as a teardown would. `listed` does not change."""
-    if not more:
-        return listed
-    roles = {kind.name: kind.role for provider in discoverer.providers for kind in provider.kinds}
-    graph = ResourceGraph([*listed.graph, *more], roles=roles)
-    for kind in discoverer.kinds.values():
-        if isinstance(kind, AddsLinks):
-            graph.add_links(list(kind.links(graph)))
-    seen_kinds = {name for _, name in discoverer.kinds} - listed.unlisted(())
-    evidence = Evidence(graph, discoverer.makers, discoverer.context.request, (), seen_kinds)
-    return replace(listed, graph=graph, ownership=Ownership(evidence))
 
 
 # Each account, with the fields that name its project.
@@ -131,6 +118,11 @@ def account_warnings(accounts: Accounts) -> Iterator[str]:
             yield (
                 f"The {kind} could not be read {where}. Its limits are shown as unknown, and its totals are counted "
                 "from the listing. To see the limits, use a login that may read them."
+            )
+        elif kind in ON_DEMAND_KINDS:
+            yield (
+                f"Leftovers of kind {kind} are not shown, because that listing failed {where}. To silence this "
+                f"warning, add {kind} to skip_kinds."
             )
         else:
             yield (

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -83,13 +83,17 @@ class ClusterSummary:
 
 
 class ClusterSummarizer:
-    def __init__(self, evidence: Evidence, request: Request, sees_nodes: bool = True) -> None:
+    def __init__(
+        self, evidence: Evidence, request: Request, sees_nodes: bool = True, uncounted: Container[Ref] = ()
+    ) -> None:
+        """`uncounted` are left out of each summary's resources, as a load balancer's listeners are in the account."""
+        self._uncounted = uncounted
         self._evidence, self._graph, self._sees_nodes = evidence, evidence.graph, sees_nodes
         self._lifetimes, self._now = Lifetimes(evidence, request), request.now
 
     def summary_of(self, cluster: Cluster, cluster_resources: ClusterResources) -> ClusterSummary:
         listed = (self._graph[ref] for ref in (*cluster_resources.owned, *cluster_resources.shared))
-        resources = [resource for resource in listed if not resource.incidental]
+        resources = [resource for resource in listed if not (resource.incidental or resource.ref in self._uncounted)]
         alive = any(self._graph.is_node(resource) or _stands_for_nodes(resource) for resource in resources)
         elsewhere = "" if alive else self._why_it_may_run(resources, cluster_resources) or cluster.may_be_hibernated
         inside = [ref for ref in cluster_resources.unproven if self._uses(ref, cluster_resources)]
@@ -129,14 +133,14 @@ class ClusterSummarizer:
         return [each for each in (*users, *(each for each in linked if each.outsider)) if self._graph.is_node(each)]
 
 
-def summaries(discovery: Discovery, request: Request, listed_kinds: Iterable[str]) -> list[ClusterSummary]:
+def summaries(
+    discovery: Discovery, request: Request, listed_kinds: Iterable[str], uncounted: Container[Ref] = ()
+) -> list[ClusterSummary]:
     """Leaves out a cluster that owns and shares nothing, such as one named only by a tag on a user's network."""
     unlisted = discovery.unlisted(request.skip_kinds)
     sees_nodes = bool(RUNNING_CLUSTER_KINDS.intersection(listed_kinds)) and not RUNNING_CLUSTER_KINDS & unlisted
-    summarizer, index = (
-        ClusterSummarizer(discovery.ownership.evidence, request, sees_nodes),
-        ClusterResourcesIndex(discovery.ownership),
-    )
+    summarizer = ClusterSummarizer(discovery.ownership.evidence, request, sees_nodes, uncounted)
+    index = ClusterResourcesIndex(discovery.ownership)
     found = (
         summarizer.summary_of(cluster, index.of(cluster)) for _, cluster in sorted(discovery.ownership.clusters.items())
     )

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 from ...core.discovery.discover import Discovery
 from ...core.model import LinkType, Outcome, Ref, Resource, Role
@@ -50,10 +51,24 @@ class Forecaster:
             return Forecast(summary, resources, decisions, (), stop)
         if any(ref.kind == kinds.STACK for ref in resources.owned):
             return Forecast(summary, resources, decisions, None, "only a preview reads the contents of its Heat stack")
+        undecided = [graph[ref] for ref in resources.owned if self._may_serve_strangers(ref, resources)]
         going = {ref for ref in resources.owned if decisions[ref].outcome is Outcome.DELETED}
+        going -= {balancer.ref for balancer in undecided}
         deleted = tuple(graph[ref] for ref in going if carrier_of(graph[ref], graph).ref in going)
-        doubts = some(self._doubts(resources, decisions))
+        doubts = some(self._doubts(resources, decisions, undecided))
         return Forecast(summary, resources, decisions, deleted, doubts and f"a preview may differ: {doubts}")
+
+    def _may_serve_strangers(self, ref: Ref, resources: ClusterResources) -> bool:
+        """Whether it is a default-named load balancer on a network that also has someone else's server."""
+        graph, evidence = self._graph, self.retention.evidence
+        if ref.kind != kinds.LOAD_BALANCER or ref in evidence.claims:
+            return False
+        if not any(match.generic for match in evidence.name_matches.get(ref, ())):
+            return False
+        networks = _used(graph[ref], kinds.NETWORK)
+        ports = (port for network in networks for port in graph.sources(network, LinkType.USES, kinds.PORT))
+        servers = (server for port in ports for server in graph.sources(port.ref, LinkType.USES, kinds.SERVER))
+        return any(server.ref not in resources.owned for server in servers)
 
     def _decide(self, resources: ClusterResources) -> dict[Ref, Decision]:
         blocks: dict[Ref, BlockReason] = {}
@@ -78,12 +93,15 @@ class Forecaster:
                 return f"{self._graph.label(ref)} stays, and its controller keeps the rest: {decisions[ref].reason}"
         return ""
 
-    def _doubts(self, resources: ClusterResources, decisions: Mapping[Ref, Decision]) -> Iterator[str]:
+    def _doubts(
+        self, resources: ClusterResources, decisions: Mapping[Ref, Decision], undecided: Sequence[Resource]
+    ) -> Iterator[str]:
         """What only a request for each cluster could settle."""
         owned = [self._graph[ref] for ref in resources.owned]
         present = {resource.kind for resource in owned}
         networks = {network for port in owned if port.kind == kinds.PORT for network in _used(port, kinds.NETWORK)}
-        if balancer := next((self._ambiguous[each][0] for each in sorted(networks) if each in self._ambiguous), None):
+        ambiguous = (self._ambiguous[each][0] for each in sorted(networks) if each in self._ambiguous)
+        if balancer := next(chain(undecided, ambiguous), None):
             yield f"only its members show whether {balancer.label} is this cluster's"
         if CLUSTER_OBJECT in present and any(decisions[each.ref].outcome is Outcome.RELEASED for each in owned):
             yield "the listing does not read its Services, which show whether their addresses may go"

@@ -22,7 +22,6 @@ from ...providers.openstack.provider import OpenStack
 from ...providers.vsphere.meter import VSphereMeter
 from .account import Account, account_document, account_warnings, take_account
 from .cluster_summary import STATES, ClusterSummary, summaries, unattributed
-from .commands import LeftoverCommands
 from .projects import chosen_projects
 from .settings import FleetSettings
 
@@ -145,16 +144,14 @@ def list_project(
     discoverer = Discoverer(providers, MAKERS, context)
     discovery = discoverer.discover()
     client = next((provider.client for provider in providers if isinstance(provider, OpenStack)), None)
-    found = summaries(discovery, context.request, (kind for _, kind in discoverer.kinds))
     project_id = client.project_id if client and context.request.settings.of(FleetSettings).option else ""
-    names = [provider.name for provider in providers]
-    commands = LeftoverCommands(context.request, names, project_id, (each.cluster for each in found))
+    account = None if meters is None else take_account(discoverer, discovery, meters, project_id)
     return ProjectListing(
         client.project_name if client else "",
         client.project_id if client else "",
-        found,
+        account.summaries if account else summaries(discovery, context.request, (kind for _, kind in discoverer.kinds)),
         [*unattributed(discovery)],
         clearance(discovery),
-        None if meters is None else take_account(discoverer, discovery, found, meters, commands),
+        account,
         [caveat.text for caveat in discovery.ownership.evidence.caveats if caveat.in_listing],
     )

@@ -16,6 +16,7 @@ from ...core.planning.decide import Decision
 from ...core.planning.retention import Retention
 from ...core.text import moment
 from ...domain.account import Use
+from ..purge.construction import sign_of_build
 from ..purge.released import ReleasedAddresses
 from .commands import LeftoverCommands
 from .forecast import Forecast
@@ -195,6 +196,8 @@ class Classifier:
             return _MAY_RUN, ""
         if forecast and forecast.summary.nodes:  # a purge refuses a cluster that has nodes, even retained ones
             return "The cluster has a retained node. Clear that node's keep mark, then run delete_cluster.yml.", ""
+        if forecast and sign_of_build(self._graph, forecast.resources.owned, forecast.decisions):
+            return "Its cluster may be under construction. If it is not, run delete_cluster.yml first.", ""
         return "", self._commands.purge(cluster, **variables)
 
 

@@ -1,15 +1,15 @@
-"""OpenStack's part of the account. It adds a fixed number of requests to those that find the clusters."""
+"""OpenStack's part of the account. docs/account.md counts the requests that it adds to the listing."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 from ....core.errors import Gone, describe
 from ....core.model import ListingFailure, Resource
 from ....core.resource_graph import ResourceGraph
-from ....core.timing import retrying
+from ....core.timing import Deadline, retrying
 from ....domain.account import QUOTA, Meter, MeterReading, Use
 from ....domain.openstack import kinds
 from ..client.session import OpenStackClient
@@ -17,6 +17,7 @@ from ..kinds.load_balancer_parts import Listeners, Pools
 from ..kinds.neutron_extensions import lacks
 from ..kinds.ports import Ports
 from .idle import EXTENSIONS, FOREIGN_PORT, RBAC_POLICY, IdleRules
+from .on_demand import on_demand_reads
 from .quotas import TOTALS, amounts, read_quotas
 
 # The clusters are known by now, so a service that is down must not hold up the result for long.
@@ -46,6 +47,14 @@ class OpenStackMeter(Meter):
             services = dict.fromkeys(TOTALS[name].service for name in self.totals)
             reads += [(f"{service} {QUOTA}", partial(self._read_quotas, service, reading)) for service in services]
         deadline = context.deadline.within(RETRY_SECONDS)
+        self._run(reads, reading, deadline)
+        listeners = [part for part in reading.resources if part.kind == kinds.LISTENER]
+        later = on_demand_reads(self.client, listeners).items()
+        self._run([(kind, partial(self._read_on_demand, read, reading)) for kind, read in later], reading, deadline)
+        return reading
+
+    def _run(self, reads: list[tuple[str, Callable[[], None]]], reading: MeterReading, deadline: Deadline) -> None:
+        context = self.client.context
         with context.deadline.listing(), ThreadPoolExecutor(context.request.concurrency) as pool:
             futures = [(name, pool.submit(retrying, read, deadline)) for name, read in reads]
         reading.failures += [
@@ -53,7 +62,9 @@ class OpenStackMeter(Meter):
             for name, future in futures
             if (error := future.exception())
         ]
-        return reading
+
+    def _read_on_demand(self, read: Callable[[], Iterable[Resource]], reading: MeterReading) -> None:
+        reading.on_demand.extend([*read()])
 
     def _read_parts(self, kind: Pools | Listeners, reading: MeterReading) -> None:
         reading.resources.extend([part for part in kind.resources(kind.records()) if not part.outsider])

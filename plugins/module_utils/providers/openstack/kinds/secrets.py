@@ -32,7 +32,7 @@ def _references(listener: Mapping[str, Any]) -> list[str]:
     return [each for each in (*map(listener.get, fields), *(listener.get("sni_container_refs") or ())) if each]
 
 
-def _served_by(listener: Resource) -> set[str]:
+def served_by(listener: Resource) -> set[str]:
     return set(map(_id_in, _references(listener.facts)))
 
 
@@ -69,7 +69,7 @@ class BarbicanKind(OnDemandKind, AddsLinks, RarelyUsed):
             return found
         listeners = Listeners(self.client)
         try:
-            return [*found, *(each for each in listeners.resources(listeners.records()) if ids & _served_by(each))]
+            return [*found, *(each for each in listeners.resources(listeners.records()) if ids & served_by(each))]
         except Forbidden as refusal:
             return [replace(each, obstacle=f"could not check whether a listener uses it: {refusal}") for each in found]
 
@@ -94,7 +94,7 @@ class BarbicanKind(OnDemandKind, AddsLinks, RarelyUsed):
 
     def links(self, graph: ResourceGraph) -> Iterator[Link]:
         for listener in graph.of_kind(kinds.LISTENER):
-            for id in sorted(_served_by(listener)):
+            for id in sorted(served_by(listener)):
                 if (ref := Ref(self.name, id)) in graph:
                     yield Link(listener.ref, LinkType.USES, ref)
 
