@@ -160,6 +160,20 @@ def test_a_stack_whose_user_has_left_goes_after_the_command_that_the_report_give
     assert admin.delete(project).complete and admin.left_in(project) == []
 
 
+@pytest.mark.long
+def test_a_disabled_users_heat_built_magnum_cluster_goes_after_the_command_that_the_report_gives(project, build, admin):
+    magnum.magnum(build, "prod", "heat", router=False, servers=False)
+    admin.make_leave(project, "user disabled")
+
+    stopped = admin.delete(project, teardown_timeout=90)
+
+    (command,) = {cause.remedy.command for cause in stopped.report.causes if cause.remedy}
+    assert not stopped.complete and command.startswith("openstack trust delete ")
+    for trust in command.split()[3:]:
+        admin.root.delete("keystone", f"/v3/OS-TRUST/trusts/{trust}")
+    assert admin.delete(project, teardown_timeout=90).complete and admin.left_in(project) == []
+
+
 def test_heat_is_not_asked_to_delete_a_keypair_that_has_the_name_of_the_admins_own(project, build, admin):
     key = {"type": "OS::Nova::KeyPair", "properties": {"name": "ops", "public_key": PUBLIC_KEY}}
     extras.stack(build, "keys", {"key": key}, tags=["cluster-owner=prod"])

@@ -88,7 +88,8 @@ def test_a_member_lists_its_own_projects_by_name_or_id_and_an_admin_also_a_delet
     assert {key: each["project_id"] for key, each in by_key(mine).items()} == {"first": project.id, "second": second.id}
     assert set(by_key(admins)) == {"second", "third"}
     assert having(admins, "idle") == {stranded}
-    assert (mine["warnings"], ["openstack role add" in warning for warning in admins["warnings"]]) == ([], [True] * 2)
+    unseen = [warning.partition(" are not shown")[0] for warning in admins["warnings"]]
+    assert (mine["warnings"], unseen) == ([], ["Leftovers of kind container", "Leftovers of kind secret"])
     for report in (mine, admins):
         assert having(report, "leftover") == {released}
         assert f"-e openstack_project={second.id} " in rows(report)[released]["command"]
