@@ -70,8 +70,20 @@ def read_bare_names(maker_input: MakerInput) -> Iterator[Finding]:
         else:
             yield NameMatch(resource.ref, unquote(key), evidence, by_name=True, maker=OUR_MAKER)
     for volume in maker_input.graph.of_kind(kinds.VOLUME):
-        if marks.NODE_DISK in marks.values(volume, marks.ROLE):
+        if is_node_disk(volume):
             yield NodeDisk(volume.ref)
+
+
+def is_node_disk(volume: Resource) -> bool:
+    """Whether the volume is marked as a disk that goes with its node.
+
+    A data volume has that mark too, until create attaches it. Someone else may have filled it by then, so there the
+    mark counts only if Cinder failed to make the volume.
+    """
+    roles = marks.values(volume, marks.ROLE)
+    if marks.NODE_DISK in roles and any(role.startswith("data.") for role in roles):
+        return volume.state == "error" and not any(link.source.kind == kinds.SERVER for link in volume.links)
+    return marks.NODE_DISK in roles
 
 
 def _founds_a_cluster(resource: Resource, maker_input: MakerInput) -> bool:

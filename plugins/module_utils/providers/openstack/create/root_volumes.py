@@ -23,7 +23,7 @@ from .zones import ZonePlanner
 
 
 def empty_disk(state: CreateState, size: int, volume_type: str, zone: str, node_zone: str) -> Record:
-    """The body of a request for a volume. It is marked as a node's own disk, so a teardown deletes it."""
+    """The body of a request for a root or data volume. It has the role node-disk: see `is_node_disk`."""
     own = {mark.key: metadata_value(mark) for mark in state.spec.marks_for(marks.NODE_DISK)}
     metadata = {**state.tags.as_metadata, **own, **({ZONE: node_zone} if node_zone else {})}
     body = {"size": size, "metadata": metadata, "volume_type": volume_type, "availability_zone": zone}

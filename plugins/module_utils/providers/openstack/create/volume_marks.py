@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from ....core import marks
 from ....core.model import Resource
 from ....domain.create.nodes import Node
+from ....makers.clusterops.owner_marks import is_node_disk
 from .marking import role_of
 
 # Holds the volume's own id. A restore or a clone copies it, and then it no longer matches.
@@ -23,8 +23,7 @@ def holder_of(role: str) -> tuple[Node, str] | None:
 
 
 def is_data(volume: Resource) -> bool:
-    """A new volume is marked as data only just before its first attach. Until then it is empty, and may be deleted."""
-    return bool(holder_of(role_of(volume))) and marks.NODE_DISK not in marks.values(volume, marks.ROLE)
+    return bool(holder_of(role_of(volume))) and not is_node_disk(volume)
 
 
 def is_copy(volume: Resource) -> bool:
