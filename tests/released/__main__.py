@@ -10,13 +10,17 @@ import sys
 import tempfile
 from pathlib import Path
 
+from pyVmomi import vim
+
 from tests.lab.clusters import extras, workloads
 from tests.lab.fast.cloud import FastCloud
+from tests.lab.vsphere import fixtures as vsphere
 from tests.released import FOLDER
 from tests.support.environment import ROOT
 from tests.support.playbooks import Playbooks
 
 CLUSTER = {"cluster_name": "prod", "cluster_namespace": "team a", "openstack_cloud": "lab"}
+VM_FIELDS = ("annotation", "instanceUuid")
 MODULE = "clusterops.teardown."
 
 
@@ -78,11 +82,30 @@ def record(source: Path, work: Path, target: Path) -> None:
     (target / "awx_setup.json").write_text(json.dumps(awx_setup(source), indent=1) + "\n")
 
 
+def record_vsphere(source: Path, work: Path, target: Path) -> None:
+    """The variables of a create, and the names and marks of the folder and the VMs that it made."""
+    variables = {"image": "ubuntu", "vcenter_datacenter": "DC0", "node_groups": [{"name": "gpu"}], "node_count": 0}
+    env = {"ANSIBLE_COLLECTIONS_PATH": source / "playbooks/collections"}
+    (work / "vcsim").mkdir()
+    with vsphere.running(*vsphere.prepare(work), work / "vcsim") as vcenter:
+        template = vcenter.vm("ubuntu", template=True)
+        given = {**vcenter.options, **variables, "cluster_name": "elm"}
+        assert Playbooks(work)(source / "playbooks/create_cluster.yml", env=env, cwd=work, **given).rc == 0
+        vms = {
+            name: {"attributes": vcenter.attributes(vm), "config": {f: getattr(vm.config, f) for f in VM_FIELDS}}
+            for name, vm in sorted(vcenter.vms().items())
+            if vm != template
+        }
+        made = {"variables": variables, "folder": vcenter.attributes(vcenter.find(vim.Folder)["elm"]), "vms": vms}
+    (target / "vsphere.json").write_text(json.dumps(made, indent=1) + "\n")
+
+
 def main(release: str, commit: str) -> None:
     with tempfile.TemporaryDirectory() as source, tempfile.TemporaryDirectory() as work:
         archive = subprocess.check_output(["git", "archive", commit], cwd=ROOT)
         subprocess.run(["tar", "-x", "-C", source], input=archive, check=True)
         record(Path(source), Path(work), FOLDER / release)
+        record_vsphere(Path(source), Path(work), FOLDER / release)
 
 
 if __name__ == "__main__":
