@@ -16,8 +16,10 @@ options:
     description: The flavor of every server, by name or id, unless its group names another.
     type: str
   root_volume_size:
-    description: Boot from a volume of this many GiB. By default, and with V(0), a server boots from its flavor's disk.
-    type: int
+    description:
+      - Boot from a volume of this many GiB, such as V(100) or V(100G).
+      - By default, and with V(0), a server boots from its flavor's disk.
+    type: raw
   root_volume_type:
     description: The volume type of root volumes.
     type: str
@@ -62,7 +64,7 @@ options:
     type: str
   master_root_volume_size:
     description: The control plane's root volume, in place of O(root_volume_size).
-    type: int
+    type: raw
   master_user_data:
     description: The control plane's user data, in place of O(user_data).
     type: str
@@ -173,7 +175,8 @@ options:
   protect:
     description:
       - V(true) marks the cluster as protected, so that nothing of it is deleted, not even by a scale-down.
-      - V(false) lifts the protection, unless O(allow_removal) is false. Left out, the protection stays as it is.
+      - V(false) lets this run remove nodes, and lifts the protection once the run has succeeded. It is refused if
+        O(allow_removal) is false. Left out, the protection stays as it is.
     type: bool
   master_lb_enabled:
     description: Puts a load balancer in front of the API. Without it, O(master_count) must be 1. Defaults to V(true).

@@ -24,6 +24,12 @@ options:
     description: The variable's name, for messages.
     type: str
     required: true
+  skipped_tags:
+    description:
+      - Returns only the files in which these tags could skip a task. V(tagged) stands for every tag.
+      - A file that includes a role, or has a template for a tag or for a file's name, counts as having every tag.
+    type: list
+    elements: str
 """
 
 EXAMPLES = r"""
@@ -39,7 +45,7 @@ _raw:
   elements: str
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -51,6 +57,21 @@ from ..module_utils.core.errors import Refusal
 from ..module_utils.core.files import path_of
 from ..module_utils.core.text import items, printable
 
+# Stands for the tags that only the run will show. A tag with a template has this text too.
+_UNKNOWN = "{{"
+
+
+def _flattened(tasks: object) -> Iterator[Mapping[str, Any]]:
+    for task in tasks if isinstance(tasks, list) else ():
+        if isinstance(task, Mapping):
+            yield task
+            for section in ("block", "rescue", "always"):
+                yield from _flattened(task.get(section))
+
+
+def _could_skip(tags: set[str], skipped: set[str]) -> bool:
+    return bool(tags and skipped) and (bool(skipped & {*tags, "tagged"}) or any(_UNKNOWN in tag for tag in tags))
+
 
 class LookupModule(LookupBase):
     def run(self, terms: list[Any], variables: dict[str, Any] | None = None, **kwargs: Any) -> list[str]:
@@ -60,7 +81,26 @@ class LookupModule(LookupBase):
             if problem := self._problem(path):
                 cause = printable(f"{self.get_option('variable')} names {path}, which {problem}.")
                 raise AnsibleError(str(Refusal(cause, "Give the path of a file of tasks.")))
+        if (skipped := self.get_option("skipped_tags")) is not None:
+            paths = [path for path in paths if _could_skip(set(self._tags_in(path, ())), set(skipped))]
         return [str(path) for path in paths]
+
+    def _tags_in(self, path: Path, parents: tuple[Path, ...]) -> Iterator[str]:
+        if path in parents:
+            return
+        if self._problem(path):
+            yield _UNKNOWN
+            return
+        for task in _flattened((self._loader or DataLoader()).load_from_file(str(path))):
+            yield from items(task.get("tags"))
+            for action, arguments in task.items():
+                options = arguments if isinstance(arguments, Mapping) else {"file": arguments}
+                if str(action).endswith(("include_role", "import_role")):
+                    yield _UNKNOWN
+                elif str(action).endswith(("include_tasks", "import_tasks")):
+                    apply = options.get("apply") or {}
+                    yield from items(apply.get("tags") if isinstance(apply, Mapping) else apply)
+                    yield from self._tags_in((path.parent / str(options.get("file"))).resolve(), (*parents, path))
 
     def _problem(self, path: Path) -> str:
         if not path.is_file():

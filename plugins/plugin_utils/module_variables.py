@@ -16,6 +16,7 @@ from ..module_utils.core.errors import Refusal
 from ..module_utils.frontend.reports.audit import AuditRecord
 from ..module_utils.frontend.reports.caller import Caller
 from ..module_utils.frontend.reports.report_file import ReportFile
+from . import typed_tags
 from .awx_variables import retyped_variables
 from .output_owners import claim_outputs, report_key
 
@@ -40,6 +41,8 @@ class ModuleVariables:
 
     def options(self) -> dict[str, Any]:
         options = {name: self.value_of(name) for name in self.spec if name in self.variables}
+        if self.module == "cluster_infrastructure":
+            options |= {name: typed_tags.as_typed(options[name], name) for name in options.keys() & typed_tags.OPTIONS}
         # A blank owner_tags is refused, but in a survey it is only a question that was not answered.
         if options.get("owner_tags") == "" and "awx_job_id" in self.variables:
             del options["owner_tags"]

@@ -31,6 +31,8 @@ PROTECTIVE = (
     *("retain", "expires_in", "allow_removal", "fixed_network", "fixed_subnet"),
     *("api_floating_ip", "floating_ip_enabled", "allocate_floating_ips", "ssh_private_key_path"),
     *("ssh_allowed_cidrs", "api_allowed_cidrs", "node_port_allowed_cidrs", "protect"),
+    *("data_volumes", "master_data_volumes", "availability_zones", "master_availability_zones"),
+    *("master_security_groups", "resource_tags"),
 )
 
 _IDENTITY = tuple(f"cluster_{part}" for part in ("name", "namespace", "id", "uid", "maker", "key", "metadata"))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import difflib
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -23,18 +24,20 @@ _NUMBER = {"type": "int"}
 _SWITCH = {"type": "bool"}
 _STRINGS = {"type": "list", "elements": "str"}
 _NESTED = {"type": "raw"}
+_SIZE = {"type": "raw"}
+_WITH_UNIT = re.compile(r"(-?\d{1,9})(?:\.0)? ?(?:([GT])i?B?)?", re.ASCII | re.IGNORECASE)
 _OPEN_TEXT = {"type": "str", "no_log": False}
 _SECRET_TEXT = {"type": "str", "no_log": True}
 
 MACHINE_OPTIONS: Options = {
     "flavor": _TEXT,
     "image": _TEXT,
-    "root_volume_size": _NUMBER,
+    "root_volume_size": _SIZE,
     "root_volume_type": _TEXT,
     "availability_zone": _TEXT,
     "user_data": _SECRET_TEXT,
 }
-# The bastion does not inherit these. Each also has a master_ form.
+# Each also has a master_ form. The bastion inherits only the zones.
 NODE_OPTIONS: Options = {
     "availability_zones": _STRINGS,
     "data_volumes": _NESTED,
@@ -43,8 +46,8 @@ NODE_OPTIONS: Options = {
     "node_taints": _NESTED,
 }
 GROUP_OPTIONS: Options = {"name": _TEXT, "count": _NUMBER, **MACHINE_OPTIONS, **NODE_OPTIONS}
-VOLUME_OPTIONS: Options = {"name": _TEXT, "size": _NUMBER, "type": _TEXT}
-_DICTIONARIES = ("resource_tags", "node_labels", "master_node_labels")
+VOLUME_OPTIONS: Options = {"name": _TEXT, "size": _SIZE, "type": _TEXT}
+DICTIONARIES = ("resource_tags", "node_labels", "master_node_labels")
 
 
 def cluster_options() -> Options:
@@ -95,7 +98,7 @@ def _refuse_retyped(values: Mapping[str, Any], known: Options, where: str = "") 
     require_text(values, known)
     for name in known.keys() & values.keys():
         value = values[name]
-        if name in _DICTIONARIES and isinstance(value, Mapping):
+        if name in DICTIONARIES and isinstance(value, Mapping):
             _require_text_values(name, value)
         elif name == "node_groups" or name.endswith("data_volumes"):
             for entry in value.values() if isinstance(value, Mapping) else value if isinstance(value, list) else ():
@@ -107,11 +110,11 @@ def _refuse_retyped(values: Mapping[str, Any], known: Options, where: str = "") 
 
 def _require_text_values(option: str, dictionary: Mapping[str, Any]) -> None:
     for key, value in dictionary.items():
-        if isinstance(value, (int, float)):
+        if isinstance(value, (bool, float)):
             shown = printable(str(key)[:60])
             raise Refusal(
                 f"{option}: the value of {shown} was read as {str(value).lower()}, not as text. "
-                "YAML turns 010 into 8, 1.10 into 1.1 and no into false, so it may not be what you typed.",
+                "YAML turns 1.10 into 1.1 and no into false, so it may not be what you typed.",
                 f'Put the value in quotes, as in {shown}: "{str(value).lower()}".',
             )
 
@@ -124,11 +127,21 @@ def checked(values: object, known: Options, where: str) -> dict[str, Any]:
         fix = f"Did you mean {near[0]}?" if near else f"It takes {', '.join(known)}."
         raise Refusal(f"{where} has no option '{printable(str(name)[:60])}'.", fix)
     given = {name: _tidied(value, known[name]) for name, value in values.items() if clean(value)}
+    given |= {name: _gibibytes(value, f"{where}: {name}") for name, value in given.items() if name.endswith("size")}
     refuse_wrong_types(given, known, where)
     result = ArgumentSpecValidator({name: known[name] for name in given}).validate(given)
     if result.error_messages:
         raise Refusal(f"{where}: {printable(result.error_messages[0][:300])}.", "Correct the value.")
     return dict(result.validated_parameters)
+
+
+def _gibibytes(value: object, option: str) -> int:
+    """G and GB mean GiB, as they do in OpenStack's and vSphere's own tools."""
+    match = _WITH_UNIT.fullmatch(clean(value))
+    if not match:
+        cause = f"{option} takes a whole number of GiB, but it is '{printable(clean(value)[:60])}'."
+        raise Refusal(cause, "Write it like 100, 100G or 2T.")
+    return int(match[1]) * (1024 if match[2] in ("T", "t") else 1)
 
 
 def _tidied(value: Any, option: Mapping[str, Any]) -> Any:

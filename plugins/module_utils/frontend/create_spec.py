@@ -47,7 +47,7 @@ def read_spec(request: Request, variables: Options) -> tuple[ClusterSpec, Create
     machine = _parsed({name: given[name] for name in (*MACHINE_OPTIONS, *NODE_OPTIONS) if name in given}, "{}")
     # Labels and taints, like node_count, are not meant for the control plane.
     shared = {name: value for name, value in machine.items() if name not in ("node_labels", "node_taints")}
-    masters = _overridden(shared, _parsed(_prefixed(given, "master_"), "master_{}"))
+    masters = _parsed(_prefixed(given, "master_"), "master_{}")
     # The bastion gets no user data, because the nodes' user data would join it to Kubernetes.
     bastion = {name: value for name, value in machine.items() if name in (*MACHINE_OPTIONS, *_ZONE_OPTIONS)}
     bastion |= {"count": 1, "user_data": "", **_parsed(_prefixed(given, "bastion_"), "bastion_{}")}
@@ -56,9 +56,9 @@ def read_spec(request: Request, variables: Options) -> tuple[ClusterSpec, Create
     spec = ClusterSpec(
         name=request.name,
         key=request.wanted.key,
-        control_plane=_group(CONTROL_PLANE, masters, "master_count"),
+        control_plane=_group(CONTROL_PLANE, shared, masters, "master_count"),
         node_groups=_node_groups(given, entries, machine),
-        bastion=_group(BASTION, bastion, "bastion_enabled") if given.get("bastion_enabled") else None,
+        bastion=_group(BASTION, bastion, {}, "bastion_enabled") if given.get("bastion_enabled") else None,
         nodes_to_remove=_words(given.get("nodes_to_remove")),
         subnet_cidr=_cidr(given["subnet_cidr"], "subnet_cidr") if "subnet_cidr" in given else "",
         dns_nameservers=tuple(_address(text) for text in _words(given.get("dns_nameservers"))),
@@ -111,12 +111,6 @@ def _parsed(values: Mapping[str, Any], option: str) -> dict[str, Any]:
     return {name: parsers[name](v, option.format(name)) if name in parsers else v for name, v in values.items()}
 
 
-def _overridden(inherited: Mapping[str, Any], own: Mapping[str, Any]) -> dict[str, Any]:
-    """A group's own zone or zones replace both inherited forms."""
-    replaced = _ZONE_OPTIONS if any(own.get(name) for name in _ZONE_OPTIONS) else frozenset()
-    return {**{name: value for name, value in inherited.items() if name not in replaced}, **own}
-
-
 def _words(value: object) -> tuple[str, ...]:
     return tuple(word for item in items(value) for word in item.split())
 
@@ -125,9 +119,16 @@ def _prefixed(given: Mapping[str, Any], prefix: str) -> dict[str, Any]:
     return {name: given[prefix + name] for name in GROUP_OPTIONS if prefix + name in given}
 
 
-def _group(name: str, values: Mapping[str, Any], count_option: str) -> NodeGroup:
-    sized_by = count_option if "count" in values else ""
-    group = NodeGroup(**{"count": 1, **values, "name": name}, sized_by=sized_by, given=frozenset(values))
+def _group(name: str, inherited: Mapping[str, Any], own: Mapping[str, Any], count_option: str) -> NodeGroup:
+    # A group's own zone or zones replace both inherited forms.
+    replaced = _ZONE_OPTIONS if any(own.get(field) for field in _ZONE_OPTIONS) else frozenset()
+    values = {**{field: value for field, value in inherited.items() if field not in replaced}, **own}
+    group = NodeGroup(
+        **{"count": 1, **values, "name": name},
+        sized_by=count_option if "count" in values else "",
+        given=frozenset(values),
+        own=frozenset(own),
+    )
     if name == CONTROL_PLANE and group.count < 1:
         raise Refusal(f"master_count is {group.count}.", "Give 1 or more; delete_cluster.yml removes a whole cluster.")
     if not 0 <= group.count <= MOST_NODES:
@@ -174,11 +175,7 @@ def _node_groups(
         raise Refusal(f"node_count and the count of {DEFAULT_GROUP} in node_groups differ.", "Give only one of them.")
     groups = {DEFAULT_GROUP: workers, **entries}
     return tuple(
-        _group(
-            name,
-            _overridden(machine, entry),
-            "node_count" if entry is workers and "node_count" in given else "node_groups",
-        )
+        _group(name, machine, entry, "node_count" if entry is workers and "node_count" in given else "node_groups")
         for name, entry in groups.items()
     )
 

@@ -16,6 +16,7 @@ from .create_options import VOLUME_OPTIONS, checked
 
 SHORT_NAME = re.compile(r"[a-z]([a-z0-9-]{0,22}[a-z0-9])?")
 MOST_DATA_VOLUMES = 20
+_PAIR = re.compile(r"(\w[\w./-]*(?:[ :][\w./-]+)*) *= *(.*)")
 # The keys that create writes itself. Others with that prefix, such as cluster-name, are free.
 _OUR_KEY = re.compile(
     r"cluster-(owner|released|expires|role|reserved|molecule|unproven|user-data|availability-zones?|named-in-inventory"
@@ -41,8 +42,19 @@ def _parsed(value: object, option: str) -> Any:
     return parse_document(value, option) if isinstance(value, str) else value
 
 
+def _pairs(value: object, option: str) -> dict[str, str]:
+    """Reads `team=a,env=b`, or a list of such pairs. Returns nothing for any other form."""
+    entries = value if isinstance(value, list) else re.split(r"[,\r\n]", value) if isinstance(value, str) else []
+    matches = [_PAIR.fullmatch(clean(entry)) for entry in entries if clean(entry)]
+    pairs: dict[str, str] = {}
+    for match in filter(None, matches) if all(matches) else ():
+        if pairs.setdefault(match[1], match[2]) != match[2]:
+            raise Refusal(f"{option} sets {_shown(match[1])} twice.", "Keep one of the two values.")
+    return pairs
+
+
 def _dictionary(value: object, option: str, example: str) -> dict[str, str]:
-    value = _parsed(value, option)
+    value = _pairs(value, option) or _parsed(value, option)
     if not isinstance(value, Mapping) or any(isinstance(inner, (Mapping, list)) for inner in value.values()):
         raise Refusal(f"{option} takes a dictionary of keys and text values.", f"Write it as {example}.")
     found = {

@@ -53,8 +53,13 @@ def _retyped(values: Mapping[str, Any], spec: Mapping[str, Any]) -> Iterator[tup
         for value in given if isinstance(given, list) else [given]:
             if isinstance(value, Mapping):
                 yield from _retyped(value, option.get("options", {}))
-            elif isinstance(value, (int, float)) and _takes_text(name, option):
+            elif isinstance(value, (int, float)) and _takes_text(name, option) and not _is_zone(name, value):
                 yield name, value
+
+
+def _is_zone(name: str, value: float) -> bool:
+    """Zones are often named 1, 2 and 3. A misread one, such as 01, is refused when the cloud has no zone 1."""
+    return name.endswith(("availability_zone", "availability_zones")) and type(value) is int
 
 
 def _takes_text(name: str, option: Mapping[str, Any]) -> bool:

@@ -28,7 +28,6 @@ _BY_NAME = {
     "availability_zones": "a list of zone names, such as [zone-a, zone-b]",
     "flavor": "the name or id of one flavor",
     "image": "the name or id of one image",
-    "size": "a whole number of GiB, such as 100",
     "user_data": "cloud-init's text",
     "_network": "the name or id of one network",
     "fixed_subnet": "the name or id of one subnet",

@@ -345,7 +345,7 @@ argument_specs:
         type: raw
       master_root_volume_size:
         description: The control plane's root volume, in place of C(root_volume_size).
-        type: int
+        type: raw
       master_security_groups:
         description: Your own security groups for the control plane, in place of C(security_groups).
         type: list
@@ -456,8 +456,8 @@ argument_specs:
       protect:
         description:
           - V(true) marks the cluster as protected, so that nothing of it is deleted, not even by a scale-down.
-          - V(false) lifts the protection, unless C(allow_removal) is false. Left out, the protection stays as it
-            is.
+          - V(false) lets this run remove nodes, and lifts the protection once the run has succeeded. It is refused
+            if C(allow_removal) is false. Left out, the protection stays as it is.
         type: bool
       report_path:
         description:
@@ -487,9 +487,10 @@ argument_specs:
         type: list
         elements: str
       root_volume_size:
-        description: Boot from a volume of this many GiB. By default, and with V(0), a server boots from its flavor's
-          disk.
-        type: int
+        description:
+          - Boot from a volume of this many GiB, such as V(100) or V(100G).
+          - By default, and with V(0), a server boots from its flavor's disk.
+        type: raw
       root_volume_type:
         description: The volume type of root volumes.
         type: str

@@ -21,6 +21,10 @@
 # This is outside the role's other blocks, whose ansible_connection would make delegate_to run on the controller.
 - name: Run before_remove_tasks
   block:
+    - name: Note that this host has begun the tasks
+      ansible.builtin.set_fact:
+        create_draining: "{{ [before_remove_node.name, before_remove_node.id] }}"
+
     - name: Run the task files for {{ before_remove_node.name }}
       ansible.builtin.include_tasks: "{{ before_remove_file }}"
       loop: "{{ query('clusterops.teardown.task_files', before_remove_tasks, variable='before_remove_tasks') }}"
@@ -30,6 +34,19 @@
         before_remove_control_plane: >-
           {{ infrastructure_result.cluster.nodes | selectattr('group', 'eq', 'control-plane') | map(attribute='name')
              | reject('in', infrastructure_result.pending_removals | map(attribute='name') | list) | list }}
+
+    - name: Note that this host has finished the tasks
+      ansible.builtin.set_fact:
+        create_draining: []
+
+    # Several hosts of the play may name the same cluster. A failure on one of them must stop the others too.
+    - name: Check that no other host has failed them
+      clusterops.teardown.show_summary:
+        summary: []
+        failure: Another host of the play has not finished before_remove_tasks for {{ before_remove_node.name }}.
+      when: >-
+        [before_remove_node.name, before_remove_node.id]
+        in ansible_play_hosts_all | map('extract', hostvars, 'create_draining') | select('defined') | list
   rescue:
     - name: Stop, and keep the nodes
       clusterops.teardown.show_summary:

@@ -8,9 +8,13 @@
       clusterops.teardown.show_summary:
         summary: []
         failure: >-
-          No node was removed, because --skip-tags or --tags untagged could skip some of before_remove_tasks.
-          Run again without that option.
-      when: ansible_skip_tags | length > 0 or 'untagged' in ansible_run_tags
+          No node was removed, because --skip-tags or --tags untagged could skip tasks in
+          {{ create_skippable | join(', ') }}. Run again without that option.
+      vars:
+        create_skippable: >-
+          {{ query('clusterops.teardown.task_files', before_remove_tasks, variable='before_remove_tasks',
+                   skipped_tags=ansible_skip_tags | list + (['tagged'] if 'untagged' in ansible_run_tags else [])) }}
+      when: create_skippable | length > 0
 
     - name: Remove each node
       ansible.builtin.include_tasks: remove_node.yml

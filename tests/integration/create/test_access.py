@@ -83,3 +83,38 @@ def test_a_new_node_gets_its_groups_security_groups_and_the_pairs_when_they_are_
     assert [pair["ip_address"] for pair in new["allowed_address_pairs"]] == [PODS]
     with pytest.raises(Refusal, match="one of the cluster's own groups"):
         attempt(**PRIVATE, security_groups="prod-control-plane")
+
+
+def test_forgetting_a_groups_own_security_groups_does_not_give_it_the_common_ones(fast):
+    web = fast.project.rest.post("neutron", "/v2.0/security-groups", {"security_group": {"name": "web"}})
+    create(**PRIVATE, master_security_groups=[], node_groups=[{"name": "db"}])
+    common = {**PRIVATE, "node_count": 1, "security_groups": ["web"]}
+
+    forgetful = create(**common)
+
+    ports = state(fast.project).of("port")
+    assert [p["name"] for p in ports if web["security_group"]["id"] in p["security_groups"]] == ["prod-worker-0"]
+    warnings = " ".join(forgetful.warnings)
+    assert "give master_security_groups" in warnings and "security_groups does not reach the node group db" in warnings
+    assert not create(**common).changed
+
+
+@pytest.mark.long
+@pytest.mark.real_services
+def test_neutron_refuses_an_eleventh_pair_before_anything_else_is_changed(project):
+    refuses_too_many_pairs(project)
+
+
+def test_too_many_pairs_stop_the_run_before_anything_else_is_changed(fast):
+    refuses_too_many_pairs(fast.project)
+
+
+def refuses_too_many_pairs(project):
+    create(**PRIVATE)
+    before = state(project)
+    pairs = [f"10.233.{number}.0/24" for number in range(11)]
+
+    outcome = attempt(**{**PRIVATE, "node_count": 1}, allowed_address_pairs=pairs, allowed_cidrs=[OFFICE])
+
+    assert "exceeds the maximum 10" in " ".join(outcome.failures)
+    assert state(project).keys() == before.keys() and openings(project) == [[], [], []]

@@ -79,9 +79,13 @@ def test_a_failed_task_keeps_that_node_and_the_rest_even_with_ignore_errors_and_
         {"ansible.builtin.import_playbook": str(ROOT / "playbooks/create_cluster.yml")},
         {"hosts": "localhost", "gather_facts": False, "tasks": [later]},
     ]
-    second = run(plays, **wanted)
+    # This run also shows that an unrelated tag may be skipped, and that a file's tags are written as they were typed.
+    (tmp_path / "vars.yml").write_text("resource_tags: {cost_center: 0471, version: 1.10, country: no}\n")
+    second = run(plays, args=["--skip-tags", "slow", "-e", "@vars.yml"], **wanted)
 
     assert second.rc == 0
+    typed = {"cost_center": "0471", "version": "1.10", "country": "no"}
+    assert typed.items() <= servers(project)["prod-gpu-0"]["metadata"].items()
     assert [command.split()[0] for _, command in drained()[2:]] == ["prod-worker-1", "prod-worker-0"]
     assert servers(project).keys() == in_inventory() == {"prod-control-plane-0", "prod-gpu-0"}
     assert not create(**{**SMALL, **wanted}).changed
@@ -95,6 +99,44 @@ def test_skipping_a_tag_of_the_users_tasks_removes_no_node(project, run):
 
     assert skipped.rc != 0 and "No node was removed, because --skip-tags" in skipped.text
     assert state(project) == before
+
+
+@pytest.mark.parametrize(
+    ("task", "skipped", "is_listed"),
+    [
+        ({"debug": None, "tags": "drain"}, ["slow"], False),
+        ({"debug": None, "tags": "drain"}, [], False),
+        ({"debug": None}, ["tagged"], False),
+        ({"debug": None, "tags": "drain"}, ["tagged"], True),
+        ({"block": [], "always": [{"debug": None, "tags": "a, slow"}]}, ["slow"], True),
+        ({"debug": None, "tags": ["{{ tag }}"]}, ["slow"], True),
+        ({"import_tasks": "etcd.yml"}, ["slow"], False),
+        ({"import_tasks": "etcd.yml"}, ["etcd"], True),
+        ({"include_tasks": {"file": "etcd.yml", "apply": {"tags": ["slow"]}}}, ["slow"], True),
+        ({"include_tasks": "{{ name }}.yml"}, ["slow"], True),
+        ({"ansible.builtin.include_role": {"name": "drain"}}, ["slow"], True),
+    ],
+)
+def test_a_skipped_tag_counts_only_if_the_users_tasks_could_have_it(tmp_path, task, skipped, is_listed):
+    (tmp_path / "etcd.yml").write_text(json.dumps([{"debug": None, "tags": ["etcd"]}, {"include_tasks": "etcd.yml"}]))
+    (tmp_path / "drain.yml").write_text(json.dumps([task]))
+    lookup = lookup_loader.get("clusterops.teardown.task_files")
+    assert bool(lookup.run([str(tmp_path / "drain.yml")], variable="tasks", skipped_tags=skipped)) == is_listed
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("trouble", ["fails", "is unreachable"])
+def test_trouble_on_one_host_stops_the_other_hosts_of_the_play_that_name_the_cluster(project, run, tmp_path, trouble):
+    create(**{**SMALL, "node_count": 1})
+    (tmp_path / "ssh").write_text("#!/bin/sh\nexit 255\n")
+    unreachable = {"ansible.builtin.raw": "drain", "delegate_to": "{{ before_remove_node.name }}"}
+    task = {"ansible.builtin.fail": {}} if trouble == "fails" else unreachable
+    (tmp_path / "drain.yml").write_text(json.dumps([{**task, "when": "inventory_hostname == 'one'"}]))
+    play = {"hosts": "all", "gather_facts": False, "ignore_unreachable": True, "roles": ["clusterops.teardown.create"]}
+
+    failed = run([play], args=["-i", "one,two,"])
+
+    assert failed.rc != 0 and "Another host of the play" in failed.text and "prod-worker-0" in servers(project)
 
 
 def test_a_missing_file_is_refused_before_any_change(project, run):

@@ -193,3 +193,45 @@ def test_a_node_returns_to_its_volumes_zone_where_cinder_has_novas_zones(fast):
     create(**storage(1, availability_zones=["zone-b", "nova"]))
 
     assert servers(fast.project)["prod-db-0"]["OS-EXT-AZ:availability_zone"] == "nova"
+
+
+@pytest.mark.parametrize("filled_on", ["prod-control-plane-0", "a server that is gone"])
+def test_a_volume_that_create_could_not_attach_and_the_user_filled_survives_a_teardown(fast, filled_on):
+    create(**PRIVATE)
+    rule = fast.on("cinder", "POST", "/metadata").answer(403)
+    assert attempt(**PRIVATE, master_data_volumes=[DATA]).failures
+    rule.remove()
+    (volume,) = holders(fast.project)
+    if server := servers(fast.project).get(filled_on):
+        fast.build.attach(server["id"], volume)
+
+    delete()
+
+    assert volume in fast.ids()
+
+
+def test_a_volume_that_the_user_attached_is_marked_by_the_next_run_and_then_kept_even_in_error(fast):
+    create(**PRIVATE)
+    rule = fast.on("cinder", "POST", "/metadata").answer(403)
+    assert attempt(**PRIVATE, master_data_volumes=[DATA]).failures
+    rule.remove()
+    (volume,) = holders(fast.project)
+    fast.build.attach(servers(fast.project)["prod-control-plane-0"]["id"], volume)
+
+    create(**PRIVATE, master_data_volumes=[DATA])
+    assert not create(**PRIVATE, master_data_volumes=[DATA]).changed
+    delete()
+    fast.edit(volume, status="error")
+    delete()
+
+    assert volume in fast.ids()
+
+
+def test_a_rebuilt_cluster_names_the_volumes_that_no_node_gets_back(fast):
+    create(**storage(2))
+    create(**storage(1), nodes_to_remove="prod-db-0")
+    delete()
+
+    rebuilt = create(**storage(1))
+
+    assert "no node of their name: prod-db-1-data" in " ".join(rebuilt.warnings)

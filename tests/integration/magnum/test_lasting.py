@@ -32,7 +32,11 @@ def test_labels_taints_and_protection_converge_and_the_diff_shows_the_users_valu
         teardown()
     with pytest.raises(Refusal, match="allow_removal is false"):
         create(**MAGNUM, protect=False, allow_removal=False)
-    assert create(**MAGNUM, protect=False).changed and teardown().complete
+    smaller = {**MAGNUM, "node_groups": [{"name": "gpu", "count": 1}]}
+    with pytest.raises(Refusal, match="is protected"):
+        create(**smaller)
+    assert not create(**smaller, protect=False).failures and group("gpu")["node_count"] == 1
+    assert teardown().complete
     assert project.snapshot("magnum_cluster", "security_group") == {}
 
 

@@ -11,6 +11,7 @@ from pyVmomi import vim
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import Refusal
 from tests.lab.vsphere.front import Reply
 from tests.lab.vsphere.storage import Storage
+from tests.released import RELEASES, saved
 
 BASE = {"image": "ubuntu", "vcenter_datacenter": "DC0", "master_count": 1, "node_count": 0}
 NODE = "elm-control-plane-0"
@@ -111,16 +112,31 @@ def test_protect_refuses_a_teardown_and_a_scale_down_until_it_is_lifted(vcenter,
     create(node_count=2)
     assert not create(node_count=1, protect=True).failures and len(vcenter.vms()) == 3
     assert not create(node_count=1).changed and not create(node_count=1, protect=True).changed
-    for attempt in (lambda: product.delete("elm"), create):
-        with pytest.raises(Refusal, match="protected"):
-            attempt()
+    with pytest.raises(Refusal, match="protected"):
+        product.delete("elm")
+    with pytest.raises(Refusal, match=r"is protected.*would delete vm elm-worker-0.*Set protect=false"):
+        create()
     with pytest.raises(Refusal, match="would lift the protection"):
         create(node_count=1, protect=False, allow_removal=False)
     vcenter.set_attribute(vcenter.vms()[NODE], "cluster-protected", "true")
 
-    assert not create(node_count=1, protect=False).failures
+    assert not create(protect=False).failures and len(vcenter.vms()) == 2
 
     assert product.delete("elm").complete and set(vcenter.vms()) == {"ubuntu"}
+
+
+@pytest.mark.parametrize("release", RELEASES)
+def test_a_cluster_that_a_release_made_converges_with_no_write(vcenter, create, release):
+    made, folder = saved(release, "vsphere.json"), vcenter.folder("elm")
+    vms = [(vcenter.vm(name, folder=folder, **vm["config"]), vm["attributes"]) for name, vm in made["vms"].items()]
+    for holder, attributes in [(folder, made["folder"]), *vms]:
+        for name, value in attributes.items():
+            vcenter.set_attribute(holder, name, value)
+
+    outcome = create(**made["variables"])
+
+    assert (outcome.changed, vcenter.front.writes()) == (False, [])
+    assert sorted(host.name for host in outcome.cluster.hosts) == sorted(made["vms"])
 
 
 def test_labels_and_taints_are_in_the_inventory(create, tmp_path):

@@ -67,11 +67,10 @@ class CreatePlan:
     broken: frozenset[Ref] = frozenset()
     # The user's own floating IPs on departing ports, each with its port. Deleting the port disassociates the address.
     user_addresses: Sequence[tuple[Resource, Ref]] = ()
-    # Made after all other changes and removals have succeeded. A protection mark would forbid those removals.
+    # They set or lift the protection, once all other changes and removals have succeeded.
     last_changes: Sequence[PlannedChange] = ()
-    # Made before all else, and then `plan` is called again. They lift a protection that forbids the removals, which
-    # this plan therefore lacks.
-    first_changes: Sequence[PlannedChange] = ()
+    # Whether this run ends the cluster's protection, which therefore does not stop its removals.
+    lifts_protection: bool = False
     # The nodes in `departing`, one by one.
     departures: Sequence[Departure] = ()
 

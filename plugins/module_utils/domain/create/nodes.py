@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import re
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -102,12 +102,20 @@ def size(
         _refuse_unnamed_control_plane(spec, sorted(node for node in existing if node.group == CONTROL_PLANE))
     for group, nodes in itertools.groupby(unnamed, lambda node: node.group):
         spec.refuse_removal_by_template(spec.sized_by(group), some(node.name_in(spec.name) for node in nodes))
-    warnings = []
+    warnings = list(_not_reached(spec))
     if any(node.group == CONTROL_PLANE for node in departing) and not spec.settings.of(DrainSettings).required:
         warnings.append(
             "This run deletes a control-plane server. Its etcd member is not removed for you, so remove that yourself."
         )
     return Sizing(tuple(wanted), tuple(departing), tuple(warnings))
+
+
+def _not_reached(spec: ClusterSpec) -> Iterator[str]:
+    """A run without node_groups cannot tell which groups have values of their own, so it changes none of them."""
+    left_out = [group.name for group in spec.node_groups if group.name != DEFAULT_GROUP and not group.given]
+    for option in ("availability_zones", "data_volumes", "security_groups") if left_out else ():
+        if option in spec.given:
+            yield f"{option} does not reach the node group {some(left_out)}. To apply it there, give node_groups too."
 
 
 def _in_order_of_staying(nodes: Sequence[Node], listed: Collection[str], zones: Mapping[Node, str]) -> list[Node]:
@@ -130,6 +138,20 @@ def spread(nodes: Sequence[Node], listed: Sequence[str], fixed: Mapping[Node, st
             zones[node] = min(listed, key=filled.__getitem__, default="")
             filled[zones[node]] += 1
     return zones
+
+
+def passed_over(sizing: Sizing, new: Collection[Node], volumes: Iterable[tuple[Node, str]]) -> list[str]:
+    """Warns if a group gets new nodes, while some of its data volumes belong to other numbers and stay detached.
+
+    A cluster that had only db-1 is rebuilt with db-0. `volumes` has each data volume's node and name.
+    """
+    growing, present = {node.group for node in new}, {*sizing.wanted, *sizing.departing}
+    names = sorted(name for node, name in volumes if node.group in growing and node not in present)
+    warning = (
+        f"These data volumes stay detached, because the cluster has no node of their name: {some(names, 10)}. "
+        "To get them back, raise the count. Then name the nodes that you do not need in nodes_to_remove."
+    )
+    return [warning] if names else []
 
 
 def _refuse_unnamed_control_plane(spec: ClusterSpec, present: list[Node]) -> None:

@@ -58,6 +58,8 @@ class NodeGroup:
     sized_by: str = ""
     # The names of the fields that the user set. Only these are compared with existing nodes.
     given: frozenset[str] = frozenset()
+    # Those of `given` that were set for this group alone, as by master_flavor or in its entry of node_groups.
+    own: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)

@@ -26,6 +26,7 @@ from . import draining, scale_down
 from .local_files import LocalFiles
 
 _RUN_AGAIN = "Correct that, then run again to finish the cluster."
+_UNPROTECTED = "The cluster is no longer protected. To protect it again, run with protect=true."
 
 
 @dataclass
@@ -89,12 +90,11 @@ class _Run:
 
     def run(self) -> CreateOutcome:
         creator, plan = self._plan()
-        self.outcome.warnings += plan.warnings if self.outcome.check_mode or not plan.first_changes else ()
+        self.outcome.warnings += plan.warnings
         to_drain = draining.to_drain(self.spec, plan)
-        leaving = plan.broken | plan.departing
-        preview = scale_down.preview(leaving, self.provider, self.context) if leaving else None
+        preview = scale_down.preview(plan, self.provider, self.context) if plan.broken or plan.departing else None
         if self.outcome.check_mode:
-            self.outcome.changes += [*plan.first_changes, *plan.changes, *plan.last_changes]
+            self.outcome.changes += [*plan.changes, *plan.last_changes]
             self.outcome.changed = bool(self.outcome.changes)
             self.outcome.undrained = [each.host for each in to_drain]
             if preview:
@@ -104,6 +104,8 @@ class _Run:
         record_provisioning_began(self.context)
         try:
             self._carry_out(creator, plan)
+            if plan.lifts_protection and preview and not (self.outcome.failures or self.outcome.undrained):
+                self.outcome.warnings.append(_UNPROTECTED)
         except TeardownError as error:
             if not self.outcome.changed:
                 raise
@@ -116,13 +118,6 @@ class _Run:
         return creator, creator.plan()
 
     def _carry_out(self, creator: Creator, plan: CreatePlan) -> None:
-        if plan.first_changes:
-            self._make(plan.first_changes)
-            if self.outcome.failures:
-                return
-            creator, plan = self._plan()
-            self.outcome.warnings += plan.warnings
-            scale_down.preview(plan.broken | plan.departing, self.provider, self.context)
         if plan.broken:
             self._remove(plan.broken, plan)
             if self.outcome.failures:
@@ -149,7 +144,7 @@ class _Run:
         return [host for host in hosts if host.id in spared or (holds(host.id) and host.group != BASTION)]
 
     def _remove(self, refs: frozenset[Ref], plan: CreatePlan) -> None:
-        report = scale_down.remove(refs, self.provider, self.context, self.progress)
+        report = scale_down.remove(refs, plan, self.provider, self.context, self.progress)
         self._note(report, plan)
         self.outcome.causes += scale_down.obstacles(refs, report)
 

@@ -6,15 +6,17 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from ...core.causes import Cause
-from ...core.discovery.clearance import clearance
+from ...core.discovery.clearance import clearance, refuse_protected
+from ...core.discovery.discover import Discovery
 from ...core.discovery.provider import Context, Provider
 from ...core.entry import CauseType, Entry, Holder
 from ...core.errors import Refusal
 from ...core.execution.engine import Teardown
 from ...core.model import Outcome, Ref, Resource
 from ...core.report import Report
-from ...core.text import printable
+from ...core.text import printable, some
 from ...core.wording import label, sentence
+from ...domain.create.backend import CreatePlan
 from ...domain.openstack.kinds import SERVER
 from ...domain.vsphere.names import VM
 from ...makers.registry import MAKERS
@@ -34,22 +36,45 @@ class CannotShrink(Refusal):
 
 
 def remove(
-    refs: frozenset[Ref], provider: Provider, context: Context, progress: Callable[[str], None] = lambda line: None
+    refs: frozenset[Ref],
+    plan: CreatePlan,
+    provider: Provider,
+    context: Context,
+    progress: Callable[[str], None] = lambda line: None,
 ) -> Report:
+    def approve(discovery: Discovery) -> None:
+        if not plan.lifts_protection:
+            _refuse_protected(discovery, refs)
+        clearance(discovery, protection_stops=False).require()  # so that no node is half deleted
+
     context = replace(context, request=replace(context.request, key=context.request.wanted.key, delete_volumes=False))
     return Teardown(
         [provider],
         MAKERS,
         context,
         scope=lambda found, _: found.ref in refs,
-        approve=lambda discovery: clearance(discovery).require(),  # so that no node is half deleted
+        approve=approve,
+        protection_stops=not plan.lifts_protection,
         progress=progress,
     ).run()
 
 
-def preview(refs: frozenset[Ref], provider: Provider, context: Context) -> Report:
+def _refuse_protected(discovery: Discovery, refs: frozenset[Ref]) -> None:
+    try:
+        refuse_protected(discovery)
+    except Refusal as refusal:
+        going = some(map(discovery.graph.label, sorted([ref for ref in refs if ref.kind in MACHINES] or refs)))
+        raise Refusal(
+            printable(f"{refusal.cause} This run would delete {going}."),
+            "Set protect=false for this run, and protect=true in the next. "
+            "If the mark is on something that the cluster does not own, clear it there yourself.",
+        ) from None
+
+
+def preview(plan: CreatePlan, provider: Provider, context: Context) -> Report:
     """Runs the removal in check mode, and refuses before the first change if a node cannot be deleted."""
-    report = remove(refs, provider, replace(context, request=replace(context.request, check_mode=True)))
+    refs = plan.broken | plan.departing
+    report = remove(refs, plan, provider, replace(context, request=replace(context.request, check_mode=True)))
     if causes := obstacles(refs, report):
         raise CannotShrink(report.cluster.key, causes)
     return report

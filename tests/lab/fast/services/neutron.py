@@ -17,6 +17,11 @@ def subnets_of(port: dict) -> set[str]:
     return {address["subnet_id"] for address in port["fixed_ips"]}
 
 
+def check_pairs(fields: dict) -> None:
+    if len(fields.get("allowed_address_pairs") or ()) > 10:
+        raise Refuse(400, "The number of allowed address pair exceeds the maximum 10.")
+
+
 class Neutron(WithTags):
     service = "neutron"
     filters = shows_admin_all = True
@@ -109,6 +114,7 @@ class Ports(OnANetwork):
         return {"trunk_details": {"trunk_id": trunks[0]["id"], "sub_ports": trunks[0]["sub_ports"]}} if trunks else {}
 
     def create(self, fields: dict, call: Call) -> dict:
+        check_pairs(fields)
         self.others["network"].need(fields["network_id"])
         subnets = self.store.all("subnet", network_id=fields["network_id"])
         asked = fields.get("fixed_ips") or [{"subnet_id": subnet["id"]} for subnet in subnets[:1]]
@@ -132,6 +138,7 @@ class Ports(OnANetwork):
         return {"ip_address": next(host for host in hosts if host not in taken), **wish}
 
     def update(self, record: dict, fields: dict) -> None:
+        check_pairs(fields)
         for pair in fields.get("allowed_address_pairs", ()):
             pair.setdefault("mac_address", record["mac_address"])
         super().update(record, fields)

@@ -111,6 +111,31 @@ def test_tags_in_a_file_or_a_survey_are_taken_as_typed():
     assert spec.resource_tags == {"code": "010", "country": "no", "version": "1.10", "year": "2031", "billed": ""}
 
 
+@pytest.mark.parametrize(
+    "typed",
+    [
+        {"team": "pay", "cost_center": 4711},
+        "team=pay,cost_center=4711",
+        "team = pay\r\ncost_center = 4711\r\n",
+        ["team=pay", "cost_center=4711"],
+    ],
+)
+def test_tags_and_labels_take_a_whole_number_and_key_value_pairs(typed):
+    spec = spec_of(resource_tags=typed, node_labels=typed)
+    assert spec.resource_tags == spec.node_groups[0].node_labels == {"team": "pay", "cost_center": "4711"}
+
+
+@pytest.mark.parametrize("size", [1024, "1024", 1024.0, "1024G", "1024 GB", "1024Gi", "1024gib", "1T", "1 TiB"])
+def test_a_size_may_have_a_unit(size):
+    group = spec_of(root_volume_size=size, data_volumes=[{"name": "data", "size": size}]).control_plane
+    assert (group.root_volume_size, group.data_volumes[0].size) == (1024, 1024)
+
+
+def test_a_zone_may_be_named_by_a_number():
+    spec = spec_of(availability_zones=[1, 2], node_groups=[{"name": "gpu", "availability_zone": 3}])
+    assert (spec.control_plane.availability_zones, spec.node_groups[1].availability_zone) == (("1", "2"), "3")
+
+
 def test_the_nearest_zone_or_zones_win_and_labels_stay_off_the_control_plane():
     spec = spec_of(
         cluster_template={"availability_zone": "old"},
@@ -168,7 +193,8 @@ def test_the_bastion_gets_no_user_data():
         ({"protect": "maybe"}, "protect takes true or false, but it is 'maybe'"),
         ({"protect": True, "expires_in": "8h"}, "never deletes a protected cluster"),
         ({"server_group_policy": "apart"}, "takes one of soft-anti-affinity, anti-affinity"),
-        ({"resource_tags": "team=a"}, "resource_tags takes a dictionary"),
+        ({"resource_tags": "team=a,b"}, "resource_tags takes a dictionary"),
+        ({"resource_tags": "team=a,team=b"}, "sets team twice"),
         ({"resource_tags": ["team"]}, "resource_tags takes a dictionary"),
         ({"resource_tags": {"version": 1.1}}, "version was read as 1.1.*in quotes"),
         ({"cluster_template": {"resource_tags": {"country": False}}}, "country was read as false"),
@@ -180,7 +206,9 @@ def test_the_bastion_gets_no_user_data():
             for tag in ({"keep": "yes"}, {"retain": "false"}, {"note": "do not delete"}, {"cluster-protected": ""})
         ),
         ({"data_volumes": {"name": "data", "size": 1}}, "data_volumes takes a list of volumes"),
-        ({"master_data_volumes": [{"name": "etcd", "size": "10G"}]}, "size takes a whole number of GiB"),
+        ({"master_data_volumes": [{"name": "etcd", "size": "500M"}]}, "size takes a whole number of GiB"),
+        ({"root_volume_size": 1.5}, "root_volume_size takes a whole number of GiB"),
+        ({"availability_zones": [1.1]}, "availability_zones was read as the number 1.1"),
         ({"data_volumes": [{"name": "a", "size": 1}, {"name": "a", "size": 1}]}, "Entry 2 of data_volumes cannot be"),
         ({"data_volumes": [{"name": "a"}]}, "needs a size"),
         ({"node_labels": {"tier": "a b"}}, "not a Kubernetes label"),

@@ -1,13 +1,23 @@
 """Works out who may reach SSH, the API and the node ports, from the variables and the cluster's rules.
 
 A list that was once given by its own variable is marked as separate on the nodes' security group. From then on
-allowed_cidrs does not change it, so that a later run with only allowed_cidrs cannot open SSH again.
+allowed_cidrs does not change it, so that a later run with only allowed_cidrs cannot open SSH again. The same
+mark keeps the top-level security_groups off the control plane or the workers, once they have had their own.
 """
 
 from __future__ import annotations
 
 from ....core import marks
-from ....domain.create.spec import ACCESS_LISTS, API_CIDRS, BASTION, CONTROL_PLANE, NODE_PORT_CIDRS, SSH_CIDRS
+from ....domain.create.spec import (
+    ACCESS_LISTS,
+    API_CIDRS,
+    BASTION,
+    CONTROL_PLANE,
+    DEFAULT_GROUP,
+    NODE_PORT_CIDRS,
+    SSH_CIDRS,
+    NodeGroup,
+)
 from ....domain.openstack import kinds
 from ..client.session import Record
 from .networking import SUBNET
@@ -17,6 +27,8 @@ NODES = "nodes"
 SSH, NODE_PORTS = (22, 22), (30000, 32767)
 RULE_ROLE = "rule"
 _SEPARATE = "cluster-own-access"
+# The two groups that every run includes, each with the option that holds its own security groups.
+OWN_GROUPS_OPTION = {CONTROL_PLANE: "master_security_groups", DEFAULT_GROUP: "node_groups"}
 
 
 def is_ours(rule: Record) -> bool:
@@ -40,6 +52,21 @@ def separate_tag(name: str) -> str:
 def separate_lists(state: CreateState) -> list[str]:
     group = state.own.get((kinds.SECURITY_GROUP, NODES))
     return [name for name in ACCESS_LISTS if group and separate_tag(name) in group.seen_tags]
+
+
+def missing_tags(state: CreateState) -> list[str]:
+    """The marks for what this run makes separate."""
+    spec, group = state.spec, state.own.get((kinds.SECURITY_GROUP, NODES))
+    names = [name for name in ACCESS_LISTS if name in spec.given]
+    names += [each.name for each in spec.groups if each.name in OWN_GROUPS_OPTION and "security_groups" in each.own]
+    return [tag for tag in map(separate_tag, names) if not (group and tag in group.seen_tags)]
+
+
+def keeps_own_groups(state: CreateState, group: NodeGroup) -> bool:
+    """Whether an earlier run gave this group its own security groups, and this run leaves that option out."""
+    nodes = state.own.get((kinds.SECURITY_GROUP, NODES))
+    is_separate = nodes and separate_tag(group.name) in nodes.seen_tags
+    return bool(is_separate) and OWN_GROUPS_OPTION.get(group.name) not in state.spec.given
 
 
 def option_behind(state: CreateState, name: str) -> str:

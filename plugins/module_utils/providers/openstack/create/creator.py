@@ -134,12 +134,22 @@ class OpenStackCreator(Creator):
         self._plan_addresses()
         check_quota(state)
         self._put_expiry_first()
+        self._put_pairs_first()
         broken, user_addresses = frozenset(state.broken), self.machines.user_addresses()
         departing = self._departing()
         nodes = list(departures(state, self.machines.sizing.departing, departing))
         self._warn_of_unseen_volumes(discovery)
-        plan = CreatePlan(state.changes, departing, state.warnings, broken, user_addresses, departures=nodes)
-        return self._with_protection(plan, ProtectionPlanner(state, discovery))
+        protection = ProtectionPlanner(state, discovery)
+        return CreatePlan(
+            state.changes,
+            departing,
+            state.warnings,
+            broken,
+            user_addresses,
+            last_changes=[*protection.lifting(broken | departing), *protection.protecting(self.machines.sizing.wanted)],
+            lifts_protection=protection.is_lifted(),
+            departures=nodes,
+        )
 
     def _warn_of_unseen_volumes(self, discovery: Discovery) -> None:
         if self.machines.new and kinds.VOLUME in discovery.unlisted(self.context.request.skip_kinds):
@@ -148,23 +158,22 @@ class OpenStackCreator(Creator):
                 "If the cluster has some, run again with data_volumes when volumes can be listed."
             )
 
-    def _with_protection(self, plan: CreatePlan, protection: ProtectionPlanner) -> CreatePlan:
-        leaving = plan.broken | plan.departing
-        protection.refuse_deleting(leaving)
-        lifting = protection.lifting()
-        if lifting and leaving:
-            unchecked = (
-                f"After lifting the protection, the run deletes {protection.named(leaving)}. "
-                "A preview cannot check that while the cluster is protected."
-            )
-            return CreatePlan(plan.changes, warnings=[*plan.warnings, unchecked], first_changes=lifting)
-        return replace(plan, last_changes=[*lifting, *protection.protecting(self.machines.sizing.wanted)])
-
     def _put_expiry_first(self) -> None:
         """Nothing is made before the security group that has the expiry, so the reaper takes all of a killed run."""
         first, changes = (firewall.KIND, firewall.NODES), self.state.changes
         if self.spec.expires_in is not None:
             changes[:] = [each if each.key == first else replace(each, after=(*each.after, first)) for each in changes]
+
+    def _put_pairs_first(self) -> None:
+        """Neutron does not show its limit on address pairs, so all else waits for the port that gets the most."""
+        counts, changes = self.machines.ports.pair_counts, self.state.changes
+        if not counts:
+            return
+        first = max(counts, key=counts.__getitem__)
+        needed = {first}
+        while more := {key for change in changes if change.key in needed for key in change.after} - needed:
+            needed |= more
+        changes[:] = [each if each.key in needed else replace(each, after=(*each.after, first)) for each in changes]
 
     def _departing(self) -> frozenset[Ref]:
         refs = frozenset([*self.machines.departing(), *self._bastion_leftovers()])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 from ....core import marks
@@ -11,7 +11,7 @@ from ....core.executor import Pending
 from ....core.model import Ref, Resource
 from ....core.text import printable, some
 from ....domain.create.backend import PlannedChange, Update
-from ....domain.create.nodes import Node
+from ....domain.create.nodes import Node, Sizing, passed_over
 from ....domain.create.spec import DataVolume, NodeGroup
 from ....domain.openstack import kinds
 from ..client.session import nova_version, segment
@@ -28,7 +28,7 @@ from .zones import ZonePlanner
 # The first versions that attach a multiattach volume, and that grow an attached one (Queens and Pike).
 ATTACHING_NOVA = "2.60"
 _GROWING_CINDER = {"OpenStack-API-Version": "volume 3.42"}
-_GROW, _ATTACH = "grow", "attach"
+_GROW, _ATTACH, _MARK = "grow", "attach", "mark"
 _UNUSABLE = ("error", "maintenance", "awaiting-transfer")
 
 
@@ -97,9 +97,11 @@ class CinderDataVolumes:
                     "If you no longer need its data, delete the volume yourself."
                 )
 
-    def plan_rest(self, departing: Sequence[Node]) -> None:
+    def plan_rest(self, sizing: Sizing, new: Sequence[Node]) -> None:
         """Keeps the tags of the other data volumes current, since they still cost money."""
         state = self.state
+        holders = ((holder_of(role), found) for (kind, role), found in state.own.items() if kind == kinds.VOLUME)
+        state.warnings += passed_over(sizing, new, [(holder[0], found.name) for holder, found in holders if holder])
         ours = {server.id for _, server in state.node_parts(kinds.SERVER)}
         for key, volume in list(state.own.items()):
             is_idle = key[0] == kinds.VOLUME and holder_of(key[1]) and key not in self._planned
@@ -110,7 +112,7 @@ class CinderDataVolumes:
                 and state.tags.change(volume)
             ):
                 state.ensure(Part(*key, volume.name, dict))
-        if staying := [volume.name for node in departing for volume in existing_of(state, node).values()]:
+        if staying := [volume.name for node in sizing.departing for volume in existing_of(state, node).values()]:
             state.warnings.append(
                 f"The data volumes of the nodes that go will stay: {some(staying, 10)}. "
                 "The next node of the same name gets them back."
@@ -132,7 +134,7 @@ class CinderDataVolumes:
         whole = None if server else (kinds.SERVER, node.role)
         state.ensure(Part(*key, name, body, detail=", ".join(filter(None, facts)), part_of=whole))
 
-        def update(step: str, run: partial[Pending], after: list[Key], change: Update) -> None:
+        def update(step: str, run: Callable[[], Pending | None], after: list[Key], change: Update) -> None:
             shown = volume.name if volume else name
             state.changes.append(PlannedChange((step, role), "update", key[0], shown, run, after, updates=[change]))
 
@@ -144,6 +146,8 @@ class CinderDataVolumes:
             _require_attachable(server, entry)
             after = [key, (_GROW, role), (kinds.SERVER, node.role)]
             update(_ATTACH, partial(self._attach, key, node), after, Update("attachment to", "", server.name))
+        elif volume and is_attached and VOLUME_ID not in volume.seen_metadata:  # someone attached it by hand
+            update(_MARK, partial(self.mark_as_data, node, [key]), [key], Update("mark", "", VOLUME_ID))
 
     def _check(self, volume: Resource, node: Node, entry: DataVolume, is_attached: bool) -> None:
         size, actual = volume.facts["size"], volume.facts["volume_type"]

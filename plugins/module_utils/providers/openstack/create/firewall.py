@@ -11,7 +11,7 @@ from typing import NamedTuple
 from ....core.errors import Gone
 from ....core.model import Resource
 from ....domain.create.backend import PlannedChange, Update
-from ....domain.create.spec import ACCESS_LISTS, BASTION, CONTROL_PLANE
+from ....domain.create.spec import BASTION, CONTROL_PLANE
 from ....domain.openstack import kinds
 from ..client.session import Record
 from . import access
@@ -48,11 +48,8 @@ class Firewall:
 
     def plan(self) -> None:
         state, retained = self.state, "security_groups" in self.spec.retain
-        separate = [
-            name for name in ACCESS_LISTS if name in self.spec.given and name not in access.separate_lists(state)
-        ]
         for role in self.roles:
-            tags = [*map(access.separate_tag, separate)] if role == NODES else []
+            tags = access.missing_tags(state) if role == NODES else []
             part = Part(KIND, role, state.name(role), dict, retained=retained, has_expiry=role == NODES, tags=tags)
             group = state.ensure(part)
             if group and tags:

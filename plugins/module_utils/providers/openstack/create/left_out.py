@@ -82,6 +82,12 @@ def _subnets_of_nodes(state: CreateState) -> list[str]:
 
 def _like_its_nodes(state: CreateState, group: NodeGroup) -> NodeGroup:
     """Copies left-out fields from the group's oldest node. User data cannot be copied: Nova shows it only to admins."""
+    if ports.GROUPS in group.given and access.keeps_own_groups(state, group):
+        group = replace(group, security_groups=(), given=group.given - {ports.GROUPS})
+        state.warnings.append(
+            f"An earlier run gave {group.name} its own security groups, so security_groups does not change them. "
+            f"To change them, give {access.OWN_GROUPS_OPTION[group.name]}."
+        )
     node, server = next((part for part in state.node_parts(kinds.SERVER) if part[0].group == group.name), (None, None))
     if not (node and server):
         return group

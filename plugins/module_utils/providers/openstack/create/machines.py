@@ -70,7 +70,7 @@ class Machines:
         self.server_groups.plan()
         for node in self.sizing.wanted:
             self._plan_node(node, self.groups[node.group])
-        self.data_volumes.plan_rest(self.sizing.departing)
+        self.data_volumes.plan_rest(self.sizing, self.new)
 
     def _existing_disks(self, node: Node, group: NodeGroup) -> list[Resource]:
         keys = [*self.data_volumes.keys(node, group), (kinds.VOLUME, node.role)]

@@ -6,7 +6,7 @@ The cloud controller adds groups and pairs to these ports too, so a run removes 
 from __future__ import annotations
 
 import ipaddress
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -69,6 +69,8 @@ def _change(port: Resource, field: str, wanted: Sequence[str]) -> _PortChange:
 class PortPlanner:
     def __init__(self, state: CreateState, lookups: Lookups, networking: Networking) -> None:
         self.state, self.spec, self.lookups, self.networking = state, state.spec, lookups, networking
+        # Each change that adds address pairs, with the number of pairs that its port will have.
+        self.pair_counts: dict[Hashable, int] = {}
 
     def check(self) -> None:
         pairs = self.spec.allowed_address_pairs
@@ -94,11 +96,14 @@ class PortPlanner:
         after = [SUBNET, *((firewall.KIND, role) for role in firewall.groups_of(node.group))]
         body, server = partial(self._body, node, wanted), (kinds.SERVER, node.role)
         state.ensure(Part(*key, name, body, after, detail=detail, part_of=server, tags=records))
+        if not existing and wanted[PAIRS]:
+            self.pair_counts[key] = len(wanted[PAIRS])
         if existing and (updates := self._updates(existing, group, wanted)):
-            run = partial(self._update, existing, wanted)
-            state.changes.append(
-                PlannedChange(("port access", node.role), "update", kinds.PORT, name, run, [key], updates=updates)
-            )
+            step, run = ("port access", node.role), partial(self._update, existing, wanted)
+            state.changes.append(PlannedChange(step, "update", kinds.PORT, name, run, [key], updates=updates))
+            add, remove = _change(existing, PAIRS, wanted.get(PAIRS, ()))
+            if add:
+                self.pair_counts[step] = len(_present(existing, PAIRS)) + len(add) - len(remove)
 
     def _wanted(self, field: str, group: NodeGroup) -> list[str]:
         if field == PAIRS:

@@ -12,7 +12,6 @@ from ....core.discovery.discover import Discovery
 from ....core.errors import CloudError, Refusal
 from ....core.marks import Mark
 from ....core.model import Ref, Resource
-from ....core.text import printable, some
 from ....domain.create.backend import PlannedChange, Update
 from ....domain.create.nodes import Node
 from ....domain.create.spec import CONTROL_PLANE
@@ -41,21 +40,12 @@ class ProtectionPlanner:
                 "The cluster is protected, so the reaper leaves it when it expires. To lift that, set protect=false."
             )
 
-    def refuse_deleting(self, refs: Collection[Ref]) -> None:
-        """Call it before a run deletes anything. It passes if this run lifts all of the protection first."""
-        can_lift = self.spec.protect is False and self._is_all_ours()
-        if refs and self.reason and not can_lift:
-            fix = "Set protect=false for this run, and protect=true in the next."
-            raise Refusal(
-                printable(f"{self.reason} This run would delete {self.named(refs)}."),
-                "First clear that mark with the cluster_retain module." if self.spec.protect is False else fix,
-            )
-
-    def named(self, refs: Collection[Ref]) -> str:
-        return some(map(self.state.graph.label, sorted([ref for ref in refs if ref.kind == kinds.SERVER] or refs)))
+    def is_lifted(self) -> bool:
+        """Whether the cluster is protected now, and will not be after this run."""
+        return bool(self.reason) and self.spec.protect is False and self._is_all_ours()
 
     def protecting(self, nodes: Sequence[Node]) -> Iterator[PlannedChange]:
-        """Marks what no scaling removes, and the control plane, so that one kind left unchecked hides nothing."""
+        """Marks resources of three kinds, so that a teardown still finds a mark when skip_kinds names one of them."""
         state = self.state
         planned = {change.key: change.name for change in state.changes if change.action == "create"}
         keys: list[Key] = [NETWORK, (kinds.SECURITY_GROUP, NODES), (kinds.SECURITY_GROUP, CONTROL_PLANE)]
@@ -67,7 +57,7 @@ class ProtectionPlanner:
                 updates = [Update("mark", "", marks.PROTECTED)]
                 yield PlannedChange(("protect", key), "update", key[0], name, run, updates=updates)
 
-    def lifting(self) -> list[PlannedChange]:
+    def lifting(self, leaving: Collection[Ref]) -> list[PlannedChange]:
         """Clears the mark on all that the cluster owns, also where cluster_retain set it."""
         if self.spec.protect is not False or not self.reason:
             return []
@@ -79,6 +69,7 @@ class ProtectionPlanner:
         return [
             PlannedChange(("lift", r.ref), "update", r.kind, r.name, partial(self._lift, r), updates=updates)
             for r in marked
+            if r.ref not in leaving
         ]
 
     def _is_all_ours(self) -> bool:

@@ -105,6 +105,7 @@ class VSphereCreator(Creator):
         jobs = VolumeJobs(self.vms, self.spec, self.folder, self.tags, self.watches.task)
         self.volumes = DataVolumePlanner(jobs, VolumeTypes(self.pools), remembered, vms)
         placements = self._place(new, {node: zones[node] for node in staying}, vms)
+        warnings += nodes.passed_over(sizing, new, [(slot.node, disk.name) for slot, disk in self.volumes.own.items()])
         of_nodes = list(self._node_changes(staying, placements))
         require_privileges(self.folder, (placement for _, placement in placements.values()), self.volumes)
         parts = [*filter(None, [self.folder.found]), *self.volumes.tagged]
@@ -113,14 +114,15 @@ class VSphereCreator(Creator):
             *tag_changes(self.spec, self.folder, remembered, self.tags, [*staying.values(), *self.volumes.tagged]),
             *self.volumes.all_changes(),
             *of_nodes,
-            *protection.lifting(self.spec, [*parts, *existing.values()], self.kinds),
         ]
+        lifting = list(protection.lifting(self.spec, [*parts, *existing.values()], self.kinds))
         departures = [self._departure(node, existing[node]) for node in sizing.departing]
         return CreatePlan(
             changes,
             frozenset(ref for each in departures for ref in each.refs),
             [*warnings, *self.volumes.warnings],
-            last_changes=list(protection.protecting(self.spec, self.folder)),
+            last_changes=[*lifting, *protection.protecting(self.spec, self.folder)],
+            lifts_protection=bool(lifting),
             departures=departures,
         )
 
