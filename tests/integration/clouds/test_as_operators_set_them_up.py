@@ -24,11 +24,13 @@ def test_the_admin_role_may_be_spelt_with_a_capital(fast):
     other = {"id": "0" * 32, "name": "other"}
     fast.project.grant("Admin")
     fast.on("keystone", "GET", "^/v3/projects").answer(200, {"projects": [other]})
+    fast.on("keystone", "GET", "^/v3/role_assignments").answer(200, {"role_assignments": []})
+    fast.on("keystone", "POST", nth=2).answer(401)  # an admin with no role there asks for a token for Swift
 
     preview(openstack_project="other")
 
     assert all(other["id"] in exchange.path for exchange in fast.requests("neutron", "GET", "/routers"))
-    assert fast.requests("neutron", "GET", "/routers") and len(fast.requests("keystone", "POST")) == 1
+    assert fast.requests("neutron", "GET", "/routers") and len(fast.requests("keystone", "POST")) == 2
 
 
 def test_an_endpoint_override_gets_the_project_id(fast):

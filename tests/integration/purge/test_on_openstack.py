@@ -105,6 +105,18 @@ def test_one_retained_part_goes_with_all_that_it_needed(fast, kept):
     assert fast.ids() == before
 
 
+def test_every_part_that_a_create_retained_goes_once_its_mark_is_cleared(fast):
+    before = fast.ids()
+    create(**SMALL | {"master_lb_enabled": True, "retain": ["network", "router", "security_groups", "load_balancer"]})
+    assert delete().complete
+    for kept in fast.ids() - before:
+        if "retain" in (tags := fast.record(kept).get("tags") or ()):
+            fast.edit(kept, tags=[tag for tag in tags if tag != "retain"])
+
+    assert purge().complete
+    assert fast.ids() == before
+
+
 @pytest.mark.parametrize("rebuilt", [False, True])
 def test_a_create_that_has_no_server_yet_is_not_purged(fast, rebuilt):
     if rebuilt:

@@ -142,6 +142,7 @@ def test_every_kind_and_every_mark_takes_part():
     kinds = {kind for name in ENTRY_POINTS for _, kind in subjects(name)}
     marks = {case.mark for name in ENTRY_POINTS for _, case in cases_of(name)}
 
-    # To Neutron an interface is a port, and a route is a field of its router. Only an admin sees a segment range.
-    assert {kind.name for kind in KINDS} - kinds == {"router_interface", "router_route", "network_segment_range"}
+    # To Neutron an interface is a port, and a route is a field of its router. Only an admin sees the others.
+    left_out = {"router_interface", "router_route", "network_segment_range", "trustee"}
+    assert {kind.name for kind in KINDS} - kinds == left_out
     assert marks >= MARKS.keys()

@@ -5,11 +5,14 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
-from ...core.model import KEEPING_LINKS, LinkType, Outcome, Ref
+from ...core import marks
+from ...core.model import KEEPING_LINKS, LinkType, Outcome, Ref, Resource
 from ...core.planning.decide import Decision
 from ...core.resource_graph import ResourceGraph
 from ...core.text import some
 from ...domain.openstack import kinds
+from ...domain.openstack.details import PortDetails
+from ...domain.openstack.service_ports import balancer_of_vip
 
 # The parts that an installer makes before the first server, by kind.
 PARTS = {
@@ -34,11 +37,19 @@ def sign_of_build(graph: ResourceGraph, owned: Iterable[Ref], decisions: Mapping
         if resource.kind in PARTS and not resource.incidental:
             parts[PARTS[resource.kind]].append(resource.ref)
     every = {ref for refs in parts.values() for ref in refs}
+    if all(_create_can_retain(graph[ref]) for ref in every):
+        return ""  # a create in progress also has a server group, which it cannot retain
     # A port that needs more than a network is a node's, and an installer makes it just before that node.
     roots = [refs for part, refs in parts.items() if part != kinds.PORT or parts.keys() == {part, kinds.NETWORK}]
     if len(parts) < 2 or any(every <= _with_needs(refs, graph) for refs in roots):
         return ""
     return f"it has {some((graph.label(refs[0]) for refs in parts.values()), 3)}, and nothing marks them to stay"
+
+
+def _create_can_retain(part: Resource) -> bool:
+    if part.kind == kinds.PORT:
+        return balancer_of_vip(part.name, PortDetails.of(part)) is not None
+    return bool(marks.values(part, marks.ROLE))
 
 
 def _with_needs(refs: Iterable[Ref], graph: ResourceGraph) -> set[Ref]:

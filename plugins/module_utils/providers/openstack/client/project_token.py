@@ -49,8 +49,9 @@ class ProjectToken:
                 # Keystone gives no token for a deleted or disabled project, or in exchange for a credential's token.
                 if self._project.get("enabled", True):
                     plugin = v3.Token(keystone_url, own, project_id=self._project["id"], include_catalog=False)
+                    refusals = exceptions.BadRequest, exceptions.Unauthorized, exceptions.Forbidden, exceptions.NotFound
                     try:
-                        with suppress(exceptions.Unauthorized, exceptions.Forbidden, exceptions.NotFound):
+                        with suppress(*refusals):
                             token = plugin.get_access(self._login.session).auth_token or ""
                     except exceptions.ClientException:
                         raise Retryable("Keystone gave no token for the project") from None
