@@ -42,7 +42,8 @@ class ModuleVariables:
     def options(self) -> dict[str, Any]:
         options = {name: self.value_of(name) for name in self.spec if name in self.variables}
         if self.module == "cluster_infrastructure":
-            options |= {name: typed_tags.as_typed(options[name], name) for name in options.keys() & typed_tags.OPTIONS}
+            for name in options.keys() & typed_tags.OPTIONS:
+                options[name] = typed_tags.as_typed(options[name], name, self.variables)
         # A blank owner_tags is refused, but in a survey it is only a question that was not answered.
         if options.get("owner_tags") == "" and "awx_job_id" in self.variables:
             del options["owner_tags"]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from contextlib import suppress
-from itertools import pairwise
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -16,19 +16,22 @@ from ..module_utils.frontend.create_options import DICTIONARIES
 OPTIONS = (*DICTIONARIES, "node_groups", "cluster_template")
 
 
-def as_typed(value: Any, name: object) -> Any:
+def as_typed(value: Any, name: object, variables: Mapping[str, Any]) -> Any:
     if isinstance(value, list):
-        return [as_typed(entry, None) for entry in value]
+        return [as_typed(entry, None, variables) for entry in value]
     if not isinstance(value, Mapping):
         return value
     if name in DICTIONARIES:
-        return {key: _typed(key, inner) if isinstance(inner, (int, float)) else inner for key, inner in value.items()}
-    return {key: as_typed(inner, key) for key, inner in value.items()}
+        return {key: _typed(key, v, variables) if isinstance(v, (int, float)) else v for key, v in value.items()}
+    return {key: as_typed(inner, key, variables) for key, inner in value.items()}
 
 
-def _typed(key: object, value: float) -> str | float:
+def _typed(key: object, value: float, variables: Mapping[str, Any]) -> str | float:
     """The text after the key in its file. The value stays as it is if it has no such source, as with JSON in -e."""
-    path, line, column = _position(key)
+    # Before 2.19, a key that passed through a template has no position. Use the variable that it came from.
+    dictionaries = (each for each in variables.values() if isinstance(each, dict))
+    keys = chain([key], (name for each in dictionaries for name in each if name == key and each[name] == value))
+    path, line, column = next((found for found in map(_position, keys) if found[0]), (None, None, None))
     with suppress(OSError, yaml.YAMLError):
         events = yaml.parse(Path(path).read_bytes()) if path and Path(path).is_file() else ()
         for event, after in pairwise(each for each in events if isinstance(each, yaml.ScalarEvent)):
