@@ -65,9 +65,9 @@ class Teardown:
     ) -> None:
         """`checkpoint` runs before the first change and after each step. It gets a function that builds the report.
 
-        `narrow` cuts each plan down to some of its steps. Only a run that then deletes nothing, or that the user
-        told to lift the protection, may turn off `protection_stops`. `remedy_for` says what a person must do about
-        a step's error. `confine` takes some of the cluster's resources out of each discovery.
+        `narrow` cuts each plan down to some of its steps. Only a run that then deletes nothing may turn off
+        `protection_stops`. `remedy_for` says what a person must do about a step's error. `confine` takes some of
+        the cluster's resources out of each discovery.
         """
         self.checkpoint, self.narrow, self.protection_stops = checkpoint, narrow, protection_stops
         self.providers, self.context, self.request = providers, context, context.request

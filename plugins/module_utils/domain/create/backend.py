@@ -69,8 +69,6 @@ class CreatePlan:
     user_addresses: Sequence[tuple[Resource, Ref]] = ()
     # They set or lift the protection, once all other changes and removals have succeeded.
     last_changes: Sequence[PlannedChange] = ()
-    # Whether this run ends the cluster's protection, which therefore does not stop its removals.
-    lifts_protection: bool = False
     # The nodes in `departing`, one by one.
     departures: Sequence[Departure] = ()
 

@@ -26,7 +26,6 @@ from . import draining, scale_down
 from .local_files import LocalFiles
 
 _RUN_AGAIN = "Correct that, then run again to finish the cluster."
-_UNPROTECTED = "The cluster is no longer protected. To protect it again, run with protect=true."
 
 
 @dataclass
@@ -104,8 +103,6 @@ class _Run:
         record_provisioning_began(self.context)
         try:
             self._carry_out(creator, plan)
-            if plan.lifts_protection and preview and not (self.outcome.failures or self.outcome.undrained):
-                self.outcome.warnings.append(_UNPROTECTED)
         except TeardownError as error:
             if not self.outcome.changed:
                 raise
@@ -144,7 +141,7 @@ class _Run:
         return [host for host in hosts if host.id in spared or (holds(host.id) and host.group != BASTION)]
 
     def _remove(self, refs: frozenset[Ref], plan: CreatePlan) -> None:
-        report = scale_down.remove(refs, plan, self.provider, self.context, self.progress)
+        report = scale_down.remove(refs, self.provider, self.context, self.progress)
         self._note(report, plan)
         self.outcome.causes += scale_down.obstacles(refs, report)
 

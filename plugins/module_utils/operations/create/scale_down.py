@@ -36,16 +36,11 @@ class CannotShrink(Refusal):
 
 
 def remove(
-    refs: frozenset[Ref],
-    plan: CreatePlan,
-    provider: Provider,
-    context: Context,
-    progress: Callable[[str], None] = lambda line: None,
+    refs: frozenset[Ref], provider: Provider, context: Context, progress: Callable[[str], None] = lambda line: None
 ) -> Report:
     def approve(discovery: Discovery) -> None:
-        if not plan.lifts_protection:
-            _refuse_protected(discovery, refs)
-        clearance(discovery, protection_stops=False).require()  # so that no node is half deleted
+        _refuse_protected(discovery, refs)
+        clearance(discovery).require()  # so that no node is half deleted
 
     context = replace(context, request=replace(context.request, key=context.request.wanted.key, delete_volumes=False))
     return Teardown(
@@ -54,7 +49,6 @@ def remove(
         context,
         scope=lambda found, _: found.ref in refs,
         approve=approve,
-        protection_stops=not plan.lifts_protection,
         progress=progress,
     ).run()
 
@@ -66,15 +60,15 @@ def _refuse_protected(discovery: Discovery, refs: frozenset[Ref]) -> None:
         going = some(map(discovery.graph.label, sorted([ref for ref in refs if ref.kind in MACHINES] or refs)))
         raise Refusal(
             printable(f"{refusal.cause} This run would delete {going}."),
-            "Set protect=false for this run, and protect=true in the next. "
-            "If the mark is on something that the cluster does not own, clear it there yourself.",
+            "Lift the protection first, with cluster_retain or with protect=false in a run that deletes nothing. "
+            "Then repeat this run with protect=true, which sets the mark again at its end.",
         ) from None
 
 
 def preview(plan: CreatePlan, provider: Provider, context: Context) -> Report:
     """Runs the removal in check mode, and refuses before the first change if a node cannot be deleted."""
     refs = plan.broken | plan.departing
-    report = remove(refs, plan, provider, replace(context, request=replace(context.request, check_mode=True)))
+    report = remove(refs, provider, replace(context, request=replace(context.request, check_mode=True)))
     if causes := obstacles(refs, report):
         raise CannotShrink(report.cluster.key, causes)
     return report

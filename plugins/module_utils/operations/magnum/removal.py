@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from ...core.discovery.clearance import clearance
 from ...core.discovery.discover import Discoverer, Discovery
@@ -11,7 +11,6 @@ from ...core.discovery.provider import Context
 from ...core.errors import Refusal
 from ...core.model import LinkType, Resource
 from ...core.planning.retention import Retention
-from ...core.settings import Options
 from ...core.text import printable, some
 from ...domain.magnum.drivers import Driver, driver_of
 from ...domain.openstack import kinds
@@ -21,16 +20,6 @@ from ...providers.openstack.client.magnum import Magnum, Record
 from ...providers.openstack.provider import OpenStack
 
 _NODE_KINDS = frozenset({kinds.SERVER, kinds.VOLUME, kinds.PORT})
-
-
-@dataclass(frozen=True)
-class _Protect:
-    # Whether create's option protect is false. Create checks that it may lift the protection before any change.
-    is_lifted: bool
-
-    @classmethod
-    def parse(cls, options: Options) -> _Protect:
-        return cls(options.get("protect") is False)
 
 
 def focused(context: Context, cluster: Record) -> Context:
@@ -53,7 +42,7 @@ def refuse_kept_nodes(
     whole: bool = False,
 ) -> None:
     """Refuses if Magnum could delete a retained node. It may pick any node of the group unless enough are `named`."""
-    discovery, retention = _discover(magnum, cluster, not magnum.context.request.settings.of(_Protect).is_lifted)
+    discovery, retention = _discover(magnum, cluster)
     servers = discovery.graph.of_kind(kinds.SERVER)
     # If nodes_to_remove names a server that is not a current node of the group, Magnum removes another node instead.
     only_named = only_named and set(named) <= {s.id for s in servers if _is_node(s, cluster, group) and not s.leaving}
@@ -80,7 +69,7 @@ def refuse_replacing_kept_nodes(magnum: Magnum, cluster: Record) -> None:
         _refuse_losses(nodes, cluster, discovery, retention, "Clear the mark.")
 
 
-def _discover(magnum: Magnum, cluster: Record, protection_stops: bool) -> tuple[Discovery, Retention]:
+def _discover(magnum: Magnum, cluster: Record, protection_stops: bool = True) -> tuple[Discovery, Retention]:
     context = focused(magnum.context, cluster)
     if skipped := sorted(_NODE_KINDS.intersection(context.request.skip_kinds)):
         cause = f"skip_kinds names {', '.join(skipped)}, and Magnum could delete one that is marked to stay."

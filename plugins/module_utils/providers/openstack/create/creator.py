@@ -146,8 +146,7 @@ class OpenStackCreator(Creator):
             state.warnings,
             broken,
             user_addresses,
-            last_changes=[*protection.lifting(broken | departing), *protection.protecting(self.machines.sizing.wanted)],
-            lifts_protection=protection.is_lifted(),
+            last_changes=[*protection.lifting(), *protection.protecting(self.machines.sizing.wanted)],
             departures=nodes,
         )
 

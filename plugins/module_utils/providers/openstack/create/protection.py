@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 from ....core import marks
@@ -11,7 +11,7 @@ from ....core.discovery.clearance import refuse_protected
 from ....core.discovery.discover import Discovery
 from ....core.errors import CloudError, Refusal
 from ....core.marks import Mark
-from ....core.model import Ref, Resource
+from ....core.model import Resource
 from ....domain.create.backend import PlannedChange, Update
 from ....domain.create.nodes import Node
 from ....domain.create.spec import CONTROL_PLANE
@@ -40,10 +40,6 @@ class ProtectionPlanner:
                 "The cluster is protected, so the reaper leaves it when it expires. To lift that, set protect=false."
             )
 
-    def is_lifted(self) -> bool:
-        """Whether the cluster is protected now, and will not be after this run."""
-        return bool(self.reason) and self.spec.protect is False and self._is_all_ours()
-
     def protecting(self, nodes: Sequence[Node]) -> Iterator[PlannedChange]:
         """Marks resources of three kinds, so that a teardown still finds a mark when skip_kinds names one of them."""
         state = self.state
@@ -57,7 +53,7 @@ class ProtectionPlanner:
                 updates = [Update("mark", "", marks.PROTECTED)]
                 yield PlannedChange(("protect", key), "update", key[0], name, run, updates=updates)
 
-    def lifting(self, leaving: Collection[Ref]) -> list[PlannedChange]:
+    def lifting(self) -> list[PlannedChange]:
         """Clears the mark on all that the cluster owns, also where cluster_retain set it."""
         if self.spec.protect is not False or not self.reason:
             return []
@@ -69,7 +65,6 @@ class ProtectionPlanner:
         return [
             PlannedChange(("lift", r.ref), "update", r.kind, r.name, partial(self._lift, r), updates=updates)
             for r in marked
-            if r.ref not in leaving
         ]
 
     def _is_all_ours(self) -> bool:

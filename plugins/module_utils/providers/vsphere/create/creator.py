@@ -115,14 +115,13 @@ class VSphereCreator(Creator):
             *self.volumes.all_changes(),
             *of_nodes,
         ]
-        lifting = list(protection.lifting(self.spec, [*parts, *existing.values()], self.kinds))
+        lifting = protection.lifting(self.spec, [*parts, *existing.values()], self.kinds)
         departures = [self._departure(node, existing[node]) for node in sizing.departing]
         return CreatePlan(
             changes,
             frozenset(ref for each in departures for ref in each.refs),
             [*warnings, *self.volumes.warnings],
             last_changes=[*lifting, *protection.protecting(self.spec, self.folder)],
-            lifts_protection=bool(lifting),
             departures=departures,
         )
 
