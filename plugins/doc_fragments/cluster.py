@@ -175,8 +175,8 @@ options:
   protect:
     description:
       - V(true) marks the cluster as protected, so that nothing of it is deleted, not even by a scale-down.
-      - V(false) lets this run remove nodes, and lifts the protection once the run has succeeded. It is refused if
-        O(allow_removal) is false. Left out, the protection stays as it is.
+      - V(false) lifts the protection, in a run that removes no node. It is refused if O(allow_removal) is false.
+        Left out, the protection stays as it is.
     type: bool
   master_lb_enabled:
     description: Puts a load balancer in front of the API. Without it, O(master_count) must be 1. Defaults to V(true).

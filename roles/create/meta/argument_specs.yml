@@ -456,8 +456,8 @@ argument_specs:
       protect:
         description:
           - V(true) marks the cluster as protected, so that nothing of it is deleted, not even by a scale-down.
-          - V(false) lets this run remove nodes, and lifts the protection once the run has succeeded. It is refused
-            if C(allow_removal) is false. Left out, the protection stays as it is.
+          - V(false) lifts the protection, in a run that removes no node. It is refused if C(allow_removal) is false.
+            Left out, the protection stays as it is.
         type: bool
       report_path:
         description:

@@ -24,16 +24,18 @@ def test_protection_holds_after_scaling_until_it_is_lifted_on_purpose(fast):
     with pytest.raises(Refusal, match="prod is protected"):
         delete(skip_kinds=["security_group", "network"])
     for options, message in (
-        (workers(1), r"prod is protected.*would delete server prod-worker-1.*Set protect=false"),
+        (workers(1), r"prod is protected.*would delete server prod-worker-1.*Lift the protection first"),
+        (workers(1, protect=False), "prod is protected"),
         (workers(2, protect=False, allow_removal=False), "refused because allow_removal is false"),
         (workers(2, cluster_template={"protect": False}), "would remove the cluster's protection"),
     ):
         with pytest.raises(Refusal, match=message):
             attempt(**options)
-    assert create(check_mode=True, **workers(1, protect=False)).changed
+    assert create(check_mode=True, **workers(2, protect=False)).changed
     assert len(fast.writes()) == writes
 
-    create(**workers(1, protect=False))
+    create(**workers(2, protect=False))
+    create(**workers(1))
     assert sorted(servers(fast.project)) == ["prod-control-plane-0", "prod-worker-0"]
     delete()
     assert state(fast.project).names() == []
@@ -49,32 +51,3 @@ def test_a_first_run_that_fails_leaves_the_next_free_to_replace_the_broken_serve
 
     with pytest.raises(Refusal, match="prod is protected"):
         delete()
-
-
-def test_a_scale_down_that_is_refused_or_fails_or_waits_for_its_tasks_leaves_the_cluster_protected(fast):
-    create(**workers(1, protect=True))
-    smaller, worker = workers(0, protect=False), servers(fast.project)["prod-worker-0"]
-
-    fast.edit(worker["id"], metadata={**worker["metadata"], "retain": "yes"})
-    for check_mode in (True, False):
-        with pytest.raises(Refusal, match="must stay"):
-            attempt(check_mode, **smaller)
-    fast.edit(worker["id"], metadata=worker["metadata"])
-    assert create(**smaller, before_remove_tasks="drain.yml").undrained
-    rule = fast.on("nova", "DELETE", "/servers/[^/]+$").answer(403)
-    assert attempt(**smaller).failures
-    rule.remove()
-    with pytest.raises(Refusal, match="prod is protected"):
-        delete()
-
-    assert "run with protect=true" in " ".join(create(**smaller).warnings)
-    delete()
-
-
-def test_a_marked_control_plane_node_goes_in_the_run_that_lifts_the_protection(fast):
-    balanced = workers(0, master_lb_enabled=True)
-    create(**balanced, master_count=2, protect=True)
-
-    create(**balanced, master_count=1, nodes_to_remove="prod-control-plane-0", protect=False)
-
-    assert list(servers(fast.project)) == ["prod-control-plane-1"]

@@ -34,8 +34,9 @@ def test_labels_taints_and_protection_converge_and_the_diff_shows_the_users_valu
         create(**MAGNUM, protect=False, allow_removal=False)
     smaller = {**MAGNUM, "node_groups": [{"name": "gpu", "count": 1}]}
     with pytest.raises(Refusal, match="is protected"):
-        create(**smaller)
-    assert not create(**smaller, protect=False).failures and group("gpu")["node_count"] == 1
+        create(**smaller, protect=False)
+    assert create(**MAGNUM, protect=False).changed
+    assert not create(**smaller).failures and group("gpu")["node_count"] == 1
     assert teardown().complete
     assert project.snapshot("magnum_cluster", "security_group") == {}
 

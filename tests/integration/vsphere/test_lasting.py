@@ -114,13 +114,14 @@ def test_protect_refuses_a_teardown_and_a_scale_down_until_it_is_lifted(vcenter,
     assert not create(node_count=1).changed and not create(node_count=1, protect=True).changed
     with pytest.raises(Refusal, match="protected"):
         product.delete("elm")
-    with pytest.raises(Refusal, match=r"is protected.*would delete vm elm-worker-0.*Set protect=false"):
-        create()
+    with pytest.raises(Refusal, match=r"is protected.*would delete vm elm-worker-0.*Lift the protection first"):
+        create(protect=False)
     with pytest.raises(Refusal, match="would lift the protection"):
         create(node_count=1, protect=False, allow_removal=False)
     vcenter.set_attribute(vcenter.vms()[NODE], "cluster-protected", "true")
 
-    assert not create(protect=False).failures and len(vcenter.vms()) == 2
+    assert create(node_count=1, protect=False).changed
+    assert not create().failures and len(vcenter.vms()) == 2
 
     assert product.delete("elm").complete and set(vcenter.vms()) == {"ubuntu"}
 
