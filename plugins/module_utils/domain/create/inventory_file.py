@@ -108,7 +108,10 @@ def read(path: Path) -> WrittenInventory | None:
         return None
     text = read_text(path, "inventory_path")
     if not is_ours(path):
-        raise Refusal(f"inventory_path: {path} exists and was not written by this playbook.", "Choose another path.")
+        raise Refusal(
+            f"inventory_path: {path} exists and was not written by this playbook.",
+            f"Choose another path. If create did write it, make this its first line again: {HEADER}",
+        )
 
     class Loader(yaml.SafeLoader):
         pass
