@@ -1,5 +1,3 @@
 ---
 - name: Delete the cluster
   ansible.builtin.import_playbook: ../../../playbooks/delete_cluster.yml
-  vars:
-    cluster_name: prod

@@ -158,13 +158,15 @@ def descendants(pid):
     return [*children, *(grandchild for child in children for grandchild in descendants(child))]
 
 
-@pytest.mark.real_services
-def test_the_molecule_scenario(project, build, molecule):
-    prod = small(build, router=True, api_floating_ip=True)
+@pytest.mark.parametrize("where", ["fast", pytest.param("lab", marks=[pytest.mark.real_services, pytest.mark.long])])
+def test_the_molecule_scenario(project, molecule, where):
     project.forbid_floating_ip_delete()
 
-    assert molecule("delete_cluster", env=project.env).rc == 0
-    assert project.snapshot().keys() == {prod.api_floating_ip}
+    assert molecule("delete_cluster", env={**project.env, "OS_CLOUD": "lab"}).rc == 0
+
+    assert any(write.method == "POST" and write.path.endswith("/servers") for write in project.writes())
+    (address,) = project.snapshot().values()
+    assert address["kind"] == "floating_ip" and "cluster-released=prod" in address["tags"]
 
 
 def test_the_module_through_pytest_ansible(project, build, ansible_adhoc, monkeypatch):
