@@ -16,8 +16,9 @@ from ..module_utils.core.errors import Refusal, TeardownError
 from ..module_utils.core.file_output import write_json
 from ..module_utils.core.text import boolean, clean, printable, some
 from ..module_utils.domain.create import inventory_file
+from ..module_utils.domain.molecule import LOCAL
 from ..modules.molecule_scenario import argument_spec
-from ..plugin_utils.molecule import hosts
+from ..plugin_utils.molecule import hosts, processes
 from ..plugin_utils.molecule.folder import EphemeralFolder
 from ..plugin_utils.molecule.job import current_job
 
@@ -68,9 +69,10 @@ class ActionModule(ActionBase):
     def _cluster(self) -> dict[str, Any]:
         """The scenario's cluster: the one that the variables name, else the recorded one, else the default."""
         record, given = self.folder.record(), {name: self._given(name) for name in _NAMES}
-        is_meant = given["cluster_name"] or record.get("job") == self.job.default_name
-        if record and is_meant and all(given[name] in (None, record[name]) for name in _NAMES):
-            return {**record, "job": self.job.default_name}
+        is_same_job = record.get("job") == self.job.default_name
+        if record and (is_same_job or given["cluster_name"]) and all(given[n] in (None, record[n]) for n in _NAMES):
+            # A runner may keep the folder for the next job, which did not make those nodes.
+            return record if is_same_job else {**record, "job": self.job.default_name, "node_ids": []}
         if record:
             Display().warning(
                 printable(f"An earlier run made cluster {record['cluster_name']} for this scenario. ")
@@ -87,8 +89,18 @@ class ActionModule(ActionBase):
             "pipeline": self.job.pipeline,
             "default_name": self.job.default_name,
             "node_ids": cluster.get("node_ids", []),
+            "job": self.job.id,
+            "is_test": self._is_test(),
         }
         return {**{name: cluster[name] for name in _NAMES}, "molecule_run": {**run, **more}}
+
+    def _is_test(self) -> bool:
+        """A CI job's closing `molecule destroy` counts too, or it would delete the cluster that its test had spared."""
+        if not processes.is_under_molecule_test():
+            return self.folder.has_unfinished_test(self.job.default_name)
+        if self.job.pipeline != LOCAL and not self._task.check_mode:
+            self.folder.note_test(self.job.default_name)
+        return True
 
     def _before_create(self) -> dict[str, Any]:
         waits, timeout = self._switch("wait_for_ssh", True), clean(self._given("wait_for_ssh_timeout"))

@@ -44,6 +44,7 @@ _raw:
   elements: str
 """
 
+import os
 from typing import Any
 
 from ansible import context
@@ -84,6 +85,10 @@ class LookupModule(LookupBase):
             if any(allowed is None or host in allowed for host in hosts):
                 return term
         wanted = " or ".join(terms)
+        if not limit and os.environ.get("MOLECULE_SCENARIO_NAME"):
+            raise Refusal(
+                f"The scenario has no host in {wanted}.", "Run `molecule create` or `molecule converge` first."
+            )
         if not limit:
             raise Refusal(f"The inventory has no host in {wanted}.", "Check the inventory that -i names.")
         raise Refusal(

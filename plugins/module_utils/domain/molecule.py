@@ -28,6 +28,10 @@ class MoleculeRun:
     waits_for_ssh: bool = False
     # Where a generated key goes, unless ssh_private_key_path is set.
     key_path: str = ""
+    # A hash that differs between the jobs of a pipeline, and between checkouts outside CI.
+    job: str = ""
+    # Whether this is `molecule test`, whose destroy is meant for no cluster but the job's own.
+    is_test: bool = False
 
     @classmethod
     def parse(cls, options: Options) -> MoleculeRun:
@@ -40,11 +44,22 @@ class MoleculeRun:
             items(given.get("node_ids")),
             given.get("waits_for_ssh") is True,
             clean(given.get("key_path")),
+            clean(given.get("job")),
+            given.get("is_test") is True,
         )
 
     def __bool__(self) -> bool:
         return bool(self.pipeline)
 
     @property
+    def maker(self) -> str:
+        """The value of the mark, such as gitlab-4711.3fa85f."""
+        return f"{self.pipeline}.{self.job}" if self.job else self.pipeline
+
+    @property
     def marks(self) -> list[Mark]:
-        return [Mark(marks.MOLECULE, self.pipeline)] if self else []
+        return [Mark(marks.MOLECULE, self.maker)] if self else []
+
+
+def pipeline_of(maker: str) -> str:
+    return maker.partition(".")[0]

@@ -13,7 +13,7 @@ from ..domain.molecule import MoleculeRun
 
 DEFAULT_EXPIRY = "4h"
 # Leaves room in a description of 255 characters for the role, the expiry and molecule's mark.
-LONGEST_KEY = 100
+LONGEST_KEY = 90
 
 
 def with_molecule_defaults(given: dict[str, Any], backend: CreateBackend, request: Request) -> dict[str, Any]:

@@ -18,7 +18,7 @@ from ..providers.connections import ProviderSettings, build_providers, choose_pr
 from .approval.approver import Approver
 from .audit import RunRecorder
 from .cluster_login.login import cluster_login
-from .molecule_guard import check_before_delete
+from .molecule_guard import check_before_delete, missed_cluster_warnings
 from .workloads.narrowing import only_workloads
 from .workloads.owner_marks import with_owner_marks
 
@@ -44,9 +44,11 @@ def tear_down(
 ) -> Report:
     """`among` limits which providers may be used. `narrowing` passes scope, focus and approve to the engine."""
     approver = approver or Approver(context.request)
+    missed: list[str] = []
 
     def approve(discovery: Discovery) -> Approval | None:
         check_before_delete(discovery, context.request)
+        missed[:] = missed_cluster_warnings(discovery, context.request)
         return approver.approve(discovery)
 
     narrowing.setdefault("approve", approve)
@@ -61,7 +63,7 @@ def tear_down(
         def completed(report: Report, ended: bool) -> Report:
             return replace(
                 report,
-                warnings=(*login.warnings, *choice.warnings, *report.warnings),
+                warnings=(*login.warnings, *choice.warnings, *report.warnings, *missed),
                 installer=INSTALLERS.get(report.cluster.maker, ""),
                 run=recorder.record(providers, ended),
             )

@@ -42,6 +42,8 @@ class Job(NamedTuple):
     default_name: str
     # Such as gitlab-4711, or LOCAL.
     pipeline: str
+    # Tells apart the jobs of a pipeline that give one cluster_name. GitLab's retry of a job keeps it.
+    id: str
 
 
 def current_job(env: Mapping[str, str], parallel_id: str = "") -> Job:
@@ -58,7 +60,11 @@ def current_job(env: Mapping[str, str], parallel_id: str = "") -> Job:
         within = os.path.relpath(project, checkout) if checkout and PurePath(project).is_relative_to(checkout) else "."
         parts = [*(env.get(name, "") for name in (*system.job, system.repository)), within]
     words = ["molecule", _word(repository.removeprefix("ansible-role-")), _word(scenario)]
-    return Job("-".join([*filter(None, words), _hashed(*parts, scenario, parallel_id)]), pipeline)
+    name = "-".join([*filter(None, words), _hashed(*parts, scenario, parallel_id)])
+    # GitLab gives a retry a new CI_JOB_ID. CI_JOB_NAME stays, and differs among the jobs of a matrix.
+    if system and system.name == "gitlab":
+        parts[0] = env.get("CI_JOB_NAME") or parts[0]
+    return Job(name, pipeline, _hashed(*parts, scenario, parallel_id)[:6])
 
 
 def _pipeline(system: _System, env: Mapping[str, str]) -> str:

@@ -129,3 +129,25 @@ def test_a_second_job_does_not_use_the_ephemeral_folder_of_one_that_runs(project
     gate.touch()
     assert second.rc != 0 and "give each job its own MOLECULE_EPHEMERAL_DIRECTORY" in second.text
     assert first.wait().rc == 0 and len(configured(ssh)) == 1 and servers(project) == {}
+
+
+@pytest.mark.long
+def test_of_two_jobs_with_one_name_neither_deletes_the_others_cluster_and_a_later_stage_does(project, ssh, new_role):
+    first, second, later = (new_role(f"runner {id}", **{**GITLAB, "CI_JOB_ID": id}) for id in "123")
+    for role in (first, second, later):
+        role.configure({**SMALL, "cluster_name": "nginx-7"})
+    empty = project.snapshot()
+
+    assert first.run("molecule create").rc == 0
+
+    before = project.snapshot()
+    for command in (*CI_JOBS["molecule"]["script"], *CI_JOBS["molecule"]["after_script"]):
+        run = second.run(command)
+        assert run.rc != 0 and "belongs to another job" in run.text and project.snapshot() == before
+    assert later.run("molecule destroy").rc == 0 and project.snapshot() == empty
+
+
+@pytest.mark.long
+def test_the_pages_verify_fails_when_there_is_no_cluster(new_role):
+    run = new_role("laptop").run("molecule verify")
+    assert run.rc != 0 and "The scenario has no host in molecule_cluster" in run.text

@@ -1,5 +1,6 @@
 """What create and delete do when molecule's playbooks call them: defaults, whose cluster it is, and addresses."""
 
+import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
@@ -59,10 +60,13 @@ def test_what_molecule_left_does_not_make_a_later_real_cluster_molecules(project
     assert_both_refuse(project, "molecule did not make")
 
 
-def test_a_cluster_that_someone_kept_goes_only_from_the_checkout_that_made_it(project):
-    nodes = create(**PRIVATE, **LOCAL).cluster.hosts
-    create(**PRIVATE)
+def test_a_cluster_that_someone_kept_goes_only_from_the_checkout_that_made_it(fast):
+    project, nodes = fast.project, create(**PRIVATE, **LOCAL).cluster.hosts
+    (server,) = servers(project).values()
+    fast.edit(server["id"], metadata={k: v for k, v in server["metadata"].items() if k != "cluster-expires"})
     assert_both_refuse(project, "its expiry was removed")
+    create(**PRIVATE, expires_in="30d")
+    assert_both_refuse(project, "molecule did not make")
 
     delete(**run_of(node_ids=[node.id for node in nodes]))
     assert state(project).names() == []
@@ -96,6 +100,56 @@ def test_the_next_run_of_that_name_gets_the_data_volumes_that_destroy_left(proje
     create(**options)
     assert [each["id"] for each in state(project).of("volume") if each["attachments"]] == [volume["id"]]
     delete(**LOCAL, delete_volumes=True)
+    assert state(project).names() == []
+
+
+@pytest.mark.parametrize("takes_over", ["the volume", "the running cluster"])
+def test_a_data_volume_that_a_real_cluster_has_used_is_no_longer_molecules(project, takes_over):
+    create(**PRIVATE, **LOCAL, master_data_volumes=[{"name": "etcd", "size": 1}])
+    if takes_over == "the volume":
+        delete(**LOCAL)
+    create(**PRIVATE)
+    assert not create(**PRIVATE).changed
+    marked = [each.get(field) for each in state(project).values() for field in ("description", "tags", "metadata")]
+    assert not re.search("cluster-(molecule|expires)", str(marked))
+    delete()
+
+    assert_both_refuse(project, "molecule did not make its volume", delete_volumes=True)
+    reap(later=timedelta(hours=5), delete_volumes=True)
+    assert counts(state(project)) == {"volume": 1}
+
+
+@pytest.mark.parametrize(("maker", "tester"), [("gitlab-1",) * 2, ("gitlab-1", "local"), ("local", "gitlab-1")])
+def test_molecule_test_leaves_another_jobs_cluster_of_the_same_name(project, maker, tester):
+    create(**PRIVATE, **run_of(maker, job="one", is_test=True))
+
+    assert_both_refuse(project, "belongs to another job", **run_of(tester, job="two", is_test=True))
+
+    delete(**run_of(maker, job="one", is_test=True))  # a retry of the first job
+    assert state(project).names() == []
+
+
+@pytest.mark.parametrize("pipeline", ["gitlab-1", "local"])
+def test_a_destroy_that_finds_nothing_names_the_cluster_that_another_job_made(project, pipeline):
+    def job(name, pipeline, **more):
+        return {"cluster_name": name, **run_of(pipeline, default_name=name, **more)}
+
+    create(**PRIVATE, **job("molecule-nginx-111", "gitlab-1"))
+    create(**PRIVATE, **job("molecule-redis-333", "gitlab-2"))
+    before = project.snapshot()
+
+    *_, warning = delete(**job("molecule-nginx-222", pipeline)).warnings
+
+    assert "still has molecule-nginx-111." in warning and project.snapshot() == before
+    assert warning not in delete(**job("molecule-nginx-222", pipeline, is_test=True)).warnings
+
+
+def test_the_reaper_deletes_a_finished_cluster_that_no_destroy_followed(project, proxy):
+    create(**WAITING, allowed_cidrs="192.0.2.0/24")
+    assert actions(reap(later=timedelta(hours=3, minutes=50))) == {"prod": "left"}
+
+    move_clock(proxy, timedelta(hours=4, minutes=1))
+    assert actions(reap(later=timedelta(hours=4, minutes=1))) == {"prod": "reaped"}
     assert state(project).names() == []
 
 

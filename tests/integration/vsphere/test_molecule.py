@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors import Refusal
+from tests.lab.vsphere.storage import Storage
 
 CLUSTER = {"vcenter_datacenter": "DC0", "image": "ubuntu", "node_count": 0}
 
@@ -37,3 +38,15 @@ def test_a_cluster_that_molecule_did_not_make_is_refused(vcenter, product, molec
         product.create("elm", **CLUSTER, molecule_run=molecule_run)
 
     assert len(vcenter.front.writes()) == writes
+
+
+def test_a_data_volume_that_a_real_cluster_has_used_is_no_longer_molecules(vcenter, product, molecule_run):
+    Storage(vcenter)
+    for _ in range(2):  # the second run gets the volume back
+        product.create("elm", **CLUSTER, master_data_volumes=[{"name": "etcd", "size": 1}], molecule_run=molecule_run)
+        product.delete("elm", molecule_run=molecule_run)
+    product.create("elm", **CLUSTER)
+    product.delete("elm")
+
+    with pytest.raises(Refusal, match="molecule did not make its data volume"):
+        product.delete("elm", molecule_run=molecule_run, delete_volumes=True)

@@ -6,6 +6,7 @@ from ansible_collections.clusterops.teardown.plugins.module_utils.core.errors im
 from ansible_collections.clusterops.teardown.plugins.module_utils.domain.create.nodes import Node
 from ansible_collections.clusterops.teardown.plugins.plugin_utils.molecule import hosts
 from ansible_collections.clusterops.teardown.plugins.plugin_utils.molecule.job import current_job
+from ansible_collections.clusterops.teardown.plugins.plugin_utils.molecule.processes import is_test_command
 
 HERE = {"MOLECULE_SCENARIO_NAME": "default", "MOLECULE_PROJECT_DIRECTORY": "/builds/a/roles/nginx"}
 GITLAB = {"CI_JOB_ID": "11", "CI_PIPELINE_ID": "7", "CI_PROJECT_NAME": "roles", "CI_PROJECT_DIR": "/builds/a/roles"}
@@ -28,6 +29,25 @@ def name(*settings, **more):
 )
 def test_jobs_that_differ_in_one_thing_get_different_names(system, variable):
     assert name(system) == name(system) != name(system, **{variable: {**HERE, **system}[variable] + "2"})
+
+
+def test_gitlabs_retry_is_the_same_job_and_another_job_of_the_matrix_is_not():
+    jobs = (("11", "test: [a]"), ("12", "test: [a]"), ("13", "test: [b]"))
+    first, retry, other = (current_job({**HERE, **GITLAB, "CI_JOB_ID": id, "CI_JOB_NAME": n}).id for id, n in jobs)
+    assert first == retry != other
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("/bin/python /bin/molecule --debug test -s destroy", True),
+        ("python -m molecule check", True),
+        ("/bin/python /bin/molecule destroy -s test", False),
+        ("make test", False),
+    ],
+)
+def test_molecule_test_is_told_from_a_destroy_that_someone_asked_for(line, expected):
+    assert is_test_command(line.split()) is expected
 
 
 def test_parallel_runs_in_one_checkout_get_different_names():

@@ -109,7 +109,7 @@ class CinderDataVolumes:
                 is_idle
                 and _servers(volume) <= ours
                 and not volume.state.startswith(_UNUSABLE)
-                and state.tags.change(volume)
+                and (state.tags.change(volume) or state.marking.takes_over(volume))
             ):
                 state.ensure(Part(*key, volume.name, dict))
         if staying := [volume.name for node in sizing.departing for volume in existing_of(state, node).values()]:

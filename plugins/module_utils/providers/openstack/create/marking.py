@@ -49,6 +49,10 @@ class CreateMarks:
         wanted = self.wanted(role, has_expiry=has_expiry)
         return " ".join(str(Mark(mark.key, marks.shortened(mark.value, limit))) for mark in wanted)
 
+    def takes_over(self, resource: Resource) -> bool:
+        """Whether a lasting cluster now uses what molecule made, which no scenario may delete from then on."""
+        return bool(marks.values(resource, marks.MOLECULE)) and not self.spec.settings.of(MoleculeRun)
+
     def lacking(
         self, resource: Resource, role: str, *, retained: bool, has_expiry: bool, as_tags: bool
     ) -> tuple[list[Mark], list[str]]:
@@ -58,6 +62,8 @@ class CreateMarks:
         if retained and not any(mark.key == marks.RETAIN and mark.switched_on for mark in present):
             add.append(Mark(marks.RETAIN))
         remove = [marks.RELEASED] if marks.values(resource, marks.RELEASED) else []
+        if self.takes_over(resource):
+            remove.append(marks.MOLECULE)
         old = marks.values(resource, marks.EXPIRES)
         if self.expiry and (old or has_expiry) and old != [self.expiry.value]:
             add.append(self.expiry)

@@ -197,6 +197,11 @@ class CreateState:
     def post(self, part: Part) -> Resource:
         kind = self.kinds[part.kind]
         body = {**self._marks_in_request(part, kind.service), **part.body()}
+        if part.kind == kinds.VOLUME:
+            # A lasting cluster that takes the volume over removes these two marks, but only from the metadata.
+            keys = (marks.MOLECULE, marks.EXPIRES)
+            body["description"] = marks.without(body["description"], keys)
+            body["metadata"] |= {mark.key: mark.value for mark in self.marking.wanted(part.role) if mark.key in keys}
         headers = nova_version(part.microversion) if kind.service == "nova" else {}
         # Nova expects os:scheduler_hints next to "server" in the body, not inside it.
         beside = {field: body.pop(field) for field in list(body) if field.startswith("os:")}

@@ -14,6 +14,7 @@ from ....core.wording import counted
 from ....domain.create.backend import PlannedChange, Update
 from ....domain.create.nodes import Node
 from ....domain.create.spec import DataVolume, NodeGroup
+from ....domain.molecule import MoleculeRun
 from ....domain.vsphere.names import DATA_VOLUME, FOLDER, UNTAGGED_VOLUMES, VM
 from ..kinds.data_volumes import Untagged
 from .remembered import Remembered
@@ -59,6 +60,10 @@ class DataVolumePlanner:
             self.jobs.untagged.add(slot)
             run = partial(self.jobs.tag, slot)
             self.changes.append(PlannedChange(slot, "update", DATA_VOLUME, disk.name, run, [FOLDER], "mark it"))
+        elif marks.values(disk, marks.MOLECULE) and not self.spec.settings.of(MoleculeRun):
+            # It is a lasting cluster's now, so no scenario may delete it.
+            run, detail = partial(self.jobs.kind.mark, disk, (), [marks.MOLECULE]), "remove molecule's mark"
+            self.changes.append(PlannedChange(("take over", slot), "update", DATA_VOLUME, disk.name, run, (), detail))
 
     def slots(self, node: Node, group: NodeGroup, is_starting: bool) -> list[Slot]:
         """With data_volumes left out, a new node also gets back the volumes of an earlier cluster of this name."""

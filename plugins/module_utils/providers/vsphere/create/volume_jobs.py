@@ -140,6 +140,8 @@ class VolumeJobs:
         self.tags.write(Ref(DATA_VOLUME, disk_id))
         # The owner comes last: a listing takes a disk with an owner for finished.
         wanted = sorted(self.spec.marks_for(f"{DATA_ROLE}.{slot}"), key=lambda mark: mark.key == marks.OWNER)
+        # Each value becomes a tag that stays in vCenter, so molecule's mark does not name the job here.
+        wanted = [marks.Mark(mark.key) if mark.key == marks.MOLECULE else mark for mark in wanted]
         self.kind.tags.mark(disk_id, self.kind.tags.on(disk_id), wanted)
 
     def _note_datastore(self, datastore: str) -> None:
