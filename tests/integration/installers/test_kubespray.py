@@ -100,6 +100,15 @@ def test_a_router_that_is_older_newer_described_or_tagged_is_not_terraforms(fast
     assert set(fast.snapshot()) == {router}
 
 
+@pytest.mark.parametrize(("seconds", "outcome"), [(20, "deleted"), (600, "unproven")])
+def test_a_router_goes_if_terraform_made_it_with_a_security_group_and_the_network_soon_after(fast, seconds, outcome):
+    made = kubespray(fast.build, "prod", ["master_nf"])
+    fast.edit(made.network, created_at=f"{fast.store.now() + timedelta(seconds=seconds):%Y-%m-%dT%H:%M:%SZ}")
+
+    assert delete().outcomes[made.router] == outcome
+    assert (made.router in fast.ids()) == (outcome == "unproven")
+
+
 def test_without_port_security_the_keypair_tells_whose_a_node_is(project, build):
     site = build.network("site", network_fields={"port_security_enabled": False})
     # `prod-k8s-etcd-1` could also be the master `etcd-1` of `prod`.

@@ -27,9 +27,9 @@ from ...domain.openstack.by_name import (
 from ..workloads.cloud_controller import DEFAULT_NAMES, cluster_named_on
 from . import names
 
-# Terraform asks for the router and the network at the same moment, and Neutron's times are whole seconds. A router that
-# the user supplied is older by at least the time that Terraform takes to start and to plan.
-_SAME_MOMENT, _SLOW_REQUEST = timedelta(seconds=2), timedelta(seconds=10)
+# Terraform begins with the router, the network and the security groups, in any order. A router that the user supplied
+# is older than them all, by at least the time that Terraform takes to start and to plan.
+_SAME_MOMENT, _SLOW_REQUEST, _FIRST_STEPS = timedelta(seconds=2), timedelta(seconds=10), timedelta(minutes=1)
 
 
 def reminder(name: str) -> Mark:
@@ -49,6 +49,7 @@ class TerraformNetworks:
     def __init__(self, graph: ResourceGraph, by_name: ByName, name: str, claimed: Sequence[Resource]) -> None:
         self.graph, self.name, self.cluster = graph, name, names.cluster(name)
         self.servers = [each for each in claimed if each.kind == kinds.SERVER]
+        self.groups = [each for each in claimed if each.kind == kinds.SECURITY_GROUP]
         self.subnets = by_name.get(kinds.SUBNET, name + names.SUBNET_SUFFIX)
         self.routers = by_name.get(kinds.ROUTER, name + names.ROUTER_SUFFIX)
         self.balancers = by_name.get(kinds.LOAD_BALANCER, name + names.BALANCER_SUFFIX)
@@ -113,20 +114,28 @@ class TerraformNetworks:
             return None
         # People make the router after the subnet. Terraform does not wait for the subnet.
         early = (router for router in self.routers if not made_before(subnet, router, _SAME_MOMENT))
-        routers = [router for router in early if self._is_its_router(router, subnet)]
+        routers = [router for router in early if self._made_beside(router, subnet)]
         return next(filter(_is_plain, (*routers, *self._balancers_on(subnet))), None)
 
     def _balancers_on(self, subnet: Resource) -> list[Resource]:
         return [each for each in self.balancers if subnet in self.graph.targets(each.ref, LinkType.USES, kinds.SUBNET)]
 
-    def _is_its_router(self, router: Resource, subnet: Resource) -> bool:
-        """Terraform makes its router with the network. It labels neither, and gives the router no other subnet."""
+    def _made_beside(self, router: Resource, subnet: Resource) -> Resource | None:
+        """The network or security group that Terraform made with this router, or None if it may be the user's.
+
+        Terraform does not label its router, and gives it no other subnet.
+        """
         interfaces, served_others = split_interfaces(router, {subnet.ref}, self.graph)
         networks = self._networks(subnet)
         if served_others or is_labelled_apart(router, (subnet, *networks)):
-            return False
-        fits = bool(interfaces) or not interfaces_of(subnet, self.graph)
-        return fits and any(made_with(router, network, _SAME_MOMENT, _SLOW_REQUEST) for network in networks)
+            return None
+        if not interfaces and interfaces_of(subnet, self.graph):
+            return None
+        # An older group may be left from an earlier cluster of this name, whose router the user now supplies.
+        groups = (g for g in self.groups if any(made_with(g, each, _FIRST_STEPS, _FIRST_STEPS) for each in networks))
+        return next(
+            (each for each in (*networks, *groups) if made_with(router, each, _SAME_MOMENT, _SLOW_REQUEST)), None
+        )
 
     def _network_of(self, subnet: Resource) -> Iterator[Finding]:
         """Terraform puts its subnet only on a network that it made. The network's name is free text."""
@@ -138,8 +147,8 @@ class TerraformNetworks:
         yield from surroundings(subnet, self.graph)
         yield from self._network_of(subnet)
         for router in self.routers:
-            if self._is_its_router(router, subnet):
-                via = (subnet.ref, *(each.ref for each in interfaces_of(subnet, self.graph)))
-                yield self._claim(router, f"it was made with {subnet.label}", via)
+            if beside := self._made_beside(router, subnet):
+                via = (subnet.ref, beside.ref, *(each.ref for each in interfaces_of(subnet, self.graph)))
+                yield self._claim(router, f"it was made with {beside.label}", via)
         for balancer in self._balancers_on(subnet):
             yield self._claim(balancer, f"it is on {subnet.label}", (subnet.ref,))
