@@ -38,7 +38,7 @@ def test_after_a_delete_under_the_admin_only_policy_an_admins_purge_empties_the_
     command = refused.output.partition("An admin must run the purge with `")[2].partition("`")[0]
     purged = run_as_printed(command, tmp_path, env)
     assert purged.returncode == 0
-    assert "The purge is complete" in purged.stdout
+    assert "NOT CHECKED, because this login lacks a role: container, secret" in purged.stdout
     assert project.snapshot() == {}
 
 
