@@ -5,6 +5,8 @@ UV := build/tools/bin/uv
 WITH_LAB := tests/with-lab
 export ANSIBLE_COLLECTIONS_PATH := $(CURDIR)/playbooks/collections
 export PATH := $(CURDIR)/$(BIN):$(PATH)
+# Python's container images often set this, and then every pytest worker compiles all libraries again.
+unexport PYTHONDONTWRITEBYTECODE
 
 # The lab tests that a marker expression picks: most of them side by side, then those that need the lab to themselves.
 lab_tests = $(WITH_LAB) sh -c '$(BIN)/pytest -q -n 5 --dist worksteal -m "$1 and not exclusive" --durations 15 $2 tests/integration \
