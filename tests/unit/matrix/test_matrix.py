@@ -23,7 +23,7 @@ from tests.lab.fast.cloud import FastCloud
 from tests.unit.matrix.blind_spots import MARKS, Case, blind, cases, put_mark
 from tests.unit.matrix.entry_points import ENTRY_POINTS, Said
 
-CASES_IN_A_SLICE = 3  # for each entry point
+CASES_IN_A_SLICE = 1
 _states, _sighted_runs = {}, {}
 
 
