@@ -224,8 +224,8 @@ def test_an_address_that_is_in_use_reserved_or_the_users_stays(fast):
 
     result = purge(floating_ip_pool=["ci-pool"], api_floating_ip=fast.build.address(api))
 
-    assert result.complete
     assert fast.snapshot() == {key: item for key, item in before.items() if key != free}
+    assert result.complete
     assert {key for key, outcome in result.outcomes.items() if outcome == "retained"} == {
         *(attached, forwarded, reserved, pooled, api, capos_pool)
     }
