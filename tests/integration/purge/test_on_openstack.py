@@ -2,6 +2,7 @@
 
 import json
 import time
+from datetime import timedelta
 
 import pytest
 
@@ -24,6 +25,10 @@ CAPO = "Created by cluster-api-provider-openstack cluster "
 
 def released(fast, value="prod", *tags, **fields):
     return fast.build.floating_ip(tags=[f"cluster-released={value}", *tags], **fields)
+
+
+def wait_an_hour(fast):
+    fast.store.clock_ahead += timedelta(hours=1)
 
 
 def strangers_port(fast):
@@ -112,6 +117,7 @@ def test_every_part_that_a_create_retained_goes_once_its_mark_is_cleared(fast):
     for kept in fast.ids() - before:
         if "retain" in (tags := fast.record(kept).get("tags") or ()):
             fast.edit(kept, tags=[tag for tag in tags if tag != "retain"])
+    wait_an_hour(fast)
 
     assert purge().complete
     assert fast.ids() == before
@@ -129,8 +135,35 @@ def test_a_create_that_has_no_server_yet_is_not_purged(fast, rebuilt):
         purge()
 
 
+def test_a_create_that_has_made_only_its_network_is_not_purged_with_its_predecessors_leftovers(fast):
+    released(fast)
+    workloads.csi_volume(fast.build, "prod")
+    fast.build.network("prod", tags=["cluster-owner=prod"])
+    before = fast.ids()
+
+    with pytest.raises(Refusal, match=r"may be under construction.*claim_ids="):
+        purge(delete_volumes=True)
+
+    assert fast.ids() == before
+
+
+@pytest.mark.parametrize("later", [released, lambda fast: workloads.csi_volume(fast.build, "prod")])
+def test_a_new_network_is_purged_if_a_later_leftover_shows_that_its_cluster_ran(fast, later):
+    before = fast.ids()
+    fast.build.network("prod", tags=["cluster-owner=prod"])
+    fast.store.clock_ahead += timedelta(seconds=5)
+    later(fast)
+
+    assert purge(delete_volumes=True).complete
+    assert fast.ids() == before
+
+
 def waiting_for_its_first_server(fast):
     capo(fast.build, "prod", servers=False)
+
+
+def waiting_for_its_security_groups(fast):
+    capo(fast.build, "prod", servers=False, security_groups=False, api_load_balancer=False, api_floating_ip=False)
 
 
 def waiting_for_its_load_balancer(fast):
@@ -173,6 +206,7 @@ def servers_not_listed(fast):
         (protected, {}, "is protected"),
         (running, {}, "still has nodes: server"),
         (waiting_for_its_first_server, {}, "may be under construction: it has .*delete_cluster.yml"),
+        (waiting_for_its_security_groups, {}, "may be under construction: .* is less than 15 minutes old"),
         (waiting_for_its_load_balancer, {}, "may be under construction: load balancer api .* is PENDING_CREATE"),
         (unproven_node, {}, "may still have nodes: server"),
         (magnum_record, {}, "still exists, as magnum cluster prod"),
@@ -351,6 +385,7 @@ def test_a_network_and_a_load_balancer_that_someone_now_uses_stay(fast):
     members = [fast.record(port)["fixed_ips"][0]["ip_address"]]
     balancer = fast.build.load_balancer("api", made.subnet, members=members).load_balancer
     fast.edit(balancer, tags=["cluster-owner=default:prod"])
+    wait_an_hour(fast)
     before = fast.ids()
 
     result = purge()

@@ -196,7 +196,7 @@ class Classifier:
             return _MAY_RUN, ""
         if forecast and forecast.summary.nodes:  # a purge refuses a cluster that has nodes, even retained ones
             return "The cluster has a retained node. Clear that node's keep mark, then run delete_cluster.yml.", ""
-        if forecast and sign_of_build(self._graph, forecast.resources.owned, forecast.decisions):
+        if forecast and sign_of_build(self._graph, forecast.resources, forecast.decisions, self._retention.request.now):
             return "Its cluster may be under construction. If it is not, run delete_cluster.yml first.", ""
         return "", self._commands.purge(cluster, **variables)
 

@@ -104,7 +104,7 @@ def refuse_without_owner_tags(discovery: Discovery, request: Request) -> None:
 def refuse_under_construction(discovery: Discovery, plan: Plan, request: Request) -> None:
     graph, owned = discovery.graph, discovery.cluster_resources.owned
     parts = sorted(ref for ref in owned if ref.kind in PARTS and not graph[ref].incidental)
-    sign = sign_of_build(graph, owned, plan.decisions)
+    sign = sign_of_build(graph, discovery.cluster_resources, plan.decisions, request.now)
     if sign and set(parts).isdisjoint(refs_named(request.claim_ids, graph)):
         claim = f" If a teardown left these, set claim_ids={parts[0].id}." if parts else ""
         cause = f"Cluster {_key(discovery)} has no node, but may be under construction: {sign}."
