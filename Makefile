@@ -1,5 +1,6 @@
 # Everything is installed under build/. The OpenStack lab's services need Python 3.11.
-PYTHON ?= $(shell command -v python3.11 || command -v python3)
+# conda-forge's build is optimised. One from pyenv is not, and needs a fifth more CPU for the tests.
+PYTHON ?= $(if $(shell command -v micromamba),build/python/bin/python,$(shell command -v python3.11 || command -v python3))
 BIN := build/venv/bin
 UV := build/tools/bin/uv
 WITH_LAB := tests/with-lab
@@ -82,7 +83,10 @@ pins: $(UV)
 	$(UV) pip compile -q --no-header --no-annotate -p $(PYTHON) tests/requirements.in -o tests/requirements.txt
 	$(UV) pip compile -q --no-header --no-annotate -p $(PYTHON) tests/lab/magnum_drivers/requirements.in -o tests/lab/magnum_drivers/requirements.txt
 
-$(UV):
+build/python/bin/python:
+	micromamba create -q -y -p $(CURDIR)/build/python --override-channels -c conda-forge python=3.11
+
+$(UV): | $(filter build/%,$(PYTHON))
 	@$(PYTHON) -c 'import sys; sys.version_info[:2] == (3, 11) or sys.exit("Python 3.11 is needed: make PYTHON=/path/to/python3.11")'
 	$(PYTHON) -m venv build/tools
 	build/tools/bin/pip install -q uv==0.13.15
