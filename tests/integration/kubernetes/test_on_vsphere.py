@@ -191,6 +191,7 @@ def test_a_cluster_at_its_before_delete_hook_keeps_its_machines(management, vcen
     assert outcome(report, elm) == "blocked" and "BeforeClusterDelete hook" in entry(report, elm).reason
     assert vcenter.is_on(node)
 
+    management.controller.cleanup["VSphereVM"] = lambda _: False  # the record must last until the preview has read it
     annotate(management, elm, {OK_TO_DELETE: ""})
     assert outcome(tear_down(options, check=True), node._moId) == "deleted"
 
