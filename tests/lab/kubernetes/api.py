@@ -100,6 +100,10 @@ class ApiServer:
         items = (self._send("GET", kind, namespace) or {}).get("items", [])
         return [{"apiVersion": api_version(kind), "kind": kind, **item} for item in items]
 
+    def revision(self) -> str:
+        """etcd's counter, which every write to an object of any kind raises."""
+        return self._send("GET", "Node", None)["metadata"]["resourceVersion"]
+
     def patch(self, thing: Object, change: Object, subresource: str = "") -> Object | None:
         kind, namespace, name = _address(thing)
         headers = {"Content-Type": "application/merge-patch+json"}

@@ -51,9 +51,11 @@ class Controller:
             raise self._error
 
     def _run(self) -> None:
+        listed_at, world = "", []
         while not self._stopping.wait(0.3):
             try:
-                world = [thing for kind in FINALIZERS for thing in self.server.list(kind)]
+                if listed_at != (revision := self.server.revision()):
+                    listed_at, world = revision, [thing for kind in FINALIZERS for thing in self.server.list(kind)]
                 for thing in world:
                     self._reconcile(thing, world)
             except Exception as error:

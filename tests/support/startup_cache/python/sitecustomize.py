@@ -4,6 +4,7 @@ import __future__
 
 import _imp
 import builtins
+import gc
 import marshal
 import os
 import sys
@@ -34,3 +35,4 @@ def compile_once(source, filename, mode, flags=0, dont_inherit=False, *more, **o
 
 if folder:
     builtins.compile = compile_once
+    gc.set_threshold(200_000, 20, 100)  # a short run mostly imports, which makes many objects and little garbage
