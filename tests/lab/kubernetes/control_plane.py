@@ -17,6 +17,8 @@ from tests.support import processes
 from tests.support.processes import free_port
 
 LOOPBACK = "127.0.0.1"
+# Each pytest process has its own servers. One thread and fewer garbage collections save a third of their CPU.
+GO_RUNTIME = {"GOMAXPROCS": "1", "GOGC": "400"}
 AUDIT_POLICY = {
     "apiVersion": "audit.k8s.io/v1",
     "kind": "Policy",
@@ -126,7 +128,9 @@ class ControlPlane:
         arguments = [program(command), *(f"--{flag}={value}" for flag, value in flags.items())]
         # The process stays in pytest's process group, so that it ends when the test run is killed.
         with (self.directory / f"{name}.log").open("wb") as log:
-            self.processes[name] = subprocess.Popen(arguments, cwd=self.directory, env={}, stdout=log, stderr=log)
+            self.processes[name] = subprocess.Popen(
+                arguments, cwd=self.directory, env=GO_RUNTIME, stdout=log, stderr=log
+            )
 
     def _wait(self, condition: Callable[[], bool], what: str) -> None:
         def reached() -> bool:
