@@ -18,7 +18,7 @@ lab_tests = $(WITH_LAB) sh -c '$(BIN)/pytest -q -n 5 --dist worksteal -m "$1 and
 # Linting and installing the labs each use one core, so they run side by side.
 test: build/venv/installed
 	$(MAKE) -j 2 --output-sync lint labs
-	MATRIX=whole $(BIN)/pytest -q -n 2 tests/unit
+	MATRIX=whole $(BIN)/pytest -q -n 3 --dist worksteal tests/unit
 	$(call lab_tests,not long)
 
 long: labs

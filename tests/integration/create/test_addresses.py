@@ -27,7 +27,6 @@ def expiries(snapshot):
 
 
 @pytest.mark.parametrize("cycles", [2, pytest.param(5, marks=pytest.mark.long)])
-@pytest.mark.real_services
 def test_every_cycle_uses_one_address_where_deleting_it_is_forbidden(project, on_own_network, cycles):
     project.forbid_floating_ip_delete()
     used = set()

@@ -30,6 +30,7 @@ def test_molecule_creates_passes_idempotence_and_deletes_to_the_project_as_it_wa
     assert project.snapshot() == before
 
 
+@pytest.mark.fast_tier
 def test_a_later_play_sees_the_hosts_and_ansible_reads_the_inventory(project, playbook, tmp_path):
     token = "join-token-0123456789"
     template = {**LEAST, **PRIVATE, "flavor": "medium", "node_groups": [{"name": "edge", "user_data": token}]}

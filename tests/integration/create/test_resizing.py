@@ -60,6 +60,7 @@ def test_a_retained_locked_or_protected_node_stops_the_shrinking_before_any_chan
     assert project.writes(since) == []
 
 
+@pytest.mark.long
 @pytest.mark.real_services
 def test_a_server_that_never_came_up_is_reported_and_then_replaced(project):
     # A zone has one hypervisor, so the second server of a strict group finds no host.

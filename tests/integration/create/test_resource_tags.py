@@ -32,7 +32,6 @@ def everywhere(*tags):
     return {kind: {frozenset(tags)} for kind in TAGGED}
 
 
-@pytest.mark.real_services
 def test_tags_reach_every_kind_and_are_changed_in_place(project):
     cluster = {"node_count": 0, "master_data_volumes": [{"name": "etcd", "size": 1}]}
     first = {"team": "a", "example.com:wiki": "https://example.com/a b", "billed": ""}

@@ -136,6 +136,7 @@ def test_a_provider_whose_login_works_is_looked_at_though_another_fails(bad, vce
     assert set(vcenter.vms()) == {"node"}
 
 
+@pytest.mark.fast_tier
 def test_a_create_with_a_wrong_secret_can_be_deleted_and_goes_ahead_once_corrected(project, proxy, playbook, path):
     common = {"env": proxy.env, "openstack_cloud": "lab", "cluster_name": "prod", "status_path": path}
     cluster = {"image": "lab-image", "flavor": "small", "external_network": "public", "node_count": 0}

@@ -149,6 +149,7 @@ def test_a_record_added_to_an_owned_zone_after_planning_saves_it(host, base):
     assert outcomes(report) == {domain: "blocked", f"api.{domain}": "deleted"}
 
 
+@pytest.mark.fast_tier
 def test_the_record_goes_before_its_address(host, base, project, build):
     zone, address = host.zone(base), build.floating_ip(tags=[f"cluster-owner=elm.{base}"])
     host.add(zone, f"api.elm.{base}", "A", build.address(address))
@@ -164,6 +165,7 @@ def test_the_record_goes_before_its_address(host, base, project, build):
 
 
 @pytest.mark.parametrize("fault", ["forbid_record_deletes", "break_later_pages"])
+@pytest.mark.fast_tier
 def test_an_address_whose_record_could_not_be_removed_is_not_given_back(host, base, project, build, fault):
     zone, address = host.zone(base), build.floating_ip(tags=["cluster-owner=elm"])
     ours = host.published(zone, f"shop.{base}", "elm", build.address(address))

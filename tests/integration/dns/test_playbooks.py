@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import json
 
+import pytest
+
 from tests.integration.dns.hosts import registry
 
 PROD = "prod.example.test"
@@ -40,6 +42,7 @@ def test_a_key_given_as_a_variable_is_never_shown_and_masks_nothing_else(google,
     assert f'"project": "{google.project.name}"' in run.output
 
 
+@pytest.mark.fast_tier
 def test_the_molecule_scenario_on_both_back_ends(clouddns, designate, base, molecule):
     hosts = {host: host.zone(base) for host in (clouddns, designate)}
     neighbours = {host: host.published(zone, f"api.oak.{base}", "oak") for host, zone in hosts.items()}
@@ -63,6 +66,7 @@ def test_check_credentials_names_googles_missing_permissions(google, clouddns, p
     assert "dns.changes.create" in run.output
 
 
+@pytest.mark.fast_tier
 def test_create_publishes_the_api_address_and_delete_takes_it_back(clouddns, project, playbook):
     zone = clouddns.zone("example.test")
     cluster = {"cluster_name": PROD, "openstack_cloud": project.cloud_name, "env": project.env, **clouddns.variables}

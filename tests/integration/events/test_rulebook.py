@@ -46,7 +46,8 @@ def test_deleting_a_labelled_cluster_finishes_under_the_admin_only_policy(
     assert project.password not in rulebook.output
 
 
-@pytest.mark.parametrize("opted_in_earlier", [True, pytest.param(False, marks=pytest.mark.long)])
+@pytest.mark.long
+@pytest.mark.parametrize("opted_in_earlier", [True, False])
 def test_ten_deletes_at_once_all_finish_although_the_rulebook_is_killed_halfway(
     management, project, build, tenant, rulebook, opted_in_earlier
 ):

@@ -258,6 +258,7 @@ def test_the_requests_do_not_grow_with_clusters_or_load_balancers_and_the_reaper
     assert "account" not in reap()
 
 
+@pytest.mark.long
 @pytest.mark.real_services
 def test_on_the_real_services_the_totals_are_the_clouds_and_fall_by_what_the_teardown_was_to_give_back(
     project, build, new_project

@@ -24,7 +24,6 @@ def names_alone(build, name):
     return made
 
 
-@pytest.mark.real_services
 def test_a_cluster_goes_whole_and_names_that_end_or_begin_like_its_own_stay(project, build):
     cluster, *_ = together(
         lambda: kops(build, "example.com", bastion=True),

@@ -20,7 +20,6 @@ def remnant(build, infra_id):
     return build.security_group(f"{infra_id}-master", tags=[f"openshiftClusterID={infra_id}"])
 
 
-@pytest.mark.real_services
 def test_a_failed_install_goes_by_its_name_with_all_that_it_made(project, build):
     cluster = openshift(build, INFRA_ID, bootstrap=True, root_volume=True)
     service(build, INFRA_ID, cluster.subnet, node_ports=[cluster.master_port])

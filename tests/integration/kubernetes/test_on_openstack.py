@@ -67,7 +67,6 @@ def test_a_cluster_stuck_on_neutrons_403_is_gone_after_one_run(management, proje
     assert {line["id"] for line in run.report["resources"]} == {line.id for line in preview.entries}
 
 
-@pytest.mark.real_services
 def test_the_clusters_name_finds_everything_and_its_retained_address_survives(
     management, project, build, team, capo, options
 ):

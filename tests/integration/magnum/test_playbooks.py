@@ -9,6 +9,7 @@ from tests.integration.magnum.product import create, teardown
 from tests.lab.clusters import magnum
 
 
+@pytest.mark.long
 def test_the_molecule_scenario_creates_grows_upgrades_and_deletes(project, molecule):
     run = molecule("magnum", env=project.env)
 

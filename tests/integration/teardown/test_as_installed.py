@@ -119,7 +119,6 @@ def test_names_from_the_cloud_stay_text_in_a_run_that_fails_after_writing_its_re
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL], ids=["Ctrl-C", "killed"])
-@pytest.mark.real_services
 def test_progress_is_live_and_nothing_goes_on_deleting_once_the_playbook_is_stopped(
     project, build, playbook, proxy, how
 ):

@@ -71,6 +71,7 @@ def test_a_secret_with_a_consumer_stays_and_a_colleagues_private_secret_hides_no
     assert project.cloud.image_id in run.reason(consumed)
 
 
+@pytest.mark.fast_tier  # two clusters are slow to build, and `make long` asks the real services
 def test_of_two_clusters_with_the_same_marks_only_the_one_whose_key_is_given_goes(project, build):
     one, _ = together(*[lambda: small(build, servers=True, security_groups=True)] * 2)
     before = project.snapshot()

@@ -164,7 +164,6 @@ def test_either_auth_url_works_and_only_the_chosen_region_is_touched(project, bu
     assert all(e.service == "keystone" or e.service.endswith("@RegionTwo") for e in proxy.exchanges)
 
 
-@pytest.mark.real_services
 def test_a_locked_server_and_a_forbidden_delete_stop_only_what_depends_on_them(project, build, proxy):
     prod = small(build, servers=True, workers=1)
     project.rest.post("nova", f"/v2.1/servers/{prod.cp_0}/action", {"lock": None})

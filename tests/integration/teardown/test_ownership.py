@@ -35,7 +35,6 @@ def test_service_load_balancers_of_look_alike_names_stay_whole(project, build):
     assert project.snapshot() == before.without(dev.ids)
 
 
-@pytest.mark.real_services
 def test_leaked_service_resources_go_and_then_the_network(project, build):
     prod = capo(build, "my-prod", control_planes=0, api_load_balancer=False, api_floating_ip=False)
     service(build, "my-prod", prod.subnet, security_group=True)
