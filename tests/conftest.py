@@ -11,3 +11,9 @@ pytest_plugins = [
     "tests.lab.openstack.fixtures",
     "tests.lab.fast.fixtures",
 ]
+
+
+def pytest_collection_modifyitems(items):
+    # Each worker that meets a Kubernetes test starts API servers, which use CPU until the run ends.
+    # At the front of the queue, these tests fall to one worker.
+    items.sort(key=lambda item: "control_plane" not in getattr(item, "fixturenames", ()))
