@@ -19,7 +19,8 @@ def security_groups(admin, project_id):
     return [group for group in groups if group["project_id"] == project_id]
 
 
-@pytest.mark.parametrize("how", ["project deleted", pytest.param("project disabled", marks=pytest.mark.long)])
+@pytest.mark.long
+@pytest.mark.parametrize("how", ["project deleted", "project disabled"])
 def test_every_service_gives_up_the_cluster_of_a_project_that_is_gone(project, build, admin, how):
     made = small(build, servers=True, api_load_balancer=True, root_volumes=True)
     build.keypair(hashed(project, "prod", "key"))

@@ -22,9 +22,11 @@ STAGES = {
     "openstack": lambda fixture: OpenStack(fixture("project")),
     "fast_tier": lambda fixture: FastOpenStack(fixture("fast").project),
 }
+# These labs are the slowest, so only `make chaos` uses them.
+SLOW = ("kubernetes", "designate", "openstack")
 
 
-@pytest.mark.parametrize("lab", STAGES)
+@pytest.mark.parametrize("lab", [pytest.param(lab, marks=[pytest.mark.long] if lab in SLOW else []) for lab in STAGES])
 def test_under_faults_nothing_is_lost_success_is_true_and_the_next_run_finishes(lab, request, campaign_on):
     campaign = campaign_on(STAGES[lab](request.getfixturevalue))
 

@@ -59,6 +59,7 @@ def test_a_later_play_sees_the_hosts_and_ansible_reads_the_inventory(project, pl
     assert inventory["_meta"]["hostvars"]["prod-edge-0"]["ip"] == address["addr"]
 
 
+@pytest.mark.fast_tier
 def test_a_preview_lists_what_would_be_made_and_writes_nothing(project, playbook, tmp_path):
     variables = {"cluster_name": "prod", "openstack_cloud": "lab", **LEAST}
     run = playbook(

@@ -67,6 +67,7 @@ def test_every_quota_that_is_too_small_is_named(project):
     assert project.writes() == []
 
 
+@pytest.mark.fast_tier
 def test_a_name_that_another_makers_cluster_has_is_refused(project, build):
     description = "Created by cluster-api-provider-openstack cluster default-prod"
     build.network("k8s-clusterapi-cluster-default-prod", description=description, router=False, dhcp=False)
@@ -75,6 +76,7 @@ def test_a_name_that_another_makers_cluster_has_is_refused(project, build):
     assert attempt(check_mode=True, cluster_namespace="other").changed
 
 
+@pytest.mark.fast_tier
 def test_a_users_subnet_without_a_router_cannot_have_an_address(project, build):
     build.network("mine", router=False, dhcp=False)
     with pytest.raises(Refusal, match="has no router"):
@@ -94,6 +96,7 @@ def test_a_cloud_without_octavia_says_how_to_do_without(project, proxy):
         attempt()
 
 
+@pytest.mark.fast_tier
 def test_a_retained_root_disk_is_not_booted_by_a_new_node(project, build):
     own = {"cluster-owner": "prod", "cluster-role": "node-disk", "retain": "true"}
     build.volume("prod-control-plane-0-root", description="cluster-role=node.control-plane.0", metadata=own)

@@ -75,6 +75,7 @@ def test_a_missing_sdk_says_how_to_install_it(monkeypatch):
     assert f"{sys.executable} -m pip install openstacksdk" in refusal()
 
 
+@pytest.mark.fast_tier
 def test_a_broken_clouds_yaml_is_not_passed_over_for_the_next_one(project, playbook, tmp_path):
     """The working directory has a valid file with the same cloud name. The SDK must not fall back to it."""
     (tmp_path / "clouds.yaml").write_text(json.dumps({"clouds": {"lab": project.cloud_entry}}))
@@ -94,6 +95,7 @@ def test_a_broken_clouds_yaml_is_not_passed_over_for_the_next_one(project, playb
     assert WRONG not in run.output and "Traceback" not in run.output
 
 
+@pytest.mark.fast_tier
 def test_an_empty_name_is_refused_before_any_request(proxy, playbook):
     run = playbook("delete_cluster.yml", env=proxy.env, openstack_cloud="lab", cluster_name=" ")
 

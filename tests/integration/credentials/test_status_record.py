@@ -164,6 +164,7 @@ def test_a_create_with_a_wrong_secret_can_be_deleted_and_goes_ahead_once_correct
     assert json.loads(path.read_text())["condition"]["reason"] == "PlatformAuthSuccess"
 
 
+@pytest.mark.fast_tier
 def test_the_playbook_needs_no_cluster_and_shows_what_it_proved(project, playbook):
     run = playbook(
         "check_credentials.yml", verbosity=4, openstack_auth=project.cloud_entry["auth"], metrics_path="cloud.prom"
@@ -174,6 +175,7 @@ def test_the_playbook_needs_no_cluster_and_shows_what_it_proved(project, playboo
     assert "clusterops_credentials_ok{" in (run.log.parent / "cloud.prom").read_text()
 
 
+@pytest.mark.fast_tier
 def test_the_manuals_command_writes_the_metrics_that_its_alerts_read(project, playbook, tmp_path):
     command = shlex.split(block("credentials.md", "metrics_path=").replace("\\\n", " "))
     written = tmp_path / "production.prom"

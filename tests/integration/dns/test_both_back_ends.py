@@ -25,6 +25,7 @@ def test_a_second_install_leaves_the_zone_and_records_of_the_first(host, base):
     assert not delete(host, "elm", cluster_id="elm-bbbbb", cluster_domain=f"elm.{base}").changed
 
 
+@pytest.mark.fast_tier
 def test_a_custom_api_name_goes_and_api_at_a_strangers_address_stays(host, base, project, build):
     zone, domain = host.zone(base), f"elm.{base}"
     host.add(zone, f"kube.{domain}", "A", "192.0.2.1")
@@ -227,6 +228,7 @@ def test_an_admin_reaches_the_named_projects_records_and_no_others(designate, ba
     assert designate.records(zone) == {}
 
 
+@pytest.mark.fast_tier
 def test_a_designate_run_that_stops_half_way_leaves_the_evidence_for_the_next(designate, base):
     zone = designate.zone(base)
     for name in ("api", "api.internal", "bastion"):

@@ -206,6 +206,7 @@ def test_retain_beside_a_mark_keeps_the_record_and_its_address(clouddns, zone, p
     assert address in project.snapshot("floating_ip")
 
 
+@pytest.mark.fast_tier
 def test_our_record_goes_unless_someone_has_pointed_it_at_a_stranger(clouddns, zone, project, build):
     theirs = build.address(build.floating_ip())
     publish(clouddns, PROD, api_addresses=["192.0.2.1"], bastion_addresses=[theirs])
@@ -295,6 +296,7 @@ def test_a_mark_with_the_shared_name_does_not_reach_into_another_installs_zone(c
     assert clouddns.records(zone).keys() == theirs
 
 
+@pytest.mark.fast_tier
 def test_an_api_name_at_the_users_own_address_goes_when_that_serves_the_cluster(clouddns, zone, project, build):
     network = build.network("net", dhcp=False)
     port = build.port(network.network, tags=[f"cluster-owner={PROD}"])

@@ -43,6 +43,7 @@ def test_shares_and_backups_stay_unless_asked_and_are_read_to_the_last_page(proj
     assert project.snapshot() == before.without(ours)
 
 
+@pytest.mark.fast_tier
 def test_a_retained_copy_keeps_what_it_builds_on(project, build):
     share, volume = csi_share(build, "prod"), csi_volume(build, "prod")
     snapshot = csi_share_snapshot(build, share, metadata={"retain": "true"})
@@ -54,6 +55,7 @@ def test_a_retained_copy_keeps_what_it_builds_on(project, build):
     assert result.complete
 
 
+@pytest.mark.fast_tier
 def test_a_share_that_names_no_cluster_and_a_hand_made_snapshot_are_unproven(project, build):
     share, nameless = csi_share(build, "prod"), csi_share(build, "")
     snapshot = extras.share_snapshot(build, share, "by hand")
@@ -64,6 +66,7 @@ def test_a_share_that_names_no_cluster_and_a_hand_made_snapshot_are_unproven(pro
     assert project.writes() == []
 
 
+@pytest.mark.fast_tier
 def test_an_older_manila_is_asked_in_an_older_version(project, build, proxy):
     csi_share_snapshot(build, csi_share(build, "prod"))
     too_new = proxy.on("manila", where=lambda sent: sent.headers["x-openstack-manila-api-version"] == "2.73")
@@ -85,6 +88,7 @@ def test_a_container_is_emptied_whatever_its_objects_are_called(project, build, 
     assert project.snapshot() == before.only(["kept", "theirs"])
 
 
+@pytest.mark.fast_tier
 def test_an_object_that_arrives_in_an_empty_container_saves_it(project, build, proxy):
     extras.container(build, "registry", MARK)
     proxy.on("swift", "DELETE", nth=1).before(lambda _: extras.container(build, "registry", objects=["late"]))

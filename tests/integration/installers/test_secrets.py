@@ -9,6 +9,7 @@ from tests.lab.clusters import extras
 from tests.lab.clusters.workloads import service
 
 
+@pytest.mark.fast_tier
 def test_ingress_secrets_go_unless_retained_and_no_payload_is_read(project, build, proxy):
     ours = extras.secret(build, "kube_ingress_prod_default_shop_tls")
     kept = extras.secret(build, "kube_ingress_prod_default_blog_tls", {"Retain": "true"})

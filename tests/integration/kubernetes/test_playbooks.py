@@ -20,6 +20,7 @@ def without(tmp_path):
     return environment
 
 
+@pytest.mark.long
 def test_the_molecule_scenario_needs_only_the_kubernetes_client(management, molecule, without):
     cluster, server = management.cluster(management.new_namespace(), "elm"), management.api
     lab = {
@@ -43,6 +44,7 @@ def test_the_molecule_scenario_needs_only_the_kubernetes_client(management, mole
     assert management.untouched(management.itself)
 
 
+@pytest.mark.fast_tier
 def test_the_kubernetes_client_is_needed_only_when_it_takes_part(project, playbook, without):
     teardown = {"cluster_name": "elm", "openstack_cloud": project.cloud_name}
     with_kubernetes = teardown | {"management_host": "127.0.0.1:1", "management_api_key": "unused"}
@@ -82,6 +84,7 @@ def test_the_role_takes_names_as_text_and_a_cluster_object_of_another_name(manag
     assert proxy["metadata"]["annotations"] == {"cluster-owner": f"{team}/kube-x7k2q"}
 
 
+@pytest.mark.long
 def test_a_magnum_cluster_is_made_with_an_addon_and_goes_with_it(management, project, build, playbook):
     """Runs the command from docs/magnum.md. The test creates the Cluster that Magnum's driver would create."""
     magnum.template(build, "k8s-1.33", labels={"lab_driver": "capi", "lab_stack_id": "kube-x7k2q"})

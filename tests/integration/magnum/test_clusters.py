@@ -31,6 +31,7 @@ def counts(project, name="prod") -> dict[str, int]:
     return {group["name"]: group["node_count"] for group in groups}
 
 
+@pytest.mark.long
 def test_every_override_is_honoured_and_an_omitted_one_inherits(project, build):
     site, keys = build.network("site", router=False, dhcp=False), [build.keypair(name) for name in ("base", "own")]
     inherited = {"docker_volume_size": 4, "floating_ip_enabled": True, "master_lb_enabled": True}
@@ -57,6 +58,7 @@ def test_every_override_is_honoured_and_an_omitted_one_inherits(project, build):
     assert {group["name"]: group["min_node_count"] for group in described["nodegroups"]}["default-worker"] == 0
 
 
+@pytest.mark.long
 def test_resize_and_health_touch_only_the_default_workers(project, build):
     magnum.record(build, "prod", master_lb_enabled=True)
     nodegroup(node_count=2)
@@ -74,6 +76,7 @@ def test_resize_and_health_touch_only_the_default_workers(project, build):
     assert (now["health_status"], now["health_status_reason"]) == ("HEALTHY", {"node-0.Ready": "false"})
 
 
+@pytest.mark.fast_tier
 def test_named_nodes_go_but_no_typo_or_retain_mark_costs_one(project, build):
     _, first, kept = together(
         lambda: magnum.record(build, "prod", node_count=2, labels={"lab_stack_id": "kube-abcde"}),
@@ -94,6 +97,7 @@ def test_named_nodes_go_but_no_typo_or_retain_mark_costs_one(project, build):
     assert counts(project)["default-worker"] == 1
 
 
+@pytest.mark.fast_tier
 def test_a_named_node_that_nova_is_still_deleting_is_waited_for_and_not_removed_twice(project, build, proxy):
     _, node = together(lambda: magnum.record(build, "prod", node_count=2), lambda: build.server("node"))
     leaving = {**project.rest.get("nova", f"/v2.1/servers/{node}")["server"], "OS-EXT-STS:task_state": "deleting"}
@@ -107,6 +111,7 @@ def test_a_named_node_that_nova_is_still_deleting_is_waited_for_and_not_removed_
     assert not cluster(node_count=1, nodes_to_remove=["node"])["changed"]
 
 
+@pytest.mark.fast_tier
 def test_naming_a_node_that_is_leaving_already_does_not_spare_the_others_the_check(project, build, proxy):
     _, leaving, kept = together(
         lambda: magnum.record(build, "prod", node_count=2, labels={"lab_stack_id": "kube-abcde"}),
@@ -125,6 +130,7 @@ def test_naming_a_node_that_is_leaving_already_does_not_spare_the_others_the_che
         cluster(node_count=1, nodes_to_remove=[leaving])
 
 
+@pytest.mark.fast_tier
 def test_marks_stop_a_shrink_or_an_upgrade_that_could_take_what_they_keep(project, build):
     made = magnum.magnum(build, "prod", api_load_balancer=False, api_floating_ip=False, router=False)
     magnum.template(build, "new")
@@ -160,6 +166,7 @@ def test_an_upgrade_moves_to_the_template_and_an_older_play_does_not_move_it_bac
     assert cluster_info()["clusters"][0]["coe_version"] == "v1.33.1"
 
 
+@pytest.mark.long
 def test_an_update_with_rollback_succeeds_or_fails_as_rolled_back(project, build):
     together(
         lambda: magnum.record(build, "prod"),
@@ -199,6 +206,7 @@ def test_a_202_that_the_conductor_drops_is_no_success(build, proxy, monkeypatch)
     assert "has not acted on it" in failure(cluster, node_count=2)["msg"]
 
 
+@pytest.mark.fast_tier
 def test_a_lost_reply_or_no_wait_makes_no_twin(project, build, proxy):
     magnum.template(build)
     proxy.on("magnum", "POST", "/clusters$", times=1).lose_reply()
@@ -209,6 +217,7 @@ def test_a_lost_reply_or_no_wait_makes_no_twin(project, build, proxy):
     assert project.snapshot("magnum_cluster").names() == ["magnum_cluster prod", "magnum_cluster quick"]
 
 
+@pytest.mark.fast_tier
 def test_an_old_cloud_is_told_the_microversion_that_a_feature_needs(project, build, proxy):
     magnum.record(build, "prod")
     magnum.template(build, "new")
@@ -233,6 +242,7 @@ def test_an_old_cloud_is_told_the_microversion_that_a_feature_needs(project, bui
     assert counts(project)["default-worker"] == 2
 
 
+@pytest.mark.long
 def test_quota_is_told_from_policy_and_a_duplicated_name_lists_its_uuids(project, build):
     template = magnum.template(build)
     first, second = sorted(together(*[lambda: magnum.record(build, "prod", template)] * 2))

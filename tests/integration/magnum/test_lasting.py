@@ -9,6 +9,7 @@ from tests.lab.clusters import magnum
 MAGNUM = {"cluster_backend": "magnum", "magnum_template": "v1"}
 
 
+@pytest.mark.long
 def test_labels_taints_and_protection_converge_and_the_diff_shows_the_users_values(project, build):
     magnum.template(build, "v1"), magnum.template(build, "v2")
     gpu = {"name": "gpu", "count": 2, "node_taints": ["gpu=a100:NoSchedule"]}

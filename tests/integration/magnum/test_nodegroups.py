@@ -40,6 +40,7 @@ def test_a_group_is_created_bounded_resized_emptied_and_deleted(project, build):
     assert magnum.read(build, "prod")["node_count"] == 1
 
 
+@pytest.mark.fast_tier
 def test_what_magnum_would_fail_on_or_must_not_take_is_refused(project, build):
     made = magnum.record(build, "prod", labels={"lab_stack_id": "kube-abcde"})
     nodegroup(max_node_count=2)

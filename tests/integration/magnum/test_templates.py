@@ -55,6 +55,7 @@ def test_a_template_in_use_takes_only_what_magnum_allows(project, build):
     assert [(entry["tags"], entry["flavor_id"]) for entry in stored(project)] == [("a,b", "small")]
 
 
+@pytest.mark.fast_tier
 def test_a_duplicated_name_is_refused_with_the_uuids(project, build):
     first, second = sorted([magnum.template(build), magnum.template(build)])
 

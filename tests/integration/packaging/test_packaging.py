@@ -90,6 +90,7 @@ def test_the_decision_environment_gets_the_rulebooks_ansible_rulebook_and_java(f
     assert "openjdk" in (build / "bindep.txt").read_text()
 
 
+@pytest.mark.long
 def test_galaxy_importer_accepts_it_without_a_warning(folder, run, tarball):
     uv, home = ROOT / "build/tools/bin/uv", ROOT / "build/galaxy-importer"
     subprocess.run([uv, "venv", "--quiet", "--allow-existing", "--python", BIN / "python", home], check=True)

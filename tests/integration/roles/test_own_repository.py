@@ -43,6 +43,7 @@ def run(fast, playbook, tmp_path, socks_port):
     return lambda holding, **variables: run_example(playbook, PAGE, holding, **variables)
 
 
+@pytest.mark.long
 def test_tags_and_limit_choose_what_happens_to_which_cluster_and_a_rescue_gets_the_cause(fast, run, tmp_path):
     edge = ours(fast.build, "edge")
 

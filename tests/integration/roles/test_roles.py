@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from tests.integration.create.clusters import LEAST, PRIVATE, servers
 from tests.integration.fleet.product import ours
 
@@ -68,6 +70,7 @@ def test_the_roles_that_used_to_surround_teardown_repeat_nothing(fast, playbook,
     assert set(project.snapshot()) == {protected}
 
 
+@pytest.mark.long
 def test_create_builds_each_hosts_cluster_and_fails_into_a_rescue(fast, playbook, tmp_path):
     project = fast.project
     hosts = {"first": {"names": ["a"]}, "second": {"names": ["a", "b"]}}

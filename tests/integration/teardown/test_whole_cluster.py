@@ -86,6 +86,7 @@ def test_under_the_admin_only_policy_every_address_is_released_after_one_refusal
     assert done.entry(prod.api_floating_ip)["reason"] == "policy forbids delete_floatingip; disassociated instead"
 
 
+@pytest.mark.long
 def test_an_amphora_an_ingress_and_every_page(project, build, proxy):
     prod = capo(build, "prod", provider="amphora", servers=False, workers=1, old_ports=True)
     shop = ingress(build, "prod", prod.subnet, node_ports=[prod.worker_0_port])

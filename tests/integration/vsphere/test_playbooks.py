@@ -2,6 +2,8 @@ from __future__ import annotations
 
 import json
 
+import pytest
+
 from tests.lab.vsphere.clusters import openshift
 
 CLUSTER = {"cluster_name": "elm", "vcenter_datacenter": "DC0", "image": "ubuntu", "master_count": 1, "node_count": 1}
@@ -56,6 +58,7 @@ def test_the_credential_check_names_a_missing_privilege(vcenter, playbook):
     assert vcenter.front.writes() == [] and vcenter.front.open_sessions == 0
 
 
+@pytest.mark.long
 def test_the_molecule_scenario(vcenter, molecule):
     vcenter.vm("ubuntu", template=True)
     run = molecule("vsphere", env=awx(vcenter))

@@ -284,6 +284,7 @@ def test_bootstrap_secrets_are_never_even_asked_for(vcenter, product):
     assert report.summary["deleted"] == 1 and "join-token" not in str(report.as_dict())
 
 
+@pytest.mark.long
 def test_finding_20_vms_among_1000_takes_no_more_requests_than_among_100(vcenter, product):
     openshift(vcenter, "elm-x7k2q", nodes=19)
     vcenter.front.page_size = 500
