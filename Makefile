@@ -26,7 +26,7 @@ long: labs
 
 quick: build/venv/installed
 	$(BIN)/ruff check -q
-	$(BIN)/pytest -q -n 2 tests/unit
+	SEEDS=60 $(BIN)/pytest -q -n 3 --dist worksteal tests/unit
 
 lint: build/venv/installed
 	$(BIN)/ruff check
