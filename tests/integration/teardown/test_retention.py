@@ -91,8 +91,8 @@ def assert_plan_keeps(plan, cluster, label):
     assert plan.having("deleted") | plan.having("released") >= cluster.ids - expected - {cluster.dhcp_port}, label
 
 
-@pytest.mark.timeout(2700)  # the long version makes hundreds of previews, while other tests share the lab
-@pytest.mark.parametrize("every_way", [False, pytest.param(True, marks=pytest.mark.long)])
+# The long version makes hundreds of previews while other tests share the lab, so it needs more time.
+@pytest.mark.parametrize("every_way", [False, pytest.param(True, marks=[pytest.mark.long, pytest.mark.timeout(2700)])])
 def test_retaining_any_one_resource_plans_to_keep_it_and_what_it_needs(project, build, every_way):
     """The short version of this test tries each way of retaining on every third resource."""
     cluster = full(build)
