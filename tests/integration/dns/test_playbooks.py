@@ -42,7 +42,6 @@ def test_a_key_given_as_a_variable_is_never_shown_and_masks_nothing_else(google,
     assert f'"project": "{google.project.name}"' in run.output
 
 
-@pytest.mark.fast_tier
 @pytest.mark.long
 def test_the_molecule_scenario_on_both_back_ends(clouddns, designate, base, molecule):
     hosts = {host: host.zone(base) for host in (clouddns, designate)}
