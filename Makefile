@@ -1,5 +1,5 @@
 # Everything is installed under build/. The OpenStack lab's services need Python 3.11.
-# conda-forge's build is optimised. One from pyenv is not, and needs a fifth more CPU for the tests.
+# conda-forge's Python is optimised. With pyenv's, the tests need a fifth more CPU.
 PYTHON ?= $(if $(shell command -v micromamba),build/python/bin/python,$(shell command -v python3.11 || command -v python3))
 BIN := build/venv/bin
 UV := build/tools/bin/uv

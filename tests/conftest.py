@@ -14,6 +14,6 @@ pytest_plugins = [
 
 
 def pytest_collection_modifyitems(items):
-    # Each worker that meets a Kubernetes test starts API servers, which use CPU until the run ends.
-    # At the front of the queue, these tests fall to one worker.
+    # Each worker that runs a Kubernetes test starts its own API servers, which use CPU until the run ends.
+    # xdist gives each worker a consecutive share of the tests, so sorting these together gives them to one worker.
     items.sort(key=lambda item: "control_plane" not in getattr(item, "fixturenames", ()))

@@ -22,7 +22,7 @@ STAGES = {
     "openstack": lambda fixture: OpenStack(fixture("project")),
     "fast_tier": lambda fixture: FastOpenStack(fixture("fast").project),
 }
-# These labs are the slowest, so only `make chaos` uses them.
+# These labs are the slowest, so `make test` leaves them to `make chaos`.
 SLOW = ("kubernetes", "designate", "openstack")
 
 
